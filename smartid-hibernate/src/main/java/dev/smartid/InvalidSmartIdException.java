@@ -1,0 +1,13 @@
+package dev.smartid;
+
+import java.io.Serial;
+
+/** A text is not an id, parts do not make one, or an id does not fit where it was used. */
+public final class InvalidSmartIdException extends SmartIdException {
+  @Serial private static final long serialVersionUID = 1L;
+
+  /** Takes a message that names the cause, with any untrusted input cut short. */
+  public InvalidSmartIdException(String message) {
+    super(message);
+  }
+}
