@@ -113,6 +113,12 @@
         <artifactId>hibernate-validator</artifactId>
         <version>9.2.0.Final</version>
       </dependency>
+      <!-- Hibernate 6.6 brings an older one, on which Hibernate Validator 9 cannot start. -->
+      <dependency>
+        <groupId>org.jboss.logging</groupId>
+        <artifactId>jboss-logging</artifactId>
+        <version>3.6.1.Final</version>
+      </dependency>
       <dependency>
         <groupId>org.glassfish.expressly</groupId>
         <artifactId>expressly</artifactId>
@@ -174,6 +180,8 @@
             <systemPropertyVariables>
               <org.jboss.logging.provider>slf4j</org.jboss.logging.provider>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
+              <!-- Finding no Docker is not an error; the run says what it left out. -->
+              <org.slf4j.simpleLogger.log.org.testcontainers.dockerclient>off</org.slf4j.simpleLogger.log.org.testcontainers.dockerclient>
             </systemPropertyVariables>
           </configuration>
         </plugin>
@@ -206,6 +214,30 @@
       </activation>
       <build>
         <plugins>
+          <!-- Classes that a quick build left would count as up to date, and escape the checks. -->
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>recompile</id>
+                <phase>initialize</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}</directory>
+                      <includes>
+                        <include>**/*.class</include>
+                      </includes>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
@@ -235,7 +267,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>-Xplugin:ErrorProne ${error-prone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true</arg>
+                    <arg>-Xplugin:ErrorProne ${error-prone.options} -Xep:NullAway:ERROR -XepOpt:NullAway:OnlyNullMarked=true -XepOpt:NullAway:JSpecifyMode=true</arg>
                   </compilerArgs>
                 </configuration>
               </execution>
@@ -272,6 +304,19 @@
       </activation>
       <properties>
         <javac.lint>rawtypes,unchecked</javac.lint>
+      </properties>
+    </profile>
+
+    <!-- Java 25 needs a later formatter, which may lay code out differently: it can still run
+         spotless:apply, but does not judge. -->
+    <profile>
+      <id>later-formatter</id>
+      <activation>
+        <jdk>[25,)</jdk>
+      </activation>
+      <properties>
+        <google-java-format.version>1.30.0</google-java-format.version>
+        <spotless.check.skip>true</spotless.check.skip>
       </properties>
     </profile>
   </profiles>
