@@ -1,0 +1,70 @@
+package dev.smartid;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaPackage;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+class PackageDirectionsTest {
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.smartid");
+
+  @Test
+  void idsNeedOnlyTheJdk() {
+    classes()
+        .that()
+        .resideInAPackage("dev.smartid")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("dev.smartid", "java..", "org.jspecify..")
+        .check(MAIN);
+  }
+
+  @Test
+  void annotationsNeedOnlyIdsAndTheJdk() {
+    classes()
+        .that()
+        .resideInAPackage("dev.smartid.annotations")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage("dev.smartid.annotations", "dev.smartid", "java..", "org.jspecify..")
+        .check(MAIN);
+  }
+
+  @Test
+  void nothingNeedsSpring() {
+    noClasses()
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.springframework..")
+        .check(MAIN);
+  }
+
+  @Test
+  void mechanismsFormNoCycle() {
+    slices().matching("dev.smartid.hibernate.internal.(*)..").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(MAIN).isNotEmpty();
+    assertThat(
+            MAIN.stream()
+                .map(JavaClass::getPackage)
+                .filter(p -> !p.isAnnotatedWith(NullMarked.class))
+                .map(JavaPackage::getName)
+                .distinct())
+        .as("packages without a @NullMarked package-info.java")
+        .isEmpty();
+  }
+}
