@@ -1,0 +1,35 @@
+package dev.smartid.testing;
+
+import java.util.List;
+
+/** The databases that the library supports. */
+public enum Database {
+  H2,
+  POSTGRESQL,
+  MARIADB;
+
+  /**
+   * Returns the databases of this run. H2 needs nothing. The others come from the JDBC URLs in
+   * {@code SMARTID_POSTGRESQL_URL} and {@code SMARTID_MARIADB_URL}, or else from Docker, or else
+   * are left out. {@code -Dsmartid.test.databases=h2,mariadb} leaves out those it does not name.
+   *
+   * @throws IllegalStateException if one is left out and {@code SMARTID_REQUIRE_ALL_DATABASES} is
+   *     {@code true}
+   */
+  public static List<Database> available() {
+    return ThisRun.selection().included();
+  }
+
+  /**
+   * Creates an empty database, which the caller closes.
+   *
+   * @throws IllegalStateException if there is no server, or it cannot be reached
+   */
+  public Scratch createScratch() {
+    return ThisRun.server(this).createScratch();
+  }
+
+  String urlVariable() {
+    return "SMARTID_" + name() + "_URL";
+  }
+}

@@ -1,0 +1,38 @@
+package dev.smartid.testing;
+
+/** A uniquely named database that starts empty and is dropped on close. */
+public final class Scratch implements AutoCloseable {
+  private final String url;
+  private final String user;
+  private final String password;
+  private final Runnable drop;
+  private boolean dropped;
+
+  Scratch(String url, String user, String password, Runnable drop) {
+    this.url = url;
+    this.user = user;
+    this.password = password;
+    this.drop = drop;
+  }
+
+  public String url() {
+    return url;
+  }
+
+  public String user() {
+    return user;
+  }
+
+  /** Returns the password, which is empty if there is none. */
+  public String password() {
+    return password;
+  }
+
+  @Override
+  public void close() {
+    if (!dropped) {
+      drop.run();
+      dropped = true;
+    }
+  }
+}
