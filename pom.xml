@@ -32,8 +32,10 @@
     <error-prone.version>2.42.0</error-prone.version>
     <google-java-format.version>1.28.0</google-java-format.version>
     <nullaway.version>0.14.4</nullaway.version>
-    <!-- Left out: what javac says about other people's jars, and about unclaimed annotations. -->
-    <javac.lint>all,-classfile,-path,-processing</javac.lint>
+    <!-- Left out: what javac says about other people's jars and unclaimed annotations;
+         deprecation, as one jar must call what the oldest supported Hibernate has;
+         and serial, which Hibernate's base classes pass on to types that are never serialized. -->
+    <javac.lint>all,-classfile,-path,-processing,-deprecation,-removal,-serial</javac.lint>
     <error-prone.options>-XepDisableWarningsInGeneratedCode</error-prone.options>
   </properties>
 

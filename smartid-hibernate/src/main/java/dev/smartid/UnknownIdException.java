@@ -1,0 +1,21 @@
+package dev.smartid;
+
+import java.io.Serial;
+
+/** No entity has this id, live or trashed, and the call cannot do its work without one. */
+public final class UnknownIdException extends SmartIdException {
+  @Serial private static final long serialVersionUID = 1L;
+
+  private final SmartId id;
+
+  /** Creates the exception for the id that names nothing. */
+  public UnknownIdException(SmartId id, String message) {
+    super(message);
+    this.id = id;
+  }
+
+  /** The id that names nothing. */
+  public SmartId id() {
+    return id;
+  }
+}

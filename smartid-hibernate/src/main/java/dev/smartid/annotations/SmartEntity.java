@@ -1,0 +1,35 @@
+package dev.smartid.annotations;
+
+import dev.smartid.SmartId;
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Gives an entity a type, a history and a trash.
+ *
+ * <p>Every committed change appends a version, and {@code EntityManager.remove} marks the row
+ * instead of deleting it. The {@code @Id} may be a {@link SmartId}, {@code Long}, {@code Integer},
+ * {@code Short}, {@code UUID} or {@code String}.
+ *
+ * <p>In an entity hierarchy the annotation goes on the root, and subclasses share its type. On a
+ * mapped superclass it applies to each entity that extends it.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface SmartEntity {
+  /**
+   * The first segment of the entity's ids: a letter, then letters and digits, 63 at most. By
+   * default it is the entity's name with a lower-case first letter. Stored ids contain it, so spell
+   * it out before renaming the class.
+   */
+  String value() default "";
+
+  /** What a delete does while live rows still refer to the entity. */
+  WhenReferenced whenReferenced() default WhenReferenced.ALLOW;
+}

@@ -1,0 +1,59 @@
+package dev.smartid.hibernate;
+
+import dev.smartid.RestoreConflictException;
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The deleted entities. {@code EntityManager.remove} puts an entity here, together with its
+ * cascades and its composed children.
+ */
+public interface Trash {
+  /** Whether the entity is in the trash. False for a live entity and for an unknown id. */
+  boolean contains(SmartId id);
+
+  /**
+   * Brings an entity back, with exactly what its delete took. Each gets a version. Restoring a live
+   * entity changes nothing.
+   *
+   * <p>The call needs a transaction, and flushes it. It refreshes the restored entities that the
+   * persistence context holds, and the loaded owners of the collections that they return to.
+   *
+   * @return the managed entity
+   * @throws RestoreConflictException if the entity belongs to another that is in the trash, and
+   *     must be restored first; nothing is then restored, and the transaction can go on
+   * @throws UnknownIdException if no entity has the id
+   */
+  Object restore(SmartId id);
+
+  /**
+   * Starts a trashed id afresh with the state of the given instance, as if that were persisted. The
+   * version numbers go on. What the delete took with it stays in the trash.
+   *
+   * <p>The call needs a transaction, and flushes it.
+   *
+   * @return the managed entity; as with {@code merge}, the instance passed does not become managed
+   * @throws UnknownIdException if no entity has the id
+   * @throws TrashedException if it is a composed child whose parent is in the trash
+   * @throws SmartIdException if the entity with that id is live, or of another class
+   */
+  <T> T replace(T entity);
+
+  /** Lists the trashed entities of a class and its subclasses, the earliest delete first. */
+  <T> List<TrashEntry<T>> list(Class<T> type);
+
+  /** Returns one page of {@link #list(Class)}. */
+  <T> List<TrashEntry<T>> list(Class<T> type, Paging paging);
+
+  /**
+   * Runs work in which this entity manager's finds and queries see trashed entities, as do the
+   * collections that it loads meanwhile. Afterwards they are hidden again, in those collections
+   * too. They cannot be changed, inside or outside.
+   */
+  <R extends @Nullable Object> R include(Supplier<R> work);
+}

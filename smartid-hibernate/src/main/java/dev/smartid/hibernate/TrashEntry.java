@@ -1,0 +1,27 @@
+package dev.smartid.hibernate;
+
+import dev.smartid.SmartId;
+import java.time.Instant;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One entity in the trash.
+ *
+ * @param id its id
+ * @param entity the managed entity; changing it fails the flush
+ * @param at when it was deleted
+ * @param actor who deleted it, if known
+ * @param reason why, if known
+ * @param root the entity that was removed: this one, or the one that took it along
+ * @param wentWith for the root, the other entities that its delete took and that are still in the
+ *     trash; for the others, nothing
+ */
+public record TrashEntry<T>(
+    SmartId id,
+    T entity,
+    Instant at,
+    @Nullable String actor,
+    @Nullable String reason,
+    SmartId root,
+    List<SmartId> wentWith) {}

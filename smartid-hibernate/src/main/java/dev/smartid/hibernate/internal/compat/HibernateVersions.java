@@ -1,0 +1,72 @@
+package dev.smartid.hibernate.internal.compat;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.Arrays;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.spi.EmbeddableInstantiator;
+import org.hibernate.metamodel.spi.ValueAccess;
+import org.hibernate.query.sqm.sql.BaseSqmToSqlAstConverter;
+import org.hibernate.query.sqm.tree.SqmStatement;
+import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that cannot be linked directly on every supported Hibernate version. */
+public final class HibernateVersions {
+  private static final Method INSTANTIATE =
+      Arrays.stream(EmbeddableInstantiator.class.getDeclaredMethods())
+          .filter(method -> method.getName().equals("instantiate"))
+          .findFirst()
+          .orElseThrow();
+  private static final Method STATEMENT = statementAccessor();
+
+  private HibernateVersions() {}
+
+  /** Builds an embeddable, be it a class or a record. Hibernate 6.6 also wants the factory. */
+  public static Object instantiate(
+      EmbeddableMappingType type, @Nullable Object[] values, SessionFactoryImplementor factory) {
+    ValueAccess access = () -> values;
+    Object[] arguments =
+        Arrays.copyOf(new Object[] {access, factory}, INSTANTIATE.getParameterCount());
+    return requireNonNull(
+        invoke(INSTANTIATE, type.getRepresentationStrategy().getInstantiator(), arguments));
+  }
+
+  /** The HQL or Criteria statement that is being translated, if that is what is going on. */
+  public static @Nullable SqmStatement<?> statementOf(SqlAstCreationState state) {
+    return state instanceof BaseSqmToSqlAstConverter<?>
+        ? (SqmStatement<?>) invoke(STATEMENT, state)
+        : null;
+  }
+
+  private static Method statementAccessor() {
+    try {
+      Method method = BaseSqmToSqlAstConverter.class.getDeclaredMethod("getStatement");
+      method.setAccessible(true);
+      return method;
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("This Hibernate version is not supported.", e);
+    }
+  }
+
+  /** Calls a method, and lets what it throws through unwrapped. */
+  public static @Nullable Object invoke(
+      Method method, Object target, @Nullable Object @Nullable ... arguments) {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause
+          ? cause
+          : new UndeclaredThrowableException(e.getCause());
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+}

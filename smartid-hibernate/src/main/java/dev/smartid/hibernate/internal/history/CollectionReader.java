@@ -1,0 +1,115 @@
+package dev.smartid.hibernate.internal.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the owned collections of some rows, with one select for each collection that is asked for.
+ */
+final class CollectionReader {
+  private final SharedSessionContractImplementor session;
+  private final List<Object> ownerKeys;
+  private final String lockClause;
+  private final Map<NavigableRole, Map<Object, List<Element>>> read = new HashMap<>();
+
+  private record Element(@Nullable Object index, @Nullable Object value) {}
+
+  CollectionReader(
+      SharedSessionContractImplementor session, List<Object> ownerKeys, String lockClause) {
+    this.session = session;
+    this.ownerKeys = ownerKeys;
+    this.lockClause = lockClause;
+  }
+
+  /** The encoded elements, in an order that depends on nothing but their values. */
+  List<@Nullable Object> elements(Part.Many collection, Object ownerKey) {
+    List<Element> elements =
+        read.computeIfAbsent(collection.attribute().getNavigableRole(), role -> read(collection))
+            .getOrDefault(ownerKey, List.of());
+    if (collection.index() != null && !collection.isMap()) {
+      return byPosition(
+          elements, Math.max(0, collection.attribute().getIndexMetadata().getListIndexBase()));
+    }
+    List<Map.Entry<String, Element>> sorted = new ArrayList<>();
+    elements.forEach(
+        element ->
+            sorted.add(
+                Map.entry(
+                    Json.write(collection.isMap() ? element.index : element.value), element)));
+    sorted.sort(Map.Entry.comparingByKey());
+    List<@Nullable Object> json = new ArrayList<>();
+    sorted.forEach(
+        entry ->
+            json.add(collection.isMap() ? mapEntry(entry.getValue()) : entry.getValue().value));
+    return json;
+  }
+
+  private static List<@Nullable Object> byPosition(List<Element> elements, int base) {
+    List<@Nullable Object> json = new ArrayList<>();
+    for (Element element : elements) {
+      int position =
+          ((Number) requireNonNull(element.index, "a row of an ordered list has no position"))
+                  .intValue()
+              - base;
+      while (json.size() <= position) {
+        json.add(null);
+      }
+      json.set(position, element.value);
+    }
+    return json;
+  }
+
+  private static Object mapEntry(Element element) {
+    Map<String, @Nullable Object> entry = new LinkedHashMap<>();
+    entry.put(Part.Many.KEY, element.index);
+    entry.put(Part.Many.VALUE, element.value);
+    return entry;
+  }
+
+  private Map<Object, List<Element>> read(Part.Many collection) {
+    Part index = collection.index();
+    SqlColumn key = collection.key();
+    List<SqlColumn> columns =
+        Stream.concat(
+                collection.element().columns(), index == null ? Stream.empty() : index.columns())
+            .distinct()
+            .toList();
+    Sql sql = new Sql("select " + key.name());
+    columns.forEach(column -> sql.add(", " + column.name()));
+    sql.add(" from " + key.table() + " where ")
+        .in(key.name(), ownerKeys, key::parameter)
+        .add(lockClause);
+
+    Map<Object, List<Element>> byOwner = new HashMap<>();
+    Jdbc.query(
+        session,
+        sql,
+        row -> {
+          Object owner = requireNonNull(key.read(row, 1, session));
+          Map<SqlColumn, @Nullable Object> values = new HashMap<>();
+          for (int i = 0; i < columns.size(); i++) {
+            values.put(columns.get(i), columns.get(i).read(row, i + 2, session));
+          }
+          Part.Source source = values::get;
+          byOwner
+              .computeIfAbsent(owner, absent -> new ArrayList<>())
+              .add(
+                  new Element(
+                      index == null ? null : index.encode(source),
+                      collection.element().encode(source)));
+        });
+    return byOwner;
+  }
+}

@@ -1,0 +1,219 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that one transaction has touched and that still need their version.
+ *
+ * <p>Versions are written before the commit, and sooner if the application reads history or the
+ * journal grows long. A row that is touched again after that has its version rewritten, so the
+ * journal can forget what it has written.
+ */
+public final class Journal implements TransactionLocal.Value {
+  /** A flush that leaves this many rows in the journal writes their versions. */
+  private static final int LIMIT = 10_000;
+
+  private final Versions versions;
+  private final SharedSessionContractImplementor session;
+  private final VersionWriter writer;
+  private final Map<RowRef, Touch> touched = new LinkedHashMap<>();
+  private final Set<RowRef> announced = new LinkedHashSet<>();
+  private boolean collectionsClaimed;
+  private boolean completing;
+  private @Nullable Commit commit;
+  private @Nullable String actor;
+  private @Nullable String reason;
+
+  Journal(Versions versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.session = session;
+    this.writer = new VersionWriter(versions, session, this::commit);
+  }
+
+  public void actor(String name) {
+    actor = checked("An actor", name, HistoryTable.MAX_ACTOR);
+    reattribute();
+  }
+
+  public void reason(String text) {
+    reason = checked("A reason", text, HistoryTable.MAX_REASON);
+    reattribute();
+  }
+
+  /** A row has been inserted, with its counter at 1. */
+  public void inserted(RowRef row, boolean freshId) {
+    Touch touch = touchOf(row);
+    touch.created = true;
+    touch.counted = true;
+    touch.freshId = freshId;
+  }
+
+  /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
+  public void inserting(EntityPersister entity, @Nullable Object[] state) {
+    versions
+        .backrefsOf(entity)
+        .forEach(
+            (position, ownerType) -> {
+              Object key = state[position];
+              if (key != null && key != PropertyAccessStrategyBackRefImpl.UNKNOWN) {
+                claim(List.of(ownerType.row(key)), true);
+              }
+            });
+  }
+
+  /** This flush will update a row that may have no version yet. Such rows are read together. */
+  public void announce(RowRef row) {
+    announced.add(row);
+  }
+
+  /** A live entity's row is about to be updated. */
+  public void updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
+    announced.add(row);
+    claim(announced, false);
+    announced.clear();
+    Touch touch = touchOf(row);
+    touch.expectsLive = true;
+    Set<Integer> unversioned = versions.readerOf(row.type()).shapeOf(entity).unversioned();
+    touch.changedUnversioned |=
+        dirty != null && Arrays.stream(dirty).anyMatch(unversioned::contains);
+  }
+
+  /** These rows are about to change, live or trashed. */
+  public void changing(java.util.Collection<RowRef> rows) {
+    claim(rows, false);
+  }
+
+  /** A row has been trashed by the removal of the given entity. */
+  public void trashed(RowRef row, SmartId root) {
+    touchOf(row).trashedWith = root;
+  }
+
+  /** The flush is over, whether it wrote or not. */
+  public void flushed(boolean writeNow) {
+    announced.clear();
+    collectionsClaimed = false;
+    if (writeNow || completing || touched.size() >= LIMIT) {
+      write();
+    }
+  }
+
+  /** Brings the history up to date with the rows. If that fails, the transaction cannot commit. */
+  public void write() {
+    Map<RowRef, Touch> due = new LinkedHashMap<>(touched);
+    touched.clear();
+    try {
+      writer.write(due);
+    } catch (RuntimeException e) {
+      session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+      throw e;
+    }
+  }
+
+  @Override
+  public void beforeCompletion() {
+    completing = true;
+    write();
+  }
+
+  @Override
+  public void afterCompletion(boolean successful, boolean delayed) {
+    touched.clear();
+    announced.clear();
+    collectionsClaimed = false;
+    completing = false;
+    commit = null;
+    actor = null;
+    reason = null;
+  }
+
+  /** True the first time in each flush. */
+  boolean isFirstCollectionWrite() {
+    boolean first = !collectionsClaimed;
+    collectionsClaimed = true;
+    return first;
+  }
+
+  @Nullable Touch existingTouch(RowRef row) {
+    return touched.get(row);
+  }
+
+  Touch touchOf(RowRef row) {
+    return touched.computeIfAbsent(row, absent -> new Touch());
+  }
+
+  /**
+   * Enters rows before their first change, and saves the earlier state of those without a version.
+   *
+   * @param lock whether to lock the rows now, because the change itself will not
+   */
+  void claim(java.util.Collection<RowRef> rows, boolean lock) {
+    List<RowRef> toCount = new ArrayList<>();
+    List<RowRef> maybeUnversioned = new ArrayList<>();
+    for (RowRef row : rows) {
+      if (touched.putIfAbsent(row, new Touch()) == null) {
+        EntityEntry entry = row.entryIn(session);
+        boolean hasHistory =
+            entry != null
+                && HiddenColumns.provesHistory(entry.getPersister(), entry.getLoadedState());
+        if (!hasHistory) {
+          maybeUnversioned.add(row);
+        }
+        if (lock || !hasHistory) {
+          toCount.add(row);
+        }
+      }
+    }
+    writer.count(toCount);
+    toCount.forEach(row -> touchOf(row).counted = true);
+    writer.writeBaselines(maybeUnversioned).forEach(row -> touchOf(row).counted = false);
+  }
+
+  private Commit commit() {
+    if (commit == null) {
+      commit =
+          new Commit(
+              SmartId.random("change").key(),
+              versions.clock().instant().truncatedTo(ChronoUnit.MICROS),
+              actor,
+              reason);
+    }
+    return commit;
+  }
+
+  private void reattribute() {
+    if (commit != null
+        && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
+      commit = new Commit(commit.change(), commit.at(), actor, reason);
+      versions.table().attribute(session, commit);
+    }
+  }
+
+  private static String checked(String what, String text, int limit) {
+    if (text.length() > limit) {
+      throw new SmartIdException(
+          "%s has %d characters; the limit is %d.".formatted(what, text.length(), limit));
+    }
+    if (text.indexOf(0) >= 0) {
+      throw new SmartIdException(what + " cannot contain the character U+0000.");
+    }
+    return text;
+  }
+}

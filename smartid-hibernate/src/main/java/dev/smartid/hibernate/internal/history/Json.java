@@ -1,0 +1,44 @@
+package dev.smartid.hibernate.internal.history;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.jr.ob.JSON;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Turns maps, lists, strings, numbers and booleans into JSON and back. */
+final class Json {
+  /** Whatever a row could store must read back, so the parser's limits on length are off. */
+  private static final JSON JSON_MAPPER =
+      JSON.builder(
+              JsonFactory.builder()
+                  .streamReadConstraints(
+                      StreamReadConstraints.builder()
+                          .maxStringLength(Integer.MAX_VALUE)
+                          .maxNumberLength(Integer.MAX_VALUE)
+                          .build())
+                  .build())
+          .enable(JSON.Feature.WRITE_NULL_PROPERTIES, JSON.Feature.USE_BIG_DECIMAL_FOR_FLOATS)
+          .build();
+
+  private Json() {}
+
+  static String write(@Nullable Object value) {
+    try {
+      return JSON_MAPPER.asString(value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static Map<String, @Nullable Object> read(String document) {
+    try {
+      return new LinkedHashMap<>(JSON_MAPPER.mapFrom(document));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.SmartId;
+import org.jspecify.annotations.Nullable;
+
+/** What a transaction has done to one row since its version was last written. */
+final class Touch {
+  /** It inserted the row. */
+  boolean created;
+
+  /** The id is random and new, so no earlier row can have left versions under it. */
+  boolean freshId;
+
+  /** The row's counter already holds the number of the coming version. */
+  boolean counted;
+
+  /** It changed a field that is not versioned, which may be all that moved the lock number. */
+  boolean changedUnversioned;
+
+  /** It wrote to the row in the belief that the row is live. */
+  boolean expectsLive;
+
+  /** The entity whose removal took the row, if this transaction trashed it. */
+  @Nullable SmartId trashedWith;
+}

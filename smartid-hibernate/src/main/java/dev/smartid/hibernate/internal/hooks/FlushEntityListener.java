@@ -1,0 +1,35 @@
+package dev.smartid.hibernate.internal.hooks;
+
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.event.spi.FlushEntityEvent;
+import org.hibernate.event.spi.FlushEntityEventListener;
+import org.hibernate.persister.entity.EntityPersister;
+
+/** Keeps trashed entities out of a flush's updates, and tells the history of the coming ones. */
+record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtime)
+    implements FlushEntityEventListener {
+  @Override
+  public void onFlushEntity(FlushEntityEvent event) {
+    EntityEntry entry = event.getEntityEntry();
+    EntityPersister persister = entry.getPersister();
+    if (!(persister instanceof SmartPersister)) {
+      standard.onFlushEntity(event);
+    } else if (InstanceMarks.isKnownTrashed(event.getEntity())) {
+      runtime.get().guards().flushTrashed(event.getSession(), event.getEntity(), entry);
+    } else {
+      standard.onFlushEntity(event);
+      if (event.hasDirtyProperties()
+          && entry.isExistsInDatabase()
+          && !HiddenColumns.provesHistory(persister, entry.getLoadedState())) {
+        runtime
+            .get()
+            .versions()
+            .journal(event.getSession())
+            .announce(runtime.get().model().requireType(persister).row(entry.getId()));
+      }
+    }
+  }
+}

@@ -1,0 +1,45 @@
+package dev.smartid.hibernate.internal.hooks;
+
+import dev.smartid.hibernate.internal.ids.NewRows;
+import org.hibernate.Hibernate;
+import org.hibernate.event.spi.MergeContext;
+import org.hibernate.event.spi.MergeEvent;
+import org.hibernate.event.spi.MergeEventListener;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses to merge onto a trashed entity. A cascade that meets one leaves it as it is. */
+record MergeListener(MergeEventListener standard, LazyRuntime runtime)
+    implements MergeEventListener {
+  @Override
+  public void onMerge(MergeEvent event) {
+    Object trashed = trashedTarget(event);
+    if (trashed != null) {
+      throw NewRows.trashedId(runtime.get().model().rowOf(trashed));
+    }
+    standard.onMerge(event);
+  }
+
+  @Override
+  public void onMerge(MergeEvent event, MergeContext copies) {
+    Object trashed = trashedTarget(event);
+    if (trashed == null) {
+      standard.onMerge(event, copies);
+      return;
+    }
+    Object original = Hibernate.unproxy(event.getOriginal());
+    if (!copies.containsKey(original)) {
+      copies.put(original, trashed, true);
+    }
+    event.setResult(trashed);
+  }
+
+  private @Nullable Object trashedTarget(MergeEvent event) {
+    Loaded smart = Loaded.smart(event.getSession(), event.getOriginal());
+    return smart == null
+        ? null
+        : runtime
+            .get()
+            .guards()
+            .trashedMergeTarget(event.getSession(), smart.persister(), smart.entity());
+  }
+}

@@ -1,0 +1,40 @@
+package dev.smartid.hibernate.internal.hooks;
+
+import org.hibernate.PersistentObjectException;
+import org.hibernate.PropertyValueException;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.event.spi.PersistContext;
+import org.hibernate.event.spi.PersistEvent;
+import org.hibernate.event.spi.PersistEventListener;
+
+/** Asks the trash before Hibernate persists a smart entity. */
+record PersistListener(PersistEventListener standard, LazyRuntime runtime)
+    implements PersistEventListener {
+  @Override
+  public void onPersist(PersistEvent event) {
+    persist(event, false, () -> standard.onPersist(event));
+  }
+
+  @Override
+  public void onPersist(PersistEvent event, PersistContext context) {
+    persist(event, true, () -> standard.onPersist(event, context));
+  }
+
+  private void persist(PersistEvent event, boolean cascaded, Runnable next) {
+    EventSource session = event.getSession();
+    Loaded smart = Loaded.smart(session, event.getObject());
+    if (smart == null) {
+      next.run();
+    } else if (runtime
+        .get()
+        .guards()
+        .admitPersist(session, smart.persister(), smart.entity(), cascaded)) {
+      try {
+        next.run();
+      } catch (PersistentObjectException | PropertyValueException refusal) {
+        runtime.get().guards().explainDetached(session, smart.persister(), smart.entity());
+        throw refusal;
+      }
+    }
+  }
+}

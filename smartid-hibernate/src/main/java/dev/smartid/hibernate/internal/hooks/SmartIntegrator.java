@@ -1,0 +1,120 @@
+package dev.smartid.hibernate.internal.hooks;
+
+import dev.smartid.MappingRefusedException;
+import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
+import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.hibernate.SessionFactory;
+import org.hibernate.SessionFactoryObserver;
+import org.hibernate.boot.Metadata;
+import org.hibernate.boot.spi.BootstrapContext;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.event.internal.DefaultAutoFlushEventListener;
+import org.hibernate.event.internal.DefaultDeleteEventListener;
+import org.hibernate.event.internal.DefaultFlushEntityEventListener;
+import org.hibernate.event.internal.DefaultFlushEventListener;
+import org.hibernate.event.internal.DefaultMergeEventListener;
+import org.hibernate.event.internal.DefaultPersistEventListener;
+import org.hibernate.event.service.spi.EventListenerGroup;
+import org.hibernate.event.service.spi.EventListenerRegistry;
+import org.hibernate.event.spi.EventType;
+import org.hibernate.integrator.spi.Integrator;
+import org.hibernate.persister.spi.PersisterClassResolver;
+import org.hibernate.service.spi.SessionFactoryServiceRegistry;
+
+/** Installs the listeners in a persistence unit that has smart entities. */
+public final class SmartIntegrator implements Integrator {
+  @Override
+  public void integrate(
+      Metadata metadata, BootstrapContext context, SessionFactoryImplementor factory) {
+    if (metadata.getFilterDefinition(Visibility.FILTER) == null) {
+      return;
+    }
+    if (!(factory.getServiceRegistry().getService(PersisterClassResolver.class)
+        instanceof SmartPersisters.Resolver)) {
+      throw new MappingRefusedException(
+          List.of(
+              "Another PersisterClassResolver has taken the library's place. Name it in hibernate.persister.resolver instead."));
+    }
+    LazyRuntime runtime = new LazyRuntime(factory);
+    EventListenerRegistry listeners =
+        factory.getServiceRegistry().requireService(EventListenerRegistry.class);
+
+    decorate(
+        listeners,
+        EventType.DELETE,
+        DefaultDeleteEventListener.class,
+        standard -> new TrashingDeleteListener(standard, () -> runtime.get().trashing()));
+    decorate(
+        listeners,
+        EventType.PERSIST,
+        DefaultPersistEventListener.class,
+        standard -> new PersistListener(standard, runtime));
+    decorate(
+        listeners,
+        EventType.PERSIST_ONFLUSH,
+        DefaultPersistEventListener.class,
+        standard -> new PersistListener(standard, runtime));
+    decorate(
+        listeners,
+        EventType.MERGE,
+        DefaultMergeEventListener.class,
+        standard -> new MergeListener(standard, runtime));
+    decorate(
+        listeners,
+        EventType.FLUSH_ENTITY,
+        DefaultFlushEntityEventListener.class,
+        standard -> new FlushEntityListener(standard, runtime));
+    decorate(
+        listeners,
+        EventType.FLUSH,
+        DefaultFlushEventListener.class,
+        standard -> FlushListeners.after(standard, runtime));
+    decorate(
+        listeners,
+        EventType.AUTO_FLUSH,
+        DefaultAutoFlushEventListener.class,
+        standard -> FlushListeners.afterAuto(standard, runtime));
+    LoadListener loads = new LoadListener(runtime);
+    listeners.getEventListenerGroup(EventType.LOAD).appendListener(loads);
+    listeners.getEventListenerGroup(EventType.POST_LOAD).prependListener(loads);
+
+    factory.addObserver(
+        new SessionFactoryObserver() {
+          @Override
+          public void sessionFactoryCreated(SessionFactory created) {
+            SmartRuntime.of(created.unwrap(SessionFactoryImplementor.class));
+          }
+        });
+  }
+
+  /** Abstract in Hibernate 6.6. */
+  @Override
+  public void disintegrate(
+      SessionFactoryImplementor factory, SessionFactoryServiceRegistry services) {}
+
+  /** Wraps Hibernate's own listener for an event, and leaves the application's where they are. */
+  private static <T> void decorate(
+      EventListenerRegistry listeners,
+      EventType<T> event,
+      Class<?> standard,
+      UnaryOperator<T> decorator) {
+    EventListenerGroup<T> group = listeners.getEventListenerGroup(event);
+    List<T> present = new ArrayList<>();
+    group.listeners().forEach(present::add);
+    if (present.stream().filter(standard::isInstance).count() != 1) {
+      throw new MappingRefusedException(
+          List.of(
+              "The '%s' event needs exactly one %s. Append custom listeners instead of replacing it."
+                  .formatted(event.eventName(), standard.getSimpleName())));
+    }
+    group.clearListeners();
+    present.forEach(
+        listener ->
+            group.appendListener(
+                standard.isInstance(listener) ? decorator.apply(listener) : listener));
+  }
+}

@@ -1,0 +1,92 @@
+package dev.smartid.hibernate.internal.hooks;
+
+import dev.smartid.MappingRefusedException;
+import dev.smartid.hibernate.internal.mapping.BootModel;
+import dev.smartid.hibernate.internal.model.Declaration;
+import java.util.List;
+import java.util.Map;
+import org.hibernate.boot.registry.StandardServiceInitiator;
+import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
+import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.PersistentClass;
+import org.hibernate.persister.collection.BasicCollectionPersister;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.collection.OneToManyPersister;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.JoinedSubclassEntityPersister;
+import org.hibernate.persister.entity.SingleTableEntityPersister;
+import org.hibernate.persister.internal.PersisterClassResolverInitiator;
+import org.hibernate.persister.spi.PersisterClassResolver;
+import org.hibernate.service.spi.ServiceContributor;
+import org.hibernate.service.spi.ServiceRegistryImplementor;
+
+/**
+ * Has Hibernate use the library's persisters for smart entities and their collections, and for no
+ * others.
+ */
+public final class SmartPersisters
+    implements ServiceContributor, StandardServiceInitiator<PersisterClassResolver> {
+  @Override
+  public void contribute(StandardServiceRegistryBuilder builder) {
+    builder.addInitiator(this);
+  }
+
+  @Override
+  public Class<PersisterClassResolver> getServiceInitiated() {
+    return PersisterClassResolver.class;
+  }
+
+  @Override
+  public PersisterClassResolver initiateService(
+      Map<String, Object> settings, ServiceRegistryImplementor registry) {
+    return new Resolver(
+        PersisterClassResolverInitiator.INSTANCE.initiateService(settings, registry));
+  }
+
+  record Resolver(PersisterClassResolver standard) implements PersisterClassResolver {
+    @Override
+    public Class<? extends EntityPersister> getEntityPersisterClass(PersistentClass entity) {
+      Class<? extends EntityPersister> usual = standard.getEntityPersisterClass(entity);
+      if (Declaration.of(entity) == null) {
+        return usual;
+      }
+      return replace(
+          entity.getEntityName(),
+          usual,
+          Map.of(
+              SingleTableEntityPersister.class,
+              SmartSingleTablePersister.class,
+              JoinedSubclassEntityPersister.class,
+              SmartJoinedPersister.class));
+    }
+
+    @Override
+    public Class<? extends CollectionPersister> getCollectionPersisterClass(Collection collection) {
+      Class<? extends CollectionPersister> usual = standard.getCollectionPersisterClass(collection);
+      if (Declaration.of(collection.getOwner()) == null
+          && Declaration.of(BootModel.targetOf(collection.getElement())) == null) {
+        return usual;
+      }
+      return replace(
+          collection.getRole(),
+          usual,
+          Map.of(
+              OneToManyPersister.class,
+              SmartOneToManyPersister.class,
+              BasicCollectionPersister.class,
+              SmartCollectionPersister.class));
+    }
+
+    private static <T> Class<? extends T> replace(
+        String name, Class<? extends T> usual, Map<Class<?>, Class<? extends T>> replacements) {
+      Class<? extends T> replacement = replacements.get(usual);
+      if (replacement == null) {
+        throw new MappingRefusedException(
+            List.of(
+                "%s: has the custom persister %s. Leave it to the standard one."
+                    .formatted(name, usual.getName())));
+      }
+      return replacement;
+    }
+  }
+}

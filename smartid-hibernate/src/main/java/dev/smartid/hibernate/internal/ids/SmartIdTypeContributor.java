@@ -1,0 +1,25 @@
+package dev.smartid.hibernate.internal.ids;
+
+import dev.smartid.SmartId;
+import org.hibernate.boot.model.TypeContributions;
+import org.hibernate.boot.model.TypeContributor;
+import org.hibernate.service.ServiceRegistry;
+import org.hibernate.type.SqlTypes;
+import org.hibernate.type.internal.BasicTypeImpl;
+import org.hibernate.type.spi.TypeConfiguration;
+
+/** Makes {@link SmartId} a basic type, in mappings and as a query parameter. */
+public final class SmartIdTypeContributor implements TypeContributor {
+  @Override
+  public void contribute(TypeContributions contributions, ServiceRegistry services) {
+    SmartIdJavaType javaType = new SmartIdJavaType();
+    TypeConfiguration types = contributions.getTypeConfiguration();
+    contributions.contributeJavaType(javaType);
+    types
+        .getBasicTypeRegistry()
+        .register(
+            new BasicTypeImpl<>(
+                javaType, types.getJdbcTypeRegistry().getDescriptor(SqlTypes.VARCHAR)),
+            SmartId.class.getName());
+  }
+}

@@ -1,0 +1,191 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import dev.smartid.hibernate.internal.history.ValueCodec;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import java.util.Arrays;
+import org.hibernate.annotations.OnDelete;
+import org.hibernate.annotations.SoftDelete;
+import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.mapping.BasicValue;
+import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.OneToOne;
+import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.Table;
+import org.hibernate.mapping.ToOne;
+import org.hibernate.type.CustomCollectionType;
+
+/** Finds the associations of one entity, smart or plain, through which data could get lost. */
+final class AssociationChecks {
+  private final InFlightMetadataCollector metadata;
+  private final Faults faults;
+  private final PersistentClass entity;
+  private final boolean smart;
+
+  AssociationChecks(InFlightMetadataCollector metadata, Faults faults, PersistentClass entity) {
+    this.metadata = metadata;
+    this.faults = faults;
+    this.entity = entity;
+    this.smart = BootModel.isSmart(entity);
+  }
+
+  void checkToOne(AttributeChecks.Site site, ToOne toOne) {
+    PersistentClass target = BootModel.targetOf(toOne);
+    boolean smartTarget = BootModel.isSmart(target);
+    if (target == null || !(smart || smartTarget)) {
+      return;
+    }
+    checkCascade(site, target);
+    boolean inverse = toOne instanceof OneToOne oneToOne && oneToOne.getMappedByProperty() != null;
+    boolean inverseJoinTable =
+        entity.getJoins().stream()
+            .anyMatch(join -> join.isInverse() && join.getProperties().contains(site.property()));
+    faults.addIf(
+        inverseJoinTable,
+        site.path(),
+        "is the inverse side of a one-to-one over a join table, which is not supported. Remove this side.");
+    if (site.versioned() || smartTarget) {
+      faults.addIf(
+          !inverse && !inverseJoinTable && !toOne.isReferenceToPrimaryKey(),
+          site.path(),
+          "joins on another column than the id of %s, which is not supported. Join on the id."
+              .formatted(BootModel.nameOf(target)));
+      faults.addIf(
+          toOne.hasFormula() && !(toOne instanceof OneToOne),
+          site.path(),
+          "joins on a formula, which is not supported. Join on a column.");
+      checkKey(site, inverse ? entity : target);
+    }
+  }
+
+  void checkCollection(AttributeChecks.Site site, Collection collection) {
+    PersistentClass target = BootModel.targetOf(collection.getElement());
+    boolean smartTarget = BootModel.isSmart(target);
+    if (target != null && (smart || smartTarget)) {
+      checkCascade(site, target);
+    }
+    if (!smartTarget && !(smart && !collection.isInverse())) {
+      return;
+    }
+    String path = site.path();
+    faults.addIf(
+        collection.getReferencedPropertyName() != null,
+        path,
+        "joins on another column than its owner's id, which is not supported. Join on the id.");
+    if (!site.versioned() && !smartTarget) {
+      return;
+    }
+    checkKey(site, entity);
+    faults.addIf(
+        collection.isArray()
+            || collection.isIdentified()
+            || collection.getCollectionType() instanceof CustomCollectionType,
+        path,
+        "is an array, an id bag or a custom collection type, which is not supported. Use a List, Set or Map.");
+    faults.addIf(
+        collection.getLoaderName() != null,
+        path,
+        "has a custom loader, which cannot tell trashed rows. Remove @SQLSelect or @HQLSelect.");
+    if (target != null) {
+      checkMembers(site, collection, target);
+    }
+    if (!collection.isInverse()) {
+      faults.addIf(
+          collection.getWhere() != null
+              || collection.getCustomSQLDelete() != null
+              || collection.getCustomSQLDeleteAll() != null
+              || site.has(SoftDelete.class),
+          path,
+          "has @SQLRestriction, @SQLDelete or @SoftDelete, which hides rows from the history. Remove it.");
+      faults.addIf(
+          site.versioned() && !collection.isOneToMany() && isWrittenElsewhere(collection),
+          path,
+          "shares its table with another mapping, whose writes would make no version. Make the other side mappedBy, or mark this one @NotVersioned.");
+    }
+  }
+
+  void checkAny(AttributeChecks.Site site) {
+    faults.addIf(
+        site.versioned() || (smart && removes(site)),
+        site.path(),
+        "is an @Any association, which is not supported. Use a SmartId field.");
+  }
+
+  private void checkMembers(
+      AttributeChecks.Site site, Collection collection, PersistentClass target) {
+    String path = site.path();
+    boolean smartTarget = BootModel.isSmart(target);
+    boolean readOnlyKeys = collection.isInverse() && site.has(jakarta.persistence.MapKey.class);
+    faults.addIf(
+        collection.isMap() ? !readOnlyKeys : collection.isIndexed() && smartTarget,
+        path,
+        "stores a position or key for each %s, which is not supported. Use @OrderBy, or mappedBy with @MapKey."
+            .formatted(BootModel.nameOf(target)));
+    faults.addIf(
+        collection.isOneToMany() && !smartTarget,
+        path,
+        "could lose a %s without a version. Add @SmartEntity to %1$s, or mark the collection @NotVersioned."
+            .formatted(BootModel.nameOf(target)));
+    faults.addIf(
+        collection.getElement() instanceof ToOne link && !link.isReferenceToPrimaryKey(),
+        path,
+        "joins on another column than the id of %s, which is not supported. Join on the id."
+            .formatted(BootModel.nameOf(target)));
+    checkKey(site, target);
+  }
+
+  /** Either side of a cascading remove would outlive, or be lost by, the other. */
+  private void checkCascade(AttributeChecks.Site site, PersistentClass target) {
+    OnDelete onDelete =
+        FieldAnnotations.find(site.owner(), site.property().getName(), OnDelete.class);
+    faults.addIf(
+        onDelete != null && onDelete.action().name().matches("CASCADE|SET_.*"),
+        site.path(),
+        "has @OnDelete, by which the database would change rows past the trash and the history. Remove it, and use CascadeType.REMOVE.");
+    if (removes(site) && smart != BootModel.isSmart(target)) {
+      String plain = BootModel.nameOf((smart ? target : entity).getRootClass());
+      faults.add(
+          site.path(),
+          "cascades remove to %s, but a %s is deleted for good. Add @SmartEntity to %2$s, or drop the cascade."
+              .formatted(BootModel.nameOf(target), plain));
+    }
+  }
+
+  private void checkKey(AttributeChecks.Site site, PersistentClass keyed) {
+    boolean supported =
+        keyed.getIdentifier() instanceof BasicValue key
+            && key.resolve().getValueConverter() == null
+            && ValueCodec.of(key.resolve().getJdbcMapping()).isPresent();
+    faults.addIf(
+        !supported && !BootModel.isSmart(keyed),
+        site.path(),
+        "joins on the composite or custom id of %s, which is not supported. Give that an @Id of one plain column."
+            .formatted(BootModel.nameOf(keyed)));
+  }
+
+  private boolean isWrittenElsewhere(Collection collection) {
+    Table table = collection.getCollectionTable();
+    return metadata.getCollectionBindings().stream()
+            .anyMatch(
+                other ->
+                    table.equals(other.getCollectionTable())
+                        && !other.isInverse()
+                        && !other.isOneToMany()
+                        && !isInheritedTwin(collection, other))
+        || metadata.getEntityBindings().stream()
+            .anyMatch(other -> table.equals(other.getTable()) && other.getRootClass().isMutable());
+  }
+
+  /** Sibling subclasses may each map one table, as their ids never meet. */
+  private static boolean isInheritedTwin(Collection first, Collection second) {
+    return first == second
+        || (first.getOwner() != second.getOwner()
+            && first.getOwner().getRootClass() == second.getOwner().getRootClass());
+  }
+
+  private static boolean removes(AttributeChecks.Site site) {
+    String cascade = site.property().getCascade();
+    return cascade != null
+        && Arrays.stream(cascade.split("[ ,]+", -1))
+            .anyMatch(style -> style.matches("all.*|delete.*|remove"));
+  }
+}

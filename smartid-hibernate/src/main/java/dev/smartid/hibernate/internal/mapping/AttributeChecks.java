@@ -1,0 +1,161 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.Versioned;
+import dev.smartid.hibernate.internal.history.ValueCodec;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import java.lang.annotation.Annotation;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.hibernate.annotations.ColumnTransformer;
+import org.hibernate.annotations.ColumnTransformers;
+import org.hibernate.annotations.TenantId;
+import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.mapping.Any;
+import org.hibernate.mapping.BasicValue;
+import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.Component;
+import org.hibernate.mapping.IndexedCollection;
+import org.hibernate.mapping.OneToOne;
+import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.Property;
+import org.hibernate.mapping.ToOne;
+import org.hibernate.mapping.Value;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Walks the attributes of one entity, smart or plain, and finds those whose values cannot be
+ * versioned.
+ */
+final class AttributeChecks {
+  private static final Pattern WORD_BOUNDARY =
+      Pattern.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[^A-Za-z]+");
+  private static final Pattern SECRET =
+      Pattern.compile(
+          "pass ?(word|wd|phrase|code)|(secret|token|credential)s?(hash|key|value)?\\b|\\bpwd\\b|(api|private) ?keys?\\b");
+  private static final String OR_LEAVE_OUT = "or leave it out of the history with @NotVersioned.";
+
+  private final Faults faults;
+  private final PersistentClass entity;
+  private final AssociationChecks associations;
+
+  /**
+   * One attribute, or a part of one.
+   *
+   * @param versioned whether the entity's documents hold it
+   * @param vetted whether it, or what it lies in, has {@code @Versioned}
+   */
+  record Site(
+      String path, @Nullable Class<?> owner, Property property, boolean versioned, boolean vetted) {
+    boolean has(Class<? extends Annotation> annotation) {
+      return FieldAnnotations.has(owner, property.getName(), annotation);
+    }
+  }
+
+  AttributeChecks(InFlightMetadataCollector metadata, Faults faults, PersistentClass entity) {
+    this.faults = faults;
+    this.entity = entity;
+    this.associations = new AssociationChecks(metadata, faults, entity);
+  }
+
+  void check() {
+    for (Property property : entity.getProperties()) {
+      visit(
+          BootModel.nameOf(entity),
+          entity.getMappedClass(),
+          property,
+          BootModel.isSmart(entity),
+          false);
+    }
+  }
+
+  private void visit(
+      String parentPath,
+      @Nullable Class<?> owner,
+      Property property,
+      boolean versioned,
+      boolean vetted) {
+    if (property.isSynthetic() || property.isBackRef()) {
+      return;
+    }
+    boolean leftOut = FieldAnnotations.has(owner, property.getName(), NotVersioned.class);
+    boolean keptIn = FieldAnnotations.has(owner, property.getName(), Versioned.class);
+    Site site =
+        new Site(
+            parentPath + "." + property.getName(),
+            owner,
+            property,
+            versioned && !leftOut && !isInverse(property.getValue()),
+            vetted || keptIn);
+    faults.addIf(leftOut && keptIn, site.path, "has both @Versioned and @NotVersioned. Keep one.");
+    faults.addIf(
+        BootModel.isSmart(entity) && site.has(TenantId.class),
+        site.path,
+        "has @TenantId, which is not supported. Remove @SmartEntity from the class.");
+    faults.addIf(
+        site.versioned && !site.vetted && looksSecret(property.getName()),
+        site.path,
+        "is named like a secret, and the history would keep every value it ever had. Add @NotVersioned, or @Versioned if that is wanted.");
+    visit(site, property.getValue());
+  }
+
+  private void visit(Site site, Value value) {
+    if (value instanceof Collection collection) {
+      associations.checkCollection(site, collection);
+      if (BootModel.targetOf(collection.getElement()) == null) {
+        visit(site, collection.getElement());
+      }
+      if (collection instanceof IndexedCollection indexed
+          && !collection.isInverse()
+          && !site.has(jakarta.persistence.MapKey.class)) {
+        visit(site, indexed.getIndex());
+      }
+    } else if (value instanceof Component component) {
+      faults.addIf(
+          site.versioned
+              && (component.getAggregateColumn() != null
+                  || component.isPolymorphic()
+                  || component.isDynamic()),
+          site.path,
+          "is an embeddable in one column, or with subclasses, which is not supported. Map it to plain columns, "
+              + OR_LEAVE_OUT);
+      Class<?> owner = component.isDynamic() ? null : component.getComponentClass();
+      component
+          .getProperties()
+          .forEach(property -> visit(site.path, owner, property, site.versioned, site.vetted));
+    } else if (value instanceof ToOne toOne) {
+      associations.checkToOne(site, toOne);
+    } else if (value instanceof Any) {
+      associations.checkAny(site);
+    } else if (site.versioned && value instanceof BasicValue basic && !value.hasFormula()) {
+      checkBasic(site, basic);
+    }
+  }
+
+  private void checkBasic(Site site, BasicValue value) {
+    JdbcMapping mapping = value.resolve().getJdbcMapping();
+    faults.addIf(
+        ValueCodec.of(mapping).isEmpty(),
+        site.path,
+        "holds a %s, or has a UserType, which the history cannot store. Map it with an AttributeConverter, %s"
+            .formatted(mapping.getJdbcJavaType().getJavaTypeClass().getSimpleName(), OR_LEAVE_OUT));
+    faults.addIf(
+        site.has(ColumnTransformer.class) || site.has(ColumnTransformers.class),
+        site.path,
+        "has @ColumnTransformer, which the history cannot apply. Use an AttributeConverter, "
+            + OR_LEAVE_OUT);
+  }
+
+  private static boolean isInverse(Value value) {
+    return value instanceof Collection collection
+        ? collection.isInverse()
+        : value instanceof OneToOne oneToOne && oneToOne.getMappedByProperty() != null;
+  }
+
+  private static boolean looksSecret(String name) {
+    return SECRET
+        .matcher(WORD_BOUNDARY.matcher(name).replaceAll(" ").toLowerCase(Locale.ROOT))
+        .find();
+  }
+}

@@ -1,0 +1,296 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+import dev.smartid.annotations.ComposedId;
+import dev.smartid.annotations.GeneratedSmartId;
+import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.KeyKind;
+import jakarta.persistence.GeneratedValue;
+import jakarta.persistence.MapsId;
+import java.lang.annotation.Annotation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.ManyToOne;
+import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.Property;
+import org.hibernate.mapping.RootClass;
+import org.hibernate.mapping.Table;
+import org.hibernate.mapping.UnionSubclass;
+import org.hibernate.type.BasicType;
+import org.hibernate.type.CustomType;
+import org.jspecify.annotations.Nullable;
+
+/** Finds what is wrong, or not supported, about entities as a whole. */
+final class EntityChecks {
+  private final InFlightMetadataCollector metadata;
+  private final Faults faults;
+  private final Map<String, List<String>> classesByType = new TreeMap<>();
+
+  EntityChecks(InFlightMetadataCollector metadata, Faults faults) {
+    this.metadata = metadata;
+    this.faults = faults;
+    for (PersistentClass entity : metadata.getEntityBindings()) {
+      Declaration declaration = Declaration.of(entity);
+      if (declaration != null && entity instanceof RootClass) {
+        classesByType
+            .computeIfAbsent(declaration.type(), type -> new ArrayList<>())
+            .add(entity.getClassName());
+      }
+    }
+  }
+
+  void check() {
+    classesByType.forEach(
+        (type, classes) ->
+            faults.addIf(
+                classes.size() > 1,
+                classes.stream().sorted().collect(joining(" and ")),
+                "have the same type '%s'. Give each its own with @SmartEntity(\"..\"). %s"
+                    .formatted(type, knownTypes())));
+    for (PersistentClass entity : metadata.getEntityBindings()) {
+      if (entity.getMappedClass() == null) {
+        continue;
+      }
+      Declaration declaration = Declaration.of(entity);
+      checkAnnotationsInPlace(entity, declaration);
+      if (declaration != null) {
+        checkClass(entity);
+        if (entity instanceof RootClass root) {
+          checkType(root, declaration);
+          checkId(root, declaration);
+          checkTable(root);
+        }
+      }
+      if (!classesByType.isEmpty()) {
+        new AttributeChecks(metadata, faults, entity).check();
+      }
+    }
+  }
+
+  private void checkAnnotationsInPlace(PersistentClass entity, @Nullable Declaration declaration) {
+    Class<?> type = entity.getMappedClass();
+    String name = BootModel.nameOf(entity);
+    SmartEntity own = type.getAnnotation(SmartEntity.class);
+    if (own != null
+        && (declaration == null
+            || (!own.value().isEmpty() && !own.value().equals(declaration.type()))
+            || own.whenReferenced() != declaration.whenReferenced())) {
+      faults.add(
+          name,
+          "has its own @SmartEntity, but subclasses share their root's. Move it to "
+              + BootModel.nameOf(entity.getRootClass())
+              + ".");
+    }
+    Property id = entity.getIdentifierProperty();
+    for (Class<? extends Annotation> annotation :
+        List.of(GeneratedSmartId.class, ComposedId.class)) {
+      if (declaration == null
+          && id != null
+          && FieldAnnotations.has(type, id.getName(), annotation)) {
+        faults.add(
+            BootModel.nameOf(entity.getRootClass()) + "." + id.getName(),
+            "has @%s, but the class has no type. Add @SmartEntity to it."
+                .formatted(annotation.getSimpleName()));
+      }
+      for (Property property : entity.getProperties()) {
+        faults.addIf(
+            FieldAnnotations.has(type, property.getName(), annotation),
+            name + "." + property.getName(),
+            "has @%s, but is not the id. Move the annotation to the @Id field."
+                .formatted(annotation.getSimpleName()));
+      }
+    }
+  }
+
+  private void checkClass(PersistentClass entity) {
+    String name = BootModel.nameOf(entity);
+    faults.addIf(
+        entity instanceof UnionSubclass,
+        BootModel.nameOf(entity.getRootClass()),
+        "uses TABLE_PER_CLASS inheritance, which is not supported. Use SINGLE_TABLE or JOINED.");
+    faults.addIf(
+        entity.getCustomSQLDelete() != null,
+        name,
+        "has @SQLDelete, which the trash replaces. Remove it.");
+    faults.addIf(
+        entity.getCustomSQLInsert() != null,
+        name,
+        "has @SQLInsert, which cannot write the version counter. Remove it.");
+    faults.addIf(
+        entity.getLoaderName() != null,
+        name,
+        "has a custom loader, which cannot tell trashed rows. Remove @SQLSelect or @HQLSelect.");
+    faults.addIf(
+        entity.getOptimisticLockStyle() != null && entity.getOptimisticLockStyle().isAllOrDirty(),
+        name,
+        "uses @OptimisticLocking by columns, which is not supported. Use a @Version field.");
+    for (Class<?> type = entity.getMappedClass(); type != null; type = type.getSuperclass()) {
+      for (Annotation annotation :
+          Stream.concat(Arrays.stream(type.getAnnotations()), packageAnnotations(type)).toList()) {
+        String annotationName = annotation.annotationType().getName();
+        faults.addIf(
+            Set.of(
+                    "org.hibernate.annotations.SoftDelete",
+                    "org.hibernate.annotations.Audited",
+                    "org.hibernate.annotations.Temporal")
+                .contains(annotationName),
+            name,
+            "has Hibernate's @%s, which @SmartEntity replaces. Remove it."
+                .formatted(annotation.annotationType().getSimpleName()));
+      }
+    }
+  }
+
+  private static Stream<Annotation> packageAnnotations(Class<?> type) {
+    return Arrays.stream(type.getPackage().getAnnotations());
+  }
+
+  private void checkType(RootClass root, Declaration declaration) {
+    try {
+      SmartId.of(declaration.type(), 1);
+    } catch (InvalidSmartIdException e) {
+      faults.add(
+          BootModel.nameOf(root), e.getMessage() + " Name a valid type with @SmartEntity(\"..\").");
+    }
+    faults.addIf(
+        root.getDiscriminator() != null && root.getDiscriminator().hasFormula(),
+        BootModel.nameOf(root),
+        "has @DiscriminatorFormula, which is not supported. Use a discriminator column.");
+  }
+
+  private void checkId(RootClass root, Declaration declaration) {
+    Property id = root.getIdentifierProperty();
+    if (id == null || BootModel.hasCompositeKey(root)) {
+      faults.add(
+          BootModel.nameOf(root),
+          "has a composite id, which is not supported. Give it an @Id of one column.");
+      return;
+    }
+    Class<?> owner = root.getMappedClass();
+    String field = BootModel.nameOf(root) + "." + id.getName();
+    Class<?> javaType = id.getType().getReturnedClass();
+    faults.addIf(
+        KeyKind.of(javaType).isEmpty()
+            || (id.getType() instanceof BasicType<?> basic
+                && (basic.getValueConverter() != null || basic instanceof CustomType<?>)),
+        field,
+        "is a %s, or has a custom type, which no id can spell. Use a plain SmartId, Long, Integer, Short, UUID or String."
+            .formatted(javaType.getSimpleName()));
+    faults.addIf(
+        FieldAnnotations.has(owner, id.getName(), NotVersioned.class),
+        field,
+        "is the id, which every version needs. Remove @NotVersioned.");
+    boolean composed = declaration.composed() != null;
+    faults.addIf(
+        declaration.generated() && composed,
+        field,
+        "has both @GeneratedSmartId and @ComposedId. Keep one.");
+    faults.addIf(
+        (declaration.generated() || composed) && javaType != SmartId.class,
+        field,
+        "is a %s, but @GeneratedSmartId and @ComposedId make a SmartId. Change the field's type."
+            .formatted(javaType.getSimpleName()));
+    faults.addIf(
+        javaType == SmartId.class
+            && FieldAnnotations.has(owner, id.getName(), GeneratedValue.class),
+        field,
+        "has @GeneratedValue, which cannot make a SmartId. Use @GeneratedSmartId.");
+    if (javaType == SmartId.class) {
+      for (Property property : root.getProperties()) {
+        faults.addIf(
+            FieldAnnotations.has(owner, property.getName(), MapsId.class),
+            BootModel.nameOf(root) + "." + property.getName(),
+            "has @MapsId, which would give this entity an id of another type. Remove it, and put @ComposedId on the id.");
+      }
+    }
+    if (declaration.composed() != null) {
+      checkParents(root, field, declaration, declaration.composed());
+    }
+  }
+
+  private void checkParents(
+      RootClass root, String field, Declaration declaration, ComposedId composed) {
+    faults.addIf(
+        declaration.parents().stream().allMatch(declaration.type()::equals),
+        field,
+        "has no parent type but its own. Name one. " + knownTypes());
+    for (String parent : declaration.parents()) {
+      faults.addIf(
+          !classesByType.containsKey(parent),
+          field,
+          "unknown parent type '%s'. %s".formatted(parent, knownTypes()));
+    }
+    Map<String, List<String>> fieldsByParent = new TreeMap<>();
+    for (Property property : root.getProperties()) {
+      Declaration target =
+          property.getValue() instanceof ManyToOne toOne
+              ? Declaration.of(BootModel.targetOf(toOne))
+              : null;
+      if (target != null && declaration.holdsParent(property.getName(), target.type())) {
+        fieldsByParent
+            .computeIfAbsent(target.type(), type -> new ArrayList<>())
+            .add(property.getName());
+      }
+    }
+    fieldsByParent.forEach(
+        (parent, names) ->
+            faults.addIf(
+                names.size() > 1,
+                field,
+                "%s could each hold the parent %s. Name one with @ComposedId(via)."
+                    .formatted(String.join(" and ", names), parent)));
+    for (String via : composed.via()) {
+      faults.addIf(
+          !via.equals(ComposedId.ANY_FIELD)
+              && fieldsByParent.values().stream().noneMatch(names -> names.contains(via)),
+          field,
+          "via names '%s', which is no to-one to a parent type. Name such a field.".formatted(via));
+    }
+  }
+
+  private void checkTable(RootClass root) {
+    String name = BootModel.nameOf(root);
+    Table table = root.getTable();
+    faults.addIf(
+        table.isSubselect() || table.isView(),
+        name,
+        "maps a view or subselect, which has no rows to mark. Remove @SmartEntity.");
+    for (Column column : table.getColumns()) {
+      faults.addIf(
+          HiddenColumns.isHidden(column.getName().toLowerCase(Locale.ROOT)),
+          name,
+          "maps the column %s, which belongs to the library. Remove or rename that field."
+              .formatted(column.getName()));
+    }
+    for (PersistentClass other : metadata.getEntityBindings()) {
+      if (other instanceof RootClass otherRoot
+          && other != root
+          && table.equals(other.getTable())
+          && (otherRoot.isMutable() || BootModel.isSmart(other))) {
+        faults.add(
+            BootModel.nameOf(other),
+            "maps the table of %s, and could write it past the history. Make it a plain @Immutable entity, or drop it."
+                .formatted(name));
+      }
+    }
+  }
+
+  private String knownTypes() {
+    return "Known types: " + String.join(", ", classesByType.keySet()) + ".";
+  }
+}

@@ -1,0 +1,120 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import java.lang.reflect.Member;
+import java.lang.reflect.Method;
+import java.util.Map;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.BasicValue;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.RootClass;
+import org.hibernate.mapping.SyntheticProperty;
+import org.hibernate.property.access.spi.Getter;
+import org.hibernate.property.access.spi.PropertyAccess;
+import org.hibernate.property.access.spi.PropertyAccessStrategy;
+import org.hibernate.property.access.spi.Setter;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A hidden column as a property that the class does not have. It loads with the row, and stays out
+ * of the JPA metamodel. The persister takes its value from the state; nothing is set on the entity.
+ */
+final class HiddenProperty extends SyntheticProperty {
+  private HiddenProperty() {}
+
+  static void addTo(RootClass root, MetadataBuildingContext context) {
+    add(root, context, HiddenColumns.MARK, false);
+    add(root, context, HiddenColumns.COUNTER, true);
+  }
+
+  private static void add(
+      RootClass root, MetadataBuildingContext context, String name, boolean insertable) {
+    BasicValue value = new BasicValue(context, root.getTable());
+    value.setImplicitJavaTypeAccess(types -> Long.class);
+    Column column = new Column(name);
+    column.setNullable(false);
+    column.setDefaultValue("0");
+    column.setValue(value);
+    value.addColumn(column, insertable, false);
+    root.getTable().addColumn(column);
+
+    HiddenProperty property = new HiddenProperty();
+    property.setName(name);
+    property.setValue(value);
+    property.setInsertable(insertable);
+    property.setUpdateable(false);
+    property.setOptional(true);
+    property.setOptimisticLocked(false);
+    root.addProperty(property);
+  }
+
+  @Override
+  public PropertyAccessStrategy getPropertyAccessStrategy(Class<?> owner) {
+    return new Access(getName().equals(HiddenColumns.MARK));
+  }
+
+  private record Access(boolean isMark)
+      implements PropertyAccessStrategy, PropertyAccess, Getter, Setter {
+    /** Null says that the value is not known. */
+    @Override
+    public @Nullable Object get(Object entity) {
+      return isMark && InstanceMarks.isKnownLive(entity) ? Long.valueOf(0) : null;
+    }
+
+    @Override
+    public @Nullable Object getForInsert(
+        Object entity, Map<Object, Object> merged, SharedSessionContractImplementor session) {
+      return get(entity);
+    }
+
+    @Override
+    public void set(Object entity, @Nullable Object value) {}
+
+    @Override
+    public Class<?> getReturnTypeClass() {
+      return Long.class;
+    }
+
+    @Override
+    public java.lang.reflect.Type getReturnType() {
+      return Long.class;
+    }
+
+    @Override
+    public @Nullable Member getMember() {
+      return null;
+    }
+
+    @Override
+    public @Nullable String getMethodName() {
+      return null;
+    }
+
+    @Override
+    public @Nullable Method getMethod() {
+      return null;
+    }
+
+    @Override
+    public PropertyAccess buildPropertyAccess(Class<?> owner, String name, boolean setterRequired) {
+      return this;
+    }
+
+    @Override
+    public PropertyAccessStrategy getPropertyAccessStrategy() {
+      return this;
+    }
+
+    @Override
+    public Getter getGetter() {
+      return this;
+    }
+
+    @Override
+    public Setter getSetter() {
+      return this;
+    }
+  }
+}

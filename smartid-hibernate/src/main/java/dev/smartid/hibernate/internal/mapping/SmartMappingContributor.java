@@ -1,0 +1,59 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import dev.smartid.hibernate.internal.session.Settings;
+import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.List;
+import java.util.Map;
+import org.hibernate.boot.ResourceStreamLocator;
+import org.hibernate.boot.spi.AdditionalMappingContributions;
+import org.hibernate.boot.spi.AdditionalMappingContributor;
+import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.engine.spi.FilterDefinition;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.RootClass;
+import org.hibernate.resource.transaction.spi.TransactionCoordinatorBuilder;
+import org.hibernate.service.ServiceRegistry;
+
+/**
+ * The library's first step in a persistence unit. With no smart entity and no id column, it does
+ * nothing.
+ */
+public final class SmartMappingContributor implements AdditionalMappingContributor {
+  @Override
+  public void contribute(
+      AdditionalMappingContributions contributions,
+      InFlightMetadataCollector metadata,
+      ResourceStreamLocator resources,
+      MetadataBuildingContext context) {
+    List<RootClass> roots =
+        metadata.getEntityBindings().stream()
+            .filter(entity -> entity instanceof RootClass && BootModel.isSmart(entity))
+            .map(RootClass.class::cast)
+            .toList();
+    List<Column> idColumns = IdColumns.find(metadata);
+    Faults faults = new Faults();
+    new EntityChecks(metadata, faults).check();
+    if (roots.isEmpty() && idColumns.isEmpty()) {
+      faults.throwIfAny();
+      return;
+    }
+    ServiceRegistry services = context.getBootstrapContext().getServiceRegistry();
+    Settings settings = new Settings(services);
+    faults.collect(settings::flavor);
+    faults.collect(settings::clock);
+    if (!roots.isEmpty() && services.requireService(TransactionCoordinatorBuilder.class).isJta()) {
+      faults.add(
+          "The persistence unit",
+          "uses JTA, which is not supported. Use resource-local transactions.");
+    }
+    faults.throwIfAny();
+
+    IdColumns.define(idColumns, settings.flavor());
+    if (!roots.isEmpty()) {
+      roots.forEach(root -> HiddenProperty.addTo(root, context));
+      HistorySchema.addTo(context, settings.flavor());
+      metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
+    }
+  }
+}

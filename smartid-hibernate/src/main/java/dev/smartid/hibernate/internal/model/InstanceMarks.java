@@ -1,0 +1,68 @@
+package dev.smartid.hibernate.internal.model;
+
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.WeakIdentityMap;
+import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Remembers which entity instances are trashed, as their classes have no field for it. Live
+ * instances, which are nearly all, take no memory here.
+ */
+public final class InstanceMarks {
+  private static final WeakIdentityMap<Mark> MARKS = new WeakIdentityMap<>();
+
+  private enum Mark {
+    TRASHED,
+    /** It was loaded without its mark, as by a native query. */
+    UNKNOWN
+  }
+
+  private InstanceMarks() {}
+
+  /** Takes the value of the hidden column, or null if that was not read. */
+  public static void loaded(Object entity, @Nullable Long mark) {
+    if (mark != null) {
+      set(entity, mark != 0);
+    } else if (MARKS.get(entity) == null) {
+      MARKS.put(entity, Mark.UNKNOWN);
+    }
+  }
+
+  public static void set(Object entity, boolean trashed) {
+    if (trashed) {
+      MARKS.put(entity, Mark.TRASHED);
+    } else {
+      MARKS.remove(entity);
+    }
+  }
+
+  /** Whether an instance, not a proxy, is known to be live. */
+  public static boolean isKnownLive(Object entity) {
+    return MARKS.get(entity) == null;
+  }
+
+  /** Whether an instance, or a proxy that is loaded, is known to be trashed. */
+  public static boolean isKnownTrashed(@Nullable Object entity) {
+    return entity != null
+        && Hibernate.isInitialized(entity)
+        && MARKS.get(Hibernate.unproxy(entity)) == Mark.TRASHED;
+  }
+
+  /** Whether an entity was trashed when the session loaded it, or has been removed since. */
+  public static boolean isTrashed(
+      SmartModel model, SharedSessionContractImplementor session, Object entityOrProxy) {
+    Object entity = Hibernate.unproxy(entityOrProxy);
+    Mark mark = MARKS.get(entity);
+    if (mark != Mark.UNKNOWN) {
+      return mark == Mark.TRASHED;
+    }
+    boolean trashed =
+        RowState.read(session, model.flavor(), model.rowOf(entity), RowLock.NONE)
+            .filter(RowState::isTrashed)
+            .isPresent();
+    set(entity, trashed);
+    return trashed;
+  }
+}

@@ -1,0 +1,204 @@
+package dev.smartid.hibernate.internal.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.proxy.HibernateProxy;
+import org.hibernate.proxy.LazyInitializer;
+import org.jspecify.annotations.Nullable;
+
+/** The smart entities of one persistence unit, and how they hang together. */
+public final class SmartModel {
+  private final SessionFactoryImplementor factory;
+  private final SqlFlavor flavor;
+  private final Map<String, SmartType> byName = new TreeMap<>();
+  private final Map<String, SmartType> byRootEntity = new HashMap<>();
+  private final Map<String, List<SmartType>> childrenByParent = new HashMap<>();
+  private final Map<SmartType, List<Association>> associationsByTarget;
+  private final Map<NavigableRole, Association> associationsByRole = new HashMap<>();
+
+  private final Map<EntityPersister, List<AttributeMapping>> inverseOnes = new HashMap<>();
+
+  public SmartModel(SessionFactoryImplementor factory, SqlFlavor flavor) {
+    this.factory = factory;
+    this.flavor = flavor;
+    factory
+        .getMappingMetamodel()
+        .forEachEntityDescriptor(
+            persister -> {
+              if (persister instanceof SmartPersister smart
+                  && persister.getSuperMappingType() == null) {
+                SmartType type = new SmartType(persister, smart.declaration());
+                byName.put(type.name(), type);
+                byRootEntity.put(persister.getEntityName(), type);
+              }
+            });
+    for (SmartType type : byName.values()) {
+      type.declaration().parents().stream()
+          .distinct()
+          .forEach(
+              parent ->
+                  childrenByParent.computeIfAbsent(parent, name -> new ArrayList<>()).add(type));
+    }
+    List<Association> associations = AssociationFinder.find(factory, byRootEntity);
+    associationsByTarget = associations.stream().collect(groupingBy(Association::target));
+    associations.forEach(
+        association ->
+            associationsByRole.put(association.attribute().getNavigableRole(), association));
+    factory
+        .getMappingMetamodel()
+        .forEachEntityDescriptor(
+            persister ->
+                persister.forEachAttributeMapping(
+                    attribute -> {
+                      Association association = associationOf(attribute);
+                      if (association != null
+                          && association.kind() == Association.Kind.INVERSE_ONE) {
+                        inverseOnes
+                            .computeIfAbsent(persister, entity -> new ArrayList<>())
+                            .add(attribute);
+                      }
+                    }));
+  }
+
+  public SessionFactoryImplementor factory() {
+    return factory;
+  }
+
+  public SqlFlavor flavor() {
+    return flavor;
+  }
+
+  public java.util.Collection<SmartType> types() {
+    return byName.values();
+  }
+
+  /** The type of an entity, if it is a smart one. */
+  public @Nullable SmartType typeOf(EntityMappingType entity) {
+    return byRootEntity.get(entity.getEntityPersister().getRootEntityName());
+  }
+
+  /** The type of an entity that is known to be smart. */
+  public SmartType requireType(EntityMappingType entity) {
+    return requireNonNull(typeOf(entity));
+  }
+
+  /**
+   * The type of a class that the application names.
+   *
+   * @throws SmartIdException if it has none
+   */
+  public SmartType requireType(Class<?> javaType) {
+    EntityPersister persister = factory.getMappingMetamodel().findEntityDescriptor(javaType);
+    SmartType type = persister == null ? null : typeOf(persister);
+    if (type == null) {
+      throw new SmartIdException(
+          javaType.getName()
+              + " has no type. It must be an entity of this persistence unit, with @SmartEntity.");
+    }
+    return type;
+  }
+
+  /**
+   * The row of an entity or lazy reference, which stays unloaded.
+   *
+   * @throws SmartIdException if it is no smart entity, or has no key
+   */
+  public RowRef rowOf(Object entity) {
+    LazyInitializer lazy =
+        HibernateProxy.extractLazyInitializer(requireNonNull(entity, "entity must not be null"));
+    SmartType type = requireType(lazy == null ? entity.getClass() : lazy.getPersistentClass());
+    Object key =
+        lazy == null
+            ? type.persister().getIdentifierMapping().getIdentifier(entity)
+            : lazy.getInternalIdentifier();
+    if (key == null) {
+      throw new SmartIdException("This %s has no id yet. Persist it first.".formatted(type));
+    }
+    return type.row(key);
+  }
+
+  /** The row that an id would name. Empty if no entity of this model can have the id. */
+  public Optional<RowRef> rowOf(SmartId id) {
+    SmartType type = byName.get(id.type());
+    if (type == null) {
+      return Optional.empty();
+    }
+    if (type.isComposed()) {
+      return id.parent()
+          .filter(parent -> type.declaration().parents().contains(parent.type()))
+          .flatMap(this::rowOf)
+          .map(parent -> type.row(parent.id().child(type.name())));
+    }
+    String text = id.toString();
+    return text.indexOf('@') == text.lastIndexOf('@') ? type.rowSpelledBy(id) : Optional.empty();
+  }
+
+  /**
+   * A row under the key that it stores. Hibernate keeps the spelling that a text key was asked for
+   * by, which a lenient collation lets differ.
+   */
+  public RowRef asStored(SharedSessionContractImplementor session, RowRef row) {
+    if (!(row.key() instanceof String) || !flavor.matchesTextLoosely()) {
+      return row;
+    }
+    return RowState.read(session, flavor, List.of(row), RowLock.NONE).stream()
+        .map(RowState::row)
+        .findFirst()
+        .orElse(row);
+  }
+
+  /** The parent of a composed child. */
+  public Optional<RowRef> parentOf(RowRef row) {
+    return row.type().isComposed() ? row.id().parent().flatMap(this::rowOf) : Optional.empty();
+  }
+
+  public boolean canHaveChildren(SmartType type) {
+    return childrenByParent.containsKey(type.name());
+  }
+
+  /** The composed children that a row could have, one for each type. */
+  public List<RowRef> childrenOf(RowRef parent) {
+    List<RowRef> children = new ArrayList<>();
+    for (SmartType child : childrenByParent.getOrDefault(parent.type().name(), List.of())) {
+      try {
+        children.add(child.row(parent.id().child(child.name())));
+      } catch (InvalidSmartIdException tooLong) {
+        // No child can have been stored under an id past the limits.
+      }
+    }
+    return children;
+  }
+
+  /** Every association, of any entity, that leads to a type. */
+  public List<Association> associationsTo(SmartType target) {
+    return associationsByTarget.getOrDefault(target, List.of());
+  }
+
+  /** The attributes of any entity that are the inverse side of a one-to-one with a smart entity. */
+  public List<AttributeMapping> inverseOnesOf(EntityPersister entity) {
+    return inverseOnes.getOrDefault(entity, List.of());
+  }
+
+  /** The association behind an attribute, if it leads to a smart entity. */
+  public @Nullable Association associationOf(AttributeMapping attribute) {
+    return associationsByRole.get(attribute.getNavigableRole());
+  }
+}

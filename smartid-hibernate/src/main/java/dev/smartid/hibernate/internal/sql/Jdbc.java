@@ -1,0 +1,103 @@
+package dev.smartid.hibernate.internal.sql;
+
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.hibernate.engine.jdbc.spi.JdbcCoordinator;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.descriptor.WrapperOptions;
+
+/**
+ * Runs SQL on a session's connection, through Hibernate, so that its logging, timeouts and
+ * exception translation apply. Nothing here flushes, so it is safe in the middle of a flush.
+ */
+public final class Jdbc {
+  private Jdbc() {}
+
+  /** Takes one row of a result. */
+  public interface RowHandler {
+    void accept(ResultSet row) throws SQLException;
+  }
+
+  private interface Work<T> {
+    T run(PreparedStatement statement) throws SQLException;
+  }
+
+  /** Runs a select, and hands over each row. */
+  public static void query(SharedSessionContractImplementor session, Sql sql, RowHandler handler) {
+    run(
+        session,
+        sql.text(),
+        statement -> {
+          bind(session, statement, sql.parameters());
+          ResultSet rows =
+              session.getJdbcCoordinator().getResultSetReturn().extract(statement, sql.text());
+          while (rows.next()) {
+            handler.accept(rows);
+          }
+          return rows;
+        });
+  }
+
+  /** Runs one write. */
+  public static void update(SharedSessionContractImplementor session, Sql sql) {
+    batch(session, sql.text(), List.of(sql.parameters()));
+  }
+
+  /**
+   * Runs a write once for each list of parameters, in one round trip, and returns the row counts.
+   */
+  public static int[] batch(
+      SharedSessionContractImplementor session, String sql, List<List<Sql.Parameter>> rows) {
+    if (rows.isEmpty()) {
+      return new int[0];
+    }
+    return run(
+        session,
+        sql,
+        statement -> {
+          if (rows.size() == 1) {
+            bind(session, statement, rows.get(0));
+            return new int[] {
+              session.getJdbcCoordinator().getResultSetReturn().executeUpdate(statement, sql)
+            };
+          }
+          for (List<Sql.Parameter> row : rows) {
+            bind(session, statement, row);
+            statement.addBatch();
+          }
+          session.getEventListenerManager().jdbcExecuteBatchStart();
+          try {
+            return statement.executeBatch();
+          } finally {
+            session.getEventListenerManager().jdbcExecuteBatchEnd();
+          }
+        });
+  }
+
+  private static <T> T run(SharedSessionContractImplementor session, String sql, Work<T> work) {
+    JdbcCoordinator coordinator = session.getJdbcCoordinator();
+    coordinator.executeBatch(); // what Hibernate still holds back comes first
+    PreparedStatement statement = coordinator.getStatementPreparer().prepareStatement(sql);
+    try {
+      return work.run(statement);
+    } catch (SQLException e) {
+      throw session
+          .getJdbcServices()
+          .getSqlExceptionHelper()
+          .convert(e, "could not execute statement", sql);
+    } finally {
+      coordinator.getLogicalConnection().getResourceRegistry().release(statement);
+      coordinator.afterStatementExecution();
+    }
+  }
+
+  private static void bind(
+      WrapperOptions options, PreparedStatement statement, List<Sql.Parameter> parameters)
+      throws SQLException {
+    for (int i = 0; i < parameters.size(); i++) {
+      parameters.get(i).bind(statement, i + 1, options);
+    }
+  }
+}

@@ -1,0 +1,67 @@
+package dev.smartid.hibernate.internal.sql;
+
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Function;
+import org.hibernate.type.descriptor.WrapperOptions;
+import org.jspecify.annotations.Nullable;
+
+/** A statement under construction. Values enter it only as parameters. */
+public final class Sql {
+  /** How many keys one statement names at most. */
+  private static final int CHUNK = 500;
+
+  private final StringBuilder text;
+  private final List<Parameter> parameters = new ArrayList<>();
+
+  /** Binds one value. */
+  public interface Parameter {
+    void bind(PreparedStatement statement, int position, WrapperOptions options)
+        throws SQLException;
+  }
+
+  public Sql(String text) {
+    this.text = new StringBuilder(text);
+  }
+
+  /** A parameter for a column of the library's own. */
+  public static Parameter value(@Nullable Object value) {
+    return (statement, position, options) -> statement.setObject(position, value);
+  }
+
+  /** Splits items into lists that are short enough for {@link #in}. */
+  public static <T> List<List<T>> chunks(java.util.Collection<T> items) {
+    List<T> all = List.copyOf(items);
+    List<List<T>> chunks = new ArrayList<>();
+    for (int from = 0; from < all.size(); from += CHUNK) {
+      chunks.add(all.subList(from, Math.min(all.size(), from + CHUNK)));
+    }
+    return chunks;
+  }
+
+  /** Appends text, and one parameter for each question mark in it. */
+  public Sql add(String fragment, Parameter... values) {
+    text.append(fragment);
+    Collections.addAll(parameters, values);
+    return this;
+  }
+
+  /** Appends a test of an expression against one value or more. */
+  public <T> Sql in(String expression, List<T> values, Function<? super T, Parameter> parameter) {
+    text.append(expression)
+        .append(values.size() == 1 ? " = ?" : " in (?" + ",?".repeat(values.size() - 1) + ")");
+    values.forEach(value -> parameters.add(parameter.apply(value)));
+    return this;
+  }
+
+  String text() {
+    return text.toString();
+  }
+
+  List<Parameter> parameters() {
+    return parameters;
+  }
+}

@@ -1,0 +1,165 @@
+package dev.smartid.hibernate.internal.sql;
+
+import dev.smartid.SmartIdException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.OffsetDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.hibernate.dialect.Dialect;
+import org.hibernate.dialect.H2Dialect;
+import org.hibernate.dialect.MariaDBDialect;
+import org.hibernate.dialect.PostgreSQLDialect;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that differs between the supported databases. */
+public enum SqlFlavor {
+  H2(null, "varchar(%d)", "character varying", "timestamp(6) with time zone", " for update"),
+  POSTGRESQL("C", "varchar(%d)", "text", "timestamp(6) with time zone", " for key share"),
+  MARIADB(
+      "ascii_bin",
+      "varchar(%d) character set utf8mb4 collate utf8mb4_bin",
+      "longtext character set utf8mb4 collate utf8mb4_bin",
+      "datetime(6)",
+      " lock in share mode") {
+    @Override
+    public boolean readsLagBehindWrites() {
+      return true;
+    }
+
+    @Override
+    public boolean matchesTextLoosely() {
+      return true;
+    }
+
+    @Override
+    public String primaryKeyHint() {
+      return " force index (primary)";
+    }
+
+    @Override
+    public Object timeValue(Instant time) {
+      return LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+    }
+
+    @Override
+    public Instant readTime(ResultSet row, int position) throws SQLException {
+      return row.getObject(position, LocalDateTime.class).toInstant(ZoneOffset.UTC);
+    }
+  };
+
+  private static final String SETTING = "smartid.database";
+
+  private final @Nullable String idCollation;
+  private final String textType;
+  private final String documentType;
+  private final String timeType;
+  private final String shareLock;
+
+  SqlFlavor(
+      @Nullable String idCollation,
+      String textType,
+      String documentType,
+      String timeType,
+      String shareLock) {
+    this.idCollation = idCollation;
+    this.textType = textType;
+    this.documentType = documentType;
+    this.timeType = timeType;
+    this.shareLock = shareLock;
+  }
+
+  /**
+   * The flavor that the settings name, or else the one of the dialect.
+   *
+   * @throws SmartIdException if there is none
+   */
+  public static SqlFlavor of(Dialect dialect, Map<String, Object> settings) {
+    String named = Objects.toString(settings.get(SETTING), "").strip();
+    if (!named.isEmpty()) {
+      return Arrays.stream(values())
+          .filter(flavor -> flavor.name().equalsIgnoreCase(named))
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new SmartIdException(
+                      "%s: '%s' is not a supported database. Use h2, postgresql or mariadb."
+                          .formatted(SETTING, named)));
+    }
+    if (dialect instanceof H2Dialect) {
+      return H2;
+    }
+    if (dialect instanceof PostgreSQLDialect) {
+      return POSTGRESQL;
+    }
+    if (dialect instanceof MariaDBDialect) {
+      return MARIADB;
+    }
+    throw new SmartIdException(
+        "%s is not supported. If the database takes the SQL of h2, postgresql or mariadb, set %s to that name."
+            .formatted(dialect.getClass().getSimpleName(), SETTING));
+  }
+
+  /** The collation that compares ids byte by byte, where the default does not. */
+  public @Nullable String idCollation() {
+    return idCollation;
+  }
+
+  /** The column type for short text in any script. */
+  public String textType(int length) {
+    return String.format(Locale.ROOT, textType, length);
+  }
+
+  /** The column type for a JSON document that must come back as it was written. */
+  public String documentType() {
+    return documentType;
+  }
+
+  /** The column type for an instant. */
+  public String timeType() {
+    return timeType;
+  }
+
+  /** The clause that ends a select with the given lock. */
+  public String clause(RowLock lock) {
+    return switch (lock) {
+      case NONE -> "";
+      case CURRENT -> readsLagBehindWrites() ? shareLock : "";
+      case SHARE -> shareLock;
+      case EXCLUSIVE -> " for update";
+    };
+  }
+
+  /**
+   * Whether a transaction can write over rows that its plain selects do not show yet, as under
+   * InnoDB's repeatable read. The other databases either show the rows or fail the write.
+   */
+  public boolean readsLagBehindWrites() {
+    return false;
+  }
+
+  /** Whether the default collation takes other spellings of a text for equal. */
+  public boolean matchesTextLoosely() {
+    return false;
+  }
+
+  /** Follows a table in a locking select by key, where a scan would lock unrelated rows. */
+  public String primaryKeyHint() {
+    return "";
+  }
+
+  /** What to bind for an instant. */
+  public Object timeValue(Instant time) {
+    return time.atOffset(ZoneOffset.UTC);
+  }
+
+  /** Reads what {@link #timeValue} bound. */
+  public Instant readTime(ResultSet row, int position) throws SQLException {
+    return row.getObject(position, OffsetDateTime.class).toInstant();
+  }
+}

@@ -1,0 +1,51 @@
+package dev.smartid.hibernate.internal.sql;
+
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** A thread-safe map that compares its keys by identity, and does not keep them alive. */
+public final class WeakIdentityMap<V> {
+  private final Map<Key, V> entries = new ConcurrentHashMap<>();
+  private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
+
+  public @Nullable V get(Object key) {
+    return entries.isEmpty() ? null : entries.get(new Key(key, null));
+  }
+
+  public void put(Object key, V value) {
+    for (Object stale = collected.poll(); stale instanceof Key old; stale = collected.poll()) {
+      entries.remove(old);
+    }
+    entries.put(new Key(key, collected), value);
+  }
+
+  public void remove(Object key) {
+    if (!entries.isEmpty()) {
+      entries.remove(new Key(key, null));
+    }
+  }
+
+  private static final class Key extends WeakReference<Object> {
+    private final int hash;
+
+    Key(Object referent, @Nullable ReferenceQueue<Object> queue) {
+      super(referent, queue);
+      hash = System.identityHashCode(referent);
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      Object referent = get();
+      return this == other
+          || (referent != null && other instanceof Key key && key.refersTo(referent));
+    }
+
+    @Override
+    public int hashCode() {
+      return hash;
+    }
+  }
+}

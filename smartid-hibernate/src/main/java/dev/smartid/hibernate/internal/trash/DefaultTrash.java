@@ -1,0 +1,178 @@
+package dev.smartid.hibernate.internal.trash;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.internal.history.HistoryTable;
+import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** The trash as one session sees it. */
+public final class DefaultTrash implements Trash {
+  private final Trashing trashing;
+  private final SmartModel model;
+  private final SessionImplementor session;
+
+  public DefaultTrash(Trashing trashing, SessionImplementor session) {
+    this.trashing = trashing;
+    this.model = trashing.model();
+    this.session = session;
+  }
+
+  @Override
+  public boolean contains(SmartId id) {
+    session.checkOpen();
+    return model
+        .rowOf(id)
+        .filter(
+            row ->
+                isRemovalPending(row)
+                    || RowState.read(session, model.flavor(), row, RowLock.NONE)
+                        .filter(RowState::isTrashed)
+                        .isPresent())
+        .isPresent();
+  }
+
+  @Override
+  public Object restore(SmartId id) {
+    WritePaths.requireTransaction(session, "Restoring " + id);
+    RowRef row = model.rowOf(id).orElseThrow(() -> unknown(id));
+    return new Restorer(trashing, session).restore(lock(row));
+  }
+
+  @Override
+  public <T> T replace(T entity) {
+    RowRef row = model.rowOf(entity);
+    WritePaths.requireTransaction(session, "Replacing " + row);
+    if (session.contains(entity) && InstanceMarks.isTrashed(model, session, entity)) {
+      if (isRemovalPending(row)) {
+        session.flush();
+      }
+      session.detach(entity); // its fields are the new state, which no flush or refresh may touch
+    }
+    RowState state = lock(row);
+    if (!state.isTrashed()) {
+      throw new SmartIdException(
+          row + " is not in the trash. Change the live entity, or remove it first.");
+    }
+    return new Replacer(trashing, session).replace(state, entity);
+  }
+
+  @Override
+  public <T> List<TrashEntry<T>> list(Class<T> type) {
+    return list(type, Paging.oldest(Integer.MAX_VALUE));
+  }
+
+  @Override
+  public <T> List<TrashEntry<T>> list(Class<T> type, Paging paging) {
+    SmartType smart = model.requireType(type);
+    trashing.versions().catchUp(session);
+    HistoryTable table = trashing.versions().table();
+    List<StoredVersion> last =
+        table.trashed(
+            session,
+            smart,
+            model.factory().getMappingMetamodel().getEntityDescriptor(type),
+            paging);
+    Map<SmartId, T> entities = load(type, smart, last);
+    Map<Long, List<SmartId>> taken =
+        table.stillTakenBy(
+            session,
+            last.stream().filter(DefaultTrash::isRoot).map(StoredVersion::mark).collect(toSet()));
+
+    List<TrashEntry<T>> entries = new ArrayList<>();
+    for (StoredVersion stored : last) {
+      SmartId id = stored.id();
+      T entity = entities.get(id);
+      if (entity != null) { // native SQL may have deleted the row
+        EntityVersion version = stored.version();
+        List<SmartId> others =
+            isRoot(stored)
+                ? taken.getOrDefault(stored.mark(), List.of()).stream()
+                    .filter(other -> !other.equals(id))
+                    .toList()
+                : List.of();
+        entries.add(
+            new TrashEntry<>(
+                id,
+                entity,
+                version.at(),
+                version.actor(),
+                version.reason(),
+                requireNonNull(stored.root()),
+                others));
+      }
+    }
+    return List.copyOf(entries);
+  }
+
+  @Override
+  public <R extends @Nullable Object> R include(Supplier<R> work) {
+    return Visibility.include(session, work);
+  }
+
+  private <T> Map<SmartId, T> load(Class<T> type, SmartType smart, List<StoredVersion> versions) {
+    List<Object> keys =
+        versions.stream()
+            .flatMap(stored -> smart.rowSpelledBy(stored.id()).stream())
+            .map(RowRef::key)
+            .toList();
+    String hql = "select e from " + type.getName() + " e where id(e) in :keys";
+    return include(
+        () -> {
+          Map<SmartId, T> entities = new HashMap<>();
+          for (List<Object> chunk : Sql.chunks(keys)) {
+            session
+                .createSelectionQuery(hql, type)
+                .setParameterList("keys", chunk)
+                .getResultList()
+                .forEach(entity -> entities.put(model.rowOf(entity).id(), entity));
+          }
+          return entities;
+        });
+  }
+
+  /**
+   * Writes everything pending, so that the database and the history can be asked, and locks a row.
+   */
+  private RowState lock(RowRef row) {
+    session.flush();
+    trashing.versions().journal(session).write();
+    return RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
+        .orElseThrow(() -> unknown(row.id()));
+  }
+
+  private boolean isRemovalPending(RowRef row) {
+    TrashAction removal = Removal.of(row.entryIn(session));
+    return removal != null && !removal.isExecuted();
+  }
+
+  private static boolean isRoot(StoredVersion stored) {
+    return stored.id().equals(stored.root());
+  }
+
+  private static UnknownIdException unknown(SmartId id) {
+    return new UnknownIdException(
+        id, "No entity has the id " + id + ", in the trash or outside it.");
+  }
+}

@@ -1,0 +1,42 @@
+package dev.smartid.hibernate.internal.trash;
+
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One call of {@code remove}, with everything that it takes along. */
+final class Deletion {
+  private static final SecureRandom RANDOM = new SecureRandom();
+
+  /** Random, so that no counter is shared; 63 bits make a collision as good as impossible. */
+  private final long mark = RANDOM.nextLong(1, Long.MAX_VALUE);
+
+  private final boolean orphan;
+  private final List<TrashAction> members = new ArrayList<>();
+
+  /** Takes whether Hibernate, not the application, asked for it. */
+  Deletion(boolean orphan) {
+    this.orphan = orphan;
+  }
+
+  long mark() {
+    return mark;
+  }
+
+  void add(TrashAction member) {
+    members.add(member);
+  }
+
+  /** The entity that was removed. */
+  TrashAction root() {
+    return members.get(0);
+  }
+
+  boolean isOrphanRemoval() {
+    return orphan;
+  }
+
+  void cancel() {
+    members.forEach(TrashAction::cancel);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.RestoreConflictException;
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.history.HistoryTable;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.hibernate.engine.spi.SessionImplementor;
+
+/** Undoes one delete. */
+final class Restorer {
+  private final Trashing trashing;
+  private final SmartModel model;
+  private final SessionImplementor session;
+
+  Restorer(Trashing trashing, SessionImplementor session) {
+    this.trashing = trashing;
+    this.model = trashing.model();
+    this.session = session;
+  }
+
+  Object restore(RowState asked) {
+    RowRef row = asked.row();
+    if (asked.isTrashed()) {
+      Map<SmartId, SmartId> roots = takenBy(asked);
+      Set<RowRef> candidates = new LinkedHashSet<>(Set.of(row));
+      roots.keySet().forEach(id -> model.rowOf(id).ifPresent(candidates::add));
+      List<RowState> members =
+          RowState.read(session, model.flavor(), candidates, RowLock.EXCLUSIVE).stream()
+              .filter(member -> member.mark() == asked.mark())
+              .toList();
+      Set<RowRef> rows =
+          members.stream().map(RowState::row).collect(Collectors.toCollection(LinkedHashSet::new));
+      RowRef root =
+          Optional.ofNullable(roots.get(row.id()))
+              .flatMap(model::rowOf)
+              .filter(rows::contains)
+              .orElse(row);
+      checkHolders(row, root, rows);
+
+      new MarkWriter(trashing, session).untrash(members);
+      new Reloader(model, session).returned(rows);
+    }
+    return new Reloader(model, session).live(row);
+  }
+
+  private Map<SmartId, SmartId> takenBy(RowState asked) {
+    HistoryTable table = trashing.versions().table();
+    Map<SmartId, SmartId> roots = table.takenBy(session, asked.mark(), RowLock.NONE);
+    return roots.containsKey(asked.row().id())
+        ? roots
+        : table.takenBy(session, asked.mark(), RowLock.CURRENT);
+  }
+
+  /** Nothing may come back while that to which it belongs stays in the trash. */
+  private void checkHolders(RowRef asked, RowRef root, Set<RowRef> members) {
+    if (!holds(asked, root, members)) {
+      throw conflict(
+          asked,
+          root,
+          "%s went to the trash with %s. Restore %2$s, which brings both back."
+              .formatted(asked, root));
+    }
+    Map<RowRef, RowRef> heldBy = new LinkedHashMap<>();
+    holdersOf(root).forEach(holder -> heldBy.put(holder, root));
+    members.forEach(
+        member -> model.parentOf(member).ifPresent(parent -> heldBy.put(parent, member)));
+    heldBy.keySet().removeAll(members);
+    for (RowState holder : RowState.read(session, model.flavor(), heldBy.keySet(), RowLock.SHARE)) {
+      if (holder.isTrashed()) {
+        throw conflict(
+            asked,
+            holder.row(),
+            "%s belongs to %s, which is in the trash. Restore %2$s first."
+                .formatted(heldBy.get(holder.row()), holder.row()));
+      }
+    }
+  }
+
+  /** Whether removing one member would have taken another, as it does both ways in a cycle. */
+  private boolean holds(RowRef holder, RowRef held, Set<RowRef> members) {
+    Set<RowRef> seen = new HashSet<>(Set.of(held));
+    Deque<RowRef> open = new ArrayDeque<>(seen);
+    while (!seen.contains(holder) && !open.isEmpty()) {
+      holdersOf(open.remove()).stream()
+          .filter(members::contains)
+          .filter(seen::add)
+          .forEach(open::add);
+    }
+    return seen.contains(holder);
+  }
+
+  /** The entities whose removal cascades to a row. */
+  private List<RowRef> holdersOf(RowRef row) {
+    List<RowRef> holders = new ArrayList<>();
+    model.parentOf(row).ifPresent(holders::add);
+    for (Association association : model.associationsTo(row.type())) {
+      SmartType owner = association.ownerType();
+      if (owner != null && association.cascadesRemove()) {
+        association
+            .ownersOf(session, model.flavor(), List.of(row.key()), RowLock.NONE)
+            .forEach(key -> holders.add(owner.row(key)));
+      }
+    }
+    return holders;
+  }
+
+  private static RestoreConflictException conflict(RowRef asked, RowRef blocker, String message) {
+    return new RestoreConflictException(asked.id(), blocker.id(), message);
+  }
+}

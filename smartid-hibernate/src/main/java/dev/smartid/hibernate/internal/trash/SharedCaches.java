@@ -1,0 +1,98 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import org.hibernate.cache.spi.TimestampsCache;
+import org.hibernate.cache.spi.access.CachedDomainDataAccess;
+import org.hibernate.cache.spi.access.CollectionDataAccess;
+import org.hibernate.cache.spi.access.EntityDataAccess;
+import org.hibernate.cache.spi.access.SoftLock;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.entity.EntityPersister;
+
+/**
+ * Keeps the second-level and query caches right while rows go to the trash and return. An entry is
+ * locked until the transaction ends, as Hibernate locks it for a write of its own.
+ */
+final class SharedCaches implements TransactionLocal.Value {
+  private final SmartModel model;
+  private final List<Runnable> atCompletion = new ArrayList<>();
+
+  SharedCaches(SmartModel model) {
+    this.model = model;
+  }
+
+  /** Locks the entries of these rows, and those of the collections and entities that show them. */
+  void lock(SessionImplementor session, List<RowRef> rows) {
+    RowRef.keysByType(rows)
+        .forEach(
+            (type, keys) -> {
+              keys.forEach(key -> lockEntity(session, type.persister(), key));
+              for (Association association : model.associationsTo(type)) {
+                if (association.attribute() instanceof PluralAttributeMapping plural
+                    && plural.getCollectionDescriptor().hasCache()) {
+                  CollectionPersister collection = plural.getCollectionDescriptor();
+                  CollectionDataAccess cache = collection.getCacheAccessStrategy();
+                  for (Object owner :
+                      association.ownersOf(session, model.flavor(), keys, RowLock.NONE)) {
+                    lock(
+                        session,
+                        cache,
+                        cache.generateCacheKey(
+                            owner,
+                            collection,
+                            session.getFactory(),
+                            session.getTenantIdentifier()));
+                  }
+                } else if (association.kind() == Association.Kind.INVERSE_ONE
+                    && association.owner().canWriteToCache()) {
+                  association
+                      .ownersOf(session, model.flavor(), keys, RowLock.NONE)
+                      .forEach(owner -> lockEntity(session, association.owner(), owner));
+                }
+              }
+            });
+  }
+
+  /** Outdates the cached results that read these types. Hibernate's queue does so for removals. */
+  void invalidateQueries(SessionImplementor session, Set<SmartType> types) {
+    if (session.getFactory().getSessionFactoryOptions().isQueryCacheEnabled()) {
+      TimestampsCache timestamps = session.getFactory().getCache().getTimestampsCache();
+      String[] tables = types.stream().map(SmartType::table).toArray(String[]::new);
+      timestamps.preInvalidate(tables, session);
+      atCompletion.add(() -> timestamps.invalidate(tables, session));
+    }
+  }
+
+  private void lockEntity(SessionImplementor session, EntityPersister entity, Object key) {
+    if (entity.canWriteToCache()) {
+      EntityDataAccess cache = entity.getCacheAccessStrategy();
+      lock(
+          session,
+          cache,
+          cache.generateCacheKey(key, entity, session.getFactory(), session.getTenantIdentifier()));
+    }
+  }
+
+  private void lock(SessionImplementor session, CachedDomainDataAccess cache, Object key) {
+    SoftLock lock = cache.lockItem(session, key, null);
+    cache.remove(session, key);
+    atCompletion.add(() -> cache.unlockItem(session, key, lock));
+  }
+
+  @Override
+  public void afterCompletion(boolean successful, boolean delayed) {
+    List<Runnable> due = List.copyOf(atCompletion);
+    atCompletion.clear();
+    due.forEach(Runnable::run);
+  }
+}

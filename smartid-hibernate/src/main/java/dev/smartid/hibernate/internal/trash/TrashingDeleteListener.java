@@ -1,0 +1,147 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.hibernate.internal.model.Conflicts;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import java.util.function.Supplier;
+import org.hibernate.Hibernate;
+import org.hibernate.action.internal.DelayedPostInsertIdentifier;
+import org.hibernate.engine.internal.ForeignKeys;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.event.internal.DefaultDeleteEventListener;
+import org.hibernate.event.spi.DeleteContext;
+import org.hibernate.event.spi.DeleteEvent;
+import org.hibernate.event.spi.DeleteEventListener;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.proxy.HibernateProxy;
+import org.hibernate.proxy.LazyInitializer;
+
+/**
+ * Removes smart entities, and leaves the others to Hibernate.
+ *
+ * <p>Hibernate's own listener would null foreign keys, erase collection rows, and fail the flush
+ * for each live entity that still refers to the removed one. This one only cascades.
+ */
+public final class TrashingDeleteListener extends DefaultDeleteEventListener {
+  private final DeleteEventListener standard;
+  private final Supplier<Trashing> trashing;
+
+  public TrashingDeleteListener(DeleteEventListener standard, Supplier<Trashing> trashing) {
+    this.standard = standard;
+    this.trashing = trashing;
+  }
+
+  @Override
+  public void onDelete(DeleteEvent event, DeleteContext context) {
+    EventSource session = event.getSession();
+    LazyInitializer lazy = HibernateProxy.extractLazyInitializer(event.getObject());
+    EntityPersister persister =
+        lazy != null
+            ? session.getFactory().getMappingMetamodel().getEntityDescriptor(lazy.getEntityName())
+            : session.getEntityPersister(event.getEntityName(), event.getObject());
+    if (!(persister instanceof SmartPersister)) {
+      standard.onDelete(event, context);
+      return;
+    }
+    PersistenceContext entries = session.getPersistenceContextInternal();
+    Removals removals = trashing.get().removals(session);
+    Object entity = entries.unproxyAndReassociate(event.getObject());
+    if (!entries.isEntryFor(entity)) {
+      boolean unsaved = ForeignKeys.isTransient(persister.getEntityName(), entity, null, session);
+      if (unsaved && removals.current != null) {
+        // The removed owner stays managed, so the flush would cascade to this child and insert it
+        // live.
+        session.persist(entity);
+      } else if (unsaved || session.getFactory().getSessionFactoryOptions().isJpaBootstrap()) {
+        standard.onDelete(event, context); // ignores the one, and refuses the other
+        return;
+      } else {
+        entity = managedCopy(session, entity);
+      }
+    }
+    remove(session, removals, entity, context);
+  }
+
+  /** Hibernate's own API lets a detached entity be removed. */
+  private Object managedCopy(EventSource session, Object detached) {
+    RowRef row = trashing.get().model().rowOf(detached);
+    EntityPersister persister = row.type().persister();
+    Object managed = Hibernate.unproxy(row.load(session));
+    if (managed == null
+        || (persister.isVersioned()
+            && !persister
+                .getVersionType()
+                .isEqual(persister.getVersion(detached), persister.getVersion(managed)))) {
+      throw Conflicts.stale(row, "was changed or deleted by another transaction");
+    }
+    return managed;
+  }
+
+  private void remove(
+      EventSource session, Removals removals, Object entity, DeleteContext context) {
+    PersistenceContext entries = session.getPersistenceContextInternal();
+    EntityEntry entry = entries.getEntry(entity);
+    if (Removal.of(entry) != null
+        || InstanceMarks.isTrashed(trashing.get().model(), session, entity)) {
+      return;
+    }
+    Deletion outer = removals.current;
+    Deletion deletion = outer != null ? outer : new Deletion(entries.getCascadeLevel() > 0);
+    removals.current = deletion;
+    try {
+      session.getFactory().getEventEngine().getCallbackRegistry().preRemove(entity);
+      EntityPersister persister = entry.getPersister();
+      Object[] state =
+          entry.getLoadedState() == null
+              ? persister.getValues(entity)
+              : entry.getLoadedState().clone();
+      session
+          .getInterceptor()
+          .onRemove(
+              entity,
+              entry.getId(),
+              state,
+              persister.getPropertyNames(),
+              persister.getPropertyTypes());
+
+      TrashAction action =
+          new TrashAction(
+              removals,
+              trashing.get().model().requireType(persister),
+              deletion,
+              entity,
+              entry,
+              state,
+              session);
+      deletion.add(action);
+      Removal.note(entry, action);
+      InstanceMarks.set(entity, true);
+
+      cascadeBeforeDelete(session, persister, entity, context);
+      removeComposedChildren(session, removals, entry, context);
+      session.getActionQueue().addAction(action);
+      cascadeAfterDelete(session, persister, entity, context);
+    } finally {
+      removals.current = outer;
+    }
+  }
+
+  private void removeComposedChildren(
+      EventSource session, Removals removals, EntityEntry parent, DeleteContext context) {
+    if (parent.getId() instanceof DelayedPostInsertIdentifier) {
+      return; // without a key yet, it can have no child
+    }
+    SmartModel model = trashing.get().model();
+    for (RowRef row :
+        model.childrenOf(model.requireType(parent.getPersister()).row(parent.getId()))) {
+      Object child = session.find(row.type().persister().getMappedClass(), row.key());
+      if (child != null) {
+        remove(session, removals, Hibernate.unproxy(child), context);
+      }
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.LoadQueryInfluencers;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.entity.EntityNameUse;
+import org.hibernate.query.sqm.ComparisonOperator;
+import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.hibernate.sql.ast.tree.expression.ColumnReference;
+import org.hibernate.sql.ast.tree.expression.QueryLiteral;
+import org.hibernate.sql.ast.tree.from.TableGroup;
+import org.hibernate.sql.ast.tree.from.TableReference;
+import org.hibernate.sql.ast.tree.predicate.ComparisonPredicate;
+import org.hibernate.sql.ast.tree.predicate.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hides trashed rows from SQL, unless the session is inside {@code Trash.include}.
+ *
+ * <p>The predicate is part of the mapping and not a filter, since an enabled filter turns off plan
+ * caching and misses stateless sessions. A filter without a condition only signals the exception.
+ */
+public final class Visibility {
+  /** The filter that is enabled while trashed entities are visible. */
+  public static final String FILTER = "smartid_include_trashed";
+
+  private Visibility() {}
+
+  public static boolean includesTrashed(LoadQueryInfluencers influencers) {
+    return influencers.hasEnabledFilters() && influencers.getEnabledFilterNames().contains(FILTER);
+  }
+
+  public static boolean includesTrashed(SharedSessionContractImplementor session) {
+    return includesTrashed(session.getLoadQueryInfluencers());
+  }
+
+  /** Adds {@code smartid_trashed = 0} for the entity that a table group stands for. */
+  public static void hideTrashed(
+      EntityMappingType entity,
+      TableGroup tables,
+      Consumer<Predicate> predicates,
+      SqlAstCreationState state) {
+    if (includesTrashed(state.getLoadQueryInfluencers())) {
+      return;
+    }
+    BasicValuedModelPart mark =
+        (BasicValuedModelPart) entity.findAttributeMapping(HiddenColumns.MARK);
+    if (entity.getSuperMappingType()
+        != null) { // or Hibernate prunes the root's table from the join
+      state.registerEntityNameUsage(
+          tables, EntityNameUse.EXPRESSION, entity.getRootEntityDescriptor().getEntityName());
+    }
+    TableReference table =
+        tables.resolveTableReference(
+            tables.getNavigablePath(), mark.getContainingTableExpression());
+    predicates.accept(
+        new ComparisonPredicate(
+            new ColumnReference(table, mark),
+            ComparisonOperator.EQUAL,
+            new QueryLiteral<>(0L, mark)));
+  }
+
+  /** Whether a session must treat a loaded entity as absent. */
+  public static boolean isHidden(
+      SmartModel model, SharedSessionContractImplementor session, @Nullable Object entity) {
+    return entity != null
+        && !includesTrashed(session)
+        && InstanceMarks.isTrashed(model, session, entity);
+  }
+
+  /** Runs work with trashed entities visible. */
+  static <R extends @Nullable Object> R include(SessionImplementor session, Supplier<R> work) {
+    if (includesTrashed(session)) {
+      return work.get();
+    }
+    session.enableFilter(FILTER);
+    try {
+      return work.get();
+    } finally {
+      session.getLoadQueryInfluencers().disableFilter(FILTER);
+      if (session.isOpen()) {
+        dropTrashedMembers(session);
+      }
+    }
+  }
+
+  /** Makes the loaded collections, and their snapshots, look as if they had loaded outside. */
+  private static void dropTrashedMembers(SessionImplementor session) {
+    PersistenceContext context = session.getPersistenceContextInternal();
+    java.util.function.Predicate<Object> hidden =
+        member ->
+            InstanceMarks.isKnownTrashed(member)
+                && Removal.of(context.getEntry(Hibernate.unproxy(member))) == null;
+    context.forEachCollectionEntry(
+        (collection, entry) -> {
+          CollectionPersister persister = entry.getLoadedPersister();
+          if (persister == null
+              || !collection.wasInitialized()
+              || !persister.getElementType().isEntityType()) {
+            return;
+          }
+          Object stored = collection.getStoredSnapshot();
+          java.util.Collection<?> snapshot =
+              stored instanceof Map<?, ?> map
+                  ? map.values()
+                  : stored instanceof List<?> list ? list : null;
+          if (snapshot == null || snapshot.removeIf(hidden)) {
+            for (Iterator<?> entries = collection.entries(persister); entries.hasNext(); ) {
+              if (hidden.test(collection.getElement(entries.next()))) {
+                entries.remove();
+              }
+            }
+          }
+        },
+        false);
+  }
+}

@@ -1,0 +1,134 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.Arrays;
+import java.util.Objects;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.event.internal.FlushVisitor;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.loader.ast.spi.CascadingFetchProfile;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps {@code persist}, {@code merge} and the flush from changing or reviving trashed entities.
+ */
+public final class WriteGuards {
+  private final SmartModel model;
+
+  public WriteGuards(SmartModel model) {
+    this.model = model;
+  }
+
+  /**
+   * Decides on a smart entity that is about to be persisted.
+   *
+   * @param cascaded whether the call comes from an association and not from the application
+   * @return false if the entity is trashed, and the cascade ends here
+   */
+  public boolean admitPersist(
+      EventSource session, EntityPersister persister, Object entity, boolean cascaded) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    if (entry == null) {
+      Object key = persister.getIdentifier(entity, session);
+      RowRef row = key == null ? null : model.requireType(persister).row(key);
+      if (row != null && InstanceMarks.isKnownTrashed(row.instanceIn(session))) {
+        throw NewRows.trashedId(row);
+      }
+      return true;
+    }
+    if (!cascaded) {
+      if (InstanceMarks.isTrashed(model, session, entity)) {
+        throw NewRows.trashedId(model.rowOf(entity));
+      }
+      return true;
+    }
+    TrashAction removal = Removal.of(entry);
+    if (removal != null
+        && !removal.isExecuted()
+        && removal.deletion().isOrphanRemoval()
+        && removal.deletion().root() == removal) {
+      removal.deletion().cancel(); // it has moved to another owner, and is no orphan after all
+    }
+    return !InstanceMarks.isKnownTrashed(entity);
+  }
+
+  /**
+   * Names the trash as the cause, if it is, when Hibernate has refused to persist a detached
+   * entity.
+   */
+  public void explainDetached(EventSource session, EntityPersister persister, Object entity) {
+    if (persister.getIdentifier(entity, session) != null) {
+      RowRef row = model.rowOf(entity);
+      if (RowState.read(session, model.flavor(), row, RowLock.NONE)
+          .filter(RowState::isTrashed)
+          .isPresent()) {
+        throw NewRows.trashedId(row);
+      }
+    }
+  }
+
+  /** The trashed entity that a merge would write to, if there is one. */
+  public @Nullable Object trashedMergeTarget(
+      EventSource session, EntityPersister persister, Object entity) {
+    Object target = entity;
+    if (!session.getPersistenceContextInternal().isEntryFor(entity)) {
+      if (persister.getIdentifier(entity, session) == null) {
+        return null;
+      }
+      RowRef row = model.rowOf(entity);
+      target =
+          session
+              .getLoadQueryInfluencers()
+              .fromInternalFetchProfile(CascadingFetchProfile.MERGE, () -> row.load(session));
+    }
+    return target != null && InstanceMarks.isTrashed(model, session, target) ? target : null;
+  }
+
+  /**
+   * Flushes a trashed entity, which writes nothing. Changes to an entity that the session itself
+   * has removed are dropped, as a delete drops them; changes to any other are refused.
+   */
+  public void flushTrashed(EventSource session, Object entity, EntityEntry entry) {
+    EntityPersister persister = entry.getPersister();
+    Object[] loaded = entry.getLoadedState();
+    if (loaded != null && Removal.of(entry) == null && entry.requiresDirtyCheck(entity)) {
+      Object[] values = persister.getValues(entity);
+      int[] dirty = persister.findDirty(values, loaded, entity, session);
+      if (dirty != null
+          && Arrays.stream(dirty)
+              .anyMatch(
+                  i ->
+                      !storesTheSame(
+                          session, persister.getAttributeMapping(i), values[i], loaded[i]))) {
+        throw new TrashedException(model.rowOf(entity).id());
+      }
+    }
+    if (persister
+        .hasCollections()) { // Hibernate deletes the rows of a collection that no flush reaches
+      new FlushVisitor(session, entity)
+          .processEntityPropertyValues(
+              loaded != null ? loaded : persister.getValues(entity), persister.getPropertyTypes());
+    }
+  }
+
+  /** A converted value without {@code equals} looks changed at every flush. */
+  private static boolean storesTheSame(
+      EventSource session,
+      AttributeMapping attribute,
+      @Nullable Object first,
+      @Nullable Object second) {
+    return !attribute.isPluralAttributeMapping()
+        && !(attribute instanceof ToOneAttributeMapping)
+        && Objects.deepEquals(
+            attribute.disassemble(first, session), attribute.disassemble(second, session));
+  }
+}
