@@ -1,5 +1,9 @@
 package dev.smartid;
 
+import dev.smartid.MappingRefusedException;
+import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

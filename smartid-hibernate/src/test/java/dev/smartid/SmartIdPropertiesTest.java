@@ -1,5 +1,8 @@
 package dev.smartid;
 
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

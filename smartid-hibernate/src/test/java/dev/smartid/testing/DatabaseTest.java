@@ -1,0 +1,158 @@
+package dev.smartid.testing;
+
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartSession;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.hibernate.Hibernate;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.TestInstance;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+
+/**
+ * A test of one model on every database. Each test starts with empty tables, and ends with a check
+ * that every row equals its last version.
+ */
+@OnEveryDatabase
+@TestInstance(TestInstance.Lifecycle.PER_CLASS)
+public abstract class DatabaseTest {
+  protected final ManualClock clock = new ManualClock();
+  @Parameter protected Database database;
+  protected Scratch scratch;
+  protected Unit unit;
+
+  /** The model. By default it is the entities that the test class declares. */
+  protected List<Class<?>> entities() {
+    return entitiesIn(getClass());
+  }
+
+  protected Map<String, Object> settings() {
+    return Map.of();
+  }
+
+  public static List<Class<?>> entitiesIn(Class<?> holder) {
+    return Arrays.stream(holder.getDeclaredClasses())
+        .filter(type -> type.isAnnotationPresent(Entity.class))
+        .toList();
+  }
+
+  @BeforeParameterizedClassInvocation
+  void start(Database target) {
+    Map<String, Object> settings = new HashMap<>(settings());
+    settings.put("smartid.clock", clock);
+    scratch = target.createScratch();
+    unit = null;
+    unit = new Unit(scratch, entities(), settings);
+  }
+
+  @AfterEach
+  void checkAndWipe() {
+    try {
+      unit.run(em -> new HistoryInvariant(em).check());
+    } finally {
+      unit.wipe(database);
+      unit.factory().getCache().evictAll();
+    }
+  }
+
+  @AfterParameterizedClassInvocation
+  void stop() {
+    if (unit != null) {
+      unit.close();
+    }
+    scratch.close();
+  }
+
+  protected void tx(Consumer<EntityManager> work) {
+    unit.run(work);
+  }
+
+  protected <T> T get(Function<EntityManager, T> work) {
+    return unit.call(work);
+  }
+
+  protected static SmartSession smart(EntityManager em) {
+    return SmartSession.of(em);
+  }
+
+  /** Persists entities in one transaction, and returns the id of the first. */
+  protected SmartId save(Object... entities) {
+    return get(
+        em -> {
+          Arrays.stream(entities).forEach(em::persist);
+          return smart(em).idOf(entities[0]);
+        });
+  }
+
+  /** Changes one entity in a transaction of its own. */
+  protected <T> void edit(Class<T> type, SmartId id, Consumer<T> change) {
+    tx(em -> change.accept(find(em, type, id)));
+  }
+
+  protected static <T> T find(EntityManager em, Class<T> type, SmartId id) {
+    return type.cast(Hibernate.unproxy(smart(em).find(type, id).orElseThrow()));
+  }
+
+  protected void remove(SmartId id) {
+    tx(em -> em.remove(smart(em).find(id).orElseThrow()));
+  }
+
+  protected void restore(SmartId id) {
+    tx(em -> smart(em).trash().restore(id));
+  }
+
+  protected SmartId idOf(Object entity) {
+    return get(em -> smart(em).idOf(entity));
+  }
+
+  protected boolean isTrashed(Object entityOrId) {
+    return get(
+        em ->
+            smart(em)
+                .trash()
+                .contains(entityOrId instanceof SmartId id ? id : smart(em).idOf(entityOrId)));
+  }
+
+  protected List<EntityVersion> versions(Object entityOrId) {
+    return get(
+        em ->
+            smart(em)
+                .history()
+                .versions(entityOrId instanceof SmartId id ? id : smart(em).idOf(entityOrId)));
+  }
+
+  protected List<EntityVersion.Status> statuses(Object entityOrId) {
+    return versions(entityOrId).stream().map(EntityVersion::status).toList();
+  }
+
+  protected List<?> query(String hql) {
+    return get(em -> em.createQuery(hql, Object.class).getResultList());
+  }
+
+  /** Runs a transaction that must fail, and returns the exception of a class among the causes. */
+  protected <X extends Throwable> X failure(Class<X> expected, Consumer<EntityManager> work) {
+    return causeOf(expected, () -> tx(work));
+  }
+
+  public static <X extends Throwable> X causeOf(Class<X> expected, Runnable work) {
+    Throwable thrown = catchThrowable(work::run);
+    for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
+      if (expected.isInstance(cause)) {
+        return expected.cast(cause);
+      }
+    }
+    throw new AssertionError(
+        "Expected " + expected.getSimpleName() + ", but got " + thrown, thrown);
+  }
+}

@@ -1,0 +1,147 @@
+package dev.smartid.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartSession;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Embeddable;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.OneToOne;
+import jakarta.persistence.Version;
+import jakarta.persistence.metamodel.Attribute;
+import jakarta.persistence.metamodel.EntityType;
+import jakarta.persistence.metamodel.ManagedType;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Field;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.LongStream;
+import org.hibernate.Hibernate;
+import org.hibernate.annotations.Formula;
+import org.hibernate.annotations.UpdateTimestamp;
+
+/** Checks the first promise for every row that has a history: its last version equals it. */
+final class HistoryInvariant {
+  /** Bulk tests check their own totals. */
+  private static final int ROWS_PER_TYPE = 200;
+
+  private final EntityManager em;
+  private final SmartSession smart;
+
+  HistoryInvariant(EntityManager em) {
+    this.em = em;
+    this.smart = SmartSession.of(em);
+  }
+
+  void check() {
+    for (EntityType<?> type : em.getMetamodel().getEntities()) {
+      if (type.getJavaType().isAnnotationPresent(SmartEntity.class)) {
+        List<?> rows =
+            smart
+                .trash()
+                .include(
+                    () ->
+                        em.createQuery("from " + type.getName(), type.getJavaType())
+                            .setMaxResults(ROWS_PER_TYPE)
+                            .getResultList());
+        rows.forEach(row -> check(Hibernate.unproxy(row)));
+      }
+    }
+  }
+
+  private void check(Object row) {
+    SmartId id = smart.idOf(row);
+    List<EntityVersion> versions = smart.history().versions(id);
+    if (versions.isEmpty()) {
+      return;
+    }
+    assertThat(versions)
+        .extracting(EntityVersion::number)
+        .as("numbers of %s", id)
+        .isEqualTo(LongStream.rangeClosed(1, versions.size()).boxed().toList());
+    assertThat(
+            versions.stream()
+                .filter(version -> version.kind() != EntityVersion.Kind.BASELINE)
+                .map(EntityVersion::change))
+        .as("transactions of %s", id)
+        .doesNotHaveDuplicates();
+    EntityVersion last = versions.get(versions.size() - 1);
+    assertThat(last.status() == EntityVersion.Status.TRASHED)
+        .as("status of %s", id)
+        .isEqualTo(smart.trash().contains(id));
+    Object copy = smart.history().at(Object.class, id, last.number()).orElseThrow();
+    assertThat(describe(copy)).as("last version of %s", id).isEqualTo(describe(row));
+  }
+
+  /**
+   * The versioned values of an entity or embeddable, but for entity collections and inverse sides.
+   */
+  private Map<String, Object> describe(Object instance) {
+    ManagedType<?> type = em.getMetamodel().managedType(instance.getClass());
+    boolean hasUnversioned =
+        type.getAttributes().stream().anyMatch(attribute -> has(attribute, NotVersioned.class));
+    Map<String, Object> values = new TreeMap<>();
+    for (Attribute<?, ?> attribute : type.getAttributes()) {
+      boolean bookkeeping = has(attribute, Version.class) || has(attribute, UpdateTimestamp.class);
+      if (has(attribute, NotVersioned.class)
+          || has(attribute, Formula.class)
+          || (hasUnversioned && bookkeeping)
+          || (attribute.isCollection() && !has(attribute, ElementCollection.class))
+          || (has(attribute, OneToOne.class)
+              && !field(attribute).getAnnotation(OneToOne.class).mappedBy().isEmpty())) {
+        continue;
+      }
+      values.put(attribute.getName(), comparable(valueOf(attribute, instance)));
+    }
+    return values;
+  }
+
+  private Object comparable(Object value) {
+    if (value instanceof Collection<?> elements) {
+      return elements.stream().map(this::comparable).map(String::valueOf).sorted().toList();
+    }
+    if (value instanceof Map<?, ?> map) {
+      return comparable(
+          map.entrySet().stream()
+              .map(entry -> entry.getKey() + "=" + comparable(entry.getValue()))
+              .toList());
+    }
+    if (value == null || value.getClass().isArray()) {
+      return Arrays.deepToString(new Object[] {value});
+    }
+    if (Hibernate.getClass(value).isAnnotationPresent(Entity.class)) {
+      return em.getEntityManagerFactory().getPersistenceUnitUtil().getIdentifier(value);
+    }
+    return value.getClass().isAnnotationPresent(Embeddable.class) ? describe(value) : value;
+  }
+
+  private static boolean has(Attribute<?, ?> attribute, Class<? extends Annotation> annotation) {
+    return field(attribute).isAnnotationPresent(annotation);
+  }
+
+  private static Field field(Attribute<?, ?> attribute) {
+    try {
+      return attribute.getJavaMember().getDeclaringClass().getDeclaredField(attribute.getName());
+    } catch (NoSuchFieldException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static Object valueOf(Attribute<?, ?> attribute, Object instance) {
+    try {
+      Field field = field(attribute);
+      field.setAccessible(true);
+      return field.get(instance);
+    } catch (IllegalAccessException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.smartid.testing;
+
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import javax.sql.DataSource;
+
+/** Notes each round trip to a real database. A batch counts once. */
+public final class StatementLog {
+  private volatile List<String> trips;
+
+  /** Returns the SQL of the round trips that some work makes. */
+  public List<String> during(Runnable work) {
+    List<String> noted = Collections.synchronizedList(new ArrayList<>());
+    trips = noted;
+    try {
+      work.run();
+      return noted;
+    } finally {
+      trips = null;
+    }
+  }
+
+  DataSource watching(DataSource source) {
+    return watch(DataSource.class, source, "");
+  }
+
+  private <T> T watch(Class<T> type, Object target, String sql) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("equals")) {
+            return proxy == arguments[0];
+          }
+          List<String> noted = trips;
+          if (noted != null && method.getName().startsWith("execute")) {
+            noted.add(sql.toLowerCase(Locale.ROOT));
+          }
+          Object result = call(method, target, arguments);
+          if (type == DataSource.class && result instanceof Connection) {
+            return watch(Connection.class, result, "");
+          }
+          return method.getName().equals("prepareStatement")
+              ? watch(PreparedStatement.class, result, (String) arguments[0])
+              : result;
+        };
+    return type.cast(
+        Proxy.newProxyInstance(getClass().getClassLoader(), new Class<?>[] {type}, handler));
+  }
+
+  private static Object call(Method method, Object target, Object[] arguments) throws Throwable {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      throw e.getCause();
+    }
+  }
+}

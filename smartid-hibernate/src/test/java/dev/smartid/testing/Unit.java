@@ -1,0 +1,157 @@
+package dev.smartid.testing;
+
+import com.zaxxer.hikari.HikariDataSource;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.spi.PersistenceUnitInfo;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.hibernate.jpa.HibernatePersistenceProvider;
+
+/** A persistence unit on a scratch database, started as a container would start it. */
+public final class Unit implements AutoCloseable {
+  private final HikariDataSource pool = new HikariDataSource();
+  private final StatementLog log = new StatementLog();
+  private final EntityManagerFactory factory;
+
+  public Unit(Scratch scratch, List<Class<?>> classes, Map<String, Object> settings) {
+    pool.setJdbcUrl(scratch.url());
+    pool.setUsername(scratch.user());
+    pool.setPassword(scratch.password());
+    pool.setMinimumIdle(1);
+    pool.setMaximumPoolSize(20);
+    Map<String, Object> all = new HashMap<>();
+    all.put("jakarta.persistence.nonJtaDataSource", log.watching(pool));
+    all.put("hibernate.hbm2ddl.auto", "create-only");
+    all.put("hibernate.hbm2ddl.halt_on_error", "true");
+    all.put("hibernate.jdbc.batch_size", "50");
+    all.put("hibernate.cache.use_second_level_cache", "false");
+    all.putAll(settings);
+    try {
+      factory =
+          new HibernatePersistenceProvider()
+              .createContainerEntityManagerFactory(describe(classes), all);
+    } catch (RuntimeException e) {
+      pool.close();
+      throw e;
+    }
+  }
+
+  public EntityManagerFactory factory() {
+    return factory;
+  }
+
+  public StatementLog log() {
+    return log;
+  }
+
+  /** Runs work in a new entity manager and transaction, and commits. */
+  public <T> T call(Function<EntityManager, T> work) {
+    try (EntityManager em = factory.createEntityManager()) {
+      em.getTransaction().begin();
+      try {
+        T result = work.apply(em);
+        em.getTransaction().commit();
+        return result;
+      } finally {
+        if (em.getTransaction().isActive()) {
+          em.getTransaction().rollback();
+        }
+      }
+    }
+  }
+
+  public void run(Consumer<EntityManager> work) {
+    Object unused =
+        call(
+            em -> {
+              work.accept(em);
+              return em;
+            });
+  }
+
+  /** Runs SQL past Hibernate, and returns the first column of any result. */
+  public List<Object> sql(String sql) {
+    try (Connection connection = pool.getConnection();
+        Statement statement = connection.createStatement()) {
+      List<Object> values = new ArrayList<>();
+      if (statement.execute(sql)) {
+        ResultSet rows = statement.getResultSet();
+        while (rows.next()) {
+          values.add(rows.getObject(1));
+        }
+      }
+      return values;
+    } catch (SQLException e) {
+      throw new IllegalStateException(sql, e);
+    }
+  }
+
+  public long count(String from) {
+    return ((Number) sql("select count(*) from " + from).get(0)).longValue();
+  }
+
+  /** Empties every table of the default schema. */
+  public void wipe(Database database) {
+    try (Connection connection = pool.getConnection();
+        Statement statement = connection.createStatement()) {
+      List<String> tables = new ArrayList<>();
+      String quote = connection.getMetaData().getIdentifierQuoteString();
+      ResultSet rows =
+          connection
+              .getMetaData()
+              .getTables(
+                  connection.getCatalog(), connection.getSchema(), "%", new String[] {"TABLE"});
+      while (rows.next()) {
+        tables.add(quote + rows.getString("TABLE_NAME") + quote);
+      }
+      if (database == Database.POSTGRESQL) {
+        statement.execute("truncate " + String.join(", ", tables));
+        return;
+      }
+      String checks =
+          database == Database.H2 ? "set referential_integrity " : "set foreign_key_checks = ";
+      statement.execute(checks + "false");
+      for (String table : tables) {
+        statement.execute("delete from " + table);
+      }
+      statement.execute(checks + "true");
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    factory.close();
+    pool.close();
+  }
+
+  /** A proxy, as the interface differs between the versions of Jakarta Persistence. */
+  private static PersistenceUnitInfo describe(List<Class<?>> classes) {
+    ClassLoader loader = classes.get(0).getClassLoader();
+    InvocationHandler answers =
+        (proxy, method, arguments) ->
+            switch (method.getName()) {
+              case "getPersistenceUnitName", "toString" -> "test";
+              case "getManagedClassNames" -> classes.stream().map(Class::getName).toList();
+              case "excludeUnlistedClasses" -> true;
+              case "getProperties" -> new Properties();
+              case "getClassLoader" -> loader;
+              default -> method.getReturnType() == List.class ? List.of() : null;
+            };
+    return (PersistenceUnitInfo)
+        Proxy.newProxyInstance(loader, new Class<?>[] {PersistenceUnitInfo.class}, answers);
+  }
+}
