@@ -1,9 +1,5 @@
 package dev.smartid;
 
-import dev.smartid.MappingRefusedException;
-import dev.smartid.SmartId;
-import dev.smartid.TrashedException;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

@@ -1,8 +1,5 @@
 package dev.smartid;
 
-import dev.smartid.InvalidSmartIdException;
-import dev.smartid.SmartId;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.List;

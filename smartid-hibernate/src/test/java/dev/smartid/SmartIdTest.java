@@ -1,8 +1,5 @@
 package dev.smartid;
 
-import dev.smartid.InvalidSmartIdException;
-import dev.smartid.SmartId;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

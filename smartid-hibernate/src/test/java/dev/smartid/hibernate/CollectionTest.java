@@ -1,7 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.EntityVersion;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,7 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.Trash;
-
 import static dev.smartid.hibernate.Shop.customer;
 import static dev.smartid.hibernate.Shop.invoice;
 import static dev.smartid.hibernate.Shop.order;

@@ -1,9 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.History;
-import dev.smartid.hibernate.Paging;
-
 import static dev.smartid.hibernate.EntityVersion.Kind.BASELINE;
 import static dev.smartid.hibernate.EntityVersion.Kind.CHANGED;
 import static dev.smartid.hibernate.EntityVersion.Kind.CREATED;

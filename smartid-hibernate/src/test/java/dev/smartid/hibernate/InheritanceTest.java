@@ -1,7 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.Paging;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.RestoreConflictException;

@@ -1,7 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.EntityVersion;
-
 import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
 import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;

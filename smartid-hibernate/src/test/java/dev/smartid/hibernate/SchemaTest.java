@@ -1,8 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.SmartSession;
-
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,9 +1,5 @@
 package dev.smartid.hibernate;
 
-import dev.smartid.hibernate.Paging;
-import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.TrashEntry;
-
 import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
 import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
 import static dev.smartid.hibernate.Shop.customer;
