@@ -179,7 +179,10 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
+            <!-- Under UTC, a conversion that forgets the zone gives the right answer. -->
+            <argLine>-Duser.timezone=America/New_York</argLine>
             <systemPropertyVariables>
+              <smartid.test.hibernate>${hibernate.version}</smartid.test.hibernate>
               <org.jboss.logging.provider>slf4j</org.jboss.logging.provider>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <!-- Finding no Docker is not an error; the run says what it left out. -->
