@@ -21,6 +21,7 @@
 
   <modules>
     <module>smartid-hibernate</module>
+    <module>samples/quickstart</module>
   </modules>
 
   <properties>
@@ -207,6 +208,14 @@
   </build>
 
   <profiles>
+    <!-- Compiles, and runs samples/quickstart. -->
+    <profile>
+      <id>quickstart</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
+
     <!-- Format, lint, Error Prone and NullAway. -Dquick turns them off. The tools reach into
          javac, so they also stay off on a JDK newer than they know. -->
     <profile>

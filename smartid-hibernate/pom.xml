@@ -122,6 +122,22 @@
             </manifestEntries>
           </archive>
         </configuration>
+        <executions>
+          <!-- Gives the samples' tests their databases. -->
+          <execution>
+            <id>test-support</id>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <archive combine.self="override"/>
+              <includes>
+                <include>dev/smartid/testing/**</include>
+                <include>META-INF/services/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -1,0 +1,100 @@
+package dev.smartid.samples.quickstart;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartSession;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.Persistence;
+import java.io.PrintStream;
+import java.util.Map;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+
+/** Takes one message from creation to the trash and back. Each step is a transaction. */
+public final class Quickstart {
+  private final PrintStream out;
+
+  private record Ids(SmartId message, SmartId task) {}
+
+  Quickstart(PrintStream out) {
+    this.out = out;
+  }
+
+  /** Runs on the database that the system property {@code jdbc.url} names, or on H2 in memory. */
+  public static void main(String[] args) {
+    Logger.getLogger("").setLevel(Level.SEVERE);
+    new Quickstart(System.out).run(System.getProperty("jdbc.url", "jdbc:h2:mem:quickstart"));
+  }
+
+  void run(String url) {
+    try (EntityManagerFactory factory =
+        Persistence.createEntityManagerFactory(
+            "quickstart", Map.of("jakarta.persistence.jdbc.url", url))) {
+      Ids ids = factory.callInTransaction(this::create);
+      factory.runInTransaction(em -> edit(em, ids.message()));
+      factory.runInTransaction(em -> delete(em, ids.message()));
+      factory.runInTransaction(em -> look(em, ids));
+      factory.runInTransaction(em -> printHistory(em, ids.message()));
+      factory.runInTransaction(em -> restore(em, ids.message()));
+      factory.runInTransaction(em -> look(em, ids));
+    }
+  }
+
+  private Ids create(EntityManager em) {
+    SmartSession smart = SmartSession.of(em);
+    smart.actor("ann");
+    Message message = new Message("Lunch?");
+    em.persist(message);
+    Email email = smart.attach(message, new Email("bob@example.com"));
+    Task task = new Task(message);
+    em.persist(task);
+
+    out.println("Ann creates a message, its e-mail, and a task that refers to the message");
+    out.println("  " + message.getId());
+    out.println("  " + email.getId());
+    out.println("  " + task.getId());
+    return new Ids(message.getId(), task.getId());
+  }
+
+  private void edit(EntityManager em, SmartId id) {
+    out.println("Ann edits the subject");
+    SmartSession.of(em).actor("ann");
+    em.find(Message.class, id).setSubject("Lunch at noon?");
+  }
+
+  private void delete(EntityManager em, SmartId id) {
+    out.println("Bob deletes the message");
+    SmartSession.of(em).actor("bob");
+    em.remove(em.find(Message.class, id));
+  }
+
+  private void look(EntityManager em, Ids ids) {
+    SmartSession smart = SmartSession.of(em);
+    String subject =
+        smart.find(Message.class, ids.message()).map(Message::getSubject).orElse("not found");
+    String recipient =
+        smart.child(ids.message(), Email.class).map(Email::getRecipient).orElse("not found");
+    Task task = em.find(Task.class, ids.task());
+
+    out.println("  message:            " + subject);
+    out.println("  its e-mail:         " + recipient);
+    out.println("  the task refers to: " + task.getMessage().getSubject());
+  }
+
+  private void printHistory(EntityManager em, SmartId id) {
+    out.println("The message's history");
+    for (EntityVersion version : SmartSession.of(em).history().versions(id)) {
+      out.printf(
+          "  %s  %-7s  %s  %s%n",
+          version.number(), version.status(), version.actor(), version.json());
+    }
+  }
+
+  private void restore(EntityManager em, SmartId id) {
+    out.println("Ann restores the message");
+    SmartSession smart = SmartSession.of(em);
+    smart.actor("ann");
+    smart.trash().restore(id);
+  }
+}
