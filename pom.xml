@@ -184,6 +184,7 @@
             <argLine>-Duser.timezone=America/New_York</argLine>
             <systemPropertyVariables>
               <smartid.test.hibernate>${hibernate.version}</smartid.test.hibernate>
+              <smartid.test.version>${project.version}</smartid.test.version>
               <org.jboss.logging.provider>slf4j</org.jboss.logging.provider>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <!-- Finding no Docker is not an error; the run says what it left out. -->

@@ -1,0 +1,72 @@
+package dev.smartid.manual;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The README and the manual quote code that the build compiles and runs. To add an example, write
+ * it as a test in this package, and paste any run of its lines into a {@code java} block.
+ */
+class ManualTest {
+  private static final Path README = Path.of("../README.md");
+  private static final Path DOCS = Path.of("../docs");
+  private static final List<Path> QUOTABLE =
+      List.of(Path.of("src/test/java/dev/smartid/manual"), Path.of("../samples"));
+  private static final Pattern JAVA_BLOCK = Pattern.compile("(?s)```java\\b[^\\n]*\\n(.*?)```");
+
+  @Test
+  void everyJavaBlockQuotesASource() throws IOException {
+    List<String> sources = new ArrayList<>();
+    for (Path directory : QUOTABLE) {
+      for (Path source : filesIn(directory, ".java")) {
+        sources.add(unindented(Files.readString(source)));
+      }
+    }
+    List<Path> pages = new ArrayList<>(filesIn(DOCS, ".md"));
+    pages.add(README);
+
+    List<String> quoted = new ArrayList<>();
+    List<String> strays = new ArrayList<>();
+    for (Path page : pages) {
+      for (String block : matches(JAVA_BLOCK, page)) {
+        String lines = unindented(block);
+        (sources.stream().anyMatch(source -> source.contains(lines)) ? quoted : strays)
+            .add(page + ":\n" + block);
+      }
+    }
+
+    assertThat(strays).as("blocks that no source in %s contains", QUOTABLE).isEmpty();
+    assertThat(quoted).isNotEmpty();
+  }
+
+  @Test
+  void theReadmeNamesThisVersion() throws IOException {
+    Pattern version = Pattern.compile("smartid-hibernate</artifactId>\\s*<version>(.*)</version>");
+    assertThat(matches(version, README))
+        .containsExactly(System.getProperty("smartid.test.version"));
+  }
+
+  /** Begins and ends with a line break, so that only whole lines match. */
+  private static String unindented(String code) {
+    return code.lines().map(String::strip).collect(joining("\n", "\n", "\n"));
+  }
+
+  private static List<String> matches(Pattern pattern, Path page) throws IOException {
+    return pattern.matcher(Files.readString(page)).results().map(match -> match.group(1)).toList();
+  }
+
+  private static List<Path> filesIn(Path directory, String suffix) throws IOException {
+    try (Stream<Path> files = Files.walk(directory)) {
+      return files.filter(file -> file.toString().endsWith(suffix)).toList();
+    }
+  }
+}
