@@ -104,6 +104,12 @@
       <artifactId>jcache</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Hibernate maps JSON columns with it. -->
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-simple</artifactId>

@@ -41,8 +41,8 @@ public record EntityVersion(
     /** The transaction inserted the row. */
     CREATED,
     /**
-     * The row had no history, and this is how the transaction found it. The state is older than the
-     * version's time, and has no actor or reason.
+     * The row had no history or had been changed past it, and this is how it was found. The state
+     * is older than the version's time, and has no actor or reason.
      */
     BASELINE,
     /** The transaction changed, trashed, restored or replaced the entity. */

@@ -2,6 +2,8 @@ package dev.smartid.hibernate;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -18,6 +20,12 @@ public interface History {
 
   /** Returns one page of an entity's versions. */
   List<EntityVersion> versions(SmartId id, Paging paging);
+
+  /**
+   * Returns one page of the versions of many entities, ordered by time. An index serves each part
+   * of the query.
+   */
+  List<EntityVersion> find(VersionQuery query, Paging paging);
 
   /**
    * Returns a detached copy of an entity as one version holds it, even a trashed one.
@@ -39,4 +47,28 @@ public interface History {
    *     not reach back to that time
    */
   <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time);
+
+  /**
+   * Lists the fields in which two versions differ, by path. Either may be the older. The lock
+   * number and the timestamps that Hibernate sets on every update are left out.
+   *
+   * @throws HistoryUnavailableException if the entity lacks either version
+   */
+  List<Change> diff(SmartId id, long from, long to);
+
+  /**
+   * Gives a live entity the state of an earlier version, as an ordinary change that appends a
+   * version. It needs a transaction, and flushes it.
+   *
+   * <p>It leaves alone what that version does not hold, or no update can write:
+   * {@code @NotVersioned} fields, fields added since, inverse collections and read-only columns. It
+   * brings nothing out of the trash, so a collection gets back only those of its members that are
+   * live.
+   *
+   * @return the managed entity
+   * @throws TrashedException if the entity is in the trash
+   * @throws UnknownIdException if no entity of the class has the id
+   * @throws HistoryUnavailableException if it lacks that version
+   */
+  <T> T revert(Class<T> type, SmartId id, long number);
 }

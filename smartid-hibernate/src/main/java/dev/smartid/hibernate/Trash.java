@@ -26,10 +26,18 @@ public interface Trash {
    *
    * @return the managed entity
    * @throws RestoreConflictException if the entity belongs to another that is in the trash, and
-   *     must be restored first; nothing is then restored, and the transaction can go on
+   *     must be restored first, or if a live row has taken one of their unique values; nothing is
+   *     then restored, and the transaction can go on
    * @throws UnknownIdException if no entity has the id
    */
   Object restore(SmartId id);
+
+  /**
+   * Like {@link #restore(SmartId)}, for a caller who knows the class.
+   *
+   * @throws UnknownIdException if no entity of that class has the id; nothing is then restored
+   */
+  <T> T restore(Class<T> type, SmartId id);
 
   /**
    * Starts a trashed id afresh with the state of the given instance, as if that were persisted. The
@@ -53,7 +61,8 @@ public interface Trash {
   /**
    * Runs work in which this entity manager's finds and queries see trashed entities, as do the
    * collections that it loads meanwhile. Afterwards they are hidden again, in those collections
-   * too. They cannot be changed, inside or outside.
+   * too. They cannot be changed, inside or outside, and the inverse side of a one-to-one never
+   * shows them.
    */
   <R extends @Nullable Object> R include(Supplier<R> work);
 }

@@ -36,7 +36,7 @@ public final class CollectionJournal {
             journal.isFirstCollectionWrite() ? ownersDue(session, owner) : List.of(owner), true);
       }
       journal.touchOf(owner).expectsLive = true;
-    } else if (!versions.isMirrored(collection)) {
+    } else if (!versions.isVersionedByMembers(collection)) {
       Touch touch = journal.existingTouch(owner);
       if (touch != null) {
         touch.changedUnversioned = true;
@@ -44,16 +44,9 @@ public final class CollectionJournal {
     }
   }
 
-  /** Whether {@link #relinking} needs to hear of a collection's members. */
-  public boolean followsMembers(Association association) {
-    PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
-    return association.kind() == Association.Kind.JOIN_COLUMN
-        && (versions.isRecorded(collection) || versions.isMirrored(collection));
-  }
-
   /**
-   * The join column of these members is about to be set or cleared. Setting it also takes them from
-   * their previous owners, whose collections may not even be loaded.
+   * The join or order column of these members is about to be set or cleared. Setting it also takes
+   * them from their previous owners, whose collections may not even be loaded.
    */
   public void relinking(
       SharedSessionContractImplementor session,
@@ -62,9 +55,13 @@ public final class CollectionJournal {
       boolean setting) {
     Journal journal = versions.journal(session);
     SmartType ownerType = association.ownerType();
-    if (versions.isMirrored((PluralAttributeMapping) association.attribute())) {
+    PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
+    if (versions.isVersionedByMembers(collection)) {
       journal.changing(members);
-    } else if (setting && ownerType != null && followsMembers(association)) {
+    } else if (setting
+        && ownerType != null
+        && association.kind() == Association.Kind.JOIN_COLUMN
+        && versions.isRecorded(collection)) {
       List<Object> older =
           members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList();
       journal.claim(
@@ -73,6 +70,11 @@ public final class CollectionJournal {
               .toList(),
           true);
     }
+  }
+
+  /** Whether the transaction has inserted a row since the journal was last written. */
+  public boolean isNew(SharedSessionContractImplementor session, RowRef row) {
+    return isNew(versions.journal(session), row);
   }
 
   private static boolean isNew(Journal journal, RowRef row) {
@@ -96,10 +98,7 @@ public final class CollectionJournal {
                 owners.add(
                     model
                         .requireType(persister.getOwnerEntityPersister())
-                        .row(
-                            persister
-                                .getOwnerEntityPersister()
-                                .getIdentifier(collection.getOwner(), session)));
+                        .rowOf(entry.getCurrentKey()));
               }
             },
             false);

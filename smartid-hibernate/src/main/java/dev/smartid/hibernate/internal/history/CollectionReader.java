@@ -2,14 +2,19 @@ package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -21,16 +26,21 @@ import org.jspecify.annotations.Nullable;
 final class CollectionReader {
   private final SharedSessionContractImplementor session;
   private final List<Object> ownerKeys;
-  private final String lockClause;
+  private final SqlFlavor flavor;
+  private final RowLock lock;
   private final Map<NavigableRole, Map<Object, List<Element>>> read = new HashMap<>();
 
   private record Element(@Nullable Object index, @Nullable Object value) {}
 
   CollectionReader(
-      SharedSessionContractImplementor session, List<Object> ownerKeys, String lockClause) {
+      SharedSessionContractImplementor session,
+      List<Object> ownerKeys,
+      SqlFlavor flavor,
+      RowLock lock) {
     this.session = session;
     this.ownerKeys = ownerKeys;
-    this.lockClause = lockClause;
+    this.flavor = flavor;
+    this.lock = lock;
   }
 
   /** The encoded elements, in an order that depends on nothing but their values. */
@@ -38,21 +48,28 @@ final class CollectionReader {
     List<Element> elements =
         read.computeIfAbsent(collection.attribute().getNavigableRole(), role -> read(collection))
             .getOrDefault(ownerKey, List.of());
-    if (collection.index() != null && !collection.isMap()) {
-      return byPosition(
-          elements, Math.max(0, collection.attribute().getIndexMetadata().getListIndexBase()));
+    if (collection.index() != null && !collection.hasEntries()) {
+      List<@Nullable Object> list =
+          byPosition(elements, CollectionIndex.base(collection.attribute()));
+      if (collection.element() instanceof Part.Reference reference && reference.type() != null) {
+        list.removeIf(Objects::isNull); // a list of smart entities loads without holes
+      }
+      return list;
     }
     List<Map.Entry<String, Element>> sorted = new ArrayList<>();
     elements.forEach(
         element ->
             sorted.add(
                 Map.entry(
-                    Json.write(collection.isMap() ? element.index : element.value), element)));
+                    Json.write(collection.hasEntries() ? element.index : element.value), element)));
     sorted.sort(Map.Entry.comparingByKey());
     List<@Nullable Object> json = new ArrayList<>();
     sorted.forEach(
         entry ->
-            json.add(collection.isMap() ? mapEntry(entry.getValue()) : entry.getValue().value));
+            json.add(
+                collection.hasEntries()
+                    ? entry(entry.getValue().index, entry.getValue().value)
+                    : entry.getValue().value));
     return json;
   }
 
@@ -71,26 +88,31 @@ final class CollectionReader {
     return json;
   }
 
-  private static Object mapEntry(Element element) {
+  static Object entry(@Nullable Object key, @Nullable Object value) {
     Map<String, @Nullable Object> entry = new LinkedHashMap<>();
-    entry.put(Part.Many.KEY, element.index);
-    entry.put(Part.Many.VALUE, element.value);
+    entry.put(Part.Many.KEY, key);
+    entry.put(Part.Many.VALUE, value);
     return entry;
   }
 
   private Map<Object, List<Element>> read(Part.Many collection) {
     Part index = collection.index();
-    SqlColumn key = collection.key();
+    KeyColumns key = collection.key();
     List<SqlColumn> columns =
         Stream.concat(
                 collection.element().columns(), index == null ? Stream.empty() : index.columns())
             .distinct()
             .toList();
-    Sql sql = new Sql("select " + key.name());
-    columns.forEach(column -> sql.add(", " + column.name()));
-    sql.add(" from " + key.table() + " where ")
-        .in(key.name(), ownerKeys, key::parameter)
-        .add(lockClause);
+    Sql sql = new Sql("select " + key.list("c"));
+    columns.forEach(column -> sql.add(", " + column.sql("c")));
+    sql.add(
+            " from "
+                + key.table()
+                + " c"
+                + (lock == RowLock.NONE ? "" : flavor.indexHint(session, key))
+                + " where ")
+        .add(key.in("c", ownerKeys))
+        .add(flavor.clause(lock));
 
     Map<Object, List<Element>> byOwner = new HashMap<>();
     Jdbc.query(
@@ -100,7 +122,7 @@ final class CollectionReader {
           Object owner = requireNonNull(key.read(row, 1, session));
           Map<SqlColumn, @Nullable Object> values = new HashMap<>();
           for (int i = 0; i < columns.size(); i++) {
-            values.put(columns.get(i), columns.get(i).read(row, i + 2, session));
+            values.put(columns.get(i), columns.get(i).read(row, 1 + key.size() + i, session));
           }
           Part.Source source = values::get;
           byOwner

@@ -1,28 +1,30 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import jakarta.persistence.TransactionRequiredException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 
 /** The history as one session sees it. */
 public final class DefaultHistory implements History {
-  /** The times that every database can compare. */
-  private static final Instant EARLIEST = Instant.parse("1600-01-01T00:00:00Z");
-
-  private static final Instant LATEST = Instant.parse("9999-12-30T00:00:00Z");
-
   private final Versions versions;
   private final SmartModel model;
   private final SessionImplementor session;
@@ -41,8 +43,22 @@ public final class DefaultHistory implements History {
   @Override
   public List<EntityVersion> versions(SmartId id, Paging paging) {
     versions.catchUp(session);
-    SmartId stored = model.rowOf(id).map(RowRef::id).orElse(id); // a dropped type keeps its history
-    return versions.table().versions(session, stored, paging).stream()
+    List<StoredVersion> found =
+        model
+            .rowOf(id)
+            .map(row -> tableOf(row).versions(row.id(), paging))
+            .orElseGet(
+                () ->
+                    versions
+                        .table(session)
+                        .versions(id, paging)); // a dropped type keeps its history
+    return found.stream().map(StoredVersion::version).toList();
+  }
+
+  @Override
+  public List<EntityVersion> find(VersionQuery query, Paging paging) {
+    versions.catchUp(session);
+    return versions.table(session).search().matching(query, paging).stream()
         .map(StoredVersion::version)
         .toList();
   }
@@ -53,41 +69,64 @@ public final class DefaultHistory implements History {
     return rowOf(type, id)
         .flatMap(
             row ->
-                Optional.ofNullable(
-                        versions
-                            .table()
-                            .byNumber(session, Map.of(row.id(), number), RowLock.NONE)
-                            .get(row.id()))
+                tableOf(row)
+                    .version(row.id(), number)
                     .flatMap(stored -> copy(type, row, stored, timeOf(stored.version()))));
   }
 
   @Override
   public <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time) {
-    Instant bound =
-        time.isBefore(EARLIEST)
-            ? EARLIEST
-            : time.isAfter(LATEST) ? LATEST : time.truncatedTo(ChronoUnit.MICROS);
     versions.catchUp(session);
     return rowOf(type, id)
         .flatMap(
             row -> {
-              Optional<StoredVersion> found = versions.table().asOf(session, row.id(), bound);
+              Optional<StoredVersion> found = tableOf(row).asOf(row.id(), time);
               if (found.isEmpty()) {
                 checkCovered(row, time);
               }
               return found
                   .filter(stored -> stored.mark() == 0)
-                  .flatMap(stored -> copy(type, row, stored, bound));
+                  .flatMap(stored -> copy(type, row, stored, time));
             });
+  }
+
+  @Override
+  public List<Change> diff(SmartId id, long from, long to) {
+    versions.catchUp(session);
+    RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
+    return new Differ(session).between(document(row, from), document(row, to));
+  }
+
+  @Override
+  public <T> T revert(Class<T> type, SmartId id, long number) {
+    if (!session.isTransactionInProgress()) {
+      throw new TransactionRequiredException("Reverting " + id + " needs a transaction.");
+    }
+    session.flush();
+    versions.journal(session).write();
+    RowRef row = rowOf(type, id).orElseThrow(() -> unknown(type, id));
+    RowState state =
+        RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
+            .orElseThrow(() -> unknown(type, id));
+    if (state.isTrashed()) {
+      throw new TrashedException(row.id());
+    }
+    Documents.Document target = document(row, number);
+    Object entity = requireNonNull(row.load(session));
+    if (!type.isInstance(Hibernate.unproxy(entity))) {
+      throw unknown(type, id);
+    }
+    new Reverter(versions, session).revert(row, Hibernate.unproxy(entity), target);
+    return type.cast(type.isInstance(entity) ? entity : Hibernate.unproxy(entity));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */
   private void checkCovered(RowRef row, Instant time) {
-    List<StoredVersion> first = versions.table().versions(session, row.id(), Paging.oldest(1));
+    List<StoredVersion> first = tableOf(row).versions(row.id(), Paging.oldest(1));
     if (first.isEmpty() && RowState.read(session, model.flavor(), row, RowLock.NONE).isPresent()) {
       throw new HistoryUnavailableException(
           row.id(),
-          "%s has no history: its row has not changed since the library began to keep one."
+          "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
               .formatted(row));
     }
     if (!first.isEmpty() && first.get(0).version().kind() != EntityVersion.Kind.CREATED) {
@@ -96,6 +135,16 @@ public final class DefaultHistory implements History {
           "The history of %s begins at %s, and the row is older, so its state at %s is not known."
               .formatted(row, first.get(0).version().at(), time));
     }
+  }
+
+  private Documents.Document document(RowRef row, long number) {
+    StoredVersion stored =
+        tableOf(row).version(row.id(), number).orElseThrow(() -> noVersion(row.id(), number));
+    return versions.documents().of(versions.readerOf(row.type()), stored.version());
+  }
+
+  private HistoryTable tableOf(RowRef row) {
+    return versions.table(session, row.type());
   }
 
   private Optional<RowRef> rowOf(Class<?> type, SmartId id) {
@@ -118,7 +167,18 @@ public final class DefaultHistory implements History {
   }
 
   private <T> Optional<T> copy(Class<T> type, RowRef row, StoredVersion stored, Instant time) {
-    Object copy = new OldCopies(session, new Past(versions, session, time, stored)).copyOf(row);
+    Object copy =
+        new OldCopies(session, new Past(versions, session, time, row, stored)).copyOf(row);
     return Optional.ofNullable(copy).filter(type::isInstance).map(type::cast);
+  }
+
+  private static HistoryUnavailableException noVersion(SmartId id, long number) {
+    return new HistoryUnavailableException(
+        id,
+        "%s has no version %d. History.versions lists those that it has.".formatted(id, number));
+  }
+
+  private static UnknownIdException unknown(Class<?> type, SmartId id) {
+    return new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
   }
 }

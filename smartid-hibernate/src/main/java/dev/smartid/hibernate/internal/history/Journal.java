@@ -4,16 +4,18 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -28,14 +30,15 @@ import org.jspecify.annotations.Nullable;
  * journal can forget what it has written.
  */
 public final class Journal implements TransactionLocal.Value {
-  /** A flush that leaves this many rows in the journal writes their versions. */
+  /** With this many rows in the journal, their versions are written at the next chance. */
   private static final int LIMIT = 10_000;
 
   private final Versions versions;
   private final SharedSessionContractImplementor session;
-  private final VersionWriter writer;
+  private final Counters counters;
   private final Map<RowRef, Touch> touched = new LinkedHashMap<>();
   private final Set<RowRef> announced = new LinkedHashSet<>();
+  private Events events;
   private boolean collectionsClaimed;
   private boolean completing;
   private @Nullable Commit commit;
@@ -45,7 +48,8 @@ public final class Journal implements TransactionLocal.Value {
   Journal(Versions versions, SharedSessionContractImplementor session) {
     this.versions = versions;
     this.session = session;
-    this.writer = new VersionWriter(versions, session, this::commit);
+    this.counters = new Counters(session, versions.model().flavor());
+    this.events = new Events(versions.listeners());
   }
 
   public void actor(String name) {
@@ -58,7 +62,7 @@ public final class Journal implements TransactionLocal.Value {
     reattribute();
   }
 
-  /** A row has been inserted, with its counter at 1. */
+  /** A row has been inserted, with its first version counted. */
   public void inserted(RowRef row, boolean freshId) {
     Touch touch = touchOf(row);
     touch.created = true;
@@ -72,9 +76,9 @@ public final class Journal implements TransactionLocal.Value {
         .backrefsOf(entity)
         .forEach(
             (position, ownerType) -> {
-              Object key = state[position];
-              if (key != null && key != PropertyAccessStrategyBackRefImpl.UNKNOWN) {
-                claim(List.of(ownerType.row(key)), true);
+              Object identifier = state[position];
+              if (identifier != null && identifier != PropertyAccessStrategyBackRefImpl.UNKNOWN) {
+                claim(List.of(ownerType.rowOf(identifier)), true);
               }
             });
   }
@@ -84,26 +88,62 @@ public final class Journal implements TransactionLocal.Value {
     announced.add(row);
   }
 
-  /** A live entity's row is about to be updated. */
+  /**
+   * A live entity's row is about to be updated.
+   *
+   * @param dirty the attributes that have changed, or null if any may have
+   */
   public void updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
     announced.add(row);
     claim(announced, false);
     announced.clear();
     Touch touch = touchOf(row);
     touch.expectsLive = true;
-    Set<Integer> unversioned = versions.readerOf(row.type()).shapeOf(entity).unversioned();
+    IntStream changed =
+        dirty == null
+            ? IntStream.range(0, entity.getNumberOfAttributeMappings())
+            : Arrays.stream(dirty);
     touch.changedUnversioned |=
-        dirty != null && Arrays.stream(dirty).anyMatch(unversioned::contains);
+        changed.anyMatch(position -> versions.isUnversioned(entity, position));
   }
 
   /** These rows are about to change, live or trashed. */
-  public void changing(java.util.Collection<RowRef> rows) {
+  public void changing(Collection<RowRef> rows) {
     claim(rows, false);
+  }
+
+  /** Like {@link #changing}, for rows whose counters may be known. */
+  public void moving(List<RowState> rows) {
+    rows.stream().filter(row -> row.counter() > 0).forEach(row -> touchOf(row.row()));
+    claim(rows.stream().map(RowState::row).toList(), false);
   }
 
   /** A row has been trashed by the removal of the given entity. */
   public void trashed(RowRef row, SmartId root) {
     touchOf(row).trashedWith = root;
+  }
+
+  /** Tags locked rows for a bulk update. The journal must be written, and so empty. */
+  public void tag(List<RowState> rows) {
+    List<RowRef> unversioned =
+        rows.stream().filter(row -> row.counter() == 0).map(RowState::row).toList();
+    counters.raise(unversioned);
+    writer().writeBaselines(unversioned);
+    counters.tag(rows.stream().map(RowState::row).toList());
+  }
+
+  /**
+   * Writes the versions of rows that a bulk statement has inserted or updated, and takes their tags
+   * off.
+   */
+  public void writeTagged(List<RowRef> rows, boolean inserted, boolean changedUnversioned) {
+    for (RowRef row : rows) {
+      Touch touch = touchOf(row);
+      touch.counted = true;
+      touch.created = inserted;
+      touch.changedUnversioned = changedUnversioned;
+    }
+    write();
   }
 
   /** The flush is over, whether it wrote or not. */
@@ -117,10 +157,13 @@ public final class Journal implements TransactionLocal.Value {
 
   /** Brings the history up to date with the rows. If that fails, the transaction cannot commit. */
   public void write() {
+    if (touched.isEmpty()) {
+      return;
+    }
     Map<RowRef, Touch> due = new LinkedHashMap<>(touched);
     touched.clear();
     try {
-      writer.write(due);
+      writer().write(due);
     } catch (RuntimeException e) {
       session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
       throw e;
@@ -135,13 +178,23 @@ public final class Journal implements TransactionLocal.Value {
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
+    Commit done = commit;
+    Events due = events;
     touched.clear();
     announced.clear();
+    events = new Events(versions.listeners());
     collectionsClaimed = false;
     completing = false;
     commit = null;
     actor = null;
     reason = null;
+    if (successful && done != null) {
+      due.deliver(done);
+    }
+  }
+
+  Events events() {
+    return events;
   }
 
   /** True the first time in each flush. */
@@ -164,7 +217,7 @@ public final class Journal implements TransactionLocal.Value {
    *
    * @param lock whether to lock the rows now, because the change itself will not
    */
-  void claim(java.util.Collection<RowRef> rows, boolean lock) {
+  void claim(Collection<RowRef> rows, boolean lock) {
     List<RowRef> toCount = new ArrayList<>();
     List<RowRef> maybeUnversioned = new ArrayList<>();
     for (RowRef row : rows) {
@@ -181,19 +234,20 @@ public final class Journal implements TransactionLocal.Value {
         }
       }
     }
-    writer.count(toCount);
-    toCount.forEach(row -> touchOf(row).counted = true);
-    writer.writeBaselines(maybeUnversioned).forEach(row -> touchOf(row).counted = false);
+    if (!toCount.isEmpty()) {
+      counters.raise(toCount);
+      toCount.forEach(row -> touchOf(row).counted = true);
+      writer().writeBaselines(maybeUnversioned).forEach(row -> touchOf(row).counted = false);
+    }
+  }
+
+  private VersionWriter writer() {
+    return new VersionWriter(versions, session, counters, this::commit, events);
   }
 
   private Commit commit() {
     if (commit == null) {
-      commit =
-          new Commit(
-              SmartId.random("change").key(),
-              versions.clock().instant().truncatedTo(ChronoUnit.MICROS),
-              actor,
-              reason);
+      commit = Commit.at(versions.clock().instant(), actor, reason);
     }
     return commit;
   }
@@ -202,7 +256,7 @@ public final class Journal implements TransactionLocal.Value {
     if (commit != null
         && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
       commit = new Commit(commit.change(), commit.at(), actor, reason);
-      versions.table().attribute(session, commit);
+      versions.table(session).attribute(commit);
     }
   }
 

@@ -25,7 +25,8 @@ final class LazyValues {
         .$$_hibernate_set_interceptor(
             (instance, method, arguments) -> {
               if (initializer.isUninitialized()) {
-                if (FieldAnnotations.isGetter(method, persister.getIdentifierPropertyName())) {
+                if (FieldAnnotations.isGetter(
+                    method, String.valueOf(persister.getIdentifierPropertyName()))) {
                   return key;
                 }
                 initializer.setImplementation(loader.get());

@@ -18,6 +18,7 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import org.hibernate.Hibernate;
 import org.hibernate.metamodel.CollectionClassification;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -78,6 +79,16 @@ final class OldCollection {
       map.put(keys.get(i), values.get(i));
     }
     return map;
+  }
+
+  /** Orders the members of a list by their stored positions. One without a position goes last. */
+  Object byPosition(List<@Nullable Object> positions, List<@Nullable Object> elements) {
+    List<@Nullable Object> ordered = new ArrayList<>();
+    IntStream.range(0, elements.size())
+        .boxed()
+        .sorted((first, second) -> compare(positions.get(first), positions.get(second)))
+        .forEach(i -> ordered.add(elements.get(i)));
+    return ordered;
   }
 
   /** Copies a managed collection, so that changing the copy writes nothing. */

@@ -1,15 +1,11 @@
 package dev.smartid.hibernate.internal.history;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
-import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
-import java.lang.reflect.Array;
-import java.time.DateTimeException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -22,7 +18,6 @@ import org.hibernate.LazyInitializationException;
 import org.hibernate.engine.FetchTiming;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +26,6 @@ import org.jspecify.annotations.Nullable;
  * Builds detached entities from the documents of one {@link Past}, one instance for each entity.
  */
 final class OldCopies {
-
   private final SessionImplementor session;
   private final Past past;
   private final Map<RowRef, Object> copies = new HashMap<>();
@@ -56,14 +50,10 @@ final class OldCopies {
     return copy;
   }
 
-  private void fill() {
+  private void finish() {
     while (!unfilled.isEmpty()) {
       unfilled.remove().run();
     }
-  }
-
-  private void finish() {
-    fill();
     List<Runnable> due = List.copyOf(eagerCollections);
     eagerCollections.clear();
     due.forEach(Runnable::run);
@@ -77,20 +67,20 @@ final class OldCopies {
     if (state == null) {
       return null;
     }
-    Shape shape = past.shapeOf(row.type(), state);
-    Object copy = shape.persister().instantiate(row.key(), session);
+    Documents.Document document = state.document();
+    Object copy = document.shape().persister().instantiate(row.identifier(session), session);
     copies.put(row, copy);
     Owner owner = new Owner(row, state);
     unfilled.add(
         () -> {
-          for (Part.Member member : shape.members()) {
-            if (member.part() instanceof Part.Inverse
-                || state.document().containsKey(member.name())) {
+          for (Part.Member member : document.shape().members()) {
+            if (member.part() instanceof Part.Inverse || member.isIn(document.json())) {
               member
                   .attribute()
                   .setValue(
                       copy,
-                      orDefault(member.attribute(), valueOf(owner, member, state.document())));
+                      Defaults.orDefault(
+                          member.attribute(), valueOf(owner, member, document.json())));
             }
           }
         });
@@ -98,14 +88,9 @@ final class OldCopies {
   }
 
   private @Nullable Object valueOf(Owner owner, Part.Member member, Map<?, ?> json) {
-    try {
-      return valueOf(owner, member.part(), json.get(member.name()));
-    } catch (IllegalArgumentException | ClassCastException | DateTimeException e) {
-      throw new SmartIdException(
-          "Cannot read '%s' from %s: the stored value no longer fits the field. Change the field back, or read EntityVersion.json()."
-              .formatted(member.name(), owner.state.source()),
-          e);
-    }
+    return member.<@Nullable Object>decoding(
+        owner.state.document().source(),
+        () -> valueOf(owner, member.part(), json.get(member.name())));
   }
 
   private @Nullable Object valueOf(Owner owner, Part part, @Nullable Object json) {
@@ -113,36 +98,43 @@ final class OldCopies {
       return inverse(owner, inverse);
     }
     if (part instanceof Part.Basic basic) {
-      return basic.column().mapping().convertToDomainValue(basic.codec().decode(json, session));
+      return basic.decode(json, session);
     }
     if (json == null) {
       return null;
     }
     if (part instanceof Part.Reference reference) {
-      return reference(reference, reference.decodeKey(json, session));
+      return reference(reference, json);
     }
-    return part instanceof Part.Embedded embedded
-        ? embeddable(owner, embedded, (Map<?, ?>) json)
-        : collection(owner, (Part.Many) part, (List<?>) json);
+    if (part instanceof Part.Embedded embedded) {
+      return embedded.instantiate(
+          attribute ->
+              embedded
+                  .memberFor(attribute)
+                  .map(member -> valueOf(owner, member, (Map<?, ?>) json))
+                  .orElse(null),
+          session.getFactory());
+    }
+    return collection(owner, (Part.Many) part, (List<?>) json);
   }
 
-  private @Nullable Object reference(Part.Reference reference, Object key) {
+  private @Nullable Object reference(Part.Reference reference, Object json) {
     EntityPersister target = reference.target();
     SmartType type = reference.type();
     if (type == null) {
-      return session.internalLoad(
-          target.getEntityName(), key, !reference.lazy(), !reference.lazy());
+      return reference.current(json, session);
     }
-    RowRef row = type.row(key);
+    RowRef row = type.row(reference.decodeKey(json, session));
     if (!reference.lazy()
         || copies.containsKey(row)
         || !target.hasProxy()
-        || target.hasSubclasses()) {
+        || target.hasSubclasses()
+        || target.getRepresentationStrategy().getProxyFactory() == null) {
       return instanceOf(row);
     }
     return LazyValues.entity(
         target,
-        key,
+        row.identifier(session),
         whileOpen(
             row,
             () -> {
@@ -154,52 +146,26 @@ final class OldCopies {
             }));
   }
 
-  private Object embeddable(Owner owner, Part.Embedded embedded, Map<?, ?> json) {
-    EmbeddableMappingType type = embedded.type();
-    @Nullable Object[] values = new Object[type.getNumberOfAttributeMappings()];
-    type.forEachAttributeMapping(
-        attribute -> values[attribute.getStateArrayPosition()] = orDefault(attribute, null));
-    for (Part.Member member : embedded.members()) {
-      values[member.attribute().getStateArrayPosition()] =
-          orDefault(member.attribute(), valueOf(owner, member, json));
-    }
-    return HibernateVersions.instantiate(type, values, session.getFactory());
-  }
-
   private Object collection(Owner owner, Part.Many many, List<?> json) {
-    if (many.element() instanceof Part.Reference reference && reference.type() != null) {
-      SmartType type = reference.type();
-      return entities(
-          owner,
-          many.attribute(),
-          () ->
-              json.stream()
-                  .map(element -> type.row(reference.decodeKey(element, session)))
-                  .filter(
-                      row ->
-                          past.stateOf(row)
-                              .filter(state -> state.isVisibleTo(owner.state))
-                              .isPresent())
-                  .toList());
+    if (!(many.element() instanceof Part.Reference reference && reference.type() != null)) {
+      return LazyValues.collection(
+          new OldCollection(many.attribute()).javaType(),
+          many.decode(json, (part, value) -> valueOf(owner, part, value)));
     }
-    List<@Nullable Object> keys = new ArrayList<>();
-    List<@Nullable Object> values = new ArrayList<>();
-    for (Object element : json) {
-      if (many.isMap()) {
-        keys.add(
-            valueOf(owner, requireNonNull(many.index()), ((Map<?, ?>) element).get(Part.Many.KEY)));
-      }
-      values.add(
-          valueOf(
-              owner,
-              many.element(),
-              many.isMap() ? ((Map<?, ?>) element).get(Part.Many.VALUE) : element));
-    }
-    // Hashing and sorting must wait until the entities that the elements refer to are filled.
-    OldCollection collection = new OldCollection(many.attribute());
-    return LazyValues.collection(
-        collection.javaType(),
-        () -> many.isMap() ? collection.map(keys, values) : collection.of(values));
+    return entities(
+        owner,
+        many.attribute(),
+        () ->
+            many.decode(
+                json.stream()
+                    .filter(
+                        entry ->
+                            many.memberOf(entry, session)
+                                .flatMap(past::stateOf)
+                                .filter(state -> state.isVisibleTo(owner.state))
+                                .isPresent())
+                    .toList(),
+                (part, value) -> valueOf(owner, part, value)));
   }
 
   private @Nullable Object inverse(Owner owner, Part.Inverse inverse) {
@@ -207,25 +173,50 @@ final class OldCopies {
     if (association == null) {
       return current(owner, inverse.attribute());
     }
-    Supplier<List<RowRef>> members = () -> past.membersOf(association, owner.row, owner.state);
-    return inverse.attribute() instanceof PluralAttributeMapping plural
-        ? entities(owner, plural, members)
-        : members.get().stream().findFirst().map(this::instanceOf).orElse(null);
+    if (inverse.attribute() instanceof PluralAttributeMapping plural) {
+      return entities(owner, plural, () -> members(owner, association, plural));
+    }
+    return past.membersOf(association, owner.row, owner.state).stream()
+        .findFirst()
+        .map(this::instanceOf)
+        .orElse(null);
   }
 
-  private Object entities(
-      Owner owner, PluralAttributeMapping attribute, Supplier<List<RowRef>> members) {
+  /** Where the collection stores a position or key, each member's document has its own. */
+  private Supplier<Object> members(
+      Owner owner, Association association, PluralAttributeMapping attribute) {
     OldCollection collection = new OldCollection(attribute);
+    List<@Nullable Object> keys = new ArrayList<>();
+    List<@Nullable Object> elements = new ArrayList<>();
+    for (RowRef member : past.membersOf(association, owner.row, owner.state)) {
+      Documents.Document document = past.stateOf(member).orElseThrow().document();
+      String name = Shape.positionName(association);
+      Part position = document.shape().positions().get(name);
+      keys.add(position == null ? null : valueOf(owner, position, document.json().get(name)));
+      elements.add(instanceOf(member));
+    }
+    if (CollectionIndex.storedBy(attribute) == null) {
+      return () -> collection.of(elements);
+    }
+    return () ->
+        collection.isMap() ? collection.map(keys, elements) : collection.byPosition(keys, elements);
+  }
+
+  /**
+   * Takes the step that instantiates the members, which returns the step that collects them once
+   * filled.
+   */
+  private Object entities(
+      Owner owner, PluralAttributeMapping attribute, Supplier<Supplier<Object>> members) {
     Object lazy =
         LazyValues.collection(
-            collection.javaType(),
+            new OldCollection(attribute).javaType(),
             whileOpen(
                 owner.row,
                 () -> {
-                  List<@Nullable Object> elements = new ArrayList<>();
-                  members.get().forEach(member -> elements.add(instanceOf(member)));
+                  Supplier<Object> collect = members.get();
                   finish();
-                  return collection.of(elements);
+                  return collect.get();
                 }));
     if (attribute.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE) {
       eagerCollections.add(() -> LazyValues.load(lazy));
@@ -238,13 +229,7 @@ final class OldCopies {
     Supplier<@Nullable Object> value =
         () -> {
           Object entity = owner.row.load(session);
-          return entity == null
-              ? null
-              : attribute
-                  .getDeclaringType()
-                  .findContainingEntityMapping()
-                  .getEntityPersister()
-                  .getPropertyValue(Hibernate.unproxy(entity), pathOf(attribute));
+          return entity == null ? null : LoadedValues.of(attribute, Hibernate.unproxy(entity));
         };
     if (!(attribute instanceof PluralAttributeMapping plural)) {
       return value.get();
@@ -252,12 +237,6 @@ final class OldCopies {
     OldCollection collection = new OldCollection(plural);
     return LazyValues.collection(
         collection.javaType(), whileOpen(owner.row, () -> collection.copyOf(value.get())));
-  }
-
-  private static String pathOf(AttributeMapping attribute) {
-    String entity =
-        attribute.getDeclaringType().findContainingEntityMapping().getNavigableRole().getFullPath();
-    return attribute.getNavigableRole().getFullPath().substring(entity.length() + 1);
   }
 
   private Supplier<Object> whileOpen(RowRef row, Supplier<Object> loader) {
@@ -269,16 +248,5 @@ final class OldCopies {
       }
       return loader.get();
     };
-  }
-
-  /**
-   * A primitive field cannot take the null that a later nullable column, or no column, gives it.
-   */
-  private static @Nullable Object orDefault(AttributeMapping attribute, @Nullable Object value) {
-    Class<?> type =
-        value == null
-            ? attribute.getPropertyAccess().getGetter().getReturnTypeClass()
-            : Object.class;
-    return type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : value;
   }
 }

@@ -2,19 +2,35 @@ package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import jakarta.persistence.PersistenceException;
+import java.time.DateTimeException;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.hibernate.JDBCException;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.descriptor.WrapperOptions;
@@ -41,13 +57,43 @@ sealed interface Part {
 
   /** The columns that {@link #encode} reads. */
   default Stream<SqlColumn> columns() {
-    return flatten().filter(Stored.class::isInstance).map(part -> ((Stored) part).column());
+    return flatten()
+        .filter(Stored.class::isInstance)
+        .flatMap(part -> ((Stored) part).read().stream());
   }
 
-  /** A named part of an entity or embeddable. */
-  record Member(AttributeMapping attribute, Part part) {
+  /**
+   * A named part of an entity or embeddable.
+   *
+   * @param formerNames what {@code @RenamedFrom} says
+   */
+  record Member(AttributeMapping attribute, Part part, List<String> formerNames) {
     String name() {
       return attribute.getAttributeName();
+    }
+
+    /** Whether a document has a value for it. One from before the field was added has none. */
+    boolean isIn(Map<?, ?> json) {
+      return !(part instanceof Inverse) && json.containsKey(name());
+    }
+
+    /** Decodes its value, and names the field if that fails. */
+    <T extends @Nullable Object> T decoding(String source, Supplier<T> work) {
+      try {
+        return work.get();
+      } catch (IllegalArgumentException
+          | ClassCastException
+          | DateTimeException
+          | InvalidSmartIdException
+          | PersistenceException e) {
+        if (e instanceof JDBCException) {
+          throw e;
+        }
+        throw new SmartIdException(
+            "Cannot read '%s' from %s: the stored value no longer fits the field (%s). Register a DocumentUpgrade that rewrites it."
+                .formatted(name(), source, e.getMessage()),
+            e);
+      }
     }
 
     static void encodeAll(List<Member> members, Source source, Map<String, @Nullable Object> json) {
@@ -59,33 +105,63 @@ sealed interface Part {
     }
   }
 
-  /** A part with one column. */
+  /** A part that is one value, in one column or in those of a key. */
   sealed interface Stored extends Part {
-    SqlColumn column();
+    /** Where the row has it. */
+    KeyColumns stored();
+
+    /** What is selected for it. */
+    List<SqlColumn> read();
 
     @Nullable Object encodeValue(@Nullable Object value);
 
     @Override
     default @Nullable Object encode(Source source) {
-      return encodeValue(source.column(column()));
+      List<@Nullable Object> values = new ArrayList<>();
+      read().forEach(column -> values.add(source.column(column)));
+      return encodeValue(KeyColumns.keyOf(values));
     }
   }
 
-  /** A basic value. */
-  record Basic(SqlColumn column, ValueCodec codec) implements Stored {
+  /**
+   * A basic value.
+   *
+   * @param column mapped as the codec needs it
+   * @param mapping as the application has mapped it, which differs for a {@link RawValue}
+   */
+  record Basic(SqlColumn column, ValueCodec codec, JdbcMapping mapping) implements Stored {
+    @Override
+    public KeyColumns stored() {
+      return new KeyColumns(read());
+    }
+
+    @Override
+    public List<SqlColumn> read() {
+      return List.of(column);
+    }
+
     @Override
     public @Nullable Object encodeValue(@Nullable Object value) {
       return codec.encode(value);
+    }
+
+    /** The value as the application holds it. */
+    @Nullable Object decode(@Nullable Object json, WrapperOptions options) {
+      Object value = codec.decode(json, options);
+      return mapping.convertToDomainValue(
+          column.mapping().equals(mapping) ? value : RawValue.interpret(mapping, value, options));
     }
   }
 
   /**
    * A foreign key. It is written as an id, or as {@code {"key": ..}} if the target has none, so
    * that old documents still read once the target has been annotated.
+   *
+   * @param read the target's key, which takes a lookup where the foreign key holds other columns
    */
   record Reference(
-      SqlColumn column,
-      ValueCodec codec,
+      KeyColumns stored,
+      List<SqlColumn> read,
       EntityPersister target,
       @Nullable SmartType type,
       boolean lazy)
@@ -94,17 +170,20 @@ sealed interface Part {
 
     @Override
     public @Nullable Object encodeValue(@Nullable Object key) {
-      if (key == null) {
-        return null;
+      if (key == null || type != null) {
+        return key == null || type == null ? null : type.row(key).id().toString();
       }
-      return type == null
-          ? Collections.singletonMap(KEY, codec.encode(key))
-          : type.row(key).id().toString();
+      List<@Nullable Object> values = new ArrayList<>();
+      KeyColumns.valuesOf(key).forEach(value -> values.add(codec(values.size()).encode(value)));
+      return Collections.singletonMap(KEY, values.size() == 1 ? values.get(0) : values);
     }
 
     Object decodeKey(Object json, WrapperOptions options) {
       if (json instanceof Map<?, ?> plain) {
-        return requireNonNull(codec.decode(plain.get(KEY), options));
+        List<@Nullable Object> values = new ArrayList<>();
+        KeyColumns.valuesOf(requireNonNull(plain.get(KEY)))
+            .forEach(value -> values.add(codec(values.size()).decode(value, options)));
+        return requireNonNull(KeyColumns.keyOf(values));
       }
       SmartId id = SmartId.parse(json.toString());
       return Optional.ofNullable(type)
@@ -112,6 +191,19 @@ sealed interface Part {
           .orElseThrow(
               () -> new IllegalArgumentException(id + " is no id of " + target.getEntityName()))
           .key();
+    }
+
+    /** The managed entity, or a lazy reference to it. */
+    @Nullable Object current(Object json, SharedSessionContractImplementor session) {
+      return session.internalLoad(
+          target.getEntityName(),
+          Keys.identifierOf(target, decodeKey(json, session), session),
+          !lazy,
+          !lazy);
+    }
+
+    private ValueCodec codec(int column) {
+      return ValueCodec.of(read.get(column).mapping()).orElseThrow();
     }
   }
 
@@ -129,15 +221,30 @@ sealed interface Part {
       return Stream.concat(
           Stream.of(this), members.stream().flatMap(member -> member.part().flatten()));
     }
+
+    /** Builds one from a value for each of its attributes. */
+    Object instantiate(
+        Function<AttributeMapping, @Nullable Object> values, SessionFactoryImplementor factory) {
+      @Nullable Object[] state = new Object[type.getNumberOfAttributeMappings()];
+      type.forEachAttributeMapping(
+          attribute ->
+              state[attribute.getStateArrayPosition()] =
+                  Defaults.orDefault(attribute, values.apply(attribute)));
+      return HibernateVersions.instantiate(type, state, factory);
+    }
+
+    Optional<Member> memberFor(AttributeMapping attribute) {
+      return members.stream().filter(member -> member.attribute().equals(attribute)).findFirst();
+    }
   }
 
   /**
    * A collection that the entity owns.
    *
-   * @param key the owner's column in the table that holds the elements
-   * @param index the position in a list, or the key in a map
+   * @param key the owner's columns in the table that holds the elements
+   * @param index the position in a list, or the key in a map, where that is stored
    */
-  record Many(PluralAttributeMapping attribute, SqlColumn key, Part element, @Nullable Part index)
+  record Many(PluralAttributeMapping attribute, KeyColumns key, Part element, @Nullable Part index)
       implements Part {
     static final String KEY = "key";
     static final String VALUE = "value";
@@ -147,8 +254,36 @@ sealed interface Part {
       return source.elements(this);
     }
 
-    boolean isMap() {
-      return new OldCollection(attribute).isMap();
+    /** Whether each element is written with its key. */
+    boolean hasEntries() {
+      return index != null && new OldCollection(attribute).isMap();
+    }
+
+    @Nullable Object elementOf(@Nullable Object entry) {
+      return hasEntries() ? ((Map<?, ?>) requireNonNull(entry)).get(VALUE) : entry;
+    }
+
+    /** The smart entity that an entry holds, if the collection holds such. */
+    Optional<RowRef> memberOf(@Nullable Object entry, WrapperOptions options) {
+      return element instanceof Reference reference && reference.type() != null
+          ? Optional.of(
+              reference.type().row(reference.decodeKey(requireNonNull(elementOf(entry)), options)))
+          : Optional.empty();
+    }
+
+    /** Decodes entries now. Hashing and sorting them waits until the result is asked for. */
+    Supplier<Object> decode(
+        List<?> entries, BiFunction<Part, @Nullable Object, @Nullable Object> decoder) {
+      List<@Nullable Object> keys = new ArrayList<>();
+      List<@Nullable Object> values = new ArrayList<>();
+      for (Object entry : entries) {
+        if (hasEntries()) {
+          keys.add(decoder.apply(requireNonNull(index), ((Map<?, ?>) entry).get(KEY)));
+        }
+        values.add(decoder.apply(element, elementOf(entry)));
+      }
+      OldCollection collection = new OldCollection(attribute);
+      return () -> hasEntries() ? collection.map(keys, values) : collection.of(values);
     }
   }
 

@@ -7,18 +7,20 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -32,15 +34,38 @@ final class RowReader {
   private final SmartType type;
   private final SqlFlavor flavor;
   private final Map<EntityPersister, Shape> shapes = new LinkedHashMap<>();
-  private final Map<String, SqlColumn> tableKeys;
+  private final Map<String, KeyColumns> tableKeys;
   private final @Nullable SqlColumn discriminator;
-  private final List<SqlColumn> columns;
+  private final List<Select> selects = new ArrayList<>();
 
-  /** A row as the database has it now. */
-  record Row(RowRef ref, Shape shape, long mark, long counter, String document) {}
+  /**
+   * A row as the database has it now.
+   *
+   * @param tagged whether a bulk statement has negated its counter
+   */
+  record Row(
+      RowRef ref,
+      Shape shape,
+      String tenant,
+      long mark,
+      long counter,
+      boolean tagged,
+      String document) {}
+
+  /**
+   * The statement for a whole hierarchy or, with a table per class, for one class.
+   *
+   * @param text up to its condition
+   */
+  private record Select(
+      String text, KeyColumns key, List<SqlColumn> columns, @Nullable Shape shape) {}
 
   private record Values(
-      Object key, long mark, long counter, Map<SqlColumn, @Nullable Object> columns) {}
+      Select select,
+      Object key,
+      long mark,
+      long counter,
+      Map<SqlColumn, @Nullable Object> columns) {}
 
   RowReader(SmartModel model, SmartType type) {
     this.type = type;
@@ -53,20 +78,26 @@ final class RowReader {
         root.hasSubclasses() && root.getDiscriminatorMapping().hasPhysicalColumn()
             ? SqlColumn.of(root.getDiscriminatorMapping())
             : null;
-    Set<SqlColumn> all = new LinkedHashSet<>();
-    shapes
-        .values()
-        .forEach(
-            shape -> shape.members().forEach(member -> member.part().columns().forEach(all::add)));
-    if (discriminator != null) {
-      all.add(discriminator);
-    } else if (root.hasSubclasses()) {
-      all.addAll(tableKeys.values());
+    if (EntityTables.isTablePerClass(root)) {
+      shapes.forEach(
+          (entity, shape) ->
+              Optional.ofNullable(tableKeys.get(EntityTables.ownTable(entity)))
+                  .ifPresent(key -> selects.add(select(key, shape.columns(), shape))));
+    } else {
+      Stream<SqlColumn> telling =
+          discriminator != null || !root.hasSubclasses()
+              ? Stream.ofNullable(discriminator)
+              : tableKeys.values().stream().map(key -> key.columns().get(0));
+      selects.add(
+          select(
+              type.key(),
+              Stream.concat(shapes.values().stream().flatMap(Shape::columns), telling),
+              null));
     }
-    columns = List.copyOf(all);
   }
 
-  java.util.Collection<Shape> shapes() {
+  /** The root's first. */
+  Collection<Shape> shapes() {
     return shapes.values();
   }
 
@@ -77,23 +108,27 @@ final class RowReader {
   /** Reads those of the rows that exist. The keys must fit one statement. */
   List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
     List<Values> rows = new ArrayList<>();
-    Jdbc.query(
-        session,
-        select(keys, lock),
-        row -> {
-          Map<SqlColumn, @Nullable Object> values = new HashMap<>();
-          Object key = requireNonNull(type.key().read(row, 1, session));
-          for (int i = 0; i < columns.size(); i++) {
-            values.put(columns.get(i), columns.get(i).read(row, i + 4, session));
-          }
-          rows.add(new Values(key, row.getLong(2), row.getLong(3), values));
-        });
-    CollectionReader collections = new CollectionReader(session, keys, flavor.clause(lock));
+    for (Select select : selects) {
+      Jdbc.query(
+          session,
+          new Sql(select.text).add(select.key.in("t0", keys)).add(flavor.clause(lock)),
+          row -> {
+            Object key = requireNonNull(select.key.read(row, 3, session));
+            Map<SqlColumn, @Nullable Object> values = new HashMap<>();
+            for (int i = 0; i < select.columns.size(); i++) {
+              values.put(
+                  select.columns.get(i),
+                  select.columns.get(i).read(row, 3 + select.key.size() + i, session));
+            }
+            rows.add(new Values(select, key, row.getLong(1), row.getLong(2), values));
+          });
+    }
+    CollectionReader collections = new CollectionReader(session, keys, flavor, lock);
     return rows.stream().map(values -> toRow(values, collections)).toList();
   }
 
   private Row toRow(Values values, CollectionReader collections) {
-    Shape shape = shapeOf(values.columns);
+    Shape shape = values.select.shape != null ? values.select.shape : shapeOf(values.columns);
     String document =
         shape.encode(
             new Part.Source() {
@@ -107,7 +142,17 @@ final class RowReader {
                 return collections.elements(collection, values.key);
               }
             });
-    return new Row(type.row(values.key), shape, values.mark, values.counter, document);
+    SqlColumn tenant = type.tenant();
+    return new Row(
+        type.row(values.key),
+        shape,
+        tenant == null
+            ? Tenants.SHARED
+            : String.valueOf(tenant.mapping().convertToDomainValue(values.columns.get(tenant))),
+        values.mark,
+        Math.abs(values.counter),
+        values.counter < 0,
+        document);
   }
 
   private Shape shapeOf(Map<SqlColumn, @Nullable Object> values) {
@@ -121,7 +166,9 @@ final class RowReader {
               .getEntityPersister();
     } else if (entity.hasSubclasses()) {
       for (EntityPersister subclass : shapes.keySet()) { // the last one with a row is the deepest
-        if (values.get(tableKeys.get(subclass.getMappedTableDetails().getTableName())) != null) {
+        if (values.get(
+                requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
+            != null) {
           entity = subclass;
         }
       }
@@ -129,31 +176,35 @@ final class RowReader {
     return shapeOf(entity);
   }
 
-  private Sql select(List<Object> keys, RowLock lock) {
-    String key = "t0." + type.key().name();
+  private Select select(KeyColumns key, Stream<SqlColumn> wanted, @Nullable Shape only) {
+    List<SqlColumn> columns =
+        Stream.concat(wanted, Stream.ofNullable(type.tenant())).distinct().toList();
     List<String> tables =
-        Stream.concat(Stream.of(type.table()), columns.stream().map(SqlColumn::table))
+        Stream.concat(
+                Stream.of(key.table()),
+                only == null ? columns.stream().map(SqlColumn::table) : Stream.empty())
             .distinct()
             .toList();
-    Sql sql =
-        new Sql("select " + key + ", t0." + HiddenColumns.MARK + ", t0." + HiddenColumns.COUNTER);
+    StringBuilder sql =
+        new StringBuilder(
+            "select t0."
+                + HiddenColumns.MARK
+                + ", t0."
+                + HiddenColumns.COUNTER
+                + ", "
+                + key.list("t0"));
     columns.forEach(
-        column -> sql.add(", t" + tables.indexOf(column.table()) + "." + column.name()));
-    sql.add(" from " + type.table() + " t0");
+        column ->
+            sql.append(", ").append(column.sql("t" + Math.max(0, tables.indexOf(column.table())))));
+    sql.append(" from ").append(key.table()).append(" t0");
     for (int i = 1; i < tables.size(); i++) {
-      String table = tables.get(i);
-      sql.add(
-          " left join "
-              + table
-              + " t"
-              + i
-              + " on t"
-              + i
-              + "."
-              + requireNonNull(tableKeys.get(table)).name()
-              + " = "
-              + key);
+      sql.append(" left join ")
+          .append(tables.get(i))
+          .append(" t")
+          .append(i)
+          .append(" on ")
+          .append(requireNonNull(tableKeys.get(tables.get(i))).joins("t" + i, key, "t0"));
     }
-    return sql.add(" where ").in(key, keys, type.key()::parameter).add(flavor.clause(lock));
+    return new Select(sql + " where ", key, columns, only);
   }
 }

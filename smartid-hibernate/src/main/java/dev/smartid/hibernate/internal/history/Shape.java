@@ -1,5 +1,9 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.annotations.RenamedFrom;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -12,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * What the documents of one entity class hold.
  *
  * @param name the value of {@link #ENTITY}, for a class in a hierarchy
+ * @param positions the row's places in the ordered lists and maps that hold it by its own join
+ *     column, by {@link #positionName}
  * @param bookkeeping the lock number and the timestamps that Hibernate sets on every update
  * @param unversioned the positions, in the entity's state, of the attributes with a part left out
  */
@@ -19,16 +25,26 @@ record Shape(
     EntityPersister persister,
     @Nullable String name,
     List<Part.Member> members,
+    Map<String, Part> positions,
     Set<String> bookkeeping,
     Set<Integer> unversioned) {
   /** The first member of a document, where the type has several classes. */
   static final String ENTITY = "@entity";
+
+  static String positionName(Association collection) {
+    SmartType owner = collection.ownerType();
+    return "@"
+        + (owner == null ? collection.owner().getMappedClass().getSimpleName() : owner.name())
+        + "."
+        + collection.attribute().getAttributeName();
+  }
 
   String encode(Part.Source source) {
     Map<String, @Nullable Object> json = new LinkedHashMap<>();
     if (name != null) {
       json.put(ENTITY, name);
     }
+    positions.forEach((position, part) -> json.put(position, part.encode(source)));
     Part.Member.encodeAll(members, source, json);
     return Json.write(json);
   }
@@ -37,14 +53,21 @@ record Shape(
     return members.stream().flatMap(member -> member.part().flatten());
   }
 
-  /** Whether two documents are equal but for the bookkeeping. */
-  boolean sameData(String first, String second) {
-    return data(first).equals(data(second));
+  Stream<SqlColumn> columns() {
+    return Stream.concat(members.stream().map(Part.Member::part), positions.values().stream())
+        .flatMap(Part::columns);
   }
 
-  private Map<String, @Nullable Object> data(String document) {
-    Map<String, @Nullable Object> json = Json.read(document);
-    json.keySet().removeAll(bookkeeping);
-    return json;
+  /** Whether a stored {@link #ENTITY} means this class. */
+  boolean answersTo(Object stored) {
+    return names().contains(stored);
+  }
+
+  /** Its name, and those that it had. */
+  List<String> names() {
+    RenamedFrom former = persister.getMappedClass().getAnnotation(RenamedFrom.class);
+    return Stream.concat(
+            Stream.ofNullable(name), former == null ? Stream.empty() : Stream.of(former.value()))
+        .toList();
   }
 }

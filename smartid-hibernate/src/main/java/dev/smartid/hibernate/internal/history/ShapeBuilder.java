@@ -1,19 +1,27 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.RenamedFrom;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.AssociationFinder;
+import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import org.hibernate.engine.FetchTiming;
 import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -21,16 +29,18 @@ import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
-import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.VirtualModelPart;
-import org.hibernate.metamodel.mapping.internal.EntityCollectionPart;
 import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
 import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
+import org.hibernate.property.access.internal.PropertyAccessStrategyIndexBackRefImpl;
+import org.hibernate.property.access.spi.PropertyAccessStrategy;
+import org.hibernate.type.BasicTypeRegistry;
 import org.hibernate.type.descriptor.java.TemporalJavaType;
 
 /** Derives the {@link Shape} of an entity class from its mapping, which start-up has checked. */
@@ -65,30 +75,61 @@ final class ShapeBuilder {
         persister,
         inHierarchy ? ((SmartPersister) persister).jpaName() : null,
         members,
+        positions(),
         bookkeeping,
         unversioned);
   }
 
-  /** Whether the target of a one-to-many maps the join column too, and so versions it itself. */
-  static boolean isMirrored(Association association) {
-    List<SqlColumn> columns = new ArrayList<>();
+  /** Whether the members of a one-to-many map the join column themselves, and so version it. */
+  static boolean isVersionedByMembers(Association association) {
+    if (association.kind() != Association.Kind.JOIN_COLUMN) {
+      return false;
+    }
+    List<SqlColumn> mapped = new ArrayList<>();
     for (EntityPersister target : EntityTables.classesOf(association.target().persister())) {
+      mapped.addAll(KeyColumns.of(target.getIdentifierMapping()).columns());
       target.forEachAttributeMapping(
           attribute -> {
             if (!isBackref(attribute) && !attribute.isPluralAttributeMapping()) {
-              attribute.forEachSelectable(
-                  (index, selectable) -> columns.add(SqlColumn.of(selectable)));
+              mapped.addAll(KeyColumns.of(attribute).columns());
             }
           });
     }
-    return association.kind() == Association.Kind.JOIN_COLUMN
-        && columns.stream().anyMatch(association.requireOwnerColumn()::isSameAs);
+    return association.isInverseCollection()
+        || association.ownerEnd().columns().columns().stream()
+            .allMatch(
+                column ->
+                    mapped.stream()
+                        .anyMatch(
+                            other ->
+                                new KeyColumns(List.of(column))
+                                    .isSameAs(new KeyColumns(List.of(other)))));
   }
 
-  /** Whether Hibernate has added the attribute to insert a one-way collection's join column. */
+  /**
+   * Whether Hibernate has added the attribute to insert a one-way collection's join or order
+   * column.
+   */
   static boolean isBackref(AttributeMapping attribute) {
-    return attribute.getPropertyAccess().getPropertyAccessStrategy()
-        instanceof PropertyAccessStrategyBackRefImpl;
+    PropertyAccessStrategy access = attribute.getPropertyAccess().getPropertyAccessStrategy();
+    return access instanceof PropertyAccessStrategyBackRefImpl
+        || access instanceof PropertyAccessStrategyIndexBackRefImpl;
+  }
+
+  private Map<String, Part> positions() {
+    Map<String, Part> positions = new TreeMap<>();
+    for (Association association : model.associationsTo(model.requireType(persister))) {
+      CollectionPart index =
+          association.attribute() instanceof PluralAttributeMapping plural
+              ? CollectionIndex.storedBy(plural)
+              : null;
+      if (index != null
+          && isVersionedByMembers(association)
+          && association.targetEnd().entity().isSubclassEntityName(persister.getEntityName())) {
+        positions.put(Shape.positionName(association), part(index));
+      }
+    }
+    return positions;
   }
 
   private boolean isBookkeeping(AttributeMapping attribute) {
@@ -111,7 +152,10 @@ final class ShapeBuilder {
     if (HiddenColumns.isHidden(name) || isBackref(attribute) || isDerived(attribute)) {
       return Optional.empty();
     }
-    return Optional.of(new Part.Member(attribute, part(attribute)));
+    RenamedFrom former = FieldAnnotations.find(owner, name, RenamedFrom.class);
+    return Optional.of(
+        new Part.Member(
+            attribute, part(attribute), former == null ? List.of() : List.of(former.value())));
   }
 
   /** A formula, or the copy of the id that Hibernate makes for its own use. */
@@ -128,18 +172,21 @@ final class ShapeBuilder {
       return toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET
           ? new Part.Inverse(toOne, model.associationOf(toOne))
           : reference(
-              SqlColumn.onlyOf(toOne.getForeignKeyDescriptor().getKeyPart()),
-              toOne.getAssociatedEntityMappingType(),
+              AssociationFinder.endOf(
+                  toOne.getForeignKeyDescriptor(), toOne.getAssociatedEntityMappingType()),
               toOne.getMappedFetchOptions().getTiming() == FetchTiming.DELAYED);
     }
     if (part instanceof ManyToManyCollectionPart link) {
       return reference(
-          SqlColumn.onlyOf(link.getForeignKeyDescriptor().getKeyPart()),
-          link.getAssociatedEntityMappingType(),
+          AssociationFinder.endOf(
+              link.getForeignKeyDescriptor(), link.getAssociatedEntityMappingType()),
           false);
     }
     if (part instanceof EmbeddableValuedModelPart embedded) {
       EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
+      if (type.getAggregateMapping() != null) {
+        return raw(SqlColumn.of(type.getAggregateMapping()));
+      }
       List<Part.Member> members = new ArrayList<>();
       type.forEachAttributeMapping(
           attribute ->
@@ -148,37 +195,57 @@ final class ShapeBuilder {
       return new Part.Embedded(type, members);
     }
     SqlColumn column = SqlColumn.of((BasicValuedModelPart) part);
-    return new Part.Basic(column, ValueCodec.of(column.mapping()).orElseThrow());
+    return ValueCodec.of(column.mapping())
+        .<Part>map(codec -> new Part.Basic(column, codec, column.mapping()))
+        .orElseGet(() -> raw(column));
+  }
+
+  private Part raw(SqlColumn column) {
+    BasicTypeRegistry types = model.factory().getTypeConfiguration().getBasicTypeRegistry();
+    JdbcMapping plain =
+        requireNonNull(types.resolve(requireNonNull(RawValue.plainTypeOf(column.mapping()))));
+    return new Part.Basic(
+        new SqlColumn(column.table(), column.name(), plain),
+        ValueCodec.of(plain).orElseThrow(),
+        column.mapping());
   }
 
   private Part collection(PluralAttributeMapping plural) {
     Association association = model.associationOf(plural);
     if (plural.getCollectionDescriptor().isInverse()
-        || (association != null && isMirrored(association))) {
+        || (association != null && isVersionedByMembers(association))) {
       return new Part.Inverse(plural, association);
     }
     Part element =
         association != null
-            ? reference(
-                association.targetColumn(),
-                ((EntityCollectionPart) plural.getElementDescriptor())
-                    .getAssociatedEntityMappingType(),
-                false)
+            ? reference(association.targetEnd(), false)
             : part(plural.getElementDescriptor());
-    CollectionPart index = plural.getIndexDescriptor();
+    CollectionPart index = CollectionIndex.storedBy(plural);
     return new Part.Many(
         plural,
-        SqlColumn.onlyOf(plural.getKeyDescriptor().getKeyPart()),
+        KeyColumns.of(plural.getKeyDescriptor().getKeyPart()),
         element,
         index == null ? null : part(index));
   }
 
-  private Part reference(SqlColumn column, EntityMappingType target, boolean lazy) {
+  private Part reference(Association.End end, boolean lazy) {
+    KeyColumns referenced = end.referenced();
+    KeyColumns read = end.columns();
+    if (referenced != null) {
+      String lookup =
+          " from "
+              + EntityTables.sourceOf(end.entity(), referenced.table())
+              + " r where "
+              + referenced.joins("r", end.columns(), SqlColumn.ALIAS);
+      read =
+          end.key()
+              .as(
+                  end.columns().table(),
+                  end.key().names().stream()
+                      .map(name -> "(select r." + name + lookup + ")")
+                      .toList());
+    }
     return new Part.Reference(
-        column,
-        ValueCodec.of(column.mapping()).orElseThrow(),
-        target.getEntityPersister(),
-        model.typeOf(target),
-        lazy);
+        end.columns(), read.columns(), end.entity(), model.typeOf(end.entity()), lazy);
   }
 }

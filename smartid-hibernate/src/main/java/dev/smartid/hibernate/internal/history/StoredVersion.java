@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
  * @param mark the mark of the delete that the entity lay under, or 0
  * @param root the entity that that delete removed
  */
-public record StoredVersion(EntityVersion version, long mark, @Nullable SmartId root) {
+public record StoredVersion(
+    EntityVersion version, String tenant, long mark, @Nullable SmartId root) {
   public SmartId id() {
     return version.id();
   }

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a transaction has done to one row since its version was last written. */
 final class Touch {
+  /** It has not changed the row, and only records it as it is. */
+  boolean found;
+
   /** It inserted the row. */
   boolean created;
 

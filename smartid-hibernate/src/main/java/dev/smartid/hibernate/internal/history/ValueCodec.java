@@ -105,8 +105,13 @@ public final class ValueCodec {
    * The codec for the values of a column, if there is one. A {@code UserType} has none: it hands
    * out only the application's value, which may be more than the row shows.
    */
-  public static Optional<ValueCodec> of(JdbcMapping column) {
+  static Optional<ValueCodec> of(JdbcMapping column) {
     return column instanceof CustomType<?> ? Optional.empty() : of(column.getJdbcJavaType());
+  }
+
+  /** Whether the history can hold a column, by a codec or as a {@link RawValue}. */
+  public static boolean supports(JdbcMapping column) {
+    return of(column).isPresent() || RawValue.plainTypeOf(column) != null;
   }
 
   private static <T> Optional<ValueCodec> of(JavaType<T> javaType) {

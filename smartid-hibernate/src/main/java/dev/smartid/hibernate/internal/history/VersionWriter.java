@@ -1,23 +1,24 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.model.Conflicts;
-import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -31,29 +32,22 @@ import org.jspecify.annotations.Nullable;
  */
 final class VersionWriter {
   private final Versions versions;
-  private final HistoryTable table;
   private final SharedSessionContractImplementor session;
+  private final Counters counters;
   private final Supplier<Commit> commit;
+  private final Events events;
 
   VersionWriter(
-      Versions versions, SharedSessionContractImplementor session, Supplier<Commit> commit) {
+      Versions versions,
+      SharedSessionContractImplementor session,
+      Counters counters,
+      Supplier<Commit> commit,
+      Events events) {
     this.versions = versions;
-    this.table = versions.table();
     this.session = session;
+    this.counters = counters;
     this.commit = commit;
-  }
-
-  /**
-   * Raises counters, each by its own statement: MariaDB locks more than it must for a list of keys.
-   */
-  void count(List<RowRef> rows) {
-    RowRef.keysByType(rows)
-        .forEach(
-            (type, keys) ->
-                Jdbc.batch(
-                    session,
-                    setCounter(type, HiddenColumns.COUNTER + " + 1"),
-                    keys.stream().map(key -> List.of(type.key().parameter(key))).toList()));
+    this.events = events;
   }
 
   /** Of rows just counted, saves those that had no version as they are, and returns them. */
@@ -61,26 +55,25 @@ final class VersionWriter {
     List<RowRef> saved = new ArrayList<>();
     forEachChunk(
         counted,
-        (type, keys) -> {
-          List<RowReader.Row> rows =
-              versions.readerOf(type).read(session, keys, RowLock.NONE).stream()
-                  .filter(row -> row.counter() == 1)
-                  .toList();
-          Map<SmartId, StoredVersion> leftOver =
-              table.latest(session, rows.stream().map(row -> row.ref().id()).toList());
-          Batch batch = new Batch(type);
-          for (RowReader.Row row : rows) {
-            batch.append(row, leftOver.get(row.ref().id()), EntityVersion.Kind.BASELINE, null);
-            saved.add(row.ref());
-          }
-          batch.execute();
-        });
+        (type, keys) ->
+            forEachTenant(
+                type,
+                read(type, keys).stream().filter(row -> row.counter() == 1).toList(),
+                batch -> {
+                  Map<SmartId, StoredVersion> leftOver =
+                      batch.table.latest(batch.rows.stream().map(row -> row.ref().id()).toList());
+                  for (RowReader.Row row : batch.rows) {
+                    batch.append(
+                        row, leftOver.get(row.ref().id()), EntityVersion.Kind.BASELINE, null);
+                    saved.add(row.ref());
+                  }
+                }));
     return saved;
   }
 
   /** Writes a version for each row that differs from its last one. */
   void write(Map<RowRef, Touch> touched) {
-    count(
+    counters.raise(
         touched.entrySet().stream()
             .filter(entry -> !entry.getValue().counted)
             .map(Map.Entry::getKey)
@@ -88,8 +81,7 @@ final class VersionWriter {
     forEachChunk(
         touched.keySet(),
         (type, keys) -> {
-          List<RowReader.Row> rows =
-              new ArrayList<>(versions.readerOf(type).read(session, keys, RowLock.NONE));
+          List<RowReader.Row> rows = read(type, keys);
           Set<RowRef> found = rows.stream().map(RowReader.Row::ref).collect(toSet());
           Map<RowRef, Touch> touches = new HashMap<>();
           keys.stream()
@@ -99,16 +91,17 @@ final class VersionWriter {
                       touches.put(
                           found.contains(row) ? row : versions.model().asStored(session, row),
                           touched.get(row)));
-          write(type, rows, row -> touches.getOrDefault(row.ref(), new Touch()));
+          forEachTenant(
+              type,
+              rows,
+              batch -> write(batch, row -> touches.getOrDefault(row.ref(), new Touch())));
         });
   }
 
-  private void write(
-      SmartType type, List<RowReader.Row> rows, Function<RowReader.Row, Touch> touches) {
-    Map<SmartId, StoredVersion> last = lastVersions(rows, touches);
-    Map<SmartId, StoredVersion> own = withdrawOwnVersions(last);
-    Batch batch = new Batch(type);
-    for (RowReader.Row row : rows) {
+  private void write(Batch batch, Function<RowReader.Row, Touch> touches) {
+    Map<SmartId, StoredVersion> last = lastVersions(batch, touches);
+    Map<SmartId, StoredVersion> own = withdrawOwnVersions(batch.table, last);
+    for (RowReader.Row row : batch.rows) {
       Touch touch = touches.apply(row);
       if (row.mark() != 0 && touch.expectsLive && touch.trashedWith == null) {
         throw Conflicts.stale(row.ref(), "was trashed by another transaction");
@@ -118,7 +111,7 @@ final class VersionWriter {
       boolean created =
           touch.created
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
-      if (!created && before != null && isUnchanged(row, before, touch)) {
+      if (!created && before != null && isUnchanged(batch.reader, row, before, touch)) {
         batch.keep(row, before.number());
       } else {
         SmartId root =
@@ -126,46 +119,46 @@ final class VersionWriter {
                 ? touch.trashedWith
                 : rootOf(row, withdrawn != null ? withdrawn : before);
         batch.append(
-            row, before, created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED, root);
+            row,
+            before,
+            touch.found
+                ? EntityVersion.Kind.BASELINE
+                : created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED,
+            root);
       }
     }
-    batch.execute();
   }
 
   /**
    * Finds each row's last version. Rows that turn out to be read from an old snapshot are replaced.
    */
   private Map<SmartId, StoredVersion> lastVersions(
-      List<RowReader.Row> rows, Function<RowReader.Row, Touch> touches) {
+      Batch batch, Function<RowReader.Row, Touch> touches) {
     Map<SmartId, Long> numbers = new HashMap<>();
-    rows.stream()
+    batch.rows.stream()
         .filter(row -> row.counter() > 1)
         .forEach(row -> numbers.put(row.ref().id(), row.counter() - 1));
-    Map<SmartId, StoredVersion> last = table.byNumber(session, numbers, RowLock.NONE);
+    Map<SmartId, StoredVersion> last = batch.table.byNumber(numbers, RowLock.NONE);
 
     if (versions.model().flavor().readsLagBehindWrites()) {
       // A version that the counter promises and the snapshot lacks was committed after it, and so
       // were its changes to other tables. Only then are locking reads worth their gap locks.
-      rows.replaceAll(
+      batch.rows.replaceAll(
           row -> {
             SmartId id = row.ref().id();
             if (row.counter() == 1 || last.containsKey(id)) {
               return row;
             }
-            last.putAll(table.byNumber(session, Map.of(id, row.counter() - 1), RowLock.CURRENT));
-            return versions
-                .readerOf(row.ref().type())
-                .read(session, List.of(row.ref().key()), RowLock.CURRENT)
-                .get(0);
+            last.putAll(batch.table.byNumber(Map.of(id, row.counter() - 1), RowLock.CURRENT));
+            return batch.reader.read(session, List.of(row.ref().key()), RowLock.CURRENT).get(0);
           });
     }
 
     // Native SQL can delete a row and leave its versions, or the reverse. The numbers then go on
     // from what the history has.
     last.putAll(
-        table.latest(
-            session,
-            rows.stream()
+        batch.table.latest(
+            batch.rows.stream()
                 .filter(row -> !touches.apply(row).freshId)
                 .map(row -> row.ref().id())
                 .filter(id -> !last.containsKey(id))
@@ -174,7 +167,8 @@ final class VersionWriter {
   }
 
   /** Deletes the last versions that this transaction wrote, and steps back to those before them. */
-  private Map<SmartId, StoredVersion> withdrawOwnVersions(Map<SmartId, StoredVersion> last) {
+  private Map<SmartId, StoredVersion> withdrawOwnVersions(
+      HistoryTable table, Map<SmartId, StoredVersion> last) {
     Map<SmartId, StoredVersion> own = new HashMap<>();
     Map<SmartId, Long> earlier = new HashMap<>();
     last.forEach(
@@ -182,60 +176,77 @@ final class VersionWriter {
           if (stored.version().kind() != EntityVersion.Kind.BASELINE
               && stored.version().change().equals(commit.get().change())) {
             own.put(id, stored);
+            events.withdrawn(id);
             if (stored.number() > 1) {
               earlier.put(id, stored.number() - 1);
             }
           }
         });
-    table.delete(session, List.copyOf(own.values()));
+    table.delete(own.values());
     last.keySet().removeAll(own.keySet());
-    last.putAll(table.byNumber(session, earlier, RowLock.NONE));
+    last.putAll(table.byNumber(earlier, RowLock.NONE));
     earlier.forEach(
         (id, number) -> {
           if (!last.containsKey(id)) {
-            last.putAll(table.byNumber(session, Map.of(id, number), RowLock.CURRENT));
+            last.putAll(table.byNumber(Map.of(id, number), RowLock.CURRENT));
           }
         });
     return own;
   }
 
-  private static boolean isUnchanged(RowReader.Row row, StoredVersion before, Touch touch) {
-    String document = before.version().json();
-    return row.mark() == before.mark()
-        && (document.equals(row.document())
-            || (touch.changedUnversioned && row.shape().sameData(document, row.document())));
+  private boolean isUnchanged(
+      RowReader reader, RowReader.Row row, StoredVersion before, Touch touch) {
+    if (row.mark() != before.mark()) {
+      return false;
+    }
+    return (touch.changedUnversioned || touch.found)
+        ? versions
+            .documents()
+            .matches(reader, before.version(), row, !row.shape().unversioned().isEmpty())
+        : before.version().json().equals(row.document());
   }
 
   private static @Nullable SmartId rootOf(RowReader.Row row, @Nullable StoredVersion last) {
     return last != null && last.mark() == row.mark() ? last.root() : null;
   }
 
+  private List<RowReader.Row> read(SmartType type, List<Object> keys) {
+    return versions.readerOf(type).read(session, keys, RowLock.NONE);
+  }
+
   private static void forEachChunk(
-      java.util.Collection<RowRef> rows, BiConsumer<SmartType, List<Object>> work) {
+      Collection<RowRef> rows, BiConsumer<SmartType, List<Object>> work) {
     RowRef.keysByType(rows)
         .forEach((type, keys) -> Sql.chunks(keys).forEach(chunk -> work.accept(type, chunk)));
   }
 
-  private static String setCounter(SmartType type, String value) {
-    return "update "
-        + type.table()
-        + " set "
-        + HiddenColumns.COUNTER
-        + " = "
-        + value
-        + " where "
-        + type.key().name()
-        + " = ?";
+  private void forEachTenant(SmartType type, List<RowReader.Row> rows, Consumer<Batch> work) {
+    rows.stream()
+        .collect(groupingBy(RowReader.Row::tenant))
+        .forEach(
+            (tenant, own) -> {
+              Batch batch =
+                  new Batch(
+                      versions.readerOf(type),
+                      versions.table(session, tenant),
+                      new ArrayList<>(own));
+              work.accept(batch);
+              batch.execute();
+            });
   }
 
-  /** The new versions of some rows, and the counters that must be put right. */
+  /** Rows of one type and tenant, their new versions, and the counters that must be put right. */
   private final class Batch {
-    private final SmartType type;
+    final RowReader reader;
+    final HistoryTable table;
+    final List<RowReader.Row> rows;
     private final List<StoredVersion> appended = new ArrayList<>();
-    private final List<List<Sql.Parameter>> counters = new ArrayList<>();
+    private final Map<Long, List<RowRef>> byShift = new HashMap<>();
 
-    Batch(SmartType type) {
-      this.type = type;
+    Batch(RowReader reader, HistoryTable table, List<RowReader.Row> rows) {
+      this.reader = reader;
+      this.table = table;
+      this.rows = rows;
     }
 
     void append(
@@ -258,21 +269,28 @@ final class VersionWriter {
               live ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED,
               kind,
               row.document());
-      appended.add(
+      StoredVersion stored =
           new StoredVersion(
-              version, row.mark(), live ? null : Objects.requireNonNullElse(root, id)));
+              version,
+              row.tenant(),
+              row.mark(),
+              live ? null : Objects.requireNonNullElse(root, id));
+      appended.add(stored);
+      events.appended(before, stored);
       keep(row, version.number());
     }
 
     void keep(RowReader.Row row, long lastNumber) {
-      if (row.counter() != lastNumber) {
-        counters.add(List.of(Sql.value(lastNumber), type.key().parameter(row.ref().key())));
+      if (row.tagged() || row.counter() != lastNumber) {
+        byShift
+            .computeIfAbsent(lastNumber - row.counter(), shift -> new ArrayList<>())
+            .add(row.ref());
       }
     }
 
     void execute() {
-      table.insert(session, appended);
-      Jdbc.batch(session, setCounter(type, "?"), counters);
+      table.insert(appended);
+      byShift.forEach((shift, shifted) -> counters.shift(shifted, shift));
     }
   }
 }

@@ -2,19 +2,26 @@ package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hibernate.FlushMode;
-import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.Session;
+import org.hibernate.boot.model.naming.Identifier;
+import org.hibernate.boot.model.relational.QualifiedTableName;
+import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -25,17 +32,29 @@ import org.jspecify.annotations.Nullable;
 public final class Versions {
   private final SmartModel model;
   private final Clock clock;
-  private final HistoryTable table;
+  private final Documents documents;
+  private final List<SmartListener> listeners;
+  private final String tableName;
   private final Map<SmartType, RowReader> readers = new HashMap<>();
-  private final Map<NavigableRole, Part.Many> recorded = new HashMap<>();
-  private final Set<NavigableRole> mirrored = new HashSet<>();
+  private final Set<NavigableRole> recorded = new HashSet<>();
+  private final Set<NavigableRole> versionedByMembers = new HashSet<>();
   private final Map<EntityPersister, Map<Integer, SmartType>> backrefs = new HashMap<>();
   private final TransactionLocal<Journal> journals;
 
-  public Versions(SmartModel model, Clock clock) {
+  public Versions(
+      SmartModel model,
+      Clock clock,
+      List<DocumentUpgrade> upgrades,
+      List<SmartListener> listeners) {
     this.model = model;
     this.clock = clock;
-    this.table = new HistoryTable(model);
+    this.documents = new Documents(upgrades);
+    this.listeners = listeners;
+    this.tableName =
+        model
+            .factory()
+            .getSqlStringGenerationContext()
+            .format(new QualifiedTableName(null, null, Identifier.toIdentifier(HistoryTable.NAME)));
     this.journals = new TransactionLocal<>(session -> new Journal(this, session));
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     readers.values().stream()
@@ -44,26 +63,59 @@ public final class Versions {
         .forEach(
             part -> {
               if (part instanceof Part.Many many) {
-                recorded.put(many.attribute().getNavigableRole(), many);
+                recorded.add(many.attribute().getNavigableRole());
               }
             });
     for (SmartType type : model.types()) {
       for (Association association : model.associationsTo(type)) {
         NavigableRole role = association.attribute().getNavigableRole();
-        if (association.kind() == Association.Kind.JOIN_COLUMN
-            && !association.isInverseCollection()
-            && ShapeBuilder.isMirrored(association)) {
-          mirrored.add(role);
-        } else if (association.kind() == Association.Kind.JOIN_COLUMN
-            && recorded.containsKey(role)) {
+        if (ShapeBuilder.isVersionedByMembers(association)) {
+          versionedByMembers.add(role);
+        } else if (association.kind() == Association.Kind.JOIN_COLUMN && recorded.contains(role)) {
           findBackrefs(association);
         }
       }
     }
   }
 
-  public HistoryTable table() {
-    return table;
+  /** The history of one type, as a session's tenant may see it. */
+  public HistoryTable table(SharedSessionContractImplementor session, SmartType type) {
+    return table(session, Tenants.scope(session, type));
+  }
+
+  /** The history of every type, as a session's tenant may see it. */
+  public HistoryTable table(SharedSessionContractImplementor session) {
+    Object tenant = Tenants.of(session);
+    return new HistoryTable(
+        tableName,
+        model.flavor(),
+        session,
+        tenant == null ? List.of() : List.of(Tenants.SHARED, tenant.toString()));
+  }
+
+  HistoryTable table(SharedSessionContractImplementor session, @Nullable String tenant) {
+    return new HistoryTable(
+        tableName, model.flavor(), session, tenant == null ? List.of() : List.of(tenant));
+  }
+
+  /** The history table, as SQL names it. */
+  public String tableName() {
+    return tableName;
+  }
+
+  /** The names under which documents have a class and its subclasses. None for a whole type. */
+  public List<String> namesOf(EntityPersister entity) {
+    RowReader reader = readerOf(model.requireType(entity));
+    return entity.getSuperMappingType() == null
+        ? List.of()
+        : EntityTables.classesOf(entity).stream()
+            .flatMap(subclass -> reader.shapeOf(subclass).names().stream())
+            .toList();
+  }
+
+  /** Whether an attribute of an entity, or a part of it, is left out of the history. */
+  public boolean isUnversioned(EntityPersister entity, int position) {
+    return readerOf(model.requireType(entity)).shapeOf(entity).unversioned().contains(position);
   }
 
   /** The journal of a session's transaction. */
@@ -77,15 +129,17 @@ public final class Versions {
   }
 
   /** Flushes as a query would, and writes the versions of what has been flushed. */
-  public void catchUp(SessionImplementor session) {
+  public void catchUp(SharedSessionContractImplementor session) {
     session.checkOpen();
+    PersistenceContext context = session.getPersistenceContextInternal();
     if (!session.isTransactionInProgress()
-        || session.getPersistenceContextInternal().isFlushing()
-        || session.getPersistenceContextInternal().getCascadeLevel() > 0) {
+        || context.isFlushing()
+        || context.getCascadeLevel() > 0) {
       return;
     }
-    if (!session.getHibernateFlushMode().lessThan(FlushMode.AUTO)) {
-      session.flush();
+    if (session instanceof Session stateful
+        && !stateful.getHibernateFlushMode().lessThan(FlushMode.AUTO)) {
+      stateful.flush();
     }
     journal(session).write();
   }
@@ -98,21 +152,29 @@ public final class Versions {
     return clock;
   }
 
+  Documents documents() {
+    return documents;
+  }
+
+  List<SmartListener> listeners() {
+    return listeners;
+  }
+
   RowReader readerOf(SmartType type) {
     return requireNonNull(readers.get(type));
   }
 
   /** Whether the owner's documents hold a collection. */
   boolean isRecorded(PluralAttributeMapping collection) {
-    return recorded.containsKey(collection.getNavigableRole());
+    return recorded.contains(collection.getNavigableRole());
   }
 
-  /** Whether a collection writes a join column that its members' documents hold. */
-  boolean isMirrored(PluralAttributeMapping collection) {
-    return mirrored.contains(collection.getNavigableRole());
+  /** Whether the members' documents hold what a collection writes. */
+  boolean isVersionedByMembers(PluralAttributeMapping collection) {
+    return versionedByMembers.contains(collection.getNavigableRole());
   }
 
-  /** Where an entity's state holds the keys of owners whose collections its insert adds to. */
+  /** Where an entity's state holds the ids of owners whose collections its insert adds to. */
   Map<Integer, SmartType> backrefsOf(EntityPersister entity) {
     return backrefs.getOrDefault(entity, Map.of());
   }
@@ -122,7 +184,7 @@ public final class Versions {
       member.forEachAttributeMapping(
           attribute -> {
             if (ShapeBuilder.isBackref(attribute)
-                && SqlColumn.onlyOf(attribute).isSameAs(association.requireOwnerColumn())) {
+                && association.namesOwnerIn(KeyColumns.of(attribute))) {
               backrefs
                   .computeIfAbsent(member, entity -> new HashMap<>())
                   .put(attribute.getStateArrayPosition(), requireNonNull(association.ownerType()));

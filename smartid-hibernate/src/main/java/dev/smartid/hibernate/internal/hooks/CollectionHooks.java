@@ -1,12 +1,14 @@
 package dev.smartid.hibernate.internal.hooks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.mapping.BootModel;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.trash.CollectionWrites;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.Set;
@@ -53,18 +55,25 @@ final class CollectionHooks {
       @Nullable String restriction,
       IntSupplier standard) {
     Association association = model().associationOf(persister.getAttributeMapping());
-    return association == null || Visibility.includesTrashed(session)
-        ? standard.getAsInt()
-        : association.countLive(session, key, restriction);
+    // In a flush, Hibernate asks for the next free position of a list, and trashed members keep
+    // theirs.
+    if (association == null
+        || Visibility.includesTrashed(session)
+        || session.getPersistenceContextInternal().isFlushing()) {
+      return standard.getAsInt();
+    }
+    return association.countLive(
+        session,
+        requireNonNull(
+            Keys.keyOf(persister.getAttributeMapping().getKeyDescriptor().getTargetPart(), key)),
+        restriction);
   }
 
   /** For {@code Hibernate.contains}, once that has found the element's link. */
   boolean shows(Object element, SharedSessionContractImplementor session) {
     return !smartMembers
         || Visibility.includesTrashed(session)
-        || RowState.read(session, model().flavor(), model().rowOf(element), RowLock.NONE)
-            .filter(RowState::isTrashed)
-            .isEmpty();
+        || !RowState.isTrashed(session, model().flavor(), model().rowOf(element));
   }
 
   boolean isAffectedBy(LoadQueryInfluencers influencers) {

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.hooks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.compat.Decorators;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
@@ -7,6 +9,7 @@ import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.hibernate.StatelessSession;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.cache.spi.access.EntityDataAccess;
@@ -25,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What the persister of a smart entity does differently when it reads. */
 final class EntityReads {
+  /** Set while a loader is built for a unique value that trashed rows may share with a live one. */
+  private static final ThreadLocal<Boolean> BY_UNIQUE_VALUE = new ThreadLocal<>();
+
   private final EntityPersister persister;
   private final LazyRuntime runtime;
 
@@ -39,8 +45,14 @@ final class EntityReads {
       TableGroup tables,
       boolean byKey,
       @Nullable SqlAstCreationState state) {
-    if (!byKey && state != null && !(tables.getModelPart() instanceof ToOneAttributeMapping)) {
+    if (state == null || tables.getModelPart() instanceof ToOneAttributeMapping) {
+      return;
+    }
+    if (!byKey) {
       Visibility.hideTrashed(persister, tables, predicates, state);
+    } else if (BY_UNIQUE_VALUE.get() != null) {
+      BY_UNIQUE_VALUE.remove(); // what the loaded entity refers to loads as ever
+      Visibility.alwaysHideTrashed(persister, tables, predicates, state);
     }
   }
 
@@ -50,7 +62,7 @@ final class EntityReads {
     if (state != null
         && tables.getModelPart() instanceof ToOneAttributeMapping toOne
         && toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
-      Visibility.hideTrashed(persister, tables, predicates, state);
+      Visibility.alwaysHideTrashed(persister, tables, predicates, state);
     }
   }
 
@@ -121,18 +133,43 @@ final class EntityReads {
         type,
         loader,
         (method, arguments, call) -> {
-          Object result = call.get();
-          Object last = arguments.length == 0 ? null : arguments[arguments.length - 1];
-          if (method.equals("load") && last instanceof SharedSessionContractImplementor session) {
-            return visible(result, session);
+          if (method.equals("resolveIdToNaturalId")
+              || arguments.length == 0
+              || !(arguments[arguments.length - 1]
+                  instanceof SharedSessionContractImplementor session)) {
+            return call.get();
           }
-          if (result instanceof List<?> entities
-              && arguments[1] instanceof MultiLoadOptions options
-              && last instanceof SharedSessionContractImplementor session) {
-            return gotMany(entities, options, session);
+          boolean including = Visibility.includesTrashed(session);
+          if (arguments[1] instanceof MultiLoadOptions options) {
+            return gotMany(
+                (List<?>) requireNonNull(including ? call.get() : liveOnly(call)),
+                options,
+                session);
           }
-          return result;
+          Object live = liveOnly(call);
+          if (live == null && including) {
+            return call.get();
+          }
+          return method.equals("load") ? visible(live, session) : live;
         });
+  }
+
+  /**
+   * Builds the loader for an attribute. That of a to-one serves the inverse side of a one-to-one.
+   */
+  <T> T uniqueKeyLoader(String attribute, Supplier<T> standard) {
+    return persister.findByPath(attribute) instanceof ToOneAttributeMapping
+        ? liveOnly(standard)
+        : standard.get();
+  }
+
+  private static <T extends @Nullable Object> T liveOnly(Supplier<T> work) {
+    BY_UNIQUE_VALUE.set(true);
+    try {
+      return work.get();
+    } finally {
+      BY_UNIQUE_VALUE.remove();
+    }
   }
 
   /**

@@ -2,22 +2,26 @@ package dev.smartid.hibernate.internal.hooks;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.compat.Decorators;
 import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.trash.Sweeper;
+import dev.smartid.hibernate.internal.trash.UniqueWatch;
 import dev.smartid.hibernate.internal.trash.WritePaths;
-import java.util.EnumSet;
 import java.util.List;
+import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.generator.BeforeExecutionGenerator;
-import org.hibernate.generator.EventTypeSets;
 import org.hibernate.generator.Generator;
 import org.hibernate.generator.values.GeneratedValues;
+import org.hibernate.id.CompositeNestedGeneratedValueGenerator;
 import org.hibernate.id.ForeignGenerator;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.mutation.DeleteCoordinator;
@@ -36,7 +40,9 @@ final class EntityWrites {
     this.persister = persister;
     this.runtime = new LazyRuntime(persister.getFactory());
     this.generator =
-        declaration.generated() || declaration.composed() != null ? new IdGenerator() : null;
+        declaration.generated() || declaration.composed() != null
+            ? new SmartIdGenerator(persister, runtime)
+            : null;
   }
 
   /**
@@ -48,19 +54,7 @@ final class EntityWrites {
 
   /** Hibernate is scheduling an entity's insert. */
   void scheduling(Object entity, SharedSessionContractImplementor session) {
-    InstanceMarks.set(entity, false);
-    Generator source = persister.getGenerator();
-    Object key = persister.getIdentifier(entity, session);
-    boolean chosen =
-        !source.generatesOnInsert() || source.allowAssignedIdentifiers() || isDerived(source);
-    if (key != null && chosen && !source.generatedOnExecution(entity, session)) {
-      if (key instanceof SmartId id) {
-        runtime.get().ids().check(type(), id);
-      }
-      RowRef row = type().row(key);
-      row.id(); // refuses a key that no id can hold
-      runtime.get().newRows(session).scheduled(session, row, entity);
-    }
+    scheduling(entity, persister.getIdentifier(entity, session), session);
   }
 
   InsertCoordinator inserts(InsertCoordinator standard) {
@@ -68,7 +62,7 @@ final class EntityWrites {
       @Override
       public GeneratedValues insert(
           Object entity, Object[] state, SharedSessionContractImplementor session) {
-        inserting(state, session);
+        inserting(entity, null, state, session);
         GeneratedValues generated = requireNonNull(standard.insert(entity, state, session));
         inserted(generated.getGeneratedValue(persister.getIdentifierMapping()), session);
         return generated;
@@ -76,10 +70,10 @@ final class EntityWrites {
 
       @Override
       public @Nullable GeneratedValues insert(
-          Object entity, Object key, Object[] state, SharedSessionContractImplementor session) {
-        inserting(state, session);
-        GeneratedValues generated = standard.insert(entity, key, state, session);
-        inserted(key, session);
+          Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
+        inserting(entity, id, state, session);
+        GeneratedValues generated = standard.insert(entity, id, state, session);
+        inserted(id, session);
         return generated;
       }
 
@@ -91,84 +85,167 @@ final class EntityWrites {
   }
 
   UpdateCoordinator updates(UpdateCoordinator standard) {
-    return new UpdateCoordinator() {
-      @Override
-      public @Nullable GeneratedValues update(
-          Object entity,
-          Object key,
-          Object rowId,
-          Object[] state,
-          Object oldLock,
-          Object[] oldState,
-          int[] dirty,
-          boolean dirtyCollection,
-          SharedSessionContractImplementor session) {
-        WritePaths.requireSupported(session, type());
-        runtime.get().ids().checkParentField(session, type().row(key), entity);
-        journal(session).updating(type().row(key), persister, dirty);
-        markVersioned(state);
-        return standard.update(
-            entity, key, rowId, state, oldLock, oldState, dirty, dirtyCollection, session);
-      }
-
-      @Override
-      public void forceVersionIncrement(
-          Object key, Object lock, Object nextLock, SharedSessionContractImplementor session) {
-        standard.forceVersionIncrement(key, lock, nextLock, session);
-      }
-
-      @Override
-      public void forceVersionIncrement(
-          Object key,
-          Object lock,
-          Object nextLock,
-          boolean batching,
-          SharedSessionContractImplementor session) {
-        standard.forceVersionIncrement(key, lock, nextLock, batching, session);
-      }
-
-      @Override
-      public MutationOperationGroup getStaticMutationOperationGroup() {
-        return standard.getStaticMutationOperationGroup();
-      }
-    };
+    return Decorators.around(
+        UpdateCoordinator.class,
+        standard,
+        (method, arguments, call) -> {
+          if (method.equals("update")) {
+            updating(Update.of(arguments));
+          }
+          return call.get();
+        });
   }
 
-  /** No row of a smart entity is ever deleted this way. */
+  /**
+   * A stateless upsert would overwrite the counter, and the state of a trashed row. So it first
+   * looks.
+   */
+  UpdateCoordinator upserts(UpdateCoordinator standard) {
+    return Decorators.around(
+        UpdateCoordinator.class,
+        standard,
+        (method, arguments, call) -> {
+          if (!method.equals("update")) {
+            return call.get();
+          }
+          Update upsert = Update.of(arguments);
+          SharedSessionContractImplementor session = upsert.session;
+          WritePaths.requireTransaction(session, "Writing a " + type());
+          RowState present =
+              RowState.read(
+                      session,
+                      runtime.get().model().flavor(),
+                      List.of(type().rowOf(upsert.id)),
+                      RowLock.NONE)
+                  .stream()
+                  .findFirst()
+                  .orElse(null);
+          if (present == null) {
+            return persister
+                .getInsertCoordinator()
+                .insert(upsert.entity, upsert.id, upsert.state, session);
+          }
+          if (present.isTrashed()) {
+            throw NewRows.trashedId(present.row());
+          }
+          return persister
+              .getUpdateCoordinator()
+              .update(
+                  upsert.entity,
+                  upsert.id,
+                  null,
+                  upsert.state,
+                  arguments[4],
+                  null,
+                  null,
+                  false,
+                  session);
+        });
+  }
+
+  /** Only a stateless session comes this way, as no listener hears of its deletes in time. */
   DeleteCoordinator deletes(DeleteCoordinator standard) {
-    return new DeleteCoordinator() {
-      @Override
-      public void delete(
-          Object entity, Object key, Object lock, SharedSessionContractImplementor session) {
-        WritePaths.requireSupported(session, type());
-        throw new SmartIdException(
-            "%s was about to be deleted for good, because another DeleteEventListener has taken the library's place. Append that listener instead."
-                .formatted(type().row(key)));
-      }
-
-      @Override
-      public MutationOperationGroup getStaticMutationOperationGroup() {
-        return standard.getStaticMutationOperationGroup();
-      }
-    };
+    return Decorators.around(
+        DeleteCoordinator.class,
+        standard,
+        (method, arguments, call) -> {
+          if (!(method.equals("delete")
+              && arguments[3] instanceof SharedSessionContractImplementor session)) {
+            return call.get();
+          }
+          RowRef row = type().rowOf(requireNonNull(arguments[1]));
+          if (!(session instanceof StatelessSession)) {
+            throw new SmartIdException(
+                "%s was about to be deleted for good, because another DeleteEventListener has taken the library's place. Append that listener instead."
+                    .formatted(row));
+          }
+          WritePaths.requireTransaction(session, "Deleting " + row);
+          return WritePaths.<@Nullable Object>allOrNothing(
+              session,
+              () -> {
+                new Sweeper(runtime.get().trashing(), session).trash(row, arguments[2]);
+                return null;
+              });
+        });
   }
 
-  private void inserting(Object[] state, SharedSessionContractImplementor session) {
-    WritePaths.requireSupported(session, type());
+  /** The lock number of a row is about to be raised for a lock mode, past the coordinators. */
+  void locking(Object id, SharedSessionContractImplementor session) {
+    WritePaths.requireTransaction(session, "Locking a " + type());
+    journal(session).changing(List.of(type().rowOf(id)));
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // it only names the arguments of one call
+  private record Update(
+      Object entity,
+      Object id,
+      Object[] state,
+      int @Nullable [] dirty,
+      SharedSessionContractImplementor session) {
+    static Update of(@Nullable Object[] arguments) {
+      return new Update(
+          requireNonNull(arguments[0]),
+          requireNonNull(arguments[1]),
+          (Object[]) requireNonNull(arguments[3]),
+          (int[]) arguments[6],
+          (SharedSessionContractImplementor) requireNonNull(arguments[8]));
+    }
+  }
+
+  private void scheduling(
+      Object entity, @Nullable Object id, SharedSessionContractImplementor session) {
+    InstanceMarks.set(entity, false);
+    uniqueWatch(session).expect(session, persister, entity, null);
+    Generator source = persister.getGenerator();
+    boolean chosen =
+        !source.generatesOnInsert()
+            || source.allowAssignedIdentifiers()
+            || source instanceof ForeignGenerator
+            || source instanceof CompositeNestedGeneratedValueGenerator;
+    RowRef row =
+        chosen && !source.generatedOnExecution(entity, session) ? type().rowIfComplete(id) : null;
+    if (row != null) {
+      runtime.get().ids().checkStored(type(), row.id());
+      runtime.get().newRows(session).scheduled(session, row, entity);
+    }
+  }
+
+  private void inserting(
+      Object entity,
+      @Nullable Object id,
+      Object[] state,
+      SharedSessionContractImplementor session) {
+    WritePaths.requireTransaction(session, "Writing a " + type());
+    if (session instanceof StatelessSession) {
+      journal(session).flushed(false);
+      scheduling(entity, id, session);
+    }
     runtime.get().newRows(session).check(session);
+    uniqueWatch(session).writing(session);
     journal(session).inserting(persister, state);
     markVersioned(state);
   }
 
-  private void inserted(Object key, SharedSessionContractImplementor session) {
-    RowRef row = type().row(key);
+  private void inserted(Object id, SharedSessionContractImplementor session) {
+    RowRef row = type().rowOf(id);
     journal(session).inserted(row, runtime.get().newRows(session).takeRandom(row));
+    uniqueWatch(session).wrote(session, persister, row, null);
   }
 
-  /** The lock number of a row is about to be raised for a lock mode, past the coordinators. */
-  void locking(Object key, SharedSessionContractImplementor session) {
-    WritePaths.requireSupported(session, type());
-    journal(session).changing(List.of(type().row(key)));
+  private void updating(Update update) {
+    SharedSessionContractImplementor session = update.session;
+    RowRef row = type().rowOf(update.id);
+    WritePaths.requireTransaction(session, "Writing a " + type());
+    if (session instanceof StatelessSession) {
+      journal(session).flushed(false);
+      uniqueWatch(session).expect(session, persister, update.entity, null);
+      runtime.get().trashing().updatedStatelessly(session, row);
+    }
+    runtime.get().ids().checkParentField(session, row, update.entity);
+    uniqueWatch(session).writing(session);
+    journal(session).updating(row, persister, update.dirty);
+    uniqueWatch(session).wrote(session, persister, row, update.dirty);
+    markVersioned(update.state);
   }
 
   /** An insert writes this counter. After any write, the session keeps it as proof of a version. */
@@ -176,40 +253,15 @@ final class EntityWrites {
     state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = 1L;
   }
 
-  /** Whether the key is another entity's, as with {@code @MapsId}. */
-  private static boolean isDerived(Generator source) {
-    return source instanceof ForeignGenerator;
-  }
-
   private Journal journal(SharedSessionContractImplementor session) {
     return runtime.get().versions().journal(session);
   }
 
-  private SmartType type() {
-    return runtime.get().model().requireType(persister);
+  private UniqueWatch uniqueWatch(SharedSessionContractImplementor session) {
+    return runtime.get().trashing().uniqueWatch(session);
   }
 
-  private final class IdGenerator implements BeforeExecutionGenerator {
-    @Override
-    public Object generate(
-        SharedSessionContractImplementor session,
-        Object entity,
-        @Nullable Object assigned,
-        org.hibernate.generator.EventType event) {
-      if (type().isComposed()) {
-        return runtime.get().ids().composedId(session, type(), entity, (SmartId) assigned);
-      }
-      return assigned != null ? assigned : runtime.get().newRows(session).randomId(type());
-    }
-
-    @Override
-    public boolean allowAssignedIdentifiers() {
-      return true;
-    }
-
-    @Override
-    public EnumSet<org.hibernate.generator.EventType> getEventTypes() {
-      return EventTypeSets.INSERT_ONLY;
-    }
+  private SmartType type() {
+    return runtime.get().model().requireType(persister);
   }
 }

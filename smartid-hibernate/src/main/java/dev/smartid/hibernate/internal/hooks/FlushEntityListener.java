@@ -21,14 +21,19 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
       runtime.get().guards().flushTrashed(event.getSession(), event.getEntity(), entry);
     } else {
       standard.onFlushEntity(event);
-      if (event.hasDirtyProperties()
-          && entry.isExistsInDatabase()
-          && !HiddenColumns.provesHistory(persister, entry.getLoadedState())) {
+      if (event.hasDirtyProperties() && entry.isExistsInDatabase()) {
         runtime
             .get()
-            .versions()
-            .journal(event.getSession())
-            .announce(runtime.get().model().requireType(persister).row(entry.getId()));
+            .trashing()
+            .uniqueWatch(event.getSession())
+            .expect(event.getSession(), persister, event.getEntity(), event.getDirtyProperties());
+        if (!HiddenColumns.provesHistory(persister, entry.getLoadedState())) {
+          runtime
+              .get()
+              .versions()
+              .journal(event.getSession())
+              .announce(runtime.get().model().requireType(persister).rowOf(entry.getId()));
+        }
       }
     }
   }

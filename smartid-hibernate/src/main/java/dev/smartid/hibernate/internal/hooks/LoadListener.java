@@ -1,6 +1,12 @@
 package dev.smartid.hibernate.internal.hooks;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.trash.NaturalIds;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import org.hibernate.Hibernate;
 import org.hibernate.event.spi.EventSource;
@@ -11,7 +17,7 @@ import org.hibernate.event.spi.PostLoadEventListener;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
-/** Hides trashed entities from what loads by key, without a statement of its own. */
+/** Hides trashed entities from what loads by key. */
 record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadEventListener {
   /** {@code find} and its relatives. References load under other load types. */
   @Override
@@ -23,21 +29,43 @@ record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadE
     }
   }
 
-  /** The inverse side of a one-to-one, where no join has hidden it already. */
   @Override
   public void onPostLoad(PostLoadEvent event) {
+    if (event.getPersister() instanceof SmartPersister
+        && !InstanceMarks.isKnownLive(event.getEntity())) {
+      NaturalIds.forget(event.getSession(), event.getPersister(), event.getEntity());
+    }
+    runtime
+        .get()
+        .model()
+        .inverseOnesOf(event.getPersister())
+        .forEach(association -> showLiveChild(event, association));
+  }
+
+  /**
+   * The inverse side of a one-to-one may have been taken from the session, where no SQL could hide
+   * it.
+   */
+  private static void showLiveChild(PostLoadEvent event, Association association) {
     EventSource session = event.getSession();
-    for (AttributeMapping attribute : runtime.get().model().inverseOnesOf(event.getPersister())) {
-      Object entity = event.getEntity();
-      if (Hibernate.isPropertyInitialized(entity, attribute.getAttributeName())
-          && InstanceMarks.isKnownTrashed(attribute.getValue(entity))
-          && !Visibility.includesTrashed(session)) {
-        attribute.setValue(entity, null);
-        @Nullable Object[] loaded =
-            session.getPersistenceContextInternal().getEntry(entity).getLoadedState();
-        if (loaded != null) {
-          loaded[attribute.getStateArrayPosition()] = null;
-        }
+    Object entity = event.getEntity();
+    AttributeMapping attribute = association.attribute();
+    if (Hibernate.isPropertyInitialized(entity, attribute.getAttributeName())
+        && InstanceMarks.isKnownTrashed(attribute.getValue(entity))) {
+      Object key =
+          requireNonNull(Keys.keyOf(event.getPersister().getIdentifierMapping(), event.getId()));
+      Object live =
+          association.targetsOf(session, key).entrySet().stream()
+              .filter(target -> !target.getValue())
+              .map(target -> target.getKey().load(session))
+              .filter(child -> child != null && !InstanceMarks.isKnownTrashed(child))
+              .findFirst()
+              .orElse(null);
+      attribute.setValue(entity, live);
+      @Nullable Object[] loaded =
+          session.getPersistenceContextInternal().getEntry(entity).getLoadedState();
+      if (loaded != null) {
+        loaded[attribute.getStateArrayPosition()] = live;
       }
     }
   }

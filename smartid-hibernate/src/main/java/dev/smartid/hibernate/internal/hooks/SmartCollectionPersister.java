@@ -82,6 +82,13 @@ public final class SmartCollectionPersister extends BasicCollectionPersister {
   }
 
   @Override
+  protected void doProcessQueuedOps(
+      PersistentCollection<?> collection, Object key, SharedSessionContractImplementor session) {
+    hooks.writes().addingUnloaded(session, collection);
+    super.doProcessQueuedOps(collection, key, session);
+  }
+
+  @Override
   public void deleteRows(
       PersistentCollection<?> collection, Object key, SharedSessionContractImplementor session) {
     hooks

@@ -39,6 +39,7 @@ public final class SmartIntegrator implements Integrator {
           List.of(
               "Another PersisterClassResolver has taken the library's place. Name it in hibernate.persister.resolver instead."));
     }
+    SmartRuntime.prepare(factory, metadata);
     LazyRuntime runtime = new LazyRuntime(factory);
     EventListenerRegistry listeners =
         factory.getServiceRegistry().requireService(EventListenerRegistry.class);

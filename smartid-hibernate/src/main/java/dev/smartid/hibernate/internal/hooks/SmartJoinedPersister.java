@@ -2,10 +2,10 @@ package dev.smartid.hibernate.internal.hooks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.compat.BulkPlans;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.trash.Visibility;
-import dev.smartid.hibernate.internal.trash.WritePaths;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +22,7 @@ import org.hibernate.generator.Generator;
 import org.hibernate.loader.ast.spi.MultiIdLoadOptions;
 import org.hibernate.loader.ast.spi.MultiNaturalIdLoader;
 import org.hibernate.loader.ast.spi.NaturalIdLoader;
+import org.hibernate.loader.ast.spi.SingleUniqueKeyEntityLoader;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
@@ -29,6 +30,8 @@ import org.hibernate.persister.entity.JoinedSubclassEntityPersister;
 import org.hibernate.persister.entity.mutation.DeleteCoordinator;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
 import org.hibernate.spi.NavigablePath;
 import org.hibernate.sql.ast.spi.SqlAliasBase;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
@@ -38,8 +41,8 @@ import org.hibernate.sql.results.graph.Fetchable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The persister of a smart entity in a joined hierarchy. Each override only forwards, and {@link
- * SmartSingleTablePersister} has the same ones.
+ * The persister of a smart entity in a joined hierarchy. Each override only forwards, and the
+ * persisters for the other kinds of hierarchy have the same ones.
  */
 @SuppressWarnings({
   "deprecation",
@@ -51,6 +54,7 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
   private final String jpaName;
   private final EntityReads reads;
   private final EntityWrites writes;
+  private final EntityBulk bulk;
   private final @Nullable EntityDataAccess cache;
 
   public SmartJoinedPersister(
@@ -62,6 +66,7 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
     declaration = requireNonNull(Declaration.of(entity));
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
+    bulk = new EntityBulk(this);
     writes = new EntityWrites(this, declaration);
     this.cache = reads.cache(super.getCacheAccessStrategy());
   }
@@ -84,8 +89,10 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
       SqlAliasBase aliasBase,
       Supplier<Consumer<Predicate>> predicates,
       SqlAstCreationState state) {
-    WritePaths.refuseBulk(this, path, state);
-    return super.createRootTableGroup(innerJoins, path, alias, aliasBase, predicates, state);
+    return EntityBulk.checked(
+        this,
+        super.createRootTableGroup(innerJoins, path, alias, aliasBase, predicates, state),
+        state);
   }
 
   @Override
@@ -162,6 +169,28 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
   }
 
   @Override
+  protected SingleUniqueKeyEntityLoader<?> getUniqueKeyLoader(
+      String attribute, SharedSessionContractImplementor session) {
+    return reads.uniqueKeyLoader(attribute, () -> super.getUniqueKeyLoader(attribute, session));
+  }
+
+  /** Only then does an insert ask for a strategy. */
+  @Override
+  public boolean hasMultipleTables() {
+    return super.hasMultipleTables() || BulkPlans.isPlanning();
+  }
+
+  @Override
+  public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
+    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
+  }
+
+  @Override
+  public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
+    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
+  }
+
+  @Override
   public Generator getGenerator() {
     Generator own =
         writes == null ? null : writes.generator(); // the superclass constructor asks too
@@ -187,7 +216,7 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
 
   @Override
   public UpdateCoordinator getMergeCoordinator() {
-    return writes.updates(super.getMergeCoordinator());
+    return writes.upserts(super.getMergeCoordinator());
   }
 
   @Override

@@ -15,6 +15,7 @@ import org.hibernate.persister.collection.OneToManyPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.JoinedSubclassEntityPersister;
 import org.hibernate.persister.entity.SingleTableEntityPersister;
+import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 import org.hibernate.persister.internal.PersisterClassResolverInitiator;
 import org.hibernate.persister.spi.PersisterClassResolver;
 import org.hibernate.service.spi.ServiceContributor;
@@ -57,7 +58,9 @@ public final class SmartPersisters
               SingleTableEntityPersister.class,
               SmartSingleTablePersister.class,
               JoinedSubclassEntityPersister.class,
-              SmartJoinedPersister.class));
+              SmartJoinedPersister.class,
+              UnionSubclassEntityPersister.class,
+              SmartUnionPersister.class));
     }
 
     @Override

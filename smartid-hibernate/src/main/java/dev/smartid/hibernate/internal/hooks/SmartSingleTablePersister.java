@@ -2,10 +2,10 @@ package dev.smartid.hibernate.internal.hooks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.compat.BulkPlans;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.trash.Visibility;
-import dev.smartid.hibernate.internal.trash.WritePaths;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -22,6 +22,7 @@ import org.hibernate.generator.Generator;
 import org.hibernate.loader.ast.spi.MultiIdLoadOptions;
 import org.hibernate.loader.ast.spi.MultiNaturalIdLoader;
 import org.hibernate.loader.ast.spi.NaturalIdLoader;
+import org.hibernate.loader.ast.spi.SingleUniqueKeyEntityLoader;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
@@ -29,6 +30,8 @@ import org.hibernate.persister.entity.SingleTableEntityPersister;
 import org.hibernate.persister.entity.mutation.DeleteCoordinator;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
 import org.hibernate.spi.NavigablePath;
 import org.hibernate.sql.ast.spi.SqlAliasBase;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
@@ -39,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The persister of a smart entity that stands alone or in a single-table hierarchy. Each override
- * only forwards, and {@link SmartJoinedPersister} has the same ones.
+ * only forwards, and the persisters for the other kinds of hierarchy have the same ones.
  */
 @SuppressWarnings({
   "deprecation",
@@ -51,6 +54,7 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
   private final String jpaName;
   private final EntityReads reads;
   private final EntityWrites writes;
+  private final EntityBulk bulk;
   private final @Nullable EntityDataAccess cache;
 
   public SmartSingleTablePersister(
@@ -62,6 +66,7 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
     declaration = requireNonNull(Declaration.of(entity));
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
+    bulk = new EntityBulk(this);
     writes = new EntityWrites(this, declaration);
     this.cache = reads.cache(super.getCacheAccessStrategy());
   }
@@ -84,8 +89,10 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
       SqlAliasBase aliasBase,
       Supplier<Consumer<Predicate>> predicates,
       SqlAstCreationState state) {
-    WritePaths.refuseBulk(this, path, state);
-    return super.createRootTableGroup(innerJoins, path, alias, aliasBase, predicates, state);
+    return EntityBulk.checked(
+        this,
+        super.createRootTableGroup(innerJoins, path, alias, aliasBase, predicates, state),
+        state);
   }
 
   @Override
@@ -162,6 +169,28 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
   }
 
   @Override
+  protected SingleUniqueKeyEntityLoader<?> getUniqueKeyLoader(
+      String attribute, SharedSessionContractImplementor session) {
+    return reads.uniqueKeyLoader(attribute, () -> super.getUniqueKeyLoader(attribute, session));
+  }
+
+  /** Only then does an insert ask for a strategy. */
+  @Override
+  public boolean hasMultipleTables() {
+    return super.hasMultipleTables() || BulkPlans.isPlanning();
+  }
+
+  @Override
+  public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
+    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
+  }
+
+  @Override
+  public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
+    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
+  }
+
+  @Override
   public Generator getGenerator() {
     Generator own =
         writes == null ? null : writes.generator(); // the superclass constructor asks too
@@ -187,7 +216,7 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
 
   @Override
   public UpdateCoordinator getMergeCoordinator() {
-    return writes.updates(super.getMergeCoordinator());
+    return writes.upserts(super.getMergeCoordinator());
   }
 
   @Override

@@ -61,7 +61,8 @@ public final class IdRules {
             ((EntityValuedModelPart) field.attribute()).getEntityMappingType().getEntityName();
         field
             .attribute()
-            .setValue(child, session.internalLoad(entityName, parent.key(), false, false));
+            .setValue(
+                child, session.internalLoad(entityName, parent.identifier(session), false, false));
       }
     }
     checkParentField(session, type.row(id), child);
@@ -78,7 +79,7 @@ public final class IdRules {
   }
 
   /** Returns the id as it is stored, if an entity of the type can have it. */
-  public SmartId check(SmartType type, SmartId id) {
+  private SmartId check(SmartType type, SmartId id) {
     if (!id.type().equals(type.name())) {
       throw new InvalidSmartIdException(
           "%s is an id of the type '%s', but %s has the type '%s'."
@@ -96,6 +97,19 @@ public final class IdRules {
                                 id, type, type, String.join(" or ", type.declaration().parents()))
                         : "%s is composed, but a %s has a simple id. Use SmartId.of, or declare @ComposedId."
                             .formatted(id, type)));
+  }
+
+  /** Refuses an id that a row must not be stored under. */
+  public void checkStored(SmartType type, SmartId id) {
+    if (type.keyIsId() && !check(type, id).equals(id)) {
+      throw new InvalidSmartIdException("%s must be stored as %s.".formatted(id, check(type, id)));
+    }
+  }
+
+  /** Whether an attribute of a composed child is its to-one to its parent. */
+  public boolean holdsParent(SmartType type, String attribute) {
+    return fieldsOf(type).stream()
+        .anyMatch(field -> field.attribute().getAttributeName().equals(attribute));
   }
 
   /** Refuses a child whose to-one holds another parent than its id names. */

@@ -15,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
+import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -65,7 +66,10 @@ public final class NewRows implements TransactionLocal.Value {
     }
     unchecked
         .values()
-        .removeIf(entity -> !session.getPersistenceContextInternal().isEntryFor(entity));
+        .removeIf(
+            entity ->
+                !(session instanceof StatelessSession)
+                    && !session.getPersistenceContextInternal().isEntryFor(entity));
     Set<RowRef> rows = new LinkedHashSet<>(unchecked.keySet());
     unchecked.clear();
     checkParents(session, rows);

@@ -1,18 +1,16 @@
 package dev.smartid.hibernate.internal.mapping;
 
-import dev.smartid.hibernate.internal.history.ValueCodec;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import java.util.Arrays;
 import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.SoftDelete;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
-import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.OneToOne;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Table;
 import org.hibernate.mapping.ToOne;
-import org.hibernate.type.CustomCollectionType;
+import org.hibernate.mapping.UnionSubclass;
 
 /** Finds the associations of one entity, smart or plain, through which data could get lost. */
 final class AssociationChecks {
@@ -45,11 +43,6 @@ final class AssociationChecks {
         "is the inverse side of a one-to-one over a join table, which is not supported. Remove this side.");
     if (site.versioned() || smartTarget) {
       faults.addIf(
-          !inverse && !inverseJoinTable && !toOne.isReferenceToPrimaryKey(),
-          site.path(),
-          "joins on another column than the id of %s, which is not supported. Join on the id."
-              .formatted(BootModel.nameOf(target)));
-      faults.addIf(
           toOne.hasFormula() && !(toOne instanceof OneToOne),
           site.path(),
           "joins on a formula, which is not supported. Join on a column.");
@@ -68,9 +61,10 @@ final class AssociationChecks {
     }
     String path = site.path();
     faults.addIf(
-        collection.getReferencedPropertyName() != null,
+        collection.getReferencedPropertyName() != null
+            && (!collection.isInverse() || collection.isIndexed()),
         path,
-        "joins on another column than its owner's id, which is not supported. Join on the id.");
+        "joins on another column than its owner's id, which only a mappedBy set or bag may. Join on the id.");
     if (!site.versioned() && !smartTarget) {
       return;
     }
@@ -78,7 +72,7 @@ final class AssociationChecks {
     faults.addIf(
         collection.isArray()
             || collection.isIdentified()
-            || collection.getCollectionType() instanceof CustomCollectionType,
+            || site.has(org.hibernate.annotations.CollectionType.class),
         path,
         "is an array, an id bag or a custom collection type, which is not supported. Use a List, Set or Map.");
     faults.addIf(
@@ -114,12 +108,18 @@ final class AssociationChecks {
       AttributeChecks.Site site, Collection collection, PersistentClass target) {
     String path = site.path();
     boolean smartTarget = BootModel.isSmart(target);
-    boolean readOnlyKeys = collection.isInverse() && site.has(jakarta.persistence.MapKey.class);
+    boolean storesIndex = collection.isIndexed() && !site.has(jakarta.persistence.MapKey.class);
     faults.addIf(
-        collection.isMap() ? !readOnlyKeys : collection.isIndexed() && smartTarget,
+        smartTarget && storesIndex && collection.isInverse() && !collection.isOneToMany(),
         path,
-        "stores a position or key for each %s, which is not supported. Use @OrderBy, or mappedBy with @MapKey."
-            .formatted(BootModel.nameOf(target)));
+        "stores a position or key on the inverse side of a many-to-many, which nothing writes. Use @OrderBy or @MapKey.");
+    faults.addIf(
+        collection.isOneToMany()
+            && target.getRootClass().getSubclasses().stream()
+                .anyMatch(UnionSubclass.class::isInstance)
+            && (storesIndex || !collection.isInverse()),
+        path,
+        "writes a column in each table of a TABLE_PER_CLASS hierarchy, which is not supported. Use mappedBy with @OrderBy, or a join table.");
     faults.addIf(
         collection.isOneToMany() && !smartTarget,
         path,
@@ -151,14 +151,10 @@ final class AssociationChecks {
   }
 
   private void checkKey(AttributeChecks.Site site, PersistentClass keyed) {
-    boolean supported =
-        keyed.getIdentifier() instanceof BasicValue key
-            && key.resolve().getValueConverter() == null
-            && ValueCodec.of(key.resolve().getJdbcMapping()).isPresent();
     faults.addIf(
-        !supported && !BootModel.isSmart(keyed),
+        !BootModel.hasPlainKey(keyed) && !BootModel.isSmart(keyed),
         site.path(),
-        "joins on the composite or custom id of %s, which is not supported. Give that an @Id of one plain column."
+        "joins on the id of %s, which cannot be written as text. Make that of numbers, text, UUIDs, enums or java.time dates."
             .formatted(BootModel.nameOf(keyed)));
   }
 

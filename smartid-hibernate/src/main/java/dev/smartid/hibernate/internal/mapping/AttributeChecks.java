@@ -9,7 +9,6 @@ import java.util.Locale;
 import java.util.regex.Pattern;
 import org.hibernate.annotations.ColumnTransformer;
 import org.hibernate.annotations.ColumnTransformers;
-import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.Any;
 import org.hibernate.mapping.BasicValue;
@@ -90,10 +89,6 @@ final class AttributeChecks {
             vetted || keptIn);
     faults.addIf(leftOut && keptIn, site.path, "has both @Versioned and @NotVersioned. Keep one.");
     faults.addIf(
-        BootModel.isSmart(entity) && site.has(TenantId.class),
-        site.path,
-        "has @TenantId, which is not supported. Remove @SmartEntity from the class.");
-    faults.addIf(
         site.versioned && !site.vetted && looksSecret(property.getName()),
         site.path,
         "is named like a secret, and the history would keep every value it ever had. Add @NotVersioned, or @Versioned if that is wanted.");
@@ -114,12 +109,16 @@ final class AttributeChecks {
     } else if (value instanceof Component component) {
       faults.addIf(
           site.versioned
-              && (component.getAggregateColumn() != null
-                  || component.isPolymorphic()
-                  || component.isDynamic()),
+              && (component.isPolymorphic()
+                  || component.isDynamic()
+                  || component.getStructName() != null),
           site.path,
-          "is an embeddable in one column, or with subclasses, which is not supported. Map it to plain columns, "
+          "is an embeddable with subclasses or a @Struct, which is not supported. Map it to plain columns or JSON, "
               + OR_LEAVE_OUT);
+      faults.addIf(
+          site.versioned && component.getAggregateColumn() != null && leavesOut(component),
+          site.path,
+          "is stored in one column, so no part of it can be left out of the history. Put @NotVersioned on the whole.");
       Class<?> owner = component.isDynamic() ? null : component.getComponentClass();
       component
           .getProperties()
@@ -136,15 +135,24 @@ final class AttributeChecks {
   private void checkBasic(Site site, BasicValue value) {
     JdbcMapping mapping = value.resolve().getJdbcMapping();
     faults.addIf(
-        ValueCodec.of(mapping).isEmpty(),
+        !ValueCodec.supports(mapping),
         site.path,
-        "holds a %s, or has a UserType, which the history cannot store. Map it with an AttributeConverter, %s"
+        "holds a %s as XML, a struct or an array, which the history cannot store. Map it with an AttributeConverter, %s"
             .formatted(mapping.getJdbcJavaType().getJavaTypeClass().getSimpleName(), OR_LEAVE_OUT));
     faults.addIf(
         site.has(ColumnTransformer.class) || site.has(ColumnTransformers.class),
         site.path,
         "has @ColumnTransformer, which the history cannot apply. Use an AttributeConverter, "
             + OR_LEAVE_OUT);
+  }
+
+  private static boolean leavesOut(Component component) {
+    return component.getProperties().stream()
+        .anyMatch(
+            property ->
+                FieldAnnotations.has(
+                        component.getComponentClass(), property.getName(), NotVersioned.class)
+                    || (property.getValue() instanceof Component inner && leavesOut(inner)));
   }
 
   private static boolean isInverse(Value value) {

@@ -1,11 +1,19 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.hibernate.internal.model.Declaration;
-import org.hibernate.mapping.Component;
+import dev.smartid.hibernate.internal.model.KeyText;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.OneToMany;
 import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.SimpleValue;
 import org.hibernate.mapping.ToOne;
 import org.hibernate.mapping.Value;
+import org.hibernate.type.BasicType;
+import org.hibernate.type.CompositeType;
+import org.hibernate.type.EntityType;
+import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /** Questions about Hibernate's start-up model. */
@@ -32,7 +40,26 @@ public final class BootModel {
         : entity.getMappedClass().getSimpleName();
   }
 
-  static boolean hasCompositeKey(PersistentClass entity) {
-    return entity.getIdentifier() instanceof Component;
+  /** Whether an id can spell each column of an entity's key. */
+  static boolean hasPlainKey(PersistentClass entity) {
+    return columnTypes(
+            ((SimpleValue) entity.getIdentifier()).getBuildingContext().getMetadataCollector(),
+            entity.getIdentifier().getType())
+        .allMatch(type -> type instanceof BasicType<?> basic && KeyText.supports(basic));
+  }
+
+  /** The basic types behind a type, one for each column. */
+  static Stream<Type> columnTypes(InFlightMetadataCollector metadata, Type type) {
+    if (type instanceof EntityType entity) {
+      String key = entity.getRHSUniqueKeyPropertyName();
+      return columnTypes(
+          metadata,
+          key == null || entity.isReferenceToPrimaryKey()
+              ? metadata.getIdentifierType(entity.getAssociatedEntityName())
+              : metadata.getReferencedPropertyType(entity.getAssociatedEntityName(), key));
+    }
+    return type instanceof CompositeType composite
+        ? Arrays.stream(composite.getSubtypes()).flatMap(part -> columnTypes(metadata, part))
+        : Stream.of(type);
   }
 }

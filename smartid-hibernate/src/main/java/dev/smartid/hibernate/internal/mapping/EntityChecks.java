@@ -11,7 +11,6 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
-import dev.smartid.hibernate.internal.model.KeyKind;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.MapsId;
 import java.lang.annotation.Annotation;
@@ -20,9 +19,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.ManyToOne;
@@ -30,9 +31,6 @@ import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
 import org.hibernate.mapping.RootClass;
 import org.hibernate.mapping.Table;
-import org.hibernate.mapping.UnionSubclass;
-import org.hibernate.type.BasicType;
-import org.hibernate.type.CustomType;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what is wrong, or not supported, about entities as a whole. */
@@ -120,10 +118,6 @@ final class EntityChecks {
   private void checkClass(PersistentClass entity) {
     String name = BootModel.nameOf(entity);
     faults.addIf(
-        entity instanceof UnionSubclass,
-        BootModel.nameOf(entity.getRootClass()),
-        "uses TABLE_PER_CLASS inheritance, which is not supported. Use SINGLE_TABLE or JOINED.");
-    faults.addIf(
         entity.getCustomSQLDelete() != null,
         name,
         "has @SQLDelete, which the trash replaces. Remove it.");
@@ -175,22 +169,16 @@ final class EntityChecks {
 
   private void checkId(RootClass root, Declaration declaration) {
     Property id = root.getIdentifierProperty();
-    if (id == null || BootModel.hasCompositeKey(root)) {
-      faults.add(
-          BootModel.nameOf(root),
-          "has a composite id, which is not supported. Give it an @Id of one column.");
+    faults.addIf(
+        !BootModel.hasPlainKey(root),
+        BootModel.nameOf(root) + (id == null ? "" : "." + id.getName()),
+        "has an id that cannot be written as text. Make it of numbers, text, UUIDs, enums or java.time dates, without a UserType.");
+    if (id == null) {
       return;
     }
     Class<?> owner = root.getMappedClass();
     String field = BootModel.nameOf(root) + "." + id.getName();
     Class<?> javaType = id.getType().getReturnedClass();
-    faults.addIf(
-        KeyKind.of(javaType).isEmpty()
-            || (id.getType() instanceof BasicType<?> basic
-                && (basic.getValueConverter() != null || basic instanceof CustomType<?>)),
-        field,
-        "is a %s, or has a custom type, which no id can spell. Use a plain SmartId, Long, Integer, Short, UUID or String."
-            .formatted(javaType.getSimpleName()));
     faults.addIf(
         FieldAnnotations.has(owner, id.getName(), NotVersioned.class),
         field,
@@ -230,6 +218,19 @@ final class EntityChecks {
         field,
         "has no parent type but its own. Name one. " + knownTypes());
     for (String parent : declaration.parents()) {
+      faults.addIf(
+          hasTenant(root)
+              && metadata.getEntityBindings().stream()
+                  .anyMatch(
+                      other ->
+                          other instanceof RootClass
+                              && !hasTenant(other)
+                              && Optional.ofNullable(Declaration.of(other))
+                                  .filter(found -> found.type().equals(parent))
+                                  .isPresent()),
+          field,
+          "belongs to one tenant, but all tenants share its parent type '%s' and so its id. Give both a @TenantId, or neither."
+              .formatted(parent));
       faults.addIf(
           !classesByType.containsKey(parent),
           field,
@@ -288,6 +289,13 @@ final class EntityChecks {
                 .formatted(name));
       }
     }
+  }
+
+  private static boolean hasTenant(PersistentClass root) {
+    return root.getProperties().stream()
+        .anyMatch(
+            property ->
+                FieldAnnotations.has(root.getMappedClass(), property.getName(), TenantId.class));
   }
 
   private String knownTypes() {

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.mapping;
 
+import dev.smartid.hibernate.internal.compat.BulkPlans;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import java.lang.reflect.Member;
@@ -11,6 +12,7 @@ import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.RootClass;
 import org.hibernate.mapping.SyntheticProperty;
+import org.hibernate.mapping.Table;
 import org.hibernate.property.access.spi.Getter;
 import org.hibernate.property.access.spi.PropertyAccess;
 import org.hibernate.property.access.spi.PropertyAccessStrategy;
@@ -29,25 +31,40 @@ final class HiddenProperty extends SyntheticProperty {
     add(root, context, HiddenColumns.COUNTER, true);
   }
 
-  private static void add(
-      RootClass root, MetadataBuildingContext context, String name, boolean insertable) {
-    BasicValue value = new BasicValue(context, root.getTable());
+  /** Adds a hidden column that no property maps. */
+  static Column addColumn(
+      Table table, MetadataBuildingContext context, String name, boolean insertable) {
+    BasicValue value = new BasicValue(context, table);
     value.setImplicitJavaTypeAccess(types -> Long.class);
     Column column = new Column(name);
     column.setNullable(false);
     column.setDefaultValue("0");
     column.setValue(value);
     value.addColumn(column, insertable, false);
-    root.getTable().addColumn(column);
+    table.addColumn(column);
+    return column;
+  }
+
+  private static void add(
+      RootClass root, MetadataBuildingContext context, String name, boolean insertable) {
 
     HiddenProperty property = new HiddenProperty();
     property.setName(name);
-    property.setValue(value);
+    property.setValue(addColumn(root.getTable(), context, name, insertable).getValue());
     property.setInsertable(insertable);
     property.setUpdateable(false);
     property.setOptional(true);
     property.setOptimisticLocked(false);
     root.addProperty(property);
+  }
+
+  /**
+   * A staging table leaves synthetic properties out, but its offsets count them, and it must carry
+   * the tag.
+   */
+  @Override
+  public boolean isSynthetic() {
+    return !BulkPlans.isStaging();
   }
 
   @Override

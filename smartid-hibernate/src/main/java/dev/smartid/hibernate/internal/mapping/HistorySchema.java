@@ -44,9 +44,9 @@ final class HistorySchema {
     Column tenant = required(column("tenant", String.class, flavor.textType(255)));
     Column number = required(column("version_number", Long.class, null));
     Column type = required(ascii("entity_type", TYPE_LENGTH));
-    Column change = required(ascii("change_id", 32));
+    required(ascii("change_id", 32));
     Column time = required(column("changed_at", Instant.class, flavor.timeType()));
-    column("actor", String.class, flavor.textType(HistoryTable.MAX_ACTOR));
+    Column actor = column("actor", String.class, flavor.textType(HistoryTable.MAX_ACTOR));
     column("reason", String.class, flavor.textType(HistoryTable.MAX_REASON));
     Column status = required(ascii("status", 16));
     required(ascii("kind", 16));
@@ -60,7 +60,8 @@ final class HistorySchema {
     key.reorderColumns(keyColumns); // or Hibernate sorts them by size
     table.setPrimaryKey(key);
     index("type", type, status, time);
-    index("change", change);
+    index("time", time);
+    index("actor", actor, time);
     index("mark", mark);
   }
 

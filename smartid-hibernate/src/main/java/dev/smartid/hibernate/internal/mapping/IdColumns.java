@@ -3,17 +3,12 @@ package dev.smartid.hibernate.internal.mapping;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
-import java.util.stream.Stream;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.Table;
 import org.hibernate.mapping.Value;
 import org.hibernate.type.BasicType;
-import org.hibernate.type.CompositeType;
-import org.hibernate.type.EntityType;
-import org.hibernate.type.Type;
 
 /** Gives every column that holds a {@link SmartId}, foreign keys too, its length and collation. */
 final class IdColumns {
@@ -47,7 +42,7 @@ final class IdColumns {
 
   private static boolean holdsId(InFlightMetadataCollector metadata, Column column) {
     Value value = column.getValue();
-    return leaves(metadata, value.getType())
+    return BootModel.columnTypes(metadata, value.getType())
         .skip(Math.max(0, value.getSelectables().indexOf(column)))
         .findFirst()
         .filter(
@@ -55,20 +50,5 @@ final class IdColumns {
                 type instanceof BasicType<?> basic
                     && basic.getJdbcJavaType().getJavaTypeClass() == SmartId.class)
         .isPresent();
-  }
-
-  /** The basic types behind a type, one for each column. */
-  private static Stream<Type> leaves(InFlightMetadataCollector metadata, Type type) {
-    if (type instanceof EntityType entity) {
-      String key = entity.getRHSUniqueKeyPropertyName();
-      return leaves(
-          metadata,
-          key == null || entity.isReferenceToPrimaryKey()
-              ? metadata.getIdentifierType(entity.getAssociatedEntityName())
-              : metadata.getReferencedPropertyType(entity.getAssociatedEntityName(), key));
-    }
-    return type instanceof CompositeType composite
-        ? Arrays.stream(composite.getSubtypes()).flatMap(part -> leaves(metadata, part))
-        : Stream.of(type);
   }
 }

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.hibernate.internal.session.Settings;
+import dev.smartid.hibernate.internal.trash.CompactListType;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +43,8 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     Settings settings = new Settings(services);
     faults.collect(settings::flavor);
     faults.collect(settings::clock);
+    faults.collect(settings::upgrades);
+    faults.collect(settings::listeners);
     if (!roots.isEmpty() && services.requireService(TransactionCoordinatorBuilder.class).isJta()) {
       faults.add(
           "The persistence unit",
@@ -52,6 +55,13 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     IdColumns.define(idColumns, settings.flavor());
     if (!roots.isEmpty()) {
       roots.forEach(root -> HiddenProperty.addTo(root, context));
+      roots.forEach(root -> UniqueConstraints.widen(root, context));
+      metadata.getCollectionBindings().stream()
+          .filter(
+              collection ->
+                  collection instanceof org.hibernate.mapping.List
+                      && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
+          .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.flavor());
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }

@@ -3,14 +3,17 @@ package dev.smartid.hibernate.internal.model;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.hibernate.engine.spi.CascadeStyle;
 import org.hibernate.engine.spi.CascadingActions;
@@ -21,19 +24,20 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An attribute that leads to a smart entity, seen as pairs of keys in one table.
+ * An attribute that leads to a smart entity, seen as pairs of keys.
  *
  * @param ownerType null if the owner is a plain entity
- * @param ownerColumn null if the owner is a plain entity with a composite key
+ * @param source the table, or union of tables, that has the pairs
  */
 public record Association(
     AttributeMapping attribute,
     Kind kind,
     EntityPersister owner,
     @Nullable SmartType ownerType,
-    @Nullable SqlColumn ownerColumn,
     SmartType target,
-    SqlColumn targetColumn) {
+    String source,
+    End ownerEnd,
+    End targetEnd) {
 
   /** Where the pairs are. */
   public enum Kind {
@@ -46,6 +50,37 @@ public record Association(
     /** In a table of their own. */
     JOIN_TABLE
   }
+
+  /**
+   * One side of the pairs.
+   *
+   * @param columns where a pair names the entity
+   * @param referenced the entity's unique columns that those hold, if they do not hold its key
+   */
+  public record End(EntityPersister entity, KeyColumns columns, @Nullable KeyColumns referenced) {
+    /** Where {@link #join} makes the entity's key available. */
+    public KeyColumns key() {
+      return referenced == null ? columns : EntityTables.keyIn(entity, referenced.table());
+    }
+
+    String alias(String own) {
+      return referenced == null ? "l" : own;
+    }
+
+    String join(String alias) {
+      return referenced == null
+          ? ""
+          : " join "
+              + EntityTables.sourceOf(entity, referenced.table())
+              + " "
+              + alias
+              + " on "
+              + referenced.joins(alias, columns, "l");
+    }
+  }
+
+  /** One pair. */
+  public record Pair(Object ownerKey, RowRef target) {}
 
   /** The attribute as users know it, such as {@code Order.lines}. */
   public String name() {
@@ -73,68 +108,135 @@ public record Association(
         && plural.getCollectionDescriptor().isInverse();
   }
 
-  /** The owner's column, where start-up has made sure that there is one. */
-  public SqlColumn requireOwnerColumn() {
-    return requireNonNull(ownerColumn);
+  /** Whether some columns are those in which the pairs name the owner. */
+  public boolean namesOwnerIn(KeyColumns columns) {
+    return (kind != Kind.JOIN_TABLE && EntityTables.isTablePerClass(target.persister()))
+        ? columns.hasNamesOf(ownerEnd.columns)
+        : columns.isSameAs(ownerEnd.columns);
   }
 
   /** The keys of the owners, trashed or not, that lead to any of these targets. */
   public Set<Object> ownersOf(
       SharedSessionContractImplementor session,
       SqlFlavor flavor,
-      java.util.Collection<Object> targetKeys,
+      Collection<Object> targetKeys,
       RowLock lock) {
-    SqlColumn column = requireOwnerColumn();
     String hint = kind == Kind.JOIN_COLUMN && lock != RowLock.NONE ? flavor.primaryKeyHint() : "";
+    KeyColumns key = ownerEnd.key();
     Set<Object> owners = new LinkedHashSet<>();
     for (List<Object> chunk : Sql.chunks(targetKeys)) {
       Sql sql =
-          new Sql("select " + column.name() + " from " + column.table() + hint + " where ")
-              .in(targetColumn.name(), chunk, targetColumn::parameter)
+          new Sql("select " + key.list(ownerEnd.alias("o")) + from(hint) + " where ")
+              .add(targetEnd.key().in(targetEnd.alias("t"), chunk))
               .add(flavor.clause(lock));
-      Jdbc.query(session, sql, row -> owners.add(column.read(row, 1, session)));
+      Jdbc.query(
+          session,
+          sql,
+          row -> Optional.ofNullable(key.read(row, 1, session)).ifPresent(owners::add));
     }
-    owners.remove(null);
     return owners;
-  }
-
-  /** Counts the live targets of one owner, under the collection's own SQL restriction. */
-  public int countLive(
-      SharedSessionContractImplementor session, Object ownerKey, @Nullable String restriction) {
-    SqlColumn column = requireOwnerColumn();
-    Sql sql =
-        new Sql("select count(*) from " + column.table() + " l where " + column.name() + " = ?")
-            .add(
-                restriction == null ? "" : " and (" + restriction + ")", column.parameter(ownerKey))
-            .add(
-                " and exists (select 1 from "
-                    + target.table()
-                    + " t where t."
-                    + target.key().name()
-                    + " = l."
-                    + targetColumn.name())
-            .add(" and t." + HiddenColumns.MARK + " = 0)");
-    int[] count = new int[1];
-    Jdbc.query(session, sql, row -> count[0] = row.getInt(1));
-    return count[0];
   }
 
   /** The targets of one owner, each with whether its row is trashed. */
   public Map<RowRef, Boolean> targetsOf(SharedSessionContractImplementor session, Object ownerKey) {
-    SqlColumn column = requireOwnerColumn();
     Sql sql =
-        new Sql("select t." + target.key().name() + ", t." + HiddenColumns.MARK)
-            .add(" from " + column.table() + " l join " + target.table() + " t")
-            .add(" on t." + target.key().name() + " = l." + targetColumn.name())
-            .add(" where l." + column.name() + " = ?", column.parameter(ownerKey));
+        new Sql(
+                "select m."
+                    + HiddenColumns.MARK
+                    + ", "
+                    + target.key().list("m")
+                    + from("")
+                    + joinMarks(target, targetEnd, "t")
+                    + " where ")
+            .add(ownerEnd.key().in(ownerEnd.alias("o"), List.of(ownerKey)));
     Map<RowRef, Boolean> targets = new LinkedHashMap<>();
     Jdbc.query(
         session,
         sql,
         row ->
             targets.put(
-                target.row(requireNonNull(target.key().read(row, 1, session))),
-                row.getLong(2) != 0));
+                target.row(requireNonNull(target.key().read(row, 2, session))),
+                row.getLong(1) != 0));
     return targets;
+  }
+
+  /**
+   * Counts the live targets of one owner.
+   *
+   * @param value what the pairs name the owner by
+   * @param restriction the collection's own SQL, whose columns have no alias
+   */
+  public int countLive(
+      SharedSessionContractImplementor session, Object value, @Nullable String restriction) {
+    Sql sql =
+        new Sql("select count(*) from " + source + " l where ")
+            .add(ownerEnd.columns.in("l", List.of(value)))
+            .add(restriction == null ? "" : " and (" + restriction + ")")
+            .add(
+                " and exists (select 1 from "
+                    + target.source()
+                    + " m where "
+                    + target.key().joins("m", targetEnd.columns, "l"))
+            .add(" and m." + HiddenColumns.MARK + " = 0)");
+    int[] count = new int[1];
+    Jdbc.query(session, sql, row -> count[0] = row.getInt(1));
+    return count[0];
+  }
+
+  /**
+   * Some of the pairs in which a live owner leads to one of these targets, as a write would meet
+   * them.
+   */
+  public List<Pair> livePairs(
+      SharedSessionContractImplementor session,
+      SqlFlavor flavor,
+      List<Object> targetKeys,
+      int limit) {
+    KeyColumns ownerKey = ownerEnd.key();
+    KeyColumns targetKey = targetEnd.key();
+    Sql sql =
+        new Sql(
+                "select "
+                    + ownerKey.list(ownerEnd.alias("o"))
+                    + ", "
+                    + targetKey.list(targetEnd.alias("t")))
+            .add(
+                from(
+                    source.equals(targetEnd.columns.table())
+                        ? flavor.indexHint(session, targetEnd.columns)
+                        : ""))
+            .add(
+                ownerType == null
+                    ? ""
+                    : joinMarks(ownerType, ownerEnd, "o") + " and m." + HiddenColumns.MARK + " = 0")
+            .add(" where ")
+            .add(targetKey.in(targetEnd.alias("t"), targetKeys))
+            .add(" limit ?" + flavor.clause(RowLock.CURRENT), Sql.value(limit));
+    List<Pair> pairs = new ArrayList<>();
+    Jdbc.query(
+        session,
+        sql,
+        row ->
+            pairs.add(
+                new Pair(
+                    requireNonNull(ownerKey.read(row, 1, session)),
+                    target.row(
+                        requireNonNull(targetKey.read(row, 1 + ownerKey.size(), session))))));
+    return pairs;
+  }
+
+  /** An owner, for a message. */
+  public String describeOwner(Object ownerKey) {
+    return ownerType == null
+        ? "the " + owner.getMappedClass().getSimpleName() + " " + ownerKey
+        : ownerType.row(ownerKey).toString();
+  }
+
+  private String from(String hint) {
+    return " from " + source + " l" + hint + ownerEnd.join("o") + targetEnd.join("t");
+  }
+
+  private static String joinMarks(SmartType type, End end, String alias) {
+    return " join " + type.source() + " m on " + type.key().joins("m", end.key(), end.alias(alias));
   }
 }

@@ -1,6 +1,8 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.SqlColumn;
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +20,7 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the mapping of every entity, plain ones too, for the ways that lead to smart entities. */
-final class AssociationFinder {
+public final class AssociationFinder {
   private final Map<String, SmartType> typesByRootEntity;
   private final EntityPersister owner;
   private final List<Association> found;
@@ -46,6 +48,14 @@ final class AssociationFinder {
     return found;
   }
 
+  /** The side of a foreign key that holds the columns, for the entity that it refers to. */
+  public static Association.End endOf(ForeignKeyDescriptor foreignKey, EntityMappingType entity) {
+    KeyColumns target = KeyColumns.of(foreignKey.getTargetPart());
+    boolean toKey = target.hasNamesOf(EntityTables.keyIn(entity, target.table()));
+    return new Association.End(
+        entity.getEntityPersister(), KeyColumns.of(foreignKey.getKeyPart()), toKey ? null : target);
+  }
+
   private void visit(ModelPart part, @Nullable PluralAttributeMapping within) {
     if (part instanceof EmbeddableValuedModelPart embedded) {
       embedded
@@ -59,26 +69,34 @@ final class AssociationFinder {
   }
 
   private void visitToOne(ToOneAttributeMapping toOne, @Nullable PluralAttributeMapping within) {
-    SmartType target = typeOf(toOne.getAssociatedEntityMappingType());
-    if (target == null) {
+    EntityMappingType target = toOne.getAssociatedEntityMappingType();
+    if (typeOf(target) == null) {
       return;
     }
-    SqlColumn foreignKey = SqlColumn.onlyOf(toOne.getForeignKeyDescriptor().getKeyPart());
     if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
-      add(
+      addInTargetsRow(
           toOne,
           Association.Kind.INVERSE_ONE,
-          foreignKey,
-          target,
-          keyBeside(foreignKey, target.persister()));
-    } else if (owner.getIdentifierMapping().getJdbcTypeCount() > 1) {
-      add(toOne, Association.Kind.TO_ONE, null, target, foreignKey);
+          endOf(toOne.getForeignKeyDescriptor(), owner),
+          target);
+      return;
+    }
+    Association.End targetEnd = endOf(toOne.getForeignKeyDescriptor(), target);
+    String table = targetEnd.columns().table();
+    if (within == null) {
+      add(
+          toOne,
+          Association.Kind.TO_ONE,
+          EntityTables.sourceOf(owner, table),
+          new Association.End(owner, EntityTables.keyIn(owner, table), null),
+          targetEnd);
     } else {
-      SqlColumn ownerColumn =
-          within == null
-              ? keyBeside(foreignKey, owner)
-              : SqlColumn.onlyOf(within.getKeyDescriptor().getKeyPart());
-      add(toOne, Association.Kind.TO_ONE, ownerColumn, target, foreignKey);
+      add(
+          toOne,
+          Association.Kind.TO_ONE,
+          table,
+          endOf(within.getKeyDescriptor(), owner),
+          targetEnd);
     }
   }
 
@@ -87,47 +105,56 @@ final class AssociationFinder {
       visit(plural.getElementDescriptor(), plural);
       return;
     }
-    SmartType target = typeOf(element.getAssociatedEntityMappingType());
-    if (target == null) {
+    EntityMappingType target = element.getAssociatedEntityMappingType();
+    if (typeOf(target) == null) {
       return;
     }
-    SqlColumn ownerColumn = SqlColumn.onlyOf(plural.getKeyDescriptor().getKeyPart());
+    Association.End ownerEnd = endOf(plural.getKeyDescriptor(), owner);
     if (element instanceof ManyToManyCollectionPart link) {
       add(
           plural,
           Association.Kind.JOIN_TABLE,
-          ownerColumn,
-          target,
-          SqlColumn.onlyOf(link.getForeignKeyDescriptor().getKeyPart()));
+          ownerEnd.columns().table(),
+          ownerEnd,
+          endOf(link.getForeignKeyDescriptor(), target));
     } else {
-      add(
-          plural,
-          Association.Kind.JOIN_COLUMN,
-          ownerColumn,
-          target,
-          keyBeside(ownerColumn, target.persister()));
+      addInTargetsRow(plural, Association.Kind.JOIN_COLUMN, ownerEnd, target);
     }
+  }
+
+  private void addInTargetsRow(
+      AttributeMapping attribute,
+      Association.Kind kind,
+      Association.End ownerEnd,
+      EntityMappingType target) {
+    String table = ownerEnd.columns().table();
+    add(
+        attribute,
+        kind,
+        EntityTables.sourceOf(target, table),
+        ownerEnd,
+        new Association.End(target.getEntityPersister(), EntityTables.keyIn(target, table), null));
   }
 
   private void add(
       AttributeMapping attribute,
       Association.Kind kind,
-      @Nullable SqlColumn ownerColumn,
-      SmartType target,
-      SqlColumn targetColumn) {
+      String source,
+      Association.End ownerEnd,
+      Association.End targetEnd) {
     found.add(
-        new Association(attribute, kind, owner, typeOf(owner), ownerColumn, target, targetColumn));
+        new Association(
+            attribute,
+            kind,
+            owner,
+            typeOf(owner),
+            requireNonNull(typeOf(targetEnd.entity())),
+            source,
+            ownerEnd,
+            targetEnd));
   }
 
   private @Nullable SmartType typeOf(EntityMappingType entity) {
     return typesByRootEntity.get(entity.getEntityPersister().getRootEntityName());
-  }
-
-  /** The entity's key in the table of another column. */
-  private static SqlColumn keyBeside(SqlColumn column, EntityPersister entity) {
-    SqlColumn rootKey = SqlColumn.onlyOf(entity.getIdentifierMapping());
-    return EntityTables.keysOf(entity)
-        .getOrDefault(
-            column.table(), new SqlColumn(column.table(), rootKey.name(), rootKey.mapping()));
   }
 }

@@ -10,6 +10,6 @@ public final class Conflicts {
   public static OptimisticLockException stale(RowRef row, String what) {
     return new OptimisticLockException(
         row + " " + what + ".",
-        new StaleObjectStateException(row.type().persister().getEntityName(), row.key()));
+        new StaleObjectStateException(row.type().persister().getEntityName(), row.id()));
   }
 }

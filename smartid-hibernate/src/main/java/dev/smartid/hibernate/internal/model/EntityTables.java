@@ -1,38 +1,91 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.metamodel.mapping.EntityMappingType;
-import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 
 /** The tables that an entity hierarchy spreads over. */
 public final class EntityTables {
   private EntityTables() {}
 
-  /** The key column of each table of a hierarchy with a one-column key, by table name. */
-  public static Map<String, SqlColumn> keysOf(EntityMappingType entity) {
-    JdbcMapping mapping = SqlColumn.onlyOf(entity.getIdentifierMapping()).mapping();
-    Map<String, SqlColumn> keys = new LinkedHashMap<>();
+  /** The key of each table of a hierarchy, by table name. */
+  public static Map<String, KeyColumns> keysOf(EntityMappingType entity) {
+    KeyColumns id = KeyColumns.of(entity.getIdentifierMapping());
+    Map<String, KeyColumns> keys = new LinkedHashMap<>();
     for (EntityPersister member : classesOf(entity.getRootEntityDescriptor())) {
+      if (isTablePerClass(member)) {
+        if (!member.isAbstract()) {
+          keys.put(ownTable(member), id.as(ownTable(member), id.names()));
+        }
+        continue;
+      }
       member.visitConstraintOrderedTables(
-          (table, columns) ->
-              columns
-                  .get()
-                  .accept(
-                      (index, column) ->
-                          keys.put(
-                              table,
-                              new SqlColumn(table, column.getSelectionExpression(), mapping))));
+          (table, columns) -> {
+            List<String> names = new ArrayList<>();
+            columns.get().accept((index, column) -> names.add(column.getSelectionExpression()));
+            keys.put(table, id.as(table, names));
+          });
     }
     return keys;
   }
 
-  /** The root and every subclass, each before its own subclasses. */
+  /**
+   * The entity's key in each table that has its data: its own, and those of the collections that it
+   * owns.
+   */
+  public static List<KeyColumns> holdingDataOf(EntityPersister root) {
+    Set<KeyColumns> tables = new LinkedHashSet<>(keysOf(root).values());
+    root.getFactory()
+        .getMappingMetamodel()
+        .forEachCollectionDescriptor(
+            collection -> {
+              if (!collection.isInverse()
+                  && !collection.isOneToMany()
+                  && root.isSubclassEntityName(
+                      collection.getOwnerEntityPersister().getEntityName())) {
+                tables.add(
+                    KeyColumns.of(
+                        collection.getAttributeMapping().getKeyDescriptor().getKeyPart()));
+              }
+            });
+    return List.copyOf(tables);
+  }
+
+  /** An entity's key in one of its tables. */
+  public static KeyColumns keyIn(EntityMappingType entity, String table) {
+    KeyColumns id = KeyColumns.of(entity.getIdentifierMapping());
+    return keysOf(entity).getOrDefault(table, id.as(table, id.names()));
+  }
+
+  /**
+   * What to select from for the columns that an entity has in a table. With a table per class, it
+   * is a union.
+   */
+  public static String sourceOf(EntityMappingType entity, String table) {
+    return entity.getEntityPersister() instanceof UnionSubclassEntityPersister union
+        ? union.getTableName()
+        : table;
+  }
+
+  public static boolean isTablePerClass(EntityMappingType entity) {
+    return entity.getEntityPersister() instanceof UnionSubclassEntityPersister;
+  }
+
+  /** The table that a class adds to its hierarchy. */
+  public static String ownTable(EntityPersister entity) {
+    return entity.getMappedTableDetails().getTableName();
+  }
+
+  /** A class and every subclass, each before its own subclasses. */
   public static List<EntityPersister> classesOf(EntityMappingType root) {
     return Stream.concat(Stream.of(root), root.getSubMappingTypes().stream())
         .map(EntityMappingType::getEntityPersister)

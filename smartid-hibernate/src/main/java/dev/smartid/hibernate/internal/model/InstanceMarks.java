@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.WeakIdentityMap;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -58,10 +57,7 @@ public final class InstanceMarks {
     if (mark != Mark.UNKNOWN) {
       return mark == Mark.TRASHED;
     }
-    boolean trashed =
-        RowState.read(session, model.flavor(), model.rowOf(entity), RowLock.NONE)
-            .filter(RowState::isTrashed)
-            .isPresent();
+    boolean trashed = RowState.isTrashed(session, model.flavor(), model.rowOf(entity));
     set(entity, trashed);
     return trashed;
   }

@@ -4,23 +4,27 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One row of a smart entity, whether it exists or not.
  *
- * @param key the value of its {@code @Id}
+ * @param key the values of its key columns, as {@link KeyColumns} has them
  */
 public record RowRef(SmartType type, Object key) {
   /** The keys of some rows, by type, in the order given. */
-  public static Map<SmartType, List<Object>> keysByType(java.util.Collection<RowRef> rows) {
+  public static Map<SmartType, List<Object>> keysByType(Collection<RowRef> rows) {
     return rows.stream()
         .collect(
             groupingBy(
@@ -31,11 +35,17 @@ public record RowRef(SmartType type, Object key) {
     return type.idOf(key);
   }
 
+  /** The value of its {@code @Id}. */
+  public Object identifier(SharedSessionContractImplementor session) {
+    return type.keyIsId() ? key : Keys.identifierOf(type.persister(), key, session);
+  }
+
   /** The instance that a session has loaded for this row, never a proxy. */
   public @Nullable Object instanceIn(SharedSessionContractImplementor session) {
-    return session
-        .getPersistenceContextInternal()
-        .getEntity(session.generateEntityKey(key, type.persister()));
+    PersistenceContext context = session.getPersistenceContextInternal();
+    return context.getNumberOfManagedEntities() == 0
+        ? null
+        : context.getEntity(session.generateEntityKey(identifier(session), type.persister()));
   }
 
   /** The session's entry for this row, if it has loaded it. */
@@ -46,9 +56,15 @@ public record RowRef(SmartType type, Object key) {
 
   /** Loads the entity as a reference would, trashed or not. */
   public @Nullable Object load(SharedSessionContractImplementor session) {
-    Object entity = session.internalLoad(type.persister().getEntityName(), key, true, true);
+    Object entity =
+        session.internalLoad(type.persister().getEntityName(), identifier(session), true, true);
     Hibernate.initialize(entity);
     return entity;
+  }
+
+  /** Loads the entity as {@code find} does. */
+  public @Nullable Object find(SessionImplementor session) {
+    return session.find(type.persister().getMappedClass(), identifier(session));
   }
 
   @Override

@@ -3,11 +3,13 @@ package dev.smartid.hibernate.internal.model;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -18,9 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row with the key as the row spells it, which a lenient collation lets differ from the one
  *     asked for
+ * @param counter the number of its last version
  * @param lock the value of the {@code @Version} column
  */
-public record RowState(RowRef row, long mark, @Nullable Object lock) {
+public record RowState(RowRef row, long mark, long counter, @Nullable Object lock) {
   public boolean isTrashed() {
     return mark != 0;
   }
@@ -33,39 +36,80 @@ public record RowState(RowRef row, long mark, @Nullable Object lock) {
         .findFirst();
   }
 
-  /** Reads those of the rows that exist. */
+  /** Whether a row exists, and is trashed. */
+  public static boolean isTrashed(
+      SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row) {
+    return read(session, flavor, row, RowLock.NONE).filter(RowState::isTrashed).isPresent();
+  }
+
+  /** Reads those of the rows that exist, and that the session's tenant may see. */
   public static List<RowState> read(
       SharedSessionContractImplementor session,
       SqlFlavor flavor,
-      java.util.Collection<RowRef> rows,
+      Collection<RowRef> rows,
       RowLock lock) {
     List<RowState> states = new ArrayList<>();
     RowRef.keysByType(rows)
         .forEach(
             (type, keys) -> {
-              SqlColumn version = type.lock();
-              for (List<Object> chunk : Sql.chunks(keys)) {
-                Sql sql =
-                    new Sql("select " + type.key().name() + ", " + HiddenColumns.MARK)
-                        .add(version == null ? "" : ", " + version.name())
-                        .add(
-                            " from "
-                                + type.table()
-                                + (lock == RowLock.NONE ? "" : flavor.primaryKeyHint())
-                                + " where ")
-                        .in(type.key().name(), chunk, type.key()::parameter)
-                        .add(flavor.clause(lock));
-                Jdbc.query(
-                    session,
-                    sql,
-                    row ->
-                        states.add(
-                            new RowState(
-                                type.row(requireNonNull(type.key().read(row, 1, session))),
-                                row.getLong(2),
-                                version == null ? null : version.read(row, 3, session))));
+              for (KeyColumns table : type.tables()) {
+                Sql.chunks(keys)
+                    .forEach(
+                        chunk ->
+                            read(
+                                session,
+                                type,
+                                select(session, flavor, type, table, chunk, lock),
+                                states));
               }
             });
     return states;
+  }
+
+  private static Sql select(
+      SharedSessionContractImplementor session,
+      SqlFlavor flavor,
+      SmartType type,
+      KeyColumns table,
+      List<Object> keys,
+      RowLock lock) {
+    SqlColumn version = type.lock();
+    Sql sql =
+        new Sql(
+                "select "
+                    + HiddenColumns.MARK
+                    + ", "
+                    + HiddenColumns.COUNTER
+                    + ", "
+                    + table.list(""))
+            .add(version == null ? "" : ", " + version.name())
+            .add(
+                " from "
+                    + table.table()
+                    + (lock == RowLock.NONE ? "" : flavor.primaryKeyHint())
+                    + " where ")
+            .add(table.in("", keys));
+    SqlColumn tenant = type.tenant();
+    if (tenant != null && Tenants.of(session) != null) {
+      sql.add(
+          " and " + tenant.name() + " = ?",
+          tenant.parameter(tenant.mapping().convertToRelationalValue(Tenants.of(session))));
+    }
+    return sql.add(flavor.clause(lock));
+  }
+
+  private static void read(
+      SharedSessionContractImplementor session, SmartType type, Sql select, List<RowState> states) {
+    SqlColumn version = type.lock();
+    Jdbc.query(
+        session,
+        select,
+        row ->
+            states.add(
+                new RowState(
+                    type.row(requireNonNull(type.key().read(row, 3, session))),
+                    row.getLong(1),
+                    row.getLong(2),
+                    version == null ? null : version.read(row, 3 + type.key().size(), session))));
   }
 }

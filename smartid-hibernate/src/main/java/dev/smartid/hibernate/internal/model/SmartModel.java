@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.ArrayList;
@@ -14,8 +15,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.Table;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -27,16 +31,26 @@ import org.jspecify.annotations.Nullable;
 /** The smart entities of one persistence unit, and how they hang together. */
 public final class SmartModel {
   private final SessionFactoryImplementor factory;
+  private final Metadata metadata;
   private final SqlFlavor flavor;
+  private final Map<String, Table> mappedTables = new HashMap<>();
+  private final Map<SmartType, List<KeyColumns>> furtherMarks = new HashMap<>();
   private final Map<String, SmartType> byName = new TreeMap<>();
   private final Map<String, SmartType> byRootEntity = new HashMap<>();
   private final Map<String, List<SmartType>> childrenByParent = new HashMap<>();
   private final Map<SmartType, List<Association>> associationsByTarget;
   private final Map<NavigableRole, Association> associationsByRole = new HashMap<>();
 
-  private final Map<EntityPersister, List<AttributeMapping>> inverseOnes = new HashMap<>();
+  private final Map<EntityPersister, List<Association>> inverseOnes = new HashMap<>();
 
-  public SmartModel(SessionFactoryImplementor factory, SqlFlavor flavor) {
+  public SmartModel(SessionFactoryImplementor factory, Metadata metadata, SqlFlavor flavor) {
+    this.metadata = metadata;
+    metadata
+        .collectTableMappings()
+        .forEach(
+            table ->
+                mappedTables.put(
+                    table.getQualifiedName(factory.getSqlStringGenerationContext()), table));
     this.factory = factory;
     this.flavor = flavor;
     factory
@@ -51,6 +65,12 @@ public final class SmartModel {
               }
             });
     for (SmartType type : byName.values()) {
+      furtherMarks.put(
+          type,
+          EntityTables.holdingDataOf(type.persister()).stream()
+              .filter(
+                  key -> type.tables().stream().noneMatch(key::isSameAs) && hasMark(key.table()))
+              .toList());
       type.declaration().parents().stream()
           .distinct()
           .forEach(
@@ -73,13 +93,43 @@ public final class SmartModel {
                           && association.kind() == Association.Kind.INVERSE_ONE) {
                         inverseOnes
                             .computeIfAbsent(persister, entity -> new ArrayList<>())
-                            .add(attribute);
+                            .add(association);
                       }
                     }));
   }
 
   public SessionFactoryImplementor factory() {
     return factory;
+  }
+
+  /** The mapping that Hibernate started from, which has the schema. */
+  public Metadata metadata() {
+    return metadata;
+  }
+
+  /** The definition of a table, by the name that SQL has for it. */
+  public Table mappedTable(String name) {
+    return requireNonNull(mappedTables.get(name), name);
+  }
+
+  /** Whether the mapping gives a table the mark. */
+  public boolean hasMark(String table) {
+    return mappedTable(table).getColumns().stream()
+        .anyMatch(column -> column.getName().equals(HiddenColumns.MARK));
+  }
+
+  /** The tables besides its own that carry a type's mark, for their unique constraints. */
+  public List<KeyColumns> furtherMarksOf(SmartType type) {
+    return requireNonNull(furtherMarks.get(type));
+  }
+
+  /** The columns of a table, other than its key, that foreign keys target. */
+  public List<List<String>> referencedColumnsOf(String table) {
+    return mappedTables.values().stream()
+        .flatMap(other -> other.getForeignKeys().values().stream())
+        .filter(key -> mappedTable(table).equals(key.getReferencedTable()))
+        .map(key -> key.getReferencedColumns().stream().map(Column::getName).toList())
+        .toList();
   }
 
   public SqlFlavor flavor() {
@@ -125,14 +175,15 @@ public final class SmartModel {
     LazyInitializer lazy =
         HibernateProxy.extractLazyInitializer(requireNonNull(entity, "entity must not be null"));
     SmartType type = requireType(lazy == null ? entity.getClass() : lazy.getPersistentClass());
-    Object key =
+    Object identifier =
         lazy == null
             ? type.persister().getIdentifierMapping().getIdentifier(entity)
             : lazy.getInternalIdentifier();
-    if (key == null) {
+    RowRef row = type.rowIfComplete(identifier);
+    if (row == null) {
       throw new SmartIdException("This %s has no id yet. Persist it first.".formatted(type));
     }
-    return type.row(key);
+    return row;
   }
 
   /** The row that an id would name. Empty if no entity of this model can have the id. */
@@ -156,7 +207,8 @@ public final class SmartModel {
    * by, which a lenient collation lets differ.
    */
   public RowRef asStored(SharedSessionContractImplementor session, RowRef row) {
-    if (!(row.key() instanceof String) || !flavor.matchesTextLoosely()) {
+    if (!flavor.matchesTextLoosely()
+        || KeyColumns.valuesOf(row.key()).stream().noneMatch(String.class::isInstance)) {
       return row;
     }
     return RowState.read(session, flavor, List.of(row), RowLock.NONE).stream()
@@ -193,7 +245,7 @@ public final class SmartModel {
   }
 
   /** The attributes of any entity that are the inverse side of a one-to-one with a smart entity. */
-  public List<AttributeMapping> inverseOnesOf(EntityPersister entity) {
+  public List<Association> inverseOnesOf(EntityPersister entity) {
     return inverseOnes.getOrDefault(entity, List.of());
   }
 

@@ -1,8 +1,20 @@
 package dev.smartid.hibernate.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -10,16 +22,25 @@ import org.jspecify.annotations.Nullable;
 public final class SmartType {
   private final EntityPersister persister;
   private final Declaration declaration;
-  private final KeyKind keyKind;
-  private final SqlColumn key;
+  private final KeyColumns key;
+  private final KeyText keyText;
+  private final boolean keyIsId;
+  private final List<KeyColumns> tables;
   private final @Nullable SqlColumn lock;
+  private final @Nullable SqlColumn tenant;
 
   SmartType(EntityPersister root, Declaration declaration) {
     this.persister = root;
     this.declaration = declaration;
-    this.key = SqlColumn.onlyOf(root.getIdentifierMapping());
-    this.keyKind = KeyKind.of(key.mapping().getMappedJavaType().getJavaTypeClass()).orElseThrow();
+    this.key = KeyColumns.of(root.getIdentifierMapping());
+    this.keyText = new KeyText(key);
+    this.keyIsId = root.getIdentifierMapping().getJavaType().getJavaTypeClass() == SmartId.class;
+    this.tables =
+        EntityTables.isTablePerClass(root)
+            ? List.copyOf(EntityTables.keysOf(root).values())
+            : List.of(key);
     this.lock = root.isVersioned() ? SqlColumn.of(root.getVersionMapping()) : null;
+    this.tenant = Tenants.columnOf(root);
   }
 
   public String name() {
@@ -35,12 +56,17 @@ public final class SmartType {
     return persister;
   }
 
-  /** The root's table, which has the hidden columns. */
-  public String table() {
-    return key.table();
+  /** The key of each table that has the hidden columns: the root's, or one for each class. */
+  public List<KeyColumns> tables() {
+    return tables;
   }
 
-  public SqlColumn key() {
+  /** What to select the {@link #key} and the hidden columns from. */
+  public String source() {
+    return EntityTables.sourceOf(persister, key.table());
+  }
+
+  public KeyColumns key() {
     return key;
   }
 
@@ -49,22 +75,66 @@ public final class SmartType {
     return lock;
   }
 
+  /** The {@code @TenantId} column, if there is one. */
+  public @Nullable SqlColumn tenant() {
+    return tenant;
+  }
+
   public boolean isComposed() {
     return declaration.composed() != null;
   }
 
-  /** The row with this value of the {@code @Id}. */
+  /** Whether the {@code @Id} is a {@link SmartId} itself. */
+  public boolean keyIsId() {
+    return keyIsId;
+  }
+
+  /** The row with a key of column values. */
   public RowRef row(Object key) {
     return new RowRef(this, key);
   }
 
+  /** The row with this value of the {@code @Id}. */
+  public RowRef rowOf(Object identifier) {
+    return requireNonNull(rowIfComplete(identifier));
+  }
+
+  /** The row with this value of the {@code @Id}, unless that or a part of it is missing. */
+  public @Nullable RowRef rowIfComplete(@Nullable Object identifier) {
+    Object values =
+        identifier == null ? null : Keys.keyOf(persister.getIdentifierMapping(), identifier);
+    return values == null ? null : row(values);
+  }
+
   /** The row whose key the id spells. The caller knows that the id is of this type. */
   public Optional<RowRef> rowSpelledBy(SmartId id) {
-    return keyKind.keyOf(id).map(this::row);
+    return keyIsId ? Optional.of(row(id)) : keyText.read(id.key()).map(this::row);
+  }
+
+  /** Sorts keys by the table that has their row, so that no write goes looking in the others. */
+  public Map<KeyColumns, List<Object>> byTable(
+      SharedSessionContractImplementor session, List<Object> keys) {
+    if (tables.size() == 1) {
+      return Map.of(tables.get(0), keys);
+    }
+    Map<KeyColumns, List<Object>> found = new LinkedHashMap<>();
+    Set<Object> unseen = new LinkedHashSet<>(keys);
+    for (KeyColumns table : tables) {
+      List<Object> own = found.computeIfAbsent(table, absent -> new ArrayList<>());
+      for (List<Object> chunk : Sql.chunks(unseen)) {
+        Sql sql =
+            new Sql("select " + table.list("") + " from " + table.table() + " where ")
+                .add(table.in("", chunk));
+        Jdbc.query(session, sql, row -> own.add(requireNonNull(table.read(row, 1, session))));
+      }
+      own.forEach(unseen::remove);
+    }
+    found.values().forEach(own -> own.addAll(unseen)); // newer than the snapshot, and so anywhere
+    return found;
   }
 
   SmartId idOf(Object key) {
-    return keyKind.idOf(name(), key);
+    return keyIsId ? (SmartId) key : SmartId.of(name(), keyText.write(key));
   }
 
   @Override

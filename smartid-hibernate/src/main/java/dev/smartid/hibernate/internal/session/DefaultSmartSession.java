@@ -15,7 +15,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
-import dev.smartid.hibernate.internal.trash.Visibility;
 import jakarta.persistence.EntityManager;
 import java.util.Optional;
 import org.hibernate.Hibernate;
@@ -30,11 +29,7 @@ public final class DefaultSmartSession implements SmartSession {
 
   public DefaultSmartSession(EntityManager entityManager) {
     session = entityManager.unwrap(SessionImplementor.class);
-    if (!session.getFactory().getDefinedFilterNames().contains(Visibility.FILTER)) {
-      throw new SmartIdException(
-          "This persistence unit has no entity with @SmartEntity. Annotate one, and make sure that the unit lists it.");
-    }
-    runtime = SmartRuntime.of(session.getFactory());
+    runtime = SmartRuntime.require(session.getFactory());
     model = runtime.model();
   }
 
@@ -52,7 +47,7 @@ public final class DefaultSmartSession implements SmartSession {
                 model
                     .asStored(session, row)
                     .equals(row)) // ids are case-sensitive, even where keys are not
-        .map(row -> session.find(row.type().persister().getMappedClass(), row.key()));
+        .map(row -> row.find(session));
   }
 
   @Override

@@ -1,9 +1,17 @@
 package dev.smartid.hibernate.internal.session;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Clock;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.hibernate.HibernateException;
+import org.hibernate.boot.registry.selector.spi.StrategySelector;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.config.spi.ConfigurationService;
 import org.hibernate.engine.jdbc.spi.JdbcServices;
@@ -16,7 +24,10 @@ public final class Settings {
   private final Map<String, Object> values;
   private final Dialect dialect;
 
+  private final ServiceRegistry services;
+
   public Settings(ServiceRegistry services) {
+    this.services = services;
     this.values = services.requireService(ConfigurationService.class).getSettings();
     this.dialect = services.requireService(JdbcServices.class).getDialect();
   }
@@ -24,6 +35,45 @@ public final class Settings {
   /** Throws {@link SmartIdException} if the database is not supported. */
   public SqlFlavor flavor() {
     return SqlFlavor.of(dialect, values);
+  }
+
+  /** Throws {@link SmartIdException} if the setting holds anything else. */
+  public List<DocumentUpgrade> upgrades() {
+    return instances("smartid.upgrades", DocumentUpgrade.class);
+  }
+
+  /** Throws {@link SmartIdException} if the setting holds anything else. */
+  public List<SmartListener> listeners() {
+    return instances("smartid.listeners", SmartListener.class);
+  }
+
+  /**
+   * Takes an instance, a collection of them, or class names with commas between, as a
+   * persistence.xml has them.
+   */
+  private <T> List<T> instances(String setting, Class<T> type) {
+    Object value = values.get(setting);
+    Stream<?> items =
+        value instanceof Collection<?> several
+            ? several.stream()
+            : value instanceof String names
+                ? Arrays.stream(names.split(",", -1))
+                    .map(String::strip)
+                    .filter(name -> !name.isEmpty())
+                : Stream.ofNullable(value);
+    try {
+      return items
+          .map(
+              item ->
+                  type.cast(
+                      services.requireService(StrategySelector.class).resolveStrategy(type, item)))
+          .toList();
+    } catch (HibernateException | ClassCastException e) {
+      throw new SmartIdException(
+          "%s: must hold instances of %s, or the names of such classes. %s"
+              .formatted(setting, type.getName(), e.getMessage()),
+          e);
+    }
   }
 
   /** Throws {@link SmartIdException} if the setting is no clock. */

@@ -1,12 +1,18 @@
 package dev.smartid.hibernate.internal.session;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.Versions;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.Trashing;
+import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
+import java.util.function.Function;
+import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.service.Service;
@@ -14,24 +20,29 @@ import org.hibernate.service.spi.SessionFactoryServiceContributor;
 import org.hibernate.service.spi.SessionFactoryServiceInitiator;
 import org.hibernate.service.spi.SessionFactoryServiceInitiatorContext;
 import org.hibernate.service.spi.SessionFactoryServiceRegistryBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The library in one persistence unit. It is a service of the session factory, and lives as long.
  */
 public final class SmartRuntime implements Service {
-  private final transient SmartModel model;
-  private final transient IdRules ids;
-  private final transient Versions versions;
-  private final transient Trashing trashing;
-  private final transient WriteGuards guards;
-  private final transient TransactionLocal<NewRows> newRows;
+  private final SmartModel model;
+  private final IdRules ids;
+  private final Versions versions;
+  private final Trashing trashing;
+  private final WriteGuards guards;
+  private final TransactionLocal<NewRows> newRows;
 
   private SmartRuntime(SessionFactoryImplementor factory) {
     Settings settings = new Settings(factory.getServiceRegistry());
-    SmartModel built = new SmartModel(factory, settings.flavor());
+    SmartModel built =
+        new SmartModel(
+            factory,
+            requireNonNull(factory.getServiceRegistry().requireService(Mapping.class).metadata),
+            settings.flavor());
     model = built;
     ids = new IdRules(model);
-    versions = new Versions(model, settings.clock());
+    versions = new Versions(model, settings.clock(), settings.upgrades(), settings.listeners());
     trashing = new Trashing(model, versions);
     guards = new WriteGuards(model);
     newRows = new TransactionLocal<>(session -> new NewRows(built));
@@ -40,6 +51,20 @@ public final class SmartRuntime implements Service {
   /** The runtime of a factory that has smart entities, and whose mapping is complete. */
   public static SmartRuntime of(SessionFactoryImplementor factory) {
     return factory.getServiceRegistry().requireService(SmartRuntime.class);
+  }
+
+  /** Like {@link #of}, for a factory that the application hands over. */
+  static SmartRuntime require(SessionFactoryImplementor factory) {
+    if (!factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
+      throw new SmartIdException(
+          "This persistence unit has no entity with @SmartEntity. Annotate one, and make sure that the unit lists it.");
+    }
+    return of(factory);
+  }
+
+  /** Keeps the mapping of a factory that is starting, for when its runtime is built. */
+  public static void prepare(SessionFactoryImplementor factory, Metadata metadata) {
+    factory.getServiceRegistry().requireService(Mapping.class).metadata = metadata;
   }
 
   public SmartModel model() {
@@ -66,22 +91,25 @@ public final class SmartRuntime implements Service {
     return newRows.get(session);
   }
 
-  /** Offers the service, which Hibernate builds when it is first asked for. */
-  public static final class Contributor
-      implements SessionFactoryServiceContributor, SessionFactoryServiceInitiator<SmartRuntime> {
+  /** Offers the services, which Hibernate builds when they are first asked for. */
+  public static final class Contributor implements SessionFactoryServiceContributor {
     @Override
     public void contribute(SessionFactoryServiceRegistryBuilder builder) {
-      builder.addInitiator(this);
+      builder.addInitiator(new Initiator<>(Mapping.class, factory -> new Mapping()));
+      builder.addInitiator(new Initiator<>(SmartRuntime.class, SmartRuntime::new));
     }
+  }
 
-    @Override
-    public Class<SmartRuntime> getServiceInitiated() {
-      return SmartRuntime.class;
-    }
+  private static final class Mapping implements Service {
+    volatile @Nullable Metadata metadata;
+  }
 
+  private record Initiator<S extends Service>(
+      Class<S> getServiceInitiated, Function<SessionFactoryImplementor, S> build)
+      implements SessionFactoryServiceInitiator<S> {
     @Override
-    public SmartRuntime initiateService(SessionFactoryServiceInitiatorContext context) {
-      return new SmartRuntime(context.getSessionFactory());
+    public S initiateService(SessionFactoryServiceInitiatorContext context) {
+      return build.apply(context.getSessionFactory());
     }
   }
 }

@@ -13,6 +13,9 @@ import org.hibernate.type.descriptor.WrapperOptions;
  * exception translation apply. Nothing here flushes, so it is safe in the middle of a flush.
  */
 public final class Jdbc {
+  /** Keeps a driver from holding a whole long result. */
+  private static final int FETCH_SIZE = 1_000;
+
   private Jdbc() {}
 
   /** Takes one row of a result. */
@@ -24,13 +27,14 @@ public final class Jdbc {
     T run(PreparedStatement statement) throws SQLException;
   }
 
-  /** Runs a select, and hands over each row. */
+  /** Runs a select, and hands over each row. The handler must not run SQL itself. */
   public static void query(SharedSessionContractImplementor session, Sql sql, RowHandler handler) {
     run(
         session,
         sql.text(),
         statement -> {
           bind(session, statement, sql.parameters());
+          statement.setFetchSize(FETCH_SIZE);
           ResultSet rows =
               session.getJdbcCoordinator().getResultSetReturn().extract(statement, sql.text());
           while (rows.next()) {

@@ -49,6 +49,18 @@ public final class Sql {
     return this;
   }
 
+  /** Appends another statement, or a part of one. */
+  public Sql add(Sql part) {
+    text.append(part.text);
+    return bind(part.parameters);
+  }
+
+  /** Appends the parameters for question marks that the text already has. */
+  public Sql bind(List<Parameter> values) {
+    parameters.addAll(values);
+    return this;
+  }
+
   /** Appends a test of an expression against one value or more. */
   public <T> Sql in(String expression, List<T> values, Function<? super T, Parameter> parameter) {
     text.append(expression)

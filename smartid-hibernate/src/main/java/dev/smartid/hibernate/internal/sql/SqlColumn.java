@@ -2,10 +2,9 @@ package dev.smartid.hibernate.internal.sql;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Comparator;
+import java.util.Locale;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
-import org.hibernate.metamodel.mapping.SelectableMappings;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -13,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * A column of the application's. Its values are what the row stores, after any converter.
  *
  * @param table the qualified and quoted table name
- * @param name the quoted column name
+ * @param name the quoted column name, or an expression in which {@link #ALIAS} stands for the table
  */
 public record SqlColumn(String table, String name, JdbcMapping mapping) {
+  public static final String ALIAS = "{alias}";
+
   /** The column behind a mapped value. */
   public static SqlColumn of(SelectableMapping selectable) {
     return new SqlColumn(
@@ -24,20 +25,17 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
         selectable.getJdbcMapping());
   }
 
-  /** The column behind a part of the model that has exactly one. */
-  public static SqlColumn onlyOf(SelectableMappings part) {
-    return of(part.getSelectable(0));
+  /** A name as the database's catalog may spell it, for comparing. */
+  public static String bare(String name) {
+    return name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT);
   }
 
-  /** Whether both are one column of the database, however each is mapped. */
-  public boolean isSameAs(SqlColumn other) {
-    return table.equalsIgnoreCase(other.table) && name.equalsIgnoreCase(other.name);
-  }
-
-  /** The order of this column's values. */
-  @SuppressWarnings("unchecked") // it takes the values that this column reads
-  public Comparator<Object> comparator() {
-    return (Comparator<Object>) mapping.getJdbcJavaType().getComparator();
+  /** This column in a statement, under a table alias or, given an empty one, under none. */
+  public String sql(String alias) {
+    if (name.contains(ALIAS)) {
+      return name.replace(ALIAS, alias);
+    }
+    return alias.isEmpty() ? name : alias + "." + name;
   }
 
   /** A parameter for this column. */

@@ -7,14 +7,18 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.MariaDBDialect;
 import org.hibernate.dialect.PostgreSQLDialect;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that differs between the supported databases. */
@@ -40,6 +44,18 @@ public enum SqlFlavor {
     @Override
     public String primaryKeyHint() {
       return " force index (primary)";
+    }
+
+    @Override
+    public String indexHint(SharedSessionContractImplementor session, KeyColumns columns) {
+      List<String> names = new ArrayList<>();
+      Sql indexes =
+          new Sql("show index from " + columns.table())
+              .add(
+                  " where Seq_in_index = 1 and Column_name = ?",
+                  Sql.value(SqlColumn.bare(columns.names().get(0))));
+      Jdbc.query(session, indexes, row -> names.add(row.getString("Key_name")));
+      return names.isEmpty() ? "" : " force index (`" + names.get(0) + "`)";
     }
 
     @Override
@@ -151,6 +167,46 @@ public enum SqlFlavor {
   /** Follows a table in a locking select by key, where a scan would lock unrelated rows. */
   public String primaryKeyHint() {
     return "";
+  }
+
+  /**
+   * Like {@link #primaryKeyHint}, for a select by other columns. It may take a statement to find.
+   */
+  public String indexHint(SharedSessionContractImplementor session, KeyColumns columns) {
+    return "";
+  }
+
+  /**
+   * A select of the constraint that an index stands for, where their names differ. It takes the
+   * index's name.
+   */
+  public @Nullable String constraintOfIndex() {
+    return this == H2
+        ? "select constraint_name from information_schema.table_constraints where constraint_type = 'UNIQUE' and index_name = ?"
+        : null;
+  }
+
+  /**
+   * The statements that drop a unique index, and the constraint that it may stand for.
+   *
+   * @param schema the prefix of the table's schema, with its dot, or nothing
+   */
+  public List<String> dropUnique(String table, String schema, String index, String constraint) {
+    return this == MARIADB
+        ? List.of("alter table %s drop index `%s`".formatted(table, index))
+        : List.of(
+            "alter table %s drop constraint if exists \"%s\"".formatted(table, constraint),
+            "drop index if exists %s\"%s\"".formatted(schema, index));
+  }
+
+  /**
+   * Orders the statements that replace indexes. MariaDB may need the new one for a foreign key
+   * before the old one can go, and H2 renames the old one when its table is altered.
+   */
+  public List<String> replacing(List<String> drops, List<String> additions) {
+    return (this == H2 ? Stream.of(drops, additions) : Stream.of(additions, drops))
+        .flatMap(List::stream)
+        .toList();
   }
 
   /** What to bind for an instant. */

@@ -1,21 +1,23 @@
 package dev.smartid.hibernate.internal.trash;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.compat.Decorators;
 import dev.smartid.hibernate.internal.history.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.hibernate.Hibernate;
@@ -39,6 +41,7 @@ public final class CollectionWrites {
   private final AbstractCollectionPersister persister;
   private final @Nullable SmartType ownerType;
   private final @Nullable Association association;
+  private final @Nullable Links links;
 
   public CollectionWrites(Trashing trashing, AbstractCollectionPersister persister) {
     this.trashing = trashing;
@@ -47,56 +50,50 @@ public final class CollectionWrites {
     this.persister = persister;
     this.ownerType = model.typeOf(persister.getOwnerEntityPersister());
     this.association = model.associationOf(persister.getAttributeMapping());
+    this.links = association == null ? null : new Links(model, journal, persister, association);
   }
 
   /** Takes everything out of the collection, but for trashed members. */
-  public void remove(SharedSessionContractImplementor session, Object key, Runnable standard) {
-    if (persister.isInverse() || !admit(session, key)) {
+  public void remove(SharedSessionContractImplementor session, Object id, Runnable standard) {
+    if (persister.isInverse() || isStatelessDelete(session, id) || !admit(session, id)) {
       return;
     }
-    if (association == null) {
+    if (links == null) {
       standard.run();
       return;
     }
-    List<RowRef> live = new ArrayList<>();
-    List<RowRef> trashed = new ArrayList<>();
-    association
-        .targetsOf(session, key)
-        .forEach(
-            (member, marked) ->
-                (marked || InstanceMarks.isKnownTrashed(member.instanceIn(session))
-                        ? trashed
-                        : live)
-                    .add(member));
-    if (trashed.isEmpty() || isOwnerBeingDeleted(session, key)) {
-      live.addAll(trashed);
-      journal.relinking(session, association, live, false);
+    List<Links.Link> present = links.read(session, keyOf(id));
+    List<Links.Link> spared =
+        isOwnerBeingDeleted(session, id)
+            ? List.of()
+            : present.stream().filter(Links.Link::trashed).toList();
+    if (spared.isEmpty()) {
+      journal.relinking(
+          session, links.association(), present.stream().map(Links.Link::member).toList(), false);
       standard.run();
       return;
     }
-    if (session instanceof StatelessSession) {
+    if (session instanceof StatelessSession
+        && ownerType == null) { // its update and its delete look alike from here
       throw new SmartIdException(
           "A StatelessSession cannot write %s, which holds the trashed %s. Use an EntityManager."
-              .formatted(association.name(), trashed.get(0)));
+              .formatted(links.association().name(), spared.get(0).member()));
     }
-    trashed.stream()
-        .map(member -> member.instanceIn(session))
-        .filter(Objects::nonNull)
-        .forEach(member -> InstanceMarks.set(member, true));
-    trashed.forEach(
-        member ->
-            trashing.removals(session).released.add(new Removals.Link(association, key, member)));
-    journal.relinking(session, association, live, false);
-    unlink(session, association, key, live);
+    for (Links.Link link : spared) {
+      release(session, id, link.member());
+      Optional.ofNullable(link.member().instanceIn(session))
+          .ifPresent(member -> InstanceMarks.set(member, true));
+    }
+    links.write(session, keyOf(id), present, spared);
   }
 
   /** Takes out the elements that the application has taken out, but for trashed members. */
   public void deleteRows(
       SharedSessionContractImplementor session,
-      Object key,
+      Object id,
       PersistentCollection<?> collection,
       Consumer<PersistentCollection<?>> standard) {
-    if (!persister.isInverse() && !admit(session, key)) {
+    if (isRewritten() || !admit(session, id)) {
       return;
     }
     if (persister.isInverse() || association == null) {
@@ -107,12 +104,7 @@ public final class CollectionWrites {
     collection.getDeletes(persister, true).forEachRemaining(gone::add);
     gone.stream()
         .filter(InstanceMarks::isKnownTrashed)
-        .forEach(
-            member ->
-                trashing
-                    .removals(session)
-                    .released
-                    .add(new Removals.Link(association, key, model.rowOf(member))));
+        .forEach(member -> release(session, id, model.rowOf(member)));
     gone.removeIf(InstanceMarks::isKnownTrashed);
     journal.relinking(session, association, gone.stream().map(model::rowOf).toList(), false);
     standard.accept(
@@ -123,8 +115,8 @@ public final class CollectionWrites {
                 method.equals("getDeletes") ? gone.iterator() : call.get()));
   }
 
-  public void updateRows(SharedSessionContractImplementor session, Object key, Runnable standard) {
-    if (persister.isInverse() || admit(session, key)) {
+  public void updateRows(SharedSessionContractImplementor session, Object id, Runnable standard) {
+    if (!isRewritten() && admit(session, id)) {
       standard.run();
     }
   }
@@ -136,39 +128,38 @@ public final class CollectionWrites {
    */
   public void insertRows(
       SharedSessionContractImplementor session,
-      Object key,
+      Object id,
       PersistentCollection<?> collection,
       boolean all,
       Consumer<PersistentCollection<?>> standard) {
-    if (!persister.isInverse() && !admit(session, key)) {
+    if (!admit(session, id)) {
       return;
     }
-    if (persister.isInverse() || association == null) {
+    if (links == null || (persister.isInverse() && !isRewritten())) {
       standard.accept(collection);
       return;
     }
+    boolean newOwner = all && ownerType != null && journal.isNew(session, ownerType.rowOf(id));
+    if (isRewritten() && !(newOwner && isFirstWrite(session, collection))) {
+      rewrite(session, id, collection, links);
+      return;
+    }
     List<Object> added = added(collection, all);
-    journal.relinking(session, association, added.stream().map(model::rowOf).toList(), true);
-    if (association.kind() == Association.Kind.JOIN_COLUMN
-        || added.stream().allMatch(CollectionWrites::isKnownLive)) {
+    journal.relinking(
+        session, links.association(), added.stream().map(model::rowOf).toList(), true);
+    if (links.association().kind() == Association.Kind.JOIN_COLUMN
+        || (!(session instanceof StatelessSession)
+            && added.stream().allMatch(CollectionWrites::isKnownLive))) {
       standard.accept(collection);
       return;
     }
     added.forEach(
-        member ->
-            trashing
-                .removals(session)
-                .released
-                .remove(new Removals.Link(association, key, model.rowOf(member))));
-    Set<RowRef> spared = new HashSet<>();
-    association
-        .targetsOf(session, key)
-        .forEach(
-            (member, marked) -> {
-              if (marked || InstanceMarks.isKnownTrashed(member.instanceIn(session))) {
-                spared.add(member);
-              }
-            });
+        member -> trashing.removals(session).released.remove(link(id, model.rowOf(member))));
+    Set<RowRef> spared =
+        links.read(session, keyOf(id)).stream()
+            .filter(Links.Link::trashed)
+            .map(Links.Link::member)
+            .collect(toSet());
     standard.accept(
         Decorators.around(
             PersistentCollection.class,
@@ -184,12 +175,65 @@ public final class CollectionWrites {
             }));
   }
 
+  /**
+   * Members are about to be added to an inverse list that is not loaded, which gives them
+   * positions.
+   */
+  public void addingUnloaded(
+      SharedSessionContractImplementor session, PersistentCollection<?> collection) {
+    if (association != null && isRewritten()) {
+      List<RowRef> added = new ArrayList<>();
+      collection
+          .queuedAdditionIterator()
+          .forEachRemaining(member -> added.add(model.rowOf(member)));
+      journal.relinking(session, association, added, true);
+    }
+  }
+
+  /**
+   * Hibernate writes lists and maps by position or key, and cannot see those that trashed members
+   * hold.
+   */
+  private boolean isRewritten() {
+    return links != null
+        && persister.hasIndex()
+        && !(persister.isInverse()
+            && CollectionIndex.storedBy(persister.getAttributeMapping()) == null);
+  }
+
+  private static boolean isFirstWrite(
+      SharedSessionContractImplementor session, PersistentCollection<?> collection) {
+    EntityEntry owner =
+        collection.getOwner() == null
+            ? null
+            : session.getPersistenceContextInternal().getEntry(collection.getOwner());
+    return owner != null && collection.getRole() == null;
+  }
+
+  private void rewrite(
+      SharedSessionContractImplementor session,
+      Object id,
+      PersistentCollection<?> collection,
+      Links links) {
+    List<Links.Link> present = links.read(session, keyOf(id));
+    List<Links.Link> shown = links.of(collection);
+    Set<RowRef> members = shown.stream().map(Links.Link::member).collect(toSet());
+    members.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
+    List<Links.Link> hidden =
+        present.stream()
+            .filter(link -> link.trashed() && !members.contains(link.member()))
+            .toList();
+    hidden.forEach(link -> release(session, id, link.member()));
+    links.write(session, keyOf(id), present, links.merge(shown, hidden));
+  }
+
   private List<Object> added(PersistentCollection<?> collection, boolean all) {
     List<Object> added = new ArrayList<>();
     int position = 0;
     for (Iterator<?> entries = collection.entries(persister); entries.hasNext(); position++) {
       Object entry = entries.next();
       if (entry != null
+          && collection.entryExists(entry, position)
           && (all || collection.needsInserting(entry, position, persister.getElementType()))) {
         added.add(collection.getElement(entry));
       }
@@ -198,53 +242,56 @@ public final class CollectionWrites {
   }
 
   /** Whether the write may go ahead. It is dropped if the session has removed the owner. */
-  private boolean admit(SharedSessionContractImplementor session, Object key) {
-    if (ownerType == null) {
+  private boolean admit(SharedSessionContractImplementor session, Object id) {
+    if (ownerType == null || (persister.isInverse() && !isRewritten())) {
       return true;
     }
-    RowRef owner = ownerType.row(key);
-    WritePaths.requireSupported(session, ownerType);
+    RowRef owner = ownerType.rowOf(id);
+    WritePaths.requireTransaction(session, "Writing " + persister.getRole());
     TrashAction removal = Removal.of(owner.entryIn(session));
     if (removal != null && !removal.followsInsert()) {
       return false;
     }
-    if (removal == null && InstanceMarks.isKnownTrashed(owner.instanceIn(session))) {
-      throw new TrashedException(owner.id());
+    if (!persister.isInverse()) {
+      if (removal == null && InstanceMarks.isKnownTrashed(owner.instanceIn(session))) {
+        throw new TrashedException(owner.id());
+      }
+      journal.writing(session, persister.getAttributeMapping(), owner);
     }
-    journal.writing(session, persister.getAttributeMapping(), owner);
     return true;
   }
 
+  private boolean isStatelessDelete(SharedSessionContractImplementor session, Object id) {
+    if (ownerType == null || !(session instanceof StatelessSession)) {
+      return false;
+    }
+    Removals removals = trashing.removals(session);
+    return !(ownerType.rowOf(id).equals(removals.updated) && removals.rewritten.add(persister));
+  }
+
   /** A plain owner is really deleted, and no link can outlive it. */
-  private boolean isOwnerBeingDeleted(SharedSessionContractImplementor session, Object key) {
+  private boolean isOwnerBeingDeleted(SharedSessionContractImplementor session, Object id) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    EntityKey ownerKey = session.generateEntityKey(key, persister.getOwnerEntityPersister());
+    EntityKey ownerKey = session.generateEntityKey(id, persister.getOwnerEntityPersister());
     Object owner = context.getEntity(ownerKey);
     EntityEntry entry = owner == null ? null : context.getEntry(owner);
     return context.containsDeletedUnloadedEntityKey(ownerKey)
         || (entry != null && entry.getStatus().isDeletedOrGone());
   }
 
-  private void unlink(
-      SharedSessionContractImplementor session,
-      Association links,
-      Object key,
-      List<RowRef> members) {
-    if (!persister.needsRemove()) {
-      return; // Hibernate never clears a join column that is mandatory or read-only
+  private void release(SharedSessionContractImplementor session, Object id, RowRef member) {
+    if (DeleteGuards.refuses(member.type())) {
+      trashing.removals(session).released.add(link(id, member));
     }
-    SqlColumn owner = links.requireOwnerColumn();
-    SqlColumn member = links.targetColumn();
-    String change =
-        links.kind() == Association.Kind.JOIN_TABLE
-            ? "delete from " + owner.table()
-            : "update " + owner.table() + " set " + owner.name() + " = null";
-    Jdbc.batch(
-        session,
-        change + " where " + owner.name() + " = ? and " + member.name() + " = ?",
-        members.stream()
-            .map(row -> List.of(owner.parameter(key), member.parameter(row.key())))
-            .toList());
+  }
+
+  private Removals.Link link(Object id, RowRef member) {
+    return new Removals.Link(requireNonNull(association), new Association.Pair(keyOf(id), member));
+  }
+
+  private Object keyOf(Object id) {
+    return requireNonNull(
+        Keys.keyOf(persister.getOwnerEntityPersister().getIdentifierMapping(), id));
   }
 
   private static boolean isKnownLive(Object member) {

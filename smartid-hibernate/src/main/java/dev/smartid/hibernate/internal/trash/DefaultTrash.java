@@ -10,7 +10,6 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
-import dev.smartid.hibernate.internal.history.HistoryTable;
 import dev.smartid.hibernate.internal.history.StoredVersion;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -18,12 +17,13 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Supplier;
+import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -44,12 +44,7 @@ public final class DefaultTrash implements Trash {
     session.checkOpen();
     return model
         .rowOf(id)
-        .filter(
-            row ->
-                isRemovalPending(row)
-                    || RowState.read(session, model.flavor(), row, RowLock.NONE)
-                        .filter(RowState::isTrashed)
-                        .isPresent())
+        .filter(row -> isRemovalPending(row) || RowState.isTrashed(session, model.flavor(), row))
         .isPresent();
   }
 
@@ -58,6 +53,22 @@ public final class DefaultTrash implements Trash {
     WritePaths.requireTransaction(session, "Restoring " + id);
     RowRef row = model.rowOf(id).orElseThrow(() -> unknown(id));
     return new Restorer(trashing, session).restore(lock(row));
+  }
+
+  @Override
+  public <T> T restore(Class<T> type, SmartId id) {
+    model
+        .rowOf(id)
+        .map(row -> row.load(session))
+        .map(Hibernate::unproxy)
+        .filter(entity -> !type.isInstance(entity))
+        .ifPresent(
+            entity -> {
+              throw new UnknownIdException(
+                  id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
+            });
+    Object restored = restore(id);
+    return type.cast(type.isInstance(restored) ? restored : Hibernate.unproxy(restored));
   }
 
   @Override
@@ -87,18 +98,23 @@ public final class DefaultTrash implements Trash {
   public <T> List<TrashEntry<T>> list(Class<T> type, Paging paging) {
     SmartType smart = model.requireType(type);
     trashing.versions().catchUp(session);
-    HistoryTable table = trashing.versions().table();
+    List<String> classes =
+        trashing
+            .versions()
+            .namesOf(model.factory().getMappingMetamodel().getEntityDescriptor(type));
     List<StoredVersion> last =
-        table.trashed(
-            session,
-            smart,
-            model.factory().getMappingMetamodel().getEntityDescriptor(type),
-            paging);
+        trashing.versions().table(session, smart).search().trashed(smart, classes, paging);
     Map<SmartId, T> entities = load(type, smart, last);
     Map<Long, List<SmartId>> taken =
-        table.stillTakenBy(
-            session,
-            last.stream().filter(DefaultTrash::isRoot).map(StoredVersion::mark).collect(toSet()));
+        trashing
+            .versions()
+            .table(session)
+            .search()
+            .stillTakenBy(
+                last.stream()
+                    .filter(DefaultTrash::isRoot)
+                    .map(StoredVersion::mark)
+                    .collect(toSet()));
 
     List<TrashEntry<T>> entries = new ArrayList<>();
     for (StoredVersion stored : last) {
@@ -132,24 +148,16 @@ public final class DefaultTrash implements Trash {
   }
 
   private <T> Map<SmartId, T> load(Class<T> type, SmartType smart, List<StoredVersion> versions) {
-    List<Object> keys =
+    List<Object> ids =
         versions.stream()
             .flatMap(stored -> smart.rowSpelledBy(stored.id()).stream())
-            .map(RowRef::key)
+            .map(row -> row.identifier(session))
             .toList();
-    String hql = "select e from " + type.getName() + " e where id(e) in :keys";
-    return include(
-        () -> {
-          Map<SmartId, T> entities = new HashMap<>();
-          for (List<Object> chunk : Sql.chunks(keys)) {
-            session
-                .createSelectionQuery(hql, type)
-                .setParameterList("keys", chunk)
-                .getResultList()
-                .forEach(entity -> entities.put(model.rowOf(entity).id(), entity));
-          }
-          return entities;
-        });
+    Map<SmartId, T> entities = new HashMap<>();
+    include(() -> session.byMultipleIds(type).multiLoad(ids)).stream()
+        .filter(Objects::nonNull)
+        .forEach(entity -> entities.put(model.rowOf(entity).id(), entity));
+    return entities;
   }
 
   /**

@@ -1,39 +1,26 @@
 package dev.smartid.hibernate.internal.trash;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.smartid.ReferencedException;
-import dev.smartid.SmartId;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Conflicts;
-import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.List;
 import java.util.Set;
-import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Does for a flush's marks what foreign keys would have done for its deletes. */
+/** Does for marks what foreign keys would have done for deletes. */
 final class DeleteGuards {
   private final SmartModel model;
-  private final SessionImplementor session;
+  private final SharedSessionContractImplementor session;
   private final List<RowRef> guarded;
 
-  private final Set<Removals.Link> released;
-
-  DeleteGuards(
-      SmartModel model,
-      SessionImplementor session,
-      List<RowRef> rows,
-      Set<Removals.Link> released) {
-    this.released = released;
+  DeleteGuards(SmartModel model, SharedSessionContractImplementor session, List<RowRef> rows) {
     this.model = model;
     this.session = session;
     this.guarded =
@@ -42,13 +29,20 @@ final class DeleteGuards {
             .toList();
   }
 
+  static boolean refuses(SmartType type) {
+    return type.declaration().whenReferenced() == WhenReferenced.REFUSE;
+  }
+
   /** Before the marks: waits for transactions that are adding a reference or a child. */
   void lock() {
     RowState.read(session, model.flavor(), guarded, RowLock.EXCLUSIVE);
   }
 
-  /** After the marks: nothing live may be left behind. */
-  void check() {
+  /**
+   * After the marks: nothing live may be left behind, but for the links that the application has
+   * let go.
+   */
+  void check(Set<Removals.Link> released) {
     List<RowRef> children =
         guarded.stream().flatMap(row -> model.childrenOf(row).stream()).toList();
     for (RowState child : RowState.read(session, model.flavor(), children, RowLock.CURRENT)) {
@@ -63,60 +57,24 @@ final class DeleteGuards {
             (type, keys) -> {
               for (Association association : model.associationsTo(type)) {
                 if (refuses(type) && association.pinsTarget()) {
-                  Sql.chunks(keys).forEach(chunk -> checkUnreferenced(association, chunk));
+                  Sql.chunks(keys)
+                      .forEach(chunk -> checkUnreferenced(association, chunk, released));
                 }
               }
             });
   }
 
-  private void checkUnreferenced(Association association, List<Object> keys) {
-    SqlColumn column = association.targetColumn();
-    SmartType ownerType = association.ownerType();
-    SqlColumn owner = association.ownerColumn();
-    Sql sql =
-        new Sql(
-            "select l."
-                + column.name()
-                + (owner == null ? "" : ", l." + owner.name())
-                + " from "
-                + column.table()
-                + " l");
-    if (ownerType != null) {
-      sql.add(
-              " join "
-                  + ownerType.table()
-                  + " o on o."
-                  + ownerType.key().name()
-                  + " = l."
-                  + association.requireOwnerColumn().name())
-          .add(" and o." + HiddenColumns.MARK + " = 0");
+  private void checkUnreferenced(
+      Association association, List<Object> keys, Set<Removals.Link> released) {
+    for (Association.Pair pair :
+        association.livePairs(session, model.flavor(), keys, released.size() + 1)) {
+      if (!released.contains(new Removals.Link(association, pair))) {
+        throw new ReferencedException(
+            pair.target().id(),
+            "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
+                .formatted(
+                    pair.target(), association.describeOwner(pair.ownerKey()), association.name()));
+      }
     }
-    sql.add(" where ")
-        .in("l." + column.name(), keys, column::parameter)
-        .add(" limit ?" + model.flavor().clause(RowLock.CURRENT), Sql.value(released.size() + 1));
-    Jdbc.query(
-        session,
-        sql,
-        row -> {
-          RowRef target = association.target().row(requireNonNull(column.read(row, 1, session)));
-          Object ownerKey = owner == null ? null : owner.read(row, 2, session);
-          if (ownerKey != null
-              && released.contains(new Removals.Link(association, ownerKey, target))) {
-            return;
-          }
-          SmartId id = target.id();
-          Object referrer =
-              ownerType == null || ownerKey == null
-                  ? "a row of " + column.table()
-                  : ownerType.row(ownerKey);
-          throw new ReferencedException(
-              id,
-              "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
-                  .formatted(id, referrer, association.name()));
-        });
-  }
-
-  private static boolean refuses(SmartType type) {
-    return type.declaration().whenReferenced() == WhenReferenced.REFUSE;
   }
 }

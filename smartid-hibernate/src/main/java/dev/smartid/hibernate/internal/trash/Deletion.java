@@ -8,8 +8,7 @@ import java.util.List;
 final class Deletion {
   private static final SecureRandom RANDOM = new SecureRandom();
 
-  /** Random, so that no counter is shared; 63 bits make a collision as good as impossible. */
-  private final long mark = RANDOM.nextLong(1, Long.MAX_VALUE);
+  private final long mark = newMark();
 
   private final boolean orphan;
   private final List<TrashAction> members = new ArrayList<>();
@@ -17,6 +16,11 @@ final class Deletion {
   /** Takes whether Hibernate, not the application, asked for it. */
   Deletion(boolean orphan) {
     this.orphan = orphan;
+  }
+
+  /** Random, so that no counter is shared; 63 bits make a collision as good as impossible. */
+  static long newMark() {
+    return RANDOM.nextLong(1, Long.MAX_VALUE);
   }
 
   long mark() {

@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.trash;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
@@ -15,16 +14,21 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.hibernate.engine.internal.Versioning;
 import org.hibernate.engine.spi.EntityEntry;
-import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -32,58 +36,150 @@ import org.jspecify.annotations.Nullable;
 final class MarkWriter {
   private final Trashing trashing;
   private final SmartModel model;
-  private final SessionImplementor session;
+  private final SharedSessionContractImplementor session;
   private final Journal journal;
 
-  private record Move(RowState from, long mark, @Nullable Object lock) {}
+  /** One row's way to a mark, with its next lock number. */
+  record Move(RowState from, long mark, @Nullable Object lock) {
+    RowRef row() {
+      return from.row();
+    }
+  }
 
-  MarkWriter(Trashing trashing, SessionImplementor session) {
+  MarkWriter(Trashing trashing, SharedSessionContractImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;
     this.journal = trashing.versions().journal(session);
   }
 
-  void trash(List<TrashAction> actions, Set<Removals.Link> released) {
-    WritePaths.requireSupported(session, actions.get(0).row().type());
-    DeleteGuards guards =
-        new DeleteGuards(model, session, actions.stream().map(TrashAction::row).toList(), released);
-    guards.lock();
-    List<Move> moves = actions.stream().map(this::moveOf).toList();
+  /** Marks the rows of removed entities. */
+  void trash(List<TrashAction> actions) {
+    WritePaths.requireTransaction(session, "Removing " + actions.get(0).row());
+    List<RowRef> rows = actions.stream().map(TrashAction::row).toList();
+    new DeleteGuards(model, session, rows).lock();
+    trashing.caches(session).lock(session, rows);
+    List<Move> moves =
+        actions.stream().map(action -> move(stateOf(action), action.deletion().mark())).toList();
     write(moves);
     Map<Deletion, SmartId> roots = new HashMap<>();
     for (int i = 0; i < actions.size(); i++) {
       TrashAction action = actions.get(i);
       journal.trashed(
-          action.row(),
+          rows.get(i),
           roots.computeIfAbsent(
               action.deletion(), deletion -> model.asStored(session, deletion.root().row()).id()));
       InstanceMarks.set(action.getInstance(), true);
+      NaturalIds.forget(session, action.getPersister(), action.getInstance());
       setLockNumber(action.getInstance(), moves.get(i).lock);
     }
-    guards.check();
   }
 
   /** Clears the marks of rows that the transaction has locked. */
   void untrash(List<RowState> rows) {
-    write(rows.stream().map(row -> new Move(row, 0, nextLock(row))).toList());
+    trashing.caches(session).lock(session, rows.stream().map(RowState::row).toList());
+    write(rows.stream().map(row -> move(row, 0)).toList());
     trashing
         .caches(session)
         .invalidateQueries(session, rows.stream().map(row -> row.row().type()).collect(toSet()));
   }
 
-  private Move moveOf(TrashAction action) {
-    EntityEntry entry = session.getPersistenceContextInternal().getEntry(action.getInstance());
-    RowState live =
-        new RowState(action.row(), 0, entry == null ? action.getVersion() : entry.getVersion());
-    return new Move(live, action.deletion().mark(), nextLock(live));
+  Move move(RowState row, long mark) {
+    EntityPersister persister = row.row().type().persister();
+    return new Move(
+        row,
+        mark,
+        row.lock() == null
+            ? null
+            : Versioning.increment(row.lock(), persister.getVersionMapping(), session));
   }
 
-  private @Nullable Object nextLock(RowState row) {
-    EntityPersister persister = row.row().type().persister();
-    return row.lock() == null
-        ? null
-        : Versioning.increment(row.lock(), persister.getVersionMapping(), session);
+  void write(List<Move> moves) {
+    journal.moving(moves.stream().map(Move::from).toList());
+    moves.stream()
+        .collect(groupingBy(move -> move.row().type(), LinkedHashMap::new, toList()))
+        .forEach(
+            (type, own) -> {
+              Map<Object, Move> unwritten = new LinkedHashMap<>();
+              own.forEach(move -> unwritten.put(move.row().key(), move));
+              type.byTable(session, List.copyOf(unwritten.keySet()))
+                  .forEach(
+                      (table, keys) ->
+                          keys.stream()
+                              .map(unwritten::get)
+                              .filter(Objects::nonNull)
+                              .collect(Collectors.partitioningBy(move -> move.lock != null))
+                              .forEach(
+                                  (locked, batch) ->
+                                      write(type, table, locked, batch)
+                                          .forEach(unwritten::remove)));
+              unwritten
+                  .values()
+                  .forEach(
+                      move -> {
+                        throw Conflicts.stale(
+                            move.row(), "was changed or deleted by another transaction");
+                      });
+              for (KeyColumns table : model.furtherMarksOf(type)) {
+                Jdbc.batch(
+                    session,
+                    "update "
+                        + table.table()
+                        + " set "
+                        + HiddenColumns.MARK
+                        + " = ? where "
+                        + table.matches(""),
+                    own.stream()
+                        .map(
+                            move ->
+                                Stream.concat(
+                                        Stream.of(Sql.value(move.mark)),
+                                        table.parameters(move.row().key()).stream())
+                                    .toList())
+                        .toList());
+              }
+            });
+  }
+
+  /** Returns the keys of the rows that were as expected. */
+  private List<Object> write(SmartType type, KeyColumns table, boolean locked, List<Move> moves) {
+    SqlColumn lock = locked ? type.lock() : null;
+    String mark = HiddenColumns.MARK + " = ?";
+    List<List<Sql.Parameter>> rows = new ArrayList<>();
+    for (Move move : moves) {
+      List<Sql.Parameter> row =
+          new ArrayList<>(List.of(Sql.value(move.mark), Sql.value(move.from.mark())));
+      if (lock != null) {
+        row.add(1, lock.parameter(move.lock));
+        row.add(lock.parameter(move.from.lock()));
+      }
+      row.addAll(table.parameters(move.row().key()));
+      rows.add(row);
+    }
+    int[] counts =
+        Jdbc.batch(
+            session,
+            "update "
+                + table.table()
+                + " set "
+                + mark
+                + (lock == null ? "" : ", " + lock.name() + " = ?")
+                + " where "
+                + mark
+                + (lock == null ? "" : " and " + lock.name() + " = ?")
+                + " and "
+                + table.matches(""),
+            rows);
+    return IntStream.range(0, counts.length)
+        .filter(i -> counts[i] != 0)
+        .mapToObj(i -> moves.get(i).row().key())
+        .toList();
+  }
+
+  private RowState stateOf(TrashAction action) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(action.getInstance());
+    return new RowState(
+        action.row(), 0, 0, entry == null ? action.getVersion() : entry.getVersion());
   }
 
   private void setLockNumber(Object entity, @Nullable Object lock) {
@@ -94,56 +190,5 @@ final class MarkWriter {
       }
       entry.postUpdate(entity, entry.getLoadedState(), lock);
     }
-  }
-
-  private void write(List<Move> moves) {
-    List<RowRef> rows = moves.stream().map(move -> move.from.row()).toList();
-    journal.changing(rows);
-    trashing.caches(session).lock(session, rows);
-    moves.stream()
-        .collect(groupingBy(this::statement, LinkedHashMap::new, toList()))
-        .forEach(
-            (sql, batch) -> {
-              int[] counts =
-                  Jdbc.batch(session, sql, batch.stream().map(MarkWriter::parameters).toList());
-              for (int i = 0; i < counts.length; i++) {
-                if (counts[i] == 0) {
-                  throw Conflicts.stale(
-                      batch.get(i).from.row(), "was changed or deleted by another transaction");
-                }
-              }
-            });
-  }
-
-  private String statement(Move move) {
-    SmartType type = move.from.row().type();
-    String lock = move.lock == null ? null : requireNonNull(type.lock()).name() + " = ?";
-    return "update "
-        + type.table()
-        + " set "
-        + HiddenColumns.MARK
-        + " = ?"
-        + (lock == null ? "" : ", " + lock)
-        + " where "
-        + type.key().name()
-        + " = ? and "
-        + HiddenColumns.MARK
-        + " = ?"
-        + (lock == null ? "" : " and " + lock);
-  }
-
-  private static List<Sql.Parameter> parameters(Move move) {
-    SmartType type = move.from.row().type();
-    Sql.Parameter key = type.key().parameter(move.from.row().key());
-    if (move.lock == null) {
-      return List.of(Sql.value(move.mark), key, Sql.value(move.from.mark()));
-    }
-    SqlColumn lock = requireNonNull(type.lock());
-    return List.of(
-        Sql.value(move.mark),
-        lock.parameter(move.lock),
-        key,
-        Sql.value(move.from.mark()),
-        lock.parameter(move.from.lock()));
   }
 }

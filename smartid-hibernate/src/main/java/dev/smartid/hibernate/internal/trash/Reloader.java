@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.RowLock;
@@ -64,11 +65,13 @@ final class Reloader {
 
   private void addIfShown(Set<Object> owners, Association association, Object key) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    Object owner = context.getEntity(session.generateEntityKey(key, association.owner()));
+    Object id = Keys.identifierOf(association.owner(), key, session);
+    Object owner = context.getEntity(session.generateEntityKey(id, association.owner()));
     if (association.attribute() instanceof PluralAttributeMapping plural) {
       PersistentCollection<?> collection =
-          context.getCollection(new CollectionKey(plural.getCollectionDescriptor(), key));
-      if (collection == null || !collection.wasInitialized()) {
+          context.getCollection(new CollectionKey(plural.getCollectionDescriptor(), id));
+      if (association.ownerEnd().referenced() == null
+          && (collection == null || !collection.wasInitialized())) {
         return;
       }
     }

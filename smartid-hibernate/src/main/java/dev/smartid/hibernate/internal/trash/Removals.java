@@ -5,35 +5,46 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
 
 /** A session's removals on their way from {@code remove} to the end of the flush. */
 final class Removals implements TransactionLocal.Value {
-  private final List<TrashAction> due = new ArrayList<>();
+  /** Queued by Hibernate, and not yet run. */
+  final Set<TrashAction> scheduled = new LinkedHashSet<>();
+
+  /** Run, and not yet marked. */
+  final List<TrashAction> due = new ArrayList<>();
+
+  /** Marked, and not yet checked for references. */
+  final List<RowRef> unguarded = new ArrayList<>();
 
   /** The links that this flush was told to clear, and has spared. They forbid no delete. */
   final Set<Link> released = new HashSet<>();
 
-  record Link(Association association, Object ownerKey, RowRef member) {}
+  /**
+   * The collections that a stateless update has yet to rewrite. Its delete clears them in just the
+   * same way.
+   */
+  final Set<CollectionPersister> rewritten = new HashSet<>();
+
+  /** The entity of that update. */
+  @Nullable RowRef updated;
 
   /** The deletion whose cascades are running. */
   @Nullable Deletion current;
 
-  void due(TrashAction action) {
-    due.add(action);
-  }
-
-  List<TrashAction> takeDue() {
-    List<TrashAction> taken = List.copyOf(due);
-    due.clear();
-    return taken;
-  }
+  record Link(Association association, Association.Pair pair) {}
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
+    scheduled.clear();
     due.clear();
+    unguarded.clear();
     released.clear();
+    updated = null;
   }
 }

@@ -1,16 +1,20 @@
 package dev.smartid.hibernate.internal.trash;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,7 +23,9 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
 
 /** Gives a trashed row a new state, and takes it alone out of the trash. */
 final class Replacer {
@@ -43,27 +49,39 @@ final class Replacer {
               .formatted(row, stored.getSimpleName(), state.getClass().getSimpleName()));
     }
     new NewRows(model).checkParents(session, Set.of(row));
+    return WritePaths.allOrNothing(
+        session,
+        () -> {
+          EntityPersister persister = session.getEntityPersister(null, state);
+          session.getFactory().getEventEngine().getCallbackRegistry().preCreate(state);
+          trashing.versions().journal(session).moving(List.of(trashed));
+          writeAhead(row, persister, state);
+          new Restorer(trashing, session).untrash(row, List.of(trashed));
+          trashing.uniqueValues().checkNotInherited(session, List.of(row));
 
-    EntityPersister persister = session.getEntityPersister(null, state);
-    session.getFactory().getEventEngine().getCallbackRegistry().preCreate(state);
-    new MarkWriter(trashing, session).untrash(List.of(trashed));
-    writeInsertOnlyColumns(row, persister, state);
-    new Reloader(model, session).returned(Set.of(row));
-
-    Object managed = Hibernate.unproxy(requireNonNull(row.load(session)));
-    persister.forEachAttributeMapping(
-        attribute -> {
-          if (isHibernatesToSet(persister, attribute)
-              && (attribute.getValue(state) == null || isLock(persister, attribute))) {
-            attribute.setValue(state, attribute.getValue(managed));
-          }
+          Object managed = Hibernate.unproxy(requireNonNull(row.load(session)));
+          persister.forEachAttributeMapping(
+              attribute -> {
+                if (isHibernatesToSet(persister, attribute)
+                    && (attribute.getValue(state) == null || isLock(persister, attribute))) {
+                  attribute.setValue(state, LoadedValues.of(attribute, managed));
+                }
+              });
+          return session.merge(replacement);
         });
-    return session.merge(replacement);
   }
 
-  /** A merge leaves alone what is mapped with {@code updatable = false}. */
-  private void writeInsertOnlyColumns(RowRef row, EntityPersister persister, Object state) {
-    Map<String, SqlColumn> keys = EntityTables.keysOf(persister);
+  /**
+   * Writes what cannot wait for the merge: the columns with {@code updatable = false}, which it
+   * leaves alone, and the unique ones, whose old values another row may have taken.
+   */
+  private void writeAhead(RowRef row, EntityPersister persister, Object state) {
+    Set<String> unique =
+        trashing.uniqueValues().keysOf(session, row.type()).stream()
+            .flatMap(key -> key.bareColumns().stream())
+            .collect(toSet());
+    Map<String, KeyColumns> keys = EntityTables.keysOf(persister);
+    Map<KeyColumns, Map<SqlColumn, @Nullable Object>> values = new LinkedHashMap<>();
     persister.forEachAttributeMapping(
         attribute -> {
           if (attribute.isPluralAttributeMapping()
@@ -75,20 +93,38 @@ final class Replacer {
               attribute.getValue(state),
               (index, value, selectable) -> {
                 SqlColumn column = SqlColumn.of(selectable);
-                SqlColumn key = keys.get(column.table());
+                KeyColumns key =
+                    keys.get(
+                        EntityTables.isTablePerClass(persister)
+                            ? EntityTables.ownTable(persister)
+                            : column.table());
+                boolean insertOnly =
+                    !(selectable.isUpdateable() && attribute.getAttributeMetadata().isUpdatable());
+                boolean unsaved =
+                    value == null
+                        && attribute.getValue(state) != null
+                        && attribute instanceof ToOneAttributeMapping;
                 if (selectable.isInsertable()
-                    && !(selectable.isUpdateable()
-                        && attribute.getAttributeMetadata().isUpdatable())
                     && key != null
-                    && !column.isSameAs(key)) {
-                  Jdbc.update(
-                      session,
-                      new Sql("update " + column.table())
-                          .add(" set " + column.name() + " = ?", column.parameter(value))
-                          .add(" where " + key.name() + " = ?", key.parameter(row.key())));
+                    && !key.names().contains(column.name())
+                    && !unsaved
+                    && (insertOnly || unique.contains(SqlColumn.bare(column.name())))) {
+                  values.computeIfAbsent(key, table -> new LinkedHashMap<>()).put(column, value);
                 }
               },
               session);
+        });
+    values.forEach(
+        (key, columns) -> {
+          Sql sql =
+              new Sql(
+                  "update "
+                      + key.table()
+                      + " set "
+                      + new KeyColumns(List.copyOf(columns.keySet())).assign("?")
+                      + " where ");
+          columns.forEach((column, value) -> sql.bind(List.of(column.parameter(value))));
+          Jdbc.update(session, sql.add(key.in("", List.of(row.key()))));
         });
   }
 

@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.history.HistoryTable;
+import dev.smartid.hibernate.internal.history.HistorySearch;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -53,18 +53,41 @@ final class Restorer {
               .orElse(row);
       checkHolders(row, root, rows);
 
-      new MarkWriter(trashing, session).untrash(members);
-      new Reloader(model, session).returned(rows);
+      untrash(row, members);
     }
     return new Reloader(model, session).live(row);
   }
 
+  /** Takes locked rows out of the trash, unless a live row has one of their unique values. */
+  void untrash(RowRef asked, List<RowState> members) {
+    Set<RowRef> rows =
+        members.stream().map(RowState::row).collect(Collectors.toCollection(LinkedHashSet::new));
+    trashing
+        .uniqueValues()
+        .takenFrom(session, rows)
+        .forEach(
+            clash -> {
+              throw conflict(
+                  asked,
+                  clash.other(),
+                  "%s cannot return, as %s has taken its %s. Change or remove %2$s first."
+                      .formatted(clash.row(), clash.other(), clash.columns()));
+            });
+    WritePaths.allOrNothing(
+        session,
+        () -> {
+          new MarkWriter(trashing, session).untrash(members);
+          new Reloader(model, session).returned(rows);
+          return rows;
+        });
+  }
+
   private Map<SmartId, SmartId> takenBy(RowState asked) {
-    HistoryTable table = trashing.versions().table();
-    Map<SmartId, SmartId> roots = table.takenBy(session, asked.mark(), RowLock.NONE);
+    HistorySearch table = trashing.versions().table(session).search();
+    Map<SmartId, SmartId> roots = table.takenBy(asked.mark(), RowLock.NONE);
     return roots.containsKey(asked.row().id())
         ? roots
-        : table.takenBy(session, asked.mark(), RowLock.CURRENT);
+        : table.takenBy(asked.mark(), RowLock.CURRENT);
   }
 
   /** Nothing may come back while that to which it belongs stays in the trash. */

@@ -1,9 +1,11 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.util.ArrayList;
@@ -14,7 +16,7 @@ import org.hibernate.cache.spi.access.CachedDomainDataAccess;
 import org.hibernate.cache.spi.access.CollectionDataAccess;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.SoftLock;
-import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
@@ -32,7 +34,7 @@ final class SharedCaches implements TransactionLocal.Value {
   }
 
   /** Locks the entries of these rows, and those of the collections and entities that show them. */
-  void lock(SessionImplementor session, List<RowRef> rows) {
+  void lock(SharedSessionContractImplementor session, List<RowRef> rows) {
     RowRef.keysByType(rows)
         .forEach(
             (type, keys) -> {
@@ -48,7 +50,7 @@ final class SharedCaches implements TransactionLocal.Value {
                         session,
                         cache,
                         cache.generateCacheKey(
-                            owner,
+                            Keys.identifierOf(association.owner(), owner, session),
                             collection,
                             session.getFactory(),
                             session.getTenantIdentifier()));
@@ -64,26 +66,36 @@ final class SharedCaches implements TransactionLocal.Value {
   }
 
   /** Outdates the cached results that read these types. Hibernate's queue does so for removals. */
-  void invalidateQueries(SessionImplementor session, Set<SmartType> types) {
+  void invalidateQueries(SharedSessionContractImplementor session, Set<SmartType> types) {
     if (session.getFactory().getSessionFactoryOptions().isQueryCacheEnabled()) {
       TimestampsCache timestamps = session.getFactory().getCache().getTimestampsCache();
-      String[] tables = types.stream().map(SmartType::table).toArray(String[]::new);
+      String[] tables =
+          types.stream()
+              .flatMap(type -> type.tables().stream())
+              .map(KeyColumns::table)
+              .toArray(String[]::new);
       timestamps.preInvalidate(tables, session);
       atCompletion.add(() -> timestamps.invalidate(tables, session));
     }
   }
 
-  private void lockEntity(SessionImplementor session, EntityPersister entity, Object key) {
+  private void lockEntity(
+      SharedSessionContractImplementor session, EntityPersister entity, Object key) {
     if (entity.canWriteToCache()) {
       EntityDataAccess cache = entity.getCacheAccessStrategy();
       lock(
           session,
           cache,
-          cache.generateCacheKey(key, entity, session.getFactory(), session.getTenantIdentifier()));
+          cache.generateCacheKey(
+              Keys.identifierOf(entity, key, session),
+              entity,
+              session.getFactory(),
+              session.getTenantIdentifier()));
     }
   }
 
-  private void lock(SessionImplementor session, CachedDomainDataAccess cache, Object key) {
+  private void lock(
+      SharedSessionContractImplementor session, CachedDomainDataAccess cache, Object key) {
     SoftLock lock = cache.lockItem(session, key, null);
     cache.remove(session, key);
     atCompletion.add(() -> cache.unlockItem(session, key, lock));

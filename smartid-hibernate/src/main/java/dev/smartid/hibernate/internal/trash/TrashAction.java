@@ -36,7 +36,16 @@ final class TrashAction extends EntityDeleteAction {
   }
 
   RowRef row() {
-    return type.row(getId());
+    return type.rowOf(getId());
+  }
+
+  SmartType type() {
+    return type;
+  }
+
+  /** Whether the entity's row exists, so that the action need not wait for its insert. */
+  boolean isStored() {
+    return !unsaved;
   }
 
   Deletion deletion() {
@@ -63,6 +72,10 @@ final class TrashAction extends EntityDeleteAction {
 
   @Override
   public void execute() {
+    removals.scheduled.remove(this);
+    if (executed) {
+      return; // ahead of its turn, to free a unique value
+    }
     // JPA drops the removal of an entity that has been detached since.
     if (cancelled
         || !getSession().getPersistenceContextInternal().isEntryFor(getInstance())
@@ -71,7 +84,7 @@ final class TrashAction extends EntityDeleteAction {
       return;
     }
     executed = true;
-    removals.due(this);
+    removals.due.add(this);
     postDelete();
     if (getSession().getFactory().getStatistics().isStatisticsEnabled()) {
       getSession().getFactory().getStatistics().deleteEntity(getPersister().getEntityName());

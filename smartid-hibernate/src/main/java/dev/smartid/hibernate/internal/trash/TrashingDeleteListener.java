@@ -124,6 +124,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       cascadeBeforeDelete(session, persister, entity, context);
       removeComposedChildren(session, removals, entry, context);
       session.getActionQueue().addAction(action);
+      removals.scheduled.add(action);
       cascadeAfterDelete(session, persister, entity, context);
     } finally {
       removals.current = outer;
@@ -137,8 +138,8 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
     }
     SmartModel model = trashing.get().model();
     for (RowRef row :
-        model.childrenOf(model.requireType(parent.getPersister()).row(parent.getId()))) {
-      Object child = session.find(row.type().persister().getMappedClass(), row.key());
+        model.childrenOf(model.requireType(parent.getPersister()).rowOf(parent.getId()))) {
+      Object child = row.find(session);
       if (child != null) {
         remove(session, removals, Hibernate.unproxy(child), context);
       }

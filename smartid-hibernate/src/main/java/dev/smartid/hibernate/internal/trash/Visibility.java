@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -53,16 +54,20 @@ public final class Visibility {
       TableGroup tables,
       Consumer<Predicate> predicates,
       SqlAstCreationState state) {
-    if (includesTrashed(state.getLoadQueryInfluencers())) {
-      return;
+    if (!includesTrashed(state.getLoadQueryInfluencers())) {
+      alwaysHideTrashed(entity, tables, predicates, state);
     }
+  }
+
+  /** For what can show only one row, where trashed rows may share the value that finds it. */
+  public static void alwaysHideTrashed(
+      EntityMappingType entity,
+      TableGroup tables,
+      Consumer<Predicate> predicates,
+      SqlAstCreationState state) {
     BasicValuedModelPart mark =
         (BasicValuedModelPart) entity.findAttributeMapping(HiddenColumns.MARK);
-    if (entity.getSuperMappingType()
-        != null) { // or Hibernate prunes the root's table from the join
-      state.registerEntityNameUsage(
-          tables, EntityNameUse.EXPRESSION, entity.getRootEntityDescriptor().getEntityName());
-    }
+    keepRootTable(entity, tables, state);
     TableReference table =
         tables.resolveTableReference(
             tables.getNavigablePath(), mark.getContainingTableExpression());
@@ -71,6 +76,15 @@ public final class Visibility {
             new ColumnReference(table, mark),
             ComparisonOperator.EQUAL,
             new QueryLiteral<>(0L, mark)));
+  }
+
+  /** Keeps Hibernate from pruning the table with the hidden columns out of a joined hierarchy. */
+  public static void keepRootTable(
+      EntityMappingType entity, TableGroup tables, SqlAstCreationState state) {
+    if (entity.getSuperMappingType() != null && !EntityTables.isTablePerClass(entity)) {
+      state.registerEntityNameUsage(
+          tables, EntityNameUse.EXPRESSION, entity.getRootEntityDescriptor().getEntityName());
+    }
   }
 
   /** Whether a session must treat a loaded entity as absent. */

@@ -6,7 +6,6 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.Arrays;
 import java.util.Objects;
 import org.hibernate.engine.spi.EntityEntry;
@@ -38,8 +37,7 @@ public final class WriteGuards {
       EventSource session, EntityPersister persister, Object entity, boolean cascaded) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (entry == null) {
-      Object key = persister.getIdentifier(entity, session);
-      RowRef row = key == null ? null : model.requireType(persister).row(key);
+      RowRef row = rowOf(session, persister, entity);
       if (row != null && InstanceMarks.isKnownTrashed(row.instanceIn(session))) {
         throw NewRows.trashedId(row);
       }
@@ -66,13 +64,9 @@ public final class WriteGuards {
    * entity.
    */
   public void explainDetached(EventSource session, EntityPersister persister, Object entity) {
-    if (persister.getIdentifier(entity, session) != null) {
-      RowRef row = model.rowOf(entity);
-      if (RowState.read(session, model.flavor(), row, RowLock.NONE)
-          .filter(RowState::isTrashed)
-          .isPresent()) {
-        throw NewRows.trashedId(row);
-      }
+    RowRef row = rowOf(session, persister, entity);
+    if (row != null && RowState.isTrashed(session, model.flavor(), row)) {
+      throw NewRows.trashedId(row);
     }
   }
 
@@ -81,10 +75,10 @@ public final class WriteGuards {
       EventSource session, EntityPersister persister, Object entity) {
     Object target = entity;
     if (!session.getPersistenceContextInternal().isEntryFor(entity)) {
-      if (persister.getIdentifier(entity, session) == null) {
+      RowRef row = rowOf(session, persister, entity);
+      if (row == null) {
         return null;
       }
-      RowRef row = model.rowOf(entity);
       target =
           session
               .getLoadQueryInfluencers()
@@ -118,6 +112,10 @@ public final class WriteGuards {
           .processEntityPropertyValues(
               loaded != null ? loaded : persister.getValues(entity), persister.getPropertyTypes());
     }
+  }
+
+  private @Nullable RowRef rowOf(EventSource session, EntityPersister persister, Object entity) {
+    return model.requireType(persister).rowIfComplete(persister.getIdentifier(entity, session));
   }
 
   /** A converted value without {@code equals} looks changed at every flush. */

@@ -1,45 +1,31 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.SmartIdException;
-import dev.smartid.hibernate.internal.compat.HibernateVersions;
-import dev.smartid.hibernate.internal.model.SmartType;
 import jakarta.persistence.TransactionRequiredException;
-import org.hibernate.StatelessSession;
+import java.util.function.Supplier;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.query.sqm.tree.SqmDmlStatement;
-import org.hibernate.spi.NavigablePath;
-import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.jspecify.annotations.Nullable;
 
-/** Refuses the ways of writing that would get past the trash or the history. */
+/** What every write to a smart entity needs. */
 public final class WritePaths {
   private WritePaths() {}
 
-  /** Refuses a write by a stateless session, or outside a transaction. */
-  public static void requireSupported(SharedSessionContractImplementor session, SmartType type) {
-    if (session instanceof StatelessSession) {
-      throw new SmartIdException(
-          "A StatelessSession cannot write %s, which is a @SmartEntity. Use an EntityManager, and flush and clear it in batches."
-              .formatted(type.persister().getMappedClass().getSimpleName()));
-    }
-    requireTransaction(session, "Writing a " + type);
-  }
-
-  static void requireTransaction(SharedSessionContractImplementor session, String what) {
+  public static void requireTransaction(SharedSessionContractImplementor session, String what) {
     if (!session.isTransactionInProgress()) {
       throw new TransactionRequiredException(
           what + " needs a transaction, so that the row and its version commit together.");
     }
   }
 
-  /** Refuses to translate an HQL or Criteria statement that writes to the entity at a path. */
-  public static void refuseBulk(
-      EntityPersister entity, NavigablePath path, SqlAstCreationState state) {
-    if (HibernateVersions.statementOf(state) instanceof SqmDmlStatement<?> statement
-        && statement.getTarget().getNavigablePath().equals(path)) {
-      throw new SmartIdException(
-          "An HQL or Criteria update, delete or insert cannot write %s, which is a @SmartEntity. Load the entities, and change or remove each."
-              .formatted(entity.getMappedClass().getSimpleName()));
+  /** Runs a write of several steps. If one fails, the others cannot be committed. */
+  public static <T extends @Nullable Object> T allOrNothing(
+      SharedSessionContractImplementor session, Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException e) {
+      if (session.isTransactionInProgress()) {
+        session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+      }
+      throw e;
     }
   }
 }

@@ -1,0 +1,26 @@
+package dev.smartid.hibernate;
+
+import dev.smartid.SmartId;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a committed transaction did to one entity, all told.
+ *
+ * @param kind what happened
+ * @param id the entity
+ * @param number the version that it made
+ * @param change the transaction, as {@link EntityVersion#change()} has it
+ * @param actor who did it, if known
+ */
+public record SmartEvent(
+    Kind kind, SmartId id, long number, String change, @Nullable String actor) {
+  /** What can happen. */
+  public enum Kind {
+    /** It was live, and is in the trash. */
+    TRASHED,
+    /** It was in the trash, and has been restored or replaced. */
+    RESTORED,
+    /** {@link History#revert} has changed it. */
+    REVERTED
+  }
+}

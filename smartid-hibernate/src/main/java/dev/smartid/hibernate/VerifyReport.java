@@ -1,0 +1,27 @@
+package dev.smartid.hibernate;
+
+import dev.smartid.SmartId;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What {@link SmartMaintenance#verify()} found.
+ *
+ * @param checked how many rows it looked at
+ * @param withoutHistory how many of them have no version, as they have not changed since the
+ *     library came; that is no fault
+ * @param differing the entities whose last version differs from their row
+ * @param withoutRow the entities that have versions and no row
+ * @param unknownTypes the types that have versions and no class
+ */
+public record VerifyReport(
+    long checked,
+    long withoutHistory,
+    List<SmartId> differing,
+    List<SmartId> withoutRow,
+    Set<String> unknownTypes) {
+  /** Whether the history and the rows agree. */
+  public boolean isClean() {
+    return differing.isEmpty() && withoutRow.isEmpty() && unknownTypes.isEmpty();
+  }
+}

@@ -1,0 +1,77 @@
+package dev.smartid.hibernate.internal.history;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** Compares rows with their last versions, and records those that differ. */
+public final class Auditor {
+  private final Versions versions;
+  private final SharedSessionContractImplementor session;
+
+  /** How a row stands to its history. */
+  public enum Finding {
+    MATCHES,
+    NO_VERSION,
+    DIFFERS
+  }
+
+  public Auditor(Versions versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.session = session;
+  }
+
+  /**
+   * Compares those of the rows that exist. Unless they are locked, a busy row can seem to differ.
+   */
+  public Map<RowRef, Finding> compare(SmartType type, List<RowRef> refs) {
+    RowReader reader = versions.readerOf(type);
+    Map<RowRef, Finding> findings = new LinkedHashMap<>();
+    for (List<Object> keys : Sql.chunks(refs.stream().map(RowRef::key).toList())) {
+      reader.read(session, keys, RowLock.NONE).stream()
+          .collect(groupingBy(RowReader.Row::tenant))
+          .forEach(
+              (tenant, rows) -> {
+                Map<SmartId, StoredVersion> last =
+                    versions
+                        .table(session, tenant)
+                        .latest(rows.stream().map(row -> row.ref().id()).toList());
+                rows.forEach(
+                    row -> findings.put(row.ref(), compare(reader, row, last.get(row.ref().id()))));
+              });
+    }
+    return findings;
+  }
+
+  /** Gives each of these locked rows a version as it is, if it has none or differs from it. */
+  public void record(List<RowState> rows) {
+    Journal journal = versions.journal(session);
+    for (RowState row : rows) {
+      journal.touchOf(row.row()).found = true;
+    }
+    journal.write();
+  }
+
+  private Finding compare(RowReader reader, RowReader.Row row, @Nullable StoredVersion last) {
+    if (last == null) {
+      return Finding.NO_VERSION;
+    }
+    boolean same =
+        last.number() == row.counter()
+            && last.mark() == row.mark()
+            && versions
+                .documents()
+                .matches(reader, last.version(), row, !row.shape().unversioned().isEmpty());
+    return same ? Finding.MATCHES : Finding.DIFFERS;
+  }
+}

@@ -1,0 +1,58 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.Collection;
+import java.util.List;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Writes the hidden counter. A bulk statement tags its rows by negating it, which no other
+ * transaction ever sees.
+ */
+final class Counters {
+  private static final String COUNTER = HiddenColumns.COUNTER;
+
+  private final SharedSessionContractImplementor session;
+  private final SqlFlavor flavor;
+
+  Counters(SharedSessionContractImplementor session, SqlFlavor flavor) {
+    this.session = session;
+    this.flavor = flavor;
+  }
+
+  /** Counts the coming version, and so locks the rows. */
+  void raise(Collection<RowRef> rows) {
+    set(rows, COUNTER + " + 1");
+  }
+
+  /** Counts the coming version, and tags the rows. */
+  void tag(Collection<RowRef> rows) {
+    set(rows, "-" + COUNTER + " - 1");
+  }
+
+  /** Corrects counters, and takes any tag off. */
+  void shift(Collection<RowRef> rows, long by) {
+    set(rows, "abs(" + COUNTER + ") + ?", Sql.value(by));
+  }
+
+  private void set(Collection<RowRef> rows, String value, Sql.Parameter... parameters) {
+    RowRef.keysByType(rows)
+        .forEach(
+            (type, all) ->
+                type.byTable(session, all)
+                    .forEach(
+                        (table, keys) -> {
+                          for (List<Object> chunk : Sql.chunks(keys)) {
+                            Jdbc.update(
+                                session,
+                                new Sql("update " + table.table() + flavor.primaryKeyHint())
+                                    .add(" set " + COUNTER + " = " + value + " where ", parameters)
+                                    .add(table.in("", chunk)));
+                          }
+                        }));
+  }
+}

@@ -1,0 +1,102 @@
+package dev.smartid.hibernate.internal.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.Change;
+import dev.smartid.hibernate.internal.model.Keys;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the fields in which two documents differ, with values as the application knows them. */
+final class Differ {
+  private final SessionImplementor session;
+  private final List<Change> changes = new ArrayList<>();
+
+  Differ(SessionImplementor session) {
+    this.session = session;
+  }
+
+  List<Change> between(Documents.Document from, Documents.Document to) {
+    List<Part.Member> members =
+        to.shape().members().stream()
+            .filter(member -> !to.shape().bookkeeping().contains(member.name()))
+            .toList();
+    compare("", members, from.json(), to.json(), from.source() + " or " + to.source());
+    return List.copyOf(changes);
+  }
+
+  private void compare(
+      String prefix, List<Part.Member> members, Map<?, ?> from, Map<?, ?> to, String source) {
+    for (Part.Member member : members) {
+      Object before = from.get(member.name());
+      Object after = to.get(member.name());
+      if (member.part() instanceof Part.Embedded embedded) {
+        compare(
+            prefix + member.name() + ".",
+            embedded.members(),
+            membersOf(before),
+            membersOf(after),
+            source);
+      } else if (!(member.part() instanceof Part.Inverse)
+          && !(Documents.holds(before, after) && Documents.holds(after, before))) {
+        Change change =
+            member.decoding(
+                source,
+                () ->
+                    new Change(
+                        prefix + member.name(),
+                        valueOf(member.part(), before),
+                        valueOf(member.part(), after)));
+        if (!Objects.deepEquals(
+            change.before(), change.after())) { // an encrypted value may differ only as stored
+          changes.add(change);
+        }
+      }
+    }
+  }
+
+  private @Nullable Object valueOf(Part part, @Nullable Object json) {
+    if (part instanceof Part.Basic basic) {
+      return basic.decode(json, session);
+    }
+    if (part instanceof Part.Many many) {
+      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      List<@Nullable Object> list = new ArrayList<>();
+      for (Object entry : json == null ? List.of() : (List<?>) json) {
+        list.add(valueOf(many.element(), many.elementOf(entry)));
+        if (many.hasEntries()) {
+          map.put(
+              valueOf(requireNonNull(many.index()), ((Map<?, ?>) entry).get(Part.Many.KEY)),
+              list.get(list.size() - 1));
+        }
+      }
+      return many.hasEntries() ? map : list;
+    }
+    if (json == null) {
+      return null;
+    }
+    if (part instanceof Part.Reference reference) {
+      Object key = reference.decodeKey(json, session);
+      return reference.type() == null
+          ? Keys.identifierOf(reference.target(), key, session)
+          : reference.type().row(key).id();
+    }
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    ((Part.Embedded) part)
+        .members()
+        .forEach(
+            member ->
+                fields.put(
+                    member.name(), valueOf(member.part(), membersOf(json).get(member.name()))));
+    return fields;
+  }
+
+  private static Map<?, ?> membersOf(@Nullable Object json) {
+    return json instanceof Map<?, ?> members ? members : Map.of();
+  }
+}

@@ -1,0 +1,142 @@
+package dev.smartid.hibernate.internal.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.EntityVersion;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads stored documents as today's model has them, and compares them with rows. */
+final class Documents {
+  private final List<DocumentUpgrade> upgrades;
+
+  /**
+   * A document with today's names.
+   *
+   * @param source where it comes from, for messages
+   */
+  record Document(Shape shape, Map<String, @Nullable Object> json, String source) {}
+
+  Documents(List<DocumentUpgrade> upgrades) {
+    this.upgrades = upgrades;
+  }
+
+  static Document of(RowReader.Row row) {
+    return new Document(row.shape(), Json.read(row.document()), "the row of " + row.ref());
+  }
+
+  Document of(RowReader reader, EntityVersion version) {
+    String source = "version " + version.number() + " of " + version.id();
+    Map<String, @Nullable Object> json = Json.read(version.json());
+    upgrades.forEach(upgrade -> upgrade.upgrade(version, json));
+    Shape shape = shapeOf(reader, json.get(Shape.ENTITY), source);
+    return new Document(shape, rename(shape.members(), json), source);
+  }
+
+  /**
+   * Whether a version holds what a row holds. A field that the version lacks counts as null or
+   * empty.
+   *
+   * @param butBookkeeping whether the lock number and Hibernate's timestamps may differ
+   */
+  boolean matches(
+      RowReader reader, EntityVersion version, RowReader.Row row, boolean butBookkeeping) {
+    if (version.json().equals(row.document())) {
+      return true;
+    }
+    Map<String, @Nullable Object> now = Json.read(row.document());
+    now.remove(Shape.ENTITY);
+    if (butBookkeeping) {
+      now.keySet().removeAll(row.shape().bookkeeping());
+    }
+    Document then = of(reader, version);
+    return then.shape().equals(row.shape()) && holds(then.json(), now);
+  }
+
+  /** Whether an old value is the same as one of today, in the members that today's has. */
+  static boolean holds(@Nullable Object then, @Nullable Object now) {
+    if (now instanceof Map<?, ?> members) {
+      Map<?, ?> old = then instanceof Map<?, ?> map ? map : Map.of();
+      return members.entrySet().stream()
+          .allMatch(member -> holds(old.get(member.getKey()), member.getValue()));
+    }
+    if (now instanceof List<?> elements) {
+      List<?> old = then instanceof List<?> list ? list : List.of();
+      return old.size() == elements.size()
+          && IntStream.range(0, old.size()).allMatch(i -> holds(old.get(i), elements.get(i)));
+    }
+    return (then instanceof Number && now instanceof Number)
+        ? new BigDecimal(then.toString()).compareTo(new BigDecimal(now.toString())) == 0
+        : Objects.equals(then, now);
+  }
+
+  private static Shape shapeOf(RowReader reader, @Nullable Object name, String source) {
+    Shape root = reader.shapes().iterator().next();
+    if (name == null || root.name() == null) {
+      if (root.persister().isAbstract()
+          || Modifier.isAbstract(root.persister().getMappedClass().getModifiers())) {
+        throw new SmartIdException(
+            "Cannot read %s: it does not say which subclass it is. Register a DocumentUpgrade that sets '%s'."
+                .formatted(source, Shape.ENTITY));
+      }
+      return root;
+    }
+    return reader.shapes().stream()
+        .filter(shape -> shape.answersTo(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SmartIdException(
+                    "Cannot read %s: no entity is named %s any more. Put @RenamedFrom(\"%2$s\") on its class."
+                        .formatted(source, name)));
+  }
+
+  /**
+   * A value moves to the field that was renamed from its name, even if a new field has that name
+   * now.
+   */
+  private static Map<String, @Nullable Object> rename(List<Part.Member> members, Map<?, ?> stored) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    stored.forEach((name, value) -> json.put(String.valueOf(name), value));
+    for (Part.Member member : members) {
+      if (!stored.containsKey(member.name())) {
+        member.formerNames().stream()
+            .filter(stored::containsKey)
+            .findFirst()
+            .ifPresent(former -> json.put(member.name(), json.remove(former)));
+      }
+    }
+    members.stream()
+        .filter(member -> member.isIn(json))
+        .forEach(member -> json.put(member.name(), rename(member.part(), json.get(member.name()))));
+    return json;
+  }
+
+  private static @Nullable Object rename(Part part, @Nullable Object value) {
+    if (part instanceof Part.Embedded embedded && value instanceof Map<?, ?> members) {
+      return rename(embedded.members(), members);
+    }
+    if (!(part instanceof Part.Many many && value instanceof List<?> entries)) {
+      return value;
+    }
+    List<@Nullable Object> renamed = new ArrayList<>();
+    for (Object entry : entries) {
+      renamed.add(
+          many.hasEntries() && entry instanceof Map<?, ?> pair
+              ? CollectionReader.entry(
+                  rename(requireNonNull(many.index()), pair.get(Part.Many.KEY)),
+                  rename(many.element(), pair.get(Part.Many.VALUE)))
+              : rename(many.element(), entry));
+    }
+    return renamed;
+  }
+}

@@ -1,0 +1,185 @@
+package dev.smartid.hibernate.internal.history;
+
+import static dev.smartid.hibernate.internal.history.HistoryTable.name;
+import static dev.smartid.hibernate.internal.history.HistoryTable.page;
+import static dev.smartid.hibernate.internal.history.HistoryTable.text;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+
+/** The queries of the history table that look across entities. */
+public final class HistorySearch {
+  private static final String[] BY_TIME = {"changed_at", "entity_id", "version_number"};
+
+  private final HistoryTable table;
+
+  HistorySearch(HistoryTable table) {
+    this.table = table;
+  }
+
+  List<StoredVersion> matching(VersionQuery query, Paging paging) {
+    if (query.type() == null || query.change() != null) {
+      return table.read(page(where(query), paging, BY_TIME));
+    }
+    // The index on the type has the status before the time, so each status is walked apart.
+    Paging start =
+        new Paging(
+            paging.newestFirst(),
+            0,
+            (int)
+                Math.min(
+                    Integer.MAX_VALUE,
+                    Math.min(Integer.MAX_VALUE, paging.offset()) + paging.limit()));
+    Sql both = new Sql("select * from (");
+    for (EntityVersion.Status status : EntityVersion.Status.values()) {
+      both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
+          .add(page(where(query).add(" and status = ?", name(status)), start, BY_TIME))
+          .add(")");
+    }
+    return table.read(page(both.add(") v"), paging, BY_TIME));
+  }
+
+  private Sql where(VersionQuery query) {
+    Sql sql = table.select();
+    if (query.type() != null) {
+      sql.add(" and entity_type = ?", text(query.type()));
+    }
+    if (query.actor() != null) {
+      sql.add(" and actor = ?", text(query.actor()));
+    }
+    if (query.change() != null) {
+      sql.add(
+          " and change_id = ? and changed_at = ?",
+          text(query.change()),
+          table.time(Commit.timeOf(query.change()).orElse(Instant.EPOCH)));
+    }
+    if (query.from() != null) {
+      sql.add(
+          " and changed_at " + (isWhole(query.from()) ? ">=" : ">") + " ?",
+          table.time(query.from()));
+    }
+    if (query.until() != null) {
+      sql.add(
+          " and changed_at " + (isWhole(query.until()) ? "<" : "<=") + " ?",
+          table.time(query.until()));
+    }
+    return sql;
+  }
+
+  /**
+   * The entities of a type with a version, not later than a time, whose document contains a text.
+   */
+  Set<SmartId> mentioning(SmartType type, String fragment, Instant time) {
+    Sql sql =
+        table
+            .select("distinct entity_id")
+            .add(" and entity_type = ? and changed_at <= ?", text(type.name()), table.time(time))
+            .add(" and state like ? escape '!'", text("%" + literally(fragment) + "%"));
+    Set<SmartId> ids = new TreeSet<>();
+    table.query(sql, row -> ids.add(SmartId.parse(row.getString(1))));
+    return ids;
+  }
+
+  /** Hands over each entity of a type that has a version. */
+  public void forEachEntity(SmartType type, Consumer<SmartId> work) {
+    table.query(
+        table.select("distinct entity_id").add(" and entity_type = ?", text(type.name())),
+        row -> work.accept(SmartId.parse(row.getString(1))));
+  }
+
+  /** Every type that has a version. */
+  public Set<String> types() {
+    Set<String> types = new TreeSet<>();
+    table.query(table.select("distinct entity_type"), row -> types.add(row.getString(1)));
+    return types;
+  }
+
+  /**
+   * What a delete took, each with the entity that it removed. Some may have left the trash since.
+   */
+  public Map<SmartId, SmartId> takenBy(long mark, RowLock lock) {
+    Map<SmartId, SmartId> roots = new TreeMap<>();
+    table.query(
+        table
+            .select("entity_id, trash_root")
+            .add(" and trash_mark = ?" + table.flavor().clause(lock), Sql.value(mark)),
+        row -> roots.put(SmartId.parse(row.getString(1)), SmartId.parse(row.getString(2))));
+    return roots;
+  }
+
+  /** For each of these deletes, the entities whose last version still has its mark. */
+  public Map<Long, List<SmartId>> stillTakenBy(Set<Long> marks) {
+    Map<Long, List<SmartId>> taken = new HashMap<>();
+    for (List<Long> chunk : Sql.chunks(marks)) {
+      table.query(
+          table
+              .select("trash_mark, entity_id")
+              .add(" and ")
+              .in("trash_mark", chunk, Sql::value)
+              .add(isLast() + " order by entity_id"),
+          row ->
+              taken
+                  .computeIfAbsent(row.getLong(1), mark -> new ArrayList<>())
+                  .add(SmartId.parse(row.getString(2))));
+    }
+    return taken;
+  }
+
+  /**
+   * The last versions of a type's trashed entities, by time.
+   *
+   * @param classNames the classes to list, or none for all
+   */
+  public List<StoredVersion> trashed(SmartType type, List<String> classNames, Paging paging) {
+    Sql sql =
+        table
+            .select()
+            .add(
+                " and entity_type = ? and status = ?",
+                text(type.name()),
+                name(EntityVersion.Status.TRASHED));
+    String joiner = " and (";
+    for (String className : classNames) {
+      sql.add(
+          joiner + "state like ? escape '!'",
+          text(literally("{" + Json.write(Shape.ENTITY) + ":" + Json.write(className)) + "%"));
+      joiner = " or ";
+    }
+    return table.read(
+        page(
+            sql.add(classNames.isEmpty() ? "" : ")").add(isLast()),
+            paging,
+            "changed_at",
+            "entity_id"));
+  }
+
+  private String isLast() {
+    return " and not exists (select 1 from "
+        + table.name()
+        + " n where n.entity_id = h.entity_id and n.tenant = h.tenant and n.version_number > h.version_number)";
+  }
+
+  private static boolean isWhole(Instant time) {
+    return time.equals(time.truncatedTo(ChronoUnit.MICROS));
+  }
+
+  /** Escapes text for a {@code like} pattern. */
+  private static String literally(String text) {
+    return text.replaceAll("[!%_]", "!$0");
+  }
+}

@@ -1,0 +1,170 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.LoadedValues;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import jakarta.persistence.LockModeType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.hibernate.Hibernate;
+import org.hibernate.engine.internal.ManagedTypeHelper;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sets an old state on a managed entity, and lets Hibernate write it. So callbacks, validation and
+ * the lock number work as for any other change.
+ */
+final class Reverter {
+  private final Versions versions;
+  private final SessionImplementor session;
+
+  Reverter(Versions versions, SessionImplementor session) {
+    this.versions = versions;
+    this.session = session;
+  }
+
+  /** Takes a live row that the transaction has locked and flushed. */
+  void revert(RowRef row, Object entity, Documents.Document target) {
+    // The session's copy may be older than the row, and Hibernate writes only what it sees change.
+    session.refresh(
+        entity,
+        versions.model().flavor().readsLagBehindWrites()
+            ? LockModeType.PESSIMISTIC_WRITE
+            : LockModeType.NONE);
+    session.setReadOnly(
+        entity, session.isReadOnly(entity) && !target.shape().persister().isMutable());
+    Documents.Document now =
+        Documents.of(
+            versions
+                .readerOf(row.type())
+                .read(session, List.of(row.key()), RowLock.CURRENT)
+                .get(0));
+
+    Map<Part.Member, Runnable> edits =
+        new LinkedHashMap<>(); // all decoded first, so that a failure changes nothing
+    for (Part.Member member : now.shape().members()) {
+      Object json = target.json().get(member.name());
+      if (member.isIn(target.json())
+          && isWritable(now.shape(), member)
+          && !Json.write(json).equals(Json.write(now.json().get(member.name())))) {
+        edits.put(member, member.decoding(target.source(), () -> edit(entity, member, json)));
+      }
+    }
+    edits.forEach(
+        (member, edit) -> {
+          edit.run();
+          ManagedTypeHelper.processIfSelfDirtinessTracker(
+              entity, tracker -> tracker.$$_hibernate_trackChange(member.name()));
+        });
+    versions.journal(session).events().reverted(row.id());
+    session.flush();
+  }
+
+  private static boolean isWritable(Shape shape, Part.Member member) {
+    return !shape.bookkeeping().contains(member.name())
+        && (member.part() instanceof Part.Many
+            || member.attribute().getAttributeMetadata().isUpdatable());
+  }
+
+  private Runnable edit(Object entity, Part.Member member, @Nullable Object json) {
+
+    List<Runnable> refills = new ArrayList<>();
+    Object value =
+        valueOf(member.part(), json, LoadedValues.of(member.attribute(), entity), refills);
+    return () -> {
+      refills.forEach(Runnable::run);
+      member.attribute().setValue(entity, Defaults.orDefault(member.attribute(), value));
+    };
+  }
+
+  private @Nullable Object valueOf(
+      Part part, @Nullable Object json, @Nullable Object current, List<Runnable> refills) {
+    if (part instanceof Part.Basic basic) {
+      return basic.decode(json, session);
+    }
+    if (part instanceof Part.Reference reference) {
+      return json == null ? null : reference.current(json, session);
+    }
+    if (part instanceof Part.Embedded embedded) {
+      return embeddable(
+          embedded, json instanceof Map<?, ?> members ? members : null, current, refills);
+    }
+    Part.Many many = (Part.Many) part;
+    List<?> entries =
+        (json == null ? List.of() : (List<?>) json)
+            .stream().filter(entry -> isPresent(many, entry)).toList();
+    Object elements =
+        many.decode(entries, (element, value) -> valueOf(element, value, null, refills)).get();
+    if (current == null) {
+      return elements;
+    }
+    refills.add(() -> refill(current, elements)); // in place, as orphan removal demands
+    return current;
+  }
+
+  /** What the history does not hold, the embeddable keeps. */
+  private @Nullable Object embeddable(
+      Part.Embedded embedded,
+      @Nullable Map<?, ?> json,
+      @Nullable Object current,
+      List<Runnable> refills) {
+    Map<AttributeMapping, @Nullable Object> values = new HashMap<>();
+    embedded
+        .type()
+        .forEachAttributeMapping(
+            attribute -> {
+              Object held = current == null ? null : attribute.getValue(current);
+              Part.Member member =
+                  embedded
+                      .memberFor(attribute)
+                      .filter(
+                          found ->
+                              !(found.part() instanceof Part.Inverse)
+                                  && (json == null || found.isIn(json)))
+                      .orElse(null);
+              values.put(
+                  attribute,
+                  member == null
+                      ? held
+                      : valueOf(
+                          member.part(),
+                          json == null ? null : json.get(member.name()),
+                          held,
+                          refills));
+            });
+    return values.values().stream().allMatch(Objects::isNull)
+        ? null
+        : embedded.instantiate(values::get, session.getFactory());
+  }
+
+  /** A trashed member stays in the trash, and keeps whatever link it has. */
+  private boolean isPresent(Part.Many many, @Nullable Object entry) {
+    return many.memberOf(entry, session)
+        .map(
+            member -> {
+              Object entity = member.load(session);
+              return entity != null && !InstanceMarks.isTrashed(versions.model(), session, entity);
+            })
+        .orElse(true);
+  }
+
+  @SuppressWarnings("unchecked") // both are of the attribute's type
+  private static void refill(Object collection, Object elements) {
+    if (collection instanceof Map<?, ?>) {
+      ((Map<Object, Object>) collection).clear();
+      ((Map<Object, Object>) collection).putAll((Map<?, ?>) elements);
+    } else {
+      Hibernate.initialize(collection);
+      ((Collection<Object>) collection).clear();
+      ((Collection<Object>) collection).addAll((Collection<?>) elements);
+    }
+  }
+}

@@ -1,0 +1,35 @@
+package dev.smartid.hibernate.internal.model;
+
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import org.hibernate.metamodel.mapping.CollectionPart;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
+import org.jspecify.annotations.Nullable;
+
+/** The position or key that a collection stores for each element. */
+public final class CollectionIndex {
+  private CollectionIndex() {}
+
+  /**
+   * The index, unless there is none or it is an attribute of the elements, as with {@code @MapKey}.
+   */
+  public static @Nullable CollectionPart storedBy(PluralAttributeMapping collection) {
+    Class<?> owner = collection.getDeclaringType().getJavaType().getJavaTypeClass();
+    return FieldAnnotations.has(
+            owner, collection.getAttributeName(), jakarta.persistence.MapKey.class)
+        ? null
+        : collection.getIndexDescriptor();
+  }
+
+  public static KeyColumns columnsOf(CollectionPart index) {
+    return KeyColumns.of(
+        index instanceof ManyToManyCollectionPart entity
+            ? entity.getForeignKeyDescriptor().getKeyPart()
+            : index);
+  }
+
+  /** The position of a list's first element. */
+  public static int base(PluralAttributeMapping list) {
+    return Math.max(0, list.getIndexMetadata().getListIndexBase());
+  }
+}

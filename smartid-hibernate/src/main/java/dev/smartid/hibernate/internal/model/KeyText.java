@@ -1,0 +1,135 @@
+package dev.smartid.hibernate.internal.model;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import java.math.BigInteger;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.type.CustomType;
+
+/**
+ * Writes the key of a row as the last segment of its id, and reads it back. This is a stored
+ * format.
+ */
+public final class KeyText {
+  private static final Pattern UUID_SPELLING =
+      Pattern.compile("\\p{XDigit}{32}|\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+  private static final Pattern ESCAPE = Pattern.compile("_(.)");
+
+  private static final Map<Class<?>, Function<String, Object>> PARSERS =
+      Map.ofEntries(
+          Map.entry(SmartId.class, SmartId::parse),
+          Map.entry(String.class, text -> text),
+          Map.entry(Character.class, text -> text.isEmpty() ? ' ' : text.charAt(0)),
+          Map.entry(Long.class, Long::valueOf),
+          Map.entry(Integer.class, Integer::valueOf),
+          Map.entry(Short.class, Short::valueOf),
+          Map.entry(Byte.class, Byte::valueOf),
+          Map.entry(BigInteger.class, BigInteger::new),
+          Map.entry(Boolean.class, Boolean::valueOf),
+          Map.entry(UUID.class, KeyText::uuid),
+          Map.entry(LocalDate.class, LocalDate::parse),
+          Map.entry(LocalDateTime.class, LocalDateTime::parse),
+          Map.entry(Instant.class, Instant::parse));
+
+  private final List<Class<?>> types;
+
+  KeyText(KeyColumns key) {
+    types =
+        key.columns().stream()
+            .<Class<?>>map(column -> column.mapping().getJdbcJavaType().getJavaTypeClass())
+            .toList();
+  }
+
+  /** Whether a column can be part of a key. */
+  public static boolean supports(JdbcMapping column) {
+    Class<?> type = column.getJdbcJavaType().getJavaTypeClass();
+    return !(column instanceof CustomType<?>) && (type.isEnum() || PARSERS.containsKey(type));
+  }
+
+  /**
+   * The parts of a composite key are joined by dots. In them, a dot is {@code _-} and {@code _} is
+   * doubled.
+   */
+  String write(Object key) {
+    return types.size() == 1
+        ? text(key)
+        : KeyColumns.valuesOf(key).stream()
+            .map(value -> text(value).replace("_", "__").replace(".", "_-"))
+            .collect(joining("."));
+  }
+
+  /**
+   * The key that a text spells, if it is the one spelling of a key, or another spelling of a UUID.
+   */
+  Optional<Object> read(String text) {
+    List<String> parts = types.size() == 1 ? List.of(text) : List.of(text.split("\\.", -1));
+    if (parts.size() != types.size()) {
+      return Optional.empty();
+    }
+    List<Object> values = new ArrayList<>();
+    for (int i = 0; i < parts.size(); i++) {
+      String part =
+          types.size() == 1
+              ? text
+              : ESCAPE
+                  .matcher(parts.get(i))
+                  .replaceAll(escape -> escape.group(1).equals("-") ? "." : "_");
+      try {
+        values.add(parse(types.get(i), part));
+      } catch (IllegalArgumentException | DateTimeException | InvalidSmartIdException e) {
+        return Optional.empty();
+      }
+    }
+    Object key = requireNonNull(KeyColumns.keyOf(values));
+    List<String> spelled =
+        types.size() == 1 ? List.of(write(key)) : List.of(write(key).split("\\.", -1));
+    return IntStream.range(0, parts.size())
+            .allMatch(i -> types.get(i) == UUID.class || spelled.get(i).equals(parts.get(i)))
+        ? Optional.of(key)
+        : Optional.empty();
+  }
+
+  private static String text(Object value) {
+    if (value instanceof Enum<?> constant) {
+      return constant.name();
+    }
+    return value instanceof UUID ? value.toString().replace("-", "") : value.toString();
+  }
+
+  private static Object parse(Class<?> type, String text) {
+    if (type.isEnum()) {
+      return Arrays.stream(type.getEnumConstants())
+          .filter(constant -> text(constant).equals(text))
+          .findFirst()
+          .orElseThrow(IllegalArgumentException::new);
+    }
+    return requireNonNull(PARSERS.get(type)).apply(text);
+  }
+
+  private static UUID uuid(String text) {
+    if (!UUID_SPELLING.matcher(text).matches()) {
+      throw new IllegalArgumentException();
+    }
+    String hex = text.replace("-", "");
+    return new UUID(
+        HexFormat.fromHexDigitsToLong(hex, 0, 16), HexFormat.fromHexDigitsToLong(hex, 16, 32));
+  }
+}

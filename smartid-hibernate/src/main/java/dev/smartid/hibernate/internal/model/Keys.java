@@ -1,0 +1,64 @@
+package dev.smartid.hibernate.internal.model;
+
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.CompositeIdentifierMapping;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
+import org.hibernate.metamodel.mapping.ModelPart;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Converts between what the application holds, such as an {@code @EmbeddedId}, and a key of column
+ * values.
+ */
+public final class Keys {
+  private Keys() {}
+
+  /** The key of a value. Null if a part of it is missing. */
+  public static @Nullable Object keyOf(ModelPart part, Object value) {
+    if (part instanceof BasicValuedModelPart basic) {
+      return basic.getJdbcMapping().convertToRelationalValue(value);
+    }
+    List<@Nullable Object> values = new ArrayList<>();
+    part.breakDownJdbcValues(value, (index, columnValue, column) -> values.add(columnValue), null);
+    return KeyColumns.keyOf(values);
+  }
+
+  /** The identifier of an entity, for Hibernate. */
+  public static Object identifierOf(
+      EntityMappingType entity, Object key, SharedSessionContractImplementor session) {
+    return build(entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), session);
+  }
+
+  private static Object build(
+      ModelPart part, Iterator<?> values, SharedSessionContractImplementor session) {
+    if (part instanceof EntityValuedModelPart reference) {
+      EntityMappingType target = reference.getEntityMappingType();
+      return session.internalLoad(
+          target.getEntityName(),
+          build(target.getIdentifierMapping(), values, session),
+          false,
+          false);
+    }
+    if (part instanceof EmbeddableValuedModelPart embedded) {
+      EmbeddableMappingType type =
+          part instanceof CompositeIdentifierMapping id
+              ? id.getMappedIdEmbeddableTypeDescriptor()
+              : embedded.getEmbeddableTypeDescriptor();
+      Object[] parts = new Object[type.getNumberOfAttributeMappings()];
+      for (int i = 0; i < parts.length; i++) {
+        parts[i] = build(type.getAttributeMapping(i), values, session);
+      }
+      return HibernateVersions.instantiate(type, parts, session.getFactory());
+    }
+    return ((BasicValuedModelPart) part).getJdbcMapping().convertToDomainValue(values.next());
+  }
+}

@@ -1,0 +1,31 @@
+package dev.smartid.hibernate.internal.model;
+
+import static java.util.Objects.requireNonNull;
+
+import org.hibernate.Hibernate;
+import org.hibernate.engine.internal.ManagedTypeHelper;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** Reads attributes of managed entities, which bytecode enhancement may have left unloaded. */
+public final class LoadedValues {
+  private LoadedValues() {}
+
+  /** The value of an attribute, which may lie inside an embeddable. */
+  public static @Nullable Object of(AttributeMapping attribute, Object entity) {
+    EntityPersister owner =
+        attribute.getDeclaringType().findContainingEntityMapping().getEntityPersister();
+    String path =
+        attribute
+            .getNavigableRole()
+            .getFullPath()
+            .substring(owner.getNavigableRole().getFullPath().length() + 1);
+    if (!Hibernate.isPropertyInitialized(entity, path)
+        && ManagedTypeHelper.isPersistentAttributeInterceptable(entity)) {
+      requireNonNull(owner.getBytecodeEnhancementMetadata().extractInterceptor(entity))
+          .fetchAttribute(entity, path);
+    }
+    return owner.getPropertyValue(entity, path);
+  }
+}

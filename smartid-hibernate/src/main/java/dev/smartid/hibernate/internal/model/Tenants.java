@@ -1,0 +1,59 @@
+package dev.smartid.hibernate.internal.model;
+
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.hibernate.annotations.TenantId;
+import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** Tenants that share tables, and are told apart by a {@code @TenantId} column. */
+public final class Tenants {
+  /** What the history stores for an entity without such a column. */
+  public static final String SHARED = "";
+
+  private Tenants() {}
+
+  /**
+   * The tenant that a session is confined to. Null for the root tenant, and where there are none.
+   */
+  public static @Nullable Object of(SharedSessionContractImplementor session) {
+    return session.getLoadQueryInfluencers().getEnabledFilter(TenantIdBinder.FILTER_NAME) == null
+        ? null
+        : session.getTenantIdentifierValue();
+  }
+
+  /**
+   * The tenant, as the history stores it, whose entities of a type a session may see. Null for all.
+   */
+  public static @Nullable String scope(SharedSessionContractImplementor session, SmartType type) {
+    return type.tenant() == null ? SHARED : Objects.toString(of(session), null);
+  }
+
+  static @Nullable SqlColumn columnOf(EntityPersister root) {
+    List<SqlColumn> found = new ArrayList<>();
+    find(root.getMappedClass(), root.getIdentifierMapping(), found);
+    root.forEachAttributeMapping(attribute -> find(root.getMappedClass(), attribute, found));
+    return found.isEmpty() ? null : found.get(0);
+  }
+
+  private static void find(Class<?> owner, ModelPart part, List<SqlColumn> found) {
+    if (part instanceof EmbeddableValuedModelPart embedded) {
+      EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
+      type.forEachAttributeMapping(
+          attribute -> find(type.getJavaType().getJavaTypeClass(), attribute, found));
+    } else if (part instanceof AttributeMapping attribute
+        && part instanceof BasicValuedModelPart basic
+        && FieldAnnotations.has(owner, attribute.getAttributeName(), TenantId.class)) {
+      found.add(SqlColumn.of(basic));
+    }
+  }
+}

@@ -1,0 +1,133 @@
+package dev.smartid.hibernate.internal.schema;
+
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.hibernate.boot.model.naming.Identifier;
+import org.hibernate.boot.model.naming.NamingHelper;
+import org.hibernate.dialect.Dialect;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * A unique constraint that the database has on the values of a smart entity.
+ *
+ * @param owner the entity's key in the constraint's table
+ * @param columns the constraint's columns but for the mark, as the catalog spells them
+ */
+public record UniqueIndex(
+    String indexName, String constraintName, KeyColumns owner, List<String> columns, Reach reach) {
+  /** What the constraint means for a trashed row. */
+  public enum Reach {
+    /** It includes the mark, so the row frees its values. */
+    LIVE_ROWS,
+    /** It predates the library, and must be replaced before the row frees them. */
+    OUTDATED,
+    /** The row never frees them: a foreign key targets them, or the table has no mark. */
+    ALL_ROWS
+  }
+
+  /**
+   * Reads the constraints of all tables that hold a type's data. Those that contain the entity's
+   * key do not matter.
+   */
+  public static List<UniqueIndex> read(
+      SmartModel model, SharedSessionContractImplementor session, SmartType type) {
+    List<UniqueIndex> keys = new ArrayList<>();
+    for (KeyColumns owner : EntityTables.holdingDataOf(type.persister())) {
+      Catalog catalog = new Catalog(model, session);
+      for (Catalog.Index index : catalog.indexes(owner.table())) {
+        List<String> columns =
+            index.columns().stream()
+                .filter(column -> !HiddenColumns.MARK.equalsIgnoreCase(column))
+                .toList();
+        if (index.unique()
+            && !columns.isEmpty()
+            && !bare(columns).containsAll(bare(owner.names()))) {
+          boolean targeted =
+              !model.hasMark(owner.table())
+                  || model.referencedColumnsOf(owner.table()).stream()
+                      .anyMatch(referenced -> bare(referenced).equals(bare(columns)));
+          keys.add(
+              new UniqueIndex(
+                  index.name(),
+                  catalog.constraintOf(index),
+                  owner,
+                  columns,
+                  columns.size() < index.columns().size()
+                      ? Reach.LIVE_ROWS
+                      : targeted ? Reach.ALL_ROWS : Reach.OUTDATED));
+        }
+      }
+    }
+    return keys;
+  }
+
+  /** The columns, as {@link SqlColumn#bare} has them. */
+  public Set<String> bareColumns() {
+    return bare(columns);
+  }
+
+  public List<String> quotedColumns(Dialect dialect) {
+    return columns.stream().map(dialect::toQuotedIdentifier).toList();
+  }
+
+  /**
+   * The statements that replace an outdated constraint. The new one may be among the others
+   * already.
+   */
+  public List<String> replacement(SmartModel model, List<UniqueIndex> others) {
+    return model.flavor().replacing(drop(model), successor(model, others));
+  }
+
+  List<String> successor(SmartModel model, List<UniqueIndex> others) {
+    Dialect dialect = model.factory().getJdbcServices().getDialect();
+    List<String> ddl = new ArrayList<>();
+    if (others.stream()
+        .noneMatch(
+            other ->
+                other.reach == Reach.LIVE_ROWS
+                    && other.owner.equals(owner)
+                    && other.bareColumns().equals(bareColumns()))) {
+      ddl.add(
+          "alter table %s add constraint %s unique (%s, %s)"
+              .formatted(
+                  owner.table(),
+                  nameFor(owner.table(), columns),
+                  String.join(", ", quotedColumns(dialect)),
+                  HiddenColumns.MARK));
+    }
+    return ddl;
+  }
+
+  List<String> drop(SmartModel model) {
+    Dialect dialect = model.factory().getJdbcServices().getDialect();
+    Identifier schema = Catalog.nameOf(model, owner.table()).getSchemaName();
+    return model
+        .flavor()
+        .dropUnique(
+            owner.table(),
+            schema == null ? "" : schema.render(dialect) + ".",
+            indexName,
+            constraintName);
+  }
+
+  /** The name of a constraint that the library defines. */
+  public static String nameFor(String table, Collection<String> columns) {
+    String name = SqlColumn.bare(table.substring(table.lastIndexOf('.') + 1));
+    return "smartid_uk_"
+        + NamingHelper.INSTANCE.hashedName(name + " " + String.join(" ", bare(columns)));
+  }
+
+  private static Set<String> bare(Collection<String> names) {
+    return names.stream().map(SqlColumn::bare).collect(Collectors.toCollection(TreeSet::new));
+  }
+}

@@ -1,0 +1,107 @@
+package dev.smartid.hibernate.internal.trash;
+
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.hibernate.Hibernate;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.collection.spi.PersistentList;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.CollectionClassification;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.usertype.UserCollectionType;
+import org.jspecify.annotations.Nullable;
+
+/** An ordered list of smart entities. It loads without the holes that trashed members leave. */
+public final class CompactListType implements UserCollectionType {
+  @Override
+  public CollectionClassification getClassification() {
+    return CollectionClassification.LIST;
+  }
+
+  @Override
+  public Class<?> getCollectionClass() {
+    return List.class;
+  }
+
+  @Override
+  public PersistentCollection<?> instantiate(
+      SharedSessionContractImplementor session, CollectionPersister persister) {
+    return new CompactList<>(session);
+  }
+
+  @Override
+  public PersistentCollection<?> wrap(SharedSessionContractImplementor session, Object list) {
+    return new PersistentList<>(session, (List<?>) list);
+  }
+
+  @Override
+  public Iterator<?> getElementsIterator(Object list) {
+    return ((List<?>) list).iterator();
+  }
+
+  @Override
+  public boolean contains(Object list, Object entity) {
+    return indexOf(list, entity) != null;
+  }
+
+  @Override
+  public @Nullable Object indexOf(Object list, Object entity) {
+    int position = 0;
+    for (Object element : (List<?>) list) {
+      if (element == entity
+          || (element != null
+              && Hibernate.isInitialized(element)
+              && Hibernate.unproxy(element) == entity)) {
+        return position;
+      }
+      position++;
+    }
+    return null;
+  }
+
+  /** For a merge. A list that already has the right members is left clean. */
+  @Override
+  @SuppressWarnings({"rawtypes", "unchecked"}) // Hibernate declares the map raw
+  public Object replaceElements(
+      Object original,
+      Object target,
+      CollectionPersister persister,
+      Object owner,
+      Map copies,
+      SharedSessionContractImplementor session) {
+    List<Object> merged = new ArrayList<>();
+    ((List<?>) original)
+        .forEach(
+            element ->
+                merged.add(
+                    persister.getElementType().replace(element, null, session, owner, copies)));
+    List<Object> list = (List<Object>) target;
+    if (list.size() != merged.size()
+        || IntStream.range(0, merged.size()).anyMatch(i -> list.get(i) != merged.get(i))) {
+      list.clear();
+      list.addAll(merged);
+    }
+    return list;
+  }
+
+  @Override
+  public Object instantiate(int size) {
+    return new ArrayList<>(Math.max(0, size));
+  }
+
+  private static final class CompactList<E> extends PersistentList<E> {
+    CompactList(SharedSessionContractImplementor session) {
+      super(session);
+    }
+
+    @Override
+    public void injectLoadedState(PluralAttributeMapping attribute, List<?> loaded) {
+      super.injectLoadedState(attribute, loaded.stream().filter(Objects::nonNull).toList());
+    }
+  }
+}

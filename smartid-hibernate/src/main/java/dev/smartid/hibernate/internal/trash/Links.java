@@ -1,0 +1,299 @@
+package dev.smartid.hibernate.internal.trash;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.hibernate.internal.history.CollectionJournal;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.CollectionClassification;
+import org.hibernate.metamodel.mapping.CollectionPart;
+import org.hibernate.metamodel.mapping.internal.EntityCollectionPart;
+import org.hibernate.persister.collection.AbstractCollectionPersister;
+import org.jspecify.annotations.Nullable;
+
+/** The rows, or join columns, that tie the smart members of one collection to their owners. */
+final class Links {
+  private final SmartModel model;
+  private final CollectionJournal journal;
+  private final AbstractCollectionPersister persister;
+  private final Association association;
+  private final KeyColumns owner;
+  private final KeyColumns member;
+  private final @Nullable CollectionPart indexPart;
+  private final @Nullable KeyColumns index;
+  private final boolean list;
+
+  /**
+   * One link.
+   *
+   * @param index its position or map key, where the collection stores one
+   */
+  record Link(RowRef member, @Nullable Object index, boolean trashed) {
+    Link at(@Nullable Object other) {
+      return new Link(member, other, false);
+    }
+  }
+
+  Links(
+      SmartModel model,
+      CollectionJournal journal,
+      AbstractCollectionPersister persister,
+      Association association) {
+    this.model = model;
+    this.journal = journal;
+    this.persister = persister;
+    this.association = association;
+    this.owner = association.ownerEnd().columns();
+    this.member = association.targetEnd().columns();
+    this.indexPart = CollectionIndex.storedBy(persister.getAttributeMapping());
+    this.index = indexPart == null ? null : CollectionIndex.columnsOf(indexPart);
+    this.list =
+        persister.getCollectionSemantics().getCollectionClassification()
+            == CollectionClassification.LIST;
+  }
+
+  Association association() {
+    return association;
+  }
+
+  /**
+   * An owner's links. A member that the session has removed counts as trashed before its mark is
+   * set.
+   */
+  List<Link> read(SharedSessionContractImplementor session, Object ownerKey) {
+    SmartType type = association.target();
+    Sql sql =
+        new Sql(
+                "select m."
+                    + HiddenColumns.MARK
+                    + ", "
+                    + type.key().list("m")
+                    + (index == null ? "" : ", " + index.list("l")))
+            .add(
+                " from "
+                    + association.source()
+                    + " l join "
+                    + type.source()
+                    + " m on "
+                    + type.key().joins("m", member, "l")
+                    + " where ")
+            .add(owner.in("l", List.of(ownerKey)));
+    List<Link> links = new ArrayList<>();
+    Jdbc.query(
+        session,
+        sql,
+        row ->
+            links.add(
+                new Link(
+                    type.row(requireNonNull(type.key().read(row, 2, session))),
+                    index == null ? null : index.read(row, 2 + type.key().size(), session),
+                    row.getLong(1) != 0)));
+    links.replaceAll(
+        link ->
+            InstanceMarks.isKnownTrashed(link.member.instanceIn(session))
+                ? new Link(link.member, link.index, true)
+                : link);
+    return links;
+  }
+
+  /** The links that a loaded collection stands for. */
+  List<Link> of(PersistentCollection<?> collection) {
+    List<Link> links = new ArrayList<>();
+    int position = 0;
+    for (Iterator<?> entries = collection.entries(persister); entries.hasNext(); position++) {
+      Object entry = entries.next();
+      if (collection.entryExists(entry, position)) {
+        Object key =
+            indexPart == null || list
+                ? null
+                : Keys.keyOf(
+                    indexPart instanceof EntityCollectionPart entity
+                        ? entity.getEntityMappingType().getIdentifierMapping()
+                        : indexPart,
+                    indexOf(collection, entry, position));
+        links.add(new Link(model.rowOf(collection.getElement(entry)), key, false));
+      }
+    }
+    return links;
+  }
+
+  /**
+   * The shown links with the hidden ones among them. In a list, each goes back to its old position.
+   * In a map, one whose key has been given to another member is gone.
+   */
+  List<Link> merge(List<Link> shown, List<Link> hidden) {
+    List<Link> merged = new ArrayList<>(shown);
+    if (!list) {
+      Set<@Nullable Object> taken = new HashSet<>();
+      shown.forEach(link -> taken.add(link.index));
+      hidden.stream()
+          .filter(link -> index == null || !taken.contains(link.index))
+          .forEach(merged::add);
+      return merged;
+    }
+    int base = CollectionIndex.base(persister.getAttributeMapping());
+    ToIntFunction<Link> position =
+        link ->
+            link.index instanceof Number number
+                ? Math.max(0, number.intValue() - base)
+                : Integer.MAX_VALUE;
+    hidden.stream()
+        .sorted(Comparator.comparingInt(position))
+        .forEach(link -> merged.add(Math.min(position.applyAsInt(link), merged.size()), link));
+    return IntStream.range(0, merged.size()).mapToObj(i -> merged.get(i).at(base + i)).toList();
+  }
+
+  /** Writes the difference between an owner's present links and the wanted ones. */
+  void write(
+      SharedSessionContractImplementor session,
+      Object ownerKey,
+      List<Link> present,
+      List<Link> wanted) {
+    List<Link> gone = minus(present, wanted);
+    List<Link> added = minus(wanted, present);
+    if (association.kind() == Association.Kind.JOIN_TABLE) {
+      KeyColumns by = index == null ? member : index;
+      Jdbc.batch(
+          session,
+          "delete from " + owner.table() + " where " + owner.matches("") + " and " + by.matches(""),
+          gone.stream()
+              .map(
+                  link ->
+                      parameters(
+                          Stream.of(
+                              owner.parameters(ownerKey),
+                              by.parameters(
+                                  index == null ? link.member.key() : requireNonNull(link.index)))))
+              .toList());
+      List<String> names =
+          Stream.of(owner, index, member)
+              .filter(Objects::nonNull)
+              .flatMap(columns -> columns.names().stream())
+              .toList();
+      Jdbc.batch(
+          session,
+          "insert into "
+              + owner.table()
+              + " ("
+              + String.join(", ", names)
+              + ") values (?"
+              + ", ?".repeat(names.size() - 1)
+              + ")",
+          added.stream()
+              .map(
+                  link ->
+                      parameters(
+                          Stream.of(
+                              owner.parameters(ownerKey),
+                              indexParameters(link),
+                              member.parameters(link.member.key()))))
+              .toList());
+    } else {
+      Set<RowRef> staying = wanted.stream().map(Link::member).collect(toSet());
+      unlink(
+          session,
+          ownerKey,
+          gone.stream().map(Link::member).filter(row -> !staying.contains(row)).toList());
+      link(session, ownerKey, added);
+    }
+  }
+
+  /** Hibernate never clears a join column that is mandatory, read-only or the other side's. */
+  private void unlink(
+      SharedSessionContractImplementor session, Object ownerKey, List<RowRef> rows) {
+    if (!persister.isInverse() && persister.needsRemove()) {
+      journal.relinking(session, association, rows, false);
+      Jdbc.batch(
+          session,
+          "update "
+              + owner.table()
+              + " set "
+              + owner.assign("null")
+              + (index == null ? "" : ", " + index.assign("null"))
+              + " where "
+              + owner.matches("")
+              + " and "
+              + member.matches(""),
+          rows.stream()
+              .map(
+                  row ->
+                      parameters(
+                          Stream.of(owner.parameters(ownerKey), member.parameters(row.key()))))
+              .toList());
+    }
+  }
+
+  private void link(SharedSessionContractImplementor session, Object ownerKey, List<Link> links) {
+    boolean setsOwner =
+        !persister.isInverse()
+            && persister
+                .getAttributeMapping()
+                .getKeyDescriptor()
+                .getKeyPart()
+                .getSelectable(0)
+                .isUpdateable();
+    String assignments =
+        Stream.of(setsOwner ? owner : null, index)
+            .filter(Objects::nonNull)
+            .map(columns -> columns.assign("?"))
+            .collect(joining(", "));
+    if (!assignments.isEmpty()) {
+      journal.relinking(session, association, links.stream().map(Link::member).toList(), true);
+      Jdbc.batch(
+          session,
+          "update " + owner.table() + " set " + assignments + " where " + member.matches(""),
+          links.stream()
+              .map(
+                  link ->
+                      parameters(
+                          Stream.of(
+                              setsOwner ? owner.parameters(ownerKey) : List.of(),
+                              indexParameters(link),
+                              member.parameters(link.member.key()))))
+              .toList());
+    }
+  }
+
+  private Object indexOf(PersistentCollection<?> collection, Object entry, int position) {
+    Object key = collection.getIndex(entry, position, persister);
+    return indexPart instanceof EntityCollectionPart entity
+        ? entity.getEntityMappingType().getIdentifierMapping().getIdentifier(key)
+        : key;
+  }
+
+  private List<Sql.Parameter> indexParameters(Link link) {
+    return index == null ? List.of() : index.parameters(requireNonNull(link.index));
+  }
+
+  private static List<Link> minus(List<Link> links, List<Link> others) {
+    Set<Link> known = others.stream().map(link -> link.at(link.index)).collect(toSet());
+    return links.stream().filter(link -> !known.contains(link.at(link.index))).toList();
+  }
+
+  private static List<Sql.Parameter> parameters(Stream<List<Sql.Parameter>> groups) {
+    return groups.flatMap(List::stream).toList();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.smartid.hibernate.internal.trash;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Conflicts;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowLog;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.hibernate.action.internal.BulkOperationCleanupAction;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Trashes rows without their entities, for a bulk delete or a stateless session. As in JPA, nothing
+ * cascades; composed children do go along. Each row is a delete of its own, and is restored alone.
+ */
+public final class Sweeper {
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final MarkWriter marks;
+  private final Journal journal;
+  private final Set<SmartType> types = new HashSet<>();
+  private final Map<SmartType, RowLog> guarded = new HashMap<>();
+
+  private record Taken(RowState state, long mark, SmartId root) {}
+
+  public Sweeper(Trashing trashing, SharedSessionContractImplementor session) {
+    this.model = trashing.model();
+    this.session = session;
+    this.marks = new MarkWriter(trashing, session);
+    this.journal = trashing.versions().journal(session);
+  }
+
+  /** Trashes one row, if it still has the lock number that the application has seen. */
+  public void trash(RowRef row, @Nullable Object lock) {
+    RowState state =
+        RowState.read(session, model.flavor(), List.of(row), RowLock.EXCLUSIVE).stream()
+            .filter(found -> !found.isTrashed())
+            .findFirst()
+            .orElseThrow(() -> Conflicts.stale(row, "was deleted by another transaction"));
+    trash(
+        List.of(new RowState(state.row(), 0, state.counter(), state.lock() == null ? null : lock)));
+    finish();
+  }
+
+  /** Trashes live rows that the transaction has locked. */
+  public void trash(List<RowState> rows) {
+    List<Taken> generation =
+        rows.stream().map(row -> new Taken(row, Deletion.newMark(), row.row().id())).toList();
+    while (!generation.isEmpty()) {
+      marks.write(generation.stream().map(taken -> marks.move(taken.state, taken.mark)).toList());
+      Map<RowRef, Taken> parents = new LinkedHashMap<>();
+      for (Taken taken : generation) {
+        note(taken.state.row(), taken.root);
+        model.childrenOf(taken.state.row()).forEach(child -> parents.put(child, taken));
+      }
+      generation =
+          RowState.read(session, model.flavor(), parents.keySet(), RowLock.EXCLUSIVE).stream()
+              .filter(child -> !child.isTrashed())
+              .map(
+                  child ->
+                      new Taken(
+                          child,
+                          requireNonNull(parents.get(child.row())).mark,
+                          requireNonNull(parents.get(child.row())).root))
+              .toList();
+    }
+    journal.flushed(false);
+  }
+
+  /**
+   * Checks for references that forbid the delete, once all its rows are marked, and clears the
+   * caches.
+   */
+  public void finish() {
+    guarded
+        .values()
+        .forEach(
+            log ->
+                log.forEachBlock(rows -> new DeleteGuards(model, session, rows).check(Set.of())));
+    for (SmartType type : types) {
+      Stream<EntityPersister> owners =
+          model.associationsTo(type).stream()
+              .filter(association -> association.kind() == Association.Kind.INVERSE_ONE)
+              .map(Association::owner);
+      BulkOperationCleanupAction.schedule(
+          session,
+          Stream.concat(Stream.of(type.persister()), owners).toArray(EntityPersister[]::new));
+    }
+  }
+
+  private void note(RowRef row, SmartId root) {
+    journal.trashed(row, root);
+    types.add(row.type());
+    if (DeleteGuards.refuses(row.type())) {
+      guarded.computeIfAbsent(row.type(), RowLog::new).add(row);
+    }
+    EntityEntry entry = row.entryIn(session);
+    Object instance = row.instanceIn(session);
+    if (entry != null && instance != null) {
+      InstanceMarks.set(instance, true);
+      NaturalIds.forget(session, entry.getPersister(), instance);
+    }
+  }
+}

@@ -1,0 +1,156 @@
+package dev.smartid.hibernate.internal.trash;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.schema.UniqueIndex;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Who holds which unique value. The constraints come from the database's catalog, as a schema that
+ * is migrated by hand has constraints that the mapping does not know.
+ */
+public final class UniqueValues {
+  private final SmartModel model;
+  private final Map<SmartType, List<UniqueIndex>> keys = new ConcurrentHashMap<>();
+
+  /** A row, and another that has the same values. */
+  record Clash(RowRef row, RowRef other, UniqueIndex key) {
+    String columns() {
+      return String.join(", ", key.bareColumns());
+    }
+  }
+
+  UniqueValues(SmartModel model) {
+    this.model = model;
+  }
+
+  List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
+    List<UniqueIndex> known = keys.get(type);
+    return known != null ? known : reread(session, type);
+  }
+
+  boolean isKnownToHaveNone(SmartType type) {
+    return List.of().equals(keys.get(type));
+  }
+
+  /** The schema may have been migrated since the application started. */
+  List<UniqueIndex> reread(SharedSessionContractImplementor session, SmartType type) {
+    List<UniqueIndex> read = UniqueIndex.read(model, session, type);
+    keys.put(type, read);
+    return read;
+  }
+
+  /**
+   * Refuses live rows that have taken a value from a trashed row to which live rows still refer.
+   */
+  public void checkNotInherited(SharedSessionContractImplementor session, Collection<RowRef> rows) {
+    List<Clash> clashes =
+        clashes(
+            session,
+            rows,
+            "n." + HiddenColumns.MARK + " = 0 and o." + HiddenColumns.MARK + " <> 0",
+            RowLock.NONE);
+    RowRef.keysByType(clashes.stream().map(Clash::other).distinct().toList())
+        .forEach(
+            (type, trashed) -> {
+              for (Association association : model.associationsTo(type)) {
+                for (List<Object> chunk :
+                    association.kind() == Association.Kind.TO_ONE
+                        ? Sql.chunks(trashed)
+                        : List.<List<Object>>of()) {
+                  association
+                      .livePairs(session, model.flavor(), chunk, 1)
+                      .forEach(
+                          pair -> {
+                            Clash clash =
+                                clashes.stream()
+                                    .filter(found -> found.other.equals(pair.target()))
+                                    .findFirst()
+                                    .orElseThrow();
+                            throw new TrashedException(
+                                clash.other.id(),
+                                "%s is in the trash, but keeps its %s while %s refers to it through %s. Restore it, change that reference, or use another value."
+                                    .formatted(
+                                        clash.other,
+                                        clash.columns(),
+                                        association.describeOwner(pair.ownerKey()),
+                                        association.name()));
+                          });
+                }
+              }
+            });
+  }
+
+  /** The live rows that have taken values of these trashed rows. */
+  List<Clash> takenFrom(SharedSessionContractImplementor session, Collection<RowRef> rows) {
+    return clashes(session, rows, "o." + HiddenColumns.MARK + " = 0", RowLock.CURRENT);
+  }
+
+  /** The database compares the values, so its collations apply. */
+  private List<Clash> clashes(
+      SharedSessionContractImplementor session,
+      Collection<RowRef> rows,
+      String marks,
+      RowLock lock) {
+    List<Clash> clashes = new ArrayList<>();
+    RowRef.keysByType(rows)
+        .forEach(
+            (type, all) -> {
+              for (UniqueIndex key : keysOf(session, type)) {
+                KeyColumns owner = key.owner();
+                String same =
+                    key.quotedColumns(session.getJdbcServices().getDialect()).stream()
+                        .map(column -> "o." + column + " = n." + column)
+                        .collect(joining(" and "));
+                for (List<Object> chunk :
+                    key.reach() == UniqueIndex.Reach.LIVE_ROWS
+                        ? Sql.chunks(all)
+                        : List.<List<Object>>of()) {
+                  Sql sql =
+                      new Sql(
+                              "select "
+                                  + owner.list("n")
+                                  + ", "
+                                  + owner.list("o")
+                                  + " from "
+                                  + owner.table()
+                                  + " n join "
+                                  + owner.table()
+                                  + " o on "
+                                  + same)
+                          .add(" where " + marks + " and ")
+                          .add(owner.in("n", chunk))
+                          .add(model.flavor().clause(lock));
+                  Jdbc.query(
+                      session,
+                      sql,
+                      row ->
+                          clashes.add(
+                              new Clash(
+                                  type.row(requireNonNull(owner.read(row, 1, session))),
+                                  type.row(
+                                      requireNonNull(owner.read(row, 1 + owner.size(), session))),
+                                  key)));
+                }
+              }
+            });
+    clashes.removeIf(clash -> clash.row.equals(clash.other));
+    return clashes;
+  }
+}
