@@ -90,7 +90,7 @@ class BatchingTest extends DatabaseTest {
                     em.createQuery("from Line", Line.class)
                         .getResultList()
                         .forEach(line -> line.product += "!")))
-        .hasSize(1 + 20 + 7);
+        .hasSize(1 + 20 + 8);
     assertThat(trips(em -> em.remove(smart(em).find(order).orElseThrow()))).hasSizeLessThan(20);
     assertThat(trips(em -> smart(em).trash().restore(order))).hasSizeLessThan(30);
     assertThat(unit.count("smartid_history")).isEqualTo(3 + 4 * 999);

@@ -26,19 +26,19 @@ import jakarta.persistence.Table;
 import jakarta.persistence.Version;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** Hierarchies, and entities that spread over several tables. */
 class InheritanceTest extends DatabaseTest {
   @Entity(name = "Pet")
-  @Table(name = "`All Pets`")
   @SmartEntity
   abstract static class Pet {
     @Id @GeneratedValue Long id;
 
-    @Column(name = "`order`")
     String name;
   }
 
@@ -71,11 +71,14 @@ class InheritanceTest extends DatabaseTest {
 
   @Entity(name = "Taxi")
   static class Taxi extends Car {
+    @Column(unique = true)
     String licence;
+
     @ElementCollection Set<String> zones = new HashSet<>();
   }
 
   @Entity(name = "Garage")
+  @Table(name = "`All Garages`")
   @SmartEntity
   static class Garage {
     @Id @GeneratedValue Long id;
@@ -87,6 +90,42 @@ class InheritanceTest extends DatabaseTest {
 
     @ManyToOne(fetch = FetchType.LAZY)
     Pet guard;
+
+    @Column(name = "`order`", unique = true)
+    Integer rank;
+
+    @OneToMany(mappedBy = "garage", cascade = CascadeType.ALL)
+    List<Payment> payments = new ArrayList<>();
+  }
+
+  @Entity(name = "Payment")
+  @Inheritance(strategy = InheritanceType.TABLE_PER_CLASS)
+  @SmartEntity
+  static class Payment {
+    @Id @GeneratedSmartId SmartId id;
+    int amount;
+
+    @Column(unique = true)
+    String reference;
+
+    @ManyToOne Garage garage;
+  }
+
+  @Entity(name = "Tool")
+  @Inheritance(strategy = InheritanceType.JOINED)
+  @SmartEntity
+  static class Tool {
+    @Id @GeneratedValue Long id;
+  }
+
+  @Entity(name = "Drill")
+  static class Drill extends Tool {
+    int watts;
+  }
+
+  @Entity(name = "Cheque")
+  static class Cheque extends Payment {
+    String bank;
   }
 
   @Test
@@ -161,20 +200,84 @@ class InheritanceTest extends DatabaseTest {
   }
 
   @Test
-  void bulkStatementsAreRefusedOnEveryClass() {
-    save(new Taxi(), new Dog());
-    for (String hql :
-        List.of(
-            "delete from Vehicle",
-            "update Taxi set licence = 'x'",
-            "delete from Dog",
-            "update Cat set lives = 1",
-            "insert into Cat (lives) select 1 from Dog")) {
-      assertThat(failure(SmartIdException.class, em -> em.createQuery(hql).executeUpdate()))
-          .as(hql)
-          .hasMessageContaining("@SmartEntity");
+  void bulkStatementsReachEveryTableOfAHierarchy() {
+    Taxi taxi = new Taxi();
+    taxi.zones.add("north");
+    Dog dog = new Dog();
+    Cheque cheque = new Cheque();
+    save(taxi, new Car(), dog, new Cat(), cheque, new Payment());
+    Map<String, Integer> counts = new LinkedHashMap<>();
+    counts.put("update Taxi set licence = 'x', seats = 4", 1);
+    counts.put("update Dog set breed = 'collie' where name is null", 1);
+    counts.put("update Payment set amount = 5", 2);
+    counts.put("insert into Cat (lives) select 9 from Pet", 2);
+    counts.put("insert into Drill (watts) values (500)", 1);
+    counts.put("delete from Car where seats = 4", 1);
+    counts.put("delete from Dog", 1);
+    counts.put("delete from Payment p where type(p) = Cheque", 1);
+    counts.forEach(
+        (hql, count) ->
+            tx(em -> assertThat(em.createQuery(hql).executeUpdate()).as(hql).isEqualTo(count)));
+
+    for (Object entity : List.of(taxi, dog, cheque)) {
+      assertThat(versions(entity))
+          .hasSize(3)
+          .last()
+          .extracting(EntityVersion::status)
+          .isEqualTo(EntityVersion.Status.TRASHED);
     }
-    assertThat(unit.count("Vehicle")).isEqualTo(1);
+    assertThat(unit.count("smartid_history")).isEqualTo(6 + 4 + 3 + 3);
+    tx(
+        em ->
+            assertThat(smart(em).trash().restore(Taxi.class, taxi.id).zones)
+                .containsExactly("north"));
+  }
+
+  @Test
+  void aTablePerClassHasAMarkInEach() {
+    Garage garage = new Garage();
+    Cheque cheque = new Cheque();
+    cheque.garage = garage;
+    cheque.reference = "R1";
+    garage.payments.add(cheque);
+    SmartId id = save(garage, new Payment());
+    edit(Cheque.class, cheque.id, managed -> managed.bank = "AIB");
+    remove(id);
+    assertThat(query("from Payment")).hasSize(1);
+    assertThat(query("from Cheque")).isEmpty();
+
+    Cheque again = new Cheque();
+    again.reference = "R1";
+    save(again);
+    assertThat(
+            failure(RestoreConflictException.class, em -> smart(em).trash().restore(id)).blocker())
+        .isEqualTo(again.id);
+    remove(again.id);
+    tx(
+        em -> {
+          assertThat(smart(em).trash().list(Cheque.class)).hasSize(2);
+          assertThat(smart(em).trash().restore(Garage.class, id).payments)
+              .singleElement()
+              .isInstanceOf(Cheque.class);
+          assertThat(smart(em).history().at(Garage.class, id, 1).orElseThrow().payments)
+              .singleElement()
+              .hasFieldOrPropertyWithValue("bank", null);
+        });
+    assertThat(versions(cheque)).hasSize(4);
+  }
+
+  @Test
+  void aUniqueValueOfASubclassTableIsFreed() {
+    Taxi first = new Taxi();
+    Taxi second = new Taxi();
+    first.licence = "T1";
+    second.licence = "T1";
+    remove(save(first));
+    save(second);
+    assertThat(
+            failure(RestoreConflictException.class, em -> smart(em).trash().restore(first.id))
+                .blocker())
+        .isEqualTo(second.id);
   }
 
   @Test

@@ -36,7 +36,7 @@ import org.junit.jupiter.api.Test;
  * Transactions that meet, on real threads and connections, at each database's default isolation.
  */
 class RaceTest extends DatabaseTest {
-  private static final int THREADS = 8;
+  private static final int THREADS = 16;
 
   @Entity(name = "Card")
   @SmartEntity
@@ -89,18 +89,18 @@ class RaceTest extends DatabaseTest {
   }
 
   @Test
-  void writersOfOneEntityGetConsecutiveNumbers() {
-    SmartId id = save(new Card());
+  void writersOfTheSameFewEntitiesGetConsecutiveNumbers() {
+    List<SmartId> ids = List.of(save(new Card()), save(new Card()), save(new Card()));
     assertThat(
             race(
                 THREADS,
                 thread ->
-                    IntStream.range(0, 10)
+                    IntStream.range(0, 12)
                         .forEach(
                             round ->
                                 edit(
                                     Card.class,
-                                    id,
+                                    ids.get(round % 3),
                                     card -> {
                                       switch (thread % 3) {
                                         case 0 -> card.front = thread + "/" + round;
@@ -109,7 +109,7 @@ class RaceTest extends DatabaseTest {
                                       }
                                     }))))
         .isEmpty();
-    assertThat(versions(id)).hasSize(1 + THREADS * 10);
+    ids.forEach(id -> assertThat(versions(id)).hasSize(1 + THREADS * 4));
   }
 
   @Test
@@ -131,6 +131,41 @@ class RaceTest extends DatabaseTest {
                             })))
         .isEmpty();
     assertThat(unit.count("smartid_history")).isEqualTo(THREADS * 10 * 7);
+  }
+
+  @Test
+  void bulkUpdatesBesideInsertsAndEditsMissNoVersion() {
+    SmartId id = save(new Ticket());
+    assertThat(
+            race(
+                4,
+                thread ->
+                    IntStream.range(0, 15)
+                        .forEach(
+                            round -> {
+                              if (thread == 0) {
+                                tx(
+                                    em ->
+                                        em.createQuery("update Ticket set seat = :seat")
+                                            .setParameter("seat", "round " + round)
+                                            .executeUpdate());
+                              } else {
+                                save(new Ticket());
+                              }
+                            })))
+        .isEmpty();
+    assertThat(versions(id)).hasSize(16);
+  }
+
+  @Test
+  void aBulkStatementMeetsRowsThatCommittedAfterTheTransactionBegan() {
+    tx(
+        em -> {
+          assertThat(em.createQuery("from Ticket", Ticket.class).getResultList()).isEmpty();
+          save(new Ticket());
+          assertThat(em.createQuery("update Ticket set seat = '1A'").executeUpdate()).isEqualTo(1);
+        });
+    assertThat(unit.count("smartid_history")).isEqualTo(2);
   }
 
   @Test

@@ -15,30 +15,31 @@ import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.CascadeType;
+import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Embedded;
 import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
-import jakarta.persistence.Inheritance;
-import jakarta.persistence.InheritanceType;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.MappedSuperclass;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OrderColumn;
 import jakarta.persistence.Table;
-import java.sql.Blob;
-import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.hibernate.annotations.Any;
+import org.hibernate.annotations.AnyDiscriminatorValue;
+import org.hibernate.annotations.AnyKeyJavaClass;
 import org.hibernate.annotations.ColumnTransformer;
 import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.OnDeleteAction;
 import org.hibernate.annotations.SQLDelete;
 import org.hibernate.annotations.SoftDelete;
-import org.hibernate.annotations.TenantId;
 import org.junit.jupiter.api.Test;
 
 /** A wrong or unsupported mapping stops start-up, with the culprit and the remedy. */
@@ -103,11 +104,11 @@ class StartUpTest {
     @Entity(name = "Dated")
     @SmartEntity
     class Dated {
-      @Id LocalDate id;
+      @Id Double id;
     }
 
     @Embeddable
-    record Pair(Long a, Long b) {}
+    record Pair(Long a, Float b) {}
 
     @Entity(name = "Paired")
     @SmartEntity
@@ -152,13 +153,16 @@ class StartUpTest {
       @NotVersioned String password;
       @Versioned @NotVersioned String undecided;
       @Embedded Oauth oauth;
-      Blob scan;
-      @NotVersioned Blob photo;
+
+      @Any
+      @AnyKeyJavaClass(Long.class)
+      @JoinColumn(name = "subject_id")
+      @Column(name = "subject_type")
+      @AnyDiscriminatorValue(discriminator = "L", entity = Login.class)
+      Object subject;
 
       @ColumnTransformer(read = "lower(shouted)")
       String shouted;
-
-      @TenantId String tenant;
 
       @Column(name = "smartid_version")
       Long counter;
@@ -176,14 +180,6 @@ class StartUpTest {
     @SoftDelete
     class Soft extends Keyed {}
 
-    @Entity(name = "Shape")
-    @SmartEntity
-    @Inheritance(strategy = InheritanceType.TABLE_PER_CLASS)
-    class Shape extends Keyed {}
-
-    @Entity(name = "Circle")
-    class Circle extends Shape {}
-
     @Entity(name = "Shadow")
     @Table(name = "Custom")
     class Shadow extends Keyed {}
@@ -196,6 +192,10 @@ class StartUpTest {
       @Column(unique = true)
       String code;
 
+      @ElementCollection
+      @CollectionTable(joinColumns = @JoinColumn(referencedColumnName = "code"))
+      Set<String> coded;
+
       @OneToMany(mappedBy = "owner", orphanRemoval = true)
       List<Plain> orphans;
 
@@ -206,7 +206,7 @@ class StartUpTest {
       @OneToMany
       @JoinColumn(name = "boss")
       @OrderColumn
-      List<Owner> ranked;
+      Owner[] ranked;
 
       @ManyToOne
       @OnDelete(action = OnDeleteAction.CASCADE)
@@ -220,10 +220,6 @@ class StartUpTest {
     class Plain extends Keyed {
       @ManyToOne(cascade = CascadeType.ALL)
       Owner owner;
-
-      @ManyToOne
-      @JoinColumn(referencedColumnName = "code")
-      Owner coded;
     }
   }
 
@@ -262,8 +258,8 @@ class StartUpTest {
         "Forgotten.id: .*Add @SmartEntity",
         "Numeric1.id: is a Long",
         "Numeric1.other: .*is not the id",
-        "Dated.id: is a LocalDate",
-        "Paired: has a composite id",
+        "Dated.id: has an id that cannot be written",
+        "Paired.id: has an id that cannot be written",
         "Reply.id: first and second .*via",
         "Quote.id: via names 'nothing'",
         "Quote.id: has both");
@@ -278,9 +274,8 @@ class StartUpTest {
         "Login.apiKey: is named like a secret",
         "Login.oauth.refreshToken: is named like a secret",
         "Login.undecided: has both",
-        "Login.scan: holds a Blob",
+        "Login.subject: is an @Any",
         "Login.shouted: has @ColumnTransformer",
-        "Login.tenant: has @TenantId",
         "Login: maps the column smartid_version");
   }
 
@@ -290,7 +285,6 @@ class StartUpTest {
         Deletes.class,
         "Custom: has @SQLDelete",
         "Soft: has Hibernate's @SoftDelete",
-        "Shape: uses TABLE_PER_CLASS",
         "Shadow: maps the table of Custom");
   }
 
@@ -301,9 +295,9 @@ class StartUpTest {
         "Owner.orphans: cascades remove .*Add @SmartEntity to Plain",
         "Plain.owner: cascades remove .*Add @SmartEntity to Plain",
         "Owner.held: .*Add @SmartEntity to Plain",
-        "Owner.ranked: .*@OrderBy",
+        "Owner.ranked: is an array",
         "Owner.landlord: has @OnDelete",
-        "Plain.coded: joins on another column");
+        "Owner.coded: joins on another column");
   }
 
   @Test
@@ -328,6 +322,11 @@ class StartUpTest {
         .singleElement()
         .asString()
         .contains("JTA");
+    assertThat(
+            faults(model, Map.of("smartid.listeners", "no.such.Listener", "smartid.upgrades", 7)))
+        .satisfiesExactly(
+            listeners -> assertThat(listeners).contains("smartid.listeners", "no.such.Listener"),
+            upgrades -> assertThat(upgrades).contains("DocumentUpgrade"));
   }
 
   @Test

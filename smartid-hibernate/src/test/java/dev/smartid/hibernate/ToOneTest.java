@@ -5,6 +5,7 @@ import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.ReferencedException;
+import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.GeneratedSmartId;
@@ -42,6 +43,18 @@ class ToOneTest extends DatabaseTest {
     Desk desk;
 
     @ManyToOne Country country;
+
+    @OneToOne(mappedBy = "person", cascade = CascadeType.ALL, orphanRemoval = true)
+    Badge badge;
+  }
+
+  @Entity(name = "Badge")
+  @SmartEntity
+  static class Badge {
+    @Id @GeneratedValue Long id;
+
+    @OneToOne(optional = false)
+    Person person;
   }
 
   @Entity(name = "Passport")
@@ -146,6 +159,37 @@ class ToOneTest extends DatabaseTest {
         em ->
             assertThat(smart(em).history().at(Person.class, id, 1).orElseThrow().desk.id)
                 .isEqualTo(person.desk.id));
+  }
+
+  @Test
+  void aChildThatHoldsTheKeyCanBeReplacedAgainAndAgain() {
+    Person person = person();
+    SmartId id = save(person);
+    for (int round = 0; round < 2; round++) {
+      edit(
+          Person.class,
+          id,
+          managed -> {
+            managed.badge = new Badge();
+            managed.badge.person = managed;
+          });
+    }
+    Long newest = (Long) query("select id from Badge").get(0);
+    assertThat(query("select p.badge.id from Person p")).isEqualTo(List.of(newest));
+    tx(em -> assertThat(em.find(Person.class, person.id).badge.id).isEqualTo(newest));
+    tx(
+        em ->
+            assertThat(em.createQuery("from Person", Person.class).getSingleResult().badge.id)
+                .isEqualTo(newest));
+    tx(
+        em -> {
+          TrashEntry<Badge> old = smart(em).trash().list(Badge.class).get(0);
+          assertThat(old.entity().person.badge.id).isEqualTo(newest);
+          assertThat(
+                  causeOf(RestoreConflictException.class, () -> smart(em).trash().restore(old.id()))
+                      .blocker())
+              .isEqualTo(SmartId.of("badge", newest));
+        });
   }
 
   @Test

@@ -22,9 +22,17 @@ import jakarta.persistence.Id;
 import jakarta.persistence.Lob;
 import jakarta.persistence.TemporalType;
 import jakarta.persistence.Version;
+import java.io.Serializable;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.sql.Blob;
+import java.sql.Clob;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Time;
+import java.sql.Types;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -41,10 +49,19 @@ import java.util.Date;
 import java.util.GregorianCalendar;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.hibernate.annotations.ColumnDefault;
 import org.hibernate.annotations.Formula;
+import org.hibernate.annotations.JdbcTypeCode;
 import org.hibernate.annotations.UpdateTimestamp;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.SqlTypes;
+import org.hibernate.type.descriptor.java.BlobJavaType;
+import org.hibernate.type.descriptor.java.ClobJavaType;
+import org.hibernate.usertype.UserType;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -161,6 +178,131 @@ class ValueTest extends DatabaseTest {
     String stage;
   }
 
+  /** Stores text as bytes that do not show it. */
+  public static class Scrambled implements UserType<String> {
+    @Override
+    public int getSqlType() {
+      return Types.VARBINARY;
+    }
+
+    @Override
+    public Class<String> returnedClass() {
+      return String.class;
+    }
+
+    @Override
+    public String nullSafeGet(
+        ResultSet row, int position, SharedSessionContractImplementor session, Object owner)
+        throws SQLException {
+      byte[] stored = row.getBytes(position);
+      return row.wasNull() ? null : new String(flip(stored), StandardCharsets.UTF_8);
+    }
+
+    @Override
+    public void nullSafeSet(
+        PreparedStatement statement,
+        String value,
+        int position,
+        SharedSessionContractImplementor session)
+        throws SQLException {
+      statement.setBytes(
+          position, value == null ? null : flip(value.getBytes(StandardCharsets.UTF_8)));
+    }
+
+    private static byte[] flip(byte[] bytes) {
+      byte[] flipped = bytes.clone();
+      IntStream.range(0, bytes.length).forEach(i -> flipped[i] = (byte) ~bytes[i]);
+      return flipped;
+    }
+
+    @Override
+    public boolean equals(String first, String second) {
+      return Objects.equals(first, second);
+    }
+
+    @Override
+    public int hashCode(String value) {
+      return value.hashCode();
+    }
+
+    @Override
+    public String deepCopy(String value) {
+      return value;
+    }
+
+    @Override
+    public boolean isMutable() {
+      return false;
+    }
+
+    @Override
+    public Serializable disassemble(String value) {
+      return value;
+    }
+
+    @Override
+    public String assemble(Serializable cached, Object owner) {
+      return (String) cached;
+    }
+  }
+
+  @Entity(name = "Attachment")
+  @SmartEntity
+  static class Attachment {
+    @Id @GeneratedSmartId SmartId id;
+
+    @JdbcTypeCode(SqlTypes.JSON)
+    Map<String, Object> attributes;
+
+    @JdbcTypeCode(SqlTypes.JSON)
+    List<String> tags;
+
+    @org.hibernate.annotations.Type(Scrambled.class)
+    String note;
+
+    @Lob byte[] thumbnail;
+    Blob content;
+    Clob transcript;
+  }
+
+  @Test
+  void jsonLobsAndUserTypesAreKeptAsTheRowHasThem() throws SQLException {
+    Attachment attachment = new Attachment();
+    attachment.attributes = Map.of("pages", 3, "title", "\"Zoë\"", "more", List.of(Map.of()));
+    attachment.tags = List.of("b", "a");
+
+    attachment.note = "attack";
+    attachment.thumbnail = new byte[] {1, 2};
+    attachment.content =
+        get(
+            em ->
+                BlobJavaType.INSTANCE.wrap(
+                    new byte[] {0, -1}, em.unwrap(SharedSessionContractImplementor.class)));
+    attachment.transcript = ClobJavaType.INSTANCE.fromString("said");
+    SmartId id = save(attachment);
+    edit(
+        Attachment.class,
+        id,
+        managed -> {
+          managed.attributes = Map.of();
+
+          managed.note = null;
+          managed.content = null;
+          managed.transcript = null;
+        });
+
+    assertThat(versions(id).get(0).json()).doesNotContain("attack");
+    Attachment old = get(em -> smart(em).history().at(Attachment.class, id, 1).orElseThrow());
+    assertThat(old.attributes).isEqualTo(attachment.attributes);
+
+    assertThat(old.note).isEqualTo("attack");
+    assertThat(old.content.getBytes(1, 2)).containsExactly(0, -1);
+    assertThat(old.transcript.getSubString(1, 4)).isEqualTo("said");
+
+    tx(em -> smart(em).history().revert(Attachment.class, id, 1));
+    assertThat(versions(id).get(2).json()).isEqualTo(versions(id).get(0).json());
+  }
+
   @Entity(name = "Draft")
   @SmartEntity
   static class Draft {
@@ -221,7 +363,7 @@ class ValueTest extends DatabaseTest {
             "\"ordinal\":\"LARGE\"",
             "\"ratio\":0.1",
             "\"resetToken\":\"kept\"",
-            "\"words\":[\"b\",\"a\"]")
+            "\"numbers\":[2,1]")
         .doesNotContain("derived");
   }
 

@@ -1,10 +1,13 @@
 package dev.smartid.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.VerifyReport;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import java.util.Arrays;
@@ -60,6 +63,7 @@ public abstract class DatabaseTest {
   void checkAndWipe() {
     try {
       unit.run(em -> new HistoryInvariant(em).check());
+      assertThat(SmartMaintenance.of(unit.factory()).verify()).matches(VerifyReport::isClean);
     } finally {
       unit.wipe(database);
       unit.factory().getCache().evictAll();

@@ -18,6 +18,8 @@ import jakarta.persistence.metamodel.EntityType;
 import jakarta.persistence.metamodel.ManagedType;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
+import java.sql.Blob;
+import java.sql.Clob;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -114,13 +116,20 @@ final class HistoryInvariant {
               .map(entry -> entry.getKey() + "=" + comparable(entry.getValue()))
               .toList());
     }
+    if (value instanceof Blob || value instanceof Clob) {
+      return "a handle";
+    }
     if (value == null || value.getClass().isArray()) {
       return Arrays.deepToString(new Object[] {value});
     }
     if (Hibernate.getClass(value).isAnnotationPresent(Entity.class)) {
       return em.getEntityManagerFactory().getPersistenceUnitUtil().getIdentifier(value);
     }
-    return value.getClass().isAnnotationPresent(Embeddable.class) ? describe(value) : value;
+    if (!value.getClass().isAnnotationPresent(Embeddable.class)) {
+      return value;
+    }
+    Map<String, Object> parts = describe(value); // null if only its unversioned parts are set
+    return parts.values().stream().allMatch(comparable(null)::equals) ? comparable(null) : parts;
   }
 
   private static boolean has(Attribute<?, ?> attribute, Class<? extends Annotation> annotation) {
