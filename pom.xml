@@ -22,6 +22,7 @@
   <modules>
     <module>smartid-hibernate</module>
     <module>samples/quickstart</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
@@ -177,6 +178,11 @@
         <plugin>
           <artifactId>maven-deploy-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>exec-maven-plugin</artifactId>
+          <version>3.6.4</version>
         </plugin>
         <plugin>
           <artifactId>maven-site-plugin</artifactId>
