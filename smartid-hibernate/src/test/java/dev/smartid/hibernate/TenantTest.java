@@ -5,14 +5,18 @@ import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.HistoryUnavailableException;
+import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.annotations.TenantId;
@@ -32,6 +36,11 @@ class TenantTest extends DatabaseTest {
     @Id @GeneratedSmartId SmartId id;
     @TenantId String tenant;
     String title;
+
+    @Column(unique = true)
+    String code;
+
+    @ManyToOne Ledger next;
   }
 
   @Entity(name = "Cover")
@@ -75,6 +84,40 @@ class TenantTest extends DatabaseTest {
   @AfterEach
   void seeEverything() {
     tenant = ROOT;
+  }
+
+  @Test
+  void anErrorOverAUniqueValueNamesNoEntityOfAnotherTenant() {
+    tenant = "a";
+    Ledger referrer = new Ledger();
+    referrer.next = coded("kept");
+    SmartId kept = save(referrer.next);
+    save(referrer);
+    SmartId freed = save(coded("freed"));
+    remove(kept);
+    remove(freed);
+
+    tenant = "b";
+    TrashedException refusal = failure(TrashedException.class, em -> em.persist(coded("kept")));
+    assertThat(refusal)
+        .hasMessageContaining("another tenant")
+        .hasMessageNotContainingAny(kept.toString(), referrer.id.toString());
+    assertThat(refusal.id()).isNotEqualTo(kept);
+    SmartId taker = save(coded("freed"));
+
+    tenant = "a";
+    RestoreConflictException conflict =
+        causeOf(RestoreConflictException.class, () -> restore(freed));
+    assertThat(conflict)
+        .hasMessageContaining("another tenant")
+        .hasMessageNotContaining(taker.toString());
+    assertThat(conflict.blocker()).isEqualTo(freed);
+  }
+
+  private static Ledger coded(String code) {
+    Ledger ledger = new Ledger();
+    ledger.code = code;
+    return ledger;
   }
 
   @Test

@@ -24,6 +24,7 @@ import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.TransactionRequiredException;
 import java.util.List;
+import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 
 /** Removing, restoring, replacing and listing. */
@@ -175,6 +176,34 @@ class TrashTest extends DatabaseTest {
           line.order.lines.add(line);
         });
     tx(em -> assertThat(em.find(Order.class, to.id).products()).containsExactly("a"));
+  }
+
+  @Test
+  void aRemovedEntityLeavesTheSessionAsJpaSays() {
+    Customer ann = customer("Ann");
+    Invoice invoice = invoice(ann, 10);
+    SmartId id = save(ann, invoice);
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      em.getTransaction().begin();
+      Customer removed = em.find(Customer.class, ann.id);
+      em.remove(removed);
+      assertThat(em.contains(removed)).isFalse();
+      Invoice referring = em.find(Invoice.class, invoice.id);
+      assertThat(referring.payer).isSameAs(removed);
+      assertThat(em.unwrap(Session.class).isDirty()).isTrue();
+      assertThat(em.createQuery("from Message", Message.class).getResultList()).isEmpty();
+      assertThat(em.contains(removed)).isFalse();
+      em.flush();
+      referring.total = 11;
+      em.getTransaction().commit();
+      assertThat(em.contains(removed)).isFalse();
+
+      restore(id);
+      em.getTransaction().begin();
+      em.find(Customer.class, ann.id).name = "Anna";
+      em.getTransaction().commit();
+    }
+    assertThat(query("select payer.name from Invoice where total = 11")).isEqualTo(List.of("Anna"));
   }
 
   @Test

@@ -86,7 +86,7 @@ class ManualExamplesTest extends DatabaseTest {
 
           assertThat(em.find(Customer.class, 7L)).isNull();
           assertThat(em.find(Invoice.class, 1L).customer.name).isEqualTo("Ann");
-          assertThat(em.contains(customer)).isTrue();
+          assertThat(em.contains(customer)).isFalse();
         });
   }
 

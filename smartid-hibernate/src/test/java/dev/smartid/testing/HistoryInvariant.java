@@ -14,8 +14,10 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.OneToOne;
 import jakarta.persistence.Version;
 import jakarta.persistence.metamodel.Attribute;
+import jakarta.persistence.metamodel.EmbeddableType;
 import jakarta.persistence.metamodel.EntityType;
 import jakarta.persistence.metamodel.ManagedType;
+import jakarta.persistence.metamodel.PluralAttribute;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.sql.Blob;
@@ -83,13 +85,22 @@ final class HistoryInvariant {
     assertThat(describe(copy)).as("last version of %s", id).isEqualTo(describe(row));
   }
 
+  private static boolean hasUnversioned(ManagedType<?> type) {
+    return type.getAttributes().stream()
+        .anyMatch(
+            attribute ->
+                has(attribute, NotVersioned.class)
+                    || (attribute instanceof PluralAttribute<?, ?, ?> plural
+                        && plural.getElementType() instanceof EmbeddableType<?> element
+                        && hasUnversioned(element)));
+  }
+
   /**
    * The versioned values of an entity or embeddable, but for entity collections and inverse sides.
    */
   private Map<String, Object> describe(Object instance) {
     ManagedType<?> type = em.getMetamodel().managedType(instance.getClass());
-    boolean hasUnversioned =
-        type.getAttributes().stream().anyMatch(attribute -> has(attribute, NotVersioned.class));
+    boolean hasUnversioned = hasUnversioned(type);
     Map<String, Object> values = new TreeMap<>();
     for (Attribute<?, ?> attribute : type.getAttributes()) {
       boolean bookkeeping = has(attribute, Version.class) || has(attribute, UpdateTimestamp.class);

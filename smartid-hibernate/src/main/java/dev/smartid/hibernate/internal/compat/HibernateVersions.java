@@ -7,6 +7,8 @@ import java.lang.reflect.Method;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.event.spi.FlushEvent;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.metamodel.spi.ValueAccess;
@@ -22,7 +24,8 @@ public final class HibernateVersions {
           .filter(method -> method.getName().equals("instantiate"))
           .findFirst()
           .orElseThrow();
-  private static final Method STATEMENT = statementAccessor();
+  private static final Method STATEMENT = accessor(BaseSqmToSqlAstConverter.class, "getStatement");
+  private static final Method SESSION = accessor(FlushEvent.class.getSuperclass(), "getSession");
 
   private HibernateVersions() {}
 
@@ -43,9 +46,18 @@ public final class HibernateVersions {
         : null;
   }
 
-  private static Method statementAccessor() {
+  /** The session of an event. Events have another superclass in Hibernate 6.6. */
+  public static @Nullable EventSource sessionOf(@Nullable Object event) {
+    return event != null
+            && SESSION.getDeclaringClass().isInstance(event)
+            && invoke(SESSION, event) instanceof EventSource session
+        ? session
+        : null;
+  }
+
+  private static Method accessor(Class<?> owner, String name) {
     try {
-      Method method = BaseSqmToSqlAstConverter.class.getDeclaredMethod("getStatement");
+      Method method = owner.getDeclaredMethod(name);
       method.setAccessible(true);
       return method;
     } catch (NoSuchMethodException e) {

@@ -36,11 +36,10 @@ public final class CollectionJournal {
             journal.isFirstCollectionWrite() ? ownersDue(session, owner) : List.of(owner), true);
       }
       journal.touchOf(owner).expectsLive = true;
-    } else if (!versions.isVersionedByMembers(collection)) {
-      Touch touch = journal.existingTouch(owner);
-      if (touch != null) {
-        touch.changedUnversioned = true;
-      }
+    }
+    Touch touch = journal.existingTouch(owner);
+    if (touch != null && !versions.isVersionedByMembers(collection)) {
+      touch.changedUnversioned = true; // the collection, or a part of its elements, may be left out
     }
   }
 
@@ -70,6 +69,11 @@ public final class CollectionJournal {
               .toList(),
           true);
     }
+  }
+
+  /** A trashed owner is about to lose links. */
+  public void unlinking(SharedSessionContractImplementor session, RowRef owner) {
+    versions.journal(session).claim(List.of(owner), true);
   }
 
   /** Whether the transaction has inserted a row since the journal was last written. */

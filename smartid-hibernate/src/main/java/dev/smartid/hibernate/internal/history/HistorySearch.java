@@ -24,7 +24,6 @@ import java.util.function.Consumer;
 
 /** The queries of the history table that look across entities. */
 public final class HistorySearch {
-  private static final String[] BY_TIME = {"changed_at", "entity_id", "version_number"};
 
   private final HistoryTable table;
 
@@ -34,7 +33,7 @@ public final class HistorySearch {
 
   List<StoredVersion> matching(VersionQuery query, Paging paging) {
     if (query.type() == null || query.change() != null) {
-      return table.read(page(where(query), paging, BY_TIME));
+      return table.read(page(where(query), paging, table.byTime()));
     }
     // The index on the type has the status before the time, so each status is walked apart.
     Paging start =
@@ -48,10 +47,10 @@ public final class HistorySearch {
     Sql both = new Sql("select * from (");
     for (EntityVersion.Status status : EntityVersion.Status.values()) {
       both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
-          .add(page(where(query).add(" and status = ?", name(status)), start, BY_TIME))
+          .add(page(where(query).add(" and status = ?", name(status)), start, table.byTime()))
           .add(")");
     }
-    return table.read(page(both.add(") v"), paging, BY_TIME));
+    return table.read(page(both.add(") v"), paging, table.byTime()));
   }
 
   private Sql where(VersionQuery query) {

@@ -21,6 +21,8 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -123,6 +125,11 @@ public final class HistoryTable {
   Map<SmartId, StoredVersion> byNumber(Map<SmartId, Long> numbers, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
+      if (flavor.looksUpLaterally() && chunk.size() > 1) {
+        read(lateral(chunk, numbers::get, " and version_number = w.n limit 1"))
+            .forEach(stored -> found.put(stored.id(), stored));
+        continue;
+      }
       Sql sql = new Sql("");
       String union = "";
       for (Map.Entry<Long, List<SmartId>> group :
@@ -145,6 +152,13 @@ public final class HistoryTable {
 
   /** Reads the last version of each entity that has one. */
   Map<SmartId, StoredVersion> latest(List<SmartId> ids) {
+    if (flavor.looksUpLaterally()) {
+      return Sql.chunks(ids).stream()
+          .flatMap(
+              chunk ->
+                  read(lateral(chunk, id -> 0L, " order by version_number desc limit 1")).stream())
+          .collect(Collectors.toMap(StoredVersion::id, stored -> stored));
+    }
     Map<SmartId, Long> numbers = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
       query(
@@ -155,6 +169,19 @@ public final class HistoryTable {
           row -> numbers.put(SmartId.parse(row.getString(1)), row.getLong(2)));
     }
     return byNumber(numbers, RowLock.NONE);
+  }
+
+  /** One lookup for each id, which has its number as {@code w.n}. */
+  private Sql lateral(
+      List<SmartId> ids, Function<SmartId, @Nullable Long> numbers, String condition) {
+    return new Sql("select v.* from unnest(")
+        .add(
+            "?, ?) w (id, n)",
+            Sql.value(ids.stream().map(SmartId::toString).toArray(String[]::new)),
+            Sql.value(ids.stream().map(numbers).toArray(Long[]::new)))
+        .add(" cross join lateral (")
+        .add(select())
+        .add(" and entity_id = w.id" + condition + ") v");
   }
 
   List<StoredVersion> versions(SmartId id, Paging paging) {
@@ -171,11 +198,21 @@ public final class HistoryTable {
         .findFirst();
   }
 
-  /** H2 walks an index for an order only if the order names all its columns. */
+  /**
+   * H2 walks an index for an order only if the order names all its columns, and MariaDB only if it
+   * names none that is fixed.
+   */
   private Sql byKey(Sql sql, Paging paging) {
-    return tenants.size() == 1
+    return tenants.size() == 1 && flavor != SqlFlavor.MARIADB
         ? page(sql, paging, "entity_id", "tenant", "version_number")
         : page(sql, paging, "version_number");
+  }
+
+  /** The order of versions across entities, as the indexes have it. */
+  String[] byTime() {
+    return tenants.size() == 1
+        ? new String[] {"changed_at", "entity_id", "version_number"}
+        : new String[] {"changed_at", "entity_id", "tenant", "version_number"};
   }
 
   String name() {

@@ -140,8 +140,8 @@ public final class Journal implements TransactionLocal.Value {
     for (RowRef row : rows) {
       Touch touch = touchOf(row);
       touch.counted = true;
-      touch.created = inserted;
-      touch.changedUnversioned = changedUnversioned;
+      touch.created |= inserted;
+      touch.changedUnversioned |= changedUnversioned;
     }
     write();
   }

@@ -233,6 +233,15 @@ sealed interface Part {
       return HibernateVersions.instantiate(type, state, factory);
     }
 
+    /** Whether no part of it, however deep, is left out. */
+    boolean isWhole() {
+      return flatten()
+          .allMatch(
+              part ->
+                  !(part instanceof Embedded inner)
+                      || inner.members.size() == inner.type.getNumberOfAttributeMappings());
+    }
+
     Optional<Member> memberFor(AttributeMapping attribute) {
       return members.stream().filter(member -> member.attribute().equals(attribute)).findFirst();
     }

@@ -5,9 +5,12 @@ import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import jakarta.persistence.LockModeType;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -101,8 +104,10 @@ final class Reverter {
     List<?> entries =
         (json == null ? List.of() : (List<?>) json)
             .stream().filter(entry -> isPresent(many, entry)).toList();
+    IdentityHashMap<@Nullable Object, Object> kin = kin(many, entries, current);
     Object elements =
-        many.decode(entries, (element, value) -> valueOf(element, value, null, refills)).get();
+        many.decode(entries, (element, value) -> valueOf(element, value, kin.get(value), refills))
+            .get();
     if (current == null) {
       return elements;
     }
@@ -143,6 +148,65 @@ final class Reverter {
     return values.values().stream().allMatch(Objects::isNull)
         ? null
         : embedded.instantiate(values::get, session.getFactory());
+  }
+
+  /**
+   * For each old element, the present one whose unversioned parts it keeps: one with the same
+   * versioned parts or, failing that, the one under its key or at its position.
+   */
+  private IdentityHashMap<@Nullable Object, Object> kin(
+      Part.Many many, List<?> entries, @Nullable Object current) {
+    IdentityHashMap<@Nullable Object, Object> kin = new IdentityHashMap<>();
+    if (!(many.element() instanceof Part.Embedded embedded)
+        || current == null
+        || embedded.isWhole()) {
+      return kin;
+    }
+    Map<List<?>, Deque<Object>> byData = new HashMap<>();
+    (current instanceof Map<?, ?> map ? map.values() : (Collection<?>) current)
+        .stream()
+            .filter(Objects::nonNull)
+            .forEach(
+                element ->
+                    byData
+                        .computeIfAbsent(dataOf(embedded, element), data -> new ArrayDeque<>())
+                        .add(element));
+    for (int i = 0; i < entries.size(); i++) {
+      Object json = many.elementOf(entries.get(i));
+      Object match =
+          byData
+              .getOrDefault(
+                  dataOf(embedded, valueOf(embedded, json, null, new ArrayList<>())),
+                  new ArrayDeque<>())
+              .poll();
+      if (match == null && current instanceof Map<?, ?> map && many.index() != null) {
+        match =
+            map.get(
+                valueOf(
+                    many.index(),
+                    ((Map<?, ?>) entries.get(i)).get(Part.Many.KEY),
+                    null,
+                    new ArrayList<>()));
+      } else if (match == null
+          && current instanceof List<?> list
+          && many.index() != null
+          && list.size() == entries.size()) {
+        match = list.get(i);
+      }
+      if (json != null && match != null) {
+        kin.put(json, match);
+      }
+    }
+    return kin;
+  }
+
+  private static List<?> dataOf(Part.Embedded embedded, @Nullable Object value) {
+    List<@Nullable Object> data = new ArrayList<>();
+    for (Part.Member member : value == null ? List.<Part.Member>of() : embedded.members()) {
+      Object part = member.attribute().getValue(value);
+      data.add(member.part() instanceof Part.Embedded inner ? dataOf(inner, part) : part);
+    }
+    return data;
   }
 
   /** A trashed member stays in the trash, and keeps whatever link it has. */

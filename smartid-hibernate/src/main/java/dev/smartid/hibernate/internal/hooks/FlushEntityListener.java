@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.hooks;
 
+import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.SmartPersister;
@@ -22,6 +23,12 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
     } else {
       standard.onFlushEntity(event);
       if (event.hasDirtyProperties() && entry.isExistsInDatabase()) {
+        if (InstanceMarks.isTrashed(
+            runtime.get().model(),
+            event.getSession(),
+            event.getEntity())) { // a native query has loaded it
+          throw new TrashedException(runtime.get().model().rowOf(event.getEntity()).id());
+        }
         runtime
             .get()
             .trashing()

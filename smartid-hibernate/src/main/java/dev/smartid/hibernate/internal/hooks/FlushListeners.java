@@ -2,49 +2,67 @@ package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.compat.Decorators;
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import jakarta.persistence.OptimisticLockException;
+import java.util.Set;
 import org.hibernate.event.spi.AutoFlushEvent;
-import org.hibernate.event.spi.AutoFlushEventListener;
 import org.hibernate.event.spi.EventSource;
-import org.hibernate.event.spi.FlushEventListener;
+import org.jspecify.annotations.Nullable;
 
-/** Ends each flush: sets its marks, and writes versions if they are due. */
+/**
+ * Stands around whatever looks through a session for changes, and ends each flush with its marks
+ * and versions.
+ */
 final class FlushListeners {
+  /** The events in which Hibernate cascades over every entity. Not every version has each. */
+  static final Set<String> EVENTS = Set.of("flush", "auto-flush", "pre-flush", "dirty-check");
+
   private FlushListeners() {}
 
-  static FlushEventListener after(FlushEventListener standard, LazyRuntime runtime) {
-    return event -> flush(event.getSession(), runtime.get(), () -> standard.onFlush(event));
-  }
-
-  static AutoFlushEventListener afterAuto(AutoFlushEventListener standard, LazyRuntime runtime) {
+  static <T> T around(Class<T> type, T standard, LazyRuntime runtime) {
     return Decorators.around(
-        AutoFlushEventListener.class,
+        type,
         standard,
         (method, arguments, call) -> {
-          if (method.equals("onAutoFlush") && arguments[0] instanceof AutoFlushEvent event) {
-            flush(event.getSession(), runtime.get(), () -> standard.onAutoFlush(event));
-            return null;
+          Object subject = arguments.length == 1 ? arguments[0] : null;
+          EventSource session =
+              subject instanceof EventSource own ? own : HibernateVersions.sessionOf(subject);
+          if (session == null) {
+            return call.get();
           }
-          return call.get(); // Hibernate 6.6 has a second method
+          boolean nested =
+              session.getPersistenceContextInternal().isFlushing(); // by a query in a callback
+          try {
+            return runtime
+                .get()
+                .trashing()
+                .<@Nullable Object>whileFlushing(
+                    session,
+                    () -> {
+                      Object result = call.get();
+                      if (!nested
+                          && (subject instanceof AutoFlushEvent auto
+                              ? auto.isFlushRequired()
+                              : method.equals("onFlush"))) {
+                        finish(session, runtime.get());
+                      }
+                      return result;
+                    });
+          } catch (SmartIdException | OptimisticLockException e) {
+            session.markForRollbackOnly(); // a query does this only for Hibernate's own exceptions
+            throw e;
+          }
         });
   }
 
-  private static void flush(EventSource session, SmartRuntime runtime, Runnable standard) {
-    boolean nested =
-        session.getPersistenceContextInternal().isFlushing(); // by a query in a callback
-    try {
-      standard.run();
-      runtime.trashing().flushed(session);
-      Journal journal = runtime.versions().existingJournal(session);
-      if (journal != null && !nested) {
-        // A session on a borrowed connection flushes last at the commit, too late for the journal.
-        journal.flushed(session.getJdbcCoordinator().getJdbcSessionOwner() != session);
-      }
-    } catch (SmartIdException | OptimisticLockException e) {
-      session.markForRollbackOnly(); // a query does this only for Hibernate's own exceptions
-      throw e;
+  private static void finish(EventSource session, SmartRuntime runtime) {
+    runtime.trashing().flushed(session);
+    Journal journal = runtime.versions().existingJournal(session);
+    if (journal != null) {
+      // A session on a borrowed connection flushes last at the commit, too late for the journal.
+      journal.flushed(session.getJdbcCoordinator().getJdbcSessionOwner() != session);
     }
   }
 }

@@ -22,6 +22,12 @@ record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadE
   /** {@code find} and its relatives. References load under other load types. */
   @Override
   public void onLoad(LoadEvent event, LoadType type) {
+    if (InstanceMarks.isKnownTrashed(event.getResult())) {
+      // Hibernate notes the natural id once more, after the post-load event.
+      Object entity = Hibernate.unproxy(event.getResult());
+      NaturalIds.forget(
+          event.getSession(), event.getSession().getEntityPersister(null, entity), entity);
+    }
     if (type == GET
         && event.getResult() != null
         && Visibility.isHidden(runtime.get().model(), event.getSession(), event.getResult())) {

@@ -1,13 +1,17 @@
 package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.trash.OldCopies;
 import org.hibernate.Hibernate;
 import org.hibernate.event.spi.MergeContext;
 import org.hibernate.event.spi.MergeEvent;
 import org.hibernate.event.spi.MergeEventListener;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses to merge onto a trashed entity. A cascade that meets one leaves it as it is. */
+/**
+ * Refuses to merge onto a trashed entity. A cascade that brings an old copy of one leaves it as it
+ * is.
+ */
 record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     implements MergeEventListener {
   @Override
@@ -28,6 +32,9 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     }
     Object original = Hibernate.unproxy(event.getOriginal());
     if (!copies.containsKey(original)) {
+      if (!OldCopies.isOne(event.getSession(), original, copies.keySet())) {
+        throw NewRows.trashedId(runtime.get().model().rowOf(trashed));
+      }
       copies.put(original, trashed, true);
     }
     event.setResult(trashed);

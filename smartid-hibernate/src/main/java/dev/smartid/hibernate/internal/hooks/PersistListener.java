@@ -24,7 +24,9 @@ record PersistListener(PersistEventListener standard, LazyRuntime runtime)
     EventSource session = event.getSession();
     Loaded smart = Loaded.smart(session, event.getObject());
     if (smart == null) {
-      next.run();
+      if (!(cascaded && runtime.get().guards().isOnlyLeftBehind(session, event.getObject()))) {
+        next.run();
+      }
     } else if (runtime
         .get()
         .guards()

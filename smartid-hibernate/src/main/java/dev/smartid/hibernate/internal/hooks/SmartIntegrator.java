@@ -12,10 +12,9 @@ import org.hibernate.SessionFactoryObserver;
 import org.hibernate.boot.Metadata;
 import org.hibernate.boot.spi.BootstrapContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.hibernate.event.internal.DefaultAutoFlushEventListener;
+import org.hibernate.event.internal.AbstractFlushingEventListener;
 import org.hibernate.event.internal.DefaultDeleteEventListener;
 import org.hibernate.event.internal.DefaultFlushEntityEventListener;
-import org.hibernate.event.internal.DefaultFlushEventListener;
 import org.hibernate.event.internal.DefaultMergeEventListener;
 import org.hibernate.event.internal.DefaultPersistEventListener;
 import org.hibernate.event.service.spi.EventListenerGroup;
@@ -69,16 +68,9 @@ public final class SmartIntegrator implements Integrator {
         EventType.FLUSH_ENTITY,
         DefaultFlushEntityEventListener.class,
         standard -> new FlushEntityListener(standard, runtime));
-    decorate(
-        listeners,
-        EventType.FLUSH,
-        DefaultFlushEventListener.class,
-        standard -> FlushListeners.after(standard, runtime));
-    decorate(
-        listeners,
-        EventType.AUTO_FLUSH,
-        DefaultAutoFlushEventListener.class,
-        standard -> FlushListeners.afterAuto(standard, runtime));
+    EventType.values().stream()
+        .filter(event -> FlushListeners.EVENTS.contains(event.eventName()))
+        .forEach(event -> surroundFlush(listeners, event, runtime));
     LoadListener loads = new LoadListener(runtime);
     listeners.getEventListenerGroup(EventType.LOAD).appendListener(loads);
     listeners.getEventListenerGroup(EventType.POST_LOAD).prependListener(loads);
@@ -97,6 +89,31 @@ public final class SmartIntegrator implements Integrator {
   public void disintegrate(
       SessionFactoryImplementor factory, SessionFactoryServiceRegistry services) {}
 
+  private static <T> void surroundFlush(
+      EventListenerRegistry listeners, EventType<T> event, LazyRuntime runtime) {
+    EventListenerGroup<T> group = listeners.getEventListenerGroup(event);
+    List<T> present = takeAll(group);
+    present.forEach(
+        listener ->
+            group.appendListener(
+                listener instanceof AbstractFlushingEventListener
+                    ? FlushListeners.around(event.baseListenerInterface(), listener, runtime)
+                    : listener));
+    if (event == EventType.FLUSH
+        && present.stream().noneMatch(AbstractFlushingEventListener.class::isInstance)) {
+      throw new MappingRefusedException(
+          List.of(
+              "The 'flush' event needs its DefaultFlushEventListener. Append custom listeners instead of replacing it."));
+    }
+  }
+
+  private static <T> List<T> takeAll(EventListenerGroup<T> group) {
+    List<T> present = new ArrayList<>();
+    group.listeners().forEach(present::add);
+    group.clearListeners();
+    return present;
+  }
+
   /** Wraps Hibernate's own listener for an event, and leaves the application's where they are. */
   private static <T> void decorate(
       EventListenerRegistry listeners,
@@ -104,15 +121,13 @@ public final class SmartIntegrator implements Integrator {
       Class<?> standard,
       UnaryOperator<T> decorator) {
     EventListenerGroup<T> group = listeners.getEventListenerGroup(event);
-    List<T> present = new ArrayList<>();
-    group.listeners().forEach(present::add);
+    List<T> present = takeAll(group);
     if (present.stream().filter(standard::isInstance).count() != 1) {
       throw new MappingRefusedException(
           List.of(
               "The '%s' event needs exactly one %s. Append custom listeners instead of replacing it."
                   .formatted(event.eventName(), standard.getSimpleName())));
     }
-    group.clearListeners();
     present.forEach(
         listener ->
             group.appendListener(

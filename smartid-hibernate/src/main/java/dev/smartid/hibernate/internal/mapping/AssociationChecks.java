@@ -89,7 +89,7 @@ final class AssociationChecks {
               || collection.getCustomSQLDeleteAll() != null
               || site.has(SoftDelete.class),
           path,
-          "has @SQLRestriction, @SQLDelete or @SoftDelete, which hides rows from the history. Remove it.");
+          "has @SQLRestriction, @SQLDelete or @SoftDelete, on the attribute or on the class of its members, which hides rows from the history. Remove it, or map the collection with mappedBy.");
       faults.addIf(
           site.versioned() && !collection.isOneToMany() && isWrittenElsewhere(collection),
           path,

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import jakarta.persistence.OptimisticLockException;
-import org.hibernate.StaleObjectStateException;
+import org.hibernate.StaleStateException;
 
 /** Reports a lost race as JPA does, so that the application's retry logic takes it. */
 public final class Conflicts {
@@ -9,7 +9,6 @@ public final class Conflicts {
 
   public static OptimisticLockException stale(RowRef row, String what) {
     return new OptimisticLockException(
-        row + " " + what + ".",
-        new StaleObjectStateException(row.type().persister().getEntityName(), row.id()));
+        row + " " + what + ".", new StaleStateException(row + " " + what + "."));
   }
 }

@@ -44,7 +44,7 @@ public final class SmartRuntime implements Service {
     ids = new IdRules(model);
     versions = new Versions(model, settings.clock(), settings.upgrades(), settings.listeners());
     trashing = new Trashing(model, versions);
-    guards = new WriteGuards(model);
+    guards = new WriteGuards(trashing);
     newRows = new TransactionLocal<>(session -> new NewRows(built));
   }
 

@@ -164,6 +164,15 @@ public enum SqlFlavor {
     return false;
   }
 
+  /**
+   * Whether to look up many keys by a lateral join. PostgreSQL answers a list of values for the
+   * first column of an index by scanning the table, until it has statistics, which a first big load
+   * lacks.
+   */
+  public boolean looksUpLaterally() {
+    return this == POSTGRESQL;
+  }
+
   /** Follows a table in a locking select by key, where a scan would lock unrelated rows. */
   public String primaryKeyHint() {
     return "";

@@ -15,8 +15,11 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -135,18 +138,22 @@ public final class CollectionWrites {
     if (!admit(session, id)) {
       return;
     }
+    refuseDeparted(session, collection);
     if (links == null || (persister.isInverse() && !isRewritten())) {
       standard.accept(collection);
       return;
     }
     boolean newOwner = all && ownerType != null && journal.isNew(session, ownerType.rowOf(id));
-    if (isRewritten() && !(newOwner && isFirstWrite(session, collection))) {
+    if (isRewritten()
+        && !(newOwner
+            && collection.getRole() == null)) { // without a role, it has never been written
       rewrite(session, id, collection, links);
       return;
     }
     List<Object> added = added(collection, all);
-    journal.relinking(
-        session, links.association(), added.stream().map(model::rowOf).toList(), true);
+    List<RowRef> rows = added.stream().map(model::rowOf).toList();
+    journal.relinking(session, links.association(), rows, true);
+    links.takeFromTrashedOwners(session, keyOf(id), rows);
     if (links.association().kind() == Association.Kind.JOIN_COLUMN
         || (!(session instanceof StatelessSession)
             && added.stream().allMatch(CollectionWrites::isKnownLive))) {
@@ -181,12 +188,52 @@ public final class CollectionWrites {
    */
   public void addingUnloaded(
       SharedSessionContractImplementor session, PersistentCollection<?> collection) {
+    if (association != null && association.cascadesRemove()) {
+      collection
+          .queuedAdditionIterator()
+          .forEachRemaining(member -> refuseDeparted(session, member));
+    }
     if (association != null && isRewritten()) {
       List<RowRef> added = new ArrayList<>();
       collection
           .queuedAdditionIterator()
           .forEachRemaining(member -> added.add(model.rowOf(member)));
       journal.relinking(session, association, added, true);
+    }
+  }
+
+  /**
+   * A child cannot move once its removal has been flushed. Going on would leave it in the trash,
+   * unnoticed.
+   */
+  private void refuseDeparted(
+      SharedSessionContractImplementor session, PersistentCollection<?> collection) {
+    if (association == null
+        || !association.cascadesRemove()
+        || InstanceMarks.isKnownTrashed(collection.getOwner())) {
+      return;
+    }
+    Set<Object> before = Collections.newSetFromMap(new IdentityHashMap<>());
+    if (collection.getRole() != null) { // without a role, it has never been written
+      before.addAll(Snapshots.elementsOf(collection));
+    }
+    collection
+        .entries(persister)
+        .forEachRemaining(
+            entry -> {
+              if (entry != null && !before.contains(collection.getElement(entry))) {
+                refuseDeparted(session, collection.getElement(entry));
+              }
+            });
+  }
+
+  private void refuseDeparted(SharedSessionContractImplementor session, Object member) {
+    if (trashing.hasDeparted(session, member)) {
+      RowRef row = model.rowOf(member);
+      throw new TrashedException(
+          row.id(),
+          "%s cannot join %s, as a flush has put it in the trash. Move it before the flush, or restore it first."
+              .formatted(row, requireNonNull(association).name()));
     }
   }
 
@@ -201,15 +248,6 @@ public final class CollectionWrites {
             && CollectionIndex.storedBy(persister.getAttributeMapping()) == null);
   }
 
-  private static boolean isFirstWrite(
-      SharedSessionContractImplementor session, PersistentCollection<?> collection) {
-    EntityEntry owner =
-        collection.getOwner() == null
-            ? null
-            : session.getPersistenceContextInternal().getEntry(collection.getOwner());
-    return owner != null && collection.getRole() == null;
-  }
-
   private void rewrite(
       SharedSessionContractImplementor session,
       Object id,
@@ -219,11 +257,24 @@ public final class CollectionWrites {
     List<Links.Link> shown = links.of(collection);
     Set<RowRef> members = shown.stream().map(Links.Link::member).collect(toSet());
     members.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
+    // What the session has never seen stays too: another transaction's, or what a restriction
+    // hides.
+    Set<RowRef> seen =
+        Snapshots.elementsOf(collection).stream()
+            .filter(Objects::nonNull)
+            .map(model::rowOf)
+            .collect(toSet());
     List<Links.Link> hidden =
         present.stream()
-            .filter(link -> link.trashed() && !members.contains(link.member()))
+            .filter(
+                link ->
+                    !members.contains(link.member())
+                        && (link.trashed() || !seen.contains(link.member())))
             .toList();
-    hidden.forEach(link -> release(session, id, link.member()));
+    hidden.stream()
+        .filter(Links.Link::trashed)
+        .forEach(link -> release(session, id, link.member()));
+    links.takeFromTrashedOwners(session, keyOf(id), members);
     links.write(session, keyOf(id), present, links.merge(shown, hidden));
   }
 

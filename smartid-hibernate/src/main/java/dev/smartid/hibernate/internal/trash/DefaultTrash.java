@@ -59,11 +59,12 @@ public final class DefaultTrash implements Trash {
   public <T> T restore(Class<T> type, SmartId id) {
     model
         .rowOf(id)
-        .map(row -> row.load(session))
-        .map(Hibernate::unproxy)
-        .filter(entity -> !type.isInstance(entity))
+        .filter(
+            row ->
+                !type.isAssignableFrom(row.type().persister().getMappedClass())
+                    && !type.isInstance(Hibernate.unproxy(row.load(session))))
         .ifPresent(
-            entity -> {
+            row -> {
               throw new UnknownIdException(
                   id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
             });
@@ -75,11 +76,16 @@ public final class DefaultTrash implements Trash {
   public <T> T replace(T entity) {
     RowRef row = model.rowOf(entity);
     WritePaths.requireTransaction(session, "Replacing " + row);
-    if (session.contains(entity) && InstanceMarks.isTrashed(model, session, entity)) {
-      if (isRemovalPending(row)) {
-        session.flush();
-      }
-      session.detach(entity); // its fields are the new state, which no flush or refresh may touch
+    Object instance = Hibernate.unproxy(entity);
+    if (isRemovalPending(row)) {
+      session.flush();
+    }
+    // If it is the trashed instance itself, its fields are the new state, which no flush or refresh
+    // may touch.
+    if (trashing.hasDeparted(session, instance)) {
+      trashing.removals(session).departed.take(row);
+    } else if (session.contains(entity) && InstanceMarks.isTrashed(model, session, entity)) {
+      session.detach(entity);
     }
     RowState state = lock(row);
     if (!state.isTrashed()) {
@@ -144,7 +150,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public <R extends @Nullable Object> R include(Supplier<R> work) {
-    return Visibility.include(session, work);
+    return Visibility.include(trashing, session, work);
   }
 
   private <T> Map<SmartId, T> load(Class<T> type, SmartType smart, List<StoredVersion> versions) {
@@ -166,8 +172,16 @@ public final class DefaultTrash implements Trash {
   private RowState lock(RowRef row) {
     session.flush();
     trashing.versions().journal(session).write();
-    return RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-        .orElseThrow(() -> unknown(row.id()));
+    RowState state =
+        RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
+            .orElseThrow(() -> unknown(row.id()));
+    if (row.type().persister().hasWhereRestrictions() && row.load(session) == null) {
+      throw new UnknownIdException(
+          row.id(),
+          row
+              + " is outside the @SQLRestriction of its class, so no entity can stand for it. Change its row first.");
+    }
+    return state;
   }
 
   private boolean isRemovalPending(RowRef row) {

@@ -9,14 +9,7 @@ final class Deletion {
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private final long mark = newMark();
-
-  private final boolean orphan;
   private final List<TrashAction> members = new ArrayList<>();
-
-  /** Takes whether Hibernate, not the application, asked for it. */
-  Deletion(boolean orphan) {
-    this.orphan = orphan;
-  }
 
   /** Random, so that no counter is shared; 63 bits make a collision as good as impossible. */
   static long newMark() {
@@ -36,11 +29,8 @@ final class Deletion {
     return members.get(0);
   }
 
-  boolean isOrphanRemoval() {
-    return orphan;
-  }
-
-  void cancel() {
-    members.forEach(TrashAction::cancel);
+  /** Whether a cascade that is still to come may find one of its members a new owner. */
+  boolean hasOrphan() {
+    return members.stream().anyMatch(TrashAction::isOrphan);
   }
 }

@@ -7,16 +7,20 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.hibernate.internal.history.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
@@ -45,6 +49,7 @@ final class Links {
   private final @Nullable CollectionPart indexPart;
   private final @Nullable KeyColumns index;
   private final boolean list;
+  private final boolean exclusive;
 
   /**
    * One link.
@@ -70,6 +75,13 @@ final class Links {
     this.member = association.targetEnd().columns();
     this.indexPart = CollectionIndex.storedBy(persister.getAttributeMapping());
     this.index = indexPart == null ? null : CollectionIndex.columnsOf(indexPart);
+    this.exclusive =
+        association.kind() == Association.Kind.JOIN_TABLE
+            && !persister.isInverse()
+            && FieldAnnotations.has(
+                association.attribute().getDeclaringType().getJavaType().getJavaTypeClass(),
+                association.attribute().getAttributeName(),
+                jakarta.persistence.OneToMany.class);
     this.list =
         persister.getCollectionSemantics().getCollectionClassification()
             == CollectionClassification.LIST;
@@ -218,6 +230,39 @@ final class Links {
           ownerKey,
           gone.stream().map(Link::member).filter(row -> !staying.contains(row)).toList());
       link(session, ownerKey, added);
+    }
+  }
+
+  /**
+   * A member of a one-to-many has one owner. A trashed one gives it up, as a deleted one would
+   * have.
+   */
+  void takeFromTrashedOwners(
+      SharedSessionContractImplementor session, Object ownerKey, Collection<RowRef> members) {
+    SmartType ownerType = association.ownerType();
+    if (ownerType == null || !exclusive) {
+      return;
+    }
+    List<Object> older =
+        members.stream().filter(row -> !journal.isNew(session, row)).map(RowRef::key).toList();
+    List<RowRef> others =
+        association.ownersOf(session, model.flavor(), older, RowLock.NONE).stream()
+            .filter(key -> !key.equals(ownerKey))
+            .map(ownerType::row)
+            .toList();
+    for (RowState other : RowState.read(session, model.flavor(), others, RowLock.NONE)) {
+      if (other.isTrashed() || InstanceMarks.isKnownTrashed(other.row().instanceIn(session))) {
+        journal.unlinking(session, other.row());
+        Sql.chunks(older)
+            .forEach(
+                chunk ->
+                    Jdbc.update(
+                        session,
+                        new Sql("delete from " + owner.table() + " where ")
+                            .add(owner.in("", List.of(other.row().key())))
+                            .add(" and ")
+                            .add(member.in("", chunk))));
+      }
     }
   }
 

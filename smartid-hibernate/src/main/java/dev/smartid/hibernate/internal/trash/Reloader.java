@@ -12,19 +12,26 @@ import jakarta.persistence.LockModeType;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Set;
+import org.hibernate.LockMode;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
+import org.hibernate.engine.spi.EntityKey;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
 
 /** Brings a flushed session up to date with rows that have left the trash. */
 final class Reloader {
   private final SmartModel model;
   private final SessionImplementor session;
 
-  Reloader(SmartModel model, SessionImplementor session) {
-    this.model = model;
+  private final Departed departed;
+
+  Reloader(Trashing trashing, SessionImplementor session) {
+    this.model = trashing.model();
+    this.departed = trashing.removals(session).departed;
     this.session = session;
   }
 
@@ -42,6 +49,7 @@ final class Reloader {
                 }
               }
             });
+    readmit(rows);
     for (RowRef row : rows) {
       Object instance = row.instanceIn(session);
       if (instance != null
@@ -61,6 +69,34 @@ final class Reloader {
       session.refresh(entity, LockModeType.PESSIMISTIC_WRITE);
     }
     return entity;
+  }
+
+  /**
+   * Makes the instances that this session has removed managed again, as others may still refer to
+   * them.
+   */
+  private void readmit(Set<RowRef> rows) {
+    for (RowRef row : rows) {
+      Object entity = departed.take(row);
+      Object id = row.identifier(session);
+      EntityKey key = session.generateEntityKey(id, row.type().persister());
+      if (entity != null && session.getPersistenceContextInternal().getEntityHolder(key) == null) {
+        EntityPersister persister = session.getEntityPersister(null, entity);
+        Object[] state = persister.getValues(entity);
+        session
+            .getPersistenceContextInternal()
+            .addEntity(
+                entity,
+                persister.isMutable() ? Status.MANAGED : Status.READ_ONLY,
+                state,
+                key,
+                persister.getVersion(entity),
+                LockMode.NONE,
+                true,
+                persister,
+                false);
+      }
+    }
   }
 
   private void addIfShown(Set<Object> owners, Association association, Object key) {

@@ -4,7 +4,7 @@ import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.EntityEntryExtraState;
 import org.jspecify.annotations.Nullable;
 
-/** Notes on a session's entry that the session has removed the entity, which stays managed. */
+/** Notes on a session's entry that the session has removed the entity, until the flush. */
 final class Removal implements EntityEntryExtraState {
   private TrashAction action;
   private @Nullable EntityEntryExtraState next;

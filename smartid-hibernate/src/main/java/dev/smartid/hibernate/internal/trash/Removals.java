@@ -8,19 +8,20 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.hibernate.event.spi.DeleteContext;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
 
 /** A session's removals on their way from {@code remove} to the end of the flush. */
 final class Removals implements TransactionLocal.Value {
-  /** Queued by Hibernate, and not yet run. */
+  /** Queued by Hibernate, and not yet through a whole flush. */
   final Set<TrashAction> scheduled = new LinkedHashSet<>();
 
   /** Run, and not yet marked. */
   final List<TrashAction> due = new ArrayList<>();
 
   /** Marked, and not yet checked for references. */
-  final List<RowRef> unguarded = new ArrayList<>();
+  final List<TrashAction> marked = new ArrayList<>();
 
   /** The links that this flush was told to clear, and has spared. They forbid no delete. */
   final Set<Link> released = new HashSet<>();
@@ -34,17 +35,27 @@ final class Removals implements TransactionLocal.Value {
   /** The entity of that update. */
   @Nullable RowRef updated;
 
-  /** The deletion whose cascades are running. */
-  @Nullable Deletion current;
+  /** The removal whose cascades are running, and Hibernate's context for them. */
+  @Nullable TrashAction current;
+
+  @Nullable DeleteContext context;
+
+  /** How many flushes are under way. A query in a callback starts one inside another. */
+  int flushes;
+
+  Departed departed = new Departed();
 
   record Link(Association association, Association.Pair pair) {}
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
-    scheduled.clear();
     due.clear();
-    unguarded.clear();
+    marked.clear();
     released.clear();
     updated = null;
+    if (!successful) { // under manual flushing, removals outlive a commit
+      scheduled.clear();
+      departed = new Departed();
+    }
   }
 }

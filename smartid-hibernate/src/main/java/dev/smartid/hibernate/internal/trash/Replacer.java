@@ -62,9 +62,15 @@ final class Replacer {
           Object managed = Hibernate.unproxy(requireNonNull(row.load(session)));
           persister.forEachAttributeMapping(
               attribute -> {
+                Object old =
+                    isSynthetic(attribute)
+                        ? null
+                        : LoadedValues.of(
+                            attribute,
+                            managed); // a merge sees no change to a lazy field that is unloaded
                 if (isHibernatesToSet(persister, attribute)
                     && (attribute.getValue(state) == null || isLock(persister, attribute))) {
-                  attribute.setValue(state, LoadedValues.of(attribute, managed));
+                  attribute.setValue(state, old);
                 }
               });
           return session.merge(replacement);
@@ -99,7 +105,9 @@ final class Replacer {
                             ? EntityTables.ownTable(persister)
                             : column.table());
                 boolean insertOnly =
-                    !(selectable.isUpdateable() && attribute.getAttributeMetadata().isUpdatable());
+                    !(persister.isMutable()
+                        && selectable.isUpdateable()
+                        && attribute.getAttributeMetadata().isUpdatable());
                 boolean unsaved =
                     value == null
                         && attribute.getValue(state) != null

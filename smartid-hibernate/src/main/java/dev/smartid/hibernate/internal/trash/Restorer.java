@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SessionImplementor;
 
@@ -52,34 +54,44 @@ final class Restorer {
               .filter(rows::contains)
               .orElse(row);
       checkHolders(row, root, rows);
-
+      refuse(
+          row,
+          trashing.uniqueValues().keptFrom(session, rows),
+          "%s cannot return, as the trashed %s keeps its %s while live entities refer to it. Change those references first.");
       untrash(row, members);
     }
-    return new Reloader(model, session).live(row);
+    return new Reloader(trashing, session).live(row);
   }
 
   /** Takes locked rows out of the trash, unless a live row has one of their unique values. */
   void untrash(RowRef asked, List<RowState> members) {
     Set<RowRef> rows =
         members.stream().map(RowState::row).collect(Collectors.toCollection(LinkedHashSet::new));
-    trashing
-        .uniqueValues()
-        .takenFrom(session, rows)
-        .forEach(
-            clash -> {
-              throw conflict(
-                  asked,
-                  clash.other(),
-                  "%s cannot return, as %s has taken its %s. Change or remove %2$s first."
-                      .formatted(clash.row(), clash.other(), clash.columns()));
-            });
+    refuse(
+        asked,
+        trashing.uniqueValues().takenFrom(session, rows),
+        "%s cannot return, as %s has taken its %s. Change or remove %2$s first.");
     WritePaths.allOrNothing(
         session,
         () -> {
           new MarkWriter(trashing, session).untrash(members);
-          new Reloader(model, session).returned(rows);
+          new Reloader(trashing, session).returned(rows);
           return rows;
         });
+  }
+
+  private void refuse(RowRef asked, List<UniqueValues.Clash> clashes, String message) {
+    if (!clashes.isEmpty()) {
+      UniqueValues.Clash clash = clashes.get(0);
+      throw trashing.uniqueValues().isAnotherTenants(session, clash)
+          ? conflict(
+              asked,
+              clash.row(),
+              "%s cannot return, as an entity of another tenant has its %s."
+                  .formatted(clash.row(), clash.columns()))
+          : conflict(
+              asked, clash.other(), message.formatted(clash.row(), clash.other(), clash.columns()));
+    }
   }
 
   private Map<SmartId, SmartId> takenBy(RowState asked) {
@@ -100,7 +112,14 @@ final class Restorer {
               .formatted(asked, root));
     }
     Map<RowRef, RowRef> heldBy = new LinkedHashMap<>();
-    holdersOf(root).forEach(holder -> heldBy.put(holder, root));
+    // Where two cascade to each other, the one without the foreign key must be able to return
+    // first.
+    holdersOf(root).stream()
+        .filter(
+            holder ->
+                holdersOf(root, association -> !association.pinsTarget()).contains(holder)
+                    || Collections.disjoint(holdersOf(holder), members))
+        .forEach(holder -> heldBy.put(holder, root));
     members.forEach(
         member -> model.parentOf(member).ifPresent(parent -> heldBy.put(parent, member)));
     heldBy.keySet().removeAll(members);
@@ -130,11 +149,15 @@ final class Restorer {
 
   /** The entities whose removal cascades to a row. */
   private List<RowRef> holdersOf(RowRef row) {
+    return holdersOf(row, association -> true);
+  }
+
+  private List<RowRef> holdersOf(RowRef row, Predicate<Association> through) {
     List<RowRef> holders = new ArrayList<>();
     model.parentOf(row).ifPresent(holders::add);
     for (Association association : model.associationsTo(row.type())) {
       SmartType owner = association.ownerType();
-      if (owner != null && association.cascadesRemove()) {
+      if (owner != null && association.cascadesRemove() && through.test(association)) {
         association
             .ownersOf(session, model.flavor(), List.of(row.key()), RowLock.NONE)
             .forEach(key -> holders.add(owner.row(key)));

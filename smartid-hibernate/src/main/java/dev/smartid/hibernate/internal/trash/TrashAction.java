@@ -3,27 +3,38 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.hibernate.action.internal.EntityDeleteAction;
+import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.event.spi.EventSource;
+import org.hibernate.type.Type;
 
 /**
  * Stands in Hibernate's queue where the delete would have. Auto-flush, the query cache and the
- * delete events therefore treat it as one, while the row and the managed entity stay.
+ * delete events therefore treat it as one, while the row stays.
  */
 final class TrashAction extends EntityDeleteAction {
   private final Removals removals;
   private final SmartType type;
   private final Deletion deletion;
+  private final boolean orphan;
   private final boolean unsaved;
+  private final List<TrashAction> cascades = new ArrayList<>();
   private boolean cancelled;
   private boolean executed;
 
+  /**
+   * Takes whether the entity is removed because it has left its owner's collection or one-to-one.
+   */
   TrashAction(
       Removals removals,
       SmartType type,
-      Deletion deletion,
+      boolean orphan,
       Object entity,
       EntityEntry entry,
       Object[] state,
@@ -31,8 +42,14 @@ final class TrashAction extends EntityDeleteAction {
     super(entry.getId(), state, entry.getVersion(), entity, entry.getPersister(), false, session);
     this.removals = removals;
     this.type = type;
-    this.deletion = deletion;
+    this.orphan = orphan;
     this.unsaved = !entry.isExistsInDatabase();
+    TrashAction cause = removals.current;
+    this.deletion = cause == null ? new Deletion() : cause.deletion;
+    deletion.add(this);
+    if (cause != null) {
+      cause.cascades.add(this);
+    }
   }
 
   RowRef row() {
@@ -43,13 +60,17 @@ final class TrashAction extends EntityDeleteAction {
     return type;
   }
 
+  Deletion deletion() {
+    return deletion;
+  }
+
+  boolean isOrphan() {
+    return orphan;
+  }
+
   /** Whether the entity's row exists, so that the action need not wait for its insert. */
   boolean isStored() {
     return !unsaved;
-  }
-
-  Deletion deletion() {
-    return deletion;
   }
 
   /** Whether the entity's own insert, collections included, is still part of this flush. */
@@ -65,21 +86,57 @@ final class TrashAction extends EntityDeleteAction {
     return cancelled;
   }
 
-  void cancel() {
+  /**
+   * Whether the application has given the entity to another owner than the one whose removal took
+   * it.
+   */
+  boolean hasMoved() {
+    if (orphan || deletion.root() == this) {
+      return orphan;
+    }
+    Object[] now = getPersister().getValues(getInstance());
+    Type[] types = getPersister().getPropertyTypes();
+    return IntStream.range(0, now.length)
+        .anyMatch(
+            i ->
+                types[i].isEntityType()
+                    && now[i] != null
+                    && now[i] != LazyPropertyInitializer.UNFETCHED_PROPERTY
+                    && getState()[i] != LazyPropertyInitializer.UNFETCHED_PROPERTY
+                    && !types[i].isEqual(now[i], getState()[i], getSession().getFactory()));
+  }
+
+  /** Takes the removal back, with those that it caused. */
+  void cancelWithCascades() {
+    if (!executed) {
+      cancel();
+      cascades.forEach(TrashAction::cancelWithCascades);
+    }
+  }
+
+  /** Sets the status of the entity's entry, if the removal still stands. */
+  void show(Status status) {
+    EntityEntry entry = getSession().getPersistenceContextInternal().getEntry(getInstance());
+    if (entry != null && !cancelled) {
+      entry.setStatus(
+          status == Status.MANAGED && entry.getLoadedState() == null ? Status.READ_ONLY : status);
+    }
+  }
+
+  private void cancel() {
+    show(Status.MANAGED);
     cancelled = true;
+    removals.scheduled.remove(this);
     InstanceMarks.set(getInstance(), false);
   }
 
   @Override
   public void execute() {
-    removals.scheduled.remove(this);
-    if (executed) {
-      return; // ahead of its turn, to free a unique value
+    if (executed || cancelled) {
+      return; // it may have run ahead of its turn, to free a unique value
     }
     // JPA drops the removal of an entity that has been detached since.
-    if (cancelled
-        || !getSession().getPersistenceContextInternal().isEntryFor(getInstance())
-        || preDelete()) {
+    if (!getSession().getPersistenceContextInternal().isEntryFor(getInstance()) || preDelete()) {
       cancel();
       return;
     }

@@ -3,14 +3,20 @@ package dev.smartid.hibernate.internal.trash;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.Status;
+import org.hibernate.event.spi.EventSource;
+import org.jspecify.annotations.Nullable;
 
 /** The parts of the trash that all sessions of a persistence unit share. */
 public final class Trashing {
@@ -31,17 +37,54 @@ public final class Trashing {
   }
 
   /**
+   * Between flushes a removed entity has the status of a deleted one, as JPA asks. During a flush
+   * it must not: Hibernate would fail each reference to it, and erase its collections.
+   */
+  public <T extends @Nullable Object> T whileFlushing(EventSource session, Supplier<T> flush) {
+    Removals own = removals(session);
+    if (own.flushes++ == 0) {
+      own.scheduled.removeIf(
+          action ->
+              !action
+                  .getSession()
+                  .getPersistenceContextInternal()
+                  .isEntryFor(action.getInstance()));
+      own.scheduled.forEach(action -> action.show(Status.MANAGED));
+    }
+    try {
+      return flush.get();
+    } finally {
+      if (--own.flushes == 0) {
+        own.scheduled.forEach(action -> action.show(Status.DELETED));
+      }
+    }
+  }
+
+  /** Whether an entity has left the session with its removal. */
+  boolean hasDeparted(SharedSessionContractImplementor session, Object entity) {
+    Removals own = removals.peek(session);
+    return own != null
+        && InstanceMarks.isKnownTrashed(entity)
+        && own.departed.contains(Hibernate.unproxy(entity));
+  }
+
+  /**
    * Marks the rows whose removals a flush has just run, and checks what must hold after its writes.
    */
   public void flushed(SessionImplementor session) {
     Removals own = removals.peek(session);
     if (own != null) {
       markDue(session, own);
-      List<RowRef> marked = List.copyOf(own.unguarded);
+      List<TrashAction> marked = List.copyOf(own.marked);
       Set<Removals.Link> released = Set.copyOf(own.released);
-      own.unguarded.clear();
+      own.marked.clear();
       own.released.clear();
-      new DeleteGuards(model, session, marked).check(released);
+      new DeleteGuards(model, session, marked.stream().map(TrashAction::row).toList())
+          .check(released);
+      if (own.flushes == 1) {
+        marked.forEach(own.scheduled::remove);
+        marked.forEach(own.departed::add);
+      }
     }
     UniqueWatch watch = uniqueWatches.peek(session);
     if (watch != null) {
@@ -71,9 +114,12 @@ public final class Trashing {
     }
     Set<Deletion> deletions =
         own.scheduled.stream()
-            .filter(action -> action.type() == type)
+            .filter(action -> action.type() == type && !action.isExecuted())
             .map(TrashAction::deletion)
             .collect(toSet());
+    if (session.getPersistenceContextInternal().getCascadeLevel() > 0) {
+      deletions.removeIf(Deletion::hasOrphan);
+    }
     own.scheduled.stream()
         .filter(
             action ->
@@ -90,7 +136,7 @@ public final class Trashing {
     own.due.clear();
     if (!due.isEmpty()) {
       new MarkWriter(this, session).trash(due);
-      due.forEach(action -> own.unguarded.add(action.row()));
+      own.marked.addAll(due);
     }
   }
 

@@ -11,6 +11,7 @@ import org.hibernate.action.internal.DelayedPostInsertIdentifier;
 import org.hibernate.engine.internal.ForeignKeys;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.event.internal.DefaultDeleteEventListener;
 import org.hibernate.event.spi.DeleteContext;
 import org.hibernate.event.spi.DeleteEvent;
@@ -36,7 +37,17 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
   }
 
   @Override
+  public void onDelete(DeleteEvent event) {
+    delete(event, DeleteContext.create(), event.isOrphanRemovalBeforeUpdates());
+  }
+
+  /** A cascade passes its context on, while each orphan comes with a new one. */
+  @Override
   public void onDelete(DeleteEvent event, DeleteContext context) {
+    delete(event, context, context != trashing.get().removals(event.getSession()).context);
+  }
+
+  private void delete(DeleteEvent event, DeleteContext context, boolean orphan) {
     EventSource session = event.getSession();
     LazyInitializer lazy = HibernateProxy.extractLazyInitializer(event.getObject());
     EntityPersister persister =
@@ -47,15 +58,17 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       standard.onDelete(event, context);
       return;
     }
+    if (trashing.get().hasDeparted(session, event.getObject())) {
+      return;
+    }
     PersistenceContext entries = session.getPersistenceContextInternal();
     Removals removals = trashing.get().removals(session);
     Object entity = entries.unproxyAndReassociate(event.getObject());
     if (!entries.isEntryFor(entity)) {
       boolean unsaved = ForeignKeys.isTransient(persister.getEntityName(), entity, null, session);
       if (unsaved && removals.current != null) {
-        // The removed owner stays managed, so the flush would cascade to this child and insert it
-        // live.
-        session.persist(entity);
+        session.persist(
+            entity); // or the flush would cascade to it from its removed owner, and insert it live
       } else if (unsaved || session.getFactory().getSessionFactoryOptions().isJpaBootstrap()) {
         standard.onDelete(event, context); // ignores the one, and refuses the other
         return;
@@ -63,7 +76,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
         entity = managedCopy(session, entity);
       }
     }
-    remove(session, removals, entity, context);
+    remove(session, removals, entity, context, orphan);
   }
 
   /** Hibernate's own API lets a detached entity be removed. */
@@ -82,45 +95,48 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
   }
 
   private void remove(
-      EventSource session, Removals removals, Object entity, DeleteContext context) {
-    PersistenceContext entries = session.getPersistenceContextInternal();
-    EntityEntry entry = entries.getEntry(entity);
+      EventSource session,
+      Removals removals,
+      Object entity,
+      DeleteContext context,
+      boolean orphan) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (Removal.of(entry) != null
         || InstanceMarks.isTrashed(trashing.get().model(), session, entity)) {
       return;
     }
-    Deletion outer = removals.current;
-    Deletion deletion = outer != null ? outer : new Deletion(entries.getCascadeLevel() > 0);
-    removals.current = deletion;
+    session.getFactory().getEventEngine().getCallbackRegistry().preRemove(entity);
+    EntityPersister persister = entry.getPersister();
+    Object[] state =
+        entry.getLoadedState() == null
+            ? persister.getValues(entity)
+            : entry.getLoadedState().clone();
+    session
+        .getInterceptor()
+        .onRemove(
+            entity,
+            entry.getId(),
+            state,
+            persister.getPropertyNames(),
+            persister.getPropertyTypes());
+
+    TrashAction action =
+        new TrashAction(
+            removals,
+            trashing.get().model().requireType(persister),
+            orphan,
+            entity,
+            entry,
+            state,
+            session);
+    Removal.note(entry, action);
+    InstanceMarks.set(entity, true);
+
+    TrashAction outer = removals.current;
+    DeleteContext outerContext = removals.context;
+    removals.current = action;
+    removals.context = context;
     try {
-      session.getFactory().getEventEngine().getCallbackRegistry().preRemove(entity);
-      EntityPersister persister = entry.getPersister();
-      Object[] state =
-          entry.getLoadedState() == null
-              ? persister.getValues(entity)
-              : entry.getLoadedState().clone();
-      session
-          .getInterceptor()
-          .onRemove(
-              entity,
-              entry.getId(),
-              state,
-              persister.getPropertyNames(),
-              persister.getPropertyTypes());
-
-      TrashAction action =
-          new TrashAction(
-              removals,
-              trashing.get().model().requireType(persister),
-              deletion,
-              entity,
-              entry,
-              state,
-              session);
-      deletion.add(action);
-      Removal.note(entry, action);
-      InstanceMarks.set(entity, true);
-
       cascadeBeforeDelete(session, persister, entity, context);
       removeComposedChildren(session, removals, entry, context);
       session.getActionQueue().addAction(action);
@@ -128,6 +144,10 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       cascadeAfterDelete(session, persister, entity, context);
     } finally {
       removals.current = outer;
+      removals.context = outerContext;
+    }
+    if (removals.flushes == 0) {
+      action.show(Status.DELETED);
     }
   }
 
@@ -141,7 +161,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
         model.childrenOf(model.requireType(parent.getPersister()).rowOf(parent.getId()))) {
       Object child = row.find(session);
       if (child != null) {
-        remove(session, removals, Hibernate.unproxy(child), context);
+        remove(session, removals, Hibernate.unproxy(child), context, false);
       }
     }
   }

@@ -7,6 +7,7 @@ import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
@@ -18,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -83,6 +85,12 @@ public final class UniqueValues {
                                     .filter(found -> found.other.equals(pair.target()))
                                     .findFirst()
                                     .orElseThrow();
+                            if (isAnotherTenants(session, clash)) {
+                              throw new TrashedException(
+                                  clash.row.id(),
+                                  "%s cannot have its %s, which an entity of another tenant keeps. Use another value."
+                                      .formatted(clash.row, clash.columns()));
+                            }
                             throw new TrashedException(
                                 clash.other.id(),
                                 "%s is in the trash, but keeps its %s while %s refers to it through %s. Restore it, change that reference, or use another value."
@@ -95,6 +103,35 @@ public final class UniqueValues {
                 }
               }
             });
+  }
+
+  /**
+   * The trashed rows that keep values of these, which are about to return. Of two rows that both
+   * keep a value, the first to return gets it.
+   */
+  List<Clash> keptFrom(SharedSessionContractImplementor session, Set<RowRef> rows) {
+    return clashes(session, rows, "o." + HiddenColumns.MARK + " <> 0", RowLock.NONE).stream()
+        .filter(
+            clash ->
+                !rows.contains(clash.other)
+                    && isReferredTo(session, clash.other)
+                    && !isReferredTo(session, clash.row))
+        .toList();
+  }
+
+  private boolean isReferredTo(SharedSessionContractImplementor session, RowRef row) {
+    return model.associationsTo(row.type()).stream()
+        .anyMatch(
+            association ->
+                association.kind() == Association.Kind.TO_ONE
+                    && !association
+                        .livePairs(session, model.flavor(), List.of(row.key()), 1)
+                        .isEmpty());
+  }
+
+  /** A constraint may span tenants, while an error must not tell one of another's ids. */
+  boolean isAnotherTenants(SharedSessionContractImplementor session, Clash clash) {
+    return RowState.read(session, model.flavor(), clash.other, RowLock.CURRENT).isEmpty();
   }
 
   /** The live rows that have taken values of these trashed rows. */

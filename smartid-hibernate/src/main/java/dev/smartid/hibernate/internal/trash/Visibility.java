@@ -5,8 +5,6 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.hibernate.Hibernate;
@@ -96,7 +94,8 @@ public final class Visibility {
   }
 
   /** Runs work with trashed entities visible. */
-  static <R extends @Nullable Object> R include(SessionImplementor session, Supplier<R> work) {
+  static <R extends @Nullable Object> R include(
+      Trashing trashing, SessionImplementor session, Supplier<R> work) {
     if (includesTrashed(session)) {
       return work.get();
     }
@@ -106,17 +105,18 @@ public final class Visibility {
     } finally {
       session.getLoadQueryInfluencers().disableFilter(FILTER);
       if (session.isOpen()) {
-        dropTrashedMembers(session);
+        dropTrashedMembers(trashing, session);
       }
     }
   }
 
   /** Makes the loaded collections, and their snapshots, look as if they had loaded outside. */
-  private static void dropTrashedMembers(SessionImplementor session) {
+  private static void dropTrashedMembers(Trashing trashing, SessionImplementor session) {
     PersistenceContext context = session.getPersistenceContextInternal();
     java.util.function.Predicate<Object> hidden =
         member ->
             InstanceMarks.isKnownTrashed(member)
+                && !trashing.hasDeparted(session, member)
                 && Removal.of(context.getEntry(Hibernate.unproxy(member))) == null;
     context.forEachCollectionEntry(
         (collection, entry) -> {
@@ -126,12 +126,8 @@ public final class Visibility {
               || !persister.getElementType().isEntityType()) {
             return;
           }
-          Object stored = collection.getStoredSnapshot();
-          java.util.Collection<?> snapshot =
-              stored instanceof Map<?, ?> map
-                  ? map.values()
-                  : stored instanceof List<?> list ? list : null;
-          if (snapshot == null || snapshot.removeIf(hidden)) {
+          if (collection.getStoredSnapshot() == null
+              || Snapshots.elementsOf(collection).removeIf(hidden)) {
             for (Iterator<?> entries = collection.entries(persister); entries.hasNext(); ) {
               if (hidden.test(collection.getElement(entries.next()))) {
                 entries.remove();

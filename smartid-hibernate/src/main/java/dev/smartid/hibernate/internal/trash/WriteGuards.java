@@ -8,7 +8,9 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.Arrays;
 import java.util.Objects;
+import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.event.internal.FlushVisitor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.loader.ast.spi.CascadingFetchProfile;
@@ -23,8 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class WriteGuards {
   private final SmartModel model;
 
-  public WriteGuards(SmartModel model) {
-    this.model = model;
+  private final Trashing trashing;
+
+  public WriteGuards(Trashing trashing) {
+    this.trashing = trashing;
+    this.model = trashing.model();
   }
 
   /**
@@ -37,6 +42,9 @@ public final class WriteGuards {
       EventSource session, EntityPersister persister, Object entity, boolean cascaded) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (entry == null) {
+      if (cascaded && trashing.hasDeparted(session, entity)) {
+        return false;
+      }
       RowRef row = rowOf(session, persister, entity);
       if (row != null && InstanceMarks.isKnownTrashed(row.instanceIn(session))) {
         throw NewRows.trashedId(row);
@@ -50,13 +58,26 @@ public final class WriteGuards {
       return true;
     }
     TrashAction removal = Removal.of(entry);
-    if (removal != null
-        && !removal.isExecuted()
-        && removal.deletion().isOrphanRemoval()
-        && removal.deletion().root() == removal) {
-      removal.deletion().cancel(); // it has moved to another owner, and is no orphan after all
+    if (removal != null && removal.hasMoved()) {
+      removal.cancelWithCascades(); // a live owner cascades to it
     }
     return !InstanceMarks.isKnownTrashed(entity);
+  }
+
+  /**
+   * Whether a cascade to a plain entity that has been removed comes from a smart one that has been
+   * removed too.
+   */
+  public boolean isOnlyLeftBehind(EventSource session, Object plain) {
+    EntityEntry entry =
+        Hibernate.isInitialized(plain)
+            ? session.getPersistenceContextInternal().getEntry(Hibernate.unproxy(plain))
+            : null;
+    return entry != null
+        && entry.getStatus() == Status.DELETED
+        && trashing.removals(session).scheduled.stream()
+            .flatMap(action -> Arrays.stream(action.getState()))
+            .anyMatch(value -> value == plain);
   }
 
   /**
@@ -108,9 +129,19 @@ public final class WriteGuards {
     }
     if (persister
         .hasCollections()) { // Hibernate deletes the rows of a collection that no flush reaches
+      Object[] now = persister.getValues(entity);
+      @Nullable Object[] reached = loaded == null ? now : loaded.clone();
+      for (int i = 0; i < now.length; i++) {
+        if (reached[i] != now[i]
+            && persister.getPropertyTypes()[i].isCollectionType()
+            && !persister.getPropertyCascadeStyles()[i].hasOrphanDelete()) {
+          reached[i] =
+              null; // another entity may have taken it over, and its removal is dropped or refused
+          // anyway
+        }
+      }
       new FlushVisitor(session, entity)
-          .processEntityPropertyValues(
-              loaded != null ? loaded : persister.getValues(entity), persister.getPropertyTypes());
+          .processEntityPropertyValues(reached, persister.getPropertyTypes());
     }
   }
 
