@@ -1,5 +1,7 @@
 package dev.smartid.hibernate;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.SmartId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
@@ -24,7 +26,6 @@ import org.hibernate.annotations.NaturalId;
 import org.hibernate.annotations.NaturalIdCache;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Writes that pass by the persistence context leave nothing stale in the caches either. */
 class CachedWriteTest extends DatabaseTest {
@@ -47,7 +48,9 @@ class CachedWriteTest extends DatabaseTest {
     @Id @GeneratedSmartId SmartId id;
     @NaturalId String code = "J1";
     String label = "jam";
-    @ManyToOne(fetch = FetchType.LAZY) Shelf shelf;
+
+    @ManyToOne(fetch = FetchType.LAZY)
+    Shelf shelf;
   }
 
   private Shelf shelf;
@@ -86,8 +89,20 @@ class CachedWriteTest extends DatabaseTest {
   private void assertSeen(String... labels) {
     tx(em -> assertThat(labelOf(em.find(Jar.class, jar.id))).as("find").containsExactly(labels));
     tx(em -> assertThat(labelOf(byCode(em))).as("natural id").containsExactly(labels));
-    tx(em -> assertThat(em.find(Shelf.class, shelf.id).jars).as("collection").extracting(member -> member.label).containsExactly(labels));
-    tx(em -> assertThat(em.createQuery("select label from Jar", String.class).setHint("org.hibernate.cacheable", true).getResultList()).as("query").containsExactly(labels));
+    tx(
+        em ->
+            assertThat(em.find(Shelf.class, shelf.id).jars)
+                .as("collection")
+                .extracting(member -> member.label)
+                .containsExactly(labels));
+    tx(
+        em ->
+            assertThat(
+                    em.createQuery("select label from Jar", String.class)
+                        .setHint("org.hibernate.cacheable", true)
+                        .getResultList())
+                .as("query")
+                .containsExactly(labels));
   }
 
   private void stateless(Consumer<StatelessSession> work) {
@@ -116,7 +131,10 @@ class CachedWriteTest extends DatabaseTest {
   void aCachedNaturalIdLeadsToItsLiveHolder() {
     remove(jar.id);
     assertSeen();
-    tx(em -> assertThat(em.getReference(Jar.class, jar.id)).matches(found -> Hibernate.unproxy(found) != null));
+    tx(
+        em ->
+            assertThat(em.getReference(Jar.class, jar.id))
+                .matches(found -> Hibernate.unproxy(found) != null));
     assertSeen();
     SmartId successor = save(new Jar());
     tx(em -> assertThat(byCode(em).id).isEqualTo(successor));
@@ -130,10 +148,11 @@ class CachedWriteTest extends DatabaseTest {
     remove(jar.id);
     SmartId successor = save(new Jar());
     unit.factory().unwrap(SessionFactory.class).getCache().evictAllRegions();
-    tx(em -> {
-      Hibernate.initialize(em.getReference(Jar.class, jar.id));
-      assertThat(byCode(em)).isNotNull().matches(found -> found.id.equals(successor));
-    });
+    tx(
+        em -> {
+          Hibernate.initialize(em.getReference(Jar.class, jar.id));
+          assertThat(byCode(em)).isNotNull().matches(found -> found.id.equals(successor));
+        });
     tx(em -> Hibernate.initialize(em.getReference(Jar.class, jar.id)));
     tx(em -> assertThat(byCode(em)).isNotNull().matches(found -> found.id.equals(successor)));
   }

@@ -1,5 +1,9 @@
 package dev.smartid.hibernate;
 
+import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
+import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.SmartEntity;
@@ -40,9 +44,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.extension.InvocationInterceptor;
 import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
-import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
-import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /**
  * Entities that Hibernate has enhanced load field by field, are their own proxies, and track their
@@ -56,12 +57,15 @@ class EnhancedTest extends DatabaseTest {
   static class Writer {
     @Id Long id;
     String name;
-    @Basic(fetch = FetchType.LAZY) String biography;
+
+    @Basic(fetch = FetchType.LAZY)
+    String biography;
 
     @OneToOne(mappedBy = "writer", fetch = FetchType.LAZY, cascade = CascadeType.ALL)
     Desk desk;
 
-    @OneToMany(mappedBy = "writer") List<Article> articles = new ArrayList<>();
+    @OneToMany(mappedBy = "writer")
+    List<Article> articles = new ArrayList<>();
 
     Writer() {}
 
@@ -71,27 +75,42 @@ class EnhancedTest extends DatabaseTest {
       this.biography = "Life of " + name;
     }
 
-String getName() { return name; }
+    String getName() {
+      return name;
+    }
 
-void setName(String name) { this.name = name; }
+    void setName(String name) {
+      this.name = name;
+    }
 
-String getBiography() { return biography; }
+    String getBiography() {
+      return biography;
+    }
 
-void setBiography(String biography) { this.biography = biography; }
+    void setBiography(String biography) {
+      this.biography = biography;
+    }
 
-Desk getDesk() { return desk; }
+    Desk getDesk() {
+      return desk;
+    }
 
-void setDesk(Desk desk) { this.desk = desk; }
+    void setDesk(Desk desk) {
+      this.desk = desk;
+    }
 
-List<Article> getArticles() { return articles; }
-
+    List<Article> getArticles() {
+      return articles;
+    }
   }
 
   @Entity(name = "Desk")
   @SmartEntity
   static class Desk {
     @Id Long id;
-    @OneToOne(fetch = FetchType.LAZY) Writer writer;
+
+    @OneToOne(fetch = FetchType.LAZY)
+    Writer writer;
 
     Desk() {}
 
@@ -105,10 +124,13 @@ List<Article> getArticles() { return articles; }
   static class Place {
     String city;
 
-String getCity() { return city; }
+    String getCity() {
+      return city;
+    }
 
-void setCity(String city) { this.city = city; }
-
+    void setCity(String city) {
+      this.city = city;
+    }
   }
 
   @Entity(name = "Article")
@@ -117,10 +139,19 @@ void setCity(String city) { this.city = city; }
     @Id Long id;
     @Version int lockNumber;
     String title;
-    @Basic(fetch = FetchType.LAZY) String body;
-    @Basic(fetch = FetchType.LAZY) @LazyGroup("summary") String summary;
+
+    @Basic(fetch = FetchType.LAZY)
+    String body;
+
+    @Basic(fetch = FetchType.LAZY)
+    @LazyGroup("summary")
+    String summary;
+
     @Embedded Place place = new Place();
-    @ManyToOne(fetch = FetchType.LAZY) Writer writer;
+
+    @ManyToOne(fetch = FetchType.LAZY)
+    Writer writer;
+
     @ElementCollection Set<String> labels = new HashSet<>();
     @ManyToMany Set<Writer> reviewers = new HashSet<>();
 
@@ -134,40 +165,69 @@ void setCity(String city) { this.city = city; }
       this.title = title;
     }
 
-String getTitle() { return title; }
+    String getTitle() {
+      return title;
+    }
 
-void setTitle(String title) { this.title = title; }
+    void setTitle(String title) {
+      this.title = title;
+    }
 
-String getBody() { return body; }
+    String getBody() {
+      return body;
+    }
 
-void setBody(String body) { this.body = body; }
+    void setBody(String body) {
+      this.body = body;
+    }
 
-String getSummary() { return summary; }
+    String getSummary() {
+      return summary;
+    }
 
-void setSummary(String summary) { this.summary = summary; }
+    void setSummary(String summary) {
+      this.summary = summary;
+    }
 
-Place getPlace() { return place; }
+    Place getPlace() {
+      return place;
+    }
 
-Writer getWriter() { return writer; }
+    Writer getWriter() {
+      return writer;
+    }
 
-void setWriter(Writer writer) { this.writer = writer; }
+    void setWriter(Writer writer) {
+      this.writer = writer;
+    }
 
-Set<String> getLabels() { return labels; }
+    Set<String> getLabels() {
+      return labels;
+    }
 
-void setLabels(Set<String> labels) { this.labels = labels; }
+    void setLabels(Set<String> labels) {
+      this.labels = labels;
+    }
 
-Set<Writer> getReviewers() { return reviewers; }
+    Set<Writer> getReviewers() {
+      return reviewers;
+    }
 
-List<Remark> getRemarks() { return remarks; }
-
+    List<Remark> getRemarks() {
+      return remarks;
+    }
   }
 
   @Entity(name = "Remark")
   @SmartEntity
   static class Remark {
     @Id Long id;
-    @Basic(fetch = FetchType.LAZY) String words;
-    @ManyToOne(fetch = FetchType.LAZY) Article article;
+
+    @Basic(fetch = FetchType.LAZY)
+    String words;
+
+    @ManyToOne(fetch = FetchType.LAZY)
+    Article article;
 
     Remark() {}
 
@@ -177,13 +237,18 @@ List<Remark> getRemarks() { return remarks; }
       this.article = article;
     }
 
-String getWords() { return words; }
-
+    String getWords() {
+      return words;
+    }
   }
 
   static class InEnhancedCopy implements InvocationInterceptor {
     @Override
-    public void interceptTestMethod(Invocation<Void> invocation, ReflectiveInvocationContext<Method> call, ExtensionContext context) throws Throwable {
+    public void interceptTestMethod(
+        Invocation<Void> invocation,
+        ReflectiveInvocationContext<Method> call,
+        ExtensionContext context)
+        throws Throwable {
       invocation.skip();
       EnhancedTest test = (EnhancedTest) context.getRequiredTestInstance();
       Class<?> copy = LOADER.twinOf(EnhancedTest.class);
@@ -253,16 +318,19 @@ String getWords() { return words; }
 
   @Test
   void theEntitiesAreEnhanced() {
-    tx(em -> {
-      Article article = article(em);
-      assertThat(article).isInstanceOf(SelfDirtinessTracker.class).isInstanceOf(PersistentAttributeInterceptable.class);
-      assertThat(Hibernate.isPropertyInitialized(article, "body")).isFalse();
-      Writer writer = article.getWriter();
-      assertThat(writer.getClass()).isEqualTo(Writer.class);
-      assertThat(Hibernate.isInitialized(writer)).isFalse();
-      assertThat(writer.getName()).isEqualTo("Ann");
-      assertThat(Hibernate.isPropertyInitialized(writer, "desk")).isFalse();
-    });
+    tx(
+        em -> {
+          Article article = article(em);
+          assertThat(article)
+              .isInstanceOf(SelfDirtinessTracker.class)
+              .isInstanceOf(PersistentAttributeInterceptable.class);
+          assertThat(Hibernate.isPropertyInitialized(article, "body")).isFalse();
+          Writer writer = article.getWriter();
+          assertThat(writer.getClass()).isEqualTo(Writer.class);
+          assertThat(Hibernate.isInitialized(writer)).isFalse();
+          assertThat(writer.getName()).isEqualTo("Ann");
+          assertThat(Hibernate.isPropertyInitialized(writer, "desk")).isFalse();
+        });
   }
 
   @Test
@@ -271,7 +339,9 @@ String getWords() { return words; }
     Constructor<?> constructor = plain.getDeclaredConstructor();
     Method prepare = plain.getDeclaredMethod("prepare", Unit.class, Database.class);
     Method story = plain.getDeclaredMethod("story");
-    constructor.setAccessible(true); prepare.setAccessible(true); story.setAccessible(true);
+    constructor.setAccessible(true);
+    prepare.setAccessible(true);
+    story.setAccessible(true);
     try (Scratch other = database.createScratch();
         Unit plainUnit = new Unit(other, entitiesIn(plain), Map.of())) {
       Object twin = constructor.newInstance();
@@ -300,15 +370,18 @@ String getWords() { return words; }
 
   @Test
   void anUnloadedFieldIsRecordedAndStaysUnloaded() {
-    Article edited = get(em -> {
-      Article article = article(em);
-      article.setTitle("Waves");
-      return article;
-    });
+    Article edited =
+        get(
+            em -> {
+              Article article = article(em);
+              article.setTitle("Waves");
+              return article;
+            });
     assertThat(Hibernate.isPropertyInitialized(edited, "body")).isFalse();
     assertThat(Hibernate.isInitialized(edited.getWriter())).isFalse();
     assertThat(changedPaths(ARTICLE, 2)).containsExactly("title");
-    assertThat(versions(ARTICLE).get(1).json()).contains("Long", "Short", "writer@1", "writer@2", "sea");
+    assertThat(versions(ARTICLE).get(1).json())
+        .contains("Long", "Short", "writer@1", "writer@2", "sea");
   }
 
   @Test
@@ -323,11 +396,12 @@ String getWords() { return words; }
 
   @Test
   void readingOrWritingTheSameValueMakesNoVersion() {
-    tx(em -> {
-      assertThat(article(em).getBody()).isEqualTo("Long");
-      assertThat(article(em).getLabels()).containsExactly("sea");
-      em.getReference(Writer.class, 2L).setBiography("Life of Bob");
-    });
+    tx(
+        em -> {
+          assertThat(article(em).getBody()).isEqualTo("Long");
+          assertThat(article(em).getLabels()).containsExactly("sea");
+          em.getReference(Writer.class, 2L).setBiography("Life of Bob");
+        });
     assertThat(versions(ARTICLE)).hasSize(1);
     assertThat(versions(BOB)).hasSize(1);
   }
@@ -336,21 +410,24 @@ String getWords() { return words; }
   void anOlderRowsEarlierStateHasItsUnloadedFields() {
     unit.sql("insert into Writer (id, name, biography) values (3, 'Cy', 'Old')");
     tx(em -> em.getReference(Writer.class, 3L).setBiography("New"));
-    assertThat(versions(SmartId.of("writer", 3))).extracting(EntityVersion::json)
-        .containsExactly("{\"biography\":\"Old\",\"name\":\"Cy\"}", "{\"biography\":\"New\",\"name\":\"Cy\"}");
+    assertThat(versions(SmartId.of("writer", 3)))
+        .extracting(EntityVersion::json)
+        .containsExactly(
+            "{\"biography\":\"Old\",\"name\":\"Cy\"}", "{\"biography\":\"New\",\"name\":\"Cy\"}");
   }
 
   @Test
   void aTrashedEntityIsAbsentWhileReferencesLoadItsLazyFields() {
     remove(ANN);
     tx(em -> assertThat(em.find(Writer.class, 1L)).isNull());
-    tx(em -> {
-      Writer ann = article(em).getWriter();
-      assertThat(ann.getName()).isEqualTo("Ann");
-      assertThat(ann.getBiography()).isEqualTo("Life of Ann");
-      assertThat(ann.getArticles()).hasSize(1);
-      assertThat(em.find(Writer.class, 1L)).isNull();
-    });
+    tx(
+        em -> {
+          Writer ann = article(em).getWriter();
+          assertThat(ann.getName()).isEqualTo("Ann");
+          assertThat(ann.getBiography()).isEqualTo("Life of Ann");
+          assertThat(ann.getArticles()).hasSize(1);
+          assertThat(em.find(Writer.class, 1L)).isNull();
+        });
     tx(em -> assertThat(article(em).getWriter().getBiography()).isEqualTo("Life of Ann"));
     tx(em -> assertThat(em.getReference(Writer.class, 1L).getName()).isEqualTo("Ann"));
   }
@@ -358,28 +435,31 @@ String getWords() { return words; }
   @Test
   void anUnloadedReferenceDoesNotLetFindSeeATrashedEntity() {
     remove(ANN);
-    tx(em -> {
-      Writer ann = article(em).getWriter();
-      assertThat(em.find(Writer.class, 1L)).isNull();
-      assertThat(smart(em).find(ANN)).isEmpty();
-      assertThat(ann.getName()).isEqualTo("Ann");
-    });
+    tx(
+        em -> {
+          Writer ann = article(em).getWriter();
+          assertThat(em.find(Writer.class, 1L)).isNull();
+          assertThat(smart(em).find(ANN)).isEmpty();
+          assertThat(ann.getName()).isEqualTo("Ann");
+        });
   }
 
   @Test
   void anUnloadedReferenceIsRemovedWithItsCascadesAndRestored() {
-    tx(em -> {
-      em.remove(em.getReference(Article.class, 1L));
-      em.remove(em.getReference(Writer.class, 1L));
-    });
-    tx(em -> {
-      Article article = smart(em).trash().restore(Article.class, ARTICLE);
-      assertThat(article.getBody()).isEqualTo("Long");
-      assertThat(article.getLabels()).containsExactly("sea");
-      assertThat(article.getReviewers()).hasSize(1);
-      assertThat(article.getRemarks()).extracting(Remark::getWords).containsExactly("Well put");
-      assertThat(smart(em).trash().restore(Writer.class, ANN).getDesk()).isNotNull();
-    });
+    tx(
+        em -> {
+          em.remove(em.getReference(Article.class, 1L));
+          em.remove(em.getReference(Writer.class, 1L));
+        });
+    tx(
+        em -> {
+          Article article = smart(em).trash().restore(Article.class, ARTICLE);
+          assertThat(article.getBody()).isEqualTo("Long");
+          assertThat(article.getLabels()).containsExactly("sea");
+          assertThat(article.getReviewers()).hasSize(1);
+          assertThat(article.getRemarks()).extracting(Remark::getWords).containsExactly("Well put");
+          assertThat(smart(em).trash().restore(Writer.class, ANN).getDesk()).isNotNull();
+        });
     for (SmartId id : List.of(ANN, DESK, ARTICLE, REMARK)) {
       assertThat(statuses(id)).as("%s", id).containsExactly(LIVE, TRASHED, LIVE);
     }
@@ -388,13 +468,14 @@ String getWords() { return words; }
 
   @Test
   void aRemovedInstanceIsRestoredAndChangedInOneTransaction() {
-    tx(em -> {
-      em.remove(article(em));
-      em.flush();
-      Article article = smart(em).trash().restore(Article.class, ARTICLE);
-      assertThat(article.getSummary()).isEqualTo("Short");
-      article.setBody("Again");
-    });
+    tx(
+        em -> {
+          em.remove(article(em));
+          em.flush();
+          Article article = smart(em).trash().restore(Article.class, ARTICLE);
+          assertThat(article.getSummary()).isEqualTo("Short");
+          article.setBody("Again");
+        });
     assertThat(changedPaths(ARTICLE, 2)).containsExactly("body");
     assertThat(statuses(REMARK)).containsExactly(LIVE);
   }
@@ -404,12 +485,13 @@ String getWords() { return words; }
     remove(DESK);
     tx(em -> assertThat(em.find(Writer.class, 1L).getDesk()).isNull());
     tx(em -> assertThat(article(em).getWriter().getDesk()).isNull());
-    tx(em -> {
-      Writer ann = em.find(Writer.class, 1L);
-      assertThat(ann.getDesk()).isNull();
-      Object desk = smart(em).trash().restore(DESK);
-      assertThat(ann.getDesk()).isSameAs(desk);
-    });
+    tx(
+        em -> {
+          Writer ann = em.find(Writer.class, 1L);
+          assertThat(ann.getDesk()).isNull();
+          Object desk = smart(em).trash().restore(DESK);
+          assertThat(ann.getDesk()).isSameAs(desk);
+        });
     assertThat(versions(ANN)).hasSize(1);
   }
 
@@ -418,20 +500,24 @@ String getWords() { return words; }
     remove(BOB);
     tx(em -> article(em).getRemarks().clear());
     assertThat(isTrashed(REMARK)).isTrue();
-    tx(em -> {
-      Article article = article(em);
-      assertThat(article.getRemarks()).isEmpty();
-      assertThat(article.getReviewers()).isEmpty();
-      article.getReviewers().add(article.getWriter());
-    });
-    tx(em -> {
-      Article article = article(em);
-      assertThat(article.getRemarks()).isEmpty();
-      smart(em).trash().restore(BOB);
-      smart(em).trash().restore(REMARK);
-      assertThat(article.getRemarks()).hasSize(1);
-      assertThat(article.getReviewers()).extracting(Writer::getName).containsExactlyInAnyOrder("Ann", "Bob");
-    });
+    tx(
+        em -> {
+          Article article = article(em);
+          assertThat(article.getRemarks()).isEmpty();
+          assertThat(article.getReviewers()).isEmpty();
+          article.getReviewers().add(article.getWriter());
+        });
+    tx(
+        em -> {
+          Article article = article(em);
+          assertThat(article.getRemarks()).isEmpty();
+          smart(em).trash().restore(BOB);
+          smart(em).trash().restore(REMARK);
+          assertThat(article.getRemarks()).hasSize(1);
+          assertThat(article.getReviewers())
+              .extracting(Writer::getName)
+              .containsExactlyInAnyOrder("Ann", "Bob");
+        });
   }
 
   @Test
@@ -439,53 +525,61 @@ String getWords() { return words; }
     remove(ANN);
     failure(TrashedException.class, em -> article(em).getWriter().setName("Anna"));
     failure(TrashedException.class, em -> article(em).getWriter().setBiography("None"));
-    failure(TrashedException.class, em -> {
-      Writer ann = article(em).getWriter();
-      ann.setName(ann.getName() + "a");
-    });
+    failure(
+        TrashedException.class,
+        em -> {
+          Writer ann = article(em).getWriter();
+          ann.setName(ann.getName() + "a");
+        });
     assertThat(statuses(ANN)).containsExactly(LIVE, TRASHED);
   }
 
   @Test
   void changingATrashedEntitysCollectionIsRefused() {
     remove(ARTICLE);
-    failure(TrashedException.class, em -> em.getReference(Article.class, 1L).getLabels().add("moon"));
-    failure(TrashedException.class, em -> em.getReference(Article.class, 1L).setLabels(new HashSet<>()));
+    failure(
+        TrashedException.class, em -> em.getReference(Article.class, 1L).getLabels().add("moon"));
+    failure(
+        TrashedException.class,
+        em -> em.getReference(Article.class, 1L).setLabels(new HashSet<>()));
     assertThat(unit.count("Article_labels")).isOne();
   }
 
   @Test
   void replaceOverwritesLazyFieldsToo() {
     remove(ARTICLE);
-    tx(em -> {
-      Article fresh = new Article(1, "Fresh");
-      fresh.setBody("New");
-      assertThat(smart(em).trash().replace(fresh).getBody()).isEqualTo("New");
-    });
-    tx(em -> {
-      Article article = article(em);
-      assertThat(article.getTitle()).isEqualTo("Fresh");
-      assertThat(article.getBody()).isEqualTo("New");
-      assertThat(article.getSummary()).isNull();
-      assertThat(article.getWriter()).isNull();
-      assertThat(article.getLabels()).isEmpty();
-      assertThat(article.getRemarks()).isEmpty();
-    });
+    tx(
+        em -> {
+          Article fresh = new Article(1, "Fresh");
+          fresh.setBody("New");
+          assertThat(smart(em).trash().replace(fresh).getBody()).isEqualTo("New");
+        });
+    tx(
+        em -> {
+          Article article = article(em);
+          assertThat(article.getTitle()).isEqualTo("Fresh");
+          assertThat(article.getBody()).isEqualTo("New");
+          assertThat(article.getSummary()).isNull();
+          assertThat(article.getWriter()).isNull();
+          assertThat(article.getLabels()).isEmpty();
+          assertThat(article.getRemarks()).isEmpty();
+        });
     assertThat(statuses(ARTICLE)).containsExactly(LIVE, TRASHED, LIVE);
   }
 
   @Test
   void revertWritesFieldsThatAreNotLoaded() {
-    tx(em -> {
-      Article article = article(em);
-      article.setTitle("Waves");
-      article.setBody(null);
-      article.setSummary("Shorter");
-      article.getPlace().setCity("Bergen");
-      article.setWriter(em.getReference(Writer.class, 2L));
-      article.getLabels().add("moon");
-      article.getReviewers().clear();
-    });
+    tx(
+        em -> {
+          Article article = article(em);
+          article.setTitle("Waves");
+          article.setBody(null);
+          article.setSummary("Shorter");
+          article.getPlace().setCity("Bergen");
+          article.setWriter(em.getReference(Writer.class, 2L));
+          article.getLabels().add("moon");
+          article.getReviewers().clear();
+        });
     tx(em -> smart(em).history().revert(Article.class, ARTICLE, 1));
     tx(em -> assertThat(smart(em).history().diff(ARTICLE, 1, 3)).isEmpty());
     tx(em -> smart(em).history().revert(Article.class, ARTICLE, 2));
@@ -506,24 +600,26 @@ String getWords() { return words; }
 
   @Test
   void oldCopiesAreWholeAndWriteNothing() {
-    tx(em -> {
-      article(em).setBody("Longer");
-      article(em).getWriter().setBiography("None");
-      article(em).getRemarks().clear();
-    });
-    tx(em -> {
-      Article old = smart(em).history().at(Article.class, ARTICLE, 1).orElseThrow();
-      assertThat(old.getBody()).isEqualTo("Long");
-      assertThat(old.getPlace().getCity()).isEqualTo("Oslo");
-      assertThat(old.getLabels()).containsExactly("sea");
-      assertThat(old.getWriter().getBiography()).isEqualTo("Life of Ann");
-      assertThat(old.getWriter().getDesk()).isNotNull();
-      assertThat(old.getReviewers()).extracting(Writer::getName).containsExactly("Bob");
-      assertThat(old.getRemarks()).extracting(Remark::getWords).containsExactly("Well put");
-      old.setBody("Never");
-      old.getWriter().setName("Never");
-      old.getRemarks().clear();
-    });
+    tx(
+        em -> {
+          article(em).setBody("Longer");
+          article(em).getWriter().setBiography("None");
+          article(em).getRemarks().clear();
+        });
+    tx(
+        em -> {
+          Article old = smart(em).history().at(Article.class, ARTICLE, 1).orElseThrow();
+          assertThat(old.getBody()).isEqualTo("Long");
+          assertThat(old.getPlace().getCity()).isEqualTo("Oslo");
+          assertThat(old.getLabels()).containsExactly("sea");
+          assertThat(old.getWriter().getBiography()).isEqualTo("Life of Ann");
+          assertThat(old.getWriter().getDesk()).isNotNull();
+          assertThat(old.getReviewers()).extracting(Writer::getName).containsExactly("Bob");
+          assertThat(old.getRemarks()).extracting(Remark::getWords).containsExactly("Well put");
+          old.setBody("Never");
+          old.getWriter().setName("Never");
+          old.getRemarks().clear();
+        });
     assertThat(versions(ARTICLE)).hasSize(2);
     assertThat(versions(ANN)).hasSize(2);
   }
@@ -531,23 +627,39 @@ String getWords() { return words; }
   @Test
   void nativeQueriesReturnEntitiesThatAreVersioned() {
     for (String columns : List.of("*", "id, name, biography")) {
-      tx(em -> {
-        Writer bob = (Writer) em.createNativeQuery("select " + columns + " from Writer where id = 2", Writer.class).getSingleResult();
-        assertThat(bob.getBiography()).isEqualTo("Life of Bob");
-        bob.setName(columns);
-      });
+      tx(
+          em -> {
+            Writer bob =
+                (Writer)
+                    em.createNativeQuery(
+                            "select " + columns + " from Writer where id = 2", Writer.class)
+                        .getSingleResult();
+            assertThat(bob.getBiography()).isEqualTo("Life of Bob");
+            bob.setName(columns);
+          });
     }
     assertThat(changedPaths(BOB, 3)).containsExactly("name");
     remove(BOB);
-    failure(TrashedException.class, em -> ((Writer) em.createNativeQuery("select * from Writer where id = 2", Writer.class).getSingleResult()).setName("Rob"));
+    failure(
+        TrashedException.class,
+        em ->
+            ((Writer)
+                    em.createNativeQuery("select * from Writer where id = 2", Writer.class)
+                        .getSingleResult())
+                .setName("Rob"));
   }
 
   @Test
   void bulkAndStatelessWritesKeepLazyFields() {
     tx(em -> em.createQuery("update Writer set name = 'Rob' where id = 2").executeUpdate());
-    unit.factory().unwrap(SessionFactory.class).inStatelessTransaction(session -> session.delete(session.get(Writer.class, 2L)));
+    unit.factory()
+        .unwrap(SessionFactory.class)
+        .inStatelessTransaction(session -> session.delete(session.get(Writer.class, 2L)));
     assertThat(statuses(BOB)).containsExactly(LIVE, LIVE, TRASHED);
     assertThat(versions(BOB)).allMatch(version -> version.json().contains("Life of Bob"));
-    tx(em -> assertThat(smart(em).trash().list(Writer.class).get(0).entity().getBiography()).isEqualTo("Life of Bob"));
+    tx(
+        em ->
+            assertThat(smart(em).trash().list(Writer.class).get(0).entity().getBiography())
+                .isEqualTo("Life of Bob"));
   }
 }

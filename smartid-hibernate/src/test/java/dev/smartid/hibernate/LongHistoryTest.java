@@ -1,5 +1,7 @@
 package dev.smartid.hibernate;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.Database;
@@ -17,7 +19,6 @@ import java.util.function.Function;
 import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** A page of a long history costs about as many rows as it has, by the database's own count. */
 @OnEveryDatabase
@@ -47,13 +48,15 @@ class LongHistoryTest {
     try (Scratch scratch = database.createScratch();
         Unit unit = new Unit(scratch, List.of(Meter.class, Dial.class), Map.of())) {
       fill(unit);
-      unit.run(em -> {
-        SmartSession.of(em).actor("ann");
-        em.find(Meter.class, 1L).reading++;
-        em.persist(new Dial());
-      });
+      unit.run(
+          em -> {
+            SmartSession.of(em).actor("ann");
+            em.find(Meter.class, 1L).reading++;
+            em.persist(new Dial());
+          });
       unit.sql(database == Database.MARIADB ? "analyze table smartid_history" : "analyze");
-      EntityVersion last = unit.call(em -> SmartSession.of(em).history().versions(ID, Paging.newest(20)).get(0));
+      EntityVersion last =
+          unit.call(em -> SmartSession.of(em).history().versions(ID, Paging.newest(20)).get(0));
       assertThat(last.number()).isEqualTo(VERSIONS + 1);
 
       VersionQuery all = VersionQuery.all();
@@ -61,17 +64,45 @@ class LongHistoryTest {
       List<Page> pages = new ArrayList<>();
       for (Paging paging : List.of(Paging.newest(20), Paging.oldest(20))) {
         pages.add(new Page("versions, " + paging, 20, history -> history.versions(ID, paging)));
-        Map.of(all, 20, all.ofType("meter"), 20, all.ofType("dial"), 1, all.byActor("ann"), 2, all.byActor("robot"), 20, all.inChange(last.change()), 2,
-               all.between(middle, middle.plusSeconds(20_000)), 20)
-            .forEach((query, size) -> pages.add(new Page(query + ", " + paging, size, history -> history.find(query, paging))));
+        Map.of(
+                all,
+                20,
+                all.ofType("meter"),
+                20,
+                all.ofType("dial"),
+                1,
+                all.byActor("ann"),
+                2,
+                all.byActor("robot"),
+                20,
+                all.inChange(last.change()),
+                2,
+                all.between(middle, middle.plusSeconds(20_000)),
+                20)
+            .forEach(
+                (query, size) ->
+                    pages.add(
+                        new Page(
+                            query + ", " + paging, size, history -> history.find(query, paging))));
       }
-      SoftAssertions.assertSoftly(softly -> pages.forEach(page -> unit.run(em -> {
-        long before = rowsRead(em);
-        softly.assertThat(page.read().apply(SmartSession.of(em).history())).as(page.name()).hasSize(page.size());
-        if (database != Database.H2) { // which keeps no such count
-          softly.assertThat(rowsRead(em) - before).as("rows read for %s", page.name()).isBetween((long) page.size(), (long) FEW_ROWS);
-        }
-      })));
+      SoftAssertions.assertSoftly(
+          softly ->
+              pages.forEach(
+                  page ->
+                      unit.run(
+                          em -> {
+                            long before = rowsRead(em);
+                            softly
+                                .assertThat(page.read().apply(SmartSession.of(em).history()))
+                                .as(page.name())
+                                .hasSize(page.size());
+                            if (database != Database.H2) { // which keeps no such count
+                              softly
+                                  .assertThat(rowsRead(em) - before)
+                                  .as("rows read for %s", page.name())
+                                  .isBetween((long) page.size(), (long) FEW_ROWS);
+                            }
+                          })));
     }
   }
 
@@ -80,24 +111,32 @@ class LongHistoryTest {
   /** Writes the versions by SQL, a second apart, as that many transactions would take minutes. */
   private void fill(Unit unit) {
     unit.sql("insert into Meter (id, reading, smartid_version) values (1, 0, " + VERSIONS + ")");
-    String timeAndNumbers = switch (database) {
-      case H2 -> "dateadd(second, n, timestamp with time zone '2020-01-01 00:00:00Z') from system_range(1, %d) s(n)";
-      case POSTGRESQL -> "timestamptz '2020-01-01 00:00:00Z' + n * interval '1 second' from generate_series(1, %d) n";
-      case MARIADB -> "timestamp '2020-01-01 00:00:00' + interval n second from (select seq n from seq_1_to_%d) s";
-    };
-    unit.sql("insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, actor, status, kind, state, changed_at)"
-        + " select 'meter@1', '', n, 'meter', lpad(concat(n, ''), 32, '0'), 'robot', 'LIVE', 'CHANGED', '{\"reading\":0}', "
-        + timeAndNumbers.replace("%d", String.valueOf(VERSIONS)));
+    String timeAndNumbers =
+        switch (database) {
+          case H2 ->
+              "dateadd(second, n, timestamp with time zone '2020-01-01 00:00:00Z') from system_range(1, %d) s(n)";
+          case POSTGRESQL ->
+              "timestamptz '2020-01-01 00:00:00Z' + n * interval '1 second' from generate_series(1, %d) n";
+          case MARIADB ->
+              "timestamp '2020-01-01 00:00:00' + interval n second from (select seq n from seq_1_to_%d) s";
+        };
+    unit.sql(
+        "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, actor, status, kind, state, changed_at)"
+            + " select 'meter@1', '', n, 'meter', lpad(concat(n, ''), 32, '0'), 'robot', 'LIVE', 'CHANGED', '{\"reading\":0}', "
+            + timeAndNumbers.replace("%d", String.valueOf(VERSIONS)));
   }
 
   /** How many rows and index entries this connection has read so far. */
   private long rowsRead(EntityManager em) {
-    String sql = switch (database) {
-      case H2 -> "select 0";
-      case POSTGRESQL -> "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where relname like 'smartid_history%'";
-      case MARIADB -> "select sum(variable_value) from information_schema.session_status where variable_name in"
-          + " ('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', 'HANDLER_ICP_ATTEMPTS')";
-    };
+    String sql =
+        switch (database) {
+          case H2 -> "select 0";
+          case POSTGRESQL ->
+              "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where relname like 'smartid_history%'";
+          case MARIADB ->
+              "select sum(variable_value) from information_schema.session_status where variable_name in"
+                  + " ('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', 'HANDLER_ICP_ATTEMPTS')";
+        };
     return ((Number) em.createNativeQuery(sql).getSingleResult()).longValue();
   }
 }

@@ -1,5 +1,9 @@
 package dev.smartid.hibernate;
 
+import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
+import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.SmartId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
@@ -31,9 +35,6 @@ import org.hibernate.annotations.GeneratedColumn;
 import org.hibernate.annotations.Immutable;
 import org.hibernate.annotations.UpdateTimestamp;
 import org.junit.jupiter.api.Test;
-import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
-import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Generated values, immutable entities, and collections at the edges of what can be mapped. */
 class MappingEdgeTest extends DatabaseTest {
@@ -42,7 +43,10 @@ class MappingEdgeTest extends DatabaseTest {
   static class Ticket {
     @Id @GeneratedSmartId SmartId id;
     int price;
-    @Generated @ColumnDefault("'open'") String stage;
+
+    @Generated
+    @ColumnDefault("'open'")
+    String stage;
 
     @GeneratedColumn("price * 2")
     Integer doubled;
@@ -77,11 +81,15 @@ class MappingEdgeTest extends DatabaseTest {
   static class Pupil {
     @Id @GeneratedSmartId SmartId id;
     int fee;
-    @ManyToMany(mappedBy = "pupils") Set<Course> courses = new HashSet<>();
+
+    @ManyToMany(mappedBy = "pupils")
+    Set<Course> courses = new HashSet<>();
 
     Pupil() {}
 
-    Pupil(int fee) { this.fee = fee; }
+    Pupil(int fee) {
+      this.fee = fee;
+    }
   }
 
   @Entity(name = "Lesson")
@@ -92,7 +100,9 @@ class MappingEdgeTest extends DatabaseTest {
 
     Lesson() {}
 
-    Lesson(int minutes) { this.minutes = minutes; }
+    Lesson(int minutes) {
+      this.minutes = minutes;
+    }
   }
 
   private static Course course(int... minutes) {
@@ -102,7 +112,9 @@ class MappingEdgeTest extends DatabaseTest {
   }
 
   private List<Integer> lessons(SmartId course) {
-    return get(em -> em.find(Course.class, course).lessons.stream().map(lesson -> lesson.minutes).toList());
+    return get(
+        em ->
+            em.find(Course.class, course).lessons.stream().map(lesson -> lesson.minutes).toList());
   }
 
   private <T> T at(Class<T> type, SmartId id, long number) {
@@ -126,7 +138,9 @@ class MappingEdgeTest extends DatabaseTest {
     assertThat(reverted.doubled).isEqualTo(4);
     remove(id);
     restore(id);
-    assertThat(at(Ticket.class, id, 5)).usingRecursiveComparison().isEqualTo(at(Ticket.class, id, 3));
+    assertThat(at(Ticket.class, id, 5))
+        .usingRecursiveComparison()
+        .isEqualTo(at(Ticket.class, id, 3));
     assertThat(at(Ticket.class, id, 5).created).isEqualTo(row.created);
   }
 
@@ -176,20 +190,21 @@ class MappingEdgeTest extends DatabaseTest {
     course.topics.addAll(List.of("a", "b", "c"));
     SmartId id = save(course, first, second);
     for (boolean newInstances : List.of(false, true)) {
-      tx(em -> {
-        Course managed = em.find(Course.class, id);
-        if (newInstances) {
-          managed.topics = new LinkedHashSet<>();
-          managed.pupils = new LinkedHashSet<>();
-        } else {
-          managed.topics.clear();
-          managed.pupils.clear();
-        }
-        em.flush();
-        managed.topics.addAll(List.of("c", "b", "a"));
-        managed.pupils.add(em.find(Pupil.class, second.id));
-        managed.pupils.add(em.find(Pupil.class, first.id));
-      });
+      tx(
+          em -> {
+            Course managed = em.find(Course.class, id);
+            if (newInstances) {
+              managed.topics = new LinkedHashSet<>();
+              managed.pupils = new LinkedHashSet<>();
+            } else {
+              managed.topics.clear();
+              managed.pupils.clear();
+            }
+            em.flush();
+            managed.topics.addAll(List.of("c", "b", "a"));
+            managed.pupils.add(em.find(Pupil.class, second.id));
+            managed.pupils.add(em.find(Pupil.class, first.id));
+          });
       assertThat(versions(id)).hasSize(1);
     }
   }
@@ -221,21 +236,29 @@ class MappingEdgeTest extends DatabaseTest {
     save(course, next, pupil, other);
 
     remove(pupil.id);
-    tx(em -> em.find(Course.class, course.id).pupils = new HashSet<>(Set.of(em.find(Pupil.class, other.id))));
+    tx(
+        em ->
+            em.find(Course.class, course.id).pupils =
+                new HashSet<>(Set.of(em.find(Pupil.class, other.id))));
     edit(Course.class, course.id, managed -> managed.pupils.clear());
     restore(pupil.id);
     assertThat(query("select p.id from Course c join c.pupils p")).isEqualTo(List.of(pupil.id));
 
     remove(course.id);
-    tx(em -> {
-      Pupil managed = em.find(Pupil.class, pupil.id);
-      assertThat(managed.courses).isEmpty();
-      Course joined = em.find(Course.class, next.id);
-      managed.courses = new HashSet<>(Set.of(joined));
-      joined.pupils.add(managed);
-    });
+    tx(
+        em -> {
+          Pupil managed = em.find(Pupil.class, pupil.id);
+          assertThat(managed.courses).isEmpty();
+          Course joined = em.find(Course.class, next.id);
+          managed.courses = new HashSet<>(Set.of(joined));
+          joined.pupils.add(managed);
+        });
     restore(course.id);
-    tx(em -> assertThat(em.find(Pupil.class, pupil.id).courses).extracting(managed -> managed.id).containsExactlyInAnyOrder(course.id, next.id));
+    tx(
+        em ->
+            assertThat(em.find(Pupil.class, pupil.id).courses)
+                .extracting(managed -> managed.id)
+                .containsExactlyInAnyOrder(course.id, next.id));
   }
 
   @Test
@@ -269,18 +292,28 @@ class MappingEdgeTest extends DatabaseTest {
   @Test
   void twoNodesWhoseClocksDifferWriteInTheOrderOfTheirCommits() {
     Clock behind = Clock.offset(clock, Duration.ofHours(-1));
-    try (Unit late = new Unit(scratch, entities(), Map.of("hibernate.hbm2ddl.auto", "none", "smartid.clock", behind))) {
+    try (Unit late =
+        new Unit(
+            scratch,
+            entities(),
+            Map.of("hibernate.hbm2ddl.auto", "none", "smartid.clock", behind))) {
       SmartId id = save(new Pupil(1));
       for (int turn = 2; turn <= 6; turn++) {
         int fee = turn;
         (turn % 2 == 0 ? late : unit).run(em -> em.find(Pupil.class, id).fee = fee);
       }
-      assertThat(versions(id)).hasSize(6).allMatch(version -> version.json().equals("{\"fee\":" + version.number() + "}"));
-      late.run(em -> {
-        History history = smart(em).history();
-        assertThat(history.versions(id, Paging.newest(2))).extracting(EntityVersion::number).containsExactly(6L, 5L);
-        assertThat(history.asOf(Pupil.class, id, clock.instant()).orElseThrow().fee).isEqualTo(6);
-      });
+      assertThat(versions(id))
+          .hasSize(6)
+          .allMatch(version -> version.json().equals("{\"fee\":" + version.number() + "}"));
+      late.run(
+          em -> {
+            History history = smart(em).history();
+            assertThat(history.versions(id, Paging.newest(2)))
+                .extracting(EntityVersion::number)
+                .containsExactly(6L, 5L);
+            assertThat(history.asOf(Pupil.class, id, clock.instant()).orElseThrow().fee)
+                .isEqualTo(6);
+          });
     }
   }
 }

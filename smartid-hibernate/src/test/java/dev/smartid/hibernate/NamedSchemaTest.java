@@ -1,5 +1,7 @@
 package dev.smartid.hibernate;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
@@ -34,7 +36,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Trash, history and maintenance use the right tables. On MariaDB a schema is a database. */
 @OnEveryDatabase
@@ -46,7 +47,10 @@ class NamedSchemaTest {
   @Entity(name = "Pet")
   static class PlainPet {
     @Id Long id;
-    @Column(unique = true) String petName;
+
+    @Column(unique = true)
+    String petName;
+
     @ElementCollection Set<String> tricks;
   }
 
@@ -54,7 +58,10 @@ class NamedSchemaTest {
   @SmartEntity
   static class Pet {
     @Id Long id;
-    @Column(unique = true) String petName;
+
+    @Column(unique = true)
+    String petName;
+
     @ElementCollection Set<String> tricks = new HashSet<>();
 
     Pet() {}
@@ -72,14 +79,18 @@ class NamedSchemaTest {
   @SmartEntity
   static class Toy {
     @Id Long id = 1L;
-    @Column(name = "`Group`", unique = true) String kind = "ball";
+
+    @Column(name = "`Group`", unique = true)
+    String kind = "ball";
   }
 
   private class Renaming extends PhysicalNamingStrategyStandardImpl {
     private static final long serialVersionUID = 1L;
     private final String schema;
 
-    Renaming(String schema) { this.schema = schema; }
+    Renaming(String schema) {
+      this.schema = schema;
+    }
 
     @Override
     public Identifier toPhysicalCatalogName(Identifier name, JdbcEnvironment environment) {
@@ -97,10 +108,14 @@ class NamedSchemaTest {
     private static final long serialVersionUID = 1L;
 
     @Override
-    public Connection getAnyConnection() throws SQLException { return connect(scratch); }
+    public Connection getAnyConnection() throws SQLException {
+      return connect(scratch);
+    }
 
     @Override
-    public void releaseAnyConnection(Connection connection) throws SQLException { connection.close(); }
+    public void releaseAnyConnection(Connection connection) throws SQLException {
+      connection.close();
+    }
 
     @Override
     public Connection getConnection(String tenant) throws SQLException {
@@ -114,16 +129,24 @@ class NamedSchemaTest {
     }
 
     @Override
-    public void releaseConnection(String tenant, Connection connection) throws SQLException { connection.close(); }
+    public void releaseConnection(String tenant, Connection connection) throws SQLException {
+      connection.close();
+    }
 
     @Override
-    public boolean supportsAggressiveRelease() { return false; }
+    public boolean supportsAggressiveRelease() {
+      return false;
+    }
 
     @Override
-    public boolean isUnwrappableAs(Class<?> type) { return false; }
+    public boolean isUnwrappableAs(Class<?> type) {
+      return false;
+    }
 
     @Override
-    public <T> T unwrap(Class<T> type) { throw new UnsupportedOperationException(); }
+    public <T> T unwrap(Class<T> type) {
+      throw new UnsupportedOperationException();
+    }
   }
 
   private final List<Scratch> scratches = new ArrayList<>();
@@ -137,7 +160,9 @@ class NamedSchemaTest {
   }
 
   @AfterEach
-  void drop() { scratches.forEach(Scratch::close); }
+  void drop() {
+    scratches.forEach(Scratch::close);
+  }
 
   private static Connection connect(Scratch target) throws SQLException {
     return DriverManager.getConnection(target.url(), target.user(), target.password());
@@ -153,35 +178,49 @@ class NamedSchemaTest {
       }
     }
     String name = (database == Database.H2 ? "S" : "s") + ++schemas;
-    try (Connection connection = connect(scratch); Statement statement = connection.createStatement()) {
+    try (Connection connection = connect(scratch);
+        Statement statement = connection.createStatement()) {
       statement.execute("create schema " + name);
     }
     return name;
   }
 
-
   private Map<String, Object> defaultSchema(String name) {
-    return new HashMap<>(Map.of(database == Database.MARIADB ? "hibernate.default_catalog" : "hibernate.default_schema", name));
+    return new HashMap<>(
+        Map.of(
+            database == Database.MARIADB ? "hibernate.default_catalog" : "hibernate.default_schema",
+            name));
   }
 
   @Test
   void aTableInAnotherSchemaHasItsHistoryInTheDefaultOne() throws SQLException {
     SmartId toy = SmartId.of("toy", 1);
-    try (Unit unit = new Unit(scratch, List.of(Toy.class), Map.of("hibernate.physical_naming_strategy", new Renaming(newSchema())))) {
+    try (Unit unit =
+        new Unit(
+            scratch,
+            List.of(Toy.class),
+            Map.of("hibernate.physical_naming_strategy", new Renaming(newSchema())))) {
       unit.run(em -> em.persist(new Toy()));
       unit.run(em -> em.createQuery("update Toy set kind = 'bone'").executeUpdate());
       unit.run(em -> em.remove(em.find(Toy.class, 1L)));
       unit.run(em -> SmartSession.of(em).trash().restore(toy));
-      unit.run(em -> assertThat(SmartSession.of(em).history().revert(Toy.class, toy, 1).kind).isEqualTo("ball"));
+      unit.run(
+          em ->
+              assertThat(SmartSession.of(em).history().revert(Toy.class, toy, 1).kind)
+                  .isEqualTo("ball"));
       unit.run(em -> em.createQuery("delete from Toy").executeUpdate());
       Toy successor = new Toy();
       successor.id = 2L;
       unit.run(em -> em.persist(successor));
-      DatabaseTest.causeOf(RestoreConflictException.class, () -> unit.run(em -> SmartSession.of(em).trash().restore(toy)));
+      DatabaseTest.causeOf(
+          RestoreConflictException.class,
+          () -> unit.run(em -> SmartSession.of(em).trash().restore(toy)));
       assertThat(unit.count("smartid_history")).isEqualTo(7);
       SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
       assertThat(maintenance.missingDdl()).isEmpty();
-      assertThat(maintenance.verify()).matches(VerifyReport::isClean).matches(report -> report.checked() == 2);
+      assertThat(maintenance.verify())
+          .matches(VerifyReport::isClean)
+          .matches(report -> report.checked() == 2);
     }
   }
 
@@ -190,7 +229,8 @@ class NamedSchemaTest {
     Map<String, Object> settings = defaultSchema(newSchema());
     settings.put("hibernate.globally_quoted_identifiers", "true");
     try (Unit before = new Unit(scratch, List.of(PlainPet.class), settings)) {
-      before.run(em -> em.createQuery("insert into Pet (id, petName) values (7, 'Rex')").executeUpdate());
+      before.run(
+          em -> em.createQuery("insert into Pet (id, petName) values (7, 'Rex')").executeUpdate());
     }
     settings.put("hibernate.hbm2ddl.auto", "none");
     try (Unit unit = new Unit(scratch, List.of(Pet.class), settings)) {
@@ -213,7 +253,15 @@ class NamedSchemaTest {
     String south = newSchema();
     new Unit(scratch, List.of(Pet.class), defaultSchema(north)).close();
     new Unit(scratch, List.of(PlainPet.class), defaultSchema(south)).close();
-    try (Unit unit = new Unit(scratch, List.of(Pet.class), Map.of("hibernate.hbm2ddl.auto", "none", "hibernate.multi_tenant_connection_provider", new SchemaPerTenant()))) {
+    try (Unit unit =
+        new Unit(
+            scratch,
+            List.of(Pet.class),
+            Map.of(
+                "hibernate.hbm2ddl.auto",
+                "none",
+                "hibernate.multi_tenant_connection_provider",
+                new SchemaPerTenant()))) {
       SmartMaintenance inNorth = SmartMaintenance.of(unit.factory()).forTenant(north);
       SmartMaintenance inSouth = SmartMaintenance.of(unit.factory()).forTenant(south);
       assertThat(inNorth.missingDdl()).isEmpty();
@@ -225,16 +273,24 @@ class NamedSchemaTest {
       unit.sql("insert into " + south + ".Pet (id, petName) values (7, 'Tom')");
       as(unit, north, session -> session.persist(new Pet(7, "Rex")));
       as(unit, north, session -> session.remove(session.find(Pet.class, 7L)));
-      as(unit, south, session -> {
-        assertThat(SmartSession.of(session).trash().contains(ID)).isFalse();
-        assertThat(SmartSession.of(session).history().versions(ID)).isEmpty();
-      });
+      as(
+          unit,
+          south,
+          session -> {
+            assertThat(SmartSession.of(session).trash().contains(ID)).isFalse();
+            assertThat(SmartSession.of(session).history().versions(ID)).isEmpty();
+          });
       assertThat(inNorth.baseline()).isEqualTo(new BaselineReport(1, 0));
       assertThat(inSouth.baseline()).isEqualTo(new BaselineReport(1, 1));
 
       as(unit, south, session -> session.createMutationQuery("delete from Pet").executeUpdate());
       as(unit, south, session -> session.persist(new Pet(8, "Tom")));
-      as(unit, north, session -> assertThat(SmartSession.of(session).trash().restore(Pet.class, ID).tricks).containsExactly("sit"));
+      as(
+          unit,
+          north,
+          session ->
+              assertThat(SmartSession.of(session).trash().restore(Pet.class, ID).tricks)
+                  .containsExactly("sit"));
       assertThat(unit.count(north + ".smartid_history where state like '%Rex%'")).isEqualTo(3);
       assertThat(unit.count(south + ".smartid_history where state like '%Tom%'")).isEqualTo(3);
 
@@ -245,7 +301,12 @@ class NamedSchemaTest {
   }
 
   private static void as(Unit unit, Object tenant, Consumer<Session> work) {
-    try (Session session = unit.factory().unwrap(SessionFactory.class).withOptions().tenantIdentifier(tenant).openSession()) {
+    try (Session session =
+        unit.factory()
+            .unwrap(SessionFactory.class)
+            .withOptions()
+            .tenantIdentifier(tenant)
+            .openSession()) {
       session.beginTransaction();
       work.accept(session);
       session.getTransaction().commit();

@@ -1,5 +1,9 @@
 package dev.smartid.hibernate;
 
+import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
+import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
@@ -36,9 +40,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
-import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
-import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** An application that starts Hibernate without JPA, and has hooks of its own. */
 @OnEveryDatabase
@@ -56,26 +57,50 @@ class NativeBootstrapTest {
     private String combination = "open sesame";
     private List<Sheet> content = new ArrayList<>();
 
-    @Id Long getId() { return key; }
+    @Id
+    Long getId() {
+      return key;
+    }
 
-    void setId(Long id) { key = id; }
+    void setId(Long id) {
+      key = id;
+    }
 
-    @Version int getLockNumber() { return revision; }
+    @Version
+    int getLockNumber() {
+      return revision;
+    }
 
-    void setLockNumber(int lockNumber) { revision = lockNumber; }
+    void setLockNumber(int lockNumber) {
+      revision = lockNumber;
+    }
 
-    String getTitle() { return heading; }
+    String getTitle() {
+      return heading;
+    }
 
-    void setTitle(String title) { heading = title; }
+    void setTitle(String title) {
+      heading = title;
+    }
 
-    @NotVersioned String getSecret() { return combination; }
+    @NotVersioned
+    String getSecret() {
+      return combination;
+    }
 
-    void setSecret(String secret) { combination = secret; }
+    void setSecret(String secret) {
+      combination = secret;
+    }
 
-    @OneToMany(cascade = CascadeType.ALL) @JoinColumn(name = "folder_id")
-    List<Sheet> getSheets() { return content; }
+    @OneToMany(cascade = CascadeType.ALL)
+    @JoinColumn(name = "folder_id")
+    List<Sheet> getSheets() {
+      return content;
+    }
 
-    void setSheets(List<Sheet> sheets) { content = sheets; }
+    void setSheets(List<Sheet> sheets) {
+      content = sheets;
+    }
   }
 
   @Entity(name = "Sheet")
@@ -92,12 +117,14 @@ class NativeBootstrapTest {
 
   private class Watcher implements Interceptor {
     @Override
-    public boolean onPersist(Object entity, Object id, Object[] state, String[] names, Type[] types) {
+    public boolean onPersist(
+        Object entity, Object id, Object[] state, String[] names, Type[] types) {
       return note("persist", entity);
     }
 
     @Override
-    public boolean onFlushDirty(Object entity, Object id, Object[] state, Object[] previous, String[] names, Type[] types) {
+    public boolean onFlushDirty(
+        Object entity, Object id, Object[] state, Object[] previous, String[] names, Type[] types) {
       int title = Arrays.asList(names).indexOf("title");
       note("dirty", entity);
       if (title < 0 || !"shout".equals(state[title])) {
@@ -113,18 +140,27 @@ class NativeBootstrapTest {
     }
   }
 
-  private class Listener implements PostInsertEventListener, PostUpdateEventListener, PostDeleteEventListener {
+  private class Listener
+      implements PostInsertEventListener, PostUpdateEventListener, PostDeleteEventListener {
     @Override
-    public void onPostInsert(PostInsertEvent event) { note("inserted", event.getEntity()); }
+    public void onPostInsert(PostInsertEvent event) {
+      note("inserted", event.getEntity());
+    }
 
     @Override
-    public void onPostUpdate(PostUpdateEvent event) { note("updated", event.getEntity()); }
+    public void onPostUpdate(PostUpdateEvent event) {
+      note("updated", event.getEntity());
+    }
 
     @Override
-    public void onPostDelete(PostDeleteEvent event) { note("deleted", event.getEntity()); }
+    public void onPostDelete(PostDeleteEvent event) {
+      note("deleted", event.getEntity());
+    }
 
     @Override
-    public boolean requiresPostCommitHandling(EntityPersister persister) { return true; }
+    public boolean requiresPostCommitHandling(EntityPersister persister) {
+      return true;
+    }
   }
 
   /** Returns false, which to Hibernate means no change and no veto. */
@@ -138,14 +174,17 @@ class NativeBootstrapTest {
   @BeforeEach
   void start() {
     scratch = database.createScratch();
-    factory = new Configuration().addAnnotatedClass(Folder.class).addAnnotatedClass(Sheet.class)
-        .setInterceptor(new Watcher())
-        .setProperty("hibernate.connection.url", scratch.url())
-        .setProperty("hibernate.connection.username", scratch.user())
-        .setProperty("hibernate.connection.password", scratch.password())
-        .setProperty("hibernate.cache.use_second_level_cache", "false")
-        .setProperty("hibernate.hbm2ddl.auto", "create-only")
-        .buildSessionFactory();
+    factory =
+        new Configuration()
+            .addAnnotatedClass(Folder.class)
+            .addAnnotatedClass(Sheet.class)
+            .setInterceptor(new Watcher())
+            .setProperty("hibernate.connection.url", scratch.url())
+            .setProperty("hibernate.connection.username", scratch.user())
+            .setProperty("hibernate.connection.password", scratch.password())
+            .setProperty("hibernate.cache.use_second_level_cache", "false")
+            .setProperty("hibernate.hbm2ddl.auto", "create-only")
+            .buildSessionFactory();
     Listener listener = new Listener();
     listeners().appendListeners(EventType.POST_INSERT, listener);
     listeners().appendListeners(EventType.POST_UPDATE, listener);
@@ -157,8 +196,11 @@ class NativeBootstrapTest {
 
   @AfterEach
   void verifyAndStop() {
-    try (Scratch dropped = scratch; SessionFactory closed = factory) {
-      assertThat(SmartMaintenance.of(closed).verify()).as(dropped.url()).matches(VerifyReport::isClean);
+    try (Scratch dropped = scratch;
+        SessionFactory closed = factory) {
+      assertThat(SmartMaintenance.of(closed).verify())
+          .as(dropped.url())
+          .matches(VerifyReport::isClean);
     }
   }
 
@@ -177,44 +219,69 @@ class NativeBootstrapTest {
   @Test
   void aDetachedEntityIsTrashedWithItsCascadesUnlessItIsStale() {
     retitle("Bills");
-    DatabaseTest.causeOf(OptimisticLockException.class, () -> factory.inTransaction(session -> session.remove(folder)));
+    DatabaseTest.causeOf(
+        OptimisticLockException.class,
+        () -> factory.inTransaction(session -> session.remove(folder)));
     assertThat(versions(SHEET)).hasSize(1);
 
     Folder detached = factory.fromTransaction(session -> session.find(Folder.class, 1L));
     detached.setTitle("never saved");
     factory.inTransaction(session -> session.remove(detached));
     assertThat(versions(ID).get(2).json()).contains("Bills");
-    factory.inTransaction(session -> {
-      assertThat(session.find(Folder.class, 1L)).isNull();
-      assertThat(SmartSession.of(session).trash().restore(Folder.class, ID).getSheets()).hasSize(1);
-    });
-    assertThat(versions(SHEET)).extracting(EntityVersion::status).containsExactly(LIVE, TRASHED, LIVE);
+    factory.inTransaction(
+        session -> {
+          assertThat(session.find(Folder.class, 1L)).isNull();
+          assertThat(SmartSession.of(session).trash().restore(Folder.class, ID).getSheets())
+              .hasSize(1);
+        });
+    assertThat(versions(SHEET))
+        .extracting(EntityVersion::status)
+        .containsExactly(LIVE, TRASHED, LIVE);
   }
 
   @Test
   void propertiesAreVersionedUnderTheirOwnNames() {
     retitle("Bills");
-    assertThat(versions(ID).get(0).json()).isEqualTo("{\"lockNumber\":0,\"sheets\":[\"sheet@1\"],\"title\":\"Taxes\"}");
-    factory.inTransaction(session -> {
-      History history = SmartSession.of(session).history();
-      Folder old = history.at(Folder.class, ID, 1).orElseThrow();
-      assertThat(old.getTitle()).isEqualTo("Taxes");
-      assertThat(old.getSheets()).hasSize(1);
-      assertThat(history.revert(Folder.class, ID, 1).getTitle()).isEqualTo("Taxes");
-    });
+    assertThat(versions(ID).get(0).json())
+        .isEqualTo("{\"lockNumber\":0,\"sheets\":[\"sheet@1\"],\"title\":\"Taxes\"}");
+    factory.inTransaction(
+        session -> {
+          History history = SmartSession.of(session).history();
+          Folder old = history.at(Folder.class, ID, 1).orElseThrow();
+          assertThat(old.getTitle()).isEqualTo("Taxes");
+          assertThat(old.getSheets()).hasSize(1);
+          assertThat(history.revert(Folder.class, ID, 1).getTitle()).isEqualTo("Taxes");
+        });
     assertThat(versions(ID)).hasSize(3);
   }
 
   @Test
   void theApplicationsInterceptorAndListenersAreStillCalled() {
-    listeners().appendListeners(EventType.PRE_DELETE, (PreDeleteEventListener) event -> note("deleting", event.getEntity()));
-    listeners().appendListeners(EventType.POST_COMMIT_DELETE, new Listener() {
-      @Override
-      public void onPostDelete(PostDeleteEvent event) { note("committed", event.getEntity()); }
-    });
+    listeners()
+        .appendListeners(
+            EventType.PRE_DELETE,
+            (PreDeleteEventListener) event -> note("deleting", event.getEntity()));
+    listeners()
+        .appendListeners(
+            EventType.POST_COMMIT_DELETE,
+            new Listener() {
+              @Override
+              public void onPostDelete(PostDeleteEvent event) {
+                note("committed", event.getEntity());
+              }
+            });
     retitle("shout");
     factory.inTransaction(session -> session.remove(session.find(Folder.class, 1L)));
-    assertThat(heard).containsExactly("persist", "inserted", "dirty", "updated", "remove", "deleting", "deleted", "committed");
+    assertThat(heard)
+        .containsExactly(
+            "persist",
+            "inserted",
+            "dirty",
+            "updated",
+            "remove",
+            "deleting",
+            "deleted",
+            "committed");
     assertThat(versions(ID).get(1).json()).contains("SHOUT");
   }
 
