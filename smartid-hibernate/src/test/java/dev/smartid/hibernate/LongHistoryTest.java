@@ -122,7 +122,7 @@ class LongHistoryTest {
         };
     unit.sql(
         "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, actor, status, kind, state, changed_at)"
-            + " select 'meter@1', '', n, 'meter', lpad(concat(n, ''), 32, '0'), 'robot', 'LIVE', 'CHANGED', '{\"reading\":0}', "
+            + " select 'meter@1', '', n, 'meter', lpad(concat(n, ''), 32, '0'), 'robot', 'live', 'changed', '{\"reading\":0}', "
             + timeAndNumbers.replace("%d", String.valueOf(VERSIONS)));
   }
 
