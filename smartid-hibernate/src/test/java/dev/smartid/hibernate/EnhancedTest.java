@@ -24,6 +24,7 @@ import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OneToOne;
+import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.Version;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationTargetException;
@@ -532,6 +533,18 @@ class EnhancedTest extends DatabaseTest {
           ann.setName(ann.getName() + "a");
         });
     assertThat(statuses(ANN)).containsExactly(LIVE, TRASHED);
+  }
+
+  @Test
+  void aWriteToAnEntityTrashedMeanwhileFailsAsStale() {
+    failure(
+        OptimisticLockException.class,
+        em -> {
+          Writer bob = em.find(Writer.class, 2L);
+          remove(BOB);
+          bob.setName("Rob");
+        });
+    assertThat(statuses(BOB)).containsExactly(LIVE, TRASHED);
   }
 
   @Test
