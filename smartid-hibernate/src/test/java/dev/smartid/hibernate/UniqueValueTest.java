@@ -82,6 +82,23 @@ class UniqueValueTest extends DatabaseTest {
   }
 
   @Test
+  void aRestoreCannotTakeAValueThatAReferencedTrashedRowKeeps() {
+    SmartId first = save(member(member -> member.login = "ann"));
+    remove(first);
+    Wallet wallet = new Wallet();
+    wallet.owner = member(member -> member.login = "ann");
+    save(wallet);
+    SmartId second = idOf(wallet.owner);
+    remove(second);
+
+    assertThat(causeOf(RestoreConflictException.class, () -> restore(first)).blocker())
+        .isEqualTo(second);
+    remove(idOf(wallet));
+    restore(first);
+    assertThat(query("select login from Member")).isEqualTo(List.of("ann"));
+  }
+
+  @Test
   void everyKindOfConstraintFreesItsValuesTwiceOver() {
     List<Consumer<Member>> values =
         List.of(

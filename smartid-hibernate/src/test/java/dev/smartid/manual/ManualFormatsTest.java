@@ -79,10 +79,10 @@ class ManualFormatsTest extends DatabaseTest {
   }
 
   @Test
-  void theKeyPartsOfARecordAreAsDeclared() {
+  void keyPartsAreInTheOrderOfTheirColumnNames() {
     Loge loge = new Loge();
     loge.id = new BoxKey(7, "main");
-    assertThat(save(loge)).hasToString("loge@7.main");
+    assertThat(save(loge)).hasToString("loge@main.7");
   }
 
   @Test

@@ -24,6 +24,7 @@ import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.JDBCException;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -158,10 +159,12 @@ sealed interface Part {
    * that old documents still read once the target has been annotated.
    *
    * @param read the target's key, which takes a lookup where the foreign key holds other columns
+   * @param order the order in which the parts of that key are written
    */
   record Reference(
       KeyColumns stored,
       List<SqlColumn> read,
+      List<Integer> order,
       EntityPersister target,
       @Nullable SmartType type,
       boolean lazy)
@@ -174,16 +177,18 @@ sealed interface Part {
         return key == null || type == null ? null : type.row(key).id().toString();
       }
       List<@Nullable Object> values = new ArrayList<>();
-      KeyColumns.valuesOf(key).forEach(value -> values.add(codec(values.size()).encode(value)));
+      order.forEach(i -> values.add(codec(i).encode(KeyColumns.valuesOf(key).get(i))));
       return Collections.singletonMap(KEY, values.size() == 1 ? values.get(0) : values);
     }
 
     Object decodeKey(Object json, WrapperOptions options) {
       if (json instanceof Map<?, ?> plain) {
-        List<@Nullable Object> values = new ArrayList<>();
-        KeyColumns.valuesOf(requireNonNull(plain.get(KEY)))
-            .forEach(value -> values.add(codec(values.size()).decode(value, options)));
-        return requireNonNull(KeyColumns.keyOf(values));
+        List<?> written = KeyColumns.valuesOf(requireNonNull(plain.get(KEY)));
+        return requireNonNull(
+            KeyColumns.keyOf(
+                IntStream.range(0, order.size())
+                    .mapToObj(i -> codec(i).decode(written.get(order.indexOf(i)), options))
+                    .toList()));
       }
       SmartId id = SmartId.parse(json.toString());
       return Optional.ofNullable(type)

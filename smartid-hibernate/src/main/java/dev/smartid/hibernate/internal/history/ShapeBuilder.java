@@ -246,6 +246,11 @@ final class ShapeBuilder {
                       .toList());
     }
     return new Part.Reference(
-        end.columns(), read.columns(), end.entity(), model.typeOf(end.entity()), lazy);
+        end.columns(),
+        read.columns(),
+        KeyColumns.of(end.entity().getIdentifierMapping()).storedOrder(),
+        end.entity(),
+        model.typeOf(end.entity()),
+        lazy);
   }
 }

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.hibernate.internal.ids.NewRows;
-import dev.smartid.hibernate.internal.trash.OldCopies;
+import dev.smartid.hibernate.internal.trash.MergedCopies;
 import org.hibernate.Hibernate;
 import org.hibernate.event.spi.MergeContext;
 import org.hibernate.event.spi.MergeEvent;
@@ -32,7 +32,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     }
     Object original = Hibernate.unproxy(event.getOriginal());
     if (!copies.containsKey(original)) {
-      if (!OldCopies.isOne(event.getSession(), original, copies.keySet())) {
+      if (!MergedCopies.isOne(event.getSession(), original, copies.keySet())) {
         throw NewRows.trashedId(runtime.get().model().rowOf(trashed));
       }
       copies.put(original, trashed, true);

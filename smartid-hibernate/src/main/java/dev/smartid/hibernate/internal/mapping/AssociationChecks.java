@@ -154,7 +154,7 @@ final class AssociationChecks {
     faults.addIf(
         !BootModel.hasPlainKey(keyed) && !BootModel.isSmart(keyed),
         site.path(),
-        "joins on the id of %s, which cannot be written as text. Make that of numbers, text, UUIDs, enums or java.time dates."
+        "joins on the id of %s, which cannot be written as text. Make that of whole numbers, text, UUIDs, enums, LocalDate, LocalDateTime or Instant."
             .formatted(BootModel.nameOf(keyed)));
   }
 

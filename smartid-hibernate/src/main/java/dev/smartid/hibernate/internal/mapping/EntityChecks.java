@@ -172,7 +172,7 @@ final class EntityChecks {
     faults.addIf(
         !BootModel.hasPlainKey(root),
         BootModel.nameOf(root) + (id == null ? "" : "." + id.getName()),
-        "has an id that cannot be written as text. Make it of numbers, text, UUIDs, enums or java.time dates, without a UserType.");
+        "has an id that cannot be written as text. Make it of whole numbers, text, UUIDs, enums, LocalDate, LocalDateTime or Instant, without a UserType.");
     if (id == null) {
       return;
     }

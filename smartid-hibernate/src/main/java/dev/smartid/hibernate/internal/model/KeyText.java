@@ -11,7 +11,6 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
@@ -49,11 +48,14 @@ public final class KeyText {
           Map.entry(LocalDateTime.class, LocalDateTime::parse),
           Map.entry(Instant.class, Instant::parse));
 
+  private final List<Integer> order;
   private final List<Class<?>> types;
 
   KeyText(KeyColumns key) {
+    order = key.storedOrder();
     types =
-        key.columns().stream()
+        order.stream()
+            .map(key.columns()::get)
             .<Class<?>>map(column -> column.mapping().getJdbcJavaType().getJavaTypeClass())
             .toList();
   }
@@ -71,7 +73,8 @@ public final class KeyText {
   String write(Object key) {
     return types.size() == 1
         ? text(key)
-        : KeyColumns.valuesOf(key).stream()
+        : order.stream()
+            .map(KeyColumns.valuesOf(key)::get)
             .map(value -> text(value).replace("_", "__").replace(".", "_-"))
             .collect(joining("."));
   }
@@ -84,7 +87,7 @@ public final class KeyText {
     if (parts.size() != types.size()) {
       return Optional.empty();
     }
-    List<Object> values = new ArrayList<>();
+    Object[] values = new Object[parts.size()];
     for (int i = 0; i < parts.size(); i++) {
       String part =
           types.size() == 1
@@ -93,12 +96,12 @@ public final class KeyText {
                   .matcher(parts.get(i))
                   .replaceAll(escape -> escape.group(1).equals("-") ? "." : "_");
       try {
-        values.add(parse(types.get(i), part));
+        values[order.get(i)] = parse(types.get(i), part);
       } catch (IllegalArgumentException | DateTimeException | InvalidSmartIdException e) {
         return Optional.empty();
       }
     }
-    Object key = requireNonNull(KeyColumns.keyOf(values));
+    Object key = requireNonNull(KeyColumns.keyOf(Arrays.asList(values)));
     List<String> spelled =
         types.size() == 1 ? List.of(write(key)) : List.of(write(key).split("\\.", -1));
     return IntStream.range(0, parts.size())

@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
@@ -56,6 +57,17 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   public List<String> names() {
     return columns.stream().map(SqlColumn::name).toList();
+  }
+
+  /**
+   * The positions of the columns, by name. Hibernate's own order changes when an attribute is
+   * renamed, or a class becomes a record.
+   */
+  public List<Integer> storedOrder() {
+    return IntStream.range(0, size())
+        .boxed()
+        .sorted(Comparator.comparing(i -> SqlColumn.bare(columns.get(i).name())))
+        .toList();
   }
 
   /** Whether both name the same columns, in whichever table. */

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.SelfDirtinessTracker;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -68,6 +69,10 @@ final class Replacer {
                         : LoadedValues.of(
                             attribute,
                             managed); // a merge sees no change to a lazy field that is unloaded
+                if (!isSynthetic(attribute) && state instanceof SelfDirtinessTracker tracker) {
+                  tracker.$$_hibernate_trackChange(
+                      attribute.getAttributeName()); // or a merge skips what was never assigned
+                }
                 if (isHibernatesToSet(persister, attribute)
                     && (attribute.getValue(state) == null || isLock(persister, attribute))) {
                   attribute.setValue(state, old);

@@ -34,6 +34,7 @@ public final class Sweeper {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final MarkWriter marks;
+  private final SharedCaches caches;
   private final Journal journal;
   private final Set<SmartType> types = new HashSet<>();
   private final Map<SmartType, RowLog> guarded = new HashMap<>();
@@ -43,6 +44,7 @@ public final class Sweeper {
   public Sweeper(Trashing trashing, SharedSessionContractImplementor session) {
     this.model = trashing.model();
     this.session = session;
+    this.caches = trashing.caches(session);
     this.marks = new MarkWriter(trashing, session);
     this.journal = trashing.versions().journal(session);
   }
@@ -57,6 +59,7 @@ public final class Sweeper {
     trash(
         List.of(new RowState(state.row(), 0, state.counter(), state.lock() == null ? null : lock)));
     finish();
+    caches.invalidateQueries(session, types); // which a stateless session leaves undone
   }
 
   /** Trashes live rows that the transaction has locked. */

@@ -11,8 +11,8 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** Tells the copy of an entity that has been trashed since from a new entity under the same id. */
-public final class OldCopies {
-  private OldCopies() {}
+public final class MergedCopies {
+  private MergedCopies() {}
 
   /**
    * Whether an instance shows that it came from the database.
