@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 final class Removals implements TransactionLocal.Value {
   /** Queued by Hibernate, and not yet through a whole flush. */
   final Set<TrashAction> scheduled = new LinkedHashSet<>();
+
+  /** The types among them that may have a removal yet to run. */
+  final Set<SmartType> waiting = new HashSet<>();
 
   /** Run, and not yet marked. */
   final List<TrashAction> due = new ArrayList<>();

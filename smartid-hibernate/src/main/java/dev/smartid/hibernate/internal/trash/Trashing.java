@@ -109,7 +109,7 @@ public final class Trashing {
   /** Runs the removals of a type ahead of Hibernate's order, which has deletes after inserts. */
   void markEarly(SharedSessionContractImplementor session, SmartType type) {
     Removals own = removals.peek(session);
-    if (own == null || own.current != null) {
+    if (own == null || own.current != null || !own.waiting.remove(type)) {
       return;
     }
     Set<Deletion> deletions =
@@ -117,8 +117,9 @@ public final class Trashing {
             .filter(action -> action.type() == type && !action.isExecuted())
             .map(TrashAction::deletion)
             .collect(toSet());
-    if (session.getPersistenceContextInternal().getCascadeLevel() > 0) {
-      deletions.removeIf(Deletion::hasOrphan);
+    if (session.getPersistenceContextInternal().getCascadeLevel() > 0
+        && deletions.removeIf(Deletion::hasOrphan)) {
+      own.waiting.add(type);
     }
     own.scheduled.stream()
         .filter(

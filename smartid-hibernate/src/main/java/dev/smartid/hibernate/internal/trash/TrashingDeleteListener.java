@@ -141,6 +141,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       removeComposedChildren(session, removals, entry, context);
       session.getActionQueue().addAction(action);
       removals.scheduled.add(action);
+      removals.waiting.add(action.type());
       cascadeAfterDelete(session, persister, entity, context);
     } finally {
       removals.current = outer;
