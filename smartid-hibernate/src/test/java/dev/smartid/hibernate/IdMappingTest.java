@@ -223,7 +223,8 @@ class IdMappingTest extends DatabaseTest {
                 InvalidSmartIdException.class,
                 em -> em.persist(account(SmartId.parse("user@country@1")))))
         .hasMessageContaining("@ComposedId");
-    failure(InvalidSmartIdException.class, em -> em.persist(label("")));
+    assertThat(failure(InvalidSmartIdException.class, em -> em.persist(label(""))))
+        .hasMessageContaining("Label");
   }
 
   @Test

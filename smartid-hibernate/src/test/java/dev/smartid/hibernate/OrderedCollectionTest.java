@@ -98,6 +98,34 @@ class OrderedCollectionTest extends DatabaseTest {
     return album;
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aLoadedListWithAHiddenMemberCanBeFetchedAgain(Mapping mapping) {
+    Album album = album(mapping);
+    remove(mapping.of(album).get(0).id);
+    tx(
+        em -> {
+          Album loaded = em.find(Album.class, album.id);
+          assertThat(titles(mapping.of(loaded))).isEqualTo("bc");
+          String hql = "from Album a join fetch a." + mapping.name().toLowerCase(Locale.ROOT);
+          assertThat(titles(mapping.of(em.createQuery(hql, Album.class).getSingleResult())))
+              .isEqualTo("bc");
+        });
+  }
+
+  @Test
+  void aRefreshCascadesPastAMemberWhoseRemovalIsFlushed() {
+    SmartId id = album(Mapping.INVERSE).id;
+    tx(
+        em -> {
+          Album album = em.find(Album.class, id);
+          em.remove(album.inverse.get(0));
+          em.flush();
+          em.refresh(album);
+        });
+    tx(em -> assertThat(titles(em.find(Album.class, id).inverse)).isEqualTo("bc"));
+  }
+
   private static String titles(List<Track> tracks) {
     return tracks.stream().map(Track::getTitle).collect(joining());
   }

@@ -24,6 +24,7 @@ import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.TransactionRequiredException;
 import java.util.List;
+import org.hibernate.Hibernate;
 import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 
@@ -48,6 +49,37 @@ class TrashTest extends DatabaseTest {
         });
     restore(id);
     assertThat(statuses(id)).containsExactly(LIVE, TRASHED, LIVE);
+  }
+
+  @Test
+  void referencesFollowARestoredRowThatTheSessionHasLoadedAgain() {
+    Customer ann = customer("Ann");
+    Invoice invoice = invoice(ann, 10);
+    save(ann, invoice);
+    tx(
+        em -> {
+          Invoice managed = em.find(Invoice.class, invoice.id);
+          em.remove(managed.customer);
+          em.flush();
+          assertThat(em.find(Customer.class, ann.id)).isNull();
+          Object restored = smart(em).trash().restore(idOf(ann));
+          assertThat(Hibernate.unproxy(managed.customer)).isSameAs(Hibernate.unproxy(restored));
+        });
+    assertThat(versions(invoice)).hasSize(1);
+  }
+
+  @Test
+  void restoreGivesNothingBackToASessionThatWasCleared() {
+    Customer ann = customer("Ann");
+    SmartId id = save(ann);
+    tx(
+        em -> {
+          Customer removed = em.find(Customer.class, ann.id);
+          em.remove(removed);
+          em.flush();
+          em.clear();
+          assertThat(smart(em).trash().restore(id)).isNotSameAs(removed);
+        });
   }
 
   @Test

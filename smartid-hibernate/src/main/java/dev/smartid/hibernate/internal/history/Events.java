@@ -79,8 +79,8 @@ final class Events {
     for (SmartListener listener : listeners) {
       try {
         listener.afterCommit(event);
-      } catch (
-          RuntimeException e) { // the caller must not take a committed transaction for a failed one
+      } catch (RuntimeException | LinkageError | AssertionError e) {
+        // The caller must not take a committed transaction for a failed one.
         LOG.log(
             System.Logger.Level.ERROR,
             "A listener failed on " + event.kind() + " of " + event.id(),

@@ -10,6 +10,10 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.sql.TextLog;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
 import java.sql.Types;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -90,35 +94,44 @@ public final class HistoryTable {
             .toList());
   }
 
-  /** Rewrites who and why in the versions that the running transaction has written. */
-  void attribute(Commit commit) {
-
-    List<List<Sql.Parameter>> rows = new ArrayList<>();
+  /** Rewrites when, who and why in the versions that the running transaction has written. */
+  void restamp(Commit from, Commit to) {
+    TextLog keys = new TextLog();
     // By primary key, as a write through another index would lock gaps on MariaDB.
     query(
         new Sql("select entity_id, tenant, version_number from " + name)
             .add(
                 " where changed_at = ? and change_id = ? and kind <> ?",
-                time(commit.at()),
-                text(commit.change()),
+                time(from.at()),
+                text(from.change()),
                 name(EntityVersion.Kind.BASELINE)),
         row ->
-            rows.add(
-                List.of(
-                    text(commit.actor()),
-                    text(commit.reason()),
-                    text(row.getString(1)),
-                    text(row.getString(2)),
-                    Sql.value(row.getLong(3)))));
-    Sql.chunks(rows)
-        .forEach(
-            chunk ->
-                Jdbc.batch(
-                    session,
-                    "update "
-                        + name
-                        + " set actor = ?, reason = ? where entity_id = ? and tenant = ? and version_number = ?",
-                    chunk));
+            keys.add(
+                row.getString(1)
+                    + " "
+                    + URLEncoder.encode(row.getString(2), StandardCharsets.UTF_8)
+                    + " "
+                    + row.getLong(3)));
+    keys.forEachBlock(
+        lines ->
+            Jdbc.batch(
+                session,
+                "update "
+                    + name
+                    + " set changed_at = ?, change_id = ?, actor = ?, reason = ? where entity_id = ? and tenant = ? and version_number = ?",
+                lines.stream()
+                    .map(line -> line.split(" ", -1))
+                    .map(
+                        key ->
+                            List.of(
+                                time(to.at()),
+                                text(to.change()),
+                                text(to.actor()),
+                                text(to.reason()),
+                                text(key[0]),
+                                text(URLDecoder.decode(key[1], StandardCharsets.UTF_8)),
+                                Sql.value(Long.parseLong(key[2]))))
+                    .toList()));
   }
 
   /** Reads one given version of each entity, where it exists. */

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.SmartId;
-import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -13,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.hibernate.engine.spi.EntityEntry;
@@ -41,25 +39,22 @@ public final class Journal implements TransactionLocal.Value {
   private Events events;
   private boolean collectionsClaimed;
   private boolean completing;
-  private @Nullable Commit commit;
-  private @Nullable String actor;
-  private @Nullable String reason;
+  private Stamp stamp;
 
   Journal(Versions versions, SharedSessionContractImplementor session) {
     this.versions = versions;
     this.session = session;
     this.counters = new Counters(session, versions.model().flavor());
     this.events = new Events(versions.listeners());
+    this.stamp = new Stamp(versions, session);
   }
 
   public void actor(String name) {
-    actor = checked("An actor", name, HistoryTable.MAX_ACTOR);
-    reattribute();
+    stamp.actor(name);
   }
 
   public void reason(String text) {
-    reason = checked("A reason", text, HistoryTable.MAX_REASON);
-    reattribute();
+    stamp.reason(text);
   }
 
   /** A row has been inserted, with its first version counted. */
@@ -174,20 +169,19 @@ public final class Journal implements TransactionLocal.Value {
   public void beforeCompletion() {
     completing = true;
     write();
+    stamp.settle();
   }
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
-    Commit done = commit;
+    Commit done = stamp.used();
     Events due = events;
     touched.clear();
     announced.clear();
     events = new Events(versions.listeners());
     collectionsClaimed = false;
     completing = false;
-    commit = null;
-    actor = null;
-    reason = null;
+    stamp = new Stamp(versions, session);
     if (successful && done != null) {
       due.deliver(done);
     }
@@ -242,32 +236,6 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   private VersionWriter writer() {
-    return new VersionWriter(versions, session, counters, this::commit, events);
-  }
-
-  private Commit commit() {
-    if (commit == null) {
-      commit = Commit.at(versions.clock().instant(), actor, reason);
-    }
-    return commit;
-  }
-
-  private void reattribute() {
-    if (commit != null
-        && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
-      commit = new Commit(commit.change(), commit.at(), actor, reason);
-      versions.table(session).attribute(commit);
-    }
-  }
-
-  private static String checked(String what, String text, int limit) {
-    if (text.length() > limit) {
-      throw new SmartIdException(
-          "%s has %d characters; the limit is %d.".formatted(what, text.length(), limit));
-    }
-    if (text.indexOf(0) >= 0) {
-      throw new SmartIdException(what + " cannot contain the character U+0000.");
-    }
-    return text;
+    return new VersionWriter(versions, session, counters, stamp, events);
   }
 }

@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
+import java.sql.Clob;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Timestamp;
@@ -48,6 +49,10 @@ final class RawValue {
   /** What a mapping makes of a column that holds a value. */
   static @Nullable Object interpret(
       JdbcMapping column, @Nullable Object value, WrapperOptions options) {
+    if (value != null && column.getJdbcJavaType().getJavaTypeClass() == Clob.class) {
+      return convert(
+          value, Clob.class, options); // Hibernate 7.2 cannot bind what its extractor makes of it
+    }
     InvocationHandler oneCell =
         (proxy, method, arguments) -> {
           if (method.getName().equals("wasNull")) {

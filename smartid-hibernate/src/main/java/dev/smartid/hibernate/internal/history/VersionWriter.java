@@ -20,7 +20,6 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -34,19 +33,19 @@ final class VersionWriter {
   private final Versions versions;
   private final SharedSessionContractImplementor session;
   private final Counters counters;
-  private final Supplier<Commit> commit;
+  private final Stamp stamp;
   private final Events events;
 
   VersionWriter(
       Versions versions,
       SharedSessionContractImplementor session,
       Counters counters,
-      Supplier<Commit> commit,
+      Stamp stamp,
       Events events) {
     this.versions = versions;
     this.session = session;
     this.counters = counters;
-    this.commit = commit;
+    this.stamp = stamp;
     this.events = events;
   }
 
@@ -174,7 +173,7 @@ final class VersionWriter {
     last.forEach(
         (id, stored) -> {
           if (stored.version().kind() != EntityVersion.Kind.BASELINE
-              && stored.version().change().equals(commit.get().change())) {
+              && stored.version().change().equals(stamp.commit().change())) {
             own.put(id, stored);
             events.withdrawn(id);
             if (stored.number() > 1) {
@@ -254,7 +253,7 @@ final class VersionWriter {
         @Nullable StoredVersion before,
         EntityVersion.Kind kind,
         @Nullable SmartId root) {
-      Commit shared = commit.get();
+      Commit shared = stamp.commit();
       SmartId id = row.ref().id();
       boolean found = kind == EntityVersion.Kind.BASELINE;
       boolean live = row.mark() == 0;
@@ -276,6 +275,9 @@ final class VersionWriter {
               row.mark(),
               live ? null : Objects.requireNonNullElse(root, id));
       appended.add(stored);
+      if (before != null) {
+        stamp.follows(before.version().at());
+      }
       events.appended(before, stored);
       keep(row, version.number());
     }

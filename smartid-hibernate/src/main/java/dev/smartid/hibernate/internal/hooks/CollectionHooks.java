@@ -10,10 +10,13 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.CollectionWrites;
+import dev.smartid.hibernate.internal.trash.CompactListFetch;
+import dev.smartid.hibernate.internal.trash.CompactListType;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import org.hibernate.collection.spi.CollectionSemantics;
 import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Collection;
@@ -29,8 +32,16 @@ final class CollectionHooks {
   private final AbstractCollectionPersister persister;
   private final boolean smartMembers;
   private volatile @Nullable CollectionWrites writes;
+  private final CollectionSemantics<?, ?> semantics;
 
-  CollectionHooks(AbstractCollectionPersister persister, Collection mapping) {
+  CollectionHooks(
+      AbstractCollectionPersister persister,
+      Collection mapping,
+      CollectionSemantics<?, ?> standard) {
+    this.semantics =
+        CompactListType.class.getName().equals(mapping.getTypeName())
+            ? CompactListFetch.in(standard)
+            : standard;
     this.persister = persister;
     this.smartMembers = Declaration.of(BootModel.targetOf(mapping.getElement())) != null;
   }
@@ -103,5 +114,9 @@ final class CollectionHooks {
       writes = found;
     }
     return found;
+  }
+
+  CollectionSemantics<?, ?> semantics() {
+    return semantics;
   }
 }

@@ -5,6 +5,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.hibernate.Filter;
 import org.hibernate.cache.spi.access.CollectionDataAccess;
+import org.hibernate.collection.spi.CollectionSemantics;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -26,7 +27,7 @@ public final class SmartCollectionPersister extends BasicCollectionPersister {
   public SmartCollectionPersister(
       Collection mapping, CollectionDataAccess cache, RuntimeModelCreationContext context) {
     super(mapping, cache, context);
-    hooks = new CollectionHooks(this, mapping);
+    hooks = new CollectionHooks(this, mapping, super.getCollectionSemantics());
   }
 
   @Override
@@ -40,6 +41,13 @@ public final class SmartCollectionPersister extends BasicCollectionPersister {
       SqlAstCreationState state) {
     super.applyBaseRestrictions(predicates, tables, qualify, filters, byKey, treats, state);
     hooks.restrict(predicates, tables, state);
+  }
+
+  @Override
+  public CollectionSemantics<?, ?> getCollectionSemantics() {
+    return hooks == null
+        ? super.getCollectionSemantics()
+        : hooks.semantics(); // the superclass asks while it is built
   }
 
   /** Without this, a left join keeps the link rows of trashed members. */

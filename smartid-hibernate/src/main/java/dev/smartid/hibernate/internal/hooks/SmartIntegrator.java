@@ -17,6 +17,7 @@ import org.hibernate.event.internal.DefaultDeleteEventListener;
 import org.hibernate.event.internal.DefaultFlushEntityEventListener;
 import org.hibernate.event.internal.DefaultMergeEventListener;
 import org.hibernate.event.internal.DefaultPersistEventListener;
+import org.hibernate.event.internal.DefaultRefreshEventListener;
 import org.hibernate.event.service.spi.EventListenerGroup;
 import org.hibernate.event.service.spi.EventListenerRegistry;
 import org.hibernate.event.spi.EventType;
@@ -68,6 +69,14 @@ public final class SmartIntegrator implements Integrator {
         EventType.FLUSH_ENTITY,
         DefaultFlushEntityEventListener.class,
         standard -> new FlushEntityListener(standard, runtime));
+    decorate(
+        listeners,
+        EventType.REFRESH,
+        DefaultRefreshEventListener.class,
+        standard -> new RefreshListener(standard, runtime));
+    listeners
+        .getEventListenerGroup(EventType.CLEAR)
+        .appendListener(event -> runtime.get().trashing().cleared(event.getSession()));
     EventType.values().stream()
         .filter(event -> FlushListeners.EVENTS.contains(event.eventName()))
         .forEach(event -> surroundFlush(listeners, event, runtime));

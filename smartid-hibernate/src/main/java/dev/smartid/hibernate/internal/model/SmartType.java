@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
@@ -134,7 +135,13 @@ public final class SmartType {
   }
 
   SmartId idOf(Object key) {
-    return keyIsId ? (SmartId) key : SmartId.of(name(), keyText.write(key));
+    try {
+      return keyIsId ? (SmartId) key : SmartId.of(name(), keyText.write(key));
+    } catch (InvalidSmartIdException e) {
+      throw new InvalidSmartIdException(
+          "A key of %s makes no id, so its row needs another. %s"
+              .formatted(persister.getMappedClass().getSimpleName(), e.getMessage()));
+    }
   }
 
   @Override

@@ -45,6 +45,10 @@ final class Departed {
     return rows.get(entity) != null;
   }
 
+  void forgetRows() {
+    entities.clear();
+  }
+
   /** Forgets the entity of a row, and returns it if the application still has it. */
   @Nullable Object take(RowRef row) {
     WeakReference<Object> reference = entities.remove(row);

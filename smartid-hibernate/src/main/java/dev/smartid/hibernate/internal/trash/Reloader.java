@@ -11,16 +11,20 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import jakarta.persistence.LockModeType;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.Map;
 import java.util.Set;
+import org.hibernate.Hibernate;
 import org.hibernate.LockMode;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
+import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.EntityKey;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
 
 /** Brings a flushed session up to date with rows that have left the trash. */
 final class Reloader {
@@ -76,11 +80,14 @@ final class Reloader {
    * them.
    */
   private void readmit(Set<RowRef> rows) {
+    IdentityHashMap<Object, RowRef> superseded = new IdentityHashMap<>();
     for (RowRef row : rows) {
       Object entity = departed.take(row);
       Object id = row.identifier(session);
       EntityKey key = session.generateEntityKey(id, row.type().persister());
-      if (entity != null && session.getPersistenceContextInternal().getEntityHolder(key) == null) {
+      if (entity != null && session.getPersistenceContextInternal().getEntityHolder(key) != null) {
+        superseded.put(entity, row);
+      } else if (entity != null) {
         EntityPersister persister = session.getEntityPersister(null, entity);
         Object[] state = persister.getValues(entity);
         session
@@ -95,6 +102,34 @@ final class Reloader {
                 true,
                 persister,
                 false);
+      }
+    }
+    if (!superseded.isEmpty()) {
+      repoint(superseded);
+    }
+  }
+
+  /**
+   * The session has loaded these rows again meanwhile. Its references go over to the new instances.
+   */
+  private void repoint(IdentityHashMap<Object, RowRef> superseded) {
+    for (Map.Entry<Object, EntityEntry> managed :
+        session.getPersistenceContextInternal().reentrantSafeEntityEntries()) {
+      EntityPersister persister = managed.getValue().getPersister();
+      @Nullable Object[] loaded = managed.getValue().getLoadedState();
+      Object[] values = persister.getValues(managed.getKey());
+      for (int i = 0; i < values.length; i++) {
+        RowRef row =
+            Hibernate.isInitialized(values[i])
+                ? superseded.get(Hibernate.unproxy(values[i]))
+                : null;
+        if (row != null) {
+          Object successor = row.load(session);
+          persister.setValue(managed.getKey(), i, successor);
+          if (loaded != null) {
+            loaded[i] = successor;
+          }
+        }
       }
     }
   }

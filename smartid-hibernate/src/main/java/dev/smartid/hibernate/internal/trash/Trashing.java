@@ -60,8 +60,16 @@ public final class Trashing {
     }
   }
 
+  /** The session has let go of all its entities, so a restore gives none back to it. */
+  public void cleared(SharedSessionContractImplementor session) {
+    Removals own = removals.peek(session);
+    if (own != null) {
+      own.departed.forgetRows();
+    }
+  }
+
   /** Whether an entity has left the session with its removal. */
-  boolean hasDeparted(SharedSessionContractImplementor session, Object entity) {
+  public boolean hasDeparted(SharedSessionContractImplementor session, Object entity) {
     Removals own = removals.peek(session);
     return own != null
         && InstanceMarks.isKnownTrashed(entity)

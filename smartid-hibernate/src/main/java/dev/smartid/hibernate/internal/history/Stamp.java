@@ -1,0 +1,88 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.SmartIdException;
+import java.time.Instant;
+import java.util.Objects;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** When, by whom and why one transaction changes what it does. The first version fixes the time. */
+final class Stamp {
+  private final Versions versions;
+  private final SharedSessionContractImplementor session;
+  private @Nullable Commit commit;
+  private @Nullable String actor;
+  private @Nullable String reason;
+  private Instant latestPredecessor = Instant.MIN;
+
+  Stamp(Versions versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.session = session;
+  }
+
+  void actor(String name) {
+    actor = checked("An actor", name, HistoryTable.MAX_ACTOR);
+    reattribute();
+  }
+
+  void reason(String text) {
+    reason = checked("A reason", text, HistoryTable.MAX_REASON);
+    reattribute();
+  }
+
+  Commit commit() {
+    if (commit == null) {
+      commit = Commit.at(versions.clock().instant(), actor, reason);
+    }
+    return commit;
+  }
+
+  /** What the transaction's versions bear, if it has any. */
+  @Nullable Commit used() {
+    return commit;
+  }
+
+  /** A version of this transaction comes after one of this time. */
+  void follows(Instant time) {
+    if (time.isAfter(latestPredecessor)) {
+      latestPredecessor = time;
+    }
+  }
+
+  /**
+   * A transaction that began to write early must not be dated before one whose change it has
+   * overwritten.
+   */
+  void settle() {
+    if (commit != null && commit.at().isBefore(latestPredecessor)) {
+      Instant now = versions.clock().instant();
+      if (!now.isBefore(
+          latestPredecessor)) { // otherwise the other's clock is ahead, and no time would help
+        replace(commit, Commit.at(now, actor, reason));
+      }
+    }
+  }
+
+  private void reattribute() {
+    if (commit != null
+        && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
+      replace(commit, new Commit(commit.change(), commit.at(), actor, reason));
+    }
+  }
+
+  private void replace(Commit from, Commit to) {
+    versions.table(session).restamp(from, to);
+    commit = to;
+  }
+
+  private static String checked(String what, String text, int limit) {
+    if (text.length() > limit) {
+      throw new SmartIdException(
+          "%s has %d characters; the limit is %d.".formatted(what, text.length(), limit));
+    }
+    if (text.indexOf(0) >= 0) {
+      throw new SmartIdException(what + " cannot contain the character U+0000.");
+    }
+    return text;
+  }
+}
