@@ -7,9 +7,11 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,15 +25,50 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the definition of the application's tables from the database. */
 public final class Catalog {
+  private static final String POSTGRESQL_OPTIONS =
+      """
+      select x.relname, i.indnkeyatts
+      from pg_catalog.pg_index i
+      join pg_catalog.pg_class x on x.oid = i.indexrelid
+      join pg_catalog.pg_class t on t.oid = i.indrelid
+      join pg_catalog.pg_namespace n on n.oid = t.relnamespace
+      where n.nspname = ? and t.relname = ? and i.indisunique
+        and (i.indnkeyatts < i.indnatts or not i.indimmediate or i.indisreplident
+          or pg_catalog.pg_get_indexdef(i.indexrelid) like '% NULLS NOT DISTINCT%'
+          or exists (
+            select 1 from pg_catalog.generate_series(0, i.indnkeyatts - 1) k
+            join pg_catalog.pg_attribute a on a.attrelid = t.oid and a.attnum = i.indkey[k]
+            join pg_catalog.pg_opclass o on o.oid = i.indclass[k]
+            where a.attcollation <> i.indcollation[k] or not o.opcdefault))
+      """;
+
+  private static final String H2_OPTIONS =
+      """
+      select i.index_name, count(*) filter (where c.is_unique)
+      from information_schema.indexes i
+      join information_schema.index_columns c
+        on c.index_schema = i.index_schema and c.index_name = i.index_name
+      where i.table_schema = ? and i.table_name = ? and i.index_type_name = 'UNIQUE INDEX'
+      group by i.index_name
+      having not every(c.is_unique)
+      """;
+
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
 
   /**
    * An index over plain columns.
    *
-   * @param columns as the catalog spells them
+   * @param columns as the catalog spells them, without those that a unique index merely includes
+   * @param hasOptions whether it is unique, and says more than a list of its columns does
    */
-  public record Index(String name, boolean unique, List<String> columns) {}
+  public record Index(String name, boolean unique, List<String> columns, boolean hasOptions) {}
+
+  private interface Reader {
+    void read(
+        DatabaseMetaData metadata, @Nullable String catalog, @Nullable String schema, String table)
+        throws SQLException;
+  }
 
   private interface Lookup {
     ResultSet open(
@@ -77,11 +114,73 @@ public final class Catalog {
             special.add(name);
           } else {
             indexes.putIfAbsent(
-                name, new Index(name, !row.getBoolean("NON_UNIQUE"), new ArrayList<>()));
+                name, new Index(name, !row.getBoolean("NON_UNIQUE"), new ArrayList<>(), false));
             requireNonNull(indexes.get(name)).columns.add(column.replace("\"", ""));
           }
         });
-    return indexes.values().stream().filter(index -> !special.contains(index.name)).toList();
+    indexes.values().removeIf(index -> special.contains(index.name));
+    readOptions(table, indexes);
+    return List.copyOf(indexes.values());
+  }
+
+  /** Corrects the unique indexes, as JDBC has no options, and takes included columns for keys. */
+  private void readOptions(String table, Map<String, Index> indexes) {
+    Map<String, Integer> keySizes = new HashMap<>();
+    Jdbc.RowHandler sized = row -> keySizes.put(row.getString(1), row.getInt(2));
+    read(
+        table,
+        (metadata, catalog, schema, name) -> {
+          switch (model.flavor()) {
+            case H2 -> select(metadata, h2Options(metadata), sized, schema, name);
+            case POSTGRESQL -> select(metadata, POSTGRESQL_OPTIONS, sized, schema, name);
+            case MARIADB ->
+                select(
+                    metadata,
+                    "show index from " + table + " where Non_unique = 0 and Sub_part is not null",
+                    row -> keySizes.put(row.getString("Key_name"), Integer.MAX_VALUE));
+          }
+        });
+    keySizes.forEach(
+        (name, size) ->
+            indexes.computeIfPresent(
+                name,
+                (same, index) ->
+                    new Index(name, true, index.columns.stream().limit(size).toList(), true)));
+  }
+
+  /** An index has a say on nulls from H2 2.2 on. */
+  private static String h2Options(DatabaseMetaData metadata) throws SQLException {
+    return metadata.getDatabaseMajorVersion() > 2 || metadata.getDatabaseMinorVersion() >= 2
+        ? H2_OPTIONS + " or max(i.nulls_distinct) <> 'YES'"
+        : H2_OPTIONS;
+  }
+
+  /**
+   * Whether these columns, as {@link SqlColumn#bare} has them, are the table's primary key or the
+   * target of a foreign key, mapped or not.
+   */
+  boolean identifiesRows(String table, Set<String> columns) {
+    Set<String> primary = new HashSet<>();
+    read(
+        table,
+        DatabaseMetaData::getPrimaryKeys,
+        row -> primary.add(SqlColumn.bare(row.getString("COLUMN_NAME"))));
+    Map<String, Set<String>> targets = new HashMap<>();
+    read(
+        table,
+        DatabaseMetaData::getExportedKeys,
+        row ->
+            targets
+                .computeIfAbsent(
+                    String.join(
+                        ".",
+                        row.getString("FKTABLE_CAT"),
+                        row.getString("FKTABLE_SCHEM"),
+                        row.getString("FKTABLE_NAME"),
+                        row.getString("FK_NAME")),
+                    foreignKey -> new HashSet<>())
+                .add(SqlColumn.bare(row.getString("PKCOLUMN_NAME"))));
+    return primary.equals(columns) || targets.containsValue(columns);
   }
 
   /** A table's name, with the default catalog and schema filled in. */
@@ -112,7 +211,33 @@ public final class Catalog {
     return name == null ? null : name.replace("_", metadata.getSearchStringEscape() + "_");
   }
 
+  private static void select(
+      DatabaseMetaData metadata, String sql, Jdbc.RowHandler handler, @Nullable String... values)
+      throws SQLException {
+    try (PreparedStatement statement = metadata.getConnection().prepareStatement(sql)) {
+      for (int i = 0; i < values.length; i++) {
+        statement.setString(i + 1, values[i]);
+      }
+      drain(statement.executeQuery(), handler);
+    }
+  }
+
+  private static void drain(ResultSet rows, Jdbc.RowHandler handler) throws SQLException {
+    try (rows) {
+      while (rows.next()) {
+        handler.accept(rows);
+      }
+    }
+  }
+
   private void read(String table, Lookup lookup, Jdbc.RowHandler handler) {
+    read(
+        table,
+        (metadata, catalog, schema, name) ->
+            drain(lookup.open(metadata, catalog, schema, name), handler));
+  }
+
+  private void read(String table, Reader reader) {
     QualifiedTableName name = nameOf(model, table);
     IdentifierHelper names = session.getJdbcServices().getJdbcEnvironment().getIdentifierHelper();
     session.doWork(
@@ -125,16 +250,11 @@ public final class Catalog {
               name.getSchemaName() == null
                   ? connection.getSchema()
                   : names.toMetaDataSchemaName(name.getSchemaName());
-          try (ResultSet rows =
-              lookup.open(
-                  connection.getMetaData(),
-                  catalog,
-                  schema,
-                  names.toMetaDataObjectName(name.getTableName()))) {
-            while (rows.next()) {
-              handler.accept(rows);
-            }
-          }
+          reader.read(
+              connection.getMetaData(),
+              catalog,
+              schema,
+              names.toMetaDataObjectName(name.getTableName()));
         });
   }
 }

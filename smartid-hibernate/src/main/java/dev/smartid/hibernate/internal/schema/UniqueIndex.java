@@ -31,7 +31,10 @@ public record UniqueIndex(
     LIVE_ROWS,
     /** It predates the library, and must be replaced before the row frees them. */
     OUTDATED,
-    /** The row never frees them: a foreign key targets them, or the table has no mark. */
+    /**
+     * The row never frees them: they are a primary key or the target of a foreign key, the table
+     * has no mark, or a replacement would lose the constraint's options.
+     */
     ALL_ROWS
   }
 
@@ -52,10 +55,6 @@ public record UniqueIndex(
         if (index.unique()
             && !columns.isEmpty()
             && !bare(columns).containsAll(bare(owner.names()))) {
-          boolean targeted =
-              !model.hasMark(owner.table())
-                  || model.referencedColumnsOf(owner.table()).stream()
-                      .anyMatch(referenced -> bare(referenced).equals(bare(columns)));
           keys.add(
               new UniqueIndex(
                   index.name(),
@@ -64,11 +63,23 @@ public record UniqueIndex(
                   columns,
                   columns.size() < index.columns().size()
                       ? Reach.LIVE_ROWS
-                      : targeted ? Reach.ALL_ROWS : Reach.OUTDATED));
+                      : mustStay(model, catalog, owner.table(), index)
+                          ? Reach.ALL_ROWS
+                          : Reach.OUTDATED));
         }
       }
     }
     return keys;
+  }
+
+  private static boolean mustStay(
+      SmartModel model, Catalog catalog, String table, Catalog.Index index) {
+    Set<String> columns = bare(index.columns());
+    return index.hasOptions()
+        || !model.hasMark(table)
+        || model.referencedColumnsOf(table).stream()
+            .anyMatch(referenced -> bare(referenced).equals(columns))
+        || catalog.identifiesRows(table, columns);
   }
 
   /** The columns, as {@link SqlColumn#bare} has them. */
