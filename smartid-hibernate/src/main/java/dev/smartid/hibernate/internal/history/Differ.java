@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
+import static dev.smartid.hibernate.internal.history.Documents.membersOf;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.Change;
@@ -22,27 +23,36 @@ final class Differ {
   }
 
   List<Change> between(Documents.Document from, Documents.Document to) {
-    List<Part.Member> members =
-        to.shape().members().stream()
-            .filter(member -> !to.shape().bookkeeping().contains(member.name()))
-            .toList();
-    compare("", members, from.json(), to.json(), from.source() + " or " + to.source());
+    compare(
+        to.shape(),
+        "",
+        to.shape().members(),
+        from.json(),
+        to.json(),
+        from.source() + " or " + to.source());
     return List.copyOf(changes);
   }
 
   private void compare(
-      String prefix, List<Part.Member> members, Map<?, ?> from, Map<?, ?> to, String source) {
+      Shape shape,
+      String prefix,
+      List<Part.Member> members,
+      Map<?, ?> from,
+      Map<?, ?> to,
+      String source) {
     for (Part.Member member : members) {
       Object before = from.get(member.name());
       Object after = to.get(member.name());
       if (member.part() instanceof Part.Embedded embedded) {
         compare(
+            shape,
             prefix + member.name() + ".",
             embedded.members(),
             membersOf(before),
             membersOf(after),
             source);
       } else if (!(member.part() instanceof Part.Inverse)
+          && !shape.bookkeeping().contains(prefix + member.name())
           && !(Documents.holds(before, after) && Documents.holds(after, before))) {
         Change change =
             member.decoding(
@@ -94,9 +104,5 @@ final class Differ {
                 fields.put(
                     member.name(), valueOf(member.part(), membersOf(json).get(member.name()))));
     return fields;
-  }
-
-  private static Map<?, ?> membersOf(@Nullable Object json) {
-    return json instanceof Map<?, ?> members ? members : Map.of();
   }
 }

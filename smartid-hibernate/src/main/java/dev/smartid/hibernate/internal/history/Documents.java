@@ -56,16 +56,30 @@ final class Documents {
     Map<String, @Nullable Object> now = Json.read(row.document());
     now.remove(Shape.ENTITY);
     if (butBookkeeping) {
-      now.keySet().removeAll(row.shape().bookkeeping());
+      row.shape().bookkeeping().forEach(path -> remove(now, path));
     }
     Document then = of(reader, version);
     return then.shape().equals(row.shape()) && holds(then.json(), now);
   }
 
+  private static void remove(Map<?, ?> json, String path) {
+    int dot = path.indexOf('.');
+    if (dot < 0) {
+      json.remove(path);
+    } else if (json.get(path.substring(0, dot)) instanceof Map<?, ?> inner) {
+      remove(inner, path.substring(dot + 1));
+    }
+  }
+
+  /** The members of an embeddable's value, which are none if it is null. */
+  static Map<?, ?> membersOf(@Nullable Object json) {
+    return json instanceof Map<?, ?> members ? members : Map.of();
+  }
+
   /** Whether an old value is the same as one of today, in the members that today's has. */
   static boolean holds(@Nullable Object then, @Nullable Object now) {
     if (now instanceof Map<?, ?> members) {
-      Map<?, ?> old = then instanceof Map<?, ?> map ? map : Map.of();
+      Map<?, ?> old = membersOf(then);
       return members.entrySet().stream()
           .allMatch(member -> holds(old.get(member.getKey()), member.getValue()));
     }
@@ -122,6 +136,9 @@ final class Documents {
   }
 
   private static @Nullable Object rename(Part part, @Nullable Object value) {
+    if (part instanceof Part.Reference reference) {
+      return reference.respell(value);
+    }
     if (part instanceof Part.Embedded embedded && value instanceof Map<?, ?> members) {
       return rename(embedded.members(), members);
     }

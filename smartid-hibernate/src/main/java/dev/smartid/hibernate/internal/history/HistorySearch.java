@@ -81,14 +81,20 @@ public final class HistorySearch {
   }
 
   /**
-   * The entities of a type with a version, not later than a time, whose document contains a text.
+   * The entities of a type with a version, not later than a time, whose document contains one of
+   * some texts.
    */
-  Set<SmartId> mentioning(SmartType type, String fragment, Instant time) {
+  Set<SmartId> mentioning(SmartType type, List<String> fragments, Instant time) {
     Sql sql =
         table
             .select("distinct entity_id")
-            .add(" and entity_type = ? and changed_at <= ?", text(type.name()), table.time(time))
-            .add(" and state like ? escape '!'", text("%" + literally(fragment) + "%"));
+            .add(" and entity_type = ? and changed_at <= ?", text(type.name()), table.time(time));
+    String joiner = " and (";
+    for (String fragment : fragments) {
+      sql.add(joiner + "state like ? escape '!'", text("%" + literally(fragment) + "%"));
+      joiner = " or ";
+    }
+    sql.add(")");
     Set<SmartId> ids = new TreeSet<>();
     table.query(sql, row -> ids.add(SmartId.parse(row.getString(1))));
     return ids;

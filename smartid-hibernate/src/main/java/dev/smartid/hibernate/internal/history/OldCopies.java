@@ -1,6 +1,10 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.LoadedValues;
@@ -13,11 +17,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
 import org.hibernate.engine.FetchTiming;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.mapping.Collection;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.CompositeIdentifierMapping;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
+import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.metamodel.mapping.NonAggregatedIdentifierMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -68,7 +80,7 @@ final class OldCopies {
       return null;
     }
     Documents.Document document = state.document();
-    Object copy = document.shape().persister().instantiate(row.identifier(session), session);
+    Object copy = instantiate(document.shape().persister(), row);
     copies.put(row, copy);
     Owner owner = new Owner(row, state);
     unfilled.add(
@@ -85,6 +97,47 @@ final class OldCopies {
           }
         });
     return copy;
+  }
+
+  private Object instantiate(EntityPersister persister, RowRef row) {
+    Object copy = persister.instantiate(identifierOf(row), session);
+    if (persister.getIdentifierMapping() instanceof NonAggregatedIdentifierMapping id) {
+      // Hibernate turns the plain values of an @IdClass into managed entities.
+      id.getEmbeddableTypeDescriptor()
+          .forEachAttributeMapping(
+              attribute -> attribute.setValue(copy, keyPart(attribute, attribute.getValue(copy))));
+    }
+    return copy;
+  }
+
+  private Object identifierOf(RowRef row) {
+    return requireNonNull(
+        keyPart(row.type().persister().getIdentifierMapping(), row.identifier(session)));
+  }
+
+  /** A key, or a part of one, with old copies in place of the smart entities in it. */
+  private @Nullable Object keyPart(ModelPart part, @Nullable Object value) {
+    if (value == null) {
+      return null;
+    }
+    if (part instanceof EntityValuedModelPart reference) {
+      return past.model().typeOf(reference.getEntityMappingType()) == null
+          ? value
+          : instanceOf(past.model().rowOf(value));
+    }
+    if (!(part instanceof EmbeddableValuedModelPart embedded)) {
+      return value;
+    }
+    EmbeddableMappingType type =
+        part instanceof CompositeIdentifierMapping id
+            ? id.getMappedIdEmbeddableTypeDescriptor()
+            : embedded.getEmbeddableTypeDescriptor();
+    @Nullable Object[] parts = new Object[type.getNumberOfAttributeMappings()];
+    for (int i = 0; i < parts.length; i++) {
+      AttributeMapping attribute = type.getAttributeMapping(i);
+      parts[i] = keyPart(attribute, attribute.getValue(value));
+    }
+    return HibernateVersions.instantiate(type, parts, session.getFactory());
   }
 
   private @Nullable Object valueOf(Owner owner, Part.Member member, Map<?, ?> json) {
@@ -134,7 +187,7 @@ final class OldCopies {
     }
     return LazyValues.entity(
         target,
-        row.identifier(session),
+        identifierOf(row),
         whileOpen(
             row,
             () -> {
@@ -147,17 +200,22 @@ final class OldCopies {
   }
 
   private Object collection(Owner owner, Part.Many many, List<?> json) {
+    List<?> entries =
+        json.stream()
+            .filter(entry -> !isDeleted(many.element(), many.elementOf(entry)))
+            .filter(entry -> !isDeleted(many.index(), many.keyOf(entry)))
+            .toList();
     if (!(many.element() instanceof Part.Reference reference && reference.type() != null)) {
       return LazyValues.collection(
           new OldCollection(many.attribute()).javaType(),
-          many.decode(json, (part, value) -> valueOf(owner, part, value)));
+          many.decode(entries, (part, value) -> valueOf(owner, part, value)));
     }
     return entities(
         owner,
         many.attribute(),
         () ->
             many.decode(
-                json.stream()
+                entries.stream()
                     .filter(
                         entry ->
                             many.memberOf(entry, session)
@@ -168,18 +226,47 @@ final class OldCopies {
                 (part, value) -> valueOf(owner, part, value)));
   }
 
+  /** Whether a value refers to a plain entity that is gone. */
+  private boolean isDeleted(@Nullable Part part, @Nullable Object json) {
+    return json != null
+        && part instanceof Part.Reference reference
+        && reference.type() == null
+        && !reference.exists(json, session);
+  }
+
   private @Nullable Object inverse(Owner owner, Part.Inverse inverse) {
     Association association = inverse.association();
     if (association == null) {
       return current(owner, inverse.attribute());
     }
     if (inverse.attribute() instanceof PluralAttributeMapping plural) {
-      return entities(owner, plural, () -> members(owner, association, plural));
+      return isRestricted(plural)
+          ? refused(owner, association, plural)
+          : entities(owner, plural, () -> members(owner, association, plural));
     }
     return past.membersOf(association, owner.row, owner.state).stream()
         .findFirst()
         .map(this::instanceOf)
         .orElse(null);
+  }
+
+  private boolean isRestricted(PluralAttributeMapping attribute) {
+    Collection mapping =
+        past.model().metadata().getCollectionBinding(attribute.getCollectionDescriptor().getRole());
+    return Stream.of(mapping.getWhere(), mapping.getManyToManyWhere())
+        .anyMatch(sql -> sql != null && !sql.isBlank());
+  }
+
+  /** Fails on use even if it is eager, so that the rest of the copy can be read. */
+  private static Object refused(
+      Owner owner, Association association, PluralAttributeMapping attribute) {
+    return LazyValues.collection(
+        new OldCollection(attribute).javaType(),
+        () -> {
+          throw new SmartIdException(
+              "The old copy of %s cannot load %s: its @SQLRestriction is SQL, which cannot be applied to versions. Map the collection without one as well, and filter that."
+                  .formatted(owner.row, association.name()));
+        });
   }
 
   /** Where the collection stores a position or key, each member's document has its own. */

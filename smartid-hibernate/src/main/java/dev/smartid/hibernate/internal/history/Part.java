@@ -116,6 +116,11 @@ sealed interface Part {
 
     @Nullable Object encodeValue(@Nullable Object value);
 
+    /** The ways in which stored documents may have a value. */
+    default List<String> spellingsOf(Object value) {
+      return List.of(Json.write(encodeValue(value)));
+    }
+
     @Override
     default @Nullable Object encode(Source source) {
       List<@Nullable Object> values = new ArrayList<>();
@@ -173,9 +178,37 @@ sealed interface Part {
 
     @Override
     public @Nullable Object encodeValue(@Nullable Object key) {
-      if (key == null || type != null) {
-        return key == null || type == null ? null : type.row(key).id().toString();
+      if (key == null) {
+        return null;
       }
+      return type == null ? encodePlain(key) : type.row(key).id().toString();
+    }
+
+    @Override
+    public List<String> spellingsOf(Object key) {
+      return type != null
+              && read.stream().allMatch(column -> ValueCodec.of(column.mapping()).isPresent())
+          ? List.of(Json.write(encodeValue(key)), Json.write(encodePlain(key)))
+          : Stored.super.spellingsOf(key);
+    }
+
+    /** A value from before the target was annotated, as it would be written today. */
+    @Nullable Object respell(@Nullable Object json) {
+      if (type == null || !(json instanceof Map<?, ?>)) {
+        return json;
+      }
+      try {
+        return encodeValue(decodeKey(json, target.getFactory().getWrapperOptions()));
+      } catch (IllegalArgumentException
+          | ClassCastException
+          | DateTimeException
+          | InvalidSmartIdException
+          | PersistenceException unfit) {
+        return json; // whatever decodes the field reports it by name
+      }
+    }
+
+    private Object encodePlain(Object key) {
       List<@Nullable Object> values = new ArrayList<>();
       order.forEach(i -> values.add(codec(i).encode(KeyColumns.valuesOf(key).get(i))));
       return Collections.singletonMap(KEY, values.size() == 1 ? values.get(0) : values);
@@ -200,11 +233,21 @@ sealed interface Part {
 
     /** The managed entity, or a lazy reference to it. */
     @Nullable Object current(Object json, SharedSessionContractImplementor session) {
+      return load(json, session, !lazy);
+    }
+
+    /** Whether the target still has a row, trashed or not. */
+    boolean exists(Object json, SharedSessionContractImplementor session) {
+      return load(json, session, true) != null;
+    }
+
+    private @Nullable Object load(
+        Object json, SharedSessionContractImplementor session, boolean now) {
       return session.internalLoad(
           target.getEntityName(),
           Keys.identifierOf(target, decodeKey(json, session), session),
-          !lazy,
-          !lazy);
+          now,
+          now);
     }
 
     private ValueCodec codec(int column) {
@@ -275,6 +318,10 @@ sealed interface Part {
 
     @Nullable Object elementOf(@Nullable Object entry) {
       return hasEntries() ? ((Map<?, ?>) requireNonNull(entry)).get(VALUE) : entry;
+    }
+
+    @Nullable Object keyOf(@Nullable Object entry) {
+      return hasEntries() ? ((Map<?, ?>) requireNonNull(entry)).get(KEY) : null;
     }
 
     /** The smart entity that an entry holds, if the collection holds such. */

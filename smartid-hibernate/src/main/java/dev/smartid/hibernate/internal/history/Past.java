@@ -4,6 +4,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
@@ -51,6 +52,10 @@ final class Past {
     this.session = session;
     this.time = time;
     states.put(row, Optional.of(stateOf(row, start, true)));
+  }
+
+  SmartModel model() {
+    return versions.model();
   }
 
   /**
@@ -107,7 +112,7 @@ final class Past {
             versions
                 .table(session, type)
                 .search()
-                .mentioning(type, Json.write(stored.encodeValue(owner.key())), time)
+                .mentioning(type, stored.spellingsOf(owner.key()), time)
                 .forEach(id -> type.rowSpelledBy(id).ifPresent(candidates::add)));
     return candidates.stream()
         .filter(

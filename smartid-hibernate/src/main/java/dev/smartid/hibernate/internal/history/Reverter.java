@@ -51,14 +51,25 @@ final class Reverter {
                 .read(session, List.of(row.key()), RowLock.CURRENT)
                 .get(0));
 
+    RevertChecks checks = new RevertChecks(versions.model(), session, row, target.source());
     Map<Part.Member, Runnable> edits =
         new LinkedHashMap<>(); // all decoded first, so that a failure changes nothing
     for (Part.Member member : now.shape().members()) {
-      Object json = target.json().get(member.name());
+      Object present = now.json().get(member.name());
+      Object json =
+          withBookkeeping(
+              now.shape(), member.name(), member.part(), target.json().get(member.name()), present);
       if (member.isIn(target.json())
-          && isWritable(now.shape(), member)
-          && !Json.write(json).equals(Json.write(now.json().get(member.name())))) {
-        edits.put(member, member.decoding(target.source(), () -> edit(entity, member, json)));
+          && isWritable(member)
+          && !Json.write(json).equals(Json.write(present))) {
+        edits.put(
+            member,
+            member.decoding(
+                target.source(),
+                () -> {
+                  checks.check(member, json, present);
+                  return edit(entity, member, json);
+                }));
       }
     }
     edits.forEach(
@@ -71,10 +82,37 @@ final class Reverter {
     session.flush();
   }
 
-  private static boolean isWritable(Shape shape, Part.Member member) {
-    return !shape.bookkeeping().contains(member.name())
-        && (member.part() instanceof Part.Many
-            || member.attribute().getAttributeMetadata().isUpdatable());
+  /** An old value, with the lock number and Hibernate's timestamps as they are now. */
+  private static @Nullable Object withBookkeeping(
+      Shape shape, String path, Part part, @Nullable Object then, @Nullable Object now) {
+    if (shape.bookkeeping().contains(path)) {
+      return now;
+    }
+    if (!(part instanceof Part.Embedded embedded)
+        || shape.bookkeeping().stream().noneMatch(kept -> kept.startsWith(path + "."))) {
+      return then;
+    }
+    Map<?, ?> old = Documents.membersOf(then);
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    for (Part.Member member : embedded.members()) {
+      String name = member.name();
+      if (member.isIn(then == null ? Documents.membersOf(now) : old)) {
+        json.put(
+            name,
+            withBookkeeping(
+                shape,
+                path + "." + name,
+                member.part(),
+                old.get(name),
+                Documents.membersOf(now).get(name)));
+      }
+    }
+    return then == null && json.values().stream().allMatch(Objects::isNull) ? null : json;
+  }
+
+  private static boolean isWritable(Part.Member member) {
+    return member.part() instanceof Part.Many
+        || member.attribute().getAttributeMetadata().isUpdatable();
   }
 
   private Runnable edit(Object entity, Part.Member member, @Nullable Object json) {

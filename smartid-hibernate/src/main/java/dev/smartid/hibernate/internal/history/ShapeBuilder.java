@@ -22,7 +22,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.hibernate.annotations.CurrentTimestamp;
+import org.hibernate.annotations.UpdateTimestamp;
 import org.hibernate.engine.FetchTiming;
+import org.hibernate.generator.EventType;
 import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
@@ -70,6 +73,7 @@ final class ShapeBuilder {
           }
         });
     members.sort(Comparator.comparing(Part.Member::name));
+    members.forEach(member -> addTimestampsInside(member.name(), member.part(), bookkeeping));
     boolean inHierarchy = persister.getRootEntityDescriptor().hasSubclasses();
     return new Shape(
         persister,
@@ -141,6 +145,24 @@ final class ShapeBuilder {
     return generator != null
         && generator.generatesOnUpdate()
         && attribute.getJavaType() instanceof TemporalJavaType<?>;
+  }
+
+  /** Goes by annotations, as Hibernate has one generator for an embeddable as a whole. */
+  private static void addTimestampsInside(String path, Part part, Set<String> paths) {
+    if (!(part instanceof Part.Embedded embedded)) {
+      return;
+    }
+    Class<?> owner = embedded.type().getJavaType().getJavaTypeClass();
+    for (Part.Member member : embedded.members()) {
+      String inner = path + "." + member.name();
+      CurrentTimestamp current =
+          FieldAnnotations.find(owner, member.name(), CurrentTimestamp.class);
+      if (FieldAnnotations.has(owner, member.name(), UpdateTimestamp.class)
+          || (current != null && List.of(current.event()).contains(EventType.UPDATE))) {
+        paths.add(inner);
+      }
+      addTimestampsInside(inner, member.part(), paths);
+    }
   }
 
   private Optional<Part.Member> member(Class<?> owner, AttributeMapping attribute) {

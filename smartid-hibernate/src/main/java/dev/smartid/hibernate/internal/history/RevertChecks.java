@@ -1,0 +1,107 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a revert that would bring back a reference which can no longer stand. */
+final class RevertChecks {
+  private final SmartModel model;
+  private final SessionImplementor session;
+  private final RowRef row;
+  private final String source;
+
+  RevertChecks(SmartModel model, SessionImplementor session, RowRef row, String source) {
+    this.model = model;
+    this.session = session;
+    this.row = row;
+    this.source = source;
+  }
+
+  /** Checks the references that a field had then, and does not have now. */
+  void check(Part.Member member, @Nullable Object then, @Nullable Object now) {
+    check(member.name(), member.attribute(), member.part(), then, now);
+  }
+
+  private void check(
+      String path,
+      AttributeMapping attribute,
+      @Nullable Part part,
+      @Nullable Object then,
+      @Nullable Object now) {
+    if (then == null || Objects.equals(then, now)) {
+      return;
+    }
+    if (part instanceof Part.Reference reference) {
+      checkReference(path, attribute, reference, then);
+    } else if (part instanceof Part.Embedded embedded) {
+      for (Part.Member member : embedded.members()) {
+        check(
+            path + "." + member.name(),
+            member.attribute(),
+            member.part(),
+            Documents.membersOf(then).get(member.name()),
+            Documents.membersOf(now).get(member.name()));
+      }
+    } else if (part instanceof Part.Many many) {
+      Set<?> kept = now instanceof List<?> entries ? new HashSet<>(entries) : new HashSet<>();
+      for (Object entry : (List<?>) then) {
+        if (!kept.contains(entry)) {
+          check(path, attribute, many.index(), many.keyOf(entry), null);
+          if (many.memberOf(entry, session).isEmpty()) { // a smart member is left out instead
+            check(path, attribute, many.element(), many.elementOf(entry), null);
+          }
+        }
+      }
+    }
+  }
+
+  private void checkReference(
+      String path, AttributeMapping attribute, Part.Reference reference, Object json) {
+    Object key = reference.decodeKey(json, session);
+    if (!reference.exists(json, session)) {
+      throw new SmartIdException(
+          "Cannot revert to %s: '%s' refers to the %s %s, which has been deleted. Insert that again, or copy the fields you need from history().at(..)."
+              .formatted(source, path, reference.target().getMappedClass().getSimpleName(), key));
+    }
+    SmartType type = reference.type();
+    if (type == null) {
+      return;
+    }
+    RowRef target = type.row(key);
+    Association own = attribute.isPluralAttributeMapping() ? null : model.associationOf(attribute);
+    boolean cascades = (own != null && own.cascadesRemove()) || leadsToOwner(reference);
+    if (cascades
+        && RowState.read(session, model.flavor(), target, RowLock.SHARE)
+            .filter(RowState::isTrashed)
+            .isPresent()) {
+      throw new TrashedException(
+          target.id(),
+          "Cannot revert to %s: '%s' refers to %s, which is in the trash. Restore %3$s first."
+              .formatted(source, path, target));
+    }
+  }
+
+  /** Whether removing the target of a reference removes the row that has it. */
+  private boolean leadsToOwner(Part.Reference reference) {
+    return model.associationsTo(row.type()).stream()
+        .anyMatch(
+            association ->
+                association.kind() != Association.Kind.TO_ONE
+                    && Objects.equals(association.ownerType(), reference.type())
+                    && association.cascadesRemove()
+                    && association.namesOwnerIn(reference.stored()));
+  }
+}
