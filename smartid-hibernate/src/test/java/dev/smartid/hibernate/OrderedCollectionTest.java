@@ -114,6 +114,16 @@ class OrderedCollectionTest extends DatabaseTest {
   }
 
   @Test
+  void aListIsFetchedThroughAReferenceToItsOwner() {
+    remove(album(Mapping.INVERSE).inverse.get(0).id);
+    String hql = "from Track t join fetch t.album a join fetch a.inverse where t.title = 'c'";
+    tx(
+        em ->
+            assertThat(titles(em.createQuery(hql, Track.class).getSingleResult().album.inverse))
+                .isEqualTo("bc"));
+  }
+
+  @Test
   void aRefreshCascadesPastAMemberWhoseRemovalIsFlushed() {
     SmartId id = album(Mapping.INVERSE).id;
     tx(

@@ -1,8 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.compat.Decorators;
-import java.util.Arrays;
-import java.util.List;
 import org.hibernate.LockMode;
 import org.hibernate.collection.spi.CollectionInitializerProducer;
 import org.hibernate.collection.spi.CollectionSemantics;
@@ -24,9 +22,9 @@ public final class CompactListFetch implements CollectionInitializerProducer {
   private final Fetch index;
   private final Fetch element;
 
-  private CompactListFetch(List<Fetch> parts) {
-    this.index = parts.get(0);
-    this.element = parts.get(1);
+  private CompactListFetch(Fetch index, Fetch element) {
+    this.index = index;
+    this.element = element;
   }
 
   /** Makes a list's semantics fetch in this way. */
@@ -34,18 +32,14 @@ public final class CompactListFetch implements CollectionInitializerProducer {
     return Decorators.around(
         CollectionSemantics.class,
         standard,
-        (method, arguments, call) -> {
-          List<Fetch> parts =
-              method.equals("createInitializerProducer")
-                  ? Arrays.stream(arguments)
-                      .filter(Fetch.class::isInstance)
-                      .map(Fetch.class::cast)
-                      .toList()
-                  : List.of();
-          return parts.isEmpty()
-              ? call.get()
-              : new CompactListFetch(parts); // a list that loads by itself comes without parts
-        });
+        (method, arguments, call) ->
+            // The shorter overload is for a list that loads by itself.
+            method.equals("createInitializerProducer")
+                    && arguments.length == 8
+                    && arguments[5] instanceof Fetch index
+                    && arguments[6] instanceof Fetch element
+                ? new CompactListFetch(index, element)
+                : call.get());
   }
 
   @Override
