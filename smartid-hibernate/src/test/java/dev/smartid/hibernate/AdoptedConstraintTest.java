@@ -4,6 +4,7 @@ import static dev.smartid.testing.Database.MARIADB;
 import static dev.smartid.testing.Database.POSTGRESQL;
 import static dev.smartid.testing.DatabaseTest.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
@@ -61,9 +62,8 @@ class AdoptedConstraintTest {
 
   @Test
   void anIndexThatIncludesTheKeyIsNotOverlooked() {
-    if (database != MARIADB) { // which has no included columns
-      assertKeepsEmail("create unique index ux on person (email) include (id)");
-    }
+    assumeTrue(database != MARIADB, "MariaDB has no included columns");
+    assertKeepsEmail("create unique index ux on person (email) include (id)");
   }
 
   @Test
@@ -78,38 +78,35 @@ class AdoptedConstraintTest {
 
   @Test
   void aDeferredConstraintStaysDeferred() {
-    if (database == POSTGRESQL) { // the others have none
-      adopt("alter table person add constraint ux unique (email) deferrable initially deferred");
-      persist(1, "ann", "a");
-      persist(2, "bob", "b");
-      unit.run(
-          em -> {
-            em.find(Person.class, 1L).email = "bob";
-            em.flush();
-            em.find(Person.class, 2L).email = "ann";
-          });
-      assertThat(unit.sql("select email from person order by id")).containsExactly("bob", "ann");
-    }
+    assumeTrue(database == POSTGRESQL, "only PostgreSQL has this kind of index");
+    adopt("alter table person add constraint ux unique (email) deferrable initially deferred");
+    persist(1, "ann", "a");
+    persist(2, "bob", "b");
+    unit.run(
+        em -> {
+          em.find(Person.class, 1L).email = "bob";
+          em.flush();
+          em.find(Person.class, 2L).email = "ann";
+        });
+    assertThat(unit.sql("select email from person order by id")).containsExactly("bob", "ann");
   }
 
   @Test
   void anIndexKeepsItsOwnCollation() {
-    if (database == POSTGRESQL) { // the others have none
-      assertKeepsEmail("create unique index ux on person (email collate \"C\")");
-    }
+    assumeTrue(database == POSTGRESQL, "only PostgreSQL has this kind of index");
+    assertKeepsEmail("create unique index ux on person (email collate \"C\")");
   }
 
   @Test
   void expressionAndPartialIndexesAreLeftAlone() {
-    if (database == POSTGRESQL) { // the others have none
-      adopt(
-          "create unique index ux on person (lower(email))",
-          "create unique index uy on person (nick) where nick <> ''");
-      persist(1, "ann", "a");
-      remove(1);
-      causeOf(SQLException.class, () -> persist(2, "Ann", "b"));
-      causeOf(SQLException.class, () -> persist(2, "bob", "a"));
-    }
+    assumeTrue(database == POSTGRESQL, "only PostgreSQL has this kind of index");
+    adopt(
+        "create unique index ux on person (lower(email))",
+        "create unique index uy on person (nick) where nick <> ''");
+    persist(1, "ann", "a");
+    remove(1);
+    causeOf(SQLException.class, () -> persist(2, "Ann", "b"));
+    causeOf(SQLException.class, () -> persist(2, "bob", "a"));
   }
 
   @Test
