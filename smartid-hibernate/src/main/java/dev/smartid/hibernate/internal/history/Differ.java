@@ -81,8 +81,7 @@ final class Differ {
         list.add(valueOf(many.element(), many.elementOf(entry)));
         if (many.hasEntries()) {
           map.put(
-              valueOf(requireNonNull(many.index()), ((Map<?, ?>) entry).get(Part.Many.KEY)),
-              list.get(list.size() - 1));
+              valueOf(requireNonNull(many.index()), many.keyOf(entry)), list.get(list.size() - 1));
         }
       }
       return many.hasEntries() ? map : list;

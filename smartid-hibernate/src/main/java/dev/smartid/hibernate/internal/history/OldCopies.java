@@ -7,6 +7,7 @@ import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -24,7 +25,6 @@ import org.hibernate.engine.FetchTiming;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.mapping.Collection;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.CompositeIdentifierMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
@@ -128,10 +128,7 @@ final class OldCopies {
     if (!(part instanceof EmbeddableValuedModelPart embedded)) {
       return value;
     }
-    EmbeddableMappingType type =
-        part instanceof CompositeIdentifierMapping id
-            ? id.getMappedIdEmbeddableTypeDescriptor()
-            : embedded.getEmbeddableTypeDescriptor();
+    EmbeddableMappingType type = Keys.typeOf(embedded);
     @Nullable Object[] parts = new Object[type.getNumberOfAttributeMappings()];
     for (int i = 0; i < parts.length; i++) {
       AttributeMapping attribute = type.getAttributeMapping(i);

@@ -339,7 +339,7 @@ sealed interface Part {
       List<@Nullable Object> values = new ArrayList<>();
       for (Object entry : entries) {
         if (hasEntries()) {
-          keys.add(decoder.apply(requireNonNull(index), ((Map<?, ?>) entry).get(KEY)));
+          keys.add(decoder.apply(requireNonNull(index), keyOf(entry)));
         }
         values.add(decoder.apply(element, elementOf(entry)));
       }

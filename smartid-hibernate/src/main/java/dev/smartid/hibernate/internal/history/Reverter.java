@@ -218,13 +218,7 @@ final class Reverter {
                   new ArrayDeque<>())
               .poll();
       if (match == null && current instanceof Map<?, ?> map && many.index() != null) {
-        match =
-            map.get(
-                valueOf(
-                    many.index(),
-                    ((Map<?, ?>) entries.get(i)).get(Part.Many.KEY),
-                    null,
-                    new ArrayList<>()));
+        match = map.get(valueOf(many.index(), many.keyOf(entries.get(i)), null, new ArrayList<>()));
       } else if (match == null
           && current instanceof List<?> list
           && many.index() != null

@@ -8,7 +8,6 @@ import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.CollectionWrites;
 import dev.smartid.hibernate.internal.trash.CompactListFetch;
 import dev.smartid.hibernate.internal.trash.CompactListType;
@@ -30,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** What the persister of a collection does differently when its owner or its members are smart. */
 final class CollectionHooks {
   private final AbstractCollectionPersister persister;
+  private final LazyRuntime runtime;
   private final boolean smartMembers;
   private volatile @Nullable CollectionWrites writes;
   private final CollectionSemantics<?, ?> semantics;
@@ -43,6 +43,7 @@ final class CollectionHooks {
             ? CompactListFetch.in(standard)
             : standard;
     this.persister = persister;
+    this.runtime = new LazyRuntime(persister.getFactory());
     this.smartMembers = Declaration.of(BootModel.targetOf(mapping.getElement())) != null;
   }
 
@@ -104,13 +105,13 @@ final class CollectionHooks {
   }
 
   private SmartModel model() {
-    return SmartRuntime.of(persister.getFactory()).model();
+    return runtime.get().model();
   }
 
   CollectionWrites writes() {
     CollectionWrites found = writes;
     if (found == null) {
-      found = new CollectionWrites(SmartRuntime.of(persister.getFactory()).trashing(), persister);
+      found = new CollectionWrites(runtime.get().trashing(), persister);
       writes = found;
     }
     return found;

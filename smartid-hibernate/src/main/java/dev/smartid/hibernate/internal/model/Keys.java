@@ -38,6 +38,16 @@ public final class Keys {
     return build(entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), session);
   }
 
+  /**
+   * The class that holds a composite key, or a part of one. For an {@code @IdClass} it is not the
+   * entity.
+   */
+  public static EmbeddableMappingType typeOf(EmbeddableValuedModelPart part) {
+    return part instanceof CompositeIdentifierMapping id
+        ? id.getMappedIdEmbeddableTypeDescriptor()
+        : part.getEmbeddableTypeDescriptor();
+  }
+
   private static Object build(
       ModelPart part, Iterator<?> values, SharedSessionContractImplementor session) {
     if (part instanceof EntityValuedModelPart reference) {
@@ -49,10 +59,7 @@ public final class Keys {
           false);
     }
     if (part instanceof EmbeddableValuedModelPart embedded) {
-      EmbeddableMappingType type =
-          part instanceof CompositeIdentifierMapping id
-              ? id.getMappedIdEmbeddableTypeDescriptor()
-              : embedded.getEmbeddableTypeDescriptor();
+      EmbeddableMappingType type = typeOf(embedded);
       Object[] parts = new Object[type.getNumberOfAttributeMappings()];
       for (int i = 0; i < parts.length; i++) {
         parts[i] = build(type.getAttributeMapping(i), values, session);

@@ -138,8 +138,9 @@ public final class DefaultMaintenance implements SmartMaintenance {
                                 inTransaction(
                                     session -> new Auditor(versions, session).compare(type, rows));
                             checked[0] += findings.size();
-                            if (!problems(findings).isEmpty()) {
-                              followUp.accept(type, problems(findings));
+                            Map<RowRef, Auditor.Finding> problems = problems(findings);
+                            if (!problems.isEmpty()) {
+                              followUp.accept(type, problems);
                             }
                           }));
     }

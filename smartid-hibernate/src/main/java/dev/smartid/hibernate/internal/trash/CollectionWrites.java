@@ -160,8 +160,7 @@ public final class CollectionWrites {
       standard.accept(collection);
       return;
     }
-    added.forEach(
-        member -> trashing.removals(session).released.remove(link(id, model.rowOf(member))));
+    rows.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
     Set<RowRef> spared =
         links.read(session, keyOf(id)).stream()
             .filter(Links.Link::trashed)

@@ -83,11 +83,13 @@ final class Reloader {
     IdentityHashMap<Object, RowRef> superseded = new IdentityHashMap<>();
     for (RowRef row : rows) {
       Object entity = departed.take(row);
-      Object id = row.identifier(session);
-      EntityKey key = session.generateEntityKey(id, row.type().persister());
-      if (entity != null && session.getPersistenceContextInternal().getEntityHolder(key) != null) {
+      if (entity == null) {
+        continue;
+      }
+      EntityKey key = session.generateEntityKey(row.identifier(session), row.type().persister());
+      if (session.getPersistenceContextInternal().getEntityHolder(key) != null) {
         superseded.put(entity, row);
-      } else if (entity != null) {
+      } else {
         EntityPersister persister = session.getEntityPersister(null, entity);
         Object[] state = persister.getValues(entity);
         session

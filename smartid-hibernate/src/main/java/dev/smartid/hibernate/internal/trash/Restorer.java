@@ -112,13 +112,14 @@ final class Restorer {
               .formatted(asked, root));
     }
     Map<RowRef, RowRef> heldBy = new LinkedHashMap<>();
+    List<RowRef> holders = holdersOf(root);
+    List<RowRef> keyless =
+        holders.isEmpty() ? holders : holdersOf(root, association -> !association.pinsTarget());
     // Where two cascade to each other, the one without the foreign key must be able to return
     // first.
-    holdersOf(root).stream()
+    holders.stream()
         .filter(
-            holder ->
-                holdersOf(root, association -> !association.pinsTarget()).contains(holder)
-                    || Collections.disjoint(holdersOf(holder), members))
+            holder -> keyless.contains(holder) || Collections.disjoint(holdersOf(holder), members))
         .forEach(holder -> heldBy.put(holder, root));
     members.forEach(
         member -> model.parentOf(member).ifPresent(parent -> heldBy.put(parent, member)));
