@@ -192,11 +192,16 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.6</version>
           <configuration>
-            <!-- Under UTC, a conversion that forgets the zone gives the right answer. -->
-            <argLine>-Duser.timezone=America/New_York</argLine>
+            <!-- Under UTC, a conversion that forgets the zone gives the right answer.
+                 Tests are too short to repay the optimising compiler. -->
+            <argLine>-Duser.timezone=America/New_York -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m</argLine>
+            <!-- A test that hangs fails, and says where. -->
+            <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <smartid.test.hibernate>${hibernate.version}</smartid.test.hibernate>
               <smartid.test.version>${project.version}</smartid.test.version>
+              <junit.jupiter.execution.timeout.default>4m</junit.jupiter.execution.timeout.default>
+              <junit.jupiter.execution.timeout.thread.mode.default>SEPARATE_THREAD</junit.jupiter.execution.timeout.thread.mode.default>
               <org.jboss.logging.provider>slf4j</org.jboss.logging.provider>
               <org.slf4j.simpleLogger.defaultLogLevel>warn</org.slf4j.simpleLogger.defaultLogLevel>
               <!-- Finding no Docker is not an error; the run says what it left out. -->

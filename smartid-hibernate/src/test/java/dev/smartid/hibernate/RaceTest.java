@@ -3,7 +3,6 @@ package dev.smartid.hibernate;
 import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
 import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
@@ -18,15 +17,8 @@ import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.Version;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CyclicBarrier;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Phaser;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.annotations.DynamicUpdate;
@@ -64,37 +56,13 @@ class RaceTest extends DatabaseTest {
     @Version int lockNumber;
   }
 
-  /** Runs one task for each thread at once, and returns their failures. */
-  private static List<Throwable> race(int threads, IntConsumer task) {
-    ExecutorService pool = Executors.newFixedThreadPool(threads);
-    try {
-      CyclicBarrier start = new CyclicBarrier(threads);
-      List<CompletableFuture<Throwable>> results =
-          IntStream.range(0, threads)
-              .mapToObj(
-                  thread ->
-                      CompletableFuture.supplyAsync(
-                          () ->
-                              catchThrowable(
-                                  () -> {
-                                    start.await();
-                                    task.accept(thread);
-                                  }),
-                          pool))
-              .toList();
-      return results.stream().map(CompletableFuture::join).filter(Objects::nonNull).toList();
-    } finally {
-      pool.shutdown();
-    }
-  }
-
   @Test
   void writersOfTheSameFewEntitiesGetConsecutiveNumbers() {
     List<SmartId> ids = List.of(save(new Card()), save(new Card()), save(new Card()));
     assertThat(
             race(
                 THREADS,
-                thread ->
+                (race, thread) ->
                     IntStream.range(0, 12)
                         .forEach(
                             round ->
@@ -117,7 +85,7 @@ class RaceTest extends DatabaseTest {
     assertThat(
             race(
                 THREADS,
-                thread ->
+                (race, thread) ->
                     IntStream.range(0, 10)
                         .forEach(
                             round -> {
@@ -139,7 +107,7 @@ class RaceTest extends DatabaseTest {
     assertThat(
             race(
                 4,
-                thread ->
+                (race, thread) ->
                     IntStream.range(0, 15)
                         .forEach(
                             round -> {
@@ -191,7 +159,10 @@ class RaceTest extends DatabaseTest {
   void twoFirstChangesOfAnOlderRowMakeOneBaseline() {
     unit.sql("insert into Card (id) values ('card@old')");
     SmartId id = SmartId.parse("card@old");
-    assertThat(race(THREADS, thread -> edit(Card.class, id, card -> card.front = "by " + thread)))
+    assertThat(
+            race(
+                THREADS,
+                (race, thread) -> edit(Card.class, id, card -> card.front = "by " + thread)))
         .isEmpty();
     assertThat(versions(id))
         .hasSize(1 + THREADS)
@@ -202,15 +173,14 @@ class RaceTest extends DatabaseTest {
   @Test
   void racingRemovesMakeOneVersionAndRacingRestoresAnother() {
     SmartId id = save(new Card());
-    Phaser loaded = new Phaser(THREADS);
     List<Throwable> losers =
         race(
             THREADS,
-            thread ->
+            (race, thread) ->
                 tx(
                     em -> {
                       Card card = em.find(Card.class, id);
-                      loaded.arriveAndAwaitAdvance();
+                      race.meet();
                       em.remove(card);
                     }));
     assertThat(losers)
@@ -220,11 +190,11 @@ class RaceTest extends DatabaseTest {
     assertThat(
             race(
                 THREADS,
-                thread ->
+                (race, thread) ->
                     tx(
                         em -> {
                           assertThat(smart(em).trash().contains(id)).isTrue();
-                          loaded.arriveAndAwaitAdvance();
+                          race.meet();
                           assertThat(smart(em).trash().restore(id))
                               .isSameAs(em.find(Card.class, id));
                         })))
@@ -293,7 +263,7 @@ class RaceTest extends DatabaseTest {
       List<Throwable> losers =
           race(
               2,
-              thread -> {
+              (race, thread) -> {
                 if (thread == 0) {
                   remove(id);
                 } else {

@@ -86,6 +86,11 @@ public abstract class DatabaseTest {
     return unit.call(work);
   }
 
+  /** Runs a task on several threads at once, and returns their failures. */
+  protected List<Throwable> race(int threads, Race.Task task) {
+    return Race.run(unit, threads, task);
+  }
+
   protected static SmartSession smart(EntityManager em) {
     return SmartSession.of(em);
   }

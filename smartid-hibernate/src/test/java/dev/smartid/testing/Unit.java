@@ -56,6 +56,21 @@ public final class Unit implements AutoCloseable {
     return log;
   }
 
+  /**
+   * Grows the pool, one connection at a time. When many threads ask at once, it can stop short of
+   * its maximum, and leave some of them waiting for the others to finish.
+   */
+  void openConnections(int count) {
+    if (count > 0) {
+      try (Connection held = pool.getConnection()) {
+        held.clearWarnings();
+        openConnections(count - 1);
+      } catch (SQLException e) {
+        throw new IllegalStateException(e);
+      }
+    }
+  }
+
   /** Runs work in a new entity manager and transaction, and commits. */
   public <T> T call(Function<EntityManager, T> work) {
     try (EntityManager em = factory.createEntityManager()) {
