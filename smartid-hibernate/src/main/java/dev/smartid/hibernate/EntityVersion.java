@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param number counts from 1 for each entity, without gaps, and decides the order
  * @param change names the transaction; all its versions share this value, and their time
  * @param at the time of the transaction, to the microsecond
- * @param actor who made the change, if {@link SmartSession#actor} said so
+ * @param actor who made the change, if {@link SmartSession#actor} or an {@link ActorSource} said so
  * @param reason why, if {@link SmartSession#reason} said so
  * @param status whether the entity was live or trashed afterwards
  * @param kind how the version came to be

@@ -7,16 +7,19 @@ import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.sql.TextLog;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What a transaction will tell the listeners if it commits. A bulk delete may bring millions. */
+/**
+ * What a transaction will tell the listeners and counters if it commits. A bulk delete may bring
+ * millions.
+ */
 final class Events {
   private static final System.Logger LOG = System.getLogger(SmartListener.class.getName());
 
-  private final List<SmartListener> listeners;
+  private final Callbacks callbacks;
+  private final Tally tally = new Tally();
   private final TextLog log = new TextLog();
   private final Set<SmartId> reverted = new HashSet<>();
 
@@ -25,22 +28,24 @@ final class Events {
 
   private long count;
 
-  Events(List<SmartListener> listeners) {
-    this.listeners = listeners;
+  Events(Callbacks callbacks) {
+    this.callbacks = callbacks;
   }
 
   void reverted(SmartId id) {
     reverted.add(id);
   }
 
-  void withdrawn(SmartId id) {
+  void withdrawn(@Nullable StoredVersion before, StoredVersion own) {
+    tally.add(before, own, -1);
     if (count > 0) {
-      withdrawn.put(id, count);
+      withdrawn.put(own.id(), count);
     }
   }
 
   void appended(@Nullable StoredVersion before, StoredVersion after) {
-    if (listeners.isEmpty()
+    tally.add(before, after, 1);
+    if (callbacks.listeners().isEmpty()
         || before == null
         || after.version().kind() != EntityVersion.Kind.CHANGED) {
       return;
@@ -56,6 +61,7 @@ final class Events {
   }
 
   void deliver(Commit commit) {
+    tally.deliver(callbacks);
     log.forEachBlock(
         lines ->
             lines.stream()
@@ -76,7 +82,7 @@ final class Events {
   }
 
   private void deliver(SmartEvent event) {
-    for (SmartListener listener : listeners) {
+    for (SmartListener listener : callbacks.listeners()) {
       try {
         listener.afterCommit(event);
       } catch (RuntimeException | LinkageError | AssertionError e) {

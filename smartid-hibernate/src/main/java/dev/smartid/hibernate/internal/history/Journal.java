@@ -45,7 +45,7 @@ public final class Journal implements TransactionLocal.Value {
     this.versions = versions;
     this.session = session;
     this.counters = new Counters(session, versions.model().flavor());
-    this.events = new Events(versions.listeners());
+    this.events = new Events(versions.callbacks());
     this.stamp = new Stamp(versions, session);
   }
 
@@ -178,7 +178,7 @@ public final class Journal implements TransactionLocal.Value {
     Events due = events;
     touched.clear();
     announced.clear();
-    events = new Events(versions.listeners());
+    events = new Events(versions.callbacks());
     collectionsClaimed = false;
     completing = false;
     stamp = new Stamp(versions, session);

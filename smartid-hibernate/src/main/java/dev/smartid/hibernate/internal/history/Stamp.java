@@ -32,6 +32,10 @@ final class Stamp {
 
   Commit commit() {
     if (commit == null) {
+      String found = actor == null ? versions.callbacks().actorOf(session) : null;
+      if (found != null) {
+        actor(found);
+      }
       commit = Commit.at(versions.clock().instant(), actor, reason);
     }
     return commit;

@@ -175,7 +175,7 @@ final class VersionWriter {
           if (stored.version().kind() != EntityVersion.Kind.BASELINE
               && stored.version().change().equals(stamp.commit().change())) {
             own.put(id, stored);
-            events.withdrawn(id);
+
             if (stored.number() > 1) {
               earlier.put(id, stored.number() - 1);
             }
@@ -190,6 +190,7 @@ final class VersionWriter {
             last.putAll(table.byNumber(Map.of(id, number), RowLock.CURRENT));
           }
         });
+    own.forEach((id, stored) -> events.withdrawn(last.get(id), stored));
     return own;
   }
 

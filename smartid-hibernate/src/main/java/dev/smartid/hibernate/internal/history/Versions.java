@@ -3,7 +3,6 @@ package dev.smartid.hibernate.internal.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.DocumentUpgrade;
-import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -33,7 +32,7 @@ public final class Versions {
   private final SmartModel model;
   private final Clock clock;
   private final Documents documents;
-  private final List<SmartListener> listeners;
+  private final Callbacks callbacks;
   private final String tableName;
   private final Map<SmartType, RowReader> readers = new HashMap<>();
   private final Set<NavigableRole> recorded = new HashSet<>();
@@ -42,14 +41,11 @@ public final class Versions {
   private final TransactionLocal<Journal> journals;
 
   public Versions(
-      SmartModel model,
-      Clock clock,
-      List<DocumentUpgrade> upgrades,
-      List<SmartListener> listeners) {
+      SmartModel model, Clock clock, List<DocumentUpgrade> upgrades, Callbacks callbacks) {
     this.model = model;
     this.clock = clock;
     this.documents = new Documents(upgrades);
-    this.listeners = listeners;
+    this.callbacks = callbacks;
     this.tableName =
         model
             .factory()
@@ -156,8 +152,8 @@ public final class Versions {
     return documents;
   }
 
-  List<SmartListener> listeners() {
-    return listeners;
+  public Callbacks callbacks() {
+    return callbacks;
   }
 
   RowReader readerOf(SmartType type) {

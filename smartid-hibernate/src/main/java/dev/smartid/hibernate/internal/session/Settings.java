@@ -1,8 +1,11 @@
 package dev.smartid.hibernate.internal.session;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.ActorSource;
 import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.internal.history.Callbacks;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Clock;
 import java.util.Arrays;
@@ -43,8 +46,16 @@ public final class Settings {
   }
 
   /** Throws {@link SmartIdException} if the setting holds anything else. */
-  public List<SmartListener> listeners() {
-    return instances("smartid.listeners", SmartListener.class);
+  public Callbacks listeners() {
+    List<ActorSource> actors = instances("smartid.actor", ActorSource.class);
+    if (actors.size() > 1) {
+      throw new SmartIdException(
+          "smartid.actor: names %d sources. Name one.".formatted(actors.size()));
+    }
+    return new Callbacks(
+        actors.isEmpty() ? () -> null : actors.get(0),
+        instances("smartid.listeners", SmartListener.class),
+        instances("smartid.counters", SmartCounter.class));
   }
 
   /**

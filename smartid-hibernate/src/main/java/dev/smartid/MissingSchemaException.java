@@ -1,0 +1,25 @@
+package dev.smartid;
+
+import java.io.Serial;
+import java.util.List;
+
+/** The database lacks a table or column that the library needs. */
+public final class MissingSchemaException extends SmartIdException {
+  @Serial private static final long serialVersionUID = 1L;
+
+  private final String[] statements;
+
+  /** Makes a message of a heading and the statements, ready to paste into a migration. */
+  public MissingSchemaException(List<String> statements) {
+    super(
+        "The database lacks tables or columns that SmartId needs. Add these statements to a migration:\n\n"
+            + String.join(";\n", statements)
+            + ";\n");
+    this.statements = statements.toArray(String[]::new);
+  }
+
+  /** Returns all that the database lacks, in its own SQL and without final semicolons. */
+  public List<String> statements() {
+    return List.of(statements);
+  }
+}

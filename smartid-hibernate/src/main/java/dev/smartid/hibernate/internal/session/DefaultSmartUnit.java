@@ -1,0 +1,68 @@
+package dev.smartid.hibernate.internal.session;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.MissingSchemaException;
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.SmartUnit;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.trash.Visibility;
+import jakarta.persistence.EntityManagerFactory;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+
+/** Describes a persistence unit, which need not have smart entities. */
+public final class DefaultSmartUnit implements SmartUnit {
+  private static final System.Logger LOG = System.getLogger(SmartUnit.class.getName());
+
+  private final SessionFactoryImplementor factory;
+
+  public DefaultSmartUnit(EntityManagerFactory factory) {
+    this.factory = factory.unwrap(SessionFactoryImplementor.class);
+  }
+
+  @Override
+  public Map<String, Class<?>> types() {
+    Map<String, Class<?>> types = new TreeMap<>();
+    if (factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
+      SmartRuntime.of(factory)
+          .model()
+          .types()
+          .forEach(type -> types.put(type.name(), type.persister().getMappedClass()));
+    }
+    return Collections.unmodifiableMap(types);
+  }
+
+  @Override
+  public Optional<SmartId> idOf(Class<?> type, Object key) {
+    SmartType smart = SmartRuntime.require(factory).model().requireType(type);
+    return Optional.ofNullable(smart.rowIfComplete(requireNonNull(key, "key must not be null")))
+        .map(RowRef::id)
+        .filter(id -> id.type().equals(smart.name()));
+  }
+
+  @Override
+  public void checkSchema() {
+    if (types().isEmpty()) {
+      return;
+    }
+    List<String> missing = SmartMaintenance.of(factory).missingDdl();
+    if (missing.stream()
+        .anyMatch(sql -> sql.startsWith("create table ") || sql.contains(" add column "))) {
+      throw new MissingSchemaException(missing);
+    }
+    if (!missing.isEmpty()) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "The database lacks indexes that SmartId uses, or has unique constraints under which trashed rows keep their values. Add these statements to a migration:\n\n"
+              + String.join(";\n", missing)
+              + ";\n");
+    }
+  }
+}
