@@ -21,6 +21,7 @@
 
   <modules>
     <module>smartid-hibernate</module>
+    <module>smartid-spring-autoconfigure</module>
     <module>samples/quickstart</module>
     <module>benchmarks</module>
   </modules>
@@ -29,6 +30,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
     <hibernate.version>7.4.15.Final</hibernate.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <jackson.version>2.23.0</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The last releases of these two that run on Java 17. -->

@@ -1,0 +1,5 @@
+/** The repository fragment. Not API; any release may change it. */
+@NullMarked
+package dev.smartid.spring.internal.data;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,153 @@
+package dev.smartid.spring.internal.units;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.VersionQuery;
+import jakarta.persistence.EntityManager;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import org.springframework.transaction.IllegalTransactionStateException;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Stands for {@link SmartSession} or one of its parts, and makes each call on the entity manager
+ * that Spring has bound to the unit it concerns.
+ */
+public final class BoundCalls implements InvocationHandler {
+  /** A read-only transaction keeps these from flushing what an open view has changed. */
+  private static final Pattern READS =
+      Pattern.compile(
+          "find.*|resolve|idOf|child|links(From|To)|versions|at|asOf|diff|contains|list|of|tagged.*");
+
+  private final Units units;
+  private final Class<?> type;
+  private final Function<EntityManager, Object> target;
+
+  private BoundCalls(Units units, Class<?> type, Function<EntityManager, Object> target) {
+    this.units = units;
+    this.type = type;
+    this.target = target;
+  }
+
+  /** A thread-safe session over all units. */
+  public static SmartSession session(Units units) {
+    return (SmartSession) new BoundCalls(units, SmartSession.class, SmartSession::of).proxy();
+  }
+
+  private Object proxy() {
+    return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, this);
+  }
+
+  @Override
+  public @Nullable Object invoke(Object proxy, Method method, @Nullable Object @Nullable [] given) {
+    @Nullable Object[] arguments = given == null ? new Object[0] : given;
+    Class<?> result = method.getReturnType();
+    if (arguments.length == 0
+        && result.isInterface()
+        && result.getPackageName().equals(type.getPackageName())) {
+      return new BoundCalls(units, result, em -> requireNonNull(on(em, method))).proxy();
+    }
+    return switch (method.getName()) {
+      case "equals" -> proxy == arguments[0];
+      case "hashCode" -> System.identityHashCode(proxy);
+      case "toString" -> type.getSimpleName() + " of the current transaction";
+      case "actor", "reason" -> {
+        current(method).forEach(em -> on(em, method, arguments));
+        yield null;
+      }
+      case "include" -> include(units.smart(), method, (Supplier<?>) requireNonNull(arguments[0]));
+      default -> route(method, arguments);
+    };
+  }
+
+  private @Nullable Object route(Method method, @Nullable Object[] arguments) {
+    if (units.smart().size() > 1 && arguments.length > 0) {
+      if (arguments[0] instanceof Collection<?> ids && method.getReturnType() == Map.class) {
+        return gather(method, ids, arguments);
+      }
+      if (arguments[0] instanceof VersionQuery query && arguments[1] instanceof Paging paging) {
+        return search(method, query, paging);
+      }
+    }
+    return call(units.choose(arguments), method, arguments);
+  }
+
+  /** Asks each unit for its own ids. */
+  private Map<Object, @Nullable Object> gather(
+      Method method, Collection<?> ids, @Nullable Object[] arguments) {
+    Map<BoundUnit, List<Object>> byUnit = new LinkedHashMap<>();
+    ids.forEach(id -> byUnit.computeIfAbsent(units.choose(id), unit -> new ArrayList<>()).add(id));
+    Map<Object, @Nullable Object> found = new HashMap<>();
+    byUnit.forEach(
+        (unit, own) -> {
+          @Nullable Object[] narrowed = arguments.clone();
+          narrowed[0] = own;
+          found.putAll((Map<?, ?>) requireNonNull(call(unit, method, narrowed)));
+        });
+    Map<Object, @Nullable Object> ordered = new LinkedHashMap<>();
+    ids.stream().filter(found::containsKey).forEach(id -> ordered.put(id, found.get(id)));
+    return Collections.unmodifiableMap(ordered);
+  }
+
+  /** Merges the histories by time. Any unit may have all of the versions up to the page's end. */
+  private List<EntityVersion> search(Method method, VersionQuery query, Paging paging) {
+    long end = Math.min(Integer.MAX_VALUE, paging.offset()) + paging.limit();
+    Paging start = new Paging(paging.newestFirst(), 0, (int) Math.min(Integer.MAX_VALUE, end));
+    Comparator<EntityVersion> byTime = Comparator.comparing(EntityVersion::at);
+    return Units.narrow(
+            units.smart(), unit -> query.type() == null || unit.types().containsKey(query.type()))
+        .stream()
+        .flatMap(unit -> ((List<?>) requireNonNull(call(unit, method, query, start))).stream())
+        .map(EntityVersion.class::cast)
+        .sorted(paging.newestFirst() ? byTime.reversed() : byTime)
+        .skip(paging.offset())
+        .limit(paging.limit())
+        .toList();
+  }
+
+  private @Nullable Object include(List<BoundUnit> rest, Method method, Supplier<?> work) {
+    Supplier<@Nullable Object> inner =
+        () -> rest.size() == 1 ? work.get() : include(rest.subList(1, rest.size()), method, work);
+    return call(rest.get(0), method, inner);
+  }
+
+  /** The entity managers that are in a transaction, or else those of an open view. */
+  private List<EntityManager> current(Method method) {
+    List<EntityManager> current = new ArrayList<>();
+    for (BoundUnit unit : Units.narrow(units.smart(), BoundUnit::isInTransaction)) {
+      Optional.ofNullable(unit.entityManager()).ifPresent(current::add);
+    }
+    if (current.isEmpty()) {
+      throw new IllegalTransactionStateException(
+          "%s(..) holds for one transaction, and there is none. Call it inside the @Transactional method that makes the change."
+              .formatted(method.getName()));
+    }
+    return current;
+  }
+
+  private @Nullable Object call(BoundUnit unit, Method method, @Nullable Object... arguments) {
+    return unit.<@Nullable Object>call(
+        READS.matcher(method.getName()).matches(), em -> on(em, method, arguments));
+  }
+
+  private @Nullable Object on(EntityManager em, Method method, @Nullable Object... arguments) {
+    return ReflectionUtils.invokeMethod(method, target.apply(em), arguments);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.smartid.spring.internal.units;
+
+import dev.smartid.MappingRefusedException;
+import dev.smartid.SmartId;
+import jakarta.persistence.EntityManagerFactory;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.hibernate.SessionFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.orm.jpa.EntityManagerFactoryInfo;
+
+/**
+ * The application's persistence units. It finds them at first use, so any bean may depend on it.
+ */
+public final class Units implements SmartInitializingSingleton {
+  private final ConfigurableListableBeanFactory beans;
+  private volatile @Nullable List<BoundUnit> all;
+
+  public Units(ConfigurableListableBeanFactory beans) {
+    this.beans = beans;
+  }
+
+  /** Refuses a type that would name entities of two classes. */
+  @Override
+  public void afterSingletonsInstantiated() {
+    Map<String, Class<?>> classes = new HashMap<>();
+    List<String> faults = new ArrayList<>();
+    for (BoundUnit unit : all()) {
+      unit.types()
+          .forEach(
+              (type, root) -> {
+                Class<?> other = classes.putIfAbsent(type, root);
+                if (other != null && other != root) {
+                  faults.add(
+                      "%s: has the type '%s', as does %s in another persistence unit. Give one of them another, with @SmartEntity(\"..\")."
+                          .formatted(root.getName(), type, other.getName()));
+                }
+              });
+    }
+    if (!faults.isEmpty()) {
+      throw new MappingRefusedException(faults);
+    }
+  }
+
+  /** Every unit, the primary one first. */
+  public List<BoundUnit> all() {
+    List<BoundUnit> found = all;
+    if (found == null) {
+      found = find();
+      all = found;
+    }
+    return found;
+  }
+
+  /** The unit of a factory bean. */
+  public BoundUnit named(String beanName) {
+    return all().stream()
+        .filter(unit -> unit.beanName().equals(beanName))
+        .findFirst()
+        .orElseThrow();
+  }
+
+  /** The units that have smart entities. Without any it is the first, which then says so. */
+  List<BoundUnit> smart() {
+    List<BoundUnit> smart = narrow(all(), unit -> !unit.types().isEmpty());
+    return smart.get(0).types().isEmpty() ? smart.subList(0, 1) : smart;
+  }
+
+  /**
+   * The unit that owns the ids, classes or entities among a call's arguments. Where several do, or
+   * none, it is the one in a transaction, or else the first.
+   */
+  public BoundUnit choose(@Nullable Object... arguments) {
+    List<BoundUnit> candidates = smart();
+    for (Object argument : arguments) {
+      if (argument instanceof SmartId id) {
+        // Every unit may have tag links. The segments that follow tell whose this is.
+        String[] segments = id.toString().split("@", 3);
+        candidates = narrow(candidates, unit -> unit.types().containsKey(segments[0]));
+        if (segments.length > 2) {
+          candidates = narrow(candidates, unit -> unit.types().containsKey(segments[1]));
+        }
+      } else if (argument != null) {
+        Class<?> given = argument instanceof Class<?> type ? type : argument.getClass();
+        candidates =
+            narrow(
+                candidates,
+                unit ->
+                    unit.types().values().stream().anyMatch(root -> root.isAssignableFrom(given)));
+      }
+    }
+    return narrow(candidates, BoundUnit::isInTransaction).get(0);
+  }
+
+  /** Those of the units that pass a test, or all if none does. */
+  static List<BoundUnit> narrow(List<BoundUnit> units, Predicate<BoundUnit> test) {
+    List<BoundUnit> passed = units.size() == 1 ? units : units.stream().filter(test).toList();
+    return passed.isEmpty() ? units : passed;
+  }
+
+  /** An application may also offer a unit as a SessionFactory bean, which no transaction binds. */
+  private List<BoundUnit> find() {
+    Set<SessionFactory> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    return Arrays.stream(beans.getBeanNamesForType(EntityManagerFactory.class, false, true))
+        .map(name -> new BoundUnit(name, beans.getBean(name, EntityManagerFactory.class), beans))
+        .sorted(
+            Comparator.comparing(
+                    (BoundUnit unit) -> !(unit.factory() instanceof EntityManagerFactoryInfo))
+                .thenComparing(unit -> !isPrimary(beans, unit.beanName())))
+        .filter(unit -> seen.add(unit.factory().unwrap(SessionFactory.class)))
+        .toList();
+  }
+
+  public static boolean isPrimary(ConfigurableListableBeanFactory beans, String name) {
+    return beans.containsBeanDefinition(name) && beans.getBeanDefinition(name).isPrimary();
+  }
+}

@@ -1,0 +1,78 @@
+package dev.smartid.spring.internal.web;
+
+import dev.smartid.AlreadyExistsException;
+import dev.smartid.HistoryUnavailableException;
+import dev.smartid.IdempotencyConflictException;
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.ReferencedException;
+import dev.smartid.RestoreConflictException;
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+
+/**
+ * What a client is told of one of the library's exceptions. Their messages are for developers, and
+ * may hold DDL or another row's values, so most get other words.
+ *
+ * @param members further members of the JSON object
+ */
+record Problem(HttpStatus status, String detail, Map<String, Object> members) {
+  /** Null for a fault of the server. */
+  static @Nullable Problem of(SmartIdException exception) {
+    if (exception instanceof InvalidSmartIdException) {
+      return new Problem(HttpStatus.BAD_REQUEST, String.valueOf(exception.getMessage()), Map.of());
+    }
+    if (exception instanceof UnknownIdException e) {
+      return about(e.id(), HttpStatus.NOT_FOUND, "%s does not exist.");
+    }
+    if (exception instanceof HistoryUnavailableException e) {
+      return about(
+          e.id(), HttpStatus.NOT_FOUND, "The history of %s does not cover that time or version.");
+    }
+    if (exception instanceof TrashedException e) {
+      return about(e.id(), HttpStatus.CONFLICT, "%s is in the trash.");
+    }
+    if (exception instanceof AlreadyExistsException e) {
+      return about(e.id(), HttpStatus.CONFLICT, "%s already exists.");
+    }
+    if (exception instanceof ReferencedException e) {
+      return about(e.id(), HttpStatus.CONFLICT, "%s cannot be deleted while others refer to it.");
+    }
+    if (exception instanceof RestoreConflictException e) {
+      return new Problem(
+          HttpStatus.CONFLICT,
+          "%s cannot be restored, as %s is in the way.".formatted(e.id(), e.blocker()),
+          Map.of("id", e.id().toString(), "blocker", e.blocker().toString()));
+    }
+    if (exception instanceof IdempotencyConflictException e) {
+      return new Problem(
+          HttpStatus.valueOf(422),
+          "%s was created with the same key, but another value of %s."
+              .formatted(e.id(), String.join(", ", e.fields())),
+          Map.of("id", e.id().toString(), "fields", e.fields()));
+    }
+    return null;
+  }
+
+  private static Problem about(SmartId id, HttpStatus status, String detail) {
+    return new Problem(status, detail.replace("%s", id.toString()), Map.of("id", id.toString()));
+  }
+
+  /** The object of RFC 9457. */
+  Map<String, Object> document(String instance) {
+    Map<String, Object> document = new LinkedHashMap<>();
+    document.put("type", "about:blank");
+    document.put("title", status.getReasonPhrase());
+    document.put("status", status.value());
+    document.put("detail", detail);
+    document.put("instance", instance);
+    document.putAll(new TreeMap<>(members));
+    return document;
+  }
+}

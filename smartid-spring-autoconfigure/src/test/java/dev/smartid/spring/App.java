@@ -1,0 +1,68 @@
+package dev.smartid.spring;
+
+import dev.smartid.testing.Scratch;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** A Spring Boot application on a scratch database. */
+final class App implements AutoCloseable {
+  static final String NO_WEB = "spring.main.web-application-type=none";
+
+  /** For a start that is meant to fail. */
+  static final String QUIET = "logging.level.root=off";
+
+  private final ConfigurableApplicationContext context;
+
+  App(Scratch scratch, Class<?> source, String... properties) {
+    this(scratch, List.of(source), properties);
+  }
+
+  App(Scratch scratch, List<Class<?>> sources, String... properties) {
+    context =
+        new SpringApplicationBuilder(sources.toArray(Class<?>[]::new))
+            .registerShutdownHook(false)
+            .run(arguments(scratch, properties).toArray(String[]::new));
+  }
+
+  static List<String> arguments(Scratch scratch, String... properties) {
+    return Stream.concat(
+            Stream.of(
+                "spring.datasource.url=" + scratch.url(),
+                "spring.datasource.username=" + scratch.user(),
+                "spring.datasource.password=" + scratch.password()),
+            Stream.of(properties))
+        .map(property -> "--" + property)
+        .toList();
+  }
+
+  ConfigurableApplicationContext context() {
+    return context;
+  }
+
+  <T> T bean(Class<T> type) {
+    return context.getBean(type);
+  }
+
+  void inTransaction(Runnable work) {
+    bean(TransactionTemplate.class).executeWithoutResult(status -> work.run());
+  }
+
+  long count(String from) {
+    return bean(JdbcTemplate.class).queryForObject("select count(*) from " + from, Long.class);
+  }
+
+  Client client() {
+    return new Client(
+        context.getEnvironment().getProperty("local.server.port", Integer.class), Map.of());
+  }
+
+  @Override
+  public void close() {
+    context.close();
+  }
+}

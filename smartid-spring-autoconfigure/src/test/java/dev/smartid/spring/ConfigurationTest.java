@@ -1,0 +1,144 @@
+package dev.smartid.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.smartid.MappingRefusedException;
+import dev.smartid.MissingSchemaException;
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.ActorSource;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.spring.domains.Domains;
+import dev.smartid.spring.domains.billing.Bill;
+import dev.smartid.spring.domains.clash.Payer;
+import dev.smartid.spring.domains.people.Person;
+import dev.smartid.spring.migrated.Migrated;
+import dev.smartid.spring.shop.Invoice;
+import dev.smartid.spring.shop.Invoices;
+import dev.smartid.spring.shop.Shop;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.Scratch;
+import jakarta.persistence.EntityManagerFactory;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.annotation.Bean;
+
+/** What does not depend on the database. */
+class ConfigurationTest {
+  private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
+  private final Scratch scratch = Database.H2.createScratch();
+
+  static class OwnBeans {
+    @Bean
+    ActorSource actor() {
+      return () -> "batch";
+    }
+
+    @Bean
+    Clock noon() {
+      return Clock.fixed(NOON, ZoneOffset.UTC);
+    }
+
+    @Bean
+    SmartMaintenance maintenance(EntityManagerFactory factory) {
+      return SmartMaintenance.of(factory);
+    }
+  }
+
+  public static class Deaf implements SmartListener {
+    @Override
+    public void afterCommit(SmartEvent event) {}
+  }
+
+  @AfterEach
+  void drop() {
+    scratch.close();
+  }
+
+  @Test
+  void propertiesAndBeansReachHibernate() {
+    try (App app =
+        new App(
+            scratch,
+            List.of(Shop.class, OwnBeans.class),
+            App.NO_WEB,
+            "spring.main.lazy-initialization=true",
+            "smartid.clock=noon",
+            "smartid.future.orderLine.some-key=${server.port}",
+            "smartid.listeners[0]=" + Deaf.class.getName(),
+            "smartid.listeners[1]=" + Deaf.class.getName(),
+            "smartid.shared=for all",
+            "spring.jpa.properties.smartid.shared=for this unit")) {
+      SmartId id = app.bean(Invoices.class).save(new Invoice()).id;
+
+      assertThat(app.bean(EntityManagerFactory.class).getProperties())
+          .containsEntry("smartid.future.orderLine.some-key", "0")
+          .containsEntry("smartid.listeners", Deaf.class.getName() + "," + Deaf.class.getName())
+          .containsEntry("smartid.shared", "for this unit");
+      assertThat(app.bean(History.class).versions(id))
+          .extracting(EntityVersion::at, EntityVersion::actor)
+          .containsExactly(tuple(NOON, "batch"));
+      assertThat(app.context().getBeanNamesForType(SmartMaintenance.class))
+          .containsExactly("maintenance");
+    }
+  }
+
+  @Test
+  void theSchemaIsCheckedAfterScriptsThatRunLate() {
+    assertThat(
+            DatabaseTest.causeOf(
+                    MissingSchemaException.class,
+                    () ->
+                        new App(
+                                scratch,
+                                Migrated.class,
+                                App.NO_WEB,
+                                App.QUIET,
+                                "spring.jpa.hibernate.ddl-auto=none",
+                                "spring.jpa.defer-datasource-initialization=true",
+                                "spring.sql.init.schema-locations=classpath:pet.sql")
+                            .close())
+                .statements())
+        .contains("alter table pet add column smartid_trashed bigint default 0 not null");
+  }
+
+  @Test
+  void twoUnitsCannotGiveOneTypeToTwoClasses() {
+    try (Scratch billing = Database.H2.createScratch()) {
+      String packages = Bill.class.getPackageName() + "," + Payer.class.getPackageName();
+
+      assertThat(
+              DatabaseTest.causeOf(
+                  MappingRefusedException.class,
+                  () ->
+                      new App(
+                              scratch,
+                              Domains.class,
+                              App.NO_WEB,
+                              App.QUIET,
+                              "billing.url=" + billing.url(),
+                              "billing.package=" + packages)
+                          .close()))
+          .hasMessageContainingAll("'person'", Person.class.getName(), Payer.class.getName());
+    }
+  }
+
+  @Test
+  void jackson2FindsItsModule() throws IOException {
+    ObjectMapper mapper = new ObjectMapper().findAndRegisterModules();
+
+    assertThat(mapper.writeValueAsString(SmartId.of("pet", 7))).isEqualTo("\"pet@7\"");
+    assertThat(mapper.readValue("\" pet@7\"", SmartId.class)).isEqualTo(SmartId.of("pet", 7));
+  }
+}

@@ -1,0 +1,126 @@
+package dev.smartid.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.spring.shop.Invoice;
+import dev.smartid.spring.shop.Invoices;
+import dev.smartid.spring.shop.Shop;
+import dev.smartid.testing.Scratch;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Ids, users and refusals over HTTP. The application has a handler that catches everything. */
+class WebTest extends AppTest {
+  @Override
+  App start(Scratch empty) {
+    return new App(empty, Shop.class);
+  }
+
+  @Test
+  void versionsNameTheSignedInUser() {
+    Invoice invoice = app.bean(Invoices.class).save(Invoice.withOneItem());
+    String path = "/invoices/" + invoice.id;
+
+    assertThat(app.client().as("ann").delete(path).status()).isEqualTo(200);
+    assertThat(app.client().as("bob").post(path + "/restore", "").status()).isEqualTo(200);
+    assertThat(app.client().as("zoe").delete("/invoices?ids=" + invoice.id).status())
+        .isEqualTo(200);
+    assertThat(app.client().post(path + "/restore", "").status()).isEqualTo(200);
+
+    assertThat(versions(invoice.id))
+        .extracting(EntityVersion::actor)
+        .containsExactly(null, "ann", "bob", "zoe", null);
+    assertThat(versions(invoice.items.get(0).id))
+        .extracting(EntityVersion::actor, EntityVersion::reason)
+        .containsExactly(tuple(null, null), tuple("ann", "Duplicate"), tuple("bob", null));
+  }
+
+  @Test
+  void anIdIsAPlainString() {
+    SmartId odd = SmartId.of("invoice", "a/b.json Zoë");
+    String json =
+        "{\"one\":\"%1$s\",\"many\":[\"%1$s\",null],\"keyed\":{\"%1$s\":1}}".formatted(odd);
+
+    assertThat(app.client().post("/echo", json).body()).isEqualTo(json);
+    assertThat(app.client().get("/echo?id=%20" + odd).json()).containsEntry("id", odd.toString());
+    assertThat(app.client().get("/echo?id=").json()).containsEntry("id", null);
+    assertThat(app.client().post("/invoices/" + odd, "").status()).isEqualTo(200);
+    assertThat(versions(odd)).hasSize(1);
+  }
+
+  @Test
+  void aMalformedIdIsABadRequest() {
+    Client client = app.client();
+    for (String id : List.of("invoice", "@1", "a@@b", "a@~zz", "a@" + "x".repeat(600))) {
+      assertThat(
+              List.of(
+                  client.delete("/invoices/" + id),
+                  client.get("/echo?id=" + id),
+                  client.delete("/invoices?ids=a@1," + id),
+                  client.post("/echo", "{\"one\":\"" + id + "\"}"),
+                  client.post("/echo", "{\"keyed\":{\"" + id + "\":1}}")))
+          .allSatisfy(
+              answer ->
+                  assertThat(problem(answer, 400).get("detail"))
+                      .asString()
+                      .hasSizeBetween(10, 300));
+    }
+    for (String value : List.of("\"\"", "7", "true", "{}", "[\"a@1\"]")) {
+      problem(client.post("/echo", "{\"one\":" + value + "}"), 400);
+    }
+    problem(client.post("/invoices/customer@1", ""), 400);
+  }
+
+  @Test
+  void refusalsAreProblemDetails() {
+    Invoice invoice = app.bean(Invoices.class).save(Invoice.withOneItem());
+    String path = "/invoices/" + invoice.id;
+    app.client().delete(path);
+
+    assertThat(problem(app.client().post(path, ""), 409))
+        .containsEntry("id", invoice.id.toString())
+        .containsEntry("instance", path)
+        .containsEntry("detail", invoice.id + " is in the trash.");
+    assertThat(
+            problem(
+                app.client().post("/invoices/" + invoice.items.get(0).id + "/restore", ""), 409))
+        .containsEntry("blocker", invoice.id.toString());
+    problem(app.client().post("/invoices/invoice@none/restore", ""), 404);
+    problem(app.client().get(path + "/diff"), 404);
+  }
+
+  @Test
+  void aBrowserGetsTheErrorPage() {
+    Client.Answer answer =
+        app.client()
+            .with("Accept", "text/html,*/*;q=0.8")
+            .post("/invoices/invoice@none/restore", "");
+
+    assertThat(answer.status()).isEqualTo(404);
+    assertThat(answer.header("Content-Type")).startsWith("text/html");
+  }
+
+  @Test
+  void theApplicationsOwnHandlerWins() {
+    assertThat(app.client().get("/own-handler").status()).isEqualTo(423);
+  }
+
+  @Test
+  void readingTheHistoryWritesNothing() {
+    SmartId id = app.bean(Invoices.class).save(new Invoice()).id;
+
+    assertThat(app.client().get("/invoices/" + id + "/preview").body()).isEqualTo("1");
+    assertThat(versions(id)).hasSize(1);
+  }
+
+  static Map<String, Object> problem(Client.Answer answer, int status) {
+    assertThat(answer.status()).as(answer.body()).isEqualTo(status);
+    assertThat(answer.header("Content-Type")).isEqualTo("application/problem+json");
+    assertThat(answer.json()).containsEntry("status", status);
+    return answer.json();
+  }
+}

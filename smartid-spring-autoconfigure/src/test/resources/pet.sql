@@ -1,0 +1,1 @@
+create table pet (id bigint primary key, chip varchar(255));
