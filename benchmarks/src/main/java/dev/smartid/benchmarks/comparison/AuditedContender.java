@@ -1,0 +1,37 @@
+package dev.smartid.benchmarks.comparison;
+
+import java.time.Instant;
+import java.util.List;
+import org.hibernate.Session;
+import org.hibernate.audit.AuditLog;
+import org.hibernate.audit.AuditLogFactory;
+
+/** Hibernate's own auditing: keyed by the JVM's time or, as its manual advises, by a changelog. */
+final class AuditedContender extends Contender {
+  AuditedContender(Entrant entrant, Scratch scratch) {
+    super(entrant, scratch);
+  }
+
+  @Override
+  List<String> historyTables() {
+    return entrant == Entrant.CHANGELOG
+        ? List.of(table + "_AUD", "changeset")
+        : List.of(table + "_AUD");
+  }
+
+  @Override
+  List<?> history(Session session, Object key) {
+    try (AuditLog log = AuditLogFactory.create(session)) {
+      return log.getHistory(entrant.entity, key);
+    }
+  }
+
+  @Override
+  Item asOf(Session session, Object key, Instant time) {
+    try (AuditLog log = AuditLogFactory.create(session)) {
+      return entrant == Entrant.CHANGELOG
+          ? log.find(entrant.entity, key, time)
+          : log.find(entrant.entity, key, (Object) time);
+    }
+  }
+}

@@ -1,0 +1,33 @@
+package dev.smartid.benchmarks.comparison;
+
+import java.time.Instant;
+import java.util.List;
+import org.hibernate.Session;
+import org.hibernate.envers.AuditReaderFactory;
+import org.hibernate.envers.query.AuditEntity;
+
+/** Envers, with its default strategy. */
+final class EnversContender extends Contender {
+  EnversContender(Scratch scratch) {
+    super(Entrant.ENVERS, scratch);
+  }
+
+  @Override
+  List<String> historyTables() {
+    return List.of(table + "_AUD", "REVINFO");
+  }
+
+  @Override
+  List<?> history(Session session, Object key) {
+    return AuditReaderFactory.get(session)
+        .createQuery()
+        .forRevisionsOfEntity(entrant.entity, false, true)
+        .add(AuditEntity.id().eq(key))
+        .getResultList();
+  }
+
+  @Override
+  Item asOf(Session session, Object key, Instant time) {
+    return AuditReaderFactory.get(session).find(entrant.entity, key, java.util.Date.from(time));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.smartid.benchmarks.comparison;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.SmartSession;
+import java.time.Instant;
+import java.util.List;
+import org.hibernate.Session;
+
+/** SmartId, with its defaults. */
+final class SmartContender extends Contender {
+  SmartContender(Scratch scratch) {
+    super(Entrant.SMARTID, scratch);
+  }
+
+  @Override
+  List<String> historyTables() {
+    return List.of("smartid_history");
+  }
+
+  @Override
+  Object key(long number) {
+    return SmartId.parse(Item.idOf(number));
+  }
+
+  @Override
+  List<?> history(Session session, Object key) {
+    return SmartSession.of(session).history().versions((SmartId) key);
+  }
+
+  @Override
+  Item asOf(Session session, Object key, Instant time) {
+    return SmartSession.of(session)
+        .history()
+        .asOf(entrant.entity, (SmartId) key, time)
+        .orElseThrow();
+  }
+
+  /** Fails unless each row equals its last version. */
+  void verify() {
+    if (!SmartMaintenance.of(factory).verify().isClean()) {
+      throw new IllegalStateException("SmartId's rows and versions differ.");
+    }
+  }
+}
