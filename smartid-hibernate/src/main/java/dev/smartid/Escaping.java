@@ -116,7 +116,7 @@ final class Escaping {
     return bytes.flip();
   }
 
-  private static boolean isPlain(int c) {
+  static boolean isPlain(int c) {
     return (c >= 'a' && c <= 'z')
         || (c >= 'A' && c <= 'Z')
         || (c >= '0' && c <= '9')

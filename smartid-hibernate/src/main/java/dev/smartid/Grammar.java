@@ -4,7 +4,6 @@ import static dev.smartid.SmartId.MAX_LENGTH;
 import static dev.smartid.SmartId.MAX_SEGMENTS;
 import static java.util.Objects.requireNonNull;
 
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 final class Grammar {
-  private static final Pattern TYPE = Pattern.compile("[A-Za-z][A-Za-z0-9]{0,62}");
+  private static final int MAX_TYPE_LENGTH = 63;
   private static final String TYPE_RULE =
       "A type is a letter (A-Z, a-z), then letters and digits, 63 at most.";
 
@@ -70,6 +69,9 @@ final class Grammar {
   }
 
   private static @Nullable String fault(String text) {
+    if (isPlainId(text)) {
+      return null;
+    }
     if (text.isEmpty()) {
       return "Id is empty. An id is type@key, as in message@123.";
     }
@@ -85,7 +87,10 @@ final class Grammar {
     if (text.length() > MAX_LENGTH) {
       return lengthFault("Id", text);
     }
-    long segments = text.chars().filter(c -> c == '@').count() + 1;
+    int segments = 1;
+    for (int at = text.indexOf('@'); at >= 0; at = text.indexOf('@', at + 1)) {
+      segments++;
+    }
     return segments > MAX_SEGMENTS
         ? overLimit("Id", segments + " segments", MAX_SEGMENTS, text)
         : null;
@@ -157,7 +162,34 @@ final class Grammar {
     return null;
   }
 
+  /** A type and a key without escapes, as most ids are. Each row that is loaded asks this. */
+  private static boolean isPlainId(String text) {
+    int at = text.indexOf('@');
+    if (text.length() > MAX_LENGTH || at == text.length() - 1 || !isType(text, at)) {
+      return false;
+    }
+    for (int i = at + 1; i < text.length(); i++) {
+      if (!Escaping.isPlain(text.charAt(i))) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private static boolean isType(String text) {
-    return TYPE.matcher(text).matches();
+    return isType(text, text.length());
+  }
+
+  private static boolean isType(String text, int length) {
+    if (length < 1 || length > MAX_TYPE_LENGTH) {
+      return false;
+    }
+    for (int i = 0; i < length; i++) {
+      char c = text.charAt(i);
+      if (!((c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (i > 0 && c >= '0' && c <= '9'))) {
+        return false;
+      }
+    }
+    return true;
   }
 }

@@ -4,7 +4,6 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.hibernate.dialect.temptable.TemporaryTable;
 import org.hibernate.query.spi.DomainQueryExecutionContext;
 import org.hibernate.query.spi.NonSelectQueryPlan;
@@ -18,9 +17,6 @@ import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 /** How Hibernate versions hand a bulk statement to a strategy, and how they run one without. */
 public final class BulkPlans {
   private static final StackWalker STACK = StackWalker.getInstance();
-  private static final Pattern PERSISTER_CODE =
-      Pattern.compile(
-          "(dev\\.smartid\\.hibernate\\.internal|org\\.hibernate\\.(persister|metamodel\\.mapping))\\..*");
   private static final String PLANS = SimpleDeleteQueryPlan.class.getPackageName();
 
   private BulkPlans() {}
@@ -47,13 +43,19 @@ public final class BulkPlans {
     return Set.of(TemporaryTable.class.getName(), CteTable.class.getName()).contains(caller());
   }
 
+  private static boolean isPersisterCode(String name) {
+    return name.startsWith("dev.smartid.hibernate.internal.")
+        || name.startsWith("org.hibernate.persister.")
+        || name.startsWith("org.hibernate.metamodel.mapping.");
+  }
+
   private static String caller() {
     return STACK
         .walk(
             frames ->
                 frames
                     .map(StackWalker.StackFrame::getClassName)
-                    .dropWhile(PERSISTER_CODE.asMatchPredicate())
+                    .dropWhile(BulkPlans::isPersisterCode)
                     .findFirst())
         .orElse("");
   }

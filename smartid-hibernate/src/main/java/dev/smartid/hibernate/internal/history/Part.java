@@ -34,6 +34,7 @@ import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.MapType;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -313,7 +314,8 @@ sealed interface Part {
 
     /** Whether each element is written with its key. */
     boolean hasEntries() {
-      return index != null && new OldCollection(attribute).isMap();
+      return index != null
+          && attribute.getCollectionDescriptor().getCollectionType() instanceof MapType;
     }
 
     @Nullable Object elementOf(@Nullable Object entry) {

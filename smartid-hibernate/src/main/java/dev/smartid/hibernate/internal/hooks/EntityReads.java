@@ -34,6 +34,9 @@ final class EntityReads {
   private final EntityPersister persister;
   private final LazyRuntime runtime;
 
+  /** Known only once the mapping is complete. Racing threads find the same. */
+  private int markPosition = -1;
+
   EntityReads(EntityPersister persister) {
     this.persister = persister;
     this.runtime = new LazyRuntime(persister.getFactory());
@@ -68,7 +71,10 @@ final class EntityReads {
 
   /** Takes the hidden columns out of a state that is about to be set on an entity. */
   void loading(Object entity, @Nullable Object[] state) {
-    int mark = HiddenColumns.position(persister, HiddenColumns.MARK);
+    if (markPosition < 0) {
+      markPosition = HiddenColumns.position(persister, HiddenColumns.MARK);
+    }
+    int mark = markPosition;
     if (state[mark]
         == LazyPropertyInitializer.UNFETCHED_PROPERTY) { // which Hibernate would count as a change
       state[mark] = null;

@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A thread-safe map that compares its keys by identity, and does not keep them alive. */
 public final class WeakIdentityMap<V> {
-  private final Map<Key, V> entries = new ConcurrentHashMap<>();
+  private final Map<Object, V> entries = new ConcurrentHashMap<>();
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
   public @Nullable V get(Object key) {
-    return entries.isEmpty() ? null : entries.get(new Key(key, null));
+    return entries.isEmpty() ? null : entries.get(new Probe(key));
   }
 
   public void put(Object key, V value) {
@@ -24,14 +24,27 @@ public final class WeakIdentityMap<V> {
 
   public void remove(Object key) {
     if (!entries.isEmpty()) {
-      entries.remove(new Key(key, null));
+      entries.remove(new Probe(key));
+    }
+  }
+
+  /** Looks a key up without making a reference, which the garbage collector would have to track. */
+  private record Probe(Object referent) {
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key && key.refersTo(referent);
+    }
+
+    @Override
+    public int hashCode() {
+      return System.identityHashCode(referent);
     }
   }
 
   private static final class Key extends WeakReference<Object> {
     private final int hash;
 
-    Key(Object referent, @Nullable ReferenceQueue<Object> queue) {
+    Key(Object referent, ReferenceQueue<Object> queue) {
       super(referent, queue);
       hash = System.identityHashCode(referent);
     }

@@ -9,6 +9,14 @@ import org.jspecify.annotations.Nullable;
 public final class WritePaths {
   private WritePaths() {}
 
+  /** Takes the description of the write in two parts, which are joined only for the error. */
+  public static void requireTransaction(
+      SharedSessionContractImplementor session, String verb, Object subject) {
+    if (!session.isTransactionInProgress()) {
+      requireTransaction(session, verb + " " + subject);
+    }
+  }
+
   public static void requireTransaction(SharedSessionContractImplementor session, String what) {
     if (!session.isTransactionInProgress()) {
       throw new TransactionRequiredException(
