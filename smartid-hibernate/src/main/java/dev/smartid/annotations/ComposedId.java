@@ -8,26 +8,38 @@ import java.lang.annotation.Target;
 
 /**
  * On the {@code @Id SmartId} of a {@link SmartEntity}: the id is the entity's type followed by its
- * parent's id, as in {@code email@message@99000}.
+ * parent's id, as in {@code email@message@99000}. With a {@link #target}, the entity is a link from
+ * its parent to that target, as in {@code orderLine@order@1@product@7}, so a pair has one link at
+ * most.
  *
- * <p>The id comes from {@code SmartSession.attach}, from the child's own to-one to its parent, or
- * from the application. However it came, the parent must exist and be live. The child goes to the
- * trash with its parent, and returns with it. The parent's class needs no field for the child.
+ * <p>The id comes from {@code SmartSession.attach} or {@code link}, from the entity's own to-ones,
+ * or from the application. However it came, the parent and any target must exist and be live. The
+ * entity goes to the trash with its parent, and returns with it. A link stays when its target is
+ * trashed, as any reference does. Neither end's class needs a field for it.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.FIELD, ElementType.METHOD})
 public @interface ComposedId {
-  /** The value of {@link #via} that finds the fields by their type. */
+  /** The value of {@link #via} and {@link #targetVia} that finds the fields by their type. */
   String ANY_FIELD = "*";
+
+  /** As a {@link #parent} or {@link #target}, stands for every type but the entity's own. */
+  String ANY_TYPE = "*";
 
   /** The types that a parent may have. */
   String[] parent();
 
+  /** The types that a link's target may have. Empty for an entity that is no link. */
+  String[] target() default {};
+
   /**
-   * The child's to-one fields that hold its parent, at most one for each parent type. By default
-   * every to-one to a parent type counts. Name the fields when another to-one has such a type, or
-   * give {@code {}} when none of them is the parent.
+   * The to-one fields that hold the parent, at most one for each parent type. By default every
+   * to-one to a type that {@link #parent} names counts. Name the fields when another to-one has
+   * such a type, or give {@code {}} when none of them is the parent.
    */
   String[] via() default ANY_FIELD;
+
+  /** Like {@link #via}, for a link's target. */
+  String[] targetVia() default ANY_FIELD;
 }

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate;
 
+import dev.smartid.AlreadyExistsException;
+import dev.smartid.IdempotencyConflictException;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
@@ -7,7 +9,11 @@ import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.session.DefaultSmartSession;
 import jakarta.persistence.EntityManager;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * The library's view of one {@code EntityManager}. It works in that entity manager's persistence
@@ -40,6 +46,14 @@ public interface SmartSession {
   <T> Optional<T> find(Class<T> type, SmartId id);
 
   /**
+   * Loads what many ids name, with one query for each type and 5,000 ids, and tells a trashed
+   * entity from an unknown id.
+   *
+   * @return an entry for each distinct id, in the order given
+   */
+  Map<SmartId, Resolved> resolve(Collection<SmartId> ids);
+
+  /**
    * Derives the id of a {@code @ComposedId} child from its parent, and persists the child. If the
    * child has a to-one to its parent, that is set too. A trashed child under the same id is
    * {@linkplain Trash#replace replaced}.
@@ -49,7 +63,7 @@ public interface SmartSession {
    * @throws TrashedException if the parent is in the trash
    * @throws UnknownIdException if the parent does not exist
    * @throws InvalidSmartIdException if the child does not declare the parent's type
-   * @throws SmartIdException if the parent already has a live child of this type
+   * @throws AlreadyExistsException if the parent already has a live child of this type
    */
   <T> T attach(Object parent, T child);
 
@@ -60,6 +74,44 @@ public interface SmartSession {
    * @throws InvalidSmartIdException if the class does not declare the parent's type
    */
   <T> Optional<T> child(Object parent, Class<T> type);
+
+  /**
+   * Derives the id of a link from its two ends, and persists it. If the link has to-ones to them,
+   * those are set too. A trashed link between the same pair is {@linkplain Trash#replace replaced}.
+   *
+   * @param source an entity, or its {@link SmartId}; so is {@code target}
+   * @return the managed link; after a replacement it is another instance than the one passed
+   * @throws AlreadyExistsException if the pair has a live link of this type
+   * @throws TrashedException if an end is in the trash
+   * @throws UnknownIdException if an end does not exist
+   * @throws InvalidSmartIdException if the link does not declare the type of an end
+   */
+  <T> T link(Object source, Object target, T link);
+
+  /**
+   * Loads the link between a pair. Empty if it has none, or a trashed one.
+   *
+   * @throws InvalidSmartIdException if the class does not declare the type of an end
+   */
+  <T> Optional<T> findLink(Object source, Object target, Class<T> type);
+
+  /**
+   * Lists the live links from an entity, in the order of their targets' ids, by one query on an
+   * index. Links to trashed targets are among them.
+   *
+   * @param source an entity, or its {@link SmartId}
+   * @throws InvalidSmartIdException if the class does not declare the source's type
+   */
+  <T> List<T> linksFrom(Object source, Class<T> type);
+
+  /** Returns one page of {@link #linksFrom(Object, Class)}. "Newest" means the highest id. */
+  <T> List<T> linksFrom(Object source, Class<T> type, Paging paging);
+
+  /** Like {@link #linksFrom(Object, Class)}, for the links to an entity. */
+  <T> List<T> linksTo(Object target, Class<T> type);
+
+  /** Returns one page of {@link #linksTo(Object, Class)}. "Newest" means the highest id. */
+  <T> List<T> linksTo(Object target, Class<T> type, Paging paging);
 
   /**
    * Names who makes this transaction's changes. It holds for all of the transaction's versions,
@@ -76,6 +128,40 @@ public interface SmartSession {
    * @throws SmartIdException if the text is longer than 2,000 characters, or contains U+0000
    */
   void reason(String text);
+
+  /**
+   * Persists an entity with {@code @IdempotentId} or {@code @IdempotencyKey}, unless one with the
+   * same key exists. Of any number of repeated or racing calls one creates it, and the others
+   * return that entity, even from the trash, in a transaction that can still commit. A racer waits
+   * until the first has committed or rolled back. The call needs a transaction.
+   *
+   * @return the entity passed, or else the managed one that was there
+   * @throws IdempotencyConflictException if the first call had other data; generated, audit,
+   *     ignored and {@code @NotVersioned} fields do not count, nor does what has changed since
+   * @throws InvalidSmartIdException if every field of the key is null or blank
+   */
+  <T> Outcome<T> persistOnce(T entity);
+
+  /**
+   * Finds the entity with an id or creates it, and has {@code fill} set its fields. If that changes
+   * nothing, nothing is written. Of racing calls one creates it, and the others wait and then fill
+   * it. The call needs a transaction. For many records, use an {@link Importer}.
+   *
+   * @param id as a rule from {@link SmartId#external}
+   * @throws TrashedException if the entity is in the trash, where it stays; the transaction can go
+   *     on
+   * @throws InvalidSmartIdException if an entity of the class cannot have the id
+   * @throws UnknownIdException if there is no such entity, and the class generates or derives its
+   *     keys
+   */
+  <T> Outcome<T> upsert(Class<T> type, SmartId id, Consumer<T> fill);
+
+  /**
+   * The tags of every entity.
+   *
+   * @throws SmartIdException unless {@code smartid.tags.enabled} is true
+   */
+  Tags tags();
 
   /** The versions of every entity. */
   History history();

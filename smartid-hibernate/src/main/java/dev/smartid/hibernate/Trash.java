@@ -48,7 +48,8 @@ public interface Trash {
    * @return the managed entity; as with {@code merge}, the instance passed does not become managed
    * @throws UnknownIdException if no entity has the id
    * @throws TrashedException if it is a composed child whose parent is in the trash
-   * @throws SmartIdException if the entity with that id is live, or of another class
+   * @throws SmartIdException if the entity with that id is live, of another class, or has a derived
+   *     key
    */
   <T> T replace(T entity);
 

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.history.Versions;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -146,7 +147,7 @@ public final class BulkWriter {
             rows -> {
               if (type.keyIsId()) {
                 rows.forEach(row -> ids.checkStored(type, row.id()));
-                new NewRows(model).checkParents(session, new LinkedHashSet<>(rows));
+                new NewRows(model).checkEnds(session, new LinkedHashSet<>(rows));
               }
               versions.journal(session).writeTagged(rows, true, false);
               trashing.uniqueValues().checkNotInherited(session, rows);
@@ -171,6 +172,12 @@ public final class BulkWriter {
           "An insert into %s cannot update on a conflict, as the earlier state would be lost. Use 'do nothing' and a separate update."
               .formatted(entity));
     }
+    Derivation derivation = type.declaration().derivation();
+    if (derivation != null && statement instanceof SqmInsertStatement<?>) {
+      throw new SmartIdException(
+          "An insert statement cannot derive the keys of %s. Use persist or persistOnce."
+              .formatted(entity));
+    }
     if (statement instanceof SqmUpdateStatement<?> update) {
       assignedAttributes(update)
           .forEach(
@@ -178,7 +185,8 @@ public final class BulkWriter {
                 AttributeMapping part =
                     persister.findAttributeMapping(name); // there is none for the id
                 if (part == null
-                    || ids.holdsParent(type, name)
+                    || ids.holdsEnd(type, name)
+                    || (derivation != null && derivation.fixes(name))
                     || KeyColumns.of(part).columns().stream().anyMatch(this::identifies)) {
                   throw new SmartIdException(
                       "An update cannot set %s.%s, which its id or tenant is made of. Insert new rows, and delete the old ones."

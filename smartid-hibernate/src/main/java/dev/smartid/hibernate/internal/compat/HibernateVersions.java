@@ -6,6 +6,10 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
+import java.util.List;
+import org.hibernate.boot.internal.InFlightMetadataCollectorImpl;
+import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSourceProcessorImpl;
+import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
@@ -53,6 +57,29 @@ public final class HibernateVersions {
             && invoke(SESSION, event) instanceof EventSource session
         ? session
         : null;
+  }
+
+  /**
+   * Maps further entity classes at once. Hibernate would map what a contributor adds only after all
+   * contributors have run, too late for the library's own.
+   */
+  public static void bindNow(List<Class<?>> entities, MetadataBuildingContext context) {
+    Method bind =
+        Arrays.stream(AnnotationMetadataSourceProcessorImpl.class.getMethods())
+            .filter(method -> method.getName().equals("processAdditionalMappings"))
+            .findFirst()
+            .orElseThrow();
+    Object[] arguments =
+        Arrays.stream(bind.getParameterTypes())
+            .map(
+                type ->
+                    type == List.class
+                        ? List.of()
+                        : type.isInstance(context) ? context : context.getBuildingOptions())
+            .toArray();
+    arguments[0] = entities;
+    invoke(bind, AnnotationMetadataSourceProcessorImpl.class, arguments);
+    ((InFlightMetadataCollectorImpl) context.getMetadataCollector()).processSecondPasses(context);
   }
 
   private static Method accessor(Class<?> owner, String name) {

@@ -10,7 +10,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Turns maps, lists, strings, numbers and booleans into JSON and back. */
-final class Json {
+public final class Json {
   /** Whatever a row could store must read back, so the parser's limits on length are off. */
   private static final JSON JSON_MAPPER =
       JSON.builder(
@@ -26,7 +26,7 @@ final class Json {
 
   private Json() {}
 
-  static String write(@Nullable Object value) {
+  public static String write(@Nullable Object value) {
     try {
       return JSON_MAPPER.asString(value);
     } catch (IOException e) {
@@ -34,7 +34,7 @@ final class Json {
     }
   }
 
-  static Map<String, @Nullable Object> read(String document) {
+  public static Map<String, @Nullable Object> read(String document) {
     try {
       return new LinkedHashMap<>(JSON_MAPPER.mapFrom(document));
     } catch (IOException e) {

@@ -40,14 +40,12 @@ final class EntityWrites {
     this.persister = persister;
     this.runtime = new LazyRuntime(persister.getFactory());
     this.generator =
-        declaration.generated() || declaration.composed() != null
+        declaration.generated() || declaration.composed() != null || declaration.hasDerivedId()
             ? new SmartIdGenerator(persister, runtime)
             : null;
   }
 
-  /**
-   * The generator behind {@code @GeneratedSmartId} and {@code @ComposedId}, if the id has either.
-   */
+  /** The generator of the id, if one of the library's annotations makes it. */
   @Nullable Generator generator() {
     return generator;
   }
@@ -195,6 +193,7 @@ final class EntityWrites {
   private void scheduling(
       Object entity, @Nullable Object id, SharedSessionContractImplementor session) {
     InstanceMarks.set(entity, false);
+    runtime.get().derivedKeys().scheduled(session, type(), entity);
     uniqueWatch(session).expect(session, persister, entity, null);
     Generator source = persister.getGenerator();
     boolean chosen =
@@ -220,6 +219,7 @@ final class EntityWrites {
       journal(session).flushed(false);
       scheduling(entity, id, session);
     }
+    runtime.get().derivedKeys().inserting(session, type(), entity, state);
     runtime.get().newRows(session).check(session);
     uniqueWatch(session).writing(session);
     journal(session).inserting(persister, state);
@@ -241,7 +241,8 @@ final class EntityWrites {
       uniqueWatch(session).expect(session, persister, update.entity, null);
       runtime.get().trashing().updatedStatelessly(session, row);
     }
-    runtime.get().ids().checkParentField(session, row, update.entity);
+    runtime.get().ids().checkEndFields(session, row, update.entity);
+    runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
     uniqueWatch(session).writing(session);
     journal(session).updating(row, persister, update.dirty);
     uniqueWatch(session).wrote(session, persister, row, update.dirty);

@@ -32,7 +32,14 @@ record PersistListener(PersistEventListener standard, LazyRuntime runtime)
         .guards()
         .admitPersist(session, smart.persister(), smart.entity(), cascaded)) {
       try {
-        next.run();
+        runtime
+            .get()
+            .derivedKeys()
+            .persist(
+                session,
+                runtime.get().model().requireType(smart.persister()),
+                smart.entity(),
+                next);
       } catch (PersistentObjectException | PropertyValueException refusal) {
         runtime.get().guards().explainDetached(session, smart.persister(), smart.entity());
         throw refusal;

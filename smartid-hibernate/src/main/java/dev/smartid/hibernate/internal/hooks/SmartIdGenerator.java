@@ -11,7 +11,9 @@ import org.hibernate.generator.EventTypeSets;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/** The generator behind {@code @GeneratedSmartId} and {@code @ComposedId}. */
+/**
+ * The generator behind {@code @GeneratedSmartId}, {@code @ComposedId} and {@code @IdempotentId}.
+ */
 record SmartIdGenerator(EntityPersister persister, LazyRuntime runtime)
     implements BeforeExecutionGenerator {
   @Override
@@ -23,13 +25,15 @@ record SmartIdGenerator(EntityPersister persister, LazyRuntime runtime)
     SmartType type = runtime.get().model().requireType(persister);
     // A stateless session passes no current value, and an HQL insert no entity.
     SmartId assigned = entity == null ? null : (SmartId) persister.getIdentifier(entity, session);
-    if (!type.isComposed()) {
+    if (!type.isComposed() && !type.declaration().hasDerivedId()) {
       return assigned != null ? assigned : runtime.get().newRows(session).randomId(type);
     }
     if (entity == null) {
       throw new InvalidSmartIdException("An insert of a %s must give its id.".formatted(type));
     }
-    return runtime.get().ids().composedId(session, type, entity, assigned);
+    return type.isComposed()
+        ? runtime.get().ids().composedId(session, type, entity, assigned)
+        : runtime.get().derivedKeys().idOf(session, type, entity);
   }
 
   @Override

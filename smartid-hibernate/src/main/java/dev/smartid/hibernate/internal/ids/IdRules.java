@@ -1,10 +1,12 @@
 package dev.smartid.hibernate.internal.ids;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -23,80 +25,108 @@ import org.jspecify.annotations.Nullable;
 /** Derives and checks the ids of entities whose {@code @Id} is a {@link SmartId}. */
 public final class IdRules {
   private final SmartModel model;
-  private final Map<SmartType, List<Association>> parentFields = new HashMap<>();
+  private final Map<SmartType, List<EndField>> endFields = new HashMap<>();
+
+  /** A to-one of a composed entity that holds one of the ends of its id. */
+  private record EndField(End end, Association association) {
+    AttributeMapping attribute() {
+      return association.attribute();
+    }
+  }
 
   public IdRules(SmartModel model) {
     this.model = model;
     for (SmartType type : model.types()) {
-      List<Association> fields = new ArrayList<>();
+      List<EndField> fields = new ArrayList<>();
       type.persister()
           .forEachAttributeMapping(
               attribute -> {
                 Association association = model.associationOf(attribute);
-                if (association != null
-                    && association.kind() == Association.Kind.TO_ONE
-                    && type.declaration()
-                        .holdsParent(attribute.getAttributeName(), association.target().name())) {
-                  fields.add(association);
+                for (End end : type.declaration().ends()) {
+                  if (association != null
+                      && association.kind() == Association.Kind.TO_ONE
+                      && type.declaration()
+                          .holds(end, attribute.getAttributeName(), association.target().name())) {
+                    fields.add(new EndField(end, association));
+                  }
                 }
               });
-      parentFields.put(type, fields);
+      endFields.put(type, fields);
     }
   }
 
-  /** The id of a new composed child, from the id that it was given or from its to-one. */
+  /** The id of a new child or link, from the id that it was given or from its to-ones. */
   public SmartId composedId(
       SharedSessionContractImplementor session,
       SmartType type,
-      Object child,
+      Object entity,
       @Nullable SmartId assigned) {
-    SmartId id =
-        assigned != null
-            ? check(type, assigned)
-            : childId(type, parentFromField(session, type, child).id());
-    RowRef parent = model.parentOf(type.row(id)).orElseThrow();
-    for (Association field : fieldsOf(type)) {
-      if (field.target() == parent.type() && field.attribute().getValue(child) == null) {
+    SmartId id = assigned != null ? check(type, assigned) : fromFields(session, type, entity);
+    RowRef row = type.row(id);
+    for (EndField field : fieldsOf(type)) {
+      RowRef end = model.endOf(row, field.end).orElseThrow();
+      if (field.association.target() == end.type() && field.attribute().getValue(entity) == null) {
         String entityName =
             ((EntityValuedModelPart) field.attribute()).getEntityMappingType().getEntityName();
         field
             .attribute()
             .setValue(
-                child, session.internalLoad(entityName, parent.identifier(session), false, false));
+                entity, session.internalLoad(entityName, end.identifier(session), false, false));
       }
     }
-    checkParentField(session, type.row(id), child);
+    checkEndFields(session, row, entity);
     return id;
   }
 
   /** The id that a parent's child of a type has. */
   public SmartId childId(SmartType type, SmartId parent) {
-    if (!type.isComposed()) {
+    if (!type.isComposed() || type.isLink()) {
       throw new InvalidSmartIdException(
-          "A %s cannot be a child of %s: its id has no @ComposedId.".formatted(type, parent));
+          "A %s cannot be a child of %s: %s"
+              .formatted(
+                  type,
+                  parent,
+                  type.isLink()
+                      ? "it is a link. Use link and linksFrom."
+                      : "its id has no @ComposedId."));
     }
     return check(type, parent.child(type.name()));
   }
 
-  /** Returns the id as it is stored, if an entity of the type can have it. */
+  /** The id that the link of a type between two entities has. */
+  public SmartId linkId(SmartType type, SmartId source, SmartId target) {
+    return endId(type, End.PARENT, source).link(type.name(), endId(type, End.TARGET, target));
+  }
+
+  /** Returns an id as a link's id spells it, if it can be at that end of a link of the type. */
+  public SmartId endId(SmartType type, End end, SmartId id) {
+    if (!type.isLink()) {
+      throw new InvalidSmartIdException(
+          "A %s is no link. Give its id @ComposedId(parent = .., target = ..).".formatted(type));
+    }
+    return model
+        .rowOf(id)
+        .filter(row -> type.declaration().takes(end, id.type()))
+        .map(RowRef::id)
+        .orElseThrow(
+            () ->
+                new InvalidSmartIdException(
+                    "%s cannot be the %s of a %s, which takes %s."
+                        .formatted(id, end, type, type.declaration().describe(end))));
+  }
+
   private SmartId check(SmartType type, SmartId id) {
+    return rowOf(type, id).id();
+  }
+
+  /** The row that an id names, if an entity of the type can have it. */
+  public RowRef rowOf(SmartType type, SmartId id) {
     if (!id.type().equals(type.name())) {
       throw new InvalidSmartIdException(
           "%s is an id of the type '%s', but %s has the type '%s'."
               .formatted(id, id.type(), type.persister().getMappedClass().getSimpleName(), type));
     }
-    return model
-        .rowOf(id)
-        .map(RowRef::id)
-        .orElseThrow(
-            () ->
-                new InvalidSmartIdException(
-                    type.isComposed()
-                        ? "%s is no id of a %s. After '%s@' must come the id of a %s."
-                            .formatted(
-                                id, type, type, String.join(" or ", type.declaration().parents()))
-                        : "%s is composed, but a %s has a simple id. Use SmartId.of, or declare @ComposedId."
-                            .formatted(id, type)));
+    return model.rowOf(id).orElseThrow(() -> wrongForm(type, id));
   }
 
   /** Refuses an id that a row must not be stored under. */
@@ -106,55 +136,99 @@ public final class IdRules {
     }
   }
 
-  /** Whether an attribute of a composed child is its to-one to its parent. */
-  public boolean holdsParent(SmartType type, String attribute) {
+  /** Whether an attribute is a to-one that holds the entity's parent or target. */
+  public boolean holdsEnd(SmartType type, String attribute) {
     return fieldsOf(type).stream()
         .anyMatch(field -> field.attribute().getAttributeName().equals(attribute));
   }
 
-  /** Refuses a child whose to-one holds another parent than its id names. */
-  public void checkParentField(SharedSessionContractImplementor session, RowRef row, Object child) {
-    for (Association field : fieldsOf(row.type())) {
-      Object value = field.attribute().getValue(child);
-      RowRef parent = model.parentOf(row).orElse(null);
+  /** Refuses an entity whose to-one holds another parent or target than its id names. */
+  public void checkEndFields(SharedSessionContractImplementor session, RowRef row, Object entity) {
+    for (EndField field : fieldsOf(row.type())) {
+      Object value = field.attribute().getValue(entity);
+      RowRef end = model.endOf(row, field.end).orElse(null);
       if (value != null
-          && parent != null
-          && field.target() == parent.type()
-          && !model.rowOf(value).equals(parent)
-          && !model.asStored(session, model.rowOf(value)).equals(parent)) {
+          && end != null
+          && field.association.target() == end.type()
+          && !model.rowOf(value).equals(end)
+          && !model.asStored(session, model.rowOf(value)).equals(end)) {
         throw new InvalidSmartIdException(
             ("%s belongs to %s, but %s holds %s. A composed child cannot move: remove it and attach a new one. "
-                    + "If the field is not its parent, say so with @ComposedId(via).")
-                .formatted(row, parent, field.name(), model.rowOf(value)));
+                    + "If the field is not its %s, say so with @ComposedId(%s).")
+                .formatted(
+                    row,
+                    end,
+                    field.association.name(),
+                    model.rowOf(value),
+                    field.end,
+                    field.end.viaElement()));
       }
     }
   }
 
-  private RowRef parentFromField(
-      SharedSessionContractImplementor session, SmartType type, Object child) {
-    List<Association> set =
-        fieldsOf(type).stream().filter(field -> field.attribute().getValue(child) != null).toList();
-    if (set.size() != 1) {
-      throw new InvalidSmartIdException(
-          "A new %s has %s. Call SmartSession.attach(parent, child), assign its id, or set one to-one to a %s."
-              .formatted(
-                  type,
-                  set.isEmpty() ? "no parent" : "several parents",
-                  String.join(" or ", type.declaration().parents())));
+  private static InvalidSmartIdException wrongForm(SmartType type, SmartId id) {
+    if (!type.isComposed()) {
+      return new InvalidSmartIdException(
+          type.keyIsId()
+              ? "%s is composed, but a %s has a simple id. Use SmartId.of, or declare @ComposedId."
+                  .formatted(id, type)
+              : "%s spells no key of a %s, whose @Id is a %s."
+                  .formatted(
+                      id,
+                      type,
+                      type.persister()
+                          .getIdentifierMapping()
+                          .getJavaType()
+                          .getJavaTypeClass()
+                          .getSimpleName()));
     }
-    AttributeMapping field = set.get(0).attribute();
-    Object parent = field.getValue(child);
-    // Hibernate cascades only after it has generated the child's id, which needs the parent's.
-    if (session instanceof Session stateful
-        && field.getAttributeMetadata().getCascadeStyle().doCascade(CascadingActions.PERSIST)
-        && Hibernate.isInitialized(parent)
-        && !stateful.contains(parent)) {
-      stateful.persist(parent);
-    }
-    return model.asStored(session, model.rowOf(parent));
+    return new InvalidSmartIdException(
+        "%s is no id of a %s. After '%s@' must come the id of %s."
+            .formatted(
+                id,
+                type,
+                type,
+                type.declaration().ends().stream()
+                    .map(type.declaration()::describe)
+                    .collect(joining(", and then that of "))));
   }
 
-  private List<Association> fieldsOf(SmartType type) {
-    return requireNonNull(parentFields.get(type));
+  private SmartId fromFields(
+      SharedSessionContractImplementor session, SmartType type, Object entity) {
+    SmartId parent = fromField(session, type, End.PARENT, entity);
+    return type.isLink()
+        ? linkId(type, parent, fromField(session, type, End.TARGET, entity))
+        : childId(type, parent);
+  }
+
+  private SmartId fromField(
+      SharedSessionContractImplementor session, SmartType type, End end, Object entity) {
+    List<EndField> set =
+        fieldsOf(type).stream()
+            .filter(field -> field.end == end && field.attribute().getValue(entity) != null)
+            .toList();
+    if (set.size() != 1) {
+      throw new InvalidSmartIdException(
+          "A new %s has %s. Call SmartSession.%s, assign its id, or set one to-one to %s."
+              .formatted(
+                  type,
+                  set.isEmpty() ? "no " + end : "several " + end + "s",
+                  type.isLink() ? "link(source, target, link)" : "attach(parent, child)",
+                  type.declaration().describe(end)));
+    }
+    AttributeMapping field = set.get(0).attribute();
+    Object other = field.getValue(entity);
+    // Hibernate cascades only after it has generated this id, which needs the other's.
+    if (session instanceof Session stateful
+        && field.getAttributeMetadata().getCascadeStyle().doCascade(CascadingActions.PERSIST)
+        && Hibernate.isInitialized(other)
+        && !stateful.contains(other)) {
+      stateful.persist(other);
+    }
+    return model.asStored(session, model.rowOf(other)).id();
+  }
+
+  private List<EndField> fieldsOf(SmartType type) {
+    return requireNonNull(endFields.get(type));
   }
 }

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.ids;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -10,9 +11,13 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hibernate.StatelessSession;
@@ -21,12 +26,14 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
  * The inserts that a session has scheduled under keys of the application's choosing. Before the
- * first of them runs, a few selects check them all: no key is in the trash, and every composed
- * child has a live parent, which stays locked against deletes until the commit.
+ * first of them runs, a few selects check them all: no key is in the trash, and every child and
+ * link has a live parent and target, which stay locked against deletes until the commit.
  */
 public final class NewRows implements TransactionLocal.Value {
   private final SmartModel model;
   private final Map<RowRef, Object> unchecked = new LinkedHashMap<>();
+  private final Map<RowRef, List<RowRef>> linksBySource = new HashMap<>();
+  private final Set<RowRef> absent = new HashSet<>();
   private final Set<RowRef> random = new HashSet<>();
 
   public NewRows(SmartModel model) {
@@ -42,16 +49,28 @@ public final class NewRows implements TransactionLocal.Value {
 
   /** Refuses at once what the session knows to be wrong, and notes the rest for later. */
   public void scheduled(SharedSessionContractImplementor session, RowRef row, Object entity) {
-    model
-        .parentOf(row)
-        .filter(parent -> InstanceMarks.isKnownTrashed(parent.instanceIn(session)))
-        .ifPresent(
-            parent -> {
-              throw trashedParent(row, parent);
-            });
+    for (End end : row.type().declaration().ends()) {
+      RowRef other = model.endOf(row, end).orElseThrow();
+      if (InstanceMarks.isKnownTrashed(other.instanceIn(session))) {
+        throw trashedEnd(row, end, other);
+      }
+      if (end == End.PARENT && row.type().isLink()) {
+        linksBySource.computeIfAbsent(other, source -> new ArrayList<>()).add(row);
+      }
+    }
     if (!random.contains(row)) {
       unchecked.put(row, entity);
     }
+  }
+
+  /** The links from a row that are scheduled, and so not in the database yet. */
+  public List<RowRef> linksFrom(RowRef source) {
+    return linksBySource.getOrDefault(source, List.of());
+  }
+
+  /** The caller has just looked for these rows, and found none, live or trashed. */
+  public void knownAbsent(Collection<RowRef> rows) {
+    absent.addAll(rows);
   }
 
   /** Whether the row's id came from {@link #randomId}. Each row is asked about once. */
@@ -72,7 +91,9 @@ public final class NewRows implements TransactionLocal.Value {
                     && !session.getPersistenceContextInternal().isEntryFor(entity));
     Set<RowRef> rows = new LinkedHashSet<>(unchecked.keySet());
     unchecked.clear();
-    checkParents(session, rows);
+    linksBySource.clear();
+    checkEnds(session, rows);
+    rows.removeIf(absent::remove);
     for (RowState existing : RowState.read(session, model.flavor(), rows, RowLock.NONE)) {
       if (existing.isTrashed()) {
         throw trashedId(existing.row());
@@ -80,26 +101,49 @@ public final class NewRows implements TransactionLocal.Value {
     }
   }
 
-  /** Locks the parents of those rows that are composed, and refuses a missing or trashed one. */
-  public void checkParents(SharedSessionContractImplementor session, Set<RowRef> rows) {
-    Map<RowRef, RowRef> childByParent = new LinkedHashMap<>();
+  /** Locks the parents and targets of composed rows, and refuses a missing or trashed one. */
+  public void checkEnds(SharedSessionContractImplementor session, Set<RowRef> rows) {
+    Map<RowRef, Map.Entry<RowRef, End>> neededBy = new LinkedHashMap<>();
     for (RowRef row : rows) {
-      model
-          .parentOf(row)
-          .filter(parent -> !isScheduled(session, parent))
-          .ifPresent(parent -> childByParent.put(parent, row));
-    }
-    for (RowState parent :
-        RowState.read(session, model.flavor(), childByParent.keySet(), RowLock.SHARE)) {
-      RowRef child = childByParent.remove(parent.row());
-      if (child != null && parent.isTrashed()) {
-        throw trashedParent(child, parent.row());
+      for (End end : row.type().declaration().ends()) {
+        model
+            .endOf(row, end)
+            .filter(other -> !isScheduled(session, other))
+            .ifPresent(other -> neededBy.put(other, Map.entry(row, end)));
       }
     }
-    childByParent.forEach(
-        (parent, child) -> {
-          throw unknownParent(child, parent);
+    for (RowState other :
+        RowState.read(session, model.flavor(), neededBy.keySet(), RowLock.SHARE)) {
+      Map.Entry<RowRef, End> need = neededBy.remove(other.row());
+      if (need != null && other.isTrashed()) {
+        throw trashedEnd(need.getKey(), need.getValue(), other.row());
+      }
+    }
+    neededBy.forEach(
+        (other, need) -> {
+          throw unknownEnd(need.getKey(), need.getValue(), other);
         });
+  }
+
+  /**
+   * Refuses at once a composed row whose parent or target is missing or trashed, which leaves the
+   * transaction usable. Returns whether they are in the database already.
+   */
+  public static boolean loadEnds(
+      SmartModel model, SharedSessionContractImplementor session, RowRef row) {
+    boolean stored = true;
+    for (End end : row.type().declaration().ends()) {
+      RowRef other = model.endOf(row, end).orElseThrow();
+      Object entity = other.load(session);
+      if (entity == null) {
+        throw unknownEnd(row, end, other);
+      }
+      if (InstanceMarks.isTrashed(model, session, entity)) {
+        throw trashedEnd(row, end, other);
+      }
+      stored &= !isScheduled(session, other);
+    }
+    return stored;
   }
 
   /** The refusal to write a new state under an id that is in the trash. */
@@ -110,20 +154,17 @@ public final class NewRows implements TransactionLocal.Value {
             + " is in the trash. Call trash().restore(id) to bring it back, or trash().replace(entity) to start it afresh.");
   }
 
-  /** The refusal to put a child under a parent that does not exist. */
-  public static UnknownIdException unknownParent(RowRef child, RowRef parent) {
+  private static UnknownIdException unknownEnd(RowRef row, End end, RowRef other) {
     return new UnknownIdException(
-        parent.id(),
-        "%s needs its parent %s, which does not exist. Persist that first."
-            .formatted(child, parent));
+        other.id(),
+        "%s needs its %s %s, which does not exist. Persist that first.".formatted(row, end, other));
   }
 
-  /** The refusal to put a child under a parent that is in the trash. */
-  public static TrashedException trashedParent(RowRef child, RowRef parent) {
+  private static TrashedException trashedEnd(RowRef row, End end, RowRef other) {
     return new TrashedException(
-        parent.id(),
-        "%s needs its parent %s, which is in the trash. Restore that first."
-            .formatted(child, parent));
+        other.id(),
+        "%s needs its %s %s, which is in the trash. Restore that first."
+            .formatted(row, end, other));
   }
 
   private static boolean isScheduled(SharedSessionContractImplementor session, RowRef row) {
@@ -134,8 +175,10 @@ public final class NewRows implements TransactionLocal.Value {
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
     random.clear();
+    absent.clear();
     if (!successful) { // under manual flushing, scheduled inserts outlive a commit
       unchecked.clear();
+      linksBySource.clear();
     }
   }
 }

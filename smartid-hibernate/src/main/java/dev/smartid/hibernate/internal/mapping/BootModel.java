@@ -1,9 +1,11 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.KeyText;
 import java.util.Arrays;
 import java.util.stream.Stream;
+import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.OneToMany;
 import org.hibernate.mapping.PersistentClass;
@@ -32,6 +34,13 @@ public final class BootModel {
 
   static boolean isSmart(@Nullable PersistentClass entity) {
     return Declaration.of(entity) != null;
+  }
+
+  static boolean hasTenant(PersistentClass root) {
+    return root.getProperties().stream()
+        .anyMatch(
+            property ->
+                FieldAnnotations.has(root.getMappedClass(), property.getName(), TenantId.class));
   }
 
   static String nameOf(PersistentClass entity) {

@@ -6,6 +6,7 @@ import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
+import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.internal.model.Declaration;
@@ -19,14 +20,11 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.Column;
-import org.hibernate.mapping.ManyToOne;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
 import org.hibernate.mapping.RootClass;
@@ -38,13 +36,15 @@ final class EntityChecks {
   private final InFlightMetadataCollector metadata;
   private final Faults faults;
   private final Map<String, List<String>> classesByType = new TreeMap<>();
+  private final Map<String, RootClass> rootsByType = new TreeMap<>();
 
   EntityChecks(InFlightMetadataCollector metadata, Faults faults) {
     this.metadata = metadata;
     this.faults = faults;
     for (PersistentClass entity : metadata.getEntityBindings()) {
       Declaration declaration = Declaration.of(entity);
-      if (declaration != null && entity instanceof RootClass) {
+      if (declaration != null && entity instanceof RootClass root) {
+        rootsByType.put(declaration.type(), root);
         classesByType
             .computeIfAbsent(declaration.type(), type -> new ArrayList<>())
             .add(entity.getClassName());
@@ -66,12 +66,16 @@ final class EntityChecks {
       }
       Declaration declaration = Declaration.of(entity);
       checkAnnotationsInPlace(entity, declaration);
+      DerivationChecks.checkKeyField(faults, entity, declaration);
       if (declaration != null) {
         checkClass(entity);
         if (entity instanceof RootClass root) {
           checkType(root, declaration);
           checkId(root, declaration);
           checkTable(root);
+          if (declaration.derivation() != null) {
+            new DerivationChecks(faults, root, declaration).check(declaration.derivation());
+          }
         }
       }
       if (!classesByType.isEmpty()) {
@@ -96,7 +100,7 @@ final class EntityChecks {
     }
     Property id = entity.getIdentifierProperty();
     for (Class<? extends Annotation> annotation :
-        List.of(GeneratedSmartId.class, ComposedId.class)) {
+        List.of(GeneratedSmartId.class, ComposedId.class, IdempotentId.class)) {
       if (declaration == null
           && id != null
           && FieldAnnotations.has(type, id.getName(), annotation)) {
@@ -207,60 +211,7 @@ final class EntityChecks {
       }
     }
     if (declaration.composed() != null) {
-      checkParents(root, field, declaration, declaration.composed());
-    }
-  }
-
-  private void checkParents(
-      RootClass root, String field, Declaration declaration, ComposedId composed) {
-    faults.addIf(
-        declaration.parents().stream().allMatch(declaration.type()::equals),
-        field,
-        "has no parent type but its own. Name one. " + knownTypes());
-    for (String parent : declaration.parents()) {
-      faults.addIf(
-          hasTenant(root)
-              && metadata.getEntityBindings().stream()
-                  .anyMatch(
-                      other ->
-                          other instanceof RootClass
-                              && !hasTenant(other)
-                              && Optional.ofNullable(Declaration.of(other))
-                                  .filter(found -> found.type().equals(parent))
-                                  .isPresent()),
-          field,
-          "belongs to one tenant, but all tenants share its parent type '%s' and so its id. Give both a @TenantId, or neither."
-              .formatted(parent));
-      faults.addIf(
-          !classesByType.containsKey(parent),
-          field,
-          "unknown parent type '%s'. %s".formatted(parent, knownTypes()));
-    }
-    Map<String, List<String>> fieldsByParent = new TreeMap<>();
-    for (Property property : root.getProperties()) {
-      Declaration target =
-          property.getValue() instanceof ManyToOne toOne
-              ? Declaration.of(BootModel.targetOf(toOne))
-              : null;
-      if (target != null && declaration.holdsParent(property.getName(), target.type())) {
-        fieldsByParent
-            .computeIfAbsent(target.type(), type -> new ArrayList<>())
-            .add(property.getName());
-      }
-    }
-    fieldsByParent.forEach(
-        (parent, names) ->
-            faults.addIf(
-                names.size() > 1,
-                field,
-                "%s could each hold the parent %s. Name one with @ComposedId(via)."
-                    .formatted(String.join(" and ", names), parent)));
-    for (String via : composed.via()) {
-      faults.addIf(
-          !via.equals(ComposedId.ANY_FIELD)
-              && fieldsByParent.values().stream().noneMatch(names -> names.contains(via)),
-          field,
-          "via names '%s', which is no to-one to a parent type. Name such a field.".formatted(via));
+      new ComposedIdChecks(faults, root, declaration, rootsByType).check();
     }
   }
 
@@ -289,13 +240,6 @@ final class EntityChecks {
                 .formatted(name));
       }
     }
-  }
-
-  private static boolean hasTenant(PersistentClass root) {
-    return root.getProperties().stream()
-        .anyMatch(
-            property ->
-                FieldAnnotations.has(root.getMappedClass(), property.getName(), TenantId.class));
   }
 
   private String knownTypes() {

@@ -1,5 +1,8 @@
 package dev.smartid.hibernate.internal.mapping;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.trash.CompactListType;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -27,20 +30,31 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       InFlightMetadataCollector metadata,
       ResourceStreamLocator resources,
       MetadataBuildingContext context) {
+    ServiceRegistry services = context.getBootstrapContext().getServiceRegistry();
+    Settings settings = new Settings(services);
+    Faults faults = new Faults();
+    if (metadata.getEntityBindings().stream().anyMatch(BootModel::isSmart)) {
+      faults.collect(
+          () -> {
+            if (settings.tagsEnabled()) {
+              TagEntities.addTo(context, settings.flavor(), faults);
+            }
+            return settings;
+          });
+    }
     List<RootClass> roots =
         metadata.getEntityBindings().stream()
             .filter(entity -> entity instanceof RootClass && BootModel.isSmart(entity))
             .map(RootClass.class::cast)
             .toList();
     List<Column> idColumns = IdColumns.find(metadata);
-    Faults faults = new Faults();
+
     new EntityChecks(metadata, faults).check();
     if (roots.isEmpty() && idColumns.isEmpty()) {
       faults.throwIfAny();
       return;
     }
-    ServiceRegistry services = context.getBootstrapContext().getServiceRegistry();
-    Settings settings = new Settings(services);
+
     faults.collect(settings::flavor);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
@@ -56,6 +70,9 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     if (!roots.isEmpty()) {
       roots.forEach(root -> HiddenProperty.addTo(root, context));
       roots.forEach(root -> UniqueConstraints.widen(root, context));
+      roots.stream()
+          .filter(root -> requireNonNull(Declaration.of(root)).isLink())
+          .forEach(root -> LinkColumns.addTo(root, context, settings.flavor()));
       metadata.getCollectionBindings().stream()
           .filter(
               collection ->
@@ -63,6 +80,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
                       && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
           .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.flavor());
+      OnceSchema.addTo(roots, context, settings.flavor());
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }
   }

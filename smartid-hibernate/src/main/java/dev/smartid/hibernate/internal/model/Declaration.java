@@ -2,8 +2,10 @@ package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
+import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.annotations.WhenReferenced;
+import dev.smartid.hibernate.TagLink;
 import java.lang.annotation.Annotation;
 import java.util.List;
 import java.util.Objects;
@@ -18,7 +20,12 @@ import org.jspecify.annotations.Nullable;
  * @param generated whether the id has {@code @GeneratedSmartId}
  */
 public record Declaration(
-    String type, WhenReferenced whenReferenced, boolean generated, @Nullable ComposedId composed) {
+    Class<?> mappedClass,
+    String type,
+    WhenReferenced whenReferenced,
+    boolean generated,
+    @Nullable ComposedId composed,
+    @Nullable Derivation derivation) {
 
   /** The declaration of the hierarchy that an entity belongs to, if it is a smart one. */
   public static @Nullable Declaration of(@Nullable PersistentClass entity) {
@@ -28,22 +35,68 @@ public record Declaration(
       return null;
     }
     return new Declaration(
+        entity.getRootClass().getMappedClass(),
         annotation.value().isEmpty() ? defaultType(entity.getRootClass()) : annotation.value(),
         annotation.whenReferenced(),
         onId(entity, GeneratedSmartId.class) != null,
-        onId(entity, ComposedId.class));
+        onId(entity, ComposedId.class),
+        Derivation.of(entity.getRootClass(), onId(entity, IdempotentId.class)));
   }
 
-  /** The types that a parent may have. Empty unless the id is composed. */
-  public List<String> parents() {
-    return composed == null ? List.of() : List.of(composed.parent());
+  /** Whether the id has {@code @IdempotentId}. */
+  public boolean hasDerivedId() {
+    return derivation != null && derivation.keyField() == null;
   }
 
-  /** Whether a to-one with this name and target type holds the parent. */
-  public boolean holdsParent(String field, String targetType) {
-    List<String> via = composed == null ? List.of() : List.of(composed.via());
-    return parents().contains(targetType)
-        && (via.contains(ComposedId.ANY_FIELD) || via.contains(field));
+  /** Whether the id joins two entities. */
+  public boolean isLink() {
+    return !types(End.TARGET).isEmpty();
+  }
+
+  /** Whether these are the library's own links from an entity to a tag. */
+  public boolean isTagLink() {
+    return mappedClass == TagLink.class;
+  }
+
+  /** What the id is made of. Empty unless it is composed. */
+  public List<End> ends() {
+    return composed == null ? List.of() : isLink() ? List.of(End.values()) : List.of(End.PARENT);
+  }
+
+  /** The types that the annotation names for an end. */
+  public List<String> types(End end) {
+    return composed == null
+        ? List.of()
+        : List.of(end == End.PARENT ? composed.parent() : composed.target());
+  }
+
+  /** The fields that the annotation names for an end. */
+  public List<String> via(End end) {
+    return composed == null
+        ? List.of()
+        : List.of(end == End.PARENT ? composed.via() : composed.targetVia());
+  }
+
+  /** Whether an entity of a type can be at an end. */
+  public boolean takes(End end, String other) {
+    List<String> types = types(end);
+    return types.contains(other) || (types.contains(ComposedId.ANY_TYPE) && !other.equals(type));
+  }
+
+  /** Those types, for a message. */
+  public String describe(End end) {
+    return types(end).contains(ComposedId.ANY_TYPE)
+        ? "an entity of another type"
+        : "a " + String.join(" or ", types(end));
+  }
+
+  /** Whether a to-one with this name and target type holds an end. */
+  public boolean holds(End end, String field, String targetType) {
+    return via(end).contains(field)
+        ? takes(end, targetType)
+        : via(end).contains(ComposedId.ANY_FIELD)
+            && types(end).contains(targetType)
+            && ends().stream().noneMatch(other -> via(other).contains(field));
   }
 
   private static <A extends Annotation> @Nullable A onId(

@@ -53,41 +53,25 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
         .forEach(
             (type, keys) -> {
               for (KeyColumns table : type.tables()) {
-                Sql.chunks(keys)
-                    .forEach(
-                        chunk ->
-                            read(
-                                session,
-                                type,
-                                select(session, flavor, type, table, chunk, lock),
-                                states));
+                for (List<Object> chunk : Sql.chunks(keys)) {
+                  states.addAll(
+                      where(
+                          session, type, table, byKeys(session, flavor, type, table, chunk, lock)));
+                }
               }
             });
     return states;
   }
 
-  private static Sql select(
+  private static Sql byKeys(
       SharedSessionContractImplementor session,
       SqlFlavor flavor,
       SmartType type,
       KeyColumns table,
       List<Object> keys,
       RowLock lock) {
-    SqlColumn version = type.lock();
     Sql sql =
-        new Sql(
-                "select "
-                    + HiddenColumns.MARK
-                    + ", "
-                    + HiddenColumns.COUNTER
-                    + ", "
-                    + table.list(""))
-            .add(version == null ? "" : ", " + version.name())
-            .add(
-                " from "
-                    + table.table()
-                    + (lock == RowLock.NONE ? "" : flavor.primaryKeyHint())
-                    + " where ")
+        new Sql((lock == RowLock.NONE ? "" : flavor.primaryKeyHint()) + " where ")
             .add(table.in("", keys));
     SqlColumn tenant = type.tenant();
     if (tenant != null && Tenants.of(session) != null) {
@@ -98,12 +82,27 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
     return sql.add(flavor.clause(lock));
   }
 
-  private static void read(
-      SharedSessionContractImplementor session, SmartType type, Sql select, List<RowState> states) {
+  /**
+   * Reads the rows of one of a type's tables, of any tenant.
+   *
+   * @param rest what follows the table's name in the select
+   */
+  public static List<RowState> where(
+      SharedSessionContractImplementor session, SmartType type, KeyColumns table, Sql rest) {
     SqlColumn version = type.lock();
+    List<RowState> states = new ArrayList<>();
     Jdbc.query(
         session,
-        select,
+        new Sql(
+                "select "
+                    + HiddenColumns.MARK
+                    + ", "
+                    + HiddenColumns.COUNTER
+                    + ", "
+                    + table.list(""))
+            .add(version == null ? "" : ", " + version.name())
+            .add(" from " + table.table())
+            .add(rest),
         row ->
             states.add(
                 new RowState(
@@ -111,5 +110,6 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
                     row.getLong(1),
                     row.getLong(2),
                     version == null ? null : version.read(row, 3 + type.key().size(), session))));
+    return states;
   }
 }

@@ -16,6 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.hibernate.boot.Metadata;
+import org.hibernate.boot.model.naming.Identifier;
+import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Column;
@@ -38,6 +40,7 @@ public final class SmartModel {
   private final Map<String, SmartType> byName = new TreeMap<>();
   private final Map<String, SmartType> byRootEntity = new HashMap<>();
   private final Map<String, List<SmartType>> childrenByParent = new HashMap<>();
+  private final List<SmartType> linkTypes;
   private final Map<SmartType, List<Association>> associationsByTarget;
   private final Map<NavigableRole, Association> associationsByRole = new HashMap<>();
 
@@ -71,12 +74,15 @@ public final class SmartModel {
               .filter(
                   key -> type.tables().stream().noneMatch(key::isSameAs) && hasMark(key.table()))
               .toList());
-      type.declaration().parents().stream()
-          .distinct()
-          .forEach(
-              parent ->
-                  childrenByParent.computeIfAbsent(parent, name -> new ArrayList<>()).add(type));
+      if (!type.isLink()) {
+        byName.keySet().stream()
+            .filter(parent -> type.declaration().takes(End.PARENT, parent))
+            .forEach(
+                parent ->
+                    childrenByParent.computeIfAbsent(parent, name -> new ArrayList<>()).add(type));
+      }
     }
+    linkTypes = byName.values().stream().filter(SmartType::isLink).toList();
     List<Association> associations = AssociationFinder.find(factory, byRootEntity);
     associationsByTarget = associations.stream().collect(groupingBy(Association::target));
     associations.forEach(
@@ -110,6 +116,21 @@ public final class SmartModel {
   /** The definition of a table, by the name that SQL has for it. */
   public Table mappedTable(String name) {
     return requireNonNull(mappedTables.get(name), name);
+  }
+
+  /** One of the library's own tables, as SQL names it. */
+  public String ownTable(String name) {
+    return factory
+        .getSqlStringGenerationContext()
+        .format(new QualifiedTableName(null, null, Identifier.toIdentifier(name)));
+  }
+
+  /** The library's tables, but for those of its own smart entities. */
+  public List<String> ownTables() {
+    return mappedTables.keySet().stream()
+        .filter(name -> mappedTable(name).getName().startsWith("smartid_") && !hasMark(name))
+        .sorted()
+        .toList();
   }
 
   /** Whether the mapping gives a table the mark. */
@@ -192,10 +213,12 @@ public final class SmartModel {
     if (type == null) {
       return Optional.empty();
     }
+    if (type.isLink()) {
+      return linkRowOf(type, id);
+    }
     if (type.isComposed()) {
       return id.parent()
-          .filter(parent -> type.declaration().parents().contains(parent.type()))
-          .flatMap(this::rowOf)
+          .flatMap(parent -> endRowOf(type, End.PARENT, parent))
           .map(parent -> type.row(parent.id().child(type.name())));
     }
     String text = id.toString();
@@ -217,16 +240,61 @@ public final class SmartModel {
         .orElse(row);
   }
 
-  /** The parent of a composed child. */
+  private Optional<RowRef> linkRowOf(SmartType type, SmartId id) {
+    SmartId.Link ends;
+    try {
+      ends = id.asLink();
+    } catch (InvalidSmartIdException noLink) {
+      return Optional.empty();
+    }
+    return endRowOf(type, End.PARENT, ends.source())
+        .flatMap(
+            source ->
+                endRowOf(type, End.TARGET, ends.target())
+                    .map(target -> type.row(source.id().link(type.name(), target.id()))));
+  }
+
+  private Optional<RowRef> endRowOf(SmartType type, End end, SmartId id) {
+    return type.declaration().takes(end, id.type()) ? rowOf(id) : Optional.empty();
+  }
+
+  /** The parent of a composed child, or the source of a link. */
   public Optional<RowRef> parentOf(RowRef row) {
-    return row.type().isComposed() ? row.id().parent().flatMap(this::rowOf) : Optional.empty();
+    return endOf(row, End.PARENT);
+  }
+
+  /** The entity at one end of a row's id, if the id has that end. */
+  public Optional<RowRef> endOf(RowRef row, End end) {
+    if (row.type().isLink()) {
+      SmartId.Link ends = row.id().asLink();
+      return rowOf(end == End.PARENT ? ends.source() : ends.target());
+    }
+    return end == End.PARENT && row.type().isComposed()
+        ? row.id().parent().flatMap(this::rowOf)
+        : Optional.empty();
+  }
+
+  /** The types whose entities are links. {@link LinkEnds} finds their rows. */
+  public List<SmartType> linkTypes() {
+    return linkTypes;
+  }
+
+  /** The type of the library's links from an entity to a tag, if tags are on. */
+  public @Nullable SmartType tagLinkType() {
+    SmartType type = byName.get("tagLink");
+    return type != null && type.declaration().isTagLink() ? type : null;
+  }
+
+  /** Whether an entity of a type can be at one end of some link. */
+  public boolean canBeLinked(SmartType type, End end) {
+    return linkTypes.stream().anyMatch(link -> link.declaration().takes(end, type.name()));
   }
 
   public boolean canHaveChildren(SmartType type) {
     return childrenByParent.containsKey(type.name());
   }
 
-  /** The composed children that a row could have, one for each type. */
+  /** The composed children that a row could have, one for each type. Links are not among them. */
   public List<RowRef> childrenOf(RowRef parent) {
     List<RowRef> children = new ArrayList<>();
     for (SmartType child : childrenByParent.getOrDefault(parent.type().name(), List.of())) {

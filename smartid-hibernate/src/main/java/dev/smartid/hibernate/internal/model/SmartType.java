@@ -85,6 +85,18 @@ public final class SmartType {
     return declaration.composed() != null;
   }
 
+  /** The column of the {@code @IdempotencyKey}, or none. */
+  public List<String> derivedKeyColumn() {
+    Derivation derivation = declaration.derivation();
+    return derivation == null || derivation.keyField() == null
+        ? List.of()
+        : KeyColumns.of(persister.findAttributeMapping(derivation.keyField())).names();
+  }
+
+  public boolean isLink() {
+    return declaration.isLink();
+  }
+
   /** Whether the {@code @Id} is a {@link SmartId} itself. */
   public boolean keyIsId() {
     return keyIsId;

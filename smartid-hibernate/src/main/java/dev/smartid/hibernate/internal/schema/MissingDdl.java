@@ -1,19 +1,26 @@
 package dev.smartid.hibernate.internal.schema;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.hibernate.SmartTag;
+import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
+import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.relational.SqlStringGenerationContext;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.ForeignKey;
 import org.hibernate.mapping.Table;
 
 /** Works out the statements that bring an existing database up to what the library needs. */
@@ -31,11 +38,14 @@ public final class MissingDdl {
     this.context = model.factory().getSqlStringGenerationContext();
   }
 
-  public static List<String> of(
-      SmartModel model, SharedSessionContractImplementor session, String historyTable) {
+  public static List<String> of(SmartModel model, SharedSessionContractImplementor session) {
     MissingDdl missing = new MissingDdl(model, session);
     List<String> drops = new ArrayList<>();
     for (SmartType type : model.types()) {
+      missing.addDerivedKey(type);
+      if (type.declaration().isTagLink()) {
+        missing.addTags(type);
+      }
       EntityTables.holdingDataOf(type.persister())
           .forEach(table -> missing.addColumns(table.table()));
       List<UniqueIndex> keys = UniqueIndex.read(model, session, type);
@@ -47,7 +57,8 @@ public final class MissingDdl {
                 drops.addAll(key.drop(model));
               });
     }
-    missing.addHistory(historyTable);
+    model.linkTypes().forEach(link -> missing.addLinkColumns(link.key().table()));
+    model.ownTables().forEach(missing::addTable);
     return model.flavor().replacing(drops, missing.ddl.stream().distinct().toList());
   }
 
@@ -64,20 +75,98 @@ public final class MissingDdl {
     }
   }
 
-  private void addHistory(String name) {
+  private void addLinkColumns(String name) {
     Table table = model.mappedTable(name);
-    Dialect dialect = context.getDialect();
+    Set<String> present = catalog.columns(name);
+    if (present.isEmpty()) {
+      return;
+    }
+    for (End end : End.values()) {
+      Column column = requireNonNull(table.getColumn(Identifier.toIdentifier(end.column())));
+      if (!present.contains(end.column())) {
+        Dialect dialect = context.getDialect();
+        String collation =
+            column.getCollation() == null
+                ? ""
+                : " collate " + dialect.quoteCollation(column.getCollation());
+        ddl.add(
+            "alter table %s add column %s %s%s%s"
+                .formatted(
+                    name,
+                    end.column(),
+                    column.getSqlType(model.metadata()),
+                    collation,
+                    dialect.generatedAs(column.getGeneratedAs())));
+      }
+    }
+    addIndexes(name);
+  }
+
+  private void addDerivedKey(SmartType type) {
+
+    for (String column : type.derivedKeyColumn()) {
+      for (KeyColumns key : type.tables()) {
+        String table = key.table();
+        Set<String> present = catalog.columns(table);
+        if (!present.isEmpty() && !present.contains(SqlColumn.bare(column))) {
+          ddl.add("alter table %s add column %s varchar(255)".formatted(table, column));
+        }
+        if (!present.isEmpty()
+            && catalog.indexes(table).stream()
+                .noneMatch(
+                    index ->
+                        index.unique()
+                            && index.columns().stream()
+                                .map(SqlColumn::bare)
+                                .toList()
+                                .equals(List.of(SqlColumn.bare(column))))) {
+          ddl.add(
+              "alter table %s add constraint %s unique (%s)"
+                  .formatted(table, UniqueIndex.nameForDerived(table), column));
+        }
+      }
+    }
+  }
+
+  private void addTags(SmartType link) {
+    String name = link.key().table();
+    addTable(model.requireType(SmartTag.class).key().table());
+    addTable(name);
+    if (catalog.columns(name).isEmpty()) {
+      for (ForeignKey key : model.mappedTable(name).getForeignKeys().values()) {
+        Collections.addAll(
+            ddl,
+            context
+                .getDialect()
+                .getForeignKeyExporter()
+                .getSqlCreateStrings(key, model.metadata(), context));
+      }
+    }
+  }
+
+  /** Adds one of the library's own tables. */
+  private void addTable(String name) {
     if (catalog.columns(name).isEmpty()) {
       Collections.addAll(
-          ddl, dialect.getTableExporter().getSqlCreateStrings(table, model.metadata(), context));
+          ddl,
+          context
+              .getDialect()
+              .getTableExporter()
+              .getSqlCreateStrings(model.mappedTable(name), model.metadata(), context));
     }
+    addIndexes(name);
+  }
+
+  private void addIndexes(String name) {
+    Table table = model.mappedTable(name);
+    Dialect dialect = context.getDialect();
     Set<String> present =
         catalog.indexes(name).stream().map(index -> SqlColumn.bare(index.name())).collect(toSet());
     table
         .getIndexes()
         .forEach(
             (indexName, index) -> {
-              if (!present.contains(indexName)) {
+              if (indexName.startsWith("smartid_") && !present.contains(indexName)) {
                 Collections.addAll(
                     ddl,
                     dialect

@@ -32,8 +32,8 @@ public record UniqueIndex(
     /** It predates the library, and must be replaced before the row frees them. */
     OUTDATED,
     /**
-     * The row never frees them: they are a primary key or the target of a foreign key, the table
-     * has no mark, or a replacement would lose the constraint's options.
+     * The row never frees them: they are a primary or derived key or the target of a foreign key,
+     * the table has no mark, or a replacement would lose the constraint's options.
      */
     ALL_ROWS
   }
@@ -64,6 +64,7 @@ public record UniqueIndex(
                   columns.size() < index.columns().size()
                       ? Reach.LIVE_ROWS
                       : mustStay(model, catalog, owner.table(), index)
+                              || bare(columns).equals(bare(type.derivedKeyColumn()))
                           ? Reach.ALL_ROWS
                           : Reach.OUTDATED));
         }
@@ -136,6 +137,11 @@ public record UniqueIndex(
     String name = SqlColumn.bare(table.substring(table.lastIndexOf('.') + 1));
     return "smartid_uk_"
         + NamingHelper.INSTANCE.hashedName(name + " " + String.join(" ", bare(columns)));
+  }
+
+  /** The name of the constraint on a table's {@code @IdempotencyKey}. */
+  public static String nameForDerived(String table) {
+    return nameFor(table, List.of("@derived"));
   }
 
   private static Set<String> bare(Collection<String> names) {

@@ -118,7 +118,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public List<String> missingDdl() {
-    return inTransaction(session -> MissingDdl.of(model, session, versions.tableName()));
+    return inTransaction(session -> MissingDdl.of(model, session));
   }
 
   /**

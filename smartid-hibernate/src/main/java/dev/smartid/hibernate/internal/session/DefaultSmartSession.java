@@ -2,23 +2,37 @@ package dev.smartid.hibernate.internal.session;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
-import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.EntityTags;
 import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.Outcome;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.TagLink;
+import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.history.DefaultHistory;
-import dev.smartid.hibernate.internal.ids.NewRows;
-import dev.smartid.hibernate.internal.model.InstanceMarks;
-import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.once.IdClaims;
+import dev.smartid.hibernate.internal.once.OnceCreator;
+import dev.smartid.hibernate.internal.once.Upserter;
+import dev.smartid.hibernate.internal.sql.Pages;
+import dev.smartid.hibernate.internal.tags.DefaultTags;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
+import dev.smartid.hibernate.internal.trash.Resolver;
 import jakarta.persistence.EntityManager;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.hibernate.Hibernate;
-import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
 
 /** The library as one entity manager sees it. */
@@ -40,6 +54,9 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public Optional<Object> find(SmartId id) {
+    if (taggedBy(id).isPresent()) {
+      return requireNonNull(resolve(List.of(id)).get(id)).live();
+    }
     return model
         .rowOf(id)
         .filter(
@@ -52,47 +69,73 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> Optional<T> find(Class<T> type, SmartId id) {
-    // A proxy of a hierarchy's root is no instance of the subclass that it stands for.
-    return find(id)
-        .map(entity -> type.isInstance(entity) ? entity : Hibernate.unproxy(entity))
-        .filter(type::isInstance)
-        .map(type::cast);
+    return find(id).flatMap(entity -> Instances.as(type, entity));
+  }
+
+  @Override
+  public Map<SmartId, Resolved> resolve(Collection<SmartId> ids) {
+    Map<SmartId, Resolved> entities =
+        new Resolver(runtime.trashing(), session)
+            .resolve(ids.stream().map(id -> taggedBy(id).orElse(id)).toList());
+    List<SmartId> tagged = ids.stream().flatMap(id -> taggedBy(id).stream()).toList();
+    if (tagged.isEmpty()) {
+      return entities;
+    }
+    Map<SmartId, List<TagLink>> links = tags().ofAll(tagged);
+    Map<SmartId, Resolved> all = new LinkedHashMap<>();
+    for (SmartId id : ids) {
+      Resolved found = requireNonNull(entities.get(taggedBy(id).orElse(id)));
+      Object value =
+          found.entity() == null || found.id().equals(id)
+              ? found.entity()
+              : new EntityTags(tags(), found.id(), requireNonNull(links.get(found.id())));
+      all.put(id, new Resolved(id, found.status(), value));
+    }
+    return Collections.unmodifiableMap(all);
   }
 
   @Override
   public <T> T attach(Object parent, T child) {
-    SmartType type =
-        model.requireType(Hibernate.getClass(requireNonNull(child, "child must not be null")));
-    RowRef row = type.row(runtime.ids().childId(type, parentId(parent)));
-    Object assigned = type.persister().getIdentifier(child, session);
-    if (assigned != null && !assigned.equals(row.key())) {
-      throw new InvalidSmartIdException(
-          "This child already has the id %s, and cannot become %s. Attach a new instance."
-              .formatted(assigned, row));
-    }
-    boolean unsavedParent = checkParent(row);
+    SmartType type = typeOf(child);
+    return relations().create(type.row(runtime.ids().childId(type, idFrom(parent))), child);
+  }
 
-    // Nothing can be stored under a parent that is not stored itself.
-    Object existing = unsavedParent ? row.instanceIn(session) : row.load(session);
-    if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
-      if (Hibernate.unproxy(existing) == Hibernate.unproxy(child)) {
-        return child;
-      }
-      throw new SmartIdException(
-          "%s already exists. Change that entity, or remove it first.".formatted(row));
-    }
-    type.persister()
-        .setIdentifier(child, runtime.ids().composedId(session, type, child, row.id()), session);
-    if (existing != null) {
-      return trash().replace(child);
-    }
-    session.persist(child);
-    return child;
+  @Override
+  public <T> T link(Object source, Object target, T link) {
+    SmartType type = typeOf(link);
+    return relations()
+        .create(type.row(runtime.ids().linkId(type, idFrom(source), idFrom(target))), link);
+  }
+
+  @Override
+  public <T> Optional<T> findLink(Object source, Object target, Class<T> type) {
+    return find(
+        type, runtime.ids().linkId(model.requireType(type), idFrom(source), idFrom(target)));
+  }
+
+  @Override
+  public <T> List<T> linksFrom(Object source, Class<T> type) {
+    return linksFrom(source, type, Pages.ALL);
+  }
+
+  @Override
+  public <T> List<T> linksFrom(Object source, Class<T> type, Paging paging) {
+    return relations().links(End.PARENT, idFrom(source), type, paging);
+  }
+
+  @Override
+  public <T> List<T> linksTo(Object target, Class<T> type) {
+    return linksTo(target, type, Pages.ALL);
+  }
+
+  @Override
+  public <T> List<T> linksTo(Object target, Class<T> type, Paging paging) {
+    return relations().links(End.TARGET, idFrom(target), type, paging);
   }
 
   @Override
   public <T> Optional<T> child(Object parent, Class<T> type) {
-    return find(type, runtime.ids().childId(model.requireType(type), parentId(parent)));
+    return find(type, runtime.ids().childId(model.requireType(type), idFrom(parent)));
   }
 
   @Override
@@ -106,6 +149,23 @@ public final class DefaultSmartSession implements SmartSession {
   }
 
   @Override
+  public <T> Outcome<T> persistOnce(T entity) {
+    return new OnceCreator(
+            model, runtime.derivedKeys(), trash(), runtime.versions().callbacks(), session)
+        .persistOnce(typeOf(entity), entity);
+  }
+
+  @Override
+  public <T> Outcome<T> upsert(Class<T> type, SmartId id, Consumer<T> fill) {
+    return new Upserter<>(model, runtime.ids(), session, type).upsert(claims(), id, fill);
+  }
+
+  @Override
+  public Tags tags() {
+    return new DefaultTags(model, claims(), trash(), session);
+  }
+
+  @Override
   public History history() {
     return new DefaultHistory(runtime.versions(), session);
   }
@@ -115,21 +175,26 @@ public final class DefaultSmartSession implements SmartSession {
     return new DefaultTrash(runtime.trashing(), session);
   }
 
-  private SmartId parentId(Object parent) {
-    return parent instanceof SmartId id ? id : idOf(parent);
+  /** The entity whose tags an id such as {@code entityTags@contact@7} stands for. */
+  private Optional<SmartId> taggedBy(SmartId id) {
+    return id.type().equals(EntityTags.TYPE) && model.tagLinkType() != null
+        ? id.parent().filter(parent -> !parent.type().equals(EntityTags.TYPE))
+        : Optional.empty();
   }
 
-  /** Refuses a missing or trashed parent, and says whether its own insert is still to come. */
-  private boolean checkParent(RowRef child) {
-    RowRef parent = model.parentOf(child).orElseThrow();
-    Object entity = parent.load(session);
-    if (entity == null) {
-      throw NewRows.unknownParent(child, parent);
-    }
-    if (InstanceMarks.isTrashed(model, session, entity)) {
-      throw NewRows.trashedParent(child, parent);
-    }
-    EntityEntry entry = parent.entryIn(session);
-    return entry != null && !entry.isExistsInDatabase();
+  private IdClaims claims() {
+    return new IdClaims(model, trash(), runtime.newRows(session), session);
+  }
+
+  private Relations relations() {
+    return new Relations(runtime, session, trash(), claims());
+  }
+
+  private SmartType typeOf(Object entity) {
+    return model.requireType(Hibernate.getClass(requireNonNull(entity, "entity must not be null")));
+  }
+
+  private SmartId idFrom(Object entityOrId) {
+    return entityOrId instanceof SmartId id ? id : idOf(entityOrId);
   }
 }

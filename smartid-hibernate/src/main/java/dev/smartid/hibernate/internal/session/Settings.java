@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.hibernate.HibernateException;
 import org.hibernate.boot.registry.selector.spi.StrategySelector;
@@ -23,6 +24,7 @@ import org.hibernate.service.ServiceRegistry;
 /** The {@code smartid.} settings of a persistence unit. */
 public final class Settings {
   private static final String CLOCK = "smartid.clock";
+  private static final String TAGS = "smartid.tags.enabled";
 
   private final Map<String, Object> values;
   private final Dialect dialect;
@@ -85,6 +87,15 @@ public final class Settings {
               .formatted(setting, type.getName(), e.getMessage()),
           e);
     }
+  }
+
+  /** Throws {@link SmartIdException} if the setting is neither true nor false. */
+  public boolean tagsEnabled() {
+    String value = Objects.toString(values.get(TAGS), "").strip();
+    if (!value.matches("(?i)true|false|")) {
+      throw new SmartIdException("%s: is '%s'. Use true or false.".formatted(TAGS, value));
+    }
+    return Boolean.parseBoolean(value);
   }
 
   /** Throws {@link SmartIdException} if the setting is no clock. */

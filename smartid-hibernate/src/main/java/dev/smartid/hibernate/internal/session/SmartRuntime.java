@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.history.Versions;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.once.DerivedKeys;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.Trashing;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 public final class SmartRuntime implements Service {
   private final SmartModel model;
   private final IdRules ids;
+  private final DerivedKeys derivedKeys;
   private final Versions versions;
   private final Trashing trashing;
   private final WriteGuards guards;
@@ -42,10 +44,11 @@ public final class SmartRuntime implements Service {
             settings.flavor());
     model = built;
     ids = new IdRules(model);
+    derivedKeys = new DerivedKeys(model);
     versions = new Versions(model, settings.clock(), settings.upgrades(), settings.listeners());
-    trashing = new Trashing(model, versions);
-    guards = new WriteGuards(trashing);
     newRows = new TransactionLocal<>(session -> new NewRows(built));
+    trashing = new Trashing(model, versions, newRows);
+    guards = new WriteGuards(trashing);
   }
 
   /** The runtime of a factory that has smart entities, and whose mapping is complete. */
@@ -54,7 +57,7 @@ public final class SmartRuntime implements Service {
   }
 
   /** Like {@link #of}, for a factory that the application hands over. */
-  static SmartRuntime require(SessionFactoryImplementor factory) {
+  public static SmartRuntime require(SessionFactoryImplementor factory) {
     if (!factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
       throw new SmartIdException(
           "This persistence unit has no entity with @SmartEntity. Annotate one, and make sure that the unit lists it.");
@@ -73,6 +76,10 @@ public final class SmartRuntime implements Service {
 
   public IdRules ids() {
     return ids;
+  }
+
+  public DerivedKeys derivedKeys() {
+    return derivedKeys;
   }
 
   public Versions versions() {

@@ -80,6 +80,33 @@ public final class Jdbc {
         });
   }
 
+  /**
+   * Runs a write for each list of parameters, passes over one kind of failure, and counts the rows.
+   */
+  static int updateEach(
+      SharedSessionContractImplementor session,
+      String sql,
+      List<List<Sql.Parameter>> rows,
+      String passedOver) {
+    return run(
+        session,
+        sql,
+        statement -> {
+          int count = 0;
+          for (List<Sql.Parameter> row : rows) {
+            bind(session, statement, row);
+            try {
+              count += statement.executeUpdate();
+            } catch (SQLException e) {
+              if (!passedOver.equals(e.getSQLState())) {
+                throw e;
+              }
+            }
+          }
+          return count;
+        });
+  }
+
   private static <T> T run(SharedSessionContractImplementor session, String sql, Work<T> work) {
     JdbcCoordinator coordinator = session.getJdbcCoordinator();
     coordinator.executeBatch(); // what Hibernate still holds back comes first

@@ -59,6 +59,11 @@ public enum SqlFlavor {
     }
 
     @Override
+    public String namedIndexHint(String index) {
+      return " force index (" + index + ")";
+    }
+
+    @Override
     public Object timeValue(Instant time) {
       return LocalDateTime.ofInstant(time, ZoneOffset.UTC);
     }
@@ -183,6 +188,45 @@ public enum SqlFlavor {
    */
   public String indexHint(SharedSessionContractImplementor session, KeyColumns columns) {
     return "";
+  }
+
+  /** Like {@link #primaryKeyHint}, for a select by an index that the library defines. */
+  public String namedIndexHint(String index) {
+    return "";
+  }
+
+  /** What to cast the text of a whole number to. */
+  public String wholeNumberType() {
+    return this == MARIADB ? "signed" : "bigint";
+  }
+
+  /** An expression for some bytes as hex digits. */
+  public String hex(String bytes) {
+    return switch (this) {
+      case H2 -> "rawtohex(" + bytes + ")";
+      case POSTGRESQL -> "encode(" + bytes + ", 'hex')";
+      case MARIADB -> "hex(" + bytes + ")";
+    };
+  }
+
+  /** An expression for the last two segments of an id. */
+  public String lastTwoSegments(String id) {
+    return switch (this) {
+      case H2 -> "regexp_substr(" + id + ", '(?<=@)[^@]*@[^@]*$')";
+      case POSTGRESQL -> "substring(" + id + " from '[^@]*@[^@]*$')";
+      case MARIADB -> "substring_index(" + id + ", '@', -2)";
+    };
+  }
+
+  /** An expression for an id without its first segment and its last two. */
+  public String innerSegments(String id) {
+    return switch (this) {
+      case H2 -> "regexp_replace(" + id + ", '^[^@]*@|@[^@]*@[^@]*$', '')";
+      case POSTGRESQL -> "regexp_replace(" + id + ", '^[^@]*@|@[^@]*@[^@]*$', '', 'g')";
+      case MARIADB ->
+          "substring(left(%1$s, length(%1$s) - length(%2$s) - 1), locate('@', %1$s) + 1)"
+              .formatted(id, lastTwoSegments(id));
+    };
   }
 
   /**

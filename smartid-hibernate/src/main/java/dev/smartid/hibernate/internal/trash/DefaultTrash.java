@@ -92,6 +92,10 @@ public final class DefaultTrash implements Trash {
       throw new SmartIdException(
           row + " is not in the trash. Change the live entity, or remove it first.");
     }
+    if (row.type().declaration().derivation() != null) {
+      throw new SmartIdException(
+          row + " has a derived key, which stands for one create. Restore it instead.");
+    }
     return new Replacer(trashing, session).replace(state, entity);
   }
 

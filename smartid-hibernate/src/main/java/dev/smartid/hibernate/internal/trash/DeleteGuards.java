@@ -4,12 +4,16 @@ import dev.smartid.ReferencedException;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Conflicts;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -25,7 +29,11 @@ final class DeleteGuards {
     this.session = session;
     this.guarded =
         rows.stream()
-            .filter(row -> refuses(row.type()) || model.canHaveChildren(row.type()))
+            .filter(
+                row ->
+                    refuses(row.type())
+                        || model.canHaveChildren(row.type())
+                        || model.canBeLinked(row.type(), End.PARENT))
             .toList();
   }
 
@@ -45,13 +53,21 @@ final class DeleteGuards {
   void check(Set<Removals.Link> released) {
     List<RowRef> children =
         guarded.stream().flatMap(row -> model.childrenOf(row).stream()).toList();
-    for (RowState child : RowState.read(session, model.flavor(), children, RowLock.CURRENT)) {
+    List<RowState> held =
+        new ArrayList<>(RowState.read(session, model.flavor(), children, RowLock.CURRENT));
+    for (SmartType link : model.linkTypes()) {
+      if (!link.declaration().isTagLink()) { // late ones have been taken along
+        held.addAll(LinkEnds.at(model, session, link, End.PARENT, guarded, RowLock.CURRENT));
+      }
+    }
+    for (RowState child : held) {
       if (!child.isTrashed()) {
         throw Conflicts.stale(
             model.parentOf(child.row()).orElseThrow(),
             "gained the child " + child.row() + " while it was being removed");
       }
     }
+    checkNotLinked();
     RowRef.keysByType(guarded)
         .forEach(
             (type, keys) -> {
@@ -74,6 +90,23 @@ final class DeleteGuards {
             "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
                 .formatted(
                     pair.target(), association.describeOwner(pair.ownerKey()), association.name()));
+      }
+    }
+  }
+
+  private void checkNotLinked() {
+    List<RowRef> targets = guarded.stream().filter(row -> refuses(row.type())).toList();
+    for (RowState link : LinkEnds.at(model, session, End.TARGET, targets, RowLock.CURRENT)) {
+      if (!link.isTrashed()) {
+        RowRef target = model.endOf(link.row(), End.TARGET).orElseThrow();
+        throw new ReferencedException(
+            target.id(),
+            "%s cannot be deleted while %s links to it. Remove that first, or drop whenReferenced = REFUSE."
+                .formatted(
+                    target,
+                    Tenants.of(session) != null && target.type().tenant() == null
+                        ? "a " + link.row().type()
+                        : link.row()));
       }
     }
   }

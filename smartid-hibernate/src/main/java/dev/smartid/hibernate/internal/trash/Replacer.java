@@ -49,7 +49,7 @@ final class Replacer {
           "%s is a %s, and cannot be replaced by a %s."
               .formatted(row, stored.getSimpleName(), state.getClass().getSimpleName()));
     }
-    new NewRows(model).checkParents(session, Set.of(row));
+    new NewRows(model).checkEnds(session, Set.of(row));
     return WritePaths.allOrNothing(
         session,
         () -> {

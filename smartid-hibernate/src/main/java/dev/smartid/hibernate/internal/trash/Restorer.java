@@ -4,10 +4,13 @@ import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.HistorySearch;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -59,8 +62,23 @@ final class Restorer {
           trashing.uniqueValues().keptFrom(session, rows),
           "%s cannot return, as the trashed %s keeps its %s while live entities refer to it. Change those references first.");
       untrash(row, members);
+      restoreOtherTenantsTags(rows, asked.mark());
     }
     return new Reloader(trashing, session).live(row);
+  }
+
+  /** Every tenant may have tagged an entity that they share. */
+  private void restoreOtherTenantsTags(Set<RowRef> rows, long mark) {
+    SmartType type = model.tagLinkType();
+    if (type != null && Tenants.of(session) != null) {
+      List<RowState> links =
+          LinkEnds.at(model, session, type, End.PARENT, rows, RowLock.EXCLUSIVE).stream()
+              .filter(link -> link.mark() == mark)
+              .toList();
+      if (!links.isEmpty()) {
+        new MarkWriter(trashing, session).untrash(links);
+      }
+    }
   }
 
   /** Takes locked rows out of the trash, unless a live row has one of their unique values. */

@@ -1,18 +1,19 @@
 package dev.smartid.hibernate.internal.trash;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Conflicts;
+import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Trashes rows without their entities, for a bulk delete or a stateless session. As in JPA, nothing
- * cascades; composed children do go along. Each row is a delete of its own, and is restored alone.
+ * cascades; composed children and links do go along. Each row is a delete of its own, and is
+ * restored alone.
  */
 public final class Sweeper {
   private final SmartModel model;
@@ -64,27 +66,63 @@ public final class Sweeper {
 
   /** Trashes live rows that the transaction has locked. */
   public void trash(List<RowState> rows) {
-    List<Taken> generation =
-        rows.stream().map(row -> new Taken(row, Deletion.newMark(), row.row().id())).toList();
+    take(rows.stream().map(row -> new Taken(row, Deletion.newMark(), row.row().id())).toList());
+    journal.flushed(false);
+  }
+
+  /** Adds to some removals the tag links of their entities, whichever tenant made them. */
+  void trashTagLinks(List<TrashAction> marked) {
+    SmartType type = model.tagLinkType();
+    if (type == null) {
+      return;
+    }
+    Map<RowRef, Taken> sources = new LinkedHashMap<>();
+    Map<Deletion, SmartId> roots = new HashMap<>();
+    for (TrashAction action : marked) {
+      RowRef row = model.asStored(session, action.row());
+      SmartId root =
+          roots.computeIfAbsent(
+              action.deletion(), deletion -> model.asStored(session, deletion.root().row()).id());
+      sources.put(row, new Taken(new RowState(row, 0, 0, null), action.deletion().mark(), root));
+    }
+    take(
+        following(
+            sources,
+            LinkEnds.at(model, session, type, End.PARENT, sources.keySet(), RowLock.EXCLUSIVE)));
+    if (!types.isEmpty()) {
+      finish();
+      caches.invalidateQueries(session, types);
+    }
+  }
+
+  private void take(List<Taken> first) {
+    List<Taken> generation = first;
     while (!generation.isEmpty()) {
       marks.write(generation.stream().map(taken -> marks.move(taken.state, taken.mark)).toList());
       Map<RowRef, Taken> parents = new LinkedHashMap<>();
       for (Taken taken : generation) {
         note(taken.state.row(), taken.root);
-        model.childrenOf(taken.state.row()).forEach(child -> parents.put(child, taken));
+        parents.put(taken.state.row(), taken);
       }
-      generation =
-          RowState.read(session, model.flavor(), parents.keySet(), RowLock.EXCLUSIVE).stream()
-              .filter(child -> !child.isTrashed())
-              .map(
-                  child ->
-                      new Taken(
-                          child,
-                          requireNonNull(parents.get(child.row())).mark,
-                          requireNonNull(parents.get(child.row())).root))
-              .toList();
+      List<RowRef> children =
+          parents.keySet().stream().flatMap(row -> model.childrenOf(row).stream()).toList();
+      List<RowState> held =
+          new ArrayList<>(RowState.read(session, model.flavor(), children, RowLock.EXCLUSIVE));
+      held.addAll(LinkEnds.at(model, session, End.PARENT, parents.keySet(), RowLock.EXCLUSIVE));
+      generation = following(parents, held);
     }
-    journal.flushed(false);
+  }
+
+  /** The live ones among some children and links, each in the delete of its parent. */
+  private List<Taken> following(Map<RowRef, Taken> parents, List<RowState> held) {
+    List<Taken> next = new ArrayList<>();
+    for (RowState row : held) {
+      Taken parent = parents.get(model.parentOf(row.row()).orElseThrow());
+      if (parent != null && !row.isTrashed()) {
+        next.add(new Taken(row, parent.mark, parent.root));
+      }
+    }
+    return next;
   }
 
   /**

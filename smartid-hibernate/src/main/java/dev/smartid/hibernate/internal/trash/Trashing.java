@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.trash;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -22,13 +23,15 @@ import org.jspecify.annotations.Nullable;
 public final class Trashing {
   private final SmartModel model;
   private final Versions versions;
+  private final TransactionLocal<NewRows> newRows;
   private final UniqueValues uniqueValues;
   private final TransactionLocal<Removals> removals =
       new TransactionLocal<>(session -> new Removals());
   private final TransactionLocal<SharedCaches> caches;
   private final TransactionLocal<UniqueWatch> uniqueWatches;
 
-  public Trashing(SmartModel model, Versions versions) {
+  public Trashing(SmartModel model, Versions versions, TransactionLocal<NewRows> newRows) {
+    this.newRows = newRows;
     this.model = model;
     this.versions = versions;
     this.uniqueValues = new UniqueValues(model);
@@ -87,6 +90,9 @@ public final class Trashing {
       Set<Removals.Link> released = Set.copyOf(own.released);
       own.marked.clear();
       own.released.clear();
+      if (!marked.isEmpty()) {
+        new Sweeper(this, session).trashTagLinks(marked);
+      }
       new DeleteGuards(model, session, marked.stream().map(TrashAction::row).toList())
           .check(released);
       if (own.flushes == 1) {
@@ -155,6 +161,10 @@ public final class Trashing {
 
   Versions versions() {
     return versions;
+  }
+
+  NewRows newRows(SharedSessionContractImplementor session) {
+    return newRows.get(session);
   }
 
   Removals removals(SharedSessionContractImplementor session) {

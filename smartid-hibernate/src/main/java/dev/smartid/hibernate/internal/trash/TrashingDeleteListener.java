@@ -1,11 +1,18 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.model.Conflicts;
+import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.action.internal.DelayedPostInsertIdentifier;
 import org.hibernate.engine.internal.ForeignKeys;
@@ -158,12 +165,33 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       return; // without a key yet, it can have no child
     }
     SmartModel model = trashing.get().model();
-    for (RowRef row :
-        model.childrenOf(model.requireType(parent.getPersister()).rowOf(parent.getId()))) {
+    RowRef owner = model.requireType(parent.getPersister()).rowOf(parent.getId());
+    List<RowRef> links = linksFrom(session, owner);
+    new Resolver(trashing.get(), session).load(links); // all in one query
+    for (RowRef row : Stream.concat(model.childrenOf(owner).stream(), links.stream()).toList()) {
       Object child = row.find(session);
       if (child != null) {
         remove(session, removals, Hibernate.unproxy(child), context, false);
       }
     }
+  }
+
+  /** Tag links have no callbacks or cascades, so the flush takes them without loading them. */
+  private List<RowRef> linksFrom(EventSource session, RowRef source) {
+    SmartModel model = trashing.get().model();
+    List<RowRef> links = new ArrayList<>();
+    for (SmartType type : model.linkTypes()) {
+      if (!type.declaration().isTagLink()
+          && type.declaration().takes(End.PARENT, source.type().name())) {
+        RowRef stored = model.asStored(session, source);
+        LinkEnds.at(model, session, type, End.PARENT, List.of(stored), RowLock.NONE).stream()
+            .filter(link -> !link.isTrashed())
+            .forEach(link -> links.add(link.row()));
+        trashing.get().newRows(session).linksFrom(stored).stream()
+            .filter(link -> link.type() == type)
+            .forEach(links::add);
+      }
+    }
+    return links;
   }
 }

@@ -1,0 +1,25 @@
+package dev.smartid.annotations;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * On a {@code String} field of a {@link SmartEntity}: the library fills it with a SHA-256 of some
+ * fields, as 64 hex digits, and keeps it unique, also against trashed rows. The entity keeps its
+ * own {@code @Id}. Otherwise it works as {@link IdempotentId} does.
+ *
+ * <p>Rows from before the annotation have no key, and so match no retry.
+ */
+@Documented
+@Retention(RetentionPolicy.RUNTIME)
+@Target({ElementType.FIELD, ElementType.METHOD})
+public @interface IdempotencyKey {
+  /** The fields that make the key. Their order is part of it, and their names are not. */
+  String[] value();
+
+  /** Further fields in which a retry may differ from the first call without being a conflict. */
+  String[] ignore() default {};
+}

@@ -1,0 +1,70 @@
+package dev.smartid.hibernate;
+
+import jakarta.persistence.criteria.CriteriaBuilder;
+import jakarta.persistence.criteria.Expression;
+import jakarta.persistence.criteria.Path;
+import jakarta.persistence.criteria.Predicate;
+import java.util.Collection;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * A condition on an entity's tags. In HQL the same conditions are {@code tagged_all(c, :names)} and
+ * {@code tagged_any(c, :names)}.
+ *
+ * @param all whether the entity needs every one of the tags, and not just one. With no names, every
+ *     entity has all and none has any.
+ */
+public record TagFilter(boolean all, List<String> names) {
+  /** The most names in one condition. */
+  public static final int MAX_NAMES = 50;
+
+  /**
+   * Copies the names.
+   *
+   * @throws IllegalArgumentException if there are more than {@value #MAX_NAMES}
+   */
+  public TagFilter {
+    if (names.size() > MAX_NAMES) {
+      throw new IllegalArgumentException(
+          "A condition names %d tags; the limit is %d.".formatted(names.size(), MAX_NAMES));
+    }
+    names = List.copyOf(names);
+  }
+
+  /** Matches the entities that have every one of these tags. */
+  public static TagFilter allOf(String... names) {
+    return allOf(List.of(names));
+  }
+
+  /** Matches the entities that have every one of these tags. */
+  public static TagFilter allOf(Collection<String> names) {
+    return new TagFilter(true, List.copyOf(names));
+  }
+
+  /** Matches the entities that have at least one of these tags. */
+  public static TagFilter anyOf(String... names) {
+    return anyOf(List.of(names));
+  }
+
+  /** Matches the entities that have at least one of these tags. */
+  public static TagFilter anyOf(Collection<String> names) {
+    return new TagFilter(false, List.copyOf(names));
+  }
+
+  /**
+   * Returns this condition for a Criteria query or a Spring Data {@code Specification}.
+   *
+   * @param entity a root, join or to-one path of a smart entity
+   */
+  public Predicate toPredicate(CriteriaBuilder builder, Path<?> entity) {
+    if (names.isEmpty()) {
+      return all ? builder.conjunction() : builder.disjunction();
+    }
+    Expression<?>[] arguments =
+        Stream.<Expression<?>>concat(Stream.of(entity), names.stream().map(builder::literal))
+            .toArray(Expression<?>[]::new);
+    return builder.isTrue(
+        builder.function(all ? "tagged_all" : "tagged_any", Boolean.class, arguments));
+  }
+}

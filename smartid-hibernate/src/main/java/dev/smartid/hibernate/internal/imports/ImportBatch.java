@@ -1,0 +1,116 @@
+package dev.smartid.hibernate.internal.imports;
+
+import dev.smartid.hibernate.ImportReport;
+import dev.smartid.hibernate.Importer;
+import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.once.Upserter;
+import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.trash.Resolver;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.hibernate.Session;
+import org.hibernate.SessionFactory;
+import org.hibernate.Transaction;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** Writes some records in one transaction, all or none. */
+record ImportBatch<R, T>(
+    SmartRuntime runtime, DefaultImporter<T> options, Importer.Fill<? super R, T> fill) {
+  record Item<R>(long position, RowRef row, R record) {}
+
+  enum Result {
+    CREATED,
+    UPDATED,
+    UNCHANGED,
+    TRASHED
+  }
+
+  /**
+   * It has committed if there are no failures and no refusal.
+   *
+   * @param failures the records that are known to be at fault
+   * @param refusal a failure that any of the records may have caused
+   */
+  record Attempt(
+      Map<RowRef, Result> results,
+      Map<RowRef, ImportReport.Failure> failures,
+      @Nullable RuntimeException refusal) {}
+
+  Attempt attempt(List<Item<R>> items) {
+    SessionFactory factory = options.factory();
+    Object tenant = options.tenant();
+    try (Session opened =
+        tenant == null
+            ? factory.openSession()
+            : factory.withOptions().tenantIdentifier(tenant).openSession()) {
+      SessionImplementor session = opened.unwrap(SessionImplementor.class);
+      session.setJdbcBatchSize(options.size());
+      opened.setFetchBatchSize(options.size());
+      Transaction transaction = opened.beginTransaction();
+      try {
+        options.stamp().accept(SmartSession.of(opened));
+        List<RowRef> rows = items.stream().map(Item::row).toList();
+        Map<RowRef, Object> existing = new Resolver(runtime.trashing(), session).load(rows);
+        runtime
+            .newRows(session)
+            .knownAbsent(rows.stream().filter(row -> !existing.containsKey(row)).toList());
+        return write(session, transaction, items, existing);
+      } finally {
+        if (transaction.isActive()) {
+          transaction.rollback();
+        }
+      }
+    }
+  }
+
+  private Attempt write(
+      SessionImplementor session,
+      Transaction transaction,
+      List<Item<R>> items,
+      Map<RowRef, Object> existing) {
+    Upserter<T> upserter = new Upserter<>(runtime.model(), runtime.ids(), session, options.type());
+    Map<RowRef, Result> results = new LinkedHashMap<>();
+    Map<RowRef, ImportReport.Failure> failures = new LinkedHashMap<>();
+    for (Item<R> item : items) {
+      try {
+        results.put(item.row, write(session, upserter, item, existing.get(item.row)));
+      } catch (RuntimeException e) {
+        if (transaction.getRollbackOnly()) { // a flush may have failed on an earlier record
+          return new Attempt(results, failures, e);
+        }
+        failures.put(item.row, new ImportReport.Failure(item.position, item.row.id(), e));
+      }
+    }
+    try {
+      if (failures.isEmpty()) {
+        session.flush();
+        transaction.commit();
+      }
+      return new Attempt(results, failures, null);
+    } catch (RuntimeException e) {
+      return new Attempt(results, failures, e);
+    }
+  }
+
+  private Result write(
+      SessionImplementor session, Upserter<T> upserter, Item<R> item, @Nullable Object found) {
+    Consumer<T> filler = entity -> fill.accept(item.record, entity, session);
+    Object existing =
+        found != null ? found : item.row.instanceIn(session); // a fill may have created it
+    if (existing == null) {
+      upserter.create(item.row, filler);
+      return Result.CREATED;
+    }
+    if (InstanceMarks.isTrashed(runtime.model(), session, existing)) {
+      return Result.TRASHED;
+    }
+    return upserter.update(upserter.live(item.row, existing), filler)
+        ? Result.UPDATED
+        : Result.UNCHANGED;
+  }
+}

@@ -1,0 +1,47 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.EnumMap;
+import java.util.Map;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.mapping.BasicValue;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.Index;
+import org.hibernate.mapping.RootClass;
+import org.hibernate.mapping.Table;
+
+/**
+ * Adds to a link's table one indexed column for each end. The database derives them from the id, so
+ * they are right whoever writes the row. No property maps them.
+ */
+final class LinkColumns {
+  private LinkColumns() {}
+
+  static void addTo(RootClass root, MetadataBuildingContext context, SqlFlavor flavor) {
+    Table table = root.getTable();
+    Map<End, Column> ends = new EnumMap<>(End.class);
+    Column id = root.getIdentifier().getColumns().get(0);
+    String text = id.getQuotedName(context.getMetadataCollector().getDatabase().getDialect());
+    for (End end : End.values()) {
+      BasicValue value = new BasicValue(context, table);
+      value.setImplicitJavaTypeAccess(types -> String.class);
+      Column column = new Column(end.column());
+      column.setValue(value);
+      column.setLength(SmartId.MAX_LENGTH);
+      column.setCollation(flavor.idCollation());
+      column.setGeneratedAs(
+          end == End.PARENT ? flavor.innerSegments(text) : flavor.lastTwoSegments(text));
+      value.addColumn(column, false, false);
+      table.addColumn(column);
+      ends.put(end, column);
+    }
+    for (End end : End.values()) {
+      Index index = table.getOrCreateIndex(LinkEnds.indexName(table.getName(), end));
+      index.addColumn(ends.get(end));
+      index.addColumn(ends.get(end.other()));
+    }
+  }
+}

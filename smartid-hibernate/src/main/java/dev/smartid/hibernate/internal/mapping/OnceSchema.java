@@ -1,0 +1,48 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.Derivation;
+import dev.smartid.hibernate.internal.once.FirstCalls;
+import dev.smartid.hibernate.internal.schema.UniqueIndex;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.List;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.RootClass;
+import org.hibernate.mapping.Table;
+import org.hibernate.mapping.UnionSubclass;
+import org.hibernate.mapping.UniqueKey;
+
+/** Adds what derived keys need: the table of first calls, and the constraint on a key field. */
+final class OnceSchema {
+  private OnceSchema() {}
+
+  /** Runs after the unique constraints have been widened, as a derived key is never freed. */
+  static void addTo(List<RootClass> roots, MetadataBuildingContext context, SqlFlavor flavor) {
+    boolean used = false;
+    for (RootClass root : roots) {
+      Derivation derivation = requireNonNull(Declaration.of(root)).derivation();
+      used |= derivation != null;
+      if (derivation != null && derivation.keyField() != null) {
+        Column column = root.getProperty(derivation.keyField()).getColumns().get(0);
+        root.getSubclassClosure().stream()
+            .filter(entity -> entity == root || entity instanceof UnionSubclass)
+            .forEach(entity -> makeUnique(entity.getTable(), column));
+      }
+    }
+    if (used) {
+      OwnTable table = new OwnTable(context, flavor, Derivation.TABLE);
+      table.primaryKey(OwnTable.required(table.ascii("derived_key", FirstCalls.KEY_LENGTH)));
+      OwnTable.required(table.column("first_call", String.class, flavor.documentType()));
+    }
+  }
+
+  private static void makeUnique(Table table, Column column) {
+    UniqueKey key = table.getOrCreateUniqueKey(UniqueIndex.nameForDerived(table.getName()));
+    key.setNameExplicit(true);
+    key.setExplicit(true);
+    key.addColumn(column);
+  }
+}

@@ -1,0 +1,70 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.Arrays;
+import java.util.List;
+import org.hibernate.boot.model.naming.Identifier;
+import org.hibernate.boot.model.relational.Namespace;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.mapping.BasicValue;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.Index;
+import org.hibernate.mapping.PrimaryKey;
+import org.hibernate.mapping.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds a table of the library's to Hibernate's schema, so that its tools create, update, validate
+ * and truncate it. No entity maps it, and no naming strategy renames it.
+ */
+final class OwnTable {
+  private final MetadataBuildingContext context;
+  private final SqlFlavor flavor;
+  private final Table table;
+
+  OwnTable(MetadataBuildingContext context, SqlFlavor flavor, String name) {
+    this.context = context;
+    this.flavor = flavor;
+    Namespace namespace = context.getMetadataCollector().getDatabase().getDefaultNamespace();
+    Identifier identifier = Identifier.toIdentifier(name);
+    this.table =
+        namespace.createTable(
+            identifier, renamed -> new Table("orm", namespace, identifier, false));
+  }
+
+  /** Adds a column that compares as ids do. */
+  Column ascii(String name, int length) {
+    Column column = column(name, String.class, null);
+    column.setLength(length);
+    column.setCollation(flavor.idCollation());
+    return column;
+  }
+
+  Column column(String name, Class<?> javaType, @Nullable String sqlType) {
+    BasicValue value = new BasicValue(context, table);
+    value.setImplicitJavaTypeAccess(types -> javaType);
+    Column column = new Column(name);
+    column.setValue(value);
+    column.setSqlType(sqlType);
+    value.addColumn(column);
+    table.addColumn(column);
+    return column;
+  }
+
+  static Column required(Column column) {
+    column.setNullable(false);
+    return column;
+  }
+
+  void primaryKey(Column... columns) {
+    PrimaryKey key = new PrimaryKey(table);
+    Arrays.stream(columns).forEach(key::addColumn);
+    key.reorderColumns(List.of(columns)); // or Hibernate sorts them by size
+    table.setPrimaryKey(key);
+  }
+
+  void index(String suffix, Column... columns) {
+    Index index = table.getOrCreateIndex(table.getName() + "_" + suffix);
+    Arrays.stream(columns).forEach(index::addColumn);
+  }
+}

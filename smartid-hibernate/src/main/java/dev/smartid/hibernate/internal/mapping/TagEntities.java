@@ -1,0 +1,100 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityTags;
+import dev.smartid.hibernate.SmartTag;
+import dev.smartid.hibernate.TagLink;
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
+import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.List;
+import java.util.Map;
+import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.engine.spi.FilterDefinition;
+import org.hibernate.mapping.BasicValue;
+import org.hibernate.mapping.Column;
+import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.Property;
+import org.hibernate.mapping.RootClass;
+
+/**
+ * Adds the tag and its link to a persistence unit, with a tenant column if the unit has tenants.
+ */
+final class TagEntities {
+  private static final String TENANT = "tenant";
+
+  /** As typed, a name may hold each accent as a character of its own. */
+  private static final int NAME_LENGTH = 10 * SmartTag.MAX_NAME;
+
+  private TagEntities() {}
+
+  static void addTo(MetadataBuildingContext context, SqlFlavor flavor, Faults faults) {
+    InFlightMetadataCollector metadata = context.getMetadataCollector();
+    for (PersistentClass entity : metadata.getEntityBindings()) {
+      Declaration declaration = Declaration.of(entity);
+      if (declaration != null
+          && entity instanceof RootClass
+          && entity.getMappedClass() != SmartTag.class
+          && !declaration.isTagLink()) {
+        faults.addIf(
+            List.of("tag", "tagLink", EntityTags.TYPE).contains(declaration.type()),
+            BootModel.nameOf(entity),
+            "has the type '%s', which smartid.tags.enabled needs. Give it another with @SmartEntity(\"..\")."
+                .formatted(declaration.type()));
+      }
+    }
+    List<Class<?>> classes = List.of(SmartTag.class, TagLink.class);
+    HibernateVersions.bindNow(
+        classes.stream().filter(type -> metadata.getEntityBinding(type.getName()) == null).toList(),
+        context);
+    PersistentClass tag = metadata.getEntityBinding(SmartTag.class.getName());
+    PersistentClass link = metadata.getEntityBinding(TagLink.class.getName());
+    define(tag, "name", flavor.textType(NAME_LENGTH));
+    define(tag, "description", flavor.textType(SmartTag.MAX_DESCRIPTION));
+    define(link, "data", flavor.documentType());
+    define(link, "entityKey", flavor.textType(SmartId.MAX_LENGTH));
+    FilterDefinition tenants = metadata.getFilterDefinition(TenantIdBinder.FILTER_NAME);
+    if (tenants != null) {
+      Class<?> type =
+          requireNonNull(tenants.getParameterJdbcMapping(TenantIdBinder.PARAMETER_NAME))
+              .getJavaTypeDescriptor()
+              .getJavaTypeClass();
+      List.of(tag, link).forEach(entity -> addTenant(entity, type, context, flavor));
+    }
+  }
+
+  private static void define(PersistentClass entity, String property, String sqlType) {
+    entity.getProperty(property).getColumns().get(0).setSqlType(sqlType);
+  }
+
+  /** An annotation would fix the column's type, which must be that of the application's tenants. */
+  private static void addTenant(
+      PersistentClass entity, Class<?> type, MetadataBuildingContext context, SqlFlavor flavor) {
+    BasicValue value = new BasicValue(context, entity.getTable());
+    value.setImplicitJavaTypeAccess(types -> type);
+    Column column = new Column(TENANT);
+    column.setNullable(false);
+    column.setValue(value);
+    if (type == String.class) {
+      column.setSqlType(flavor.textType(255));
+    }
+    value.addColumn(column, true, false);
+    entity.getTable().addColumn(column);
+    Property property = new Property();
+    property.setName(TENANT);
+    property.setValue(value);
+    property.setPropertyAccessorName("field");
+    property.setUpdateable(false);
+    entity.addProperty(property);
+    entity.addFilter(
+        TenantIdBinder.FILTER_NAME,
+        TENANT + " = :" + TenantIdBinder.PARAMETER_NAME,
+        true,
+        Map.of(),
+        Map.of());
+  }
+}

@@ -1,0 +1,284 @@
+package dev.smartid.hibernate.internal.once;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.AlreadyExistsException;
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.model.Derivation;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import org.hibernate.Hibernate;
+import org.hibernate.StatelessSession;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.ManagedMappingType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives new entities their derived keys, and keeps those unique and unchanged on every write path.
+ */
+public final class DerivedKeys {
+  private final SmartModel model;
+  private final FirstCalls firstCalls;
+  private final Map<SmartType, DerivedKey> byType = new HashMap<>();
+  private final Map<ManagedMappingType, List<AttributeMapping>> compared =
+      new ConcurrentHashMap<>();
+  private final TransactionLocal<PendingCreates> pending =
+      new TransactionLocal<>(session -> new PendingCreates());
+
+  public DerivedKeys(SmartModel model) {
+    this.model = model;
+    this.firstCalls = new FirstCalls(model);
+    for (SmartType type : model.types()) {
+      Derivation derivation = type.declaration().derivation();
+      if (derivation != null) {
+        byType.put(type, new DerivedKey(model, type, derivation));
+      }
+    }
+  }
+
+  public FirstCalls firstCalls() {
+    return firstCalls;
+  }
+
+  /** The id of a new entity with {@code @IdempotentId}. */
+  public SmartId idOf(SharedSessionContractImplementor session, SmartType type, Object entity) {
+    return checkedKey(session, require(type), entity);
+  }
+
+  /** Runs a {@code persist}, and notes what a new entity holds before any callback does. */
+  public void persist(
+      SharedSessionContractImplementor session, SmartType type, Object entity, Runnable persist) {
+    DerivedKey derived = byType.get(type);
+    if (derived == null || session.getPersistenceContextInternal().isEntryFor(entity)) {
+      persist.run();
+      return;
+    }
+    PendingCreates own = pending.get(session);
+    if (!own.passed.containsKey(entity)) {
+      SmartId key = derived.of(session, entity);
+      refuseDuplicate(session, own, key, entity);
+      own.passed.put(
+          entity,
+          new PendingCreates.Call(
+              derived, key, entity, fingerprinter(session, derived, key, entity).take(), false));
+    }
+    try {
+      persist.run();
+    } finally {
+      own.passed.remove(entity);
+    }
+  }
+
+  /** Hibernate is scheduling an entity's insert, after its callbacks. This fills a key field. */
+  public void scheduled(SharedSessionContractImplementor session, SmartType type, Object entity) {
+    DerivedKey derived = byType.get(type);
+    if (derived == null) {
+      return;
+    }
+    PendingCreates own = pending.get(session);
+    PendingCreates.Call call = own.passed.get(entity);
+    if (call != null && !call.key().equals(derived.of(session, entity))) {
+      throw new InvalidSmartIdException(
+          "A callback changed one of the fields that the key of a new %s is derived from: %s. Set them before the persist."
+              .formatted(type, fieldsOf(type)));
+    }
+    SmartId key = checkedKey(session, derived, entity);
+    refuseDuplicate(session, own, key, entity);
+    AttributeMapping field = derived.keyField();
+    if (field != null) {
+      field.setValue(entity, key.key());
+    }
+    own.scheduled.put(
+        key,
+        call != null
+            ? call
+            : new PendingCreates.Call(derived, key, entity, Fingerprint.NONE, false));
+  }
+
+  /**
+   * An insert is about to run. The first of a flush claims the keys of all, or refuses a duplicate.
+   */
+  public void inserting(
+      SharedSessionContractImplementor session,
+      SmartType type,
+      Object entity,
+      @Nullable Object[] state) {
+    DerivedKey derived = byType.get(type);
+    if (derived == null) {
+      return;
+    }
+    AttributeMapping field = derived.keyField();
+    if (field != null && session instanceof StatelessSession) { // which has taken the state already
+      state[field.getStateArrayPosition()] = field.getValue(entity);
+    }
+    PendingCreates own = pending.get(session);
+    List<PendingCreates.Call> calls =
+        own.scheduled.values().stream().filter(call -> isDue(session, call)).toList();
+    own.scheduled.clear();
+    Map<SmartId, Fingerprint> outdated = new HashMap<>();
+    Map<DerivedKey, Map<SmartId, Fingerprint>> unclaimed = new LinkedHashMap<>();
+    for (PendingCreates.Call call : calls) {
+      Fingerprint now = accepted(session, call);
+      if (!call.claimed()) {
+        unclaimed.computeIfAbsent(call.derived(), absent -> new TreeMap<>()).put(call.key(), now);
+      } else if (!now.equals(call.given())) {
+        outdated.put(call.key(), now);
+      }
+    }
+    unclaimed.forEach(
+        (keys, all) ->
+            Sql.chunks(all.keySet())
+                .forEach(
+                    chunk -> {
+                      if (!firstCalls.claimAll(session, chunk, all)) {
+                        keys.rows(session, chunk, RowLock.CURRENT)
+                            .forEach(
+                                row -> {
+                                  throw duplicate(row);
+                                });
+                        chunk.forEach(
+                            key ->
+                                outdated.put(key, all.get(key))); // SQL has deleted the earlier row
+                      }
+                    }));
+    firstCalls.rewrite(session, outdated);
+  }
+
+  /** Refuses a new state that changes a row's derived key, or a field behind it. */
+  public void updating(
+      SharedSessionContractImplementor session,
+      RowRef row,
+      Object entity,
+      @Nullable Object[] after) {
+    DerivedKey derived = byType.get(row.type());
+    if (derived == null) {
+      return;
+    }
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    @Nullable Object[] stored = entry == null ? null : entry.getLoadedState();
+    if (stored == null) {
+      Object current =
+          Hibernate.unproxy(
+              session instanceof StatelessSession stateless
+                  ? stateless.get(row.type().persister().getEntityName(), row.identifier(session))
+                  : row.load(session));
+      stored =
+          current == null ? after : session.getEntityPersister(null, current).getValues(current);
+    }
+    derived
+        .firstChange(session, stored, after)
+        .ifPresent(
+            field -> {
+              throw new SmartIdException(
+                  "%s cannot change its %s, as its key is derived from %s. Create another %s instead."
+                      .formatted(row, field, fieldsOf(row.type()), row.type()));
+            });
+  }
+
+  DerivedKey require(SmartType type) {
+    DerivedKey derived = byType.get(type);
+    if (derived == null) {
+      throw new SmartIdException(
+          "%s has no derived key. Put @IdempotentId on its id, or @IdempotencyKey on a String field; or use upsert with an id of your own."
+              .formatted(type.persister().getMappedClass().getSimpleName()));
+    }
+    return derived;
+  }
+
+  /** The key of a new entity, which must be any that it carries already. */
+  SmartId checkedKey(SharedSessionContractImplementor session, DerivedKey derived, Object entity) {
+    SmartId key = derived.of(session, entity);
+    String carried = derived.carriedBy(session, entity);
+    if (carried != null && !carried.equals(key.key())) {
+      throw new InvalidSmartIdException(
+          "This %s carries another key than its %s make. Leave the key to the library, and pass a new instance."
+              .formatted(derived.type(), fieldsOf(derived.type())));
+    }
+    return key;
+  }
+
+  PendingCreates pending(SharedSessionContractImplementor session) {
+    return pending.get(session);
+  }
+
+  /** The create with a key that this session has yet to insert. */
+  PendingCreates.@Nullable Call scheduledCall(
+      SharedSessionContractImplementor session, SmartId key) {
+    PendingCreates.Call call = pending.get(session).scheduled.get(key);
+    return call != null && isDue(session, call) ? call : null;
+  }
+
+  /** What retries of a create may hold: what it was given, or what the entity has become since. */
+  Fingerprint accepted(SharedSessionContractImplementor session, PendingCreates.Call call) {
+    return call.given().digests().isEmpty()
+        ? call.given()
+        : call.given().or(fingerprinter(session, call.derived(), call.key(), call.entity()).take());
+  }
+
+  Fingerprinter fingerprinter(
+      SharedSessionContractImplementor session, DerivedKey derived, SmartId key, Object entity) {
+    return new Fingerprinter(
+        session,
+        type -> compared.computeIfAbsent(type, Fingerprinter::comparedIn),
+        requireNonNull(derived.type().declaration().derivation()),
+        key,
+        entity);
+  }
+
+  private void refuseDuplicate(
+      SharedSessionContractImplementor session, PendingCreates own, SmartId key, Object entity) {
+    PendingCreates.Call earlier = own.scheduled.get(key);
+    if (earlier != null && earlier.entity() != entity && isDue(session, earlier)) {
+      throw duplicate(
+          new RowState(
+              model.rowOf(earlier.entity()),
+              InstanceMarks.isKnownTrashed(earlier.entity()) ? 1 : 0,
+              0,
+              null));
+    }
+    DerivedKey derived = require(model.requireType(entity.getClass()));
+    Object loaded = derived.keyField() == null ? derived.type().row(key).instanceIn(session) : null;
+    if (loaded != null && loaded != entity) {
+      throw duplicate(
+          new RowState(
+              derived.type().row(key), InstanceMarks.isKnownTrashed(loaded) ? 1 : 0, 0, null));
+    }
+  }
+
+  private static boolean isDue(SharedSessionContractImplementor session, PendingCreates.Call call) {
+    return session instanceof StatelessSession
+        || session.getPersistenceContextInternal().isEntryFor(call.entity());
+  }
+
+  private static SmartIdException duplicate(RowState existing) {
+    RowRef row = existing.row();
+    String message =
+        "%s%s has the same %s. Call persistOnce, which returns it."
+            .formatted(
+                row, existing.isTrashed() ? ", which is in the trash," : "", fieldsOf(row.type()));
+    return existing.isTrashed()
+        ? new TrashedException(row.id(), message)
+        : new AlreadyExistsException(row.id(), message);
+  }
+
+  private static String fieldsOf(SmartType type) {
+    return String.join(" and ", requireNonNull(type.declaration().derivation()).fields());
+  }
+}

@@ -1,0 +1,30 @@
+package dev.smartid.hibernate.internal.once;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** A session's new entities with derived keys, from {@code persist} until the first insert runs. */
+final class PendingCreates implements TransactionLocal.Value {
+  /** What each entity was given as, until Hibernate schedules it. */
+  final IdentityHashMap<Object, Call> passed = new IdentityHashMap<>();
+
+  final Map<SmartId, Call> scheduled = new TreeMap<>();
+
+  /**
+   * One create.
+   *
+   * @param claimed whether {@link FirstCalls} has it already
+   */
+  record Call(DerivedKey derived, SmartId key, Object entity, Fingerprint given, boolean claimed) {}
+
+  @Override
+  public void afterCompletion(boolean successful, boolean delayed) {
+    passed.clear();
+    if (!successful) { // under manual flushing, scheduled inserts outlive a commit
+      scheduled.clear();
+    }
+  }
+}

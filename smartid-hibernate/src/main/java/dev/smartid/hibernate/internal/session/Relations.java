@@ -1,0 +1,106 @@
+package dev.smartid.hibernate.internal.session;
+
+import dev.smartid.AlreadyExistsException;
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.ids.IdRules;
+import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.once.IdClaims;
+import dev.smartid.hibernate.internal.sql.Pages;
+import jakarta.persistence.LockModeType;
+import java.util.List;
+import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.SelectionQuery;
+
+/** Creates and finds the children and links of one session's entities. */
+final class Relations {
+  private final SessionImplementor session;
+  private final SmartModel model;
+  private final IdRules ids;
+  private final Trash trash;
+  private final IdClaims claims;
+
+  Relations(SmartRuntime runtime, SessionImplementor session, Trash trash, IdClaims claims) {
+    this.claims = claims;
+    this.session = session;
+    this.model = runtime.model();
+    this.ids = runtime.ids();
+    this.trash = trash;
+  }
+
+  /** Persists a child or link under its composed id, or in the place of a trashed one. */
+  <T> T create(RowRef row, T entity) {
+    SmartType type = row.type();
+    Object assigned = type.persister().getIdentifier(entity, session);
+    if (assigned != null && !assigned.equals(row.key())) {
+      throw new InvalidSmartIdException(
+          "This %s already has the id %s, and cannot become %s. Pass a new instance."
+              .formatted(type, assigned, row));
+    }
+    // Nothing can be stored under an entity that is not stored itself.
+    boolean stored = NewRows.loadEnds(model, session, row);
+    Object existing =
+        !stored
+            ? row.instanceIn(session)
+            : type.isLink()
+                ? claims.findOrClaim(row, LockModeType.PESSIMISTIC_READ)
+                : row.load(session);
+    if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
+      if (Hibernate.unproxy(existing) == Hibernate.unproxy(entity)) {
+        return entity;
+      }
+      throw new AlreadyExistsException(
+          row.id(), "%s already exists. Change that entity, or remove it first.".formatted(row));
+    }
+    type.persister()
+        .setIdentifier(entity, ids.composedId(session, type, entity, row.id()), session);
+    if (existing != null) {
+      return trash.replace(entity);
+    }
+    session.persist(entity);
+    return entity;
+  }
+
+  /** The live links of a class that have an entity at one end, by the ids at their other ends. */
+  <T> List<T> links(End end, SmartId entity, Class<T> linkClass, Paging paging) {
+    SmartType type = model.requireType(linkClass);
+    EntityPersister root = type.persister();
+    SmartId stored = ids.endId(type, end, entity);
+    boolean subclass = linkClass != root.getMappedClass();
+    SelectionQuery<Object> query =
+        session.createSelectionQuery(
+            "from %s l where column(l.%s as String) = :entity%s order by column(l.%s as String) %s"
+                .formatted(
+                    ((SmartPersister) root).jpaName(),
+                    end.column(),
+                    subclass ? " and type(l) in :classes" : "",
+                    end.other().column(),
+                    paging.newestFirst() ? "desc" : "asc"),
+            Object.class);
+    query.setParameter("entity", end.columnValue(stored));
+    if (subclass) {
+      query.setParameterList(
+          "classes",
+          EntityTables.classesOf(
+                  model.factory().getMappingMetamodel().getEntityDescriptor(linkClass))
+              .stream()
+              .map(EntityPersister::getMappedClass)
+              .toList());
+    }
+    return Pages.of(query, paging).stream()
+        .map(link -> Instances.as(linkClass, link).orElseThrow())
+        .toList();
+  }
+}

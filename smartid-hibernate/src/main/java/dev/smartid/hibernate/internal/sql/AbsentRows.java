@@ -1,0 +1,66 @@
+package dev.smartid.hibernate.internal.sql;
+
+import java.util.List;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Inserts rows unless their keys are taken. Unlike a failed insert, that leaves the transaction
+ * usable. Where another transaction has just inserted a key, it waits to see whether that commits.
+ */
+public final class AbsentRows {
+  private static final String DUPLICATE = "23505";
+
+  private AbsentRows() {}
+
+  /**
+   * Inserts one row, and returns whether its key was free.
+   *
+   * @param into the table, and its columns in parentheses
+   * @param key any text that tells this row's key from others
+   */
+  public static boolean insert(
+      SharedSessionContractImplementor session,
+      SqlFlavor flavor,
+      String into,
+      String key,
+      List<Sql.Parameter> row) {
+    if (flavor != SqlFlavor.MARIADB) {
+      return insertAll(session, flavor, into, List.of(row)) == 1;
+    }
+    // When a key's first holder rolls back, InnoDB deadlocks those who wait for it, if they are two
+    // or more. So all but one wait for a named lock instead. InnoDB cannot see that wait, which
+    // therefore ends early enough for it to find a real deadlock. Galera has no named locks.
+    String name = "md5(concat_ws(' ', database(), ?))";
+    Jdbc.update(
+        session,
+        new Sql("")
+            .add(
+                "do if(@@wsrep_on, 0, get_lock(" + name + ", @@innodb_lock_wait_timeout / 2))",
+                Sql.value(key)));
+    try {
+      return insertAll(session, flavor, into, List.of(row)) == 1;
+    } finally {
+      Jdbc.update(
+          session,
+          new Sql("").add("do if(@@wsrep_on, 0, release_lock(" + name + "))", Sql.value(key)));
+    }
+  }
+
+  /** Inserts some hundreds of rows at most, and returns how many of their keys were free. */
+  public static int insertAll(
+      SharedSessionContractImplementor session,
+      SqlFlavor flavor,
+      String into,
+      List<List<Sql.Parameter>> rows) {
+    String one = "(?" + ",?".repeat(rows.get(0).size() - 1) + ")";
+    String values = into + " values " + one + ("," + one).repeat(rows.size() - 1);
+    List<List<Sql.Parameter>> all = List.of(rows.stream().flatMap(List::stream).toList());
+    return switch (flavor) {
+      case POSTGRESQL ->
+          Jdbc.batch(session, "insert into " + values + " on conflict do nothing", all)[0];
+      case MARIADB -> Jdbc.batch(session, "insert ignore into " + values, all)[0];
+      case H2 ->
+          Jdbc.updateEach(session, "insert into " + into + " values " + one, rows, DUPLICATE);
+    };
+  }
+}

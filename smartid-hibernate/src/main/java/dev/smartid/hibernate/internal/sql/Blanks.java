@@ -1,0 +1,20 @@
+package dev.smartid.hibernate.internal.sql;
+
+import java.util.regex.Pattern;
+
+/** Blanks as typed and pasted text has them, no-break spaces included. */
+public final class Blanks {
+  private static final Pattern RUN = Pattern.compile("\\p{IsWhite_Space}+");
+
+  private Blanks() {}
+
+  /** Whether a text has nothing else. */
+  public static boolean isBlank(String text) {
+    return text.isEmpty() || RUN.matcher(text).matches();
+  }
+
+  /** Drops the blanks around a text, and makes each run inside it one space. */
+  public static String collapse(String text) {
+    return RUN.matcher(text).replaceAll(" ").strip();
+  }
+}

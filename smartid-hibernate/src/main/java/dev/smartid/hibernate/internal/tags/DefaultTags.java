@@ -1,0 +1,256 @@
+package dev.smartid.hibernate.internal.tags;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.SmartTag;
+import dev.smartid.hibernate.TagFilter;
+import dev.smartid.hibernate.TagLink;
+import dev.smartid.hibernate.Tags;
+import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.once.IdClaims;
+import dev.smartid.hibernate.internal.sql.Blanks;
+import dev.smartid.hibernate.internal.sql.Flushes;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.Pages;
+import dev.smartid.hibernate.internal.sql.Sql;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.criteria.CriteriaBuilder;
+import jakarta.persistence.criteria.CriteriaQuery;
+import jakarta.persistence.criteria.Root;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.query.SelectionQuery;
+import org.jspecify.annotations.Nullable;
+
+/** The tags as one session sees them. */
+public final class DefaultTags implements Tags {
+  private final SmartModel model;
+  private final TagTables tables;
+  private final TagWriter writer;
+  private final SessionImplementor session;
+
+  public DefaultTags(SmartModel model, IdClaims claims, Trash trash, SessionImplementor session) {
+    this.model = model;
+    this.tables = new TagTables(model);
+    this.writer = new TagWriter(model, tables, claims, trash, session);
+    this.session = session;
+  }
+
+  @Override
+  public TagLink add(SmartId entity, String name) {
+    return writer.add(writer.taggable(entity), name, null);
+  }
+
+  @Override
+  public TagLink add(SmartId entity, String name, Map<String, ?> data) {
+    writer.checkData(data);
+    return writer.add(writer.taggable(entity), name, data);
+  }
+
+  @Override
+  public void remove(SmartId entity, String name) {
+    sourceOf(entity)
+        .flatMap(
+            source -> tables.tagId(session, name).map(tag -> source.link(tables.link.name(), tag)))
+        .ifPresent(link -> writer.remove(tables.link.row(link)));
+  }
+
+  @Override
+  public List<TagLink> set(SmartId entity, Collection<String> names) {
+    return set(entity, names, name -> null);
+  }
+
+  @Override
+  public List<TagLink> set(SmartId entity, Map<String, ? extends Map<String, ?>> dataByName) {
+    dataByName.values().forEach(writer::checkData);
+    return set(entity, dataByName.keySet(), dataByName::get);
+  }
+
+  private List<TagLink> set(
+      SmartId entity, Collection<String> names, Function<String, @Nullable Map<String, ?>> data) {
+    RowRef row = writer.taggable(entity);
+    Map<SmartId, String> wanted =
+        new TreeMap<>(); // one order for all, so that racers do not deadlock
+    names.stream()
+        .filter(name -> !Blanks.isBlank(name))
+        .forEach(name -> wanted.putIfAbsent(writer.linkRow(row, name).id(), name));
+    List<TagLink> present = of(entity);
+    wanted.values().forEach(writer::define);
+    List<TagLink> links =
+        wanted.values().stream().map(name -> writer.add(row, name, data.apply(name))).toList();
+    present.stream()
+        .filter(link -> !wanted.containsKey(link.id()))
+        .forEach(link -> writer.remove(tables.link.row(link.id())));
+    return byName(links);
+  }
+
+  @Override
+  public List<TagLink> of(SmartId entity) {
+    return requireNonNull(ofAll(List.of(entity)).get(entity));
+  }
+
+  @Override
+  public List<TagLink> of(SmartId entity, Paging paging) {
+    List<TagLink> links = new ArrayList<>(of(entity));
+    if (paging.newestFirst()) {
+      Collections.reverse(links);
+    }
+    return links.stream().skip(paging.offset()).limit(paging.limit()).toList();
+  }
+
+  @Override
+  public Map<SmartId, List<TagLink>> ofAll(Collection<SmartId> entities) {
+    flushAsAQueryWould();
+    Set<String> sources =
+        entities.stream()
+            .flatMap(id -> sourceOf(id).stream())
+            .map(SmartId::toString)
+            .collect(toSet());
+    Map<SmartId, List<TagLink>> found =
+        Sql.chunks(sources).stream()
+            .flatMap(
+                chunk ->
+                    ofOwnTenant(
+                        "from SmartTagLink e join fetch e.tag where column(e.%s as String) in :sources"
+                            .formatted(End.PARENT.column()),
+                        "",
+                        TagLink.class)
+                        .setParameterList("sources", chunk)
+                        .getResultList()
+                        .stream())
+            .filter(link -> isLive(link) && isLive(link.tag()))
+            .collect(groupingBy(TagLink::entity));
+    Map<SmartId, List<TagLink>> links = new LinkedHashMap<>();
+    entities.forEach(id -> links.put(id, byName(sourceOf(id).map(found::get).orElse(List.of()))));
+    return Collections.unmodifiableMap(links);
+  }
+
+  @Override
+  public List<SmartId> taggedWith(String name) {
+    return taggedWith(name, Pages.ALL);
+  }
+
+  @Override
+  public List<SmartId> taggedWith(String name, Paging paging) {
+    return taggedWith(TagFilter.anyOf(name), paging);
+  }
+
+  @Override
+  public List<SmartId> taggedWith(TagFilter filter, Paging paging) {
+    List<String> targets =
+        filter.names().stream().map(name -> tables.target(session, name)).distinct().toList();
+    if (targets.isEmpty()) {
+      return List.of();
+    }
+    flushAsAQueryWould();
+    Sql select =
+        new Sql("select " + TagTables.SOURCE).in(tables.liveLinksTo(), targets, Sql::value);
+    if (targets.size() > 1) {
+      select.add(
+          " group by "
+              + TagTables.SOURCE
+              + (filter.all() ? " having count(*) = " + targets.size() : ""));
+    }
+    select.add(" order by " + TagTables.SOURCE + (paging.newestFirst() ? " desc" : ""));
+    select.add(
+        " offset ? rows fetch first ? rows only",
+        Sql.value(paging.offset()),
+        Sql.value(paging.limit()));
+    List<SmartId> ids = new ArrayList<>();
+    Jdbc.query(session, select, row -> ids.add(SmartId.parse(row.getString(1))));
+    return Collections.unmodifiableList(ids);
+  }
+
+  @Override
+  public <T> List<T> find(Class<T> type, TagFilter filter, Paging paging) {
+    model.requireType(type);
+    CriteriaBuilder builder = ((EntityManager) session).getCriteriaBuilder();
+    CriteriaQuery<T> query = builder.createQuery(type);
+    Root<T> root = query.from(type);
+    query
+        .where(filter.toPredicate(builder, root))
+        .orderBy(paging.newestFirst() ? builder.desc(root) : builder.asc(root));
+    return Pages.of(session.createSelectionQuery(query), paging);
+  }
+
+  @Override
+  public SmartTag define(String name) {
+    return writer.define(name);
+  }
+
+  @Override
+  public Optional<SmartTag> tag(String name) {
+    return tables
+        .tagId(session, name)
+        .map(id -> tables.tag.row(id).load(session))
+        .filter(this::isLive)
+        .map(SmartTag.class::cast);
+  }
+
+  @Override
+  public List<SmartTag> all() {
+    return all(Pages.ALL);
+  }
+
+  @Override
+  public List<SmartTag> all(Paging paging) {
+    String live = "from SmartTag e where column(e.%s as Long) = 0".formatted(HiddenColumns.MARK);
+    return Pages.of(
+        ofOwnTenant(live, " order by e.id" + (paging.newestFirst() ? " desc" : ""), SmartTag.class),
+        paging);
+  }
+
+  /** Hibernate's filter would show the root tenant everyone's. */
+  private <T> SelectionQuery<T> ofOwnTenant(String select, String order, Class<T> type) {
+    Object tenant = tables.tenantOf(session);
+    SelectionQuery<T> query =
+        session.createSelectionQuery(
+            select + (tenant == null ? "" : " and e.tenant = :tenant") + order, type);
+    return tenant == null ? query : query.setParameter("tenant", tenant);
+  }
+
+  /** Any pending removal may take links along, whatever its table. */
+  private void flushAsAQueryWould() {
+    session.checkOpen();
+    if (Flushes.queryWouldFlush(session)) {
+      session.flush();
+    }
+  }
+
+  private Optional<SmartId> sourceOf(SmartId entity) {
+    return model.rowOf(entity).map(RowRef::id);
+  }
+
+  private boolean isLive(Object entity) {
+    return !InstanceMarks.isTrashed(model, session, entity);
+  }
+
+  private static List<TagLink> byName(List<TagLink> links) {
+    return links.stream()
+        .sorted(
+            Comparator.comparing(
+                link ->
+                    Normalizer.normalize(TagNames.fold(link.tag().name()), Normalizer.Form.NFD)))
+        .toList();
+  }
+}

@@ -1,0 +1,126 @@
+package dev.smartid.hibernate.internal.tags;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.Arrays;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.IntConsumer;
+import org.hibernate.sql.ast.spi.SqlAppender;
+import org.hibernate.type.SqlTypes;
+import org.hibernate.type.descriptor.jdbc.JdbcType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The two sides of a comparison between an entity's key and the key that its tag links keep as
+ * text. Where it can, it converts the link's side, so that the entity's primary key serves the
+ * join.
+ */
+final class KeyMatch {
+  private final SqlFlavor flavor;
+  private final TagTables tables;
+  private final SmartType type;
+
+  KeyMatch(SqlFlavor flavor, TagTables tables, SmartType type) {
+    this.flavor = flavor;
+    this.tables = tables;
+    this.type = type;
+  }
+
+  /** A condition for the links of this type's entities. A type is letters and digits. */
+  String isOfType() {
+    return TagTables.SOURCE + " like '" + type.name() + "@%'";
+  }
+
+  String linkSide() {
+    if (type.keyIsId()) {
+      return TagTables.SOURCE;
+    }
+    String key = tables.column("entityKey");
+    String sqlType = castTarget();
+    // A database may convert before it filters, and other types' keys would fail that.
+    return sqlType == null
+        ? key
+        : "cast(case when %s then %s end as %s)".formatted(isOfType(), key, sqlType);
+  }
+
+  /** Writes the entity's key, by a callback that writes the column at a position. */
+  void writeEntitySide(SqlAppender sql, IntConsumer column) {
+    KeyColumns key = type.key();
+    if (key.size() == 1
+        && (type.keyIsId() || castTarget() != null || javaType(0) == String.class)) {
+      column.accept(0);
+      return;
+    }
+    sql.appendSql("concat(''");
+    String separator = ", ";
+    for (int position : key.storedOrder()) {
+      String text =
+          key.size() == 1
+              ? spelling(position)
+              : "replace(replace(" + spelling(position) + ", '_', '__'), '.', '_-')";
+      sql.appendSql(separator + text.substring(0, text.indexOf('?')));
+      column.accept(position);
+      sql.appendSql(text.substring(text.indexOf('?') + 1));
+      separator = ", '.', ";
+    }
+    sql.appendSql(")");
+  }
+
+  private @Nullable String castTarget() {
+    if (type.key().size() > 1) {
+      return null;
+    }
+    if (List.of(Long.class, Integer.class, Short.class, Byte.class).contains(javaType(0))
+        && jdbcType(0).isInteger()) {
+      return flavor.wholeNumberType();
+    }
+    return javaType(0) == UUID.class && jdbcType(0).getDdlTypeCode() == SqlTypes.UUID
+        ? "uuid"
+        : null;
+  }
+
+  /** SQL that spells a column, which stands for the question mark, as an id does. */
+  @SuppressWarnings("EnumOrdinal") // it is what the column stores
+  private String spelling(int position) {
+    Class<?> javaType = javaType(position);
+    if (javaType == UUID.class) {
+      return "lower("
+          + (jdbcType(position).isBinary() && jdbcType(position).getDdlTypeCode() != SqlTypes.UUID
+              ? flavor.hex("?")
+              : "replace(concat('', ?), '-', '')")
+          + ")";
+    }
+    if (javaType == Boolean.class) {
+      return "case when ? then 'true' else 'false' end";
+    }
+    if (javaType.isEnum() && jdbcType(position).isNumber()) {
+      return Arrays.stream(javaType.getEnumConstants())
+          .map(
+              constant ->
+                  " when %d then '%s'"
+                      .formatted(((Enum<?>) constant).ordinal(), ((Enum<?>) constant).name()))
+          .collect(joining("", "case ?", " end"));
+    }
+    if (javaType == Instant.class || javaType == LocalDateTime.class) {
+      throw new SmartIdException(
+          "A query cannot test the tags of a %s, as its key holds a time. Use Tags.taggedWith and SmartSession.resolve."
+              .formatted(type));
+    }
+    return "concat('', ?)";
+  }
+
+  private Class<?> javaType(int position) {
+    return type.key().columns().get(position).mapping().getJdbcJavaType().getJavaTypeClass();
+  }
+
+  private JdbcType jdbcType(int position) {
+    return type.key().columns().get(position).mapping().getJdbcType();
+  }
+}

@@ -1,0 +1,163 @@
+package dev.smartid.hibernate.internal.tags;
+
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.SmartTag;
+import dev.smartid.hibernate.TagLink;
+import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.once.IdClaims;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.trash.WritePaths;
+import jakarta.persistence.LockModeType;
+import java.util.Map;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** Creates and trashes tags and their links, beside other transactions that do the same. */
+final class TagWriter {
+  private final SmartModel model;
+  private final TagTables tables;
+  private final IdClaims claims;
+  private final Trash trash;
+  private final SessionImplementor session;
+
+  TagWriter(
+      SmartModel model,
+      TagTables tables,
+      IdClaims claims,
+      Trash trash,
+      SessionImplementor session) {
+    this.model = model;
+    this.tables = tables;
+    this.claims = claims;
+    this.trash = trash;
+    this.session = session;
+  }
+
+  SmartTag define(String typed) {
+    String name = TagNames.check(typed);
+    RowRef row = tables.tag.row(tables.tagId(session, name).orElseThrow());
+    return obtain(
+        row,
+        SmartTag.class,
+        LockModeType.PESSIMISTIC_READ,
+        Map.of("name", name),
+        // The links of a deleted tag were only hidden, and must not come back with its name.
+        () ->
+            session
+                .createMutationQuery(
+                    "delete from SmartTagLink l where column(l.%s as String) = :tag"
+                        .formatted(End.TARGET.column()))
+                .setParameter("tag", End.TARGET.columnValue(row.id()))
+                .executeUpdate());
+  }
+
+  /** Returns the row of an entity that can be tagged. */
+  RowRef taggable(SmartId id) {
+    WritePaths.requireTransaction(session, "Tagging " + id);
+    if (!tables.link.declaration().takes(End.PARENT, id.type())) {
+      throw new InvalidSmartIdException(
+          id + " is a tag link, which cannot be tagged. Use its data.");
+    }
+    RowRef row =
+        model.rowOf(id).filter(found -> model.asStored(session, found).equals(found)).orElse(null);
+    Object entity = row == null ? null : row.load(session);
+    if (row == null || entity == null) {
+      throw new UnknownIdException(
+          id, "No entity has the id " + id + ". Persist it before tagging it.");
+    }
+    if (InstanceMarks.isTrashed(model, session, entity)) {
+      throw new TrashedException(row.id());
+    }
+    return row;
+  }
+
+  /**
+   * The row that an entity's link to a name has. It refuses what would fail once the tag is made.
+   */
+  RowRef linkRow(RowRef entity, String name) {
+    return tables.link.row(
+        entity
+            .id()
+            .link(tables.link.name(), tables.tagId(session, TagNames.check(name)).orElseThrow()));
+  }
+
+  void checkData(Map<String, ?> data) {
+    ((TagLink) tables.link.persister().instantiate(null, session)).setData(data);
+  }
+
+  TagLink add(RowRef entity, String name, @Nullable Map<String, ?> data) {
+    RowRef row = linkRow(entity, name);
+    SmartTag tag = define(name);
+    TagLink link =
+        obtain(
+            row,
+            TagLink.class,
+            LockModeType.PESSIMISTIC_WRITE,
+            Map.of("tag", tag, "entityKey", entity.id().key()),
+            () -> {});
+    if (data != null) {
+      link.setData(data);
+    }
+    return link;
+  }
+
+  /** A link that another transaction has trashed meanwhile needs nothing more. */
+  void remove(RowRef row) {
+    WritePaths.requireTransaction(session, "Removing " + row);
+    Object link = row.load(session);
+    if (link != null && !InstanceMarks.isTrashed(model, session, link)) {
+      if (isTrashedOnceLocked(row)) {
+        session.detach(link);
+      } else {
+        session.remove(link);
+      }
+    }
+  }
+
+  private <T> T obtain(
+      RowRef row,
+      Class<T> type,
+      LockModeType lock,
+      Map<String, Object> fields,
+      Runnable beforeReplacing) {
+    Object existing = claims.findOrClaim(row, lock);
+    if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
+      return type.cast(existing);
+    }
+    EntityPersister persister = row.type().persister();
+    T fresh = type.cast(persister.instantiate(row.id(), session));
+    fields.forEach((field, value) -> persister.findAttributeMapping(field).setValue(fresh, value));
+    Object tenant = tables.tenantOf(session);
+    if (tenant != null) {
+      persister.findAttributeMapping("tenant").setValue(fresh, tenant);
+    }
+    if (existing == null) {
+      session.persist(fresh);
+      return fresh;
+    }
+    session.flush();
+    if (!isTrashedOnceLocked(row)) {
+      return trash.restore(type, row.id()); // which only catches up with the racer that did it
+    }
+    beforeReplacing.run();
+    return trash.replace(fresh);
+  }
+
+  private boolean isTrashedOnceLocked(RowRef row) {
+    EntityEntry entry = row.entryIn(session);
+    return (entry == null || entry.isExistsInDatabase())
+        && RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
+            .filter(RowState::isTrashed)
+            .isPresent();
+  }
+}
