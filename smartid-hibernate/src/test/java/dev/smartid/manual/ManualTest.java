@@ -20,7 +20,11 @@ class ManualTest {
   private static final Path README = Path.of("../README.md");
   private static final Path DOCS = Path.of("../docs");
   private static final List<Path> QUOTABLE =
-      List.of(Path.of("src/test/java/dev/smartid/manual"), Path.of("../samples"));
+      List.of(
+          Path.of("src/test/java/dev/smartid/manual"),
+          Path.of("../samples"),
+          Path.of("../smartid-spring-autoconfigure/src/test"),
+          Path.of("../src-it/adoption"));
   private static final Pattern JAVA_BLOCK = Pattern.compile("(?s)```java\\b[^\\n]*\\n(.*?)```");
 
   @Test

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.jr.ob.JSON;
 import dev.smartid.MappingRefusedException;
 import dev.smartid.MissingSchemaException;
 import dev.smartid.SmartId;
@@ -26,10 +27,17 @@ import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.Scratch;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
@@ -132,6 +140,34 @@ class ConfigurationTest {
                           .close()))
           .hasMessageContainingAll("'person'", Person.class.getName(), Payer.class.getName());
     }
+  }
+
+  @Test
+  void theIdeKnowsEverySettingOfTheManual() throws IOException {
+    List<String> known = new ArrayList<>();
+    for (URL file :
+        Collections.list(
+            getClass()
+                .getClassLoader()
+                .getResources("META-INF/spring-configuration-metadata.json"))) {
+      if (file.getPath().contains("smartid-spring-autoconfigure")) {
+        for (Object property : (List<?>) JSON.std.mapFrom(file).get("properties")) {
+          known.add((String) ((Map<?, ?>) property).get("name"));
+        }
+      }
+    }
+    Path docs = Path.of(System.getProperty("smartid.test.docs", "../docs"));
+    String manual =
+        Files.readString(docs.resolve("limits.md"))
+            + Files.readString(docs.resolve("spring.md")).split("## Metrics", -1)[0];
+
+    assertThat(
+            Pattern.compile("(?m)^\\| `(smartid[.\\w-]*\\w)")
+                .matcher(manual)
+                .results()
+                .map(row -> row.group(1)))
+        .hasSizeGreaterThan(10)
+        .isSubsetOf(known);
   }
 
   @Test

@@ -13,9 +13,11 @@ import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.spring.shop.Customer;
@@ -24,10 +26,12 @@ import dev.smartid.spring.shop.Invoice;
 import dev.smartid.spring.shop.Invoices;
 import dev.smartid.spring.shop.Item;
 import dev.smartid.spring.shop.Items;
+import dev.smartid.spring.shop.Receipt;
 import dev.smartid.spring.shop.Shop;
 import dev.smartid.testing.Scratch;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import jakarta.persistence.EntityManagerFactory;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +50,7 @@ import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Slice;
 import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.Specification;
+import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.transaction.IllegalTransactionStateException;
 
 /** Spring Data's repositories and the library's beans, without a web server. */
@@ -306,6 +311,39 @@ class RepositoryTest extends AppTest {
     customers.restore(ann.id);
 
     assertThat(counts()).containsExactly(before.get(0) + 5, before.get(1) + 2, before.get(2) + 1);
+  }
+
+  @Test
+  void aRepeatedCreateIsAnsweredAndCounted() {
+    SmartSession smart = app.bean(SmartSession.class);
+
+    assertThat(smart.persistOnce(Receipt.of("R-1")).created()).isTrue();
+    assertThat(smart.persistOnce(Receipt.of("R-1")).created()).isFalse();
+    assertThat(
+            app.bean(MeterRegistry.class)
+                .get("smartid.replayed")
+                .tag("type", "receipt")
+                .counter()
+                .count())
+        .isEqualTo(1);
+  }
+
+  @Test
+  void anImportNamesTheAuditor() {
+    hooks.auditor = () -> "nightly";
+    SmartId id = SmartId.external("invoice", "erp", "1");
+
+    Importer.of(app.bean(EntityManagerFactory.class), Invoice.class)
+        .run(Stream.of("Rent"), subject -> id, (subject, invoice) -> invoice.subject = subject);
+
+    assertThat(versions(id)).extracting(EntityVersion::actor).containsExactly("nightly");
+  }
+
+  @Test
+  void whatIsNotUsedHasNoBeanOrTable() {
+    assertThat(app.context().getBeanNamesForType(Tags.class)).isEmpty();
+    assertThatThrownBy(() -> app.count("smartid_request"))
+        .isInstanceOf(BadSqlGrammarException.class);
   }
 
   private List<Double> counts() {

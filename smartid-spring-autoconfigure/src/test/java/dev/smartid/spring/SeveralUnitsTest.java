@@ -1,12 +1,16 @@
 package dev.smartid.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityTags;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.domains.Domains;
 import dev.smartid.spring.domains.billing.Bill;
@@ -34,7 +38,12 @@ class SeveralUnitsTest extends AppTest {
   @Override
   App start(Scratch empty) {
     billing = database.createScratch();
-    return new App(empty, Domains.class, App.NO_WEB, "billing.url=" + billing.url());
+    return new App(
+        empty,
+        Domains.class,
+        App.NO_WEB,
+        "billing.url=" + billing.url(),
+        "smartid.tags.enabled=true");
   }
 
   @Override
@@ -67,7 +76,8 @@ class SeveralUnitsTest extends AppTest {
     assertThat(
             billingSql.queryForList(
                 "select distinct entity_type from smartid_history", String.class))
-        .containsExactly("bill");
+        .contains("bill")
+        .doesNotContain("person");
     assertThat(app.count("smartid_history where entity_type = 'bill'")).isZero();
     assertThat(versions(billId).get(0).at()).isEqualTo(Domains.BILLING_TIME);
     assertThat(versions(person).get(0).at()).isAfter(Domains.BILLING_TIME);
@@ -88,8 +98,7 @@ class SeveralUnitsTest extends AppTest {
 
   @Test
   void theTrashWorksInEitherUnit() {
-    new TransactionTemplate(
-            app.context().getBean("billingTransactions", PlatformTransactionManager.class))
+    billingTransactions()
         .executeWithoutResult(
             status -> {
               smart.reason("Paid twice");
@@ -106,5 +115,52 @@ class SeveralUnitsTest extends AppTest {
     assertThat(bills.restore(bill.id).id).isEqualTo(bill.id);
     assertThat(smart.trash().contains(billId)).isFalse();
     assertThat(smart.trash().contains(person)).isTrue();
+  }
+
+  @Test
+  void mixedIdsResolveInTheOrderGiven() {
+    bills.deleteById(bill.id);
+    List<SmartId> ids = List.of(billId, SmartId.of("nobody", 1), person, SmartId.of("bill", -1));
+
+    assertThat(smart.resolve(ids).keySet()).containsExactlyElementsOf(ids);
+    assertThat(smart.resolve(ids).values())
+        .extracting(Resolved::status)
+        .containsExactly(
+            Resolved.Status.TRASHED,
+            Resolved.Status.UNKNOWN,
+            Resolved.Status.LIVE,
+            Resolved.Status.UNKNOWN);
+  }
+
+  @Test
+  void tagsLiveWithTheirEntities() {
+    Tags tags = app.bean(Tags.class);
+    SmartId link = tags.add(billId, "Urgent").id();
+    tags.add(person, "Urgent");
+
+    assertThat(smart.find(link)).isPresent();
+    assertThat(tags.ofAll(List.of(person, billId)).values())
+        .hasSize(2)
+        .allMatch(links -> links.size() == 1);
+    billingTransactions()
+        .executeWithoutResult(
+            status -> assertThat(tags.taggedWith("urgent")).containsExactly(billId));
+    assertThatThrownBy(() -> tags.taggedWith("urgent"))
+        .hasMessageContainingAll("peopleUnit", "billingUnit");
+  }
+
+  @Test
+  void anEntitysTagsCanBeSetAfterTheTransactionThatFoundThem() {
+    SmartId id = billId.child(EntityTags.TYPE);
+
+    smart.find(EntityTags.class, id).orElseThrow().set(List.of("a"));
+    assertThat(app.bean(Tags.class).of(billId)).hasSize(1);
+    ((EntityTags) smart.resolve(List.of(id)).get(id).entity()).set(List.of("b", "c"));
+    assertThat(app.bean(Tags.class).of(billId)).hasSize(2);
+  }
+
+  private TransactionTemplate billingTransactions() {
+    return new TransactionTemplate(
+        app.context().getBean("billingTransactions", PlatformTransactionManager.class));
   }
 }

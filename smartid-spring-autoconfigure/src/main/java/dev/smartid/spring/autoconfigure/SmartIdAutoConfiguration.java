@@ -4,6 +4,7 @@ import dev.smartid.hibernate.ActorSource;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.spring.internal.metrics.Meters;
 import dev.smartid.spring.internal.units.BoundCalls;
@@ -14,6 +15,7 @@ import dev.smartid.spring.internal.units.UnitSettings;
 import dev.smartid.spring.internal.units.Units;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.stream.Stream;
 import org.hibernate.SessionFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -23,8 +25,12 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Condition;
+import org.springframework.context.annotation.ConditionContext;
+import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 
 /**
@@ -83,6 +89,13 @@ public final class SmartIdAutoConfiguration {
 
   @Bean
   @ConditionalOnMissingBean
+  @Conditional(TagsEnabled.class)
+  Tags smartTags(Units units) {
+    return BoundCalls.session(units).tags();
+  }
+
+  @Bean
+  @ConditionalOnMissingBean
   SmartMaintenance smartMaintenance(Units units) {
     return LateMaintenance.of(units);
   }
@@ -93,6 +106,14 @@ public final class SmartIdAutoConfiguration {
     @Bean
     Meters smartMeters(ObjectProvider<MeterRegistry> registries, Units units) {
       return new Meters(registries, units);
+    }
+  }
+
+  static final class TagsEnabled implements Condition {
+    @Override
+    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
+      return Stream.of("smartid.tags.enabled", "spring.jpa.properties.smartid.tags.enabled")
+          .anyMatch(name -> context.getEnvironment().getProperty(name, Boolean.class, false));
     }
   }
 }

@@ -1,32 +1,10 @@
 package dev.smartid.spring.shop;
 
+import dev.smartid.spring.SignIn;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
-import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
-import org.springframework.context.annotation.Bean;
-import org.springframework.security.config.Customizer;
-import org.springframework.security.config.annotation.web.builders.HttpSecurity;
-import org.springframework.security.core.userdetails.User;
-import org.springframework.security.core.userdetails.UserDetailsService;
-import org.springframework.security.crypto.password.NoOpPasswordEncoder;
-import org.springframework.security.crypto.password.PasswordEncoder;
-import org.springframework.security.web.SecurityFilterChain;
+import org.springframework.context.annotation.Import;
 
-/** An ordinary web application, where anybody can sign in with the password "secret". */
+/** An ordinary web application. */
 @SpringBootApplication
-public class Shop {
-  @Bean
-  @ConditionalOnWebApplication
-  SecurityFilterChain security(HttpSecurity http) throws Exception {
-    return http.csrf(csrf -> csrf.disable()).httpBasic(Customizer.withDefaults()).build();
-  }
-
-  @Bean
-  UserDetailsService users() {
-    return name -> User.withUsername(name).password("secret").roles("USER").build();
-  }
-
-  @Bean
-  PasswordEncoder passwords() {
-    return NoOpPasswordEncoder.getInstance();
-  }
-}
+@Import(SignIn.class)
+public class Shop {}

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.MappingRefusedException;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -31,6 +32,9 @@ public final class SmartIntegrator implements Integrator {
   public void integrate(
       Metadata metadata, BootstrapContext context, SessionFactoryImplementor factory) {
     if (metadata.getFilterDefinition(Visibility.FILTER) == null) {
+      if (metadata.collectTableMappings().stream().anyMatch(SmartModel::isOwn)) {
+        SmartRuntime.prepare(factory, metadata); // for the schema check
+      }
       return;
     }
     if (!(factory.getServiceRegistry().getService(PersisterClassResolver.class)

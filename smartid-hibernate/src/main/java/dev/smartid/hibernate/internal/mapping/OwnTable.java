@@ -17,12 +17,12 @@ import org.jspecify.annotations.Nullable;
  * Adds a table of the library's to Hibernate's schema, so that its tools create, update, validate
  * and truncate it. No entity maps it, and no naming strategy renames it.
  */
-final class OwnTable {
+public final class OwnTable {
   private final MetadataBuildingContext context;
   private final SqlFlavor flavor;
   private final Table table;
 
-  OwnTable(MetadataBuildingContext context, SqlFlavor flavor, String name) {
+  public OwnTable(MetadataBuildingContext context, SqlFlavor flavor, String name) {
     this.context = context;
     this.flavor = flavor;
     Namespace namespace = context.getMetadataCollector().getDatabase().getDefaultNamespace();
@@ -33,14 +33,14 @@ final class OwnTable {
   }
 
   /** Adds a column that compares as ids do. */
-  Column ascii(String name, int length) {
+  public Column ascii(String name, int length) {
     Column column = column(name, String.class, null);
     column.setLength(length);
     column.setCollation(flavor.idCollation());
     return column;
   }
 
-  Column column(String name, Class<?> javaType, @Nullable String sqlType) {
+  public Column column(String name, Class<?> javaType, @Nullable String sqlType) {
     BasicValue value = new BasicValue(context, table);
     value.setImplicitJavaTypeAccess(types -> javaType);
     Column column = new Column(name);
@@ -51,19 +51,19 @@ final class OwnTable {
     return column;
   }
 
-  static Column required(Column column) {
+  public static Column required(Column column) {
     column.setNullable(false);
     return column;
   }
 
-  void primaryKey(Column... columns) {
+  public void primaryKey(Column... columns) {
     PrimaryKey key = new PrimaryKey(table);
     Arrays.stream(columns).forEach(key::addColumn);
     key.reorderColumns(List.of(columns)); // or Hibernate sorts them by size
     table.setPrimaryKey(key);
   }
 
-  void index(String suffix, Column... columns) {
+  public void index(String suffix, Column... columns) {
     Index index = table.getOrCreateIndex(table.getName() + "_" + suffix);
     Arrays.stream(columns).forEach(index::addColumn);
   }

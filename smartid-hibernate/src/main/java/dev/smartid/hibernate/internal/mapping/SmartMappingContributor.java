@@ -58,7 +58,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     faults.collect(settings::flavor);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
-    faults.collect(settings::listeners);
+    faults.collect(settings::callbacks);
     if (!roots.isEmpty() && services.requireService(TransactionCoordinatorBuilder.class).isJta()) {
       faults.add(
           "The persistence unit",

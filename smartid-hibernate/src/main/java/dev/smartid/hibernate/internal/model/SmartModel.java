@@ -128,9 +128,14 @@ public final class SmartModel {
   /** The library's tables, but for those of its own smart entities. */
   public List<String> ownTables() {
     return mappedTables.keySet().stream()
-        .filter(name -> mappedTable(name).getName().startsWith("smartid_") && !hasMark(name))
+        .filter(name -> isOwn(mappedTable(name)) && !hasMark(name))
         .sorted()
         .toList();
+  }
+
+  /** Whether a table is the library's, or its Spring module's. */
+  public static boolean isOwn(Table table) {
+    return table.getName().startsWith("smartid_");
   }
 
   /** Whether the mapping gives a table the mark. */

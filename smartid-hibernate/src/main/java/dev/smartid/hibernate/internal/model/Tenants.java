@@ -4,8 +4,12 @@ import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
+import org.hibernate.SessionFactory;
+import org.hibernate.StatelessSession;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
@@ -36,6 +40,29 @@ public final class Tenants {
    */
   public static @Nullable String scope(SharedSessionContractImplementor session, SmartType type) {
     return type.tenant() == null ? SHARED : Objects.toString(of(session), null);
+  }
+
+  /**
+   * Opens a session for work on a whole database: that of a tenant, or with null the current one.
+   */
+  public static StatelessSession openFor(
+      SessionFactoryImplementor factory, @Nullable Object tenant) {
+    Object as = tenant;
+    if (as == null
+        && factory.getDefinedFilterNames().contains(TenantIdBinder.FILTER_NAME)
+        && !factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
+      // Hibernate opens no session without a tenant, although nothing here asks for it.
+      as =
+          factory.getTenantIdentifierJavaType().getJavaTypeClass().equals(UUID.class)
+              ? new UUID(0, 0)
+              : factory.getTenantIdentifierJavaType().fromString("0");
+    }
+    return as == null
+        ? factory.openStatelessSession()
+        : ((SessionFactory) factory)
+            .withStatelessOptions()
+            .tenantIdentifier(as)
+            .openStatelessSession();
   }
 
   static @Nullable SqlColumn columnOf(EntityPersister root) {

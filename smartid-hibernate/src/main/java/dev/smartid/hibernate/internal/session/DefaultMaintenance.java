@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.schema.MissingDdl;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
@@ -26,10 +27,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
 import org.hibernate.Transaction;
 import org.hibernate.binder.internal.TenantIdBinder;
@@ -188,7 +187,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
   }
 
   private <T> T inTransaction(Function<SharedSessionContractImplementor, T> work) {
-    try (StatelessSession session = open()) {
+    try (StatelessSession session = Tenants.openFor(factory, tenant)) {
       SharedSessionContractImplementor implementor = (SharedSessionContractImplementor) session;
       implementor.getLoadQueryInfluencers().disableFilter(TenantIdBinder.FILTER_NAME);
       Transaction transaction = session.beginTransaction();
@@ -202,24 +201,5 @@ public final class DefaultMaintenance implements SmartMaintenance {
         }
       }
     }
-  }
-
-  private StatelessSession open() {
-    Object as = tenant;
-    if (as == null
-        && factory.getDefinedFilterNames().contains(TenantIdBinder.FILTER_NAME)
-        && !factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
-      // Hibernate opens no session without a tenant, although nothing here asks for it.
-      as =
-          factory.getTenantIdentifierJavaType().getJavaTypeClass().equals(UUID.class)
-              ? new UUID(0, 0)
-              : factory.getTenantIdentifierJavaType().fromString("0");
-    }
-    return as == null
-        ? factory.openStatelessSession()
-        : ((SessionFactory) factory)
-            .withStatelessOptions()
-            .tenantIdentifier(as)
-            .openStatelessSession();
   }
 }

@@ -4,18 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.MissingSchemaException;
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartUnit;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.trash.Visibility;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.schema.MissingDdl;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.hibernate.StatelessSession;
+import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Describes a persistence unit, which need not have smart entities. */
 public final class DefaultSmartUnit implements SmartUnit {
@@ -30,11 +34,9 @@ public final class DefaultSmartUnit implements SmartUnit {
   @Override
   public Map<String, Class<?>> types() {
     Map<String, Class<?>> types = new TreeMap<>();
-    if (factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
-      SmartRuntime.of(factory)
-          .model()
-          .types()
-          .forEach(type -> types.put(type.name(), type.persister().getMappedClass()));
+    SmartModel model = SmartRuntime.modelOf(factory);
+    if (model != null) {
+      model.types().forEach(type -> types.put(type.name(), type.persister().getMappedClass()));
     }
     return Collections.unmodifiableMap(types);
   }
@@ -49,10 +51,19 @@ public final class DefaultSmartUnit implements SmartUnit {
 
   @Override
   public void checkSchema() {
-    if (types().isEmpty()) {
+    SmartModel model = SmartRuntime.modelOf(factory);
+    if (model == null) {
       return;
     }
-    List<String> missing = SmartMaintenance.of(factory).missingDdl();
+    List<String> missing;
+    try (StatelessSession session = Tenants.openFor(factory, null)) {
+      Transaction transaction = session.beginTransaction();
+      try {
+        missing = MissingDdl.of(model, (SharedSessionContractImplementor) session);
+      } finally {
+        transaction.rollback();
+      }
+    }
     if (missing.stream()
         .anyMatch(sql -> sql.startsWith("create table ") || sql.contains(" add column "))) {
       throw new MissingSchemaException(missing);

@@ -48,7 +48,7 @@ public final class Settings {
   }
 
   /** Throws {@link SmartIdException} if the setting holds anything else. */
-  public Callbacks listeners() {
+  public Callbacks callbacks() {
     List<ActorSource> actors = instances("smartid.actor", ActorSource.class);
     if (actors.size() > 1) {
       throw new SmartIdException(

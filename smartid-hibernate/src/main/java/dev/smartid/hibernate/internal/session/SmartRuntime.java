@@ -45,7 +45,7 @@ public final class SmartRuntime implements Service {
     model = built;
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
-    versions = new Versions(model, settings.clock(), settings.upgrades(), settings.listeners());
+    versions = new Versions(model, settings.clock(), settings.upgrades(), settings.callbacks());
     newRows = new TransactionLocal<>(session -> new NewRows(built));
     trashing = new Trashing(model, versions, newRows);
     guards = new WriteGuards(trashing);
@@ -63,6 +63,20 @@ public final class SmartRuntime implements Service {
           "This persistence unit has no entity with @SmartEntity. Annotate one, and make sure that the unit lists it.");
     }
     return of(factory);
+  }
+
+  /**
+   * The model of a factory, without types if it has no smart entity. Null if it has no table of the
+   * library's either.
+   */
+  static @Nullable SmartModel modelOf(SessionFactoryImplementor factory) {
+    if (factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
+      return of(factory).model();
+    }
+    Metadata metadata = factory.getServiceRegistry().requireService(Mapping.class).metadata;
+    return metadata == null
+        ? null
+        : new SmartModel(factory, metadata, new Settings(factory.getServiceRegistry()).flavor());
   }
 
   /** Keeps the mapping of a factory that is starting, for when its runtime is built. */

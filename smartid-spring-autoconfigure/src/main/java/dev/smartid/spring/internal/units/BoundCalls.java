@@ -2,15 +2,19 @@ package dev.smartid.spring.internal.units;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.TagLink;
+import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.VersionQuery;
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -34,7 +38,7 @@ public final class BoundCalls implements InvocationHandler {
   /** A read-only transaction keeps these from flushing what an open view has changed. */
   private static final Pattern READS =
       Pattern.compile(
-          "find.*|resolve|idOf|child|links(From|To)|versions|at|asOf|diff|contains|list|of|tagged.*");
+          "find.*|resolve|idOf|child|links(From|To)|versions|at|asOf|diff|contains|list|of(All)?|tag|tagged.*|all");
 
   private final Units units;
   private final Class<?> type;
@@ -73,7 +77,7 @@ public final class BoundCalls implements InvocationHandler {
         yield null;
       }
       case "include" -> include(units.smart(), method, (Supplier<?>) requireNonNull(arguments[0]));
-      default -> route(method, arguments);
+      default -> HandedOut.rebound(route(method, arguments), units);
     };
   }
 
@@ -86,7 +90,26 @@ public final class BoundCalls implements InvocationHandler {
         return search(method, query, paging);
       }
     }
-    return call(units.choose(arguments), method, arguments);
+    boolean namesNoEntity =
+        Arrays.stream(arguments)
+            .noneMatch(given -> given instanceof SmartId || given instanceof Class);
+    return call(
+        type == Tags.class && namesNoEntity ? unitOfTags(method) : units.choose(arguments),
+        method,
+        arguments);
+  }
+
+  /** Each unit has tags of its own, and a guess would give a part of the answer for the whole. */
+  private BoundUnit unitOfTags(Method method) {
+    List<BoundUnit> tagged =
+        Units.narrow(units.smart(), unit -> unit.types().containsValue(TagLink.class));
+    List<BoundUnit> meant = Units.narrow(tagged, BoundUnit::isInTransaction);
+    if (meant.size() > 1) {
+      throw new IllegalTransactionStateException(
+          "%s(..) could mean any of the persistence units %s. Call it inside a transaction of one of them."
+              .formatted(method.getName(), meant));
+    }
+    return meant.get(0);
   }
 
   /** Asks each unit for its own ids. */

@@ -10,6 +10,7 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
+import dev.smartid.spring.IdempotencyKeyException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,6 +28,10 @@ record Problem(HttpStatus status, String detail, Map<String, Object> members) {
   static @Nullable Problem of(SmartIdException exception) {
     if (exception instanceof InvalidSmartIdException) {
       return new Problem(HttpStatus.BAD_REQUEST, String.valueOf(exception.getMessage()), Map.of());
+    }
+    if (exception instanceof IdempotencyKeyException e) {
+      return new Problem(
+          HttpStatus.valueOf(e.status().value()), String.valueOf(e.getMessage()), Map.of());
     }
     if (exception instanceof UnknownIdException e) {
       return about(e.id(), HttpStatus.NOT_FOUND, "%s does not exist.");

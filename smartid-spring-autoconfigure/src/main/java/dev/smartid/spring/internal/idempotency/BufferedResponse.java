@@ -1,0 +1,197 @@
+package dev.smartid.spring.internal.idempotency;
+
+import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
+import jakarta.servlet.http.HttpServletResponse;
+import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.PrintWriter;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpHeaders;
+
+/** A response of which nothing leaves. Status and headers go to the real one, which stays open. */
+final class BufferedResponse extends HttpServletResponseWrapper {
+  /** Cookies belong to one exchange, and the others to its connection. */
+  private static final Set<String> NOT_STORED =
+      Set.of("set-cookie", "content-length", "transfer-encoding", "connection", "date");
+
+  private final Map<String, List<String>> headersBefore;
+  private final Runnable beforeSuccess;
+  private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+  private @Nullable PrintWriter writer;
+  private boolean answered;
+  private boolean error;
+  private @Nullable String errorMessage;
+
+  /** Takes what to do before the body of a response below 400 is written. */
+  BufferedResponse(HttpServletResponse response, Runnable beforeSuccess) {
+    super(response);
+    this.headersBefore = headers();
+    this.beforeSuccess = beforeSuccess;
+  }
+
+  /** The answer, with the headers that the handler set. Filters set theirs again on a replay. */
+  Answer finish() {
+    answered = true;
+    flushBuffer();
+    Map<String, List<String>> headers = headers();
+    headers
+        .entrySet()
+        .removeIf(
+            header ->
+                NOT_STORED.contains(header.getKey().toLowerCase(Locale.ROOT))
+                    || header.getValue().equals(headersBefore.get(header.getKey())));
+    return new Answer(getStatus(), headers, body.toByteArray());
+  }
+
+  /** Whether the handler has left the body to the container's error page. */
+  boolean isError() {
+    return error;
+  }
+
+  void send(Answer answer) throws IOException {
+    if (error) {
+      super.sendError(answer.status(), errorMessage);
+    } else {
+      answer.sendBody(real());
+    }
+  }
+
+  /**
+   * Takes back an answer that has turned out untrue, such as the Location of what was not created.
+   */
+  void withdraw() {
+    if (answered) {
+      super.reset();
+      Answer.setHeaders(headersBefore, real());
+    }
+  }
+
+  private HttpServletResponse real() {
+    return (HttpServletResponse) getResponse();
+  }
+
+  private Map<String, List<String>> headers() {
+    Map<String, List<String>> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    getHeaderNames().forEach(name -> headers.put(name, List.copyOf(getHeaders(name))));
+    if (getContentType() != null) {
+      headers.put(HttpHeaders.CONTENT_TYPE, List.of(getContentType()));
+    }
+    return headers;
+  }
+
+  @Override
+  public ServletOutputStream getOutputStream() {
+    if (!answered) {
+      answered = true;
+      if (getStatus() < 400) {
+        beforeSuccess.run();
+      }
+    }
+    return new Output(body);
+  }
+
+  @Override
+  public PrintWriter getWriter() throws IOException {
+    if (writer == null) {
+      String encoding = getCharacterEncoding();
+      setCharacterEncoding(
+          encoding); // which names it in the content type, as a container's writer does
+      writer = new PrintWriter(new OutputStreamWriter(getOutputStream(), encoding));
+    }
+    return writer;
+  }
+
+  @Override
+  public void flushBuffer() {
+    if (writer != null) {
+      writer.flush();
+    }
+  }
+
+  @Override
+  public void resetBuffer() {
+    flushBuffer();
+    body.reset();
+  }
+
+  @Override
+  public void reset() {
+    super.reset();
+    resetBuffer();
+    writer = null;
+  }
+
+  @Override
+  public void sendError(int status) {
+    sendError(status, null);
+  }
+
+  /** Spring MVC calls this for any {@code @ResponseStatus} with a reason, even for a 201. */
+  @Override
+  public void sendError(int status, @Nullable String message) {
+    resetBuffer();
+    setStatus(status);
+    error = status >= 400;
+    errorMessage = message;
+  }
+
+  @Override
+  public void sendRedirect(String location) {
+    sendRedirect(location, SC_FOUND, true);
+  }
+
+  @Override
+  public void sendRedirect(String location, int status) {
+    sendRedirect(location, status, true);
+  }
+
+  @Override
+  public void sendRedirect(String location, boolean clearBuffer) {
+    sendRedirect(location, SC_FOUND, clearBuffer);
+  }
+
+  @Override
+  public void sendRedirect(String location, int status, boolean clearBuffer) {
+    if (clearBuffer) {
+      resetBuffer();
+    }
+    setStatus(status);
+    setHeader(HttpHeaders.LOCATION, location);
+  }
+
+  private static final class Output extends ServletOutputStream {
+    private final ByteArrayOutputStream bytes;
+
+    Output(ByteArrayOutputStream bytes) {
+      this.bytes = bytes;
+    }
+
+    @Override
+    public void write(int oneByte) {
+      bytes.write(oneByte);
+    }
+
+    @Override
+    public void write(byte[] from, int offset, int length) {
+      bytes.write(from, offset, length);
+    }
+
+    @Override
+    public boolean isReady() {
+      return true;
+    }
+
+    @Override
+    public void setWriteListener(WriteListener listener) {
+      throw BufferedRequest.notAsync();
+    }
+  }
+}

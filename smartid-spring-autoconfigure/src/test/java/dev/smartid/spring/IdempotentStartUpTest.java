@@ -1,0 +1,143 @@
+package dev.smartid.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.MappingRefusedException;
+import dev.smartid.MissingSchemaException;
+import dev.smartid.spring.dice.Dice;
+import dev.smartid.spring.domains.Domains;
+import dev.smartid.spring.domains.billing.Bill;
+import dev.smartid.spring.domains.billing.Bills;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.Scratch;
+import java.util.List;
+import java.util.concurrent.Callable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.http.ResponseEntity;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.mvc.method.annotation.StreamingResponseBody;
+
+/** Which handlers are refused, and which unit gets the table. */
+class IdempotentStartUpTest {
+  @RestController
+  static class Faulty {
+    @PostMapping("/a")
+    @Idempotent(unit = "peopleUnit")
+    public Callable<String> later() {
+      return () -> "";
+    }
+
+    @PostMapping("/b")
+    @Idempotent(unit = "peopleUnit")
+    public ResponseEntity<StreamingResponseBody> streams() {
+      return ResponseEntity.ok(out -> out.write(0));
+    }
+
+    @PostMapping("/c")
+    @Idempotent(unit = "peopleUnit")
+    @Transactional(propagation = Propagation.REQUIRES_NEW)
+    public void apart() {}
+
+    @PostMapping("/d")
+    @Idempotent(unit = "peopleUnit")
+    @Transactional("billingTransactions")
+    public void elsewhere() {}
+
+    @PostMapping("/e")
+    @Idempotent
+    public void anywhere() {}
+
+    @Idempotent(unit = "peopleUnit")
+    public void unmapped() {}
+  }
+
+  @RestController
+  static class Billing {
+    private final Bills bills;
+
+    Billing(Bills bills) {
+      this.bills = bills;
+    }
+
+    @PostMapping("/bills")
+    @Idempotent(unit = "billingUnit")
+    Long create() {
+      return bills.save(new Bill()).id;
+    }
+  }
+
+  @Test
+  void everyHandlerThatCannotBeMadeSafeIsNamed() {
+    try (Scratch people = Database.H2.createScratch();
+        Scratch billing = Database.H2.createScratch()) {
+      MappingRefusedException refusal =
+          DatabaseTest.causeOf(
+              MappingRefusedException.class, () -> start(people, billing, Faulty.class).close());
+
+      assertThat(refusal.faults()).hasSize(6);
+      assertThat(refusal)
+          .hasMessageContainingAll(
+              "later: cannot be asynchronous",
+              "streams: cannot be asynchronous",
+              "apart: has a propagation",
+              "elsewhere: has @Transactional for another",
+              "anywhere: must name the unit",
+              "unmapped: is no Spring MVC handler");
+    }
+  }
+
+  @Test
+  void onlyTheHandlersUnitHasTheTable() {
+    try (Scratch people = Database.H2.createScratch();
+        Scratch billing = Database.H2.createScratch();
+        App app = start(people, billing, Billing.class)) {
+      Client client = app.client().with("Idempotency-Key", "one");
+
+      assertThat(List.of(client.post("/bills", "").body(), client.post("/bills", "").body()))
+          .containsOnly("1");
+      assertThat(app.count("information_schema.tables where table_name = 'SMARTID_REQUEST'"))
+          .isZero();
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.smartid.testing.Database#available")
+  void theTableIsCheckedAndNeedsNoSmartEntity(Database database) {
+    try (Scratch scratch = database.createScratch()) {
+      String validate = "spring.jpa.hibernate.ddl-auto=validate";
+      List<String> statements =
+          DatabaseTest.causeOf(
+                  MissingSchemaException.class,
+                  () -> new App(scratch, Dice.class, validate, App.QUIET).close())
+              .statements();
+      assertThat(statements).hasSize(2).allMatch(sql -> sql.contains("smartid_request"));
+      statements.forEach(
+          new JdbcTemplate(
+                  new DriverManagerDataSource(scratch.url(), scratch.user(), scratch.password()))
+              ::execute);
+
+      try (App app = new App(scratch, Dice.class, validate)) {
+        Client client = app.client().with("Idempotency-Key", "one");
+        assertThat(client.post("/roll", "").body())
+            .hasSize(36)
+            .isEqualTo(client.post("/roll", "").body());
+      }
+    }
+  }
+
+  private static App start(Scratch people, Scratch billing, Class<?> controller) {
+    return new App(
+        people,
+        List.of(Domains.class, SignIn.class, controller),
+        App.QUIET,
+        "billing.url=" + billing.url());
+  }
+}
