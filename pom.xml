@@ -236,6 +236,14 @@
       </build>
     </profile>
 
+    <!-- Runs the applications in src-it on this build's jars. -->
+    <profile>
+      <id>it</id>
+      <modules>
+        <module>src-it</module>
+      </modules>
+    </profile>
+
     <!-- Format, lint, Error Prone and NullAway. -Dquick turns them off. The tools reach into
          javac, so they also stay off on a JDK newer than they know. -->
     <profile>

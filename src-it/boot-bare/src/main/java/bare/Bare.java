@@ -1,0 +1,6 @@
+package bare;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+public class Bare {}

@@ -1,0 +1,6 @@
+package slices;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+public class Slices {}

@@ -1,0 +1,23 @@
+package slices;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.History;
+import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.annotation.Autowired;
+import org.springframework.boot.test.autoconfigure.orm.jpa.DataJpaTest;
+
+@DataJpaTest
+class DataTest {
+  @Test
+  void theSliceHasTheBeansAndTheFragment(@Autowired Notes notes, @Autowired History history) {
+    SmartId id = notes.saveAndFlush(new Note()).id;
+    notes.deleteById(id);
+    assertThat(notes.isTrashed(id)).isTrue();
+
+    notes.restore(id);
+    assertThat(notes.existsById(id)).isTrue();
+    assertThat(history.versions(id)).as("one for the test's one transaction").hasSize(1);
+  }
+}
