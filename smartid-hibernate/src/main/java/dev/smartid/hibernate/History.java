@@ -34,7 +34,8 @@ public interface History {
    * needs the entity manager to be open. An association to a class without {@code @SmartEntity}
    * leads to the managed entity as it is now.
    *
-   * @return empty if there is no such version, or the entity is not of the given class
+   * @return empty if there is no such version, as after a prune, or the entity is not of the given
+   *     class
    */
   <T> Optional<T> at(Class<T> type, SmartId id, long number);
 
@@ -43,8 +44,8 @@ public interface History {
    * than the given one.
    *
    * @return empty if the entity did not exist at that time, or was in the trash
-   * @throws HistoryUnavailableException if the row is older than its history, and the history does
-   *     not reach back to that time
+   * @throws HistoryUnavailableException if the version of that time has been pruned, or the row is
+   *     older than its history
    */
   <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time);
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind what happened
  * @param id the entity
- * @param number the version that it made
+ * @param number the version that it made; for maintenance, which makes none, the last one, or 0
  * @param change the transaction, as {@link EntityVersion#change()} has it
  * @param actor who did it, if known
  */
@@ -21,6 +21,12 @@ public record SmartEvent(
     /** It was in the trash, and has been restored or replaced. */
     RESTORED,
     /** {@link History#revert} has changed it. */
-    REVERTED
+    REVERTED,
+    /** {@link SmartMaintenance#purge} has deleted it from the trash. */
+    PURGED,
+    /** {@link SmartMaintenance#erase} has deleted it. */
+    ERASED,
+    /** {@link SmartMaintenance#redact} has cleared fields of it. */
+    REDACTED
   }
 }

@@ -1,8 +1,8 @@
 package dev.smartid.hibernate;
 
 /**
- * Hears of entities that a transaction has trashed, restored or reverted, once it has committed.
- * Register one, or a list, under the setting {@code smartid.listeners}.
+ * Hears of entities that a transaction has trashed, restored, reverted, purged, erased or redacted,
+ * once it has committed. Register one, or a list, under the setting {@code smartid.listeners}.
  *
  * <p>It gets one event for each entity, cascades and bulk deletes included, on the committing
  * thread. What it throws is logged, and neither fails the commit nor stops other events. Events are

@@ -1,13 +1,22 @@
 package dev.smartid.hibernate;
 
+import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
+import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.session.DefaultMaintenance;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
- * Work on a whole database. Each call opens its own sessions, uses short transactions, and may run
- * beside live traffic. It covers every tenant of a {@code @TenantId} column.
+ * Work on whole databases, and the only part of the library that removes data.
+ *
+ * <p>Each call opens its own sessions and uses short transactions, so it does not see what the
+ * caller has yet to commit. It may run beside live traffic and on several nodes at once. Wherever
+ * it stops, by a failure, an interrupt or a kill, the data is whole, and a second call does the
+ * rest. It covers every tenant of a {@code @TenantId} column.
+ *
+ * <p>An instance is immutable and thread-safe. The methods that configure it return another.
  */
 public interface SmartMaintenance {
   /**
@@ -16,16 +25,99 @@ public interface SmartMaintenance {
    * @throws SmartIdException if it has no {@code @SmartEntity}
    */
   static SmartMaintenance of(EntityManagerFactory factory) {
-    return new DefaultMaintenance(factory, null);
+    return new DefaultMaintenance(factory);
   }
 
-  /** Returns the maintenance of one tenant's schema or database, where each tenant has its own. */
-  SmartMaintenance forTenant(Object tenant);
+  /**
+   * Covers another persistence unit as well. Its rows and versions then count as references, even
+   * if it has no {@code @SmartEntity}, and every operation but {@link #missingDdl} works on its
+   * types too.
+   */
+  SmartMaintenance withUnit(EntityManagerFactory factory);
 
   /**
-   * Records, as it is now, each row that has no version or differs from its last one. It commits
-   * batch by batch, so after a failure a second call does the rest.
+   * Works on one tenant's schema or database, where each tenant has its own. With a
+   * {@code @TenantId} column, it keeps erasing, redacting and their records to that tenant's
+   * entities and the shared ones.
    */
+  SmartMaintenance forTenant(Object tenant);
+
+  /** Makes each operation report what it would do, and commit nothing. */
+  SmartMaintenance dryRun();
+
+  /**
+   * Tells a callback how far each operation has come. It runs on the calling thread, between
+   * transactions, and what it throws stops the operation.
+   */
+  SmartMaintenance onProgress(Consumer<Progress> callback);
+
+  /**
+   * Names who erases or redacts, in 255 characters at most. By default the {@link ActorSource} is
+   * asked.
+   */
+  SmartMaintenance withActor(String name);
+
+  /**
+   * Says why, in 2,000 characters at most. The text stays on record, so it should have no personal
+   * data.
+   */
+  SmartMaintenance withReason(String text);
+
+  /**
+   * Removes the versions that the rule of their type does not keep. An entity's last version always
+   * stays, and numbering goes on.
+   */
+  PruneReport prune();
+
+  /**
+   * Deletes the entities that have been in the trash for longer than the rule of their type says,
+   * with their history and with what the same delete took. One that a row or a kept version refers
+   * to stays, unless that leaves too.
+   */
+  PurgeReport purge();
+
+  /**
+   * Deletes a live or trashed entity now, in one transaction, with its history, its composed
+   * children, its links and its tag data. It leaves an {@link Erasure} on record.
+   *
+   * <p>If other rows refer to any of these, it changes nothing, and the report {@linkplain
+   * EraseReport#isHeld() is held}. Old versions never hold it. If nothing is stored under the id,
+   * as after an earlier erase, the report is empty.
+   */
+  EraseReport erase(SmartId id);
+
+  /**
+   * Clears fields of a live or trashed entity, in its row and in every version, in one transaction.
+   * It appends no version, and leaves an {@link Erasure} on record.
+   *
+   * <p>A field becomes null, and a collection empty. Where null is not allowed, a number becomes 0,
+   * a boolean false, and text a random placeholder.
+   *
+   * @param fields names such as {@code email} or {@code address.city}; one may be of a field that
+   *     only old versions have
+   * @throws UnknownIdException if no entity has the id
+   * @throws SmartIdException if a field is unknown or cannot be cleared; nothing has then changed
+   */
+  RedactReport redact(SmartId id, String... fields);
+
+  /**
+   * Takes a field out of the versions of every entity of a type, and leaves the rows alone. If it
+   * changes any, it leaves an {@link Erasure} on record.
+   *
+   * <p>While the field is versioned, each last version keeps it, as it equals its row. For a field
+   * that has been dropped or has {@code @NotVersioned}, none does.
+   *
+   * @throws SmartIdException if the type is unknown
+   */
+  RedactReport redactHistory(String type, String field);
+
+  /** Returns the records of one entity's erase and redactions, oldest first. */
+  List<Erasure> erasures(SmartId id);
+
+  /** Returns one page of the records of all erases and redactions, ordered by time. */
+  List<Erasure> erasures(Paging paging);
+
+  /** Records, as it is now, each row that has no version or differs from its last one. */
   BaselineReport baseline();
 
   /**
@@ -34,9 +126,9 @@ public interface SmartMaintenance {
   VerifyReport verify();
 
   /**
-   * Returns the statements that the database lacks, in its own SQL and without final semicolons:
-   * the hidden columns, the history table and its indexes, and unique constraints that let trashed
-   * rows free their values. Empty if it lacks nothing. It runs none of them.
+   * Returns the statements that the first unit's database lacks, in its own SQL and without final
+   * semicolons: the hidden columns, the library's tables and their indexes, and unique constraints
+   * that let trashed rows free their values. Empty if it lacks nothing. It runs none of them.
    */
   List<String> missingDdl();
 }

@@ -195,11 +195,12 @@ class NamedSchemaTest {
   @Test
   void aTableInAnotherSchemaHasItsHistoryInTheDefaultOne() throws SQLException {
     SmartId toy = SmartId.of("toy", 1);
+    String schema = newSchema();
     try (Unit unit =
         new Unit(
             scratch,
             List.of(Toy.class),
-            Map.of("hibernate.physical_naming_strategy", new Renaming(newSchema())))) {
+            Map.of("hibernate.physical_naming_strategy", new Renaming(schema)))) {
       unit.run(em -> em.persist(new Toy()));
       unit.run(em -> em.createQuery("update Toy set kind = 'bone'").executeUpdate());
       unit.run(em -> em.remove(em.find(Toy.class, 1L)));
@@ -221,6 +222,20 @@ class NamedSchemaTest {
       assertThat(maintenance.verify())
           .matches(VerifyReport::isClean)
           .matches(report -> report.checked() == 2);
+
+      unit.sql(
+          "create table owners (toy bigint, foreign key (toy) references %s.%s (id))"
+              .formatted(schema, database == Database.MARIADB ? "`Order`" : "\"Order\""));
+      unit.sql("insert into owners values (1)");
+      assertThat(maintenance.erase(toy).holds())
+          .singleElement()
+          .asString()
+          .containsIgnoringCase("owners");
+      unit.sql("drop table owners");
+      assertThat(maintenance.redact(toy, "kind").versions()).isEqualTo(6);
+      assertThat(maintenance.erase(toy).versions()).isEqualTo(6);
+      assertThat(maintenance.verify())
+          .isEqualTo(new VerifyReport(1, 0, List.of(), List.of(), Set.of()));
     }
   }
 
@@ -241,6 +256,8 @@ class NamedSchemaTest {
       unit.run(em -> em.remove(em.find(Pet.class, 7L)));
       unit.run(em -> em.persist(new Pet(8, "Rex")));
       unit.run(em -> assertThat(SmartSession.of(em).history().versions(ID)).hasSize(2));
+      assertThat(maintenance.redact(ID, "petName", "tricks").versions()).isEqualTo(2);
+      assertThat(maintenance.erase(SmartId.of("pet", 8)).versions()).isEqualTo(1);
       assertThat(maintenance.verify()).matches(VerifyReport::isClean);
     }
     settings.put("hibernate.hbm2ddl.auto", "validate");
@@ -260,6 +277,10 @@ class NamedSchemaTest {
             Map.of(
                 "hibernate.hbm2ddl.auto",
                 "none",
+                "smartid.retain.pet.versions",
+                "1",
+                "smartid.retain.pet.trashed",
+                "P0D",
                 "hibernate.multi_tenant_connection_provider",
                 new SchemaPerTenant()))) {
       SmartMaintenance inNorth = SmartMaintenance.of(unit.factory()).forTenant(north);
@@ -297,6 +318,13 @@ class NamedSchemaTest {
       unit.sql("update " + north + ".Pet set petName = 'Max'");
       assertThat(inNorth.verify().differing()).containsExactly(ID);
       assertThat(inSouth.verify()).matches(VerifyReport::isClean);
+
+      assertThat(inNorth.erase(ID).versions()).isEqualTo(3);
+      assertThat(inSouth.erasures(ID)).isEmpty();
+      assertThat(inSouth.prune().removed()).isEqualTo(1);
+      assertThat(inSouth.purge().purged()).containsExactly(ID);
+      assertThat(unit.count(north + ".Pet") + unit.count(north + ".smartid_history")).isZero();
+      assertThat(unit.count(south + ".smartid_history")).isEqualTo(1);
     }
   }
 

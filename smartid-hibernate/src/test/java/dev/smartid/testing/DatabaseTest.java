@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.hibernate.Hibernate;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.TestInstance;
@@ -34,6 +35,9 @@ public abstract class DatabaseTest {
   @Parameter protected Database database;
   protected Scratch scratch;
   protected Unit unit;
+
+  /** The first version of each entity that the test has pruned. */
+  private final Map<String, Long> firstKept = new HashMap<>();
 
   /** The model. By default it is the entities that the test class declares. */
   protected List<Class<?>> entities() {
@@ -62,9 +66,10 @@ public abstract class DatabaseTest {
   @AfterEach
   void checkAndWipe() {
     try {
-      unit.run(em -> new HistoryInvariant(em).check());
+      unit.run(em -> new HistoryInvariant(em, firstKept).check());
       assertThat(SmartMaintenance.of(unit.factory()).verify()).matches(VerifyReport::isClean);
     } finally {
+      firstKept.clear();
       unit.wipe(database);
       unit.factory().getCache().evictAll();
     }
@@ -76,6 +81,21 @@ public abstract class DatabaseTest {
       unit.close();
     }
     scratch.close();
+  }
+
+  /**
+   * Runs work that prunes. Only the entities that it leaves without version 1 may lack that when
+   * the test ends.
+   */
+  protected <T> T pruning(Supplier<T> work) {
+    T result = work.get();
+    for (Object first :
+        unit.sql(
+            "select concat(entity_id, ' ', min(version_number)) from smartid_history group by entity_id having min(version_number) > 1")) {
+      String[] parts = first.toString().split(" ", -1);
+      firstKept.put(parts[0], Long.valueOf(parts[1]));
+    }
+    return result;
   }
 
   protected void tx(Consumer<EntityManager> work) {

@@ -40,7 +40,11 @@ final class HistoryInvariant {
   private final EntityManager em;
   private final SmartSession smart;
 
-  HistoryInvariant(EntityManager em) {
+  private final Map<String, Long> firstKept;
+
+  /** Takes the number at which the versions of each pruned entity begin. */
+  HistoryInvariant(EntityManager em, Map<String, Long> firstKept) {
+    this.firstKept = firstKept;
     this.em = em;
     this.smart = SmartSession.of(em);
   }
@@ -67,10 +71,15 @@ final class HistoryInvariant {
     if (versions.isEmpty()) {
       return;
     }
+    // An id that was pruned may since have been erased, and created again.
+    long first =
+        versions.get(0).kind() == EntityVersion.Kind.CREATED
+            ? 1
+            : firstKept.getOrDefault(id.toString(), 1L);
     assertThat(versions)
         .extracting(EntityVersion::number)
         .as("numbers of %s", id)
-        .isEqualTo(LongStream.rangeClosed(1, versions.size()).boxed().toList());
+        .isEqualTo(LongStream.range(first, first + versions.size()).boxed().toList());
     assertThat(
             versions.stream()
                 .filter(version -> version.kind() != EntityVersion.Kind.BASELINE)

@@ -1,8 +1,10 @@
 package dev.smartid.hibernate.randomized;
 
+import static dev.smartid.testing.DatabaseTest.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.TrashEntry;
@@ -16,9 +18,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -29,6 +34,8 @@ import org.hibernate.Hibernate;
 /** Compares the model with what one entity manager sees. */
 final class Comparison {
   private static final Pattern LOCK_NUMBER = Pattern.compile("\"lockNumber\":(\\d+),");
+
+  private static final Pattern ID = Pattern.compile("[a-z]+@\\d+");
 
   private final Model model;
   private final EntityManager em;
@@ -165,16 +172,14 @@ final class Comparison {
                               LOCK_NUMBER.matcher(it.json()).replaceFirst(""))))
           .as("versions of %s", row.id)
           .containsExactlyElementsOf(
-              IntStream.range(0, expected.size())
-                  .mapToObj(i -> describe(i + 1, expected.get(i).state()))
-                  .toList());
+              expected.stream().map(it -> describe(it.number(), it.state())).toList());
       assertThat(actual.stream().map(Comparison::lockNumber))
           .as("lock numbers of %s", row.id)
           .isSorted();
       for (int i = 0; i < actual.size(); i++) {
         String change = line(actual.get(i).change(), actual.get(i).at());
         assertThat(changes.computeIfAbsent(expected.get(i).transaction(), first -> change))
-            .as("change of %s #%d", row.id, i + 1)
+            .as("change of %s #%d", row.id, expected.get(i).number())
             .isEqualTo(change);
       }
       total += expected.size();
@@ -185,23 +190,42 @@ final class Comparison {
       table(
           type,
           "id, smartid_version from " + Entities.nameOf(type),
-          row -> Stream.of(line(row.id, model.versions(row.id).size())));
+          row -> Stream.of(line(row.id, model.last(row.id).number())));
     }
   }
 
   /** The live versions of each project lead to the entities of their own time. */
   void oldCopies() {
     for (Row row : model.rows(row -> row.is("project"))) {
-      List<Model.Version> versions = model.versions(row.id);
-      for (int i = 0; i < versions.size(); i++) {
-        if (versions.get(i).state().isLive()) {
-          oldCopy(versions.get(i), i + 1);
-        }
-      }
+      model.versions(row.id).stream()
+          .filter(version -> version.state().isLive())
+          .forEach(this::oldCopy);
     }
   }
 
-  private void oldCopy(Model.Version version, int number) {
+  /**
+   * Every reference of a row leads to a row, and every reference of a version to a row or an erased
+   * entity.
+   */
+  void nothingDangles(Set<SmartId> erased) {
+    Set<String> rows = new HashSet<>();
+    Entities.TYPES.forEach(
+        type ->
+            select("id, score from " + Entities.nameOf(type))
+                .forEach(row -> rows.add(row[0].toString())));
+    for (Object[] version : select("entity_id, state from smartid_history")) {
+      assertThat(rows).contains(version[0].toString());
+      assertThat(ID.matcher(version[1].toString()).results().map(MatchResult::group))
+          .as("references of %s", version[0])
+          .allMatch(id -> rows.contains(id) || erased.contains(SmartId.parse(id)));
+    }
+    assertThat(rows)
+        .filteredOn(id -> id.startsWith("note@"))
+        .allMatch(id -> rows.contains(id.substring("note@".length())));
+  }
+
+  private void oldCopy(Model.Version version) {
+    int number = version.number();
     Row row = version.state();
     Project copy = smart.history().at(Project.class, row.id, number).orElseThrow();
     Function<Stream<SmartId>, Stream<Row>> then =
@@ -221,6 +245,10 @@ final class Comparison {
     assertThat(scores(copy.tasks.stream()))
         .as("tasks of %s", name)
         .containsExactlyInAnyOrderElementsOf(liveThen.apply(tasks));
+    if (row.owner != null && model.row(row.owner) == null) {
+      causeOf(UnknownIdException.class, () -> Hibernate.unproxy(copy.owner));
+      return;
+    }
     assertThat(scores(Stream.ofNullable(copy.owner)))
         .as("owner of %s", name)
         .isEqualTo(

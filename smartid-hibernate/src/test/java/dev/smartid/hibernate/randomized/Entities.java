@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.Retain;
 import dev.smartid.annotations.SmartEntity;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
@@ -66,6 +67,7 @@ final class Entities {
   }
 
   @Entity(name = "Project")
+  @Retain(age = "PT12H", versions = 2, trashed = "PT12H")
   static class Project extends Keyed {
     @Version Integer lockNumber;
     @Embedded Site site;
@@ -88,20 +90,24 @@ final class Entities {
   record Site(String city, String street) {}
 
   @Entity(name = "Task")
+  @Retain(age = "PT36H", trashed = "PT12H")
   static class Task extends Keyed {
     @ManyToOne Project project;
   }
 
   @Entity(name = "Stage")
+  @Retain(trashed = "PT12H")
   static class Stage extends Keyed {}
 
   @Entity(name = "Person")
+  @Retain(versions = 1, trashed = "PT12H")
   static class Person extends Keyed {
     @Column(unique = true)
     String login;
   }
 
   @Entity(name = "Label")
+  @Retain(versions = 3, trashed = "PT36H")
   static class Label extends Keyed {}
 
   @Entity(name = "Note")

@@ -17,8 +17,8 @@ import java.util.function.Predicate;
 
 /** The library's promises, kept in memory. It knows nothing of Hibernate or SQL. */
 final class Model {
-  /** A row as the transaction of that number left it. */
-  record Version(int transaction, Row state) {}
+  /** A row as the transaction of that number left it, on the day of that number. */
+  record Version(int number, int transaction, int day, Row state) {}
 
   private Map<SmartId, Row> working = new TreeMap<>();
   private Map<SmartId, Row> flushed = new TreeMap<>();
@@ -27,6 +27,7 @@ final class Model {
   private final Set<SmartId> lockRaised = new HashSet<>();
   private int deletions;
   private int transactions;
+  private int today;
 
   Row row(SmartId id) {
     return working.get(id);
@@ -41,7 +42,7 @@ final class Model {
   }
 
   List<SmartId> liveAmong(Collection<SmartId> ids) {
-    return ids.stream().filter(id -> row(id).isLive()).toList();
+    return ids.stream().filter(id -> row(id) != null && row(id).isLive()).toList();
   }
 
   List<SmartId> liveTasksOf(Row project) {
@@ -55,11 +56,19 @@ final class Model {
     return history.getOrDefault(id, List.of());
   }
 
-  /** A row as the given transaction left it, unless it came later. */
+  Version last(SmartId id) {
+    return versions(id).get(versions(id).size() - 1);
+  }
+
+  /**
+   * A row as the given transaction left it, unless it came later. If that is pruned, the oldest
+   * that is kept.
+   */
   Optional<Row> asOf(SmartId id, int transaction) {
     return versions(id).stream()
         .filter(version -> version.transaction() <= transaction)
         .reduce((earlier, later) -> later)
+        .or(() -> versions(id).stream().findFirst().filter(first -> first.number() > 1))
         .map(Version::state);
   }
 
@@ -107,7 +116,7 @@ final class Model {
     if (row.isLive()) {
       return List.of();
     }
-    if (!row.deletion.root().equals(row.id)) {
+    if (!row.deletion.root().equals(row.id) && row(row.deletion.root()) != null) {
       return List.of(row.deletion.root());
     }
     if (row.holder != null && !row(row.holder).isLive()) {
@@ -207,13 +216,37 @@ final class Model {
                       old.json().equals(row.json()) && Objects.equals(old.deletion, row.deletion))
               .isPresent();
       if (!same || (lockRaised.contains(row.id) && lockNumberChanged.test(row.id))) {
+        int number = versions(row.id).isEmpty() ? 1 : last(row.id).number() + 1;
         history
             .computeIfAbsent(row.id, id -> new ArrayList<>())
-            .add(new Version(transactions, row.copy()));
+            .add(new Version(number, transactions, today, row.copy()));
       }
     }
     committed = copy(working);
     lockRaised.clear();
+  }
+
+  int today() {
+    return today;
+  }
+
+  void nextDay() {
+    today++;
+  }
+
+  void dropOldest(SmartId id, int count) {
+    versions(id).subList(0, count).clear();
+  }
+
+  /** Deletes rows for good, with their history, in a transaction of its own. */
+  void delete(Collection<SmartId> ids) {
+    working.keySet().removeAll(ids);
+    history.keySet().removeAll(ids);
+    for (Row row : working.values()) {
+      row.stages.removeIf(ids::contains);
+      row.holder = row.holder != null && ids.contains(row.holder) ? null : row.holder;
+    }
+    commit(id -> false);
   }
 
   private static Map<SmartId, Row> copy(Map<SmartId, Row> rows) {

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.randomized;
 
 import static dev.smartid.testing.DatabaseTest.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
@@ -44,7 +45,8 @@ final class Operations implements AutoCloseable {
 
   private final Unit unit;
   private final Random random;
-  private final Model model = new Model();
+  private final Model model;
+  private final Retention retention;
   private final List<Runnable> choices = new ArrayList<>();
   private final List<String> steps = new ArrayList<>();
 
@@ -57,8 +59,10 @@ final class Operations implements AutoCloseable {
   private EntityManager em;
   private int keys;
 
-  Operations(Unit unit, long seed) {
+  Operations(Unit unit, Retention retention, Model model, long seed) {
     this.unit = unit;
+    this.retention = retention;
+    this.model = model;
     this.random = new Random(new Random(seed).nextLong()); // near seeds start alike otherwise
     offer(3, this::persistProject);
     offer(3, this::persistPerson);
@@ -90,6 +94,16 @@ final class Operations implements AutoCloseable {
     offer(2, this::look);
     offer(10, this::commit);
     offer(1, this::rollback);
+    offer(2, () -> maintain("prune", retention::prune));
+    offer(2, () -> with(row -> !row.isLive(), row -> maintain("purge", retention::purge)));
+    offer(
+        2,
+        () ->
+            with(
+                row -> !row.isLive(),
+                row -> maintain("a day passes, prune and purge", retention::nightly)));
+    offer(2, () -> with(row -> true, this::erase));
+    offer(1, () -> with(row -> !row.isLive(), this::erase));
     em = unit.factory().createEntityManager();
     em.getTransaction().begin();
   }
@@ -261,8 +275,8 @@ final class Operations implements AutoCloseable {
   }
 
   private void orphan(Row row) {
-    Row holder = model.row(row.holder);
-    if (!holder.isLive()) {
+    Row holder = row.holder == null ? null : model.row(row.holder);
+    if (holder == null || !holder.isLive()) {
       return;
     }
     settle(model.takenWith(row));
@@ -342,11 +356,15 @@ final class Operations implements AutoCloseable {
   }
 
   private void revert(Row row) {
-    int number = 1 + random.nextInt(model.versions(row.id).size());
-    Row old = model.versions(row.id).get(number - 1).state();
+    Model.Version version = pick(model.versions(row.id));
+    int number = version.number();
+    Row old = version.state();
     log("revert " + row.id + " to version " + number);
     flushed();
-    if (takeLogin(
+    if (old.owner != null && model.row(old.owner) == null) {
+      assertThatThrownBy(() -> smart().history().revert(Project.class, row.id, number))
+          .hasMessageContaining("'owner'");
+    } else if (takeLogin(
         row, old.login, () -> smart().history().revert(Entities.classOf(row.id), row.id, number))) {
       model.revert(row, old);
       flushed();
@@ -451,6 +469,24 @@ final class Operations implements AutoCloseable {
     em.getTransaction().commit();
     unit.run(reader -> model.commit(new Comparison(model, reader)::lockNumberChanged));
     compareAndBegin(keep);
+  }
+
+  private void erase(Row row) {
+    maintain("erase " + row.id, () -> retention.erase(row.id));
+  }
+
+  /** Maintenance works past every entity manager, so the steps go on in a new one. */
+  private void maintain(String name, Runnable operation) {
+    commit();
+    em.getTransaction().rollback();
+    if (random.nextBoolean()) {
+      log("a day passes");
+      retention.nextDay();
+    }
+    log(name);
+    operation.run();
+    unit.run(reader -> new Comparison(model, reader).nothingDangles(retention.erased()));
+    compareAndBegin(false);
   }
 
   private void rollback() {

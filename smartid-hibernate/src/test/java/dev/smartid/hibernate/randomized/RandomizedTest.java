@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.randomized;
 
+import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.DatabaseTest;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -7,8 +8,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Random sequences of writes leave the rows, the visibility and the history that {@link Model}
- * predicts.
+ * Random sequences of writes and of maintenance leave the rows, the visibility and the history that
+ * {@link Model} predicts.
  *
  * <p>{@code -Dsmartid.test.seeds=500} runs more seeds, and {@code -Dsmartid.test.firstSeed=42} says
  * where they start. A seed takes the same steps on every database.
@@ -30,9 +31,16 @@ class RandomizedTest extends DatabaseTest {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void theDatabaseAgreesWithTheModel(long seed) {
-    Operations operations = new Operations(unit, seed);
+    Model model = new Model();
+    Operations operations =
+        new Operations(
+            unit, new Retention(SmartMaintenance.of(unit.factory()), clock, model), model, seed);
     try (operations) {
-      operations.run(STEPS);
+      pruning(
+          () -> {
+            operations.run(STEPS);
+            return operations;
+          });
     } catch (RuntimeException | AssertionError e) {
       throw new AssertionError(
           "Seed %d fails on %s. Repeat it with -Dsmartid.test.firstSeed=%1$d -Dsmartid.test.seeds=1.%n  %s%n%s"

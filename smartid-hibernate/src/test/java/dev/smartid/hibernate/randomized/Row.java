@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** What the model knows of one entity. A field that its type lacks stays empty. */
 final class Row {
@@ -67,6 +68,22 @@ final class Row {
 
   boolean is(String type) {
     return id.type().equals(type);
+  }
+
+  /** What its document refers to. */
+  List<SmartId> references() {
+    return Stream.of(
+            Stream.ofNullable(owner),
+            labels.stream(),
+            stages.stream(),
+            Stream.ofNullable(is("task") ? holder : null))
+        .flatMap(ids -> ids)
+        .toList();
+  }
+
+  /** Whether its row refers to an entity, as a note's does by its id. */
+  boolean refersTo(SmartId target) {
+    return references().contains(target) || (is("note") && holder.equals(target));
   }
 
   /** The stored document, without the lock number. */

@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.retention.ReferenceGuard;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
@@ -49,6 +50,7 @@ public final class BulkWriter {
   private final Versions versions;
   private final SmartModel model;
   private final IdRules ids;
+  private final ReferenceGuard guard;
   private final EntityPersister persister;
   private final SmartType type;
   private final DomainParameterXref parameters;
@@ -60,6 +62,7 @@ public final class BulkWriter {
       IdRules ids,
       Versions versions,
       Trashing trashing,
+      ReferenceGuard guard,
       EntityPersister persister,
       DomainParameterXref parameters,
       DomainQueryExecutionContext context) {
@@ -67,6 +70,7 @@ public final class BulkWriter {
     this.versions = versions;
     this.model = model;
     this.ids = ids;
+    this.guard = guard;
     this.persister = persister;
     this.type = model.requireType(persister);
     this.parameters = parameters;
@@ -135,6 +139,7 @@ public final class BulkWriter {
     tagged.forEachBlock(
         rows -> {
           journal.writeTagged(rows, false, unversioned);
+          guard.wrote(session, rows);
           trashing.uniqueValues().checkNotInherited(session, unique ? rows : List.of());
         });
     return count;
@@ -150,6 +155,7 @@ public final class BulkWriter {
                 new NewRows(model).checkEnds(session, new LinkedHashSet<>(rows));
               }
               versions.journal(session).writeTagged(rows, true, false);
+              guard.wrote(session, rows);
               trashing.uniqueValues().checkNotInherited(session, rows);
             });
     return count;

@@ -11,6 +11,7 @@ import org.hibernate.boot.internal.InFlightMetadataCollectorImpl;
 import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSourceProcessorImpl;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
@@ -30,6 +31,9 @@ public final class HibernateVersions {
           .orElseThrow();
   private static final Method STATEMENT = accessor(BaseSqmToSqlAstConverter.class, "getStatement");
   private static final Method SESSION = accessor(FlushEvent.class.getSuperclass(), "getSession");
+
+  private static final Method WRITER =
+      accessor(org.hibernate.event.spi.AbstractEvent.class, "getSession");
 
   private HibernateVersions() {}
 
@@ -80,6 +84,14 @@ public final class HibernateVersions {
     arguments[0] = entities;
     invoke(bind, AnnotationMetadataSourceProcessorImpl.class, arguments);
     ((InFlightMetadataCollectorImpl) context.getMetadataCollector()).processSecondPasses(context);
+  }
+
+  /**
+   * The session of an event about a write. Before Hibernate 7.4, a stateless session's have none.
+   */
+  public static @Nullable SharedSessionContractImplementor writerOf(
+      org.hibernate.event.spi.AbstractEvent event) {
+    return (SharedSessionContractImplementor) invoke(WRITER, event);
   }
 
   private static Method accessor(Class<?> owner, String name) {

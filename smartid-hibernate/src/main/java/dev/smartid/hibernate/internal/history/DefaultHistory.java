@@ -129,6 +129,12 @@ public final class DefaultHistory implements History {
           "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
               .formatted(row));
     }
+    if (!first.isEmpty() && first.get(0).number() > 1) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "The history of %s before %s has been pruned, so its state at %s is not known."
+              .formatted(row, first.get(0).version().at(), time));
+    }
     if (!first.isEmpty() && first.get(0).version().kind() != EntityVersion.Kind.CREATED) {
       throw new HistoryUnavailableException(
           row.id(),
@@ -139,8 +145,19 @@ public final class DefaultHistory implements History {
 
   private Documents.Document document(RowRef row, long number) {
     StoredVersion stored =
-        tableOf(row).version(row.id(), number).orElseThrow(() -> noVersion(row.id(), number));
+        tableOf(row).version(row.id(), number).orElseThrow(() -> missing(row, number));
     return versions.documents().of(versions.readerOf(row.type()), stored.version());
+  }
+
+  private HistoryUnavailableException missing(RowRef row, long number) {
+    return number > 0
+            && tableOf(row).versions(row.id(), Paging.oldest(1)).stream()
+                .anyMatch(first -> first.number() > number)
+        ? new HistoryUnavailableException(
+            row.id(),
+            "Version %d of %s has been pruned. History.versions lists those that are kept."
+                .formatted(number, row))
+        : noVersion(row.id(), number);
   }
 
   private HistoryTable tableOf(RowRef row) {

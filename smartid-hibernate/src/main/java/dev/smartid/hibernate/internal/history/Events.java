@@ -81,7 +81,7 @@ final class Events {
                     }));
   }
 
-  private void deliver(SmartEvent event) {
+  void deliver(SmartEvent event) {
     for (SmartListener listener : callbacks.listeners()) {
       try {
         listener.afterCommit(event);

@@ -1,8 +1,11 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
+import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.IdValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -11,20 +14,24 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a revert that would bring back a reference which can no longer stand. */
 final class RevertChecks {
+  private final Versions versions;
   private final SmartModel model;
   private final SessionImplementor session;
   private final RowRef row;
   private final String source;
 
-  RevertChecks(SmartModel model, SessionImplementor session, RowRef row, String source) {
-    this.model = model;
+  RevertChecks(Versions versions, SessionImplementor session, RowRef row, String source) {
+    this.versions = versions;
+    this.model = versions.model();
     this.session = session;
     this.row = row;
     this.source = source;
@@ -46,6 +53,8 @@ final class RevertChecks {
     }
     if (part instanceof Part.Reference reference) {
       checkReference(path, attribute, reference, then);
+    } else if (part instanceof Part.Basic basic && IdValues.canBeIn(basic.mapping())) {
+      IdValues.forEachIn(basic.decode(then, session), id -> checkNotErased(path, id));
     } else if (part instanceof Part.Embedded embedded) {
       for (Part.Member member : embedded.members()) {
         check(
@@ -65,6 +74,26 @@ final class RevertChecks {
           }
         }
       }
+    }
+  }
+
+  /**
+   * An id field may name what never existed, so only the record tells. It has the parent of an
+   * erased child.
+   */
+  private void checkNotErased(String path, SmartId id) {
+    Optional<RowRef> target =
+        model
+            .rowOf(id)
+            .filter(named -> RowState.read(session, model.flavor(), named, RowLock.NONE).isEmpty());
+    List<SmartId> line =
+        Stream.iterate(target, Optional::isPresent, child -> child.flatMap(model::parentOf))
+            .map(member -> member.orElseThrow().id())
+            .toList();
+    if (new ErasureTable(versions, session).any(SmartEvent.Kind.ERASED, line).isPresent()) {
+      throw new SmartIdException(
+          "Cannot revert to %s: '%s' refers to %s, which has been erased. Copy the fields you need from history().at(..)."
+              .formatted(source, path, id));
     }
   }
 

@@ -51,7 +51,7 @@ final class Reverter {
                 .read(session, List.of(row.key()), RowLock.CURRENT)
                 .get(0));
 
-    RevertChecks checks = new RevertChecks(versions.model(), session, row, target.source());
+    RevertChecks checks = new RevertChecks(versions, session, row, target.source());
     Map<Part.Member, Runnable> edits =
         new LinkedHashMap<>(); // all decoded first, so that a failure changes nothing
     for (Part.Member member : now.shape().members()) {

@@ -99,6 +99,7 @@ final class EntityBulk {
             smart.ids(),
             smart.versions(),
             smart.trashing(),
+            smart.store().guard(),
             persister,
             parameters,
             context)

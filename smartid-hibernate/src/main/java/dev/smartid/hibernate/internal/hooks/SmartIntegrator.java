@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.MappingRefusedException;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -88,6 +89,9 @@ public final class SmartIntegrator implements Integrator {
     listeners.getEventListenerGroup(EventType.LOAD).appendListener(loads);
     listeners.getEventListenerGroup(EventType.POST_LOAD).prependListener(loads);
 
+    if (new Settings(factory.getServiceRegistry()).retention(metadata).purgeAny()) {
+      ReferenceListener.addTo(listeners, runtime);
+    }
     factory.addObserver(
         new SessionFactoryObserver() {
           @Override

@@ -50,6 +50,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     List<Column> idColumns = IdColumns.find(metadata);
 
     new EntityChecks(metadata, faults).check();
+    settings.retention(metadata).faults().forEach(faults::add);
     if (roots.isEmpty() && idColumns.isEmpty()) {
       faults.throwIfAny();
       return;
@@ -80,6 +81,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
                       && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
           .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.flavor());
+      ErasureSchema.addTo(context, settings.flavor());
       OnceSchema.addTo(roots, context, settings.flavor());
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }

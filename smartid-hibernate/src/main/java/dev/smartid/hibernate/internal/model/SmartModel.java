@@ -138,6 +138,14 @@ public final class SmartModel {
     return table.getName().startsWith("smartid_");
   }
 
+  /** Every table of the mapping, by the name that SQL has for it. */
+  public List<String> mappedTables() {
+    return mappedTables.entrySet().stream()
+        .filter(table -> !table.getValue().isSubselect())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
   /** Whether the mapping gives a table the mark. */
   public boolean hasMark(String table) {
     return mappedTable(table).getColumns().stream()

@@ -13,12 +13,14 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.boot.model.relational.SqlStringGenerationContext;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.jdbc.env.spi.IdentifierHelper;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,17 @@ public final class Catalog {
    */
   public record Index(String name, boolean unique, List<String> columns, boolean hasOptions) {}
 
+  /**
+   * A foreign key constraint, with its names as SQL has them.
+   *
+   * @param table the table that has it, spelled as the mapping does if that has the table
+   */
+  public record ForeignKey(
+      String name, String table, List<String> columns, List<String> referenced) {}
+
+  /** A table as the catalog spells it. */
+  private record Place(@Nullable String catalog, @Nullable String schema, String table) {}
+
   private interface Reader {
     void read(
         DatabaseMetaData metadata, @Nullable String catalog, @Nullable String schema, String table)
@@ -83,14 +96,79 @@ public final class Catalog {
 
   /** The columns of a table, as {@link SqlColumn#bare} has them. Empty if it does not exist. */
   public Set<String> columns(String table) {
+    return columns(table, false);
+  }
+
+  /** Those of the {@link #columns} that take null. */
+  public Set<String> nullableColumns(String table) {
+    return columns(table, true);
+  }
+
+  private Set<String> columns(String table, boolean onlyNullable) {
     Set<String> columns = new HashSet<>();
     read(
         table,
         (metadata, catalog, schema, name) ->
             metadata.getColumns(
                 catalog, literally(metadata, schema), literally(metadata, name), "%"),
-        row -> columns.add(SqlColumn.bare(row.getString("COLUMN_NAME"))));
+        row -> {
+          if (!onlyNullable || row.getInt("NULLABLE") != DatabaseMetaData.columnNoNulls) {
+            columns.add(SqlColumn.bare(row.getString("COLUMN_NAME")));
+          }
+        });
     return columns;
+  }
+
+  /** Whether what the mapping takes for a table is a view. */
+  public boolean isView(String table) {
+    List<String> kinds = new ArrayList<>();
+    read(
+        table,
+        (metadata, catalog, schema, name) ->
+            metadata.getTables(
+                catalog, literally(metadata, schema), literally(metadata, name), null),
+        row -> kinds.add(row.getString("TABLE_TYPE")));
+    return kinds.stream().anyMatch(kind -> kind.contains("VIEW"));
+  }
+
+  /** The foreign keys that lead to a table, from any other, mapped or not. */
+  public List<ForeignKey> foreignKeysTo(String table) {
+    Dialect dialect = session.getJdbcServices().getDialect();
+    Map<Place, String> mapped = new HashMap<>();
+    Map<List<?>, ForeignKey> keys = new LinkedHashMap<>();
+    read(
+        table,
+        (metadata, catalog, schema, name) -> {
+          Place current = currentPlace(metadata.getConnection());
+          model.mappedTables().forEach(other -> mapped.put(placeOf(other, current), other));
+          drain(
+              metadata.getExportedKeys(catalog, schema, name),
+              row -> {
+                String otherCatalog = row.getString("FKTABLE_CAT");
+                Place place =
+                    new Place(
+                        otherCatalog == null ? catalog : otherCatalog,
+                        row.getString("FKTABLE_SCHEM"),
+                        row.getString("FKTABLE_NAME"));
+                String qualified =
+                    dialect.toQuotedIdentifier(place.schema == null ? place.catalog : place.schema)
+                        + "."
+                        + dialect.toQuotedIdentifier(place.table);
+                String constraint = row.getString("FK_NAME");
+                ForeignKey key =
+                    keys.computeIfAbsent(
+                        List.of(place, constraint),
+                        absent ->
+                            new ForeignKey(
+                                constraint,
+                                mapped.getOrDefault(place, qualified),
+                                new ArrayList<>(),
+                                new ArrayList<>()));
+                key.columns.add(dialect.toQuotedIdentifier(row.getString("FKCOLUMN_NAME")));
+                key.referenced.add(dialect.toQuotedIdentifier(row.getString("PKCOLUMN_NAME")));
+              });
+        });
+    return List.copyOf(keys.values());
   }
 
   /** The indexes of a table, but for partial ones and those over expressions. */
@@ -238,23 +316,27 @@ public final class Catalog {
   }
 
   private void read(String table, Reader reader) {
-    QualifiedTableName name = nameOf(model, table);
-    IdentifierHelper names = session.getJdbcServices().getJdbcEnvironment().getIdentifierHelper();
     session.doWork(
         connection -> {
-          String catalog =
-              name.getCatalogName() == null
-                  ? connection.getCatalog()
-                  : names.toMetaDataCatalogName(name.getCatalogName());
-          String schema =
-              name.getSchemaName() == null
-                  ? connection.getSchema()
-                  : names.toMetaDataSchemaName(name.getSchemaName());
-          reader.read(
-              connection.getMetaData(),
-              catalog,
-              schema,
-              names.toMetaDataObjectName(name.getTableName()));
+          Place place = placeOf(table, currentPlace(connection));
+          reader.read(connection.getMetaData(), place.catalog, place.schema, place.table);
         });
+  }
+
+  private static Place currentPlace(java.sql.Connection connection) throws SQLException {
+    return new Place(connection.getCatalog(), connection.getSchema(), "");
+  }
+
+  private Place placeOf(String table, Place current) {
+    QualifiedTableName name = nameOf(model, table);
+    IdentifierHelper names = session.getJdbcServices().getJdbcEnvironment().getIdentifierHelper();
+    return new Place(
+        name.getCatalogName() == null
+            ? current.catalog
+            : names.toMetaDataCatalogName(name.getCatalogName()),
+        name.getSchemaName() == null
+            ? current.schema
+            : names.toMetaDataSchemaName(name.getSchemaName()),
+        names.toMetaDataObjectName(name.getTableName()));
   }
 }

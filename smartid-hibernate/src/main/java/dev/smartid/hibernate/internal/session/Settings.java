@@ -6,6 +6,7 @@ import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.history.Callbacks;
+import dev.smartid.hibernate.internal.retention.Rules;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Clock;
 import java.util.Arrays;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.hibernate.HibernateException;
+import org.hibernate.boot.Metadata;
 import org.hibernate.boot.registry.selector.spi.StrategySelector;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.config.spi.ConfigurationService;
@@ -107,5 +109,10 @@ public final class Settings {
               .formatted(CLOCK, value.getClass().getName()));
     }
     return value == null ? Clock.systemUTC() : (Clock) value;
+  }
+
+  /** The rules of retention, with their faults. */
+  public Rules retention(Metadata metadata) {
+    return new Rules(metadata.getEntityBindings(), values);
   }
 }

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.once.DerivedKeys;
+import dev.smartid.hibernate.internal.retention.Store;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.Trashing;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -33,6 +34,7 @@ public final class SmartRuntime implements Service {
   private final Versions versions;
   private final Trashing trashing;
   private final WriteGuards guards;
+  private final Store store;
   private final TransactionLocal<NewRows> newRows;
 
   private SmartRuntime(SessionFactoryImplementor factory) {
@@ -49,6 +51,13 @@ public final class SmartRuntime implements Service {
     newRows = new TransactionLocal<>(session -> new NewRows(built));
     trashing = new Trashing(model, versions, newRows);
     guards = new WriteGuards(trashing);
+    store =
+        new Store(
+            model,
+            versions,
+            derivedKeys.firstCalls(),
+            settings.retention(model.metadata()),
+            settings.clock());
   }
 
   /** The runtime of a factory that has smart entities, and whose mapping is complete. */
@@ -102,6 +111,10 @@ public final class SmartRuntime implements Service {
 
   public Trashing trashing() {
     return trashing;
+  }
+
+  public Store store() {
+    return store;
   }
 
   public WriteGuards guards() {

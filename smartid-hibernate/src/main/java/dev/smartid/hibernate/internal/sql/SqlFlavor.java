@@ -262,6 +262,39 @@ public enum SqlFlavor {
         .toList();
   }
 
+  /**
+   * The first statements of a transaction that removes data. It must see what others commit while
+   * it waits for a lock, lock no gaps, and not wait for ever for its own caller.
+   */
+  public List<String> beforeRemoving() {
+    String isolation = "set transaction isolation level read committed";
+    return switch (this) {
+      case H2 -> List.of(); // which is its default, and cannot be set for one transaction
+      case POSTGRESQL -> List.of(isolation, "set local lock_timeout = '50s'");
+      case MARIADB -> List.of(isolation);
+    };
+  }
+
+  /**
+   * Begins a delete of rows that refer to each other, and that nothing else refers to. InnoDB
+   * checks row by row.
+   */
+  public String deleteCycleFrom(String table) {
+    return (this == MARIADB ? "set statement foreign_key_checks = 0 for " : "")
+        + "delete from "
+        + table;
+  }
+
+  /** Whether {@link #deleteCycleFrom} takes more than a row that refers to itself. */
+  public boolean deletesCycles() {
+    return this != H2;
+  }
+
+  /** Whether writing a foreign key locks its target against a delete. */
+  public boolean foreignKeysLock() {
+    return this != H2;
+  }
+
   /** What to bind for an instant. */
   public Object timeValue(Instant time) {
     return time.atOffset(ZoneOffset.UTC);

@@ -1,0 +1,44 @@
+package dev.smartid.annotations;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Inherited;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Says how much of a {@link SmartEntity}'s past {@code SmartMaintenance} must keep. Nothing is
+ * removed until its {@code prune()} or {@code purge()} runs, and a type without a rule keeps
+ * everything.
+ *
+ * <p>Where both {@link #age} and {@link #versions} are given, a version stays if either keeps it.
+ * An entity's last version always stays.
+ *
+ * <p>A period is written in ISO 8601, such as {@code P2M}, {@code P30D} or {@code PT12H}, or as
+ * {@code forever}. The settings {@code smartid.retain.<type>.age}, {@code .versions} and {@code
+ * .trashed} each override their part. A bad rule stops start-up.
+ *
+ * <p>In an entity hierarchy the annotation goes on the root. On a mapped superclass it applies to
+ * each entity that extends it.
+ */
+@Documented
+@Inherited
+@Retention(RetentionPolicy.RUNTIME)
+@Target(ElementType.TYPE)
+public @interface Retain {
+  /** The value of {@link #versions} that sets no count. */
+  int UNSET = Integer.MIN_VALUE;
+
+  /** Keeps the versions of this period, and the one that was current when it began. */
+  String age() default "";
+
+  /** Keeps this many of each entity's newest versions. 1 keeps only the last. */
+  int versions() default UNSET;
+
+  /**
+   * Lets {@code purge()} delete an entity that has been in the trash for this period, with its
+   * history and what its delete took along, once nothing refers to them.
+   */
+  String trashed() default "";
+}

@@ -1,0 +1,19 @@
+package dev.smartid.hibernate;
+
+import dev.smartid.SmartId;
+import java.util.List;
+
+/**
+ * What {@link SmartMaintenance#erase} did, or in a dry run would do. Both lists are empty if
+ * nothing is stored under the id.
+ *
+ * @param erased the entity, with its composed children and links; empty if it is held
+ * @param versions how many versions went with them
+ * @param holds every row that refers to one of them; if there is any, nothing has changed
+ */
+public record EraseReport(List<SmartId> erased, long versions, List<Hold> holds) {
+  /** Whether references stopped the erase. */
+  public boolean isHeld() {
+    return !holds.isEmpty();
+  }
+}

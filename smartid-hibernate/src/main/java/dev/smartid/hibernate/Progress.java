@@ -1,0 +1,25 @@
+package dev.smartid.hibernate;
+
+/**
+ * How far one call of {@link SmartMaintenance} has come. A dry run counts what it would have done.
+ *
+ * @param step what is counted
+ * @param done how many so far in this call
+ */
+public record Progress(Step step, long done) {
+  /** What maintenance counts. */
+  public enum Step {
+    /** Rows that {@code baseline} or {@code verify} has compared with their history. */
+    ROWS_CHECKED,
+    /** Versions that {@code prune}, {@code purge} or {@code redactHistory} has looked at. */
+    VERSIONS_READ,
+    /** Versions that {@code prune} has removed. */
+    VERSIONS_PRUNED,
+    /** Versions that {@code redact} or {@code redactHistory} has rewritten. */
+    VERSIONS_REDACTED,
+    /** Trashed entities that {@code purge} has found due, or deleted with one that is. */
+    ENTITIES_FOUND,
+    /** Entities that {@code purge} or {@code erase} has deleted. */
+    ENTITIES_REMOVED
+  }
+}

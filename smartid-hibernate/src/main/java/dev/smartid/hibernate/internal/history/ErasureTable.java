@@ -1,0 +1,163 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Erasure;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What maintenance has removed, without the data. Its columns are a stored format: see
+ * docs/storage.md.
+ */
+public final class ErasureTable {
+  public static final String NAME = "smartid_erasures";
+
+  private final Versions versions;
+  private final SharedSessionContractImplementor session;
+  private final HistoryTable history;
+  private final String name;
+
+  public ErasureTable(Versions versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.session = session;
+    this.history = versions.table(session);
+    this.name = versions.model().ownTable(NAME);
+  }
+
+  /** One act of maintenance, which is recorded in its transaction and announced after it. */
+  public final class Act {
+    private final SmartEvent.Kind kind;
+    private final Commit commit;
+
+    private Act(SmartEvent.Kind kind, Commit commit) {
+      this.kind = kind;
+      this.commit = commit;
+    }
+
+    /**
+     * Puts it on record.
+     *
+     * @param tenants the tenant of each id, or type, that it was done to
+     */
+    public void record(Map<String, String> tenants, List<String> fields) {
+      Jdbc.batch(
+          session,
+          "insert into "
+              + name
+              + " (subject, tenant, change_id, changed_at, actor, reason, kind, field_names) values (?, ?, ?, ?, ?, ?, ?, ?)",
+          tenants.entrySet().stream()
+              .map(
+                  subject ->
+                      List.of(
+                          HistoryTable.text(subject.getKey()),
+                          HistoryTable.text(subject.getValue()),
+                          HistoryTable.text(commit.change()),
+                          history.time(commit.at()),
+                          HistoryTable.text(commit.actor()),
+                          HistoryTable.text(commit.reason()),
+                          HistoryTable.name(kind),
+                          HistoryTable.text(String.join(",", fields))))
+              .toList());
+    }
+
+    /** Tells the listeners of an entity, with the number of its last version. */
+    public void announce(SmartId id, long number) {
+      new Events(versions.callbacks())
+          .deliver(new SmartEvent(kind, id, number, commit.change(), commit.actor()));
+    }
+  }
+
+  public Act act(SmartEvent.Kind kind, @Nullable String actor, @Nullable String reason) {
+    return new Act(kind, Commit.at(versions.clock().instant(), actor, reason));
+  }
+
+  /**
+   * The first records of erases and redactions, from either end.
+   *
+   * @param id the entity, or null for all
+   * @param tenant the tenant whose records, and the shared ones, are wanted, or null for all
+   */
+  public List<Erasure> list(@Nullable SmartId id, @Nullable String tenant, Paging paging) {
+    Sql sql =
+        select("subject, kind, field_names, changed_at, actor, reason", tenant)
+            .add(" and ")
+            .in("kind", List.of(Erasure.Kind.values()), HistoryTable::name);
+    if (id != null) {
+      sql.add(" and subject = ?", HistoryTable.text(id.toString()));
+    }
+    List<Erasure> found = new ArrayList<>();
+    Jdbc.query(
+        session,
+        HistoryTable.page(sql, paging, "changed_at", "change_id"),
+        row -> {
+          String subject = row.getString(1);
+          SmartId entity = subject.contains("@") ? SmartId.parse(subject) : null;
+          String fields = row.getString(3);
+          found.add(
+              new Erasure(
+                  Erasure.Kind.valueOf(row.getString(2).toUpperCase(Locale.ROOT)),
+                  entity == null ? subject : entity.type(),
+                  entity,
+                  fields.isEmpty() ? List.of() : List.of(fields.split(",", -1)),
+                  history.flavor().readTime(row, 4),
+                  row.getString(5),
+                  row.getString(6)));
+        });
+    return found;
+  }
+
+  /**
+   * One of these entities that is on record as purged or erased, if the session's tenant may know.
+   */
+  public Optional<SmartId> any(SmartEvent.Kind kind, Collection<SmartId> ids) {
+    List<SmartId> found = new ArrayList<>();
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      Jdbc.query(
+          session,
+          select("subject", Objects.toString(Tenants.of(session), null))
+              .add(" and kind = ? and ", HistoryTable.name(kind))
+              .in("subject", chunk, id -> HistoryTable.text(id.toString()))
+              .add(history.flavor().clause(RowLock.CURRENT)),
+          row -> found.add(SmartId.parse(row.getString(1))));
+    }
+    return found.stream().findFirst();
+  }
+
+  /** Forgets some of the purges before a time, and says whether there were any. */
+  public boolean forgetPurges(Instant time) {
+    List<List<Sql.Parameter>> keys = new ArrayList<>();
+    Jdbc.query(
+        session,
+        select("subject, change_id", null)
+            .add(
+                " and kind = ? and changed_at < ? order by changed_at limit 5000",
+                HistoryTable.name(SmartEvent.Kind.PURGED),
+                history.time(time)),
+        row ->
+            keys.add(
+                List.of(HistoryTable.text(row.getString(1)), HistoryTable.text(row.getString(2)))));
+    Jdbc.batch(session, "delete from " + name + " where subject = ? and change_id = ?", keys);
+    return !keys.isEmpty();
+  }
+
+  private Sql select(String columns, @Nullable String tenant) {
+    Sql sql = new Sql("select " + columns + " from " + name + " where ");
+    return tenant == null
+        ? sql.add("1 = 1")
+        : sql.in("tenant", List.of(Tenants.SHARED, tenant), HistoryTable::text);
+  }
+}

@@ -1,0 +1,88 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.model.IdValues;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the entities that versions refer to, in the fields that an old copy would have. */
+public final class Mentions {
+  private final Versions versions;
+  private final IdentityHashMap<Part, Boolean> holdingIds = new IdentityHashMap<>();
+
+  public Mentions(Versions versions) {
+    this.versions = versions;
+  }
+
+  /** Whether the owner's versions list the members of a collection. */
+  public boolean lists(PluralAttributeMapping collection) {
+    return versions.isRecorded(collection);
+  }
+
+  /** Whether a type's versions can refer to an entity of any of some types. */
+  public boolean canName(SmartType holder, Set<SmartType> targets) {
+    return versions.readerOf(holder).shapes().stream()
+        .flatMap(shape -> Stream.concat(shape.parts(), shape.positions().values().stream()))
+        .flatMap(
+            part ->
+                part instanceof Part.Many many
+                    ? Stream.concat(Stream.of(many.element()), Stream.ofNullable(many.index()))
+                    : Stream.of(part))
+        .flatMap(Part::flatten)
+        .anyMatch(
+            part ->
+                holdsIds(part)
+                    || (part instanceof Part.Reference reference
+                        && reference.type() != null
+                        && targets.contains(reference.type())));
+  }
+
+  /** Hands over each id that a version has, perhaps more than once. */
+  public void forEach(SmartType type, EntityVersion version, Consumer<SmartId> found) {
+    Documents.Document document = versions.documents().of(versions.readerOf(type), version);
+    visit(document.shape().members(), document.json(), found);
+    document
+        .shape()
+        .positions()
+        .forEach((name, part) -> visit(part, document.json().get(name), found));
+  }
+
+  private void visit(List<Part.Member> members, Map<?, ?> json, Consumer<SmartId> found) {
+    members.forEach(member -> visit(member.part(), json.get(member.name()), found));
+  }
+
+  private void visit(@Nullable Part part, @Nullable Object json, Consumer<SmartId> found) {
+    if (json == null) {
+      return;
+    }
+    if (part instanceof Part.Embedded embedded) {
+      visit(embedded.members(), Documents.membersOf(json), found);
+    } else if (part instanceof Part.Many many && json instanceof List<?> entries) {
+      for (Object entry : entries) {
+        visit(many.index(), many.keyOf(entry), found);
+        visit(many.element(), many.elementOf(entry), found);
+      }
+    } else if (part instanceof Part.Reference reference && reference.type() != null) {
+      IdValues.forEachIn(json, found);
+    } else if (part instanceof Part.Basic basic && holdsIds(basic)) {
+      IdValues.forEachIn(json, found);
+      if (IdValues.needsDecoding(basic.mapping())) {
+        IdValues.forEachIn(
+            basic.decode(json, versions.model().factory().getWrapperOptions()), found);
+      }
+    }
+  }
+
+  private boolean holdsIds(Part part) {
+    return part instanceof Part.Basic basic
+        && holdingIds.computeIfAbsent(part, unknown -> IdValues.canBeIn(basic.mapping()));
+  }
+}

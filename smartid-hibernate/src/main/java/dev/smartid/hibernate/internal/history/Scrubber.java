@@ -1,0 +1,159 @@
+package dev.smartid.hibernate.internal.history;
+
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Takes fields out of the stored documents of one type, under whichever name each has them. A field
+ * is named by a path such as {@code address.city}, and need not exist any more.
+ */
+public final class Scrubber {
+  private final Versions versions;
+  private final RowReader reader;
+
+  public Scrubber(Versions versions, SmartType type) {
+    this.versions = versions;
+    this.reader = versions.readerOf(type);
+  }
+
+  /** A version's state without a field, if it has that. */
+  public Optional<String> without(EntityVersion version, String path) {
+    Map<String, @Nullable Object> json = Json.read(version.json());
+    boolean had = edit(membersOf(version), json, steps(path), Map::remove);
+    return had ? Optional.of(Json.write(json)) : Optional.empty();
+  }
+
+  /** A version's state in which fields are as a row has them, or else null, if that changes it. */
+  public Optional<String> cleared(
+      EntityVersion version, Collection<String> paths, RowDocument row) {
+    Map<String, @Nullable Object> json = Json.read(version.json());
+    String before = Json.write(json);
+    Map<String, @Nullable Object> blank = Json.read(row.json());
+    List<Part.Member> members = membersOf(version);
+    for (String path : paths) {
+      edit(members, json, steps(path), (object, key) -> object.put(key, valueAt(blank, path)));
+    }
+    return Optional.of(Json.write(json)).filter(after -> !after.equals(before));
+  }
+
+  /** Whether a version has a value for a field. */
+  public boolean hasValue(EntityVersion version, String path) {
+    List<@Nullable Object> values = new ArrayList<>();
+    edit(
+        membersOf(version),
+        Json.read(version.json()),
+        steps(path),
+        (object, key) -> values.add(object.get(key)));
+    return values.stream().anyMatch(value -> value != null && !List.of().equals(value));
+  }
+
+  /** Whether new versions of the same class get the field. */
+  public boolean isVersioned(EntityVersion version, String path) {
+    List<Part.Member> members = membersOf(version);
+    for (String step : steps(path)) {
+      Part.Member member = named(members, step);
+      if (member == null) {
+        return false;
+      }
+      members = membersOf(member.part());
+    }
+    return true;
+  }
+
+  private List<Part.Member> membersOf(EntityVersion version) {
+    return versions.documents().of(reader, version).shape().members();
+  }
+
+  private static List<Part.Member> membersOf(@Nullable Part part) {
+    if (part instanceof Part.Many many) {
+      return membersOf(many.element());
+    }
+    return part instanceof Part.Embedded embedded ? embedded.members() : List.of();
+  }
+
+  /** Edits the field wherever an object has it, and says whether it has. */
+  private static boolean edit(
+      List<Part.Member> members,
+      Map<String, @Nullable Object> json,
+      List<String> path,
+      BiConsumer<Map<String, @Nullable Object>, String> change) {
+    Part.Member member = named(members, path.get(0));
+    Part part = member == null ? null : member.part();
+    boolean found = false;
+    for (String key : List.copyOf(json.keySet())) {
+      if (!(member == null
+          ? key.equalsIgnoreCase(path.get(0))
+          : member.equals(ownerOf(members, json, key)))) {
+        continue;
+      }
+      if (path.size() == 1) {
+        change.accept(json, key);
+        found = true;
+        continue;
+      }
+      Object value = json.get(key);
+      for (Object element :
+          value instanceof List<?> elements ? elements : Collections.singletonList(value)) {
+        Object inner = part instanceof Part.Many many ? many.elementOf(element) : element;
+        found |=
+            inner instanceof Map<?, ?> object
+                && edit(membersOf(part), editable(object), path.subList(1, path.size()), change);
+      }
+      if (value instanceof Map<?, ?> object && object.values().stream().allMatch(Objects::isNull)) {
+        json.put(key, null); // as an embeddable without values is written
+      }
+    }
+    return found;
+  }
+
+  /** The field that reading gives a stored value to. */
+  private static Part.@Nullable Member ownerOf(
+      List<Part.Member> members, Map<?, ?> json, String key) {
+    return Stream.concat(
+            members.stream()
+                .filter(
+                    member ->
+                        !json.containsKey(member.name()) && member.formerNames().contains(key)),
+            members.stream().filter(member -> member.name().equals(key)))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static Part.@Nullable Member named(List<Part.Member> members, String name) {
+    return Stream.<Predicate<Part.Member>>of(
+            member -> member.name().equals(name),
+            member -> member.name().equalsIgnoreCase(name),
+            member -> member.formerNames().stream().anyMatch(name::equalsIgnoreCase))
+        .flatMap(test -> members.stream().filter(test))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private static @Nullable Object valueAt(Map<?, ?> json, String path) {
+    Object value = json;
+    for (String step : steps(path)) {
+      value = Documents.membersOf(value).get(step);
+    }
+    return value;
+  }
+
+  private static List<String> steps(String path) {
+    return List.of(path.split("\\.", -1));
+  }
+
+  @SuppressWarnings("unchecked") // the parser makes such maps
+  private static Map<String, @Nullable Object> editable(Map<?, ?> object) {
+    return (Map<String, @Nullable Object>) object;
+  }
+}

@@ -1,0 +1,76 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import java.util.Collection;
+import java.util.Set;
+import org.hibernate.cache.spi.access.EntityDataAccess;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+
+/**
+ * Takes erased data out of the second-level and query caches. Whole regions go, as their keys
+ * depend on the tenant that read the data, and on values that are gone.
+ */
+final class Evictions {
+  private Evictions() {}
+
+  /** Takes the tenant that the rows belong to, as the history stores it. */
+  static void afterCommit(Sessions sessions, Store store, Collection<RowRef> rows, String tenant) {
+    SharedSessionContractImplementor session = sessions.of(store.factory());
+    Set<SmartType> types = rows.stream().map(RowRef::type).collect(toSet());
+    sessions.afterCommit(() -> types.forEach(type -> evict(store, type)));
+    for (RowRef row : rows) {
+      EntityPersister entity = row.type().persister();
+      if (entity.canWriteToCache()) {
+        EntityDataAccess cache = entity.getCacheAccessStrategy();
+        Object key =
+            cache.generateCacheKey(
+                row.identifier(session),
+                entity,
+                store.factory(),
+                tenant.equals(Tenants.SHARED) ? session.getTenantIdentifier() : tenant);
+        // The trace of a lock keeps a transaction that read the row earlier from putting it back.
+        sessions.afterCommit(
+            () -> cache.unlockItem(session, key, cache.lockItem(session, key, null)));
+      }
+    }
+  }
+
+  private static void evict(Store store, SmartType type) {
+    org.hibernate.Cache cache = store.factory().getCache();
+    cache.evictEntityData(type.persister().getEntityName());
+    cache.evictNaturalIdData(type.persister().getEntityName());
+    store
+        .factory()
+        .getMappingMetamodel()
+        .forEachCollectionDescriptor(
+            collection -> {
+              Association association =
+                  store.model().associationOf(collection.getAttributeMapping());
+              if (store.model().typeOf(collection.getOwnerEntityPersister()) == type
+                  || (association != null && association.target() == type)
+                  || EntityTables.holdingDataOf(type.persister()).stream()
+                      .anyMatch(
+                          table ->
+                              table
+                                  .table()
+                                  .equals(
+                                      collection
+                                          .getAttributeMapping()
+                                          .getKeyDescriptor()
+                                          .getKeyTable()))) {
+                cache.evictCollectionData(collection.getRole());
+              }
+            });
+    store.model().associationsTo(type).stream()
+        .filter(association -> association.kind() == Association.Kind.INVERSE_ONE)
+        .forEach(association -> cache.evictEntityData(association.owner().getEntityName()));
+    cache.evictQueryRegions();
+  }
+}

@@ -1,0 +1,76 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
+/**
+ * Goes through the versions of one type once, along the primary key, in parts that each fit a short
+ * transaction. A type's ids lie together in it, as they all begin with its name and {@code @}.
+ */
+final class HistoryWalk {
+  /** How many documents are in memory at once. */
+  static final int PAGE = 500;
+
+  private final Job job;
+  private final Store store;
+  private final SmartType type;
+
+  /** Reads some versions. */
+  interface Page {
+    List<StoredVersion> read(HistoryUpkeep history, RowLock lock);
+  }
+
+  HistoryWalk(Job job, SmartType type) {
+    this.job = job;
+    this.store = job.storeOf(type);
+    this.type = type;
+  }
+
+  /**
+   * Hands over ranges of ids, each after one text and up to another. Without its last entity, a
+   * range has no more than the given number of versions.
+   */
+  void forEachRange(int versions, BiConsumer<String, String> work) {
+    String end = type.name() + (char) ('@' + 1);
+    String after = type.name() + '@';
+    while (!after.equals(end)) {
+      String from = after;
+      after =
+          job.read(sessions -> store.history(sessions).idAfter(from, versions))
+              .filter(id -> id.compareTo(end) < 0)
+              .orElse(end);
+      work.accept(from, after);
+    }
+  }
+
+  void forEachPage(Consumer<Page> work) {
+    forEachRange(
+        PAGE,
+        (after, upTo) -> {
+          work.accept((history, lock) -> history.between(after, upTo, lock));
+          if (upTo.contains("@")) {
+            job
+                .read(sessions -> store.history(sessions).spans(List.of(SmartId.parse(upTo))))
+                .stream()
+                .flatMap(span -> cuts(span, span.last(), PAGE).stream())
+                .forEach(cut -> work.accept((history, lock) -> history.read(cut, lock)));
+          }
+        });
+  }
+
+  /** Splits an entity's versions up to a number, oldest first. */
+  static List<HistoryUpkeep.Cut> cuts(HistoryUpkeep.Span span, long last, int size) {
+    List<HistoryUpkeep.Cut> cuts = new ArrayList<>();
+    for (long from = span.first(); from <= last; from += size) {
+      cuts.add(new HistoryUpkeep.Cut(span, from, Math.min(last, from + size - 1)));
+    }
+    return cuts;
+  }
+}

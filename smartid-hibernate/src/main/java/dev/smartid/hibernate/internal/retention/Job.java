@@ -1,0 +1,134 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** One call of maintenance: its persistence units, its short transactions and its progress. */
+public final class Job {
+  private static final int ATTEMPTS = 5;
+  private static final Set<String> DEADLOCK = Set.of("40001", "40P01");
+
+  private final Options options;
+  private final Map<SessionFactoryImplementor, Store> stores = new LinkedHashMap<>();
+  private final Map<Progress.Step, Long> done = new EnumMap<>(Progress.Step.class);
+
+  /** Takes those of the units that have smart entities. */
+  public Job(Options options, List<Store> stores) {
+    this.options = options;
+    stores.forEach(store -> this.stores.put(store.factory(), store));
+  }
+
+  Options options() {
+    return options;
+  }
+
+  Collection<Store> stores() {
+    return stores.values();
+  }
+
+  @Nullable Store storeOf(SessionFactoryImplementor factory) {
+    return stores.get(factory);
+  }
+
+  Store storeOf(SmartType type) {
+    return requireNonNull(storeOf(type.persister().getFactory()));
+  }
+
+  /** The rows that an id means to a unit: its own, or else that of any other unit with the type. */
+  List<RowRef> rowsOf(SmartId id, SessionFactoryImplementor reader) {
+    Store own = storeOf(reader);
+    Optional<RowRef> row = own == null ? Optional.empty() : own.model().rowOf(id);
+    return row.isPresent()
+        ? List.of(row.get())
+        : stores().stream().flatMap(store -> store.model().rowOf(id).stream()).toList();
+  }
+
+  /** The tenant that the application has named, as the history stores it. */
+  @Nullable String tenant() {
+    return Objects.toString(options.tenant(), null);
+  }
+
+  /** Whether a call for one tenant may touch what is stored under a tenant. */
+  boolean covers(String tenant) {
+    return tenant() == null || tenant.equals(Tenants.SHARED) || tenant.equals(tenant());
+  }
+
+  /** What to lock rows with before changing them. */
+  RowLock lock() {
+    return options.dryRun() ? RowLock.NONE : RowLock.EXCLUSIVE;
+  }
+
+  /** Runs work in one transaction for each unit that it uses, at the connection's own isolation. */
+  <T> T read(Function<Sessions, T> work) {
+    return run(work, false);
+  }
+
+  /**
+   * Runs work that removes data. It sees what others commit meanwhile, runs again if it loses a
+   * deadlock, and in a dry run is rolled back.
+   */
+  <T> T write(Function<Sessions, T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return run(work, true);
+      } catch (RuntimeException e) {
+        if (attempt == ATTEMPTS || !isDeadlock(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Reports progress. No transaction may be open, as the callback is the application's. */
+  void advance(Progress.Step step, long count) {
+    options.progress().accept(new Progress(step, done.merge(step, count, Long::sum)));
+  }
+
+  long done(Progress.Step step) {
+    return done.getOrDefault(step, 0L);
+  }
+
+  private <T> T run(Function<Sessions, T> work, boolean writing) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new SmartIdException(
+          "Maintenance was interrupted between two transactions. Run it again to do the rest.");
+    }
+    Sessions sessions = new Sessions(this, writing);
+    T result;
+    try (sessions) {
+      result = work.apply(sessions);
+      if (writing && options.dryRun()) {
+        return result;
+      }
+      sessions.commit();
+    }
+    sessions.followUp();
+    return result;
+  }
+
+  private static boolean isDeadlock(@Nullable Throwable failure) {
+    return failure != null
+        && ((failure instanceof SQLException sql
+                && DEADLOCK.contains(String.valueOf(sql.getSQLState())))
+            || isDeadlock(failure.getCause()));
+  }
+}

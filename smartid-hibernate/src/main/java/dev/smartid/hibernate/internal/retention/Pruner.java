@@ -1,0 +1,83 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.PruneReport;
+import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Removes the versions that no rule keeps. It takes each entity's oldest first, so the rest has no
+ * gap wherever it stops, and it locks no entity's row.
+ */
+public final class Pruner {
+  /** How many versions one transaction removes at most. */
+  private static final int BATCH = 5_000;
+
+  private final Job job;
+  private final Map<String, Long> removed = new TreeMap<>();
+
+  public Pruner(Job job) {
+    this.job = job;
+  }
+
+  public PruneReport prune() {
+    for (Store store : job.stores()) {
+      store.model().types().stream()
+          .filter(type -> store.ruleOf(type).prunes())
+          .forEach(type -> prune(store, type));
+    }
+    return new PruneReport(
+        job.done(Progress.Step.VERSIONS_READ), Collections.unmodifiableMap(removed));
+  }
+
+  private void prune(Store store, SmartType type) {
+    Rule rule = store.ruleOf(type);
+    Age age = rule.age();
+    Instant start = age == null ? Instant.EPOCH : age.before(store.now());
+    removed.putIfAbsent(type.name(), 0L);
+    new HistoryWalk(job, type)
+        .forEachRange(
+            BATCH,
+            (after, upTo) -> {
+              List<HistoryUpkeep.Span> spans =
+                  job.read(sessions -> store.history(sessions).spans(after, upTo, start)).stream()
+                      .filter(span -> span.id().type().equals(type.name()))
+                      .toList();
+              job.advance(
+                  Progress.Step.VERSIONS_READ,
+                  spans.stream().mapToLong(HistoryUpkeep.Span::size).sum());
+              List<HistoryUpkeep.Cut> batch = new ArrayList<>();
+              long size = 0;
+              for (HistoryUpkeep.Span span : spans) {
+                for (HistoryUpkeep.Cut cut :
+                    HistoryWalk.cuts(span, rule.firstKept(span) - 1, BATCH)) {
+                  if (size + cut.size() > BATCH) {
+                    remove(store, type, batch, size);
+                    batch.clear();
+                    size = 0;
+                  }
+                  batch.add(cut);
+                  size += cut.size();
+                }
+              }
+              remove(store, type, batch, size);
+            });
+  }
+
+  private void remove(Store store, SmartType type, List<HistoryUpkeep.Cut> batch, long size) {
+    if (size > 0) {
+      long count =
+          job.options().dryRun()
+              ? size
+              : job.write(sessions -> store.history(sessions).prune(batch));
+      removed.merge(type.name(), count, Long::sum);
+      job.advance(Progress.Step.VERSIONS_PRUNED, count);
+    }
+  }
+}

@@ -1,0 +1,250 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Hold;
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.PurgeReport;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.history.Mentions;
+import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Collects the trashed entities that are due and that nothing refers to.
+ *
+ * <p>It first looks for references without locking, and reads the history once. It then removes in
+ * batches, holders before what they refer to, so no reference dangles wherever it stops. Each batch
+ * locks its rows and looks again, at the rows and at the versions written since.
+ */
+public final class Purger {
+  /** How many entities one transaction removes, unless more must leave together. */
+  private static final int BATCH = 500;
+
+  /** How much earlier than its commit a version may be dated, and still be found by a batch. */
+  private static final Duration OVERLAP = Duration.ofSeconds(10);
+
+  /** How long a purged id is remembered, for the transactions that raced with its purge. */
+  private static final Duration MEMORY = Duration.ofDays(1);
+
+  private final Job job;
+  private final Due due = new Due();
+  private final Map<Store, Instant> searched = new HashMap<>();
+  private final List<SmartId> purged = new ArrayList<>();
+  private long versions;
+
+  /** What one transaction has removed. */
+  private record Removed(List<SmartId> ids, long versions) {}
+
+  public Purger(Job job) {
+    this.job = job;
+  }
+
+  public PurgeReport purge() {
+    job.stores().forEach(store -> new DueFinder(job, store, due).find());
+    Targets targets = new Targets(job, due.free());
+    if (!targets.rows().isEmpty()) {
+      Referrers referrers = new Referrers(job);
+      job.stores().forEach(store -> searched.put(store, store.now()));
+      job.read(
+          sessions -> {
+            referrers.find(
+                sessions,
+                targets,
+                reference -> due.referred(reference.target(), reference.holder(), reference::hold));
+            return targets;
+          });
+      searchHistory(new Targets(job, due.free()));
+      removeInOrder(referrers, due.free());
+    }
+    for (Store store : job.options().dryRun() ? List.<Store>of() : job.stores()) {
+      Instant until = store.now().minus(MEMORY);
+      boolean more = true;
+      while (more) {
+        more = job.write(sessions -> store.erasures(sessions).forgetPurges(until));
+      }
+    }
+    return new PurgeReport(purged.stream().sorted().toList(), versions, due.held());
+  }
+
+  private void searchHistory(Targets targets) {
+    for (Store store : job.stores()) {
+      Mentions mentions = new Mentions(store.versions());
+      for (SmartType type : holdersIn(store, mentions, targets)) {
+        new HistoryWalk(job, type)
+            .forEachPage(
+                page -> {
+                  List<StoredVersion> read =
+                      job.read(sessions -> page.read(store.history(sessions), RowLock.NONE));
+                  read.forEach(
+                      version -> search(store, mentions, version.version(), targets, Set.of()));
+                  job.advance(Progress.Step.VERSIONS_READ, read.size());
+                });
+      }
+    }
+  }
+
+  private static List<SmartType> holdersIn(Store store, Mentions mentions, Targets targets) {
+    return store.model().types().stream()
+        .filter(type -> !targets.rows().isEmpty() && mentions.canName(type, targets.types()))
+        .toList();
+  }
+
+  /** Takes the rows that are leaving right now, which only a holder among them does not hold. */
+  private void search(
+      Store store, Mentions mentions, EntityVersion version, Targets targets, Set<RowRef> leaving) {
+    RowRef holder = store.model().rowOf(version.id()).orElse(null);
+    if (holder == null) {
+      return;
+    }
+    Set<RowRef> named = new LinkedHashSet<>();
+    mentions.forEach(
+        holder.type(), version, id -> named.addAll(targets.namedBy(id, store.factory())));
+    for (RowRef target : named) {
+      due.referred(
+          target,
+          leaving.contains(target) && !leaving.contains(holder) ? null : holder,
+          () ->
+              new Hold(
+                  target.id(),
+                  Hold.Kind.VERSION,
+                  version.id(),
+                  "Version %d of %s refers to %s."
+                      .formatted(version.number(), version.id(), target)));
+    }
+  }
+
+  /** Only a cycle makes a batch span units, as their transactions do not commit as one. */
+  private void removeInOrder(Referrers referrers, Set<RowRef> free) {
+    Targets remaining = new Targets(job, free);
+    List<Due.Delete> batch = new ArrayList<>();
+    int size = 0;
+    for (List<Due.Delete> knot : due.inOrder()) {
+      if (size >= BATCH
+          || (size > 0 && knot.stream().anyMatch(delete -> delete.store != batch.get(0).store))) {
+        remove(referrers, batch, remaining);
+        batch.clear();
+        size = 0;
+      }
+      batch.addAll(knot);
+      size += knot.stream().mapToInt(delete -> delete.members.size()).sum();
+    }
+    remove(referrers, batch, remaining);
+  }
+
+  private void remove(Referrers referrers, List<Due.Delete> batch, Targets remaining) {
+    Removed removed =
+        job.write(
+            sessions -> {
+              Set<RowRef> rows = lock(sessions, batch);
+              List<Reference> among = new ArrayList<>();
+              if (!job.options().dryRun() && !rows.isEmpty()) {
+                referrers.find(
+                    sessions, new Targets(job, rows), reference -> recheck(reference, rows, among));
+                catchUp(sessions, remaining, rows);
+              }
+              rows.removeIf(row -> requireNonNull(due.deleteOf(row)).stays());
+              return remove(sessions, rows, among);
+            });
+    batch.forEach(Due.Delete::settle);
+    purged.addAll(removed.ids);
+    versions += removed.versions;
+    job.advance(Progress.Step.ENTITIES_REMOVED, removed.ids.size());
+  }
+
+  /**
+   * Locks as a restore does, the entity that was removed first. Returns the rows that another node
+   * has left.
+   */
+  private Set<RowRef> lock(Sessions sessions, List<Due.Delete> batch) {
+    Set<RowRef> rows = new LinkedHashSet<>();
+    for (Store store : job.stores()) {
+      List<Due.Delete> own =
+          batch.stream().filter(delete -> delete.store == store && !delete.stays()).toList();
+      if (own.isEmpty()) {
+        continue;
+      }
+      Map<RowRef, RowState> states =
+          store.read(
+              sessions,
+              own.stream().flatMap(delete -> delete.members.keySet().stream().limit(1)).toList(),
+              job.lock());
+      states.putAll(
+          store.read(
+              sessions,
+              own.stream().flatMap(delete -> delete.members.keySet().stream().skip(1)).toList(),
+              job.lock()));
+      states.forEach(
+          (row, state) -> {
+            Due.Delete delete = requireNonNull(due.deleteOf(row));
+            if (state.mark() != requireNonNull(delete.members.get(row))) {
+              due.keep(delete); // restored since
+            }
+            rows.add(row);
+          });
+    }
+    return rows;
+  }
+
+  private void recheck(Reference reference, Set<RowRef> rows, List<Reference> among) {
+    boolean leaves = rows.contains(reference.holder());
+    if (leaves) {
+      among.add(reference);
+    }
+    due.referred(reference.target(), leaves ? reference.holder() : null, reference::hold);
+  }
+
+  /** Searches the versions written since the last search, for all entities that are yet to go. */
+  private void catchUp(Sessions sessions, Targets remaining, Set<RowRef> leaving) {
+    for (Store store : job.stores()) {
+      Mentions mentions = new Mentions(store.versions());
+      Set<String> types =
+          holdersIn(store, mentions, remaining).stream().map(SmartType::name).collect(toSet());
+      Instant now = store.now();
+      if (!types.isEmpty()) {
+        store
+            .history(sessions)
+            .forEachSince(
+                requireNonNull(searched.get(store)).minus(OVERLAP),
+                types,
+                version -> search(store, mentions, version.version(), remaining, leaving));
+      }
+      searched.put(store, now);
+    }
+  }
+
+  private Removed remove(Sessions sessions, Set<RowRef> rows, List<Reference> among) {
+    List<SmartId> ids = new ArrayList<>();
+    long count = 0;
+    for (Store store : job.stores()) {
+      Set<RowRef> own =
+          rows.stream()
+              .filter(row -> job.storeOf(row.type()) == store)
+              .collect(Collectors.toCollection(LinkedHashSet::new));
+      if (!own.isEmpty()) {
+        Removal removal = new Removal(job, store, sessions, own, List.of());
+        removal.run(
+            SmartEvent.Kind.PURGED, among, store.guard().isActive() ? removal.tenants() : Map.of());
+        ids.addAll(removal.ids());
+        count += removal.versions();
+      }
+    }
+
+    return new Removed(ids, count);
+  }
+}

@@ -1,0 +1,245 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.history.ErasureTable;
+import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.hibernate.StatelessSession;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Does for the references that no constraint protects what a foreign key does: a transaction that
+ * writes one to a trashed entity either keeps {@code purge()} from taking it, or fails.
+ *
+ * <p>It notes the rows that were written, and reads their references back before the commit. In a
+ * unit without a rule for purging it does nothing.
+ */
+public final class ReferenceGuard {
+  private static final int LIMIT = 10_000;
+
+  private final SmartModel model;
+  private final Versions versions;
+  private final Set<SmartType> purgeable = new HashSet<>();
+  private final Map<String, List<Pointer>> byRootEntity = new HashMap<>();
+  private final TransactionLocal<Written> written = new TransactionLocal<>(Written::new);
+
+  ReferenceGuard(SmartModel model, Versions versions, Rules rules) {
+    this.model = model;
+    this.versions = versions;
+    boolean grown = rules.purgeAny();
+    while (grown) {
+      grown =
+          purgeable.addAll(
+              model.types().stream()
+                  .filter(type -> rules.of(type).purges() || goesAlong(type))
+                  .toList());
+    }
+    if (!purgeable.isEmpty()) {
+      for (Pointer pointer : new MappedPointers(model.factory(), model, versions).pointers()) {
+        EntityPersister root = pointer.site().root();
+        if (root != null && (!(pointer instanceof Pointer.Key key) || isUnprotected(key))) {
+          byRootEntity
+              .computeIfAbsent(root.getEntityName(), absent -> new ArrayList<>())
+              .add(pointer);
+        }
+      }
+    }
+  }
+
+  /**
+   * An entity's row has been inserted or updated.
+   *
+   * @param dirty the attributes that have changed, or null if any may have
+   */
+  public void wrote(
+      SharedSessionContractImplementor session,
+      EntityPersister entity,
+      Object identifier,
+      int @Nullable [] dirty) {
+    note(
+        session,
+        entity,
+        () -> Keys.keyOf(entity.getIdentifierMapping(), identifier),
+        pointer ->
+            pointer.site().collection()
+                ? session
+                    instanceof StatelessSession // which writes the collections with the entity
+                : dirty == null || touches(entity, dirty, pointer));
+  }
+
+  /** The elements of an owner's collection have been written. */
+  public void wrote(
+      SharedSessionContractImplementor session, CollectionPersister collection, Object owner) {
+    EntityPersister entity = collection.getOwnerEntityPersister();
+    String table = collection.getAttributeMapping().getKeyDescriptor().getKeyTable();
+    note(
+        session,
+        entity,
+        () -> Keys.keyOf(entity.getIdentifierMapping(), owner),
+        pointer -> pointer.site().collection() && pointer.site().table().equals(table));
+  }
+
+  /** A bulk statement has written these rows. */
+  public void wrote(SharedSessionContractImplementor session, List<RowRef> rows) {
+    rows.forEach(
+        row ->
+            note(
+                session,
+                row.type().persister(),
+                row::key,
+                pointer -> !pointer.site().collection()));
+  }
+
+  /** Whether any write is checked, so that purged ids are worth remembering. */
+  boolean isActive() {
+    return !byRootEntity.isEmpty();
+  }
+
+  private void note(
+      SharedSessionContractImplementor session,
+      EntityPersister entity,
+      Supplier<@Nullable Object> key,
+      Predicate<Pointer> affected) {
+    for (Pointer pointer : byRootEntity.getOrDefault(entity.getRootEntityName(), List.of())) {
+      if (affected.test(pointer) && session.isTransactionInProgress()) {
+        written.get(session).add(pointer, requireNonNull(key.get()));
+      }
+    }
+  }
+
+  private static boolean touches(EntityPersister entity, int[] dirty, Pointer pointer) {
+    return pointer instanceof Pointer.Packed
+        || Arrays.stream(dirty)
+            .mapToObj(entity::getAttributeMapping)
+            .anyMatch(
+                attribute ->
+                    !attribute.isPluralAttributeMapping()
+                        && !Collections.disjoint(
+                            KeyColumns.of(attribute).names(), pointer.columns()));
+  }
+
+  /** Whether the delete of a purgeable entity can take one of a type along. */
+  private boolean goesAlong(SmartType type) {
+    return purgeable.stream().anyMatch(other -> type.declaration().takes(End.PARENT, other.name()))
+        || model.associationsTo(type).stream()
+            .anyMatch(
+                association ->
+                    association.cascadesRemove() && purgeable.contains(association.ownerType()));
+  }
+
+  private boolean isUnprotected(Pointer.Key pointer) {
+    Set<String> columns = pointer.columns().stream().map(SqlColumn::bare).collect(toSet());
+    return purgeable.contains(pointer.target())
+        && !pointer.isListing()
+        && pointer.referenced().equals(pointer.key().names())
+        && !(model.flavor().foreignKeysLock()
+            && model.mappedTable(pointer.site().table()).getForeignKeys().values().stream()
+                .anyMatch(
+                    key ->
+                        key.isCreationEnabled()
+                            && key.isPhysicalConstraint()
+                            && key.getColumns().stream()
+                                .map(column -> SqlColumn.bare(column.getName()))
+                                .collect(toSet())
+                                .equals(columns)));
+  }
+
+  /** The rows of one transaction whose references are yet to be checked. */
+  private final class Written implements TransactionLocal.Value {
+    private final SharedSessionContractImplementor session;
+    private final IdentityHashMap<Pointer, Set<Object>> holders = new IdentityHashMap<>();
+    private int size;
+
+    Written(SharedSessionContractImplementor session) {
+      this.session = session;
+    }
+
+    void add(Pointer pointer, Object key) {
+      holders.computeIfAbsent(pointer, absent -> new LinkedHashSet<>()).add(key);
+      if (++size >= LIMIT) {
+        check();
+      }
+    }
+
+    @Override
+    public void beforeCompletion() {
+      check();
+    }
+
+    @Override
+    public void afterCompletion(boolean successful, boolean delayed) {
+      holders.clear();
+      size = 0;
+    }
+
+    /**
+     * Live targets are not locked, where reading them takes no lock: purge is a whole period away
+     * from them.
+     */
+    private void check() {
+      Map<SmartId, RowRef> targets = new TreeMap<>();
+      holders.forEach(
+          (pointer, keys) ->
+              Sql.chunks(keys)
+                  .forEach(
+                      chunk ->
+                          pointer.follow(
+                              session,
+                              chunk,
+                              id ->
+                                  model
+                                      .rowOf(id)
+                                      .filter(row -> purgeable.contains(row.type()))
+                                      .ifPresent(row -> targets.put(row.id(), row)))));
+      holders.clear();
+      size = 0;
+      RowState.read(session, model.flavor(), targets.values(), RowLock.CURRENT).stream()
+          .filter(state -> !state.isTrashed())
+          .forEach(live -> targets.remove(live.row().id()));
+      RowState.read(session, model.flavor(), targets.values(), RowLock.SHARE)
+          .forEach(locked -> targets.remove(locked.row().id()));
+      Optional<SmartId> gone =
+          targets.isEmpty()
+              ? Optional.empty()
+              : new ErasureTable(versions, session).any(SmartEvent.Kind.PURGED, targets.keySet());
+      if (gone.isPresent()) {
+        throw new UnknownIdException(
+            gone.get(),
+            gone.get()
+                + " has just been purged from the trash, so nothing can refer to it any more.");
+      }
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.schema.Catalog;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+
+/**
+ * Finds the rows that refer to entities: by every mapping of every unit, and by the foreign keys
+ * that only the database knows.
+ */
+final class Referrers {
+  private final Job job;
+  private final Map<SessionFactoryImplementor, MappedPointers> mapped = new HashMap<>();
+  private final List<Pointer> pointers = new ArrayList<>();
+  private final Set<SmartType> known = new HashSet<>();
+  private final Map<List<Object>, Boolean> views = new HashMap<>();
+
+  Referrers(Job job) {
+    this.job = job;
+    for (SessionFactoryImplementor factory : job.options().units()) {
+      Store store = job.storeOf(factory);
+      MappedPointers own =
+          new MappedPointers(
+              factory,
+              store == null ? null : store.model(),
+              store == null ? null : store.versions());
+      mapped.put(factory, own);
+      pointers.addAll(own.pointers());
+    }
+  }
+
+  /** Hands over every reference to the targets, also those among them. The work must run no SQL. */
+  void find(Sessions sessions, Targets targets, Consumer<Reference> found) {
+    for (SmartType type : targets.types()) {
+      if (!known.contains(type)) {
+        readConstraints(sessions, type);
+        known.add(type);
+      }
+    }
+    for (Pointer pointer : pointers) {
+      if ((!(pointer instanceof Pointer.Key key) || targets.types().contains(key.target()))
+          && !isView(sessions, pointer.site())) {
+        pointer.find(sessions.of(pointer.site().factory()), targets, found);
+      }
+    }
+    targets.types().forEach(type -> findComposed(sessions, type, targets, found));
+  }
+
+  /** The own key of a composed child names its parent, and that of a link both its ends. */
+  private void findComposed(
+      Sessions sessions, SmartType type, Targets targets, Consumer<Reference> found) {
+    Store store = job.storeOf(type);
+    List<RowRef> rows = targets.keysOf(type).stream().map(type::row).toList();
+    store
+        .read(
+            sessions,
+            rows.stream().flatMap(row -> store.model().childrenOf(row).stream()).toList(),
+            RowLock.NONE)
+        .keySet()
+        .forEach(child -> found.accept(byOwnId(store, child, End.PARENT)));
+    for (End end : End.values()) {
+      store
+          .links(sessions, end, rows)
+          .forEach(link -> found.accept(byOwnId(store, link.row(), end)));
+    }
+  }
+
+  private static Reference byOwnId(Store store, RowRef row, End end) {
+    KeyColumns key = row.type().key();
+    Site site =
+        new Site(
+            "its id", store.factory(), key.table(), row.type().persister(), key, row.type(), false);
+    return new Reference(
+        store.model().endOf(row, end).orElseThrow(), row.key(), new Pointer.Id(site, key.list("")));
+  }
+
+  private void readConstraints(Sessions sessions, SmartType type) {
+    Store store = job.storeOf(type);
+    Catalog catalog = new Catalog(store.model(), sessions.of(store.factory()));
+    List<KeyColumns> tables = EntityTables.holdingDataOf(type.persister());
+    for (KeyColumns table : tables) {
+      for (Catalog.ForeignKey constraint : catalog.foreignKeysTo(table.table())) {
+        if (tables.stream().anyMatch(own -> isSame(constraint, own.table(), own.names()))) {
+          continue; // it ties the entity's own tables together
+        }
+        Predicate<Pointer> mapsIt =
+            pointer ->
+                pointer instanceof Pointer.Key key
+                    && key.target() == type
+                    && !key.isListing()
+                    && isSame(constraint, key.site().table(), key.columns());
+        if (pointers.stream().anyMatch(mapsIt)) {
+          pointers.replaceAll(
+              pointer -> mapsIt.test(pointer) ? ((Pointer.Key) pointer).enforced() : pointer);
+        } else {
+          Site site =
+              requireNonNull(mapped.get(store.factory()))
+                  .siteOf(constraint.table())
+                  .named("the foreign key " + constraint.name());
+          pointers.add(
+              new Pointer.Key(
+                  site,
+                  constraint.columns(),
+                  type,
+                  table.table(),
+                  table,
+                  constraint.referenced(),
+                  true,
+                  null));
+        }
+      }
+    }
+  }
+
+  private static boolean isSame(Catalog.ForeignKey constraint, String table, List<String> columns) {
+    return constraint.table().equals(table) && bare(constraint.columns()).equals(bare(columns));
+  }
+
+  private static Set<String> bare(List<String> columns) {
+    return columns.stream().map(SqlColumn::bare).collect(toSet());
+  }
+
+  /** A view only shows what other tables have, and would hold every entity that it shows. */
+  private boolean isView(Sessions sessions, Site site) {
+    Store store = job.storeOf(site.factory());
+    return store != null
+        && site.type() == null
+        && site.root() != null
+        && views.computeIfAbsent(
+            List.of(store, site.table()),
+            unknown ->
+                new Catalog(store.model(), sessions.of(store.factory())).isView(site.table()));
+  }
+}

@@ -1,0 +1,80 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.history.ErasureTable;
+import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+
+/**
+ * Entities of one unit that leave for good in one transaction, with all that the library stores
+ * about them.
+ */
+final class Removal {
+  private final Job job;
+  private final Store store;
+  private final Sessions sessions;
+  private final Set<RowRef> rows;
+  private final Set<SmartId> ids = new TreeSet<>();
+  private final List<HistoryUpkeep.Span> spans;
+
+  /**
+   * Reads what there is to remove.
+   *
+   * @param rows locked, unless it is a dry run
+   * @param withoutRow further entities, which have only versions
+   */
+  Removal(
+      Job job, Store store, Sessions sessions, Set<RowRef> rows, Collection<SmartId> withoutRow) {
+    this.job = job;
+    this.store = store;
+    this.sessions = sessions;
+    this.rows = rows;
+    rows.forEach(row -> ids.add(row.id()));
+    ids.addAll(withoutRow);
+    this.spans = store.history(sessions).spans(ids);
+  }
+
+  Set<SmartId> ids() {
+    return ids;
+  }
+
+  long versions() {
+    return spans.stream().mapToLong(HistoryUpkeep.Span::size).sum();
+  }
+
+  /** The tenant of each id that has versions. */
+  Map<String, String> tenants() {
+    Map<String, String> tenants = new TreeMap<>();
+    spans.forEach(span -> tenants.put(span.id().toString(), span.tenant()));
+    return tenants;
+  }
+
+  /**
+   * Deletes it all, and tells the listeners after the commit.
+   *
+   * @param references those among the rows
+   * @param recorded the ids to put on record, each with its tenant
+   */
+  void run(SmartEvent.Kind kind, List<Reference> references, Map<String, String> recorded) {
+    if (job.options().dryRun()) {
+      return;
+    }
+    store.firstCalls().delete(sessions.of(store.factory()), rows);
+    new RowRemover(store.model(), sessions.of(store.factory()), rows, references).remove();
+    store.history(sessions).delete(ids);
+    ErasureTable.Act act =
+        store.erasures(sessions).act(kind, job.options().actor(), job.options().reason());
+    act.record(recorded, List.of());
+    Map<SmartId, Long> numbers = new HashMap<>();
+    spans.forEach(span -> numbers.put(span.id(), span.last()));
+    sessions.afterCommit(() -> ids.forEach(id -> act.announce(id, numbers.getOrDefault(id, 0L))));
+  }
+}

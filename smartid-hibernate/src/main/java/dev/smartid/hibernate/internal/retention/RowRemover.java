@@ -1,0 +1,167 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.schema.Catalog;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Deletes locked rows of one unit from all their tables, in an order that the foreign keys allow.
+ * Nothing else may refer to them.
+ */
+final class RowRemover {
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final Set<RowRef> rows;
+  private final Map<RowRef, List<Reference>> ties = new HashMap<>();
+
+  /** Takes the references among the rows. */
+  RowRemover(
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      Set<RowRef> rows,
+      List<Reference> references) {
+    this.model = model;
+    this.session = session;
+    this.rows = rows;
+    for (Reference reference : references) {
+      RowRef holder = reference.holder();
+      if (reference.pointer() instanceof Pointer.Key key
+          && key.constrained()
+          && !key.site().collection()
+          && holder != null
+          && rows.contains(holder)
+          && rows.contains(reference.target())) {
+        ties.computeIfAbsent(holder, absent -> new ArrayList<>()).add(reference);
+      }
+    }
+  }
+
+  void remove() {
+    RowRef.keysByType(rows)
+        .forEach(
+            (type, keys) -> {
+              Collection<KeyColumns> own = EntityTables.keysOf(type.persister()).values();
+              EntityTables.holdingDataOf(type.persister()).stream()
+                  .filter(table -> !own.contains(table))
+                  .forEach(table -> each("delete from " + table.table(), table, keys));
+            });
+    untie();
+
+    Map<RowRef, Integer> depths = new HashMap<>();
+    Map<Integer, List<List<RowRef>>> layers = new TreeMap<>();
+    for (List<RowRef> knot : Knots.of(rows, this::targetsOf)) {
+      int depth = knot.stream().mapToInt(row -> depths.getOrDefault(row, 0)).max().orElseThrow();
+      knot.forEach(
+          row -> targetsOf(row).forEach(target -> depths.merge(target, depth + 1, Math::max)));
+      layers.computeIfAbsent(depth, absent -> new ArrayList<>()).add(knot);
+    }
+    for (List<List<RowRef>> layer : layers.values()) {
+      List<RowRef> free = new ArrayList<>();
+      for (List<RowRef> knot : layer) {
+        if (knot.size() > 1 || targetsOf(knot.get(0)).contains(knot.get(0))) {
+          forEachTable(
+              knot,
+              (table, keys) ->
+                  Jdbc.update(
+                      session,
+                      new Sql(model.flavor().deleteCycleFrom(table.table()) + " where ")
+                          .add(table.in("", keys))));
+        } else {
+          free.addAll(knot);
+        }
+      }
+      forEachTable(free, (table, keys) -> each("delete from " + table.table(), table, keys));
+    }
+  }
+
+  /** Undoes the foreign keys that close a cycle, where that is possible. */
+  private void untie() {
+    Map<Pointer, List<Reference>> cyclic = new LinkedHashMap<>();
+    for (List<RowRef> knot : Knots.of(rows, this::targetsOf)) {
+      Set<RowRef> members = new HashSet<>(knot);
+      knot.stream()
+          .flatMap(row -> ties.getOrDefault(row, List.of()).stream())
+          .filter(tie -> members.contains(tie.target()))
+          .forEach(
+              tie -> cyclic.computeIfAbsent(tie.pointer(), absent -> new ArrayList<>()).add(tie));
+    }
+    cyclic.forEach(
+        (pointer, references) -> {
+          String table = pointer.site().table();
+          String cleared = untying((Pointer.Key) pointer);
+          if (!cleared.isEmpty()) {
+            each(
+                "update " + table + " set " + cleared,
+                requireNonNull(pointer.site().key()),
+                references.stream().map(tie -> requireNonNull(tie.holderKey())).toList());
+            references.forEach(tie -> requireNonNull(ties.get(tie.holder())).remove(tie));
+          }
+        });
+  }
+
+  /**
+   * The assignments that free a row of a foreign key. One that cannot be null can still lead to its
+   * own row.
+   */
+  private String untying(Pointer.Key key) {
+    Set<String> nullable = new Catalog(model, session).nullableColumns(key.site().table());
+    String cleared =
+        key.columns().stream()
+            .filter(column -> nullable.contains(SqlColumn.bare(column)))
+            .map(column -> column + " = null")
+            .collect(joining(", "));
+    return cleared.isEmpty()
+            && !model.flavor().deletesCycles()
+            && key.site().type() == key.target()
+            && key.site().table().equals(key.source())
+        ? IntStream.range(0, key.columns().size())
+            .mapToObj(i -> key.columns().get(i) + " = " + key.referenced().get(i))
+            .collect(joining(", "))
+        : cleared;
+  }
+
+  private Collection<RowRef> targetsOf(RowRef row) {
+    return ties.getOrDefault(row, List.of()).stream().map(Reference::target).toList();
+  }
+
+  /** Subclass and secondary tables come before the root's. */
+  private static void forEachTable(List<RowRef> rows, BiConsumer<KeyColumns, List<Object>> work) {
+    RowRef.keysByType(rows)
+        .forEach(
+            (type, keys) ->
+                EntityTables.keysOf(type.persister())
+                    .values()
+                    .forEach(table -> work.accept(table, keys)));
+  }
+
+  /**
+   * One statement for each key, as MariaDB may answer a list of keys by a scan that waits for other
+   * rows.
+   */
+  private void each(String statement, KeyColumns key, List<Object> keys) {
+    Jdbc.batch(
+        session,
+        statement + " where " + key.matches(""),
+        keys.stream().map(key::parameters).toList());
+  }
+}

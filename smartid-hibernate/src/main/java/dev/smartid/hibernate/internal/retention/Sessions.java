@@ -1,0 +1,81 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.Sql;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.hibernate.StatelessSession;
+import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * One step of maintenance: a stateless session and transaction for each unit, begun at first use.
+ * They see every tenant of a {@code @TenantId} column.
+ */
+final class Sessions implements AutoCloseable {
+  private final Job job;
+  private final boolean writing;
+  private final Map<SessionFactoryImplementor, StatelessSession> open = new LinkedHashMap<>();
+  private final List<Runnable> followUps = new ArrayList<>();
+
+  Sessions(Job job, boolean writing) {
+    this.job = job;
+    this.writing = writing;
+  }
+
+  SharedSessionContractImplementor of(SessionFactoryImplementor factory) {
+    if (open.get(factory) instanceof SharedSessionContractImplementor known) {
+      return known;
+    }
+    StatelessSession stateless = Tenants.openFor(factory, job.options().tenant());
+    open.put(factory, stateless);
+    SharedSessionContractImplementor session = (SharedSessionContractImplementor) stateless;
+    session.getLoadQueryInfluencers().disableFilter(TenantIdBinder.FILTER_NAME);
+    stateless.beginTransaction();
+    Store store = job.storeOf(factory);
+    if (writing && store != null) {
+      store.model().flavor().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+      Journal journal = store.versions().journal(session);
+      Optional.ofNullable(job.options().actor()).ifPresent(journal::actor);
+      Optional.ofNullable(job.options().reason()).ifPresent(journal::reason);
+    }
+    return session;
+  }
+
+  /** Leaves work for when the transactions have committed, and given their connections back. */
+  void afterCommit(Runnable work) {
+    followUps.add(work);
+  }
+
+  void commit() {
+    open.values().forEach(session -> session.getTransaction().commit());
+  }
+
+  void followUp() {
+    followUps.forEach(Runnable::run);
+  }
+
+  @Override
+  public void close() {
+    close(open.values().iterator());
+  }
+
+  private static void close(Iterator<StatelessSession> sessions) {
+    if (sessions.hasNext()) {
+      try (StatelessSession session = sessions.next()) {
+        if (session.getTransaction().isActive()) {
+          session.getTransaction().rollback();
+        }
+      } finally {
+        close(sessions);
+      }
+    }
+  }
+}

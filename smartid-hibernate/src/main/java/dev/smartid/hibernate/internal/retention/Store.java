@@ -1,0 +1,98 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.history.ErasureTable;
+import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.once.FirstCalls;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+
+/** A persistence unit with smart entities, as maintenance sees it. */
+public final class Store {
+  private final SmartModel model;
+  private final Versions versions;
+  private final FirstCalls firstCalls;
+  private final Rules rules;
+  private final Clock clock;
+  private final ReferenceGuard guard;
+
+  public Store(
+      SmartModel model, Versions versions, FirstCalls firstCalls, Rules rules, Clock clock) {
+    this.firstCalls = firstCalls;
+    this.model = model;
+    this.versions = versions;
+    this.rules = rules;
+    this.clock = clock;
+    this.guard = new ReferenceGuard(model, versions, rules);
+  }
+
+  SmartModel model() {
+    return model;
+  }
+
+  public Versions versions() {
+    return versions;
+  }
+
+  public ReferenceGuard guard() {
+    return guard;
+  }
+
+  SessionFactoryImplementor factory() {
+    return model.factory();
+  }
+
+  FirstCalls firstCalls() {
+    return firstCalls;
+  }
+
+  Rule ruleOf(SmartType type) {
+    return rules.of(type);
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
+
+  HistoryUpkeep history(Sessions sessions) {
+    return new HistoryUpkeep(versions, sessions.of(factory()));
+  }
+
+  ErasureTable erasures(Sessions sessions) {
+    return new ErasureTable(versions, sessions.of(factory()));
+  }
+
+  /**
+   * Those of the rows that exist under exactly their key. They are locked in the order of their
+   * ids.
+   */
+  Map<RowRef, RowState> read(Sessions sessions, Collection<RowRef> rows, RowLock lock) {
+    Map<RowRef, RowState> states = new LinkedHashMap<>();
+    Map<SmartId, RowRef> byId = new TreeMap<>();
+    rows.forEach(row -> byId.put(row.id(), row));
+    RowState.read(sessions.of(factory()), model.flavor(), byId.values(), lock)
+        .forEach(state -> states.put(state.row(), state));
+    states.keySet().retainAll(new HashSet<>(rows));
+    return states;
+  }
+
+  /** The links, live or trashed, that have one of some rows at an end. */
+  List<RowState> links(Sessions sessions, End end, Collection<RowRef> rows) {
+    return LinkEnds.at(model, sessions.of(factory()), end, rows, RowLock.NONE);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.smartid.manual;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.Retain;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.EraseReport;
+import dev.smartid.hibernate.Hold;
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.PruneReport;
+import dev.smartid.hibernate.PurgeReport;
+import dev.smartid.hibernate.RedactReport;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** The manual's examples of prune, purge, erase and redact. */
+class ManualRetentionTest extends DatabaseTest {
+  private final SmartId id = SmartId.of("patient", 7);
+  private SmartMaintenance maintenance;
+
+  @Entity(name = "Patient")
+  @SmartEntity
+  @Retain(age = "P2M", versions = 10, trashed = "P30D")
+  static class Patient {
+    @Id Long id = 7L;
+    String name = "Ann";
+    String phone = "555 0100";
+  }
+
+  @Entity(name = "Visit")
+  @SmartEntity
+  static class Visit {
+    @Id Long id = 1L;
+    @ManyToOne Patient patient;
+  }
+
+  @BeforeEach
+  void savePatient() {
+    save(new Patient());
+    maintenance = SmartMaintenance.of(unit.factory());
+  }
+
+  @Test
+  void pruneAndPurge() {
+    Visit visit = new Visit();
+    visit.patient = get(em -> em.find(Patient.class, 7L));
+    save(visit);
+    remove(id);
+    clock.advance(Duration.ofDays(31));
+    EntityManagerFactory factory = unit.factory();
+
+    SmartMaintenance maintenance = SmartMaintenance.of(factory);
+    PruneReport pruned = maintenance.prune();
+    PurgeReport purged = maintenance.purge();
+    assertThat(pruned.checked()).isEqualTo(2);
+
+    List<Hold> holds = purged.held().get(SmartId.parse("patient@7"));
+    assertThat(holds.get(0)).hasToString("visit@1 refers to patient@7 through Visit.patient.");
+  }
+
+  @Test
+  void erase() {
+    EraseReport report = maintenance.withActor("dpo").withReason("Request 12").erase(id);
+    if (report.isHeld()) {
+      throw new IllegalStateException("Still in use: " + report.holds());
+    }
+    assertThat(maintenance.erasures(id).get(0).actor()).isEqualTo("dpo");
+  }
+
+  @Test
+  void redact() {
+    edit(Patient.class, id, patient -> patient.phone = "555 0199");
+
+    RedactReport report = maintenance.redactHistory("patient", "phone");
+    assertThat(report).isEqualTo(new RedactReport(1, 1));
+
+    maintenance.redact(id, "name", "phone");
+    assertThat(versions(id).get(1).json()).isEqualTo("{\"name\":null,\"phone\":null}");
+  }
+
+  @Test
+  void options() {
+    List<Progress> steps = new ArrayList<>();
+
+    PruneReport rehearsal = maintenance.dryRun().onProgress(steps::add).prune();
+    assertThat(steps)
+        .containsExactly(new Progress(Progress.Step.VERSIONS_READ, rehearsal.checked()));
+  }
+}
