@@ -9,10 +9,6 @@ import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import jakarta.persistence.MappedSuperclass;
 import jakarta.persistence.PersistenceConfiguration;
-import java.lang.management.ManagementFactory;
-import java.lang.management.MemoryPoolMXBean;
-import java.lang.management.MemoryType;
-import java.util.List;
 import java.util.Locale;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -91,12 +87,7 @@ public final class BulkMemory {
 
   private static void compare(EntityManagerFactory factory, int rows, String hql) {
     double plain = seconds(factory, rows, hql.formatted("bench_plain"));
-    List<MemoryPoolMXBean> old =
-        ManagementFactory.getMemoryPoolMXBeans().stream()
-            .filter(pool -> pool.getType() == MemoryType.HEAP && pool.isUsageThresholdSupported())
-            .toList();
-    System.gc();
-    old.forEach(MemoryPoolMXBean::resetPeakUsage);
+    OldGeneration old = new OldGeneration();
     double smart = seconds(factory, rows, hql.formatted("bench_smart"));
     System.out.printf(
         Locale.ROOT,
@@ -105,7 +96,7 @@ public final class BulkMemory {
         smart / plain,
         smart,
         plain,
-        old.stream().mapToLong(pool -> pool.getPeakUsage().getUsed()).sum() / MEGABYTE);
+        old.peakMegabytes());
   }
 
   private static double seconds(EntityManagerFactory factory, int rows, String hql) {
