@@ -9,7 +9,10 @@ package dev.smartid.hibernate;
 public record Progress(Step step, long done) {
   /** What maintenance counts. */
   public enum Step {
-    /** Rows that {@code baseline} or {@code verify} has compared with their history. */
+    /**
+     * Rows that {@code baseline} or {@code verify} has compared with their history, or that {@code
+     * purge} has searched for references to.
+     */
     ROWS_CHECKED,
     /** Versions that {@code prune}, {@code purge} or {@code redactHistory} has looked at. */
     VERSIONS_READ,

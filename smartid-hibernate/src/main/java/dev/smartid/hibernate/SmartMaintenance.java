@@ -88,7 +88,7 @@ public interface SmartMaintenance {
 
   /**
    * Clears fields of a live or trashed entity, in its row and in every version, in one transaction.
-   * It appends no version, and leaves an {@link Erasure} on record.
+   * The change to the row appends a version. It leaves an {@link Erasure} on record.
    *
    * <p>A field becomes null, and a collection empty. Where null is not allowed, a number becomes 0,
    * a boolean false, and text a random placeholder.

@@ -363,22 +363,24 @@ class EraseTest extends RetentionTest {
 
     maintenance().redact(other, fields);
     edit(Person.class, id, own -> own.plan = "gold");
-    assertThat(numbers(id)).containsExactly(1L, 2L, 3L);
+    assertThat(versions(id))
+        .extracting(EntityVersion::actor)
+        .containsExactly("signed-in", "signed-in", "dpo", "signed-in");
   }
 
   @Test
   void aTrashedEntityIsRedactedInTheTrashAndReturnsSo() {
     remove(id);
     Instant trashed = versions(id).get(2).at();
-    maintenance().redact(id, "name", "address");
+    maintenance().withActor("dpo").redact(id, "name", "address");
     tx(
         em ->
             assertThat(smart(em).trash().list(Person.class))
-                .extracting(TrashEntry::at)
-                .containsExactly(trashed));
+                .extracting(TrashEntry::at, TrashEntry::actor)
+                .containsExactly(tuple(trashed, "signed-in")));
     restore(id);
     assertThat(versions(id))
-        .hasSize(4)
+        .hasSize(5)
         .allMatch(
             version ->
                 version.json().contains("\"address\":null")

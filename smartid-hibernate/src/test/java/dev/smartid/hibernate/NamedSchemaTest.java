@@ -233,7 +233,7 @@ class NamedSchemaTest {
           .containsIgnoringCase("owners");
       unit.sql("drop table owners");
       assertThat(maintenance.redact(toy, "kind").versions()).isEqualTo(6);
-      assertThat(maintenance.erase(toy).versions()).isEqualTo(6);
+      assertThat(maintenance.erase(toy).versions()).isEqualTo(7);
       assertThat(maintenance.verify())
           .isEqualTo(new VerifyReport(1, 0, List.of(), List.of(), Set.of()));
     }

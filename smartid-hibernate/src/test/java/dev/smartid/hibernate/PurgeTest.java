@@ -29,6 +29,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.hibernate.SessionFactory;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 /** Purge takes what is due, all of one delete together, and leaves no reference dangling. */
@@ -355,6 +357,26 @@ class PurgeTest extends RetentionTest {
       assertThat(refusal.id()).isEqualTo(id);
     }
     bill(null, SmartId.parse("client@neverUsed"));
+  }
+
+  @Test
+  void aStatelessSessionIsCheckedToo() {
+    Assumptions.assumeFalse(
+        org.hibernate.Version.getVersionString().matches("(6|7\\.[0-3])\\..*"),
+        "Older events do not name a stateless session");
+    SmartId id = dueClient();
+    Bookmark bookmark = new Bookmark();
+    bookmark.others.add(id);
+    causeOf(
+        UnknownIdException.class,
+        () ->
+            unit.factory()
+                .unwrap(SessionFactory.class)
+                .inStatelessTransaction(
+                    session -> {
+                      session.insert(bookmark);
+                      assertThat(maintenance().purge().purged()).containsExactly(id);
+                    }));
   }
 
   @Test

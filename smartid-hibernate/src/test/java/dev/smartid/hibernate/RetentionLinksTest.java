@@ -1,6 +1,7 @@
 package dev.smartid.hibernate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.IdempotencyConflictException;
@@ -101,6 +102,7 @@ class RetentionLinksTest extends RetentionTest {
     assertThat(rehearsed(SmartMaintenance::purge).purged())
         .containsExactlyInAnyOrder(ann, bob, knows, tagged, untagged, tag);
     assertThat(exists(untagged.asLink().target())).isTrue();
+    assertThat(dump()).noneMatch(line -> line.contains(ann.key()));
   }
 
   @Test
@@ -151,6 +153,17 @@ class RetentionLinksTest extends RetentionTest {
                   }
                 }))
         .isEmpty();
+  }
+
+  @Test
+  void theDataOfATagCanBeRedacted() {
+    SmartId ann = save(new Contact());
+    SmartId link = tag(ann, "supplier");
+    maintenance().redact(link, "data");
+    assertThatThrownBy(() -> maintenance().redact(link, "entityKey"))
+        .hasMessageContaining("part of the id");
+    assertThat(dump()).noneMatch(line -> line.contains(SECRET));
+    tx(em -> assertThat(smart(em).tags().of(ann).get(0).data()).isEmpty());
   }
 
   @Test

@@ -465,4 +465,26 @@ class RetentionMappingTest extends RetentionTest {
     others.forEach(id -> maintenance().redact(id, "note"));
     assertThat(dump()).noneMatch(line -> line.contains(SECRET));
   }
+
+  @Test
+  void aWriterWithAnOlderSnapshotDoesNotVersionRedactedDataAgain() {
+    SmartId car = save(new Car());
+    tx(
+        em -> {
+          em.find(Car.class, 1L).note = "changed";
+          maintenance().redact(car, "dents");
+        });
+    assertThat(versions(car))
+        .hasSize(3)
+        .allMatch(version -> version.json().contains("\"dents\":[]"));
+
+    remove(car);
+    tx(
+        em -> {
+          assertThat(smart(em).trash().contains(car)).isTrue();
+          maintenance().redact(car, "papers");
+          smart(em).trash().restore(car);
+        });
+    assertThat(versions(car)).allMatch(version -> version.json().contains("\"papers\":null"));
+  }
 }

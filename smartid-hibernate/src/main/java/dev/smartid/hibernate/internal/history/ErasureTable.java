@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Erasure;
 import dev.smartid.hibernate.Paging;
@@ -8,14 +10,17 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -63,7 +68,7 @@ public final class ErasureTable {
               .map(
                   subject ->
                       List.of(
-                          HistoryTable.text(subject.getKey()),
+                          HistoryTable.text(subjectOf(kind, subject.getKey())),
                           HistoryTable.text(subject.getValue()),
                           HistoryTable.text(commit.change()),
                           history.time(commit.at()),
@@ -124,15 +129,17 @@ public final class ErasureTable {
    * One of these entities that is on record as purged or erased, if the session's tenant may know.
    */
   public Optional<SmartId> any(SmartEvent.Kind kind, Collection<SmartId> ids) {
+    Map<String, SmartId> bySubject = new HashMap<>();
+    ids.forEach(id -> bySubject.put(subjectOf(kind, id.toString()), id));
     List<SmartId> found = new ArrayList<>();
-    for (List<SmartId> chunk : Sql.chunks(ids)) {
+    for (List<String> chunk : Sql.chunks(bySubject.keySet())) {
       Jdbc.query(
           session,
           select("subject", Objects.toString(Tenants.of(session), null))
               .add(" and kind = ? and ", HistoryTable.name(kind))
-              .in("subject", chunk, id -> HistoryTable.text(id.toString()))
+              .in("subject", chunk, HistoryTable::text)
               .add(history.flavor().clause(RowLock.CURRENT)),
-          row -> found.add(SmartId.parse(row.getString(1))));
+          row -> found.add(requireNonNull(bySubject.get(row.getString(1)))));
     }
     return found.stream().findFirst();
   }
@@ -152,6 +159,13 @@ public final class ErasureTable {
                 List.of(HistoryTable.text(row.getString(1)), HistoryTable.text(row.getString(2)))));
     Jdbc.batch(session, "delete from " + name + " where subject = ? and change_id = ?", keys);
     return !keys.isEmpty();
+  }
+
+  /** A purged id is kept as a hash, as that of a link would outlive the erase of its source. */
+  private static String subjectOf(SmartEvent.Kind kind, String id) {
+    return kind == SmartEvent.Kind.PURGED
+        ? UUID.nameUUIDFromBytes(id.getBytes(StandardCharsets.US_ASCII)).toString()
+        : id;
   }
 
   private Sql select(String columns, @Nullable String tenant) {

@@ -288,4 +288,28 @@ public final class HistoryUpkeep {
         .filter(stored -> Objects.equals(last.get(stored.id()), stored.number()))
         .collect(toSet());
   }
+
+  /**
+   * Gives a trashed entity's new version the time, actor and reason of the one before, as the trash
+   * takes them for those of the delete.
+   */
+  public void dateAsPredecessor(SmartId id, long number) {
+    StoredVersion before = table.version(id, number - 1).orElseThrow();
+    Commit commit =
+        Commit.at(before.version().at(), before.version().actor(), before.version().reason());
+    Jdbc.update(
+        session,
+        new Sql("update " + table.name())
+            .add(
+                " set changed_at = ?, change_id = ?, actor = ?, reason = ?",
+                table.time(commit.at()),
+                HistoryTable.text(commit.change()),
+                HistoryTable.text(commit.actor()),
+                HistoryTable.text(commit.reason()))
+            .add(
+                " where entity_id = ? and tenant = ? and version_number = ?",
+                id(id),
+                HistoryTable.text(before.tenant()),
+                Sql.value(number)));
+  }
 }

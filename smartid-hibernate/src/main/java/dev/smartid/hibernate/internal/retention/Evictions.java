@@ -7,7 +7,9 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Set;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -44,7 +46,22 @@ final class Evictions {
 
   private static void evict(Store store, SmartType type) {
     org.hibernate.Cache cache = store.factory().getCache();
-    cache.evictEntityData(type.persister().getEntityName());
+    Set<String> tables =
+        EntityTables.holdingDataOf(type.persister()).stream()
+            .map(KeyColumns::table)
+            .collect(toSet());
+    store
+        .factory()
+        .getMappingMetamodel()
+        .forEachEntityDescriptor(
+            entity -> {
+              if (entity.canWriteToCache()
+                  && !Collections.disjoint(
+                      EntityTables.keysOf(entity).keySet(),
+                      tables)) { // a plain entity can show them too
+                cache.evictEntityData(entity.getEntityName());
+              }
+            });
     cache.evictNaturalIdData(type.persister().getEntityName());
     store
         .factory()
@@ -55,16 +72,8 @@ final class Evictions {
                   store.model().associationOf(collection.getAttributeMapping());
               if (store.model().typeOf(collection.getOwnerEntityPersister()) == type
                   || (association != null && association.target() == type)
-                  || EntityTables.holdingDataOf(type.persister()).stream()
-                      .anyMatch(
-                          table ->
-                              table
-                                  .table()
-                                  .equals(
-                                      collection
-                                          .getAttributeMapping()
-                                          .getKeyDescriptor()
-                                          .getKeyTable()))) {
+                  || tables.contains(
+                      collection.getAttributeMapping().getKeyDescriptor().getKeyTable())) {
                 cache.evictCollectionData(collection.getRole());
               }
             });

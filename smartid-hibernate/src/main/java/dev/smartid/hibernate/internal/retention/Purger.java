@@ -15,6 +15,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -57,21 +58,11 @@ public final class Purger {
 
   public PurgeReport purge() {
     job.stores().forEach(store -> new DueFinder(job, store, due).find());
-    Targets targets = new Targets(job, due.free());
-    if (!targets.rows().isEmpty()) {
-      Referrers referrers = new Referrers(job);
-      job.stores().forEach(store -> searched.put(store, store.now()));
-      job.read(
-          sessions -> {
-            referrers.find(
-                sessions,
-                targets,
-                reference -> due.referred(reference.target(), reference.holder(), reference::hold));
-            return targets;
-          });
-      searchHistory(new Targets(job, due.free()));
-      removeInOrder(referrers, due.free());
-    }
+    Referrers referrers = new Referrers(job);
+    job.stores().forEach(store -> searched.put(store, store.now()));
+    Sql.chunks(due.free()).forEach(rows -> searchRows(referrers, rows));
+    searchHistory(new Targets(job, due.free()));
+    removeInOrder(referrers);
     for (Store store : job.options().dryRun() ? List.<Store>of() : job.stores()) {
       Instant until = store.now().minus(MEMORY);
       boolean more = true;
@@ -80,6 +71,18 @@ public final class Purger {
       }
     }
     return new PurgeReport(purged.stream().sorted().toList(), versions, due.held());
+  }
+
+  private void searchRows(Referrers referrers, List<RowRef> rows) {
+    job.read(
+        sessions -> {
+          referrers.find(
+              sessions,
+              new Targets(job, new LinkedHashSet<>(rows)),
+              reference -> due.referred(reference.target(), reference.holder(), reference::hold));
+          return rows;
+        });
+    job.advance(Progress.Step.ROWS_CHECKED, rows.size());
   }
 
   private void searchHistory(Targets targets) {
@@ -130,8 +133,15 @@ public final class Purger {
   }
 
   /** Only a cycle makes a batch span units, as their transactions do not commit as one. */
-  private void removeInOrder(Referrers referrers, Set<RowRef> free) {
-    Targets remaining = new Targets(job, free);
+  private void removeInOrder(Referrers referrers) {
+    Targets remaining = new Targets(job, due.free());
+    // What was written during the long search is read before any row is locked.
+    job.read(
+        sessions -> {
+          catchUp(sessions, remaining, Set.of());
+          return remaining;
+        });
+
     List<Due.Delete> batch = new ArrayList<>();
     int size = 0;
     for (List<Due.Delete> knot : due.inOrder()) {

@@ -9,9 +9,9 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.Auditor;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.history.RowDocument;
 import dev.smartid.hibernate.internal.history.Scrubber;
 import dev.smartid.hibernate.internal.history.StoredVersion;
@@ -35,7 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Clears fields from versions, which it rewrites in place. It appends none. */
+/** Clears fields from versions, which it rewrites in place. */
 public final class Redactor {
   private static final Pattern PATH =
       Pattern.compile("[\\p{javaJavaIdentifierPart}.&&[^\\p{Cntrl}]]{1,255}");
@@ -78,7 +78,10 @@ public final class Redactor {
     return new RedactReport(versions, 0);
   }
 
-  /** Empty if the row is another tenant's. */
+  /**
+   * Empty if the row is another tenant's. The change is a version too, which is what tells a writer
+   * with an older snapshot to read the row anew.
+   */
   private Optional<Long> redact(Sessions sessions, RowState state, List<String> fields) {
     RowRef row = state.row();
     Store store = job.storeOf(row.type());
@@ -87,10 +90,6 @@ public final class Redactor {
     if (!job.covers(before.tenant())) {
       return Optional.empty();
     }
-    boolean current =
-        new Auditor(store.versions(), session).compare(row.type(), List.of(row)).get(row)
-            == Auditor.Finding.MATCHES;
-
     RowBlanker blanker = new RowBlanker(store.model(), session, row, before.entity());
     List<String> names = new ArrayList<>();
     Set<String> unseen = new LinkedHashSet<>();
@@ -103,12 +102,16 @@ public final class Redactor {
     }
     List<String> paths = Stream.concat(blanker.paths().stream(), unseen.stream()).toList();
     forgetFirstCall(store, session, row, paths);
+    Journal journal = store.versions().journal(session);
+    journal.changing(List.of(row));
     blanker.clear(state);
+    journal.write();
     RowDocument after = RowDocument.of(store.versions(), session, row);
 
     Scrubber scrubber = new Scrubber(store.versions(), row.type());
     HistoryUpkeep history = store.history(sessions);
     long count = 0;
+    long last = 0;
     for (HistoryUpkeep.Span span : history.spans(List.of(row.id()))) {
       for (HistoryUpkeep.Cut cut : HistoryWalk.cuts(span, span.last(), HistoryWalk.PAGE)) {
         Map<StoredVersion, String> states = new LinkedHashMap<>();
@@ -119,12 +122,8 @@ public final class Redactor {
               field ->
                   !scrubber.isVersioned(version, field)
                       && scrubber.without(version, field).isPresent());
-          Optional<String> cleared = scrubber.cleared(version, paths, after);
-          boolean mirrorsRow = current && version.number() == state.counter();
-          (mirrorsRow && (cleared.isPresent() || !before.equals(after))
-                  ? Optional.of(after.json())
-                  : cleared)
-              .ifPresent(json -> states.put(stored, json));
+          scrubber.cleared(version, paths, after).ifPresent(json -> states.put(stored, json));
+          last = Math.max(last, version.number());
         }
         history.rewrite(states);
         count += states.size();
@@ -136,10 +135,15 @@ public final class Redactor {
               .formatted(row, unseen.iterator().next(), blanker.knownFields()));
     }
 
+    if (state.isTrashed() && last > Math.max(1, state.counter())) {
+      history.dateAsPredecessor(row.id(), last);
+    }
+
     Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
     ErasureTable.Act act = act(sessions, store);
     act.record(Map.of(row.id().toString(), before.tenant()), names);
-    sessions.afterCommit(() -> act.announce(row.id(), state.counter()));
+    long number = last;
+    sessions.afterCommit(() -> act.announce(row.id(), number));
     return Optional.of(count);
   }
 

@@ -33,6 +33,7 @@ import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.SqlTypes;
 
 /** Clears fields in one entity's rows. */
 final class RowBlanker {
@@ -196,9 +197,14 @@ final class RowBlanker {
                     column.mapping().convertToRelationalValue(blankOf(path, attribute, column))));
   }
 
-  /** Text becomes random, as a unique index may cover it. */
+  /** Text becomes random, as a unique index may cover it, unless it must be JSON. */
   private Object blankOf(String path, AttributeMapping attribute, SqlColumn column) {
     Class<?> type = attribute.getJavaType().getJavaTypeClass();
+    if (type == String.class
+        && (row.type().declaration().isTagLink()
+            || SqlTypes.isJsonType(column.mapping().getJdbcType().getDdlTypeCode()))) {
+      return "{}";
+    }
     if (type == String.class) {
       String random = UUID.randomUUID().toString().replace("-", "");
       long length =
@@ -233,6 +239,7 @@ final class RowBlanker {
             && !attribute.isPluralAttributeMapping()
             && type.declaration().ends().stream()
                 .anyMatch(end -> type.declaration().holds(end, path, association.target().name())))
+        || (type.declaration().isTagLink() && !path.equals("data"))
         || columnsOf(attribute).stream()
             .anyMatch(
                 column ->
