@@ -3,6 +3,10 @@ package dev.smartid.spring;
 import dev.smartid.testing.Scratch;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -38,6 +42,17 @@ final class App implements AutoCloseable {
             Stream.of(properties))
         .map(property -> "--" + property)
         .toList();
+  }
+
+  /** For what happens in the background. After a minute it returns the last result. */
+  static <T> T eventually(Supplier<T> attempt, Predicate<T> done) {
+    long end = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+    T result = attempt.get();
+    while (!done.test(result) && System.nanoTime() < end) {
+      LockSupport.parkNanos(20_000_000);
+      result = attempt.get();
+    }
+    return result;
   }
 
   ConfigurableApplicationContext context() {

@@ -8,15 +8,19 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import dev.smartid.MappingRefusedException;
 import dev.smartid.MissingSchemaException;
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.ActorSource;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.Trash;
 import dev.smartid.spring.domains.Domains;
 import dev.smartid.spring.domains.billing.Bill;
+import dev.smartid.spring.domains.billing.Bills;
 import dev.smartid.spring.domains.clash.Payer;
+import dev.smartid.spring.domains.people.People;
 import dev.smartid.spring.domains.people.Person;
 import dev.smartid.spring.migrated.Migrated;
 import dev.smartid.spring.shop.Invoice;
@@ -38,6 +42,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
@@ -46,6 +51,7 @@ import org.springframework.context.annotation.Bean;
 class ConfigurationTest {
   private static final Instant NOON = Instant.parse("2026-03-01T12:00:00Z");
   private final Scratch scratch = Database.H2.createScratch();
+  private final Scratch billing = Database.H2.createScratch();
 
   static class OwnBeans {
     @Bean
@@ -72,6 +78,7 @@ class ConfigurationTest {
   @AfterEach
   void drop() {
     scratch.close();
+    billing.close();
   }
 
   @Test
@@ -122,24 +129,52 @@ class ConfigurationTest {
   }
 
   @Test
-  void twoUnitsCannotGiveOneTypeToTwoClasses() {
-    try (Scratch billing = Database.H2.createScratch()) {
-      String packages = Bill.class.getPackageName() + "," + Payer.class.getPackageName();
+  void twoUnitsCannotShareATypeOrHaveARuleForNone() {
+    String packages = Bill.class.getPackageName() + "," + Payer.class.getPackageName();
 
+    assertThat(
+            DatabaseTest.causeOf(
+                MappingRefusedException.class,
+                () -> domains("billing.package=" + packages, "smartid.retain.bil.age=P1D").close()))
+        .hasMessageContainingAll(
+            "'person'",
+            Person.class.getName(),
+            Payer.class.getName(),
+            "smartid.retain.bil.age: names no type");
+  }
+
+  @Test
+  void theSchedulePrunesAndPurgesWithAnEyeOnEveryUnit() {
+    try (App app =
+        domains(
+            "smartid.maintenance.cron=* * * * * *",
+            "smartid.retain.person.trashed=PT0S",
+            "smartid.retain.BILL.versions=1")) {
+      People people = app.bean(People.class);
+      Bills bills = app.bean(Bills.class);
+      Bill bill = bills.save(new Bill());
+      bill.payer = people.save(new Person()).id;
+      bills.save(bill);
+      people.save(new Person());
+      people.deleteAll();
+
+      assertThat(App.eventually(() -> app.count("Person"), rows -> rows < 2)).isOne();
+      assertThat(app.bean(Trash.class).contains(bill.payer)).isTrue();
       assertThat(
-              DatabaseTest.causeOf(
-                  MappingRefusedException.class,
-                  () ->
-                      new App(
-                              scratch,
-                              Domains.class,
-                              App.NO_WEB,
-                              App.QUIET,
-                              "billing.url=" + billing.url(),
-                              "billing.package=" + packages)
-                          .close()))
-          .hasMessageContainingAll("'person'", Person.class.getName(), Payer.class.getName());
+              App.eventually(
+                  () -> app.bean(History.class).versions(SmartId.of("bill", bill.id)).size(),
+                  kept -> kept == 1))
+          .isOne();
     }
+  }
+
+  @Test
+  void aBadCronExpressionStopsStartUp() {
+    assertThat(
+            DatabaseTest.causeOf(
+                SmartIdException.class,
+                () -> domains("smartid.maintenance.cron=0 3 * * *").close()))
+        .hasMessageContainingAll("smartid.maintenance.cron", "0 0 3 * * *");
   }
 
   @Test
@@ -176,5 +211,14 @@ class ConfigurationTest {
 
     assertThat(mapper.writeValueAsString(SmartId.of("pet", 7))).isEqualTo("\"pet@7\"");
     assertThat(mapper.readValue("\" pet@7\"", SmartId.class)).isEqualTo(SmartId.of("pet", 7));
+  }
+
+  private App domains(String... more) {
+    return new App(
+        scratch,
+        Domains.class,
+        Stream.concat(
+                Stream.of(App.NO_WEB, App.QUIET, "billing.url=" + billing.url()), Stream.of(more))
+            .toArray(String[]::new));
   }
 }

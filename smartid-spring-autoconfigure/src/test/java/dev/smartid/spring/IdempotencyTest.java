@@ -1,5 +1,6 @@
 package dev.smartid.spring;
 
+import static dev.smartid.spring.App.eventually;
 import static dev.smartid.spring.WebTest.problem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,14 +14,12 @@ import java.io.IOException;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Random;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.h2.tools.Server;
 import org.junit.jupiter.api.BeforeEach;
@@ -108,6 +107,19 @@ class IdempotencyTest extends AppTest {
   }
 
   @Test
+  void anyDocumentIsKnownInAnyOrderAndToldFromAnyOther() {
+    Random random = new Random(5);
+    for (int round = 0; round < 20; round++) {
+      long shape = random.nextLong();
+      Client own = client.with(KEY, key + round);
+      Client.Answer first = own.post("/payments", document(new Random(shape), random, 3));
+
+      assertReplays(first, own.post("/payments", document(new Random(shape), random, 3)));
+      problem(own.post("/payments", document(random, random, 3)), 422);
+    }
+  }
+
+  @Test
   void aKeyBelongsToOneCallerAndOperation() {
     Client anonymous = app.client().with(KEY, key);
     Client.Answer first = client.post("/orders/order@1/pay", BODY);
@@ -188,9 +200,7 @@ class IdempotencyTest extends AppTest {
   @Test
   void afterAFailureARetryHasTheOneEffect() {
     assertThat(client.with("Act", "throw").post("/payments", BODY).status()).isEqualTo(500);
-    assertThat(
-            client.with("Act", "error page").with("Status", "403").post("/payments", BODY).status())
-        .isEqualTo(403);
+    assertThat(client.with("Act", "error page").post("/payments", BODY).status()).isEqualTo(403);
     assertThat(client.with("Status", "503").post("/payments", BODY).status()).isEqualTo(503);
     assertThat(client.with("Status", "429").post("/payments", BODY).status()).isEqualTo(429);
     assertThat(client.with("Act", "catch").with("Status", "402").post("/payments", BODY).status())
@@ -345,15 +355,22 @@ class IdempotencyTest extends AppTest {
         .toList();
   }
 
-  /** For what happens after a response has left, or once a database has noticed a dead client. */
-  private static <T> T eventually(Supplier<T> attempt, Predicate<T> done) {
-    long end = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
-    T result = attempt.get();
-    while (!done.test(result) && System.nanoTime() < end) {
-      LockSupport.parkNanos(20_000_000);
-      result = attempt.get();
+  /** A JSON object whose content comes from one source, and its order and spelling from another. */
+  private static String document(Random content, Random spelling, int depth) {
+    List<String> members = new ArrayList<>();
+    for (int i = content.nextInt(3); i < 4; i++) {
+      String value =
+          switch (content.nextInt(depth == 0 ? 2 : 4)) {
+            case 0 ->
+                content.nextInt() + List.of("", ".0", "e0", ".000E+0").get(spelling.nextInt(4));
+            case 1 -> "\"" + content.nextInt() + "\"";
+            case 2 -> "[null, " + document(content, spelling, depth - 1) + "]";
+            default -> document(content, spelling, depth - 1);
+          };
+      members.add("\"m" + i + "\":" + " ".repeat(spelling.nextInt(2)) + value);
     }
-    return result;
+    Collections.shuffle(members, spelling);
+    return "{" + String.join(",", members) + "}";
   }
 
   private Client.Answer upload(String boundary, String note, String receipt) {

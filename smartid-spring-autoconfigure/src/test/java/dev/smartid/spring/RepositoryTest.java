@@ -51,6 +51,7 @@ import org.springframework.data.domain.Slice;
 import org.springframework.data.domain.Sort;
 import org.springframework.data.jpa.domain.Specification;
 import org.springframework.jdbc.BadSqlGrammarException;
+import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.IllegalTransactionStateException;
 
 /** Spring Data's repositories and the library's beans, without a web server. */
@@ -267,6 +268,20 @@ class RepositoryTest extends AppTest {
     assertThat(smart.find(id)).isPresent();
     assertThatThrownBy(() -> smart.reason("Lost"))
         .isInstanceOf(IllegalTransactionStateException.class);
+  }
+
+  @Test
+  void anAuditorMayLoadCollectionsInTheMiddleOfAFlush() {
+    SmartId other = invoices.save(Invoice.withOneItem()).id;
+    app.bean(JdbcTemplate.class)
+        .update("insert into customer (name, revision) values ('Older than its history', 0)");
+    hooks.auditor = () -> invoices.findById(other).orElseThrow().items.size();
+
+    app.inTransaction(() -> customers.findAll().get(0).name = "Ann");
+
+    assertThat(customers.findVersions(customers.findAll().get(0).id, Pageable.unpaged()))
+        .extracting(EntityVersion::actor)
+        .containsExactly(null, "1");
   }
 
   @Test

@@ -10,6 +10,7 @@ import dev.smartid.spring.internal.metrics.Meters;
 import dev.smartid.spring.internal.units.BoundCalls;
 import dev.smartid.spring.internal.units.CurrentUser;
 import dev.smartid.spring.internal.units.LateMaintenance;
+import dev.smartid.spring.internal.units.MaintenanceSchedule;
 import dev.smartid.spring.internal.units.SchemaCheck;
 import dev.smartid.spring.internal.units.UnitSettings;
 import dev.smartid.spring.internal.units.Units;
@@ -98,6 +99,13 @@ public final class SmartIdAutoConfiguration {
   @ConditionalOnMissingBean
   SmartMaintenance smartMaintenance(Units units) {
     return LateMaintenance.of(units);
+  }
+
+  @Bean
+  MaintenanceSchedule smartMaintenanceSchedule(
+      Environment environment, ObjectProvider<SmartMaintenance> maintenance) {
+    return new MaintenanceSchedule(
+        environment.getProperty(MaintenanceSchedule.PROPERTY, ""), maintenance::getObject);
   }
 
   @Configuration(proxyBeanMethods = false)

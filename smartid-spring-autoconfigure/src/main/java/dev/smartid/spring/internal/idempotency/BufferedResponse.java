@@ -27,7 +27,7 @@ final class BufferedResponse extends HttpServletResponseWrapper {
   private final ByteArrayOutputStream body = new ByteArrayOutputStream();
   private @Nullable PrintWriter writer;
   private boolean answered;
-  private boolean error;
+  private int errorStatus;
   private @Nullable String errorMessage;
 
   /** Takes what to do before the body of a response below 400 is written. */
@@ -53,12 +53,12 @@ final class BufferedResponse extends HttpServletResponseWrapper {
 
   /** Whether the handler has left the body to the container's error page. */
   boolean isError() {
-    return error;
+    return errorStatus >= 400;
   }
 
   void send(Answer answer) throws IOException {
-    if (error) {
-      super.sendError(answer.status(), errorMessage);
+    if (isError()) {
+      super.sendError(errorStatus, errorMessage);
     } else {
       answer.sendBody(real());
     }
@@ -139,7 +139,7 @@ final class BufferedResponse extends HttpServletResponseWrapper {
   public void sendError(int status, @Nullable String message) {
     resetBuffer();
     setStatus(status);
-    error = status >= 400;
+    errorStatus = status;
     errorMessage = message;
   }
 

@@ -186,10 +186,18 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
           422,
           "This Idempotency-Key was used for another request. Send the same request again, or use a new key.");
     }
-    beans
-        .getBeanProvider(SmartCounter.class)
-        .forEach(counter -> counter.add(SmartCounter.Measure.REPLAYED, COUNTED_AS, 1));
+    countReplay();
     answer.replay(response);
+  }
+
+  private void countReplay() {
+    try {
+      beans
+          .getBeanProvider(SmartCounter.class)
+          .forEach(counter -> counter.add(SmartCounter.Measure.REPLAYED, COUNTED_AS, 1));
+    } catch (RuntimeException e) {
+      LOG.log(System.Logger.Level.ERROR, "A counter failed on a replay.", e);
+    }
   }
 
   private @Nullable String callerOf(HttpServletRequest request) {

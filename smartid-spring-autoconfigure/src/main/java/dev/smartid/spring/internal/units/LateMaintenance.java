@@ -23,6 +23,14 @@ public final class LateMaintenance {
   }
 
   private static SmartMaintenance join(Units units) {
-    return SmartMaintenance.of(units.smart().get(0).factory());
+    BoundUnit first = units.smart().get(0);
+    SmartMaintenance joined = SmartMaintenance.of(first.factory());
+    // Even a unit without smart entities may hold ids that purge must respect.
+    for (BoundUnit unit : units.all()) {
+      if (!unit.equals(first)) {
+        joined = joined.withUnit(unit.factory());
+      }
+    }
+    return joined;
   }
 }

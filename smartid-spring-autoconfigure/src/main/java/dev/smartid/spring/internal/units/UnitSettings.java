@@ -48,6 +48,10 @@ public final class UnitSettings implements BeanPostProcessor, Ordered {
       if (settings.get("smartid.clock") instanceof String clock) {
         settings.put("smartid.clock", beans.getBean(clock.strip(), Clock.class));
       }
+      if (namesOf(AbstractEntityManagerFactoryBean.class).length > 1) {
+        settings.putIfAbsent(
+            "smartid.retain.shared", "true"); // Units looks for each rule's type in all of them
+      }
       ActorSource actors = () -> beans.getBean(ActorSource.class).currentActor();
       settings.putIfAbsent("smartid.actor", actors);
 

@@ -7,12 +7,14 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.hibernate.SessionFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
@@ -23,6 +25,8 @@ import org.springframework.orm.jpa.EntityManagerFactoryInfo;
  * The application's persistence units. It finds them at first use, so any bean may depend on it.
  */
 public final class Units implements SmartInitializingSingleton {
+  private static final Pattern RULE = Pattern.compile("smartid\\.retain\\.([^.]+)\\..+");
+
   private final ConfigurableListableBeanFactory beans;
   private volatile @Nullable List<BoundUnit> all;
 
@@ -30,10 +34,10 @@ public final class Units implements SmartInitializingSingleton {
     this.beans = beans;
   }
 
-  /** Refuses a type that would name entities of two classes. */
+  /** Refuses what no unit can see alone: one type for two classes, and a rule for none. */
   @Override
   public void afterSingletonsInstantiated() {
-    Map<String, Class<?>> classes = new HashMap<>();
+    Map<String, Class<?>> classes = new TreeMap<>();
     List<String> faults = new ArrayList<>();
     for (BoundUnit unit : all()) {
       unit.types()
@@ -47,9 +51,25 @@ public final class Units implements SmartInitializingSingleton {
                 }
               });
     }
+    all().stream()
+        .flatMap(unit -> unit.factory().getProperties().keySet().stream())
+        .distinct()
+        .sorted()
+        .filter(setting -> isRuleForNone(setting, classes.keySet()))
+        .forEach(
+            setting ->
+                faults.add(
+                    "%s: names no type of any persistence unit. Known types: %s."
+                        .formatted(setting, String.join(", ", classes.keySet()))));
     if (!faults.isEmpty()) {
       throw new MappingRefusedException(faults);
     }
+  }
+
+  private static boolean isRuleForNone(String setting, Set<String> types) {
+    Matcher rule = RULE.matcher(setting);
+    return rule.matches()
+        && types.stream().noneMatch(rule.group(1).replace("-", "")::equalsIgnoreCase);
   }
 
   /** Every unit, the primary one first. */
