@@ -19,6 +19,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <options>seconds=24</options>
     <rows>1000000</rows>
+    <versions>200000</versions>
     <!-- Tells NullAway which fields Hibernate fills. -->
     <error-prone.options>-XepOpt:NullAway:ExternalInitAnnotations=jakarta.persistence.Entity -XepOpt:NullAway:ExcludedFieldAnnotations=jakarta.persistence.Id</error-prone.options>
   </properties>
@@ -130,6 +131,36 @@
                     <argument>dev.smartid.benchmarks.BulkMemory</argument>
                     <argument>${jdbc.url}</argument>
                     <argument>${rows}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>prune-scale</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-Xmx256m</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.smartid.benchmarks.PruneScale</argument>
+                    <argument>${jdbc.url}</argument>
+                    <argument>${versions}</argument>
                   </arguments>
                 </configuration>
               </execution>

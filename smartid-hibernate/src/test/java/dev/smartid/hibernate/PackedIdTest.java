@@ -11,6 +11,7 @@ import dev.smartid.testing.ManualClock;
 import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
+import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Embedded;
 import jakarta.persistence.Entity;
@@ -46,6 +47,10 @@ class PackedIdTest {
   static class Menu {
     @Id Long id = 1L;
     List<SmartId> entries;
+
+    @JdbcTypeCode(SqlTypes.JSON)
+    @Column(nullable = false)
+    String style = "{\"font\":\"serif\"}";
 
     @JdbcTypeCode(SqlTypes.JSON)
     @Embedded
@@ -90,7 +95,8 @@ class PackedIdTest {
           .extracting("kind")
           .containsExactly(Hold.Kind.VERSION, Hold.Kind.VERSION);
 
-      maintenance.redact(SmartId.of("menu", 1), "entries", "layout");
+      maintenance.redact(SmartId.of("menu", 1), "entries", "layout", "style");
+      unit.run(em -> assertThat(em.find(Menu.class, 1L).style).isEqualTo("{}"));
       assertThat(maintenance.purge().purged()).hasSize(2);
     }
   }

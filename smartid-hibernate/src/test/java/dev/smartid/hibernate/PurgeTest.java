@@ -323,6 +323,7 @@ class PurgeTest extends RetentionTest {
     return List.of(
         (em, id) -> em.find(Bookmark.class, existing.id).target = id,
         (em, id) -> em.find(Bookmark.class, existing.id).others.add(id),
+        (em, id) -> em.find(Bookmark.class, existing.id).others = new HashSet<>(Set.of(id)),
         (em, id) ->
             em.find(Bookmark.class, existing.id).loosely = em.getReference(Client.class, id),
         (em, id) ->

@@ -2,10 +2,13 @@ package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.retention.ReferenceGuard;
+import org.hibernate.collection.spi.AbstractPersistentCollection;
+import org.hibernate.engine.spi.CollectionEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.service.spi.EventListenerRegistry;
 import org.hibernate.event.spi.AbstractCollectionEvent;
 import org.hibernate.event.spi.AbstractEvent;
+import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.EventType;
 import org.hibernate.event.spi.PostInsertEvent;
 import org.hibernate.event.spi.PostInsertEventListener;
@@ -13,6 +16,7 @@ import org.hibernate.event.spi.PostUpdateEvent;
 import org.hibernate.event.spi.PostUpdateEventListener;
 import org.hibernate.event.spi.PostUpsertEvent;
 import org.hibernate.event.spi.PostUpsertEventListener;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -66,19 +70,21 @@ final class ReferenceListener
     }
   }
 
+  /**
+   * Asking a stateless session's event for its session fails. Its collections count with their
+   * owner.
+   */
   private void wrote(AbstractCollectionEvent event) {
-    SharedSessionContractImplementor session = HibernateVersions.sessionOf(event);
     Object owner = event.getAffectedOwnerIdOrNull();
-    String role = event.getCollection() == null ? null : event.getCollection().getRole();
-    if (session != null && owner != null && role != null) {
-      runtime
-          .get()
-          .store()
-          .guard()
-          .wrote(
-              session,
-              session.getFactory().getMappingMetamodel().getCollectionDescriptor(role),
-              owner);
+    if (owner != null
+        && event.getCollection() instanceof AbstractPersistentCollection<?> collection
+        && collection.getSession() instanceof EventSource session) {
+      CollectionEntry entry =
+          session.getPersistenceContextInternal().getCollectionEntry(collection);
+      CollectionPersister persister = entry == null ? null : entry.getLoadedPersister();
+      if (persister != null) {
+        runtime.get().store().guard().wrote(session, persister, owner);
+      }
     }
   }
 }

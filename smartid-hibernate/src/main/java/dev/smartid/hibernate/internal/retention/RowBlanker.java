@@ -202,7 +202,7 @@ final class RowBlanker {
     Class<?> type = attribute.getJavaType().getJavaTypeClass();
     if (type == String.class
         && (row.type().declaration().isTagLink()
-            || SqlTypes.isJsonType(column.mapping().getJdbcType().getDdlTypeCode()))) {
+            || column.mapping().getJdbcType().getDefaultSqlTypeCode() == SqlTypes.JSON)) {
       return "{}";
     }
     if (type == String.class) {
