@@ -53,6 +53,9 @@ public interface History {
    * Lists the fields in which two versions differ, by path. Either may be the older. The lock
    * number and the timestamps that Hibernate sets on every update are left out.
    *
+   * <p>Version 0 stands for no entity, so {@code diff(id, 0, n)} lists every field that has a value
+   * in version {@code n}, and {@code diff(id, n - 1, n)} works for the first version too.
+   *
    * @throws HistoryUnavailableException if the entity lacks either version
    */
   List<Change> diff(SmartId id, long from, long to);

@@ -31,6 +31,11 @@ public record Paging(boolean newestFirst, long offset, int limit) {
     return new Paging(true, 0, limit);
   }
 
+  /** This page and all before it, as one. To merge lists, ask each for that much. */
+  public Paging fromStart() {
+    return new Paging(newestFirst, 0, (int) Math.min(offset, Integer.MAX_VALUE - limit) + limit);
+  }
+
   /** The page after this one. */
   public Paging next() {
     return new Paging(newestFirst, offset + limit, limit);

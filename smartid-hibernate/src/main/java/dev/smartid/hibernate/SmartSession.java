@@ -46,6 +46,15 @@ public interface SmartSession {
   <T> Optional<T> find(Class<T> type, SmartId id);
 
   /**
+   * Loads an entity that must be there, as for an id in a URL. A failure leaves the transaction
+   * able to go on.
+   *
+   * @throws TrashedException if it is in the trash
+   * @throws UnknownIdException if no entity of the class has the id
+   */
+  <T> T require(Class<T> type, SmartId id);
+
+  /**
    * Loads what many ids name, with one query for each type and 5,000 ids, and tells a trashed
    * entity from an unknown id.
    *

@@ -60,6 +60,13 @@ public interface Trash {
   <T> List<TrashEntry<T>> list(Class<T> type, Paging paging);
 
   /**
+   * Returns one page of the deletes of every type, by their time. Each is the entry of the entity
+   * that was removed, as long as that is in the trash; what it took along is in {@link
+   * TrashEntry#wentWith()} only.
+   */
+  List<TrashEntry<Object>> deletes(Paging paging);
+
+  /**
    * Runs work in which this entity manager's finds and queries see trashed entities, as do the
    * collections that it loads meanwhile. Afterwards they are hidden again, in those collections
    * too. They cannot be changed, inside or outside, and the inverse side of a one-to-one never

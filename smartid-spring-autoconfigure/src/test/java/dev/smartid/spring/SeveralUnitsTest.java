@@ -11,6 +11,7 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
+import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.domains.Domains;
 import dev.smartid.spring.domains.billing.Bill;
@@ -107,6 +108,12 @@ class SeveralUnitsTest extends AppTest {
     app.bean(People.class).deleteById(person);
 
     assertThat(versions(billId).get(1).reason()).isEqualTo("Paid twice");
+    List<SmartId> deleted =
+        smart.trash().deletes(Paging.oldest(1000)).stream().map(TrashEntry::id).toList();
+    assertThat(deleted).contains(billId).endsWith(person);
+    assertThat(smart.trash().deletes(new Paging(false, deleted.size() - 1, 5)))
+        .extracting(TrashEntry::id)
+        .containsExactly(person);
     assertThat(
             smart
                 .trash()

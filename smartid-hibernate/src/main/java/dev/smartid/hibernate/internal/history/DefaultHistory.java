@@ -94,7 +94,10 @@ public final class DefaultHistory implements History {
   public List<Change> diff(SmartId id, long from, long to) {
     versions.catchUp(session);
     RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
-    return new Differ(session).between(document(row, from), document(row, to));
+    Documents.Document before = document(row, from == 0 ? to : from);
+    Documents.Document after = from == 0 || to == 0 ? before : document(row, to);
+    return new Differ(session)
+        .between(from == 0 ? before.emptied() : before, to == 0 ? after.emptied() : after);
   }
 
   @Override

@@ -24,7 +24,12 @@ final class Documents {
    *
    * @param source where it comes from, for messages
    */
-  record Document(Shape shape, Map<String, @Nullable Object> json, String source) {}
+  record Document(Shape shape, Map<String, @Nullable Object> json, String source) {
+    /** The same class, with no field set. */
+    Document emptied() {
+      return new Document(shape, Map.of(), source);
+    }
+  }
 
   Documents(List<DocumentUpgrade> upgrades) {
     this.upgrades = upgrades;

@@ -36,14 +36,7 @@ public final class HistorySearch {
       return table.read(page(where(query), paging, table.byTime()));
     }
     // The index on the type has the status before the time, so each status is walked apart.
-    Paging start =
-        new Paging(
-            paging.newestFirst(),
-            0,
-            (int)
-                Math.min(
-                    Integer.MAX_VALUE,
-                    Math.min(Integer.MAX_VALUE, paging.offset()) + paging.limit()));
+    Paging start = paging.fromStart();
     Sql both = new Sql("select * from (");
     for (EntityVersion.Status status : EntityVersion.Status.values()) {
       both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
@@ -151,13 +144,7 @@ public final class HistorySearch {
    * @param classNames the classes to list, or none for all
    */
   public List<StoredVersion> trashed(SmartType type, List<String> classNames, Paging paging) {
-    Sql sql =
-        table
-            .select()
-            .add(
-                " and entity_type = ? and status = ?",
-                text(type.name()),
-                name(EntityVersion.Status.TRASHED));
+    Sql sql = trashedOf(type);
     String joiner = " and (";
     for (String className : classNames) {
       sql.add(
@@ -165,12 +152,25 @@ public final class HistorySearch {
           text(literally("{" + Json.write(Shape.ENTITY) + ":" + Json.write(className)) + "%"));
       joiner = " or ";
     }
-    return table.read(
-        page(
-            sql.add(classNames.isEmpty() ? "" : ")").add(isLast()),
-            paging,
-            "changed_at",
-            "entity_id"));
+    return lastByTime(sql.add(classNames.isEmpty() ? "" : ")"), paging);
+  }
+
+  /** Like {@link #trashed}, without the entities that another's delete took along. */
+  public List<StoredVersion> removed(SmartType type, Paging paging) {
+    return lastByTime(trashedOf(type).add(" and trash_root = entity_id"), paging);
+  }
+
+  private Sql trashedOf(SmartType type) {
+    return table
+        .select()
+        .add(
+            " and entity_type = ? and status = ?",
+            text(type.name()),
+            name(EntityVersion.Status.TRASHED));
+  }
+
+  private List<StoredVersion> lastByTime(Sql sql, Paging paging) {
+    return table.read(page(sql.add(isLast()), paging, "changed_at", "entity_id"));
   }
 
   private String isLast() {

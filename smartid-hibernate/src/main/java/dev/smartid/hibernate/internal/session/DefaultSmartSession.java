@@ -3,6 +3,9 @@ package dev.smartid.hibernate.internal.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EntityTags;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Outcome;
@@ -70,6 +73,11 @@ public final class DefaultSmartSession implements SmartSession {
   @Override
   public <T> Optional<T> find(Class<T> type, SmartId id) {
     return find(id).flatMap(entity -> Instances.as(type, entity));
+  }
+
+  @Override
+  public <T> T require(Class<T> type, SmartId id) {
+    return find(type, id).orElseThrow(() -> whyMissing(type, id));
   }
 
   @Override
@@ -180,6 +188,15 @@ public final class DefaultSmartSession implements SmartSession {
     return id.type().equals(EntityTags.TYPE) && model.tagLinkType() != null
         ? id.parent().filter(parent -> !parent.type().equals(EntityTags.TYPE))
         : Optional.empty();
+  }
+
+  private SmartIdException whyMissing(Class<?> type, SmartId id) {
+    SmartId row = taggedBy(id).orElse(id);
+    Object entity = requireNonNull(resolve(List.of(id)).get(id)).entity();
+    boolean isOtherClass = entity != null && Instances.as(type, entity).isEmpty();
+    return !isOtherClass && trash().contains(row)
+        ? new TrashedException(row, row + " is in the trash. Restore it, or read it with resolve.")
+        : new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
   }
 
   private IdClaims claims() {

@@ -18,6 +18,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -114,7 +115,37 @@ public final class DefaultTrash implements Trash {
             .namesOf(model.factory().getMappingMetamodel().getEntityDescriptor(type));
     List<StoredVersion> last =
         trashing.versions().table(session, smart).search().trashed(smart, classes, paging);
-    Map<SmartId, T> entities = load(type, smart, last);
+    return entries(last, load(type, smart, last));
+  }
+
+  @Override
+  public List<TrashEntry<Object>> deletes(Paging paging) {
+    trashing.versions().catchUp(session);
+    Comparator<StoredVersion> byTime =
+        Comparator.comparing((StoredVersion stored) -> stored.version().at())
+            .thenComparing(StoredVersion::id);
+    List<StoredVersion> page =
+        model.types().stream()
+            .flatMap(
+                type ->
+                    trashing
+                        .versions()
+                        .table(session, type)
+                        .search()
+                        .removed(type, paging.fromStart())
+                        .stream())
+            .sorted(paging.newestFirst() ? byTime.reversed() : byTime)
+            .skip(paging.offset())
+            .limit(paging.limit())
+            .toList();
+    Map<SmartId, Object> entities = new HashMap<>();
+    new Resolver(trashing, session)
+        .load(page.stream().flatMap(stored -> model.rowOf(stored.id()).stream()).toList())
+        .forEach((row, entity) -> entities.put(row.id(), entity));
+    return entries(page, entities);
+  }
+
+  private <T> List<TrashEntry<T>> entries(List<StoredVersion> last, Map<SmartId, T> entities) {
     Map<Long, List<SmartId>> taken =
         trashing
             .versions()

@@ -8,11 +8,14 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Tags;
+import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.VersionQuery;
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -38,7 +41,7 @@ public final class BoundCalls implements InvocationHandler {
   /** A read-only transaction keeps these from flushing what an open view has changed. */
   private static final Pattern READS =
       Pattern.compile(
-          "find.*|resolve|idOf|child|links(From|To)|versions|at|asOf|diff|contains|list|of(All)?|tag|tagged.*|all");
+          "find.*|require|resolve|idOf|child|links(From|To)|versions|at|asOf|diff|contains|list|deletes|of(All)?|tag|tagged.*|all");
 
   private final Units units;
   private final Class<?> type;
@@ -89,6 +92,13 @@ public final class BoundCalls implements InvocationHandler {
       if (arguments[0] instanceof VersionQuery query && arguments[1] instanceof Paging paging) {
         return search(method, query, paging);
       }
+      if (type == Trash.class && arguments[0] instanceof Paging paging) {
+        return merge(
+            units.smart(),
+            unit -> call(unit, method, paging.fromStart()),
+            entry -> ((TrashEntry<?>) entry).at(),
+            paging);
+      }
     }
     boolean namesNoEntity =
         Arrays.stream(arguments)
@@ -129,16 +139,24 @@ public final class BoundCalls implements InvocationHandler {
     return Collections.unmodifiableMap(ordered);
   }
 
-  /** Merges the histories by time. Any unit may have all of the versions up to the page's end. */
-  private List<EntityVersion> search(Method method, VersionQuery query, Paging paging) {
-    long end = Math.min(Integer.MAX_VALUE, paging.offset()) + paging.limit();
-    Paging start = new Paging(paging.newestFirst(), 0, (int) Math.min(Integer.MAX_VALUE, end));
-    Comparator<EntityVersion> byTime = Comparator.comparing(EntityVersion::at);
-    return Units.narrow(
-            units.smart(), unit -> query.type() == null || unit.types().containsKey(query.type()))
-        .stream()
-        .flatMap(unit -> ((List<?>) requireNonNull(call(unit, method, query, start))).stream())
-        .map(EntityVersion.class::cast)
+  private List<?> search(Method method, VersionQuery query, Paging paging) {
+    return merge(
+        Units.narrow(
+            units.smart(), unit -> query.type() == null || unit.types().containsKey(query.type())),
+        unit -> call(unit, method, query, paging.fromStart()),
+        version -> ((EntityVersion) version).at(),
+        paging);
+  }
+
+  /** Merges the units' lists by time. Any unit may have all of the items up to the page's end. */
+  private static List<?> merge(
+      List<BoundUnit> asked,
+      Function<BoundUnit, @Nullable Object> listOf,
+      Function<Object, Instant> timeOf,
+      Paging paging) {
+    Comparator<Object> byTime = Comparator.comparing(timeOf);
+    return asked.stream()
+        .<Object>flatMap(unit -> ((List<?>) requireNonNull(listOf.apply(unit))).stream())
         .sorted(paging.newestFirst() ? byTime.reversed() : byTime)
         .skip(paging.offset())
         .limit(paging.limit())
