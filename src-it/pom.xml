@@ -80,6 +80,9 @@
             <includes>
               <include>**/*.java</include>
             </includes>
+            <excludes>
+              <exclude>target/**</exclude>
+            </excludes>
           </java>
         </configuration>
       </plugin>

@@ -3,5 +3,9 @@ package slices;
 import dev.smartid.SmartId;
 import dev.smartid.spring.SmartRepository;
 import org.springframework.data.jpa.repository.JpaRepository;
+import org.springframework.data.jpa.repository.JpaSpecificationExecutor;
 
-public interface Notes extends JpaRepository<Note, SmartId>, SmartRepository<Note, SmartId> {}
+public interface Notes
+    extends JpaRepository<Note, SmartId>,
+        JpaSpecificationExecutor<Note>,
+        SmartRepository<Note, SmartId> {}

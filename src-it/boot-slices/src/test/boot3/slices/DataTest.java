@@ -7,13 +7,15 @@ import dev.smartid.hibernate.History;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.autoconfigure.orm.jpa.DataJpaTest;
+import org.springframework.data.jpa.domain.Specification;
 
 @DataJpaTest
 class DataTest {
   @Test
   void theSliceHasTheBeansAndTheFragment(@Autowired Notes notes, @Autowired History history) {
     SmartId id = notes.saveAndFlush(new Note()).id;
-    notes.deleteById(id);
+    Specification<Note> byId = (root, query, criteria) -> criteria.equal(root.get("id"), id);
+    notes.delete(byId);
     assertThat(notes.isTrashed(id)).isTrue();
 
     notes.restore(id);
