@@ -106,7 +106,9 @@ public final class PruneScale {
   /** As in a real table, the versions lie in the order of their time, and not by entity. */
   private static void fill(EntityManagerFactory factory, int entities) {
     String sql =
-        """
+        String.format(
+            Locale.ROOT,
+            """
         truncate bench_pruned, smartid_history;
         insert into bench_pruned (id, stock, smartid_version)
           select 'item@' || lpad(to_hex(n), 32, '0'), %2$d, %2$d from generate_series(1, %1$d) n;
@@ -116,13 +118,15 @@ public final class PruneScale {
             case when i < %1$d then 'created' else 'changed' end, '{"stock":' || i / %1$d + 1 || '}'
           from generate_series(0, %1$d * %2$d - 1) i;
         analyze smartid_history
-        """;
+        """,
+            entities,
+            OLD + 1);
     factory.runInTransaction(
         em ->
             em.<java.sql.Connection>runWithConnection(
                 connection -> {
                   try (java.sql.Statement statement = connection.createStatement()) {
-                    statement.execute(String.format(Locale.ROOT, sql, entities, OLD + 1));
+                    statement.execute(sql);
                   }
                 }));
   }

@@ -70,6 +70,10 @@ class EraseTest extends RetentionTest {
     int age = 44;
     String plan = "free";
     @NotVersioned String passwordHash;
+
+    /** It reuses a name that the versions have for another field. */
+    @NotVersioned String nick = "new";
+
     @Embedded Address address;
 
     @Column(nullable = false)
@@ -388,11 +392,23 @@ class EraseTest extends RetentionTest {
   }
 
   @Test
+  void aReusedNameClearsOnlyTheFieldThatHasItNow() {
+    unit.sql(
+        "update smartid_history set state = replace(state, '\"name\"', '\"nick\"') where version_number = 1");
+    assertThat(maintenance().redact(id, "nick").versions()).isZero();
+    assertThat(unit.count("Person where nick is null")).isEqualTo(1);
+    tx(
+        em ->
+            assertThat(smart(em).history().at(Person.class, id, 1).orElseThrow().name)
+                .isEqualTo(SECRET));
+  }
+
+  @Test
   void whatCannotBeRedactedIsRefusedWhole() {
     List<String> before = dump();
     Map.of(
             "nmae",
-            "name, passwordHash",
+            "name, nick, passwordHash",
             "id",
             "no field",
             "lockNumber",

@@ -42,7 +42,9 @@ public final class Scrubber {
     Map<String, @Nullable Object> blank = Json.read(row.json());
     List<Part.Member> members = membersOf(version);
     for (String path : paths) {
-      edit(members, json, steps(path), (object, key) -> object.put(key, valueAt(blank, path)));
+      if (!isTakenOver(members, path)) {
+        edit(members, json, steps(path), (object, key) -> object.put(key, valueAt(blank, path)));
+      }
     }
     return Optional.of(Json.write(json)).filter(after -> !after.equals(before));
   }
@@ -69,6 +71,21 @@ public final class Scrubber {
       members = membersOf(member.part());
     }
     return true;
+  }
+
+  /**
+   * Whether versions have under a name only the values of another field, which was renamed from it.
+   */
+  private static boolean isTakenOver(List<Part.Member> top, String path) {
+    List<Part.Member> members = top;
+    for (String step : steps(path)) {
+      Part.Member member = named(members, step);
+      if (member == null || !member.name().equalsIgnoreCase(step)) {
+        return member != null;
+      }
+      members = membersOf(member.part());
+    }
+    return false;
   }
 
   private List<Part.Member> membersOf(EntityVersion version) {

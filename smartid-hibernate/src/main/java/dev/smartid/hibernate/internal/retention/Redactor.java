@@ -52,30 +52,27 @@ public final class Redactor {
       throw new IllegalArgumentException("Name at least one field to redact.");
     }
     List<String> paths = fields.stream().map(Redactor::pathOf).distinct().toList();
-    long versions =
-        job.write(
-            sessions ->
-                job.stores().stream()
-                    .flatMap(
-                        store ->
-                            store.model().rowOf(id).stream()
-                                .flatMap(
-                                    row ->
-                                        store
-                                            .read(sessions, List.of(row), RowLock.EXCLUSIVE)
-                                            .values()
-                                            .stream()))
-                    .toList()
-                    .stream()
-                    .flatMap(state -> redact(sessions, state, paths).stream())
-                    .reduce(Long::sum)
-                    .orElseThrow(
-                        () ->
-                            new UnknownIdException(
-                                id,
-                                "No entity has the id " + id + ", in the trash or outside it.")));
+    long versions = job.write(sessions -> redactInEachUnit(sessions, id, paths));
     job.advance(Progress.Step.VERSIONS_REDACTED, versions);
     return new RedactReport(versions, 0);
+  }
+
+  private long redactInEachUnit(Sessions sessions, SmartId id, List<String> paths) {
+    List<Long> counts = new ArrayList<>();
+    for (Store store : job.stores()) {
+      for (RowState state :
+          store
+              .read(sessions, store.model().rowOf(id).stream().toList(), RowLock.EXCLUSIVE)
+              .values()) {
+        redact(sessions, state, paths).ifPresent(counts::add);
+      }
+    }
+    return counts.stream()
+        .reduce(Long::sum)
+        .orElseThrow(
+            () ->
+                new UnknownIdException(
+                    id, "No entity has the id " + id + ", in the trash or outside it."));
   }
 
   /**
