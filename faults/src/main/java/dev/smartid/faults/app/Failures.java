@@ -1,0 +1,39 @@
+package dev.smartid.faults.app;
+
+import dev.smartid.TrashedException;
+import dev.smartid.faults.app.Reply.Result;
+import jakarta.persistence.OptimisticLockException;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.util.Objects;
+import java.util.Set;
+import org.hibernate.StaleStateException;
+
+/** Reads an exception as an application would, to decide whether to retry. */
+final class Failures {
+  private static final Set<String> DEADLOCKS = Set.of("40001", "40P01");
+
+  private Failures() {}
+
+  static Result resultOf(Throwable failure, boolean committing) {
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof SQLException sql) {
+        String state = Objects.requireNonNullElse(sql.getSQLState(), "");
+        if (DEADLOCKS.contains(state)) {
+          return Result.DEADLOCK;
+        }
+        // 08 is the standard's class for connections, and 57P is PostgreSQL going down.
+        if (state.startsWith("08")
+            || state.startsWith("57P")
+            || sql instanceof SQLTransientConnectionException) {
+          return committing ? Result.IN_DOUBT : Result.DISCONNECTED;
+        }
+      } else if (cause instanceof OptimisticLockException
+          || cause instanceof StaleStateException
+          || cause instanceof TrashedException) {
+        return Result.CONFLICT;
+      }
+    }
+    return Result.UNEXPECTED;
+  }
+}

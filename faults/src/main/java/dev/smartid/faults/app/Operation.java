@@ -1,0 +1,31 @@
+package dev.smartid.faults.app;
+
+/** What one transaction does with the {@code subject} and {@code other} of its request. */
+public enum Operation {
+  /** Creates the accounts, and a purchase with two lines for each. */
+  SET_UP,
+  /** Moves money from one account to the other, with a flush between, and inserts a booking. */
+  TRANSFER,
+  /** Does a transfer, has its versions written, and rolls back. */
+  ABANDON,
+  /** Adds to two accounts with one HQL statement. */
+  BULK,
+  /** Adds to an account through a stateless session. */
+  STATELESS,
+  /** Creates the payment with a reference, and charges an account unless it was there. */
+  PAY,
+  /** Changes a purchase, its collection and its lines, unless it is in the trash. */
+  EDIT,
+  /** Removes a purchase with its lines, or restores it. */
+  TOGGLE,
+  /** Creates or changes a contact. */
+  UPSERT,
+  /** Gives a contact a tag, or takes it away. */
+  TAG,
+  /** Creates a ticket. */
+  OPEN,
+  /** Attaches a note to a ticket. */
+  ATTACH,
+  /** Removes a ticket, and so its note. */
+  CLOSE
+}
