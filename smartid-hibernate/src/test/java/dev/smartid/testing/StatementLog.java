@@ -14,6 +14,9 @@ import javax.sql.DataSource;
 
 /** Notes each round trip to a real database. A batch counts once. */
 public final class StatementLog {
+  /** What a persistence unit asks MariaDB once, in whichever test comes first. */
+  private static final String ONCE = "show variables ";
+
   private volatile List<String> trips;
 
   /** Returns the SQL of the round trips that some work makes. */
@@ -39,7 +42,7 @@ public final class StatementLog {
             return proxy == arguments[0];
           }
           List<String> noted = trips;
-          if (noted != null && method.getName().startsWith("execute")) {
+          if (noted != null && method.getName().startsWith("execute") && !sql.startsWith(ONCE)) {
             noted.add(sql.toLowerCase(Locale.ROOT));
           }
           Object result = call(method, target, arguments);

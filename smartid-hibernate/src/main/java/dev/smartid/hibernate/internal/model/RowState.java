@@ -60,6 +60,9 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
                 }
               }
             });
+    if (lock == RowLock.SHARE || lock == RowLock.EXCLUSIVE) {
+      Placeholders.spreadLocks(session, flavor, states);
+    }
     return states;
   }
 

@@ -120,6 +120,10 @@ public final class SmartModel {
 
   /** One of the library's own tables, as SQL names it. */
   public String ownTable(String name) {
+    return ownTable(factory, name);
+  }
+
+  static String ownTable(SessionFactoryImplementor factory, String name) {
     return factory
         .getSqlStringGenerationContext()
         .format(new QualifiedTableName(null, null, Identifier.toIdentifier(name)));
