@@ -46,6 +46,7 @@ public final class Unit implements AutoCloseable {
       pool.close();
       throw e;
     }
+    Partitioning.applyIfAsked(this, scratch);
   }
 
   public EntityManagerFactory factory() {
