@@ -675,4 +675,23 @@ class EnhancedTest extends DatabaseTest {
             assertThat(smart(em).trash().list(Writer.class).get(0).entity().getBiography())
                 .isEqualTo("Life of Bob"));
   }
+
+  @Test
+  void anUpsertOfEqualValuesWritesNothing() {
+    Runnable upsert =
+        () ->
+            tx(
+                em ->
+                    smart(em)
+                        .upsert(
+                            Article.class,
+                            SmartId.of("article", 90),
+                            article -> {
+                              article.setTitle("Same");
+                              article.setBody("Same");
+                              article.setLabels(new HashSet<>(Set.of("same")));
+                            }));
+    upsert.run();
+    assertThat(unit.log().during(upsert)).allMatch(sql -> sql.startsWith("select"));
+  }
 }

@@ -27,6 +27,7 @@ import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
+import jakarta.persistence.PersistenceException;
 import jakarta.persistence.PrePersist;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
@@ -439,5 +440,26 @@ class PersistOnceTest extends DatabaseTest {
     other.seats = 9;
     assertThat(once(other).created()).isTrue();
     failure(IdempotencyConflictException.class, em -> smart(em).persistOnce(booking()));
+  }
+
+  @Test
+  void theVictimOfADeadlockCannotCommitWhatIsLeftOfItsWork() {
+    assertThat(
+            race(
+                2,
+                (race, thread) ->
+                    tx(
+                        em -> {
+                          smart(em).persistOnce(payment("acme", "r" + thread, "1"));
+                          race.meet();
+                          try {
+                            smart(em).persistOnce(payment("acme", "r" + (1 - thread), "1"));
+                          } catch (PersistenceException deadlock) {
+                            assertThat(em.getTransaction().getRollbackOnly()).isTrue();
+                            throw deadlock;
+                          }
+                        })))
+        .isNotEmpty()
+        .allMatch(PersistenceException.class::isInstance);
   }
 }

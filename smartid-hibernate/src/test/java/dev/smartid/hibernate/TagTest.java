@@ -2,6 +2,7 @@ package dev.smartid.hibernate;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
@@ -10,6 +11,7 @@ import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
@@ -17,8 +19,11 @@ import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.FetchType;
+import jakarta.persistence.FlushModeType;
 import jakarta.persistence.Id;
+import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
+import jakarta.persistence.NamedQuery;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
 import jakarta.persistence.criteria.Root;
@@ -27,16 +32,20 @@ import java.time.DayOfWeek;
 import java.time.LocalDate;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.hibernate.Session;
 import org.hibernate.annotations.JdbcTypeCode;
+import org.hibernate.query.SelectionQuery;
 import org.hibernate.type.SqlTypes;
 import org.junit.jupiter.api.Test;
 
@@ -44,11 +53,14 @@ import org.junit.jupiter.api.Test;
 class TagTest extends DatabaseTest {
   @Entity(name = "Contact")
   @SmartEntity
+  @NamedQuery(name = "tagged", query = "select c.id from Contact c where tagged_all(c, :names)")
   static class Contact {
     @Id Long id;
 
     @ManyToOne(fetch = FetchType.LAZY)
     Note note;
+
+    @ManyToMany Set<Device> devices = new HashSet<>();
   }
 
   @Entity(name = "Email")
@@ -538,5 +550,180 @@ class TagTest extends DatabaseTest {
                   assertThat(smart(em).tags().find(type, TagFilter.anyOf("hit"), Paging.oldest(5)))
                       .hasSize(1);
                 }));
+  }
+
+  @Test
+  void theFunctionsWorkInEveryClause() {
+    contact(1, "a");
+    contact(2);
+    Device device = new Device();
+    tagged(device, "d");
+    Note note = new Note();
+    note.code = "n";
+    tagged(note, "n");
+    tx(
+        em -> {
+          em.find(Contact.class, 2L).devices.add(em.find(Device.class, device.id));
+          em.find(Contact.class, 2L).note = em.find(Note.class, "n");
+        });
+    Map<String, List<?>> expected = new LinkedHashMap<>();
+    expected.put("select tagged_any(c, 'a') from Contact c order by c.id", List.of(true, false));
+    expected.put("select c.id from Contact c order by tagged_any(c, 'a')", List.of(2L, 1L));
+    expected.put(
+        "select c.id from Contact c join c.devices d where tagged_any(d, 'd')", List.of(2L));
+    expected.put("select c.id from Contact c join c.note n on tagged_any(n, 'n')", List.of(2L));
+    expected.put(
+        "select c.id from Contact c left join c.note n where not tagged_any(n, 'n')", List.of(1L));
+    expected.put("select c.id from Contact c where not tagged_all(c.note, 'n')", List.of(1L));
+    expected.put(
+        "select c.id from Contact c where exists (from Device d where tagged_all(d, 'd') and tagged_any(c, 'a'))",
+        List.of(1L));
+    expected.put("select count(*) filter (where tagged_any(c, 'a')) from Contact c", List.of(1L));
+    expected.put(
+        "select case when tagged_any(c, 'a') then 1 else 0 end from Contact c order by c.id",
+        List.of(1, 0));
+    expected.forEach((hql, rows) -> assertThat(query(hql)).as(hql).isEqualTo(rows));
+    tx(
+        em -> {
+          assertThat(
+                  em.createNamedQuery("tagged", Long.class)
+                      .setParameter("names", Set.of("A"))
+                      .getResultList())
+              .containsExactly(1L);
+          SelectionQuery<Contact> page =
+              em.unwrap(Session.class)
+                  .createSelectionQuery(
+                      "from Contact c where tagged_any(c, ?1) or (c.id > ?2 and not tagged_all(c, ?1)) order by c.id",
+                      Contact.class)
+                  .setParameterList(1, List.of("a", "b"))
+                  .setParameter(2, 1L);
+          assertThat(page.getResultCount()).isEqualTo(2);
+          assertThat(page.setFirstResult(1).setMaxResults(5).getResultList())
+              .extracting(contact -> contact.id)
+              .containsExactly(2L);
+        });
+  }
+
+  @Test
+  void aTransactionReadsWhatItAddsEvenIfARacerWasFirst() {
+    SmartId mine = contact(1, "back");
+    SmartId theirs = contact(2);
+    change(tags -> tags.remove(mine, "back"));
+    tx(
+        em -> {
+          Tags tags = smart(em).tags();
+          assertThat(tags.of(mine)).isEmpty(); // fixes the snapshot
+          change(
+              racer -> {
+                racer.add(theirs, "tag");
+                racer.set(mine, List.of("link", "back"));
+              });
+          Stream.of("tag", "link", "back").forEach(name -> tags.add(mine, name));
+          assertThat(names(tags.of(mine))).containsExactly("back", "link", "tag");
+          assertThat(tags.taggedWith(TagFilter.allOf("tag", "link", "back"), Paging.oldest(9)))
+              .containsExactly(mine);
+        });
+  }
+
+  @Test
+  void anAddAfterARemoveThatARacerHasDoneAlreadyIsNotLost() {
+    SmartId id = contact(1, "a");
+    change(
+        tags -> {
+          assertThat(tags.of(id)).hasSize(1);
+          change(racer -> racer.remove(id, "a"));
+          tags.remove(id, "a");
+          assertThat(tags.of(id)).isEmpty();
+          tags.add(id, "a");
+        });
+    assertThat(namesOf(id)).containsExactly("a");
+  }
+
+  @Test
+  void onPostgreSqlANegatedTestIsAnAntiJoin() {
+    assumeTrue(database == Database.POSTGRESQL);
+    List<String> statements =
+        unit.log()
+            .during(
+                () ->
+                    tx(
+                        em -> {
+                          CriteriaBuilder builder = em.getCriteriaBuilder();
+                          CriteriaQuery<Contact> query = builder.createQuery(Contact.class);
+                          query.where(
+                              TagFilter.anyOf("a")
+                                  .toPredicate(builder, query.from(Contact.class))
+                                  .not());
+                          em.createQuery(query).getResultList();
+                          em.createQuery(
+                                  "from Contact c where not tagged_any(c, 'a')", Contact.class)
+                              .getResultList();
+                        }));
+    assertThat(statements)
+        .hasSize(2)
+        .allSatisfy(
+            sql ->
+                assertThat(unit.sql("explain " + sql.replace("?", "'tag@a'")).toString())
+                    .contains("Anti Join"));
+  }
+
+  @Test
+  void setRemovesALinkThatIsNotFlushedYet() {
+    SmartId id = contact(1);
+    tx(
+        em -> {
+          em.setFlushMode(FlushModeType.COMMIT);
+          smart(em).tags().add(id, "a");
+          smart(em).tags().set(id, List.of("b"));
+        });
+    assertThat(namesOf(id)).containsExactly("b");
+  }
+
+  @Test
+  void aTrashedTagStartsAfreshOnAnEntityThatHadIt() {
+    SmartId id = contact(1);
+    change(tags -> tags.add(id, "a", Map.of("old", true)));
+    tx(
+        em -> {
+          em.remove(smart(em).tags().of(id).get(0).tag());
+          assertThat(smart(em).tags().set(id, List.of("A")).get(0).data()).isEmpty();
+        });
+    assertThat(namesOf(id)).containsExactly("A");
+  }
+
+  @Test
+  void racersReviveATrashedTagWithoutAnError() {
+    List<SmartId> own = LongStream.range(0, 4).mapToObj(key -> contact(key, "a")).toList();
+    remove(SmartId.of("tag", "a"));
+    assertThat(
+            race(
+                3,
+                (race, thread) ->
+                    change(
+                        tags -> {
+                          assertThat(tags.of(own.get(thread))).isEmpty();
+                          race.meet();
+                          tags.add(own.get(thread), "a");
+                        })))
+        .isEmpty();
+    assertThat(with("a")).isEqualTo(own.subList(0, 3));
+  }
+
+  @Test
+  void transactionsThatEachTagOneEntityAndRemoveAnotherAllCommit() {
+    contact(0, "a");
+    List<SmartId> ids = LongStream.range(1, 9).mapToObj(this::contact).toList();
+    assertThat(
+            race(
+                4,
+                (race, thread) ->
+                    tx(
+                        em -> {
+                          smart(em).tags().add(ids.get(thread), "a");
+                          em.remove(find(em, Contact.class, ids.get(4 + thread)));
+                          race.meet();
+                        })))
+        .isEmpty();
+    assertThat(with("a")).hasSize(5);
   }
 }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.hibernate.JDBCException;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.Transaction;
@@ -74,13 +75,19 @@ record ImportBatch<R, T>(
       List<Item<R>> items,
       Map<RowRef, Object> existing) {
     Upserter<T> upserter = new Upserter<>(runtime.model(), runtime.ids(), session, options.type());
+    FlushedChanges flushed = new FlushedChanges(session);
+    session.addEventListeners(flushed);
     Map<RowRef, Result> results = new LinkedHashMap<>();
     Map<RowRef, ImportReport.Failure> failures = new LinkedHashMap<>();
     for (Item<R> item : items) {
       try {
-        results.put(item.row, write(session, upserter, item, existing.get(item.row)));
+        if (items.size() == 1 && !existing.containsKey(item.row)) { // where a failed batch ends up
+          upserter.checkSpelling(item.row);
+        }
+        results.put(item.row, write(session, upserter, flushed, item, existing.get(item.row)));
       } catch (RuntimeException e) {
-        if (transaction.getRollbackOnly()) { // a flush may have failed on an earlier record
+        // Such a failure may be that of an earlier record, and may have ended the transaction.
+        if (transaction.getRollbackOnly() || e instanceof JDBCException) {
           return new Attempt(results, failures, e);
         }
         failures.put(item.row, new ImportReport.Failure(item.position, item.row.id(), e));
@@ -98,7 +105,11 @@ record ImportBatch<R, T>(
   }
 
   private Result write(
-      SessionImplementor session, Upserter<T> upserter, Item<R> item, @Nullable Object found) {
+      SessionImplementor session,
+      Upserter<T> upserter,
+      FlushedChanges flushed,
+      Item<R> item,
+      @Nullable Object found) {
     Consumer<T> filler = entity -> fill.accept(item.record, entity, session);
     Object existing =
         found != null ? found : item.row.instanceIn(session); // a fill may have created it
@@ -109,7 +120,8 @@ record ImportBatch<R, T>(
     if (InstanceMarks.isTrashed(runtime.model(), session, existing)) {
       return Result.TRASHED;
     }
-    return upserter.update(upserter.live(item.row, existing), filler)
+    T entity = upserter.live(item.row, existing);
+    return flushed.changes(entity, () -> upserter.update(entity, filler))
         ? Result.UPDATED
         : Result.UNCHANGED;
   }

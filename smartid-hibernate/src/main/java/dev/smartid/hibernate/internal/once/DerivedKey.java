@@ -5,6 +5,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.LoadedValues;
+import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -68,6 +69,11 @@ final class DerivedKey {
           "A new %s has nothing in %s, so all such entities would share one key. Set one of them."
               .formatted(type, String.join(", ", derivation.fields())));
     }
+    return keyOf(session, entity, texts);
+  }
+
+  private SmartId keyOf(
+      SharedSessionContractImplementor session, Object entity, List<@Nullable String> texts) {
     texts.add(0, type.name());
     texts.add(1, Objects.toString(tenantOf(session, entity), null));
     return SmartId.of(type.name(), ValueText.digest(texts));
@@ -82,9 +88,14 @@ final class DerivedKey {
     return id == null ? null : id.type().equals(type.name()) ? id.key() : id.toString();
   }
 
-  /** The first of the fixed fields in which two states of an entity differ. */
+  /**
+   * The first of the fixed fields in which two states of an entity differ. The values that made the
+   * key are no change from what their columns have rounded them to.
+   */
   Optional<String> firstChange(
       SharedSessionContractImplementor session,
+      RowRef row,
+      Object entity,
       @Nullable Object[] before,
       @Nullable Object[] after) {
     if (keyField != null && valueIn(before, keyField) == null) {
@@ -103,6 +114,15 @@ final class DerivedKey {
             field ->
                 !textsOf(session, field, valueIn(before, field))
                     .equals(textsOf(session, field, valueIn(after, field))))
+        .filter(
+            field ->
+                field.equals(keyField)
+                    || !keyOf(
+                            session,
+                            entity,
+                            textsOf(session, each -> LoadedValues.of(each, entity)))
+                        .key()
+                        .equals(keyField == null ? row.id().key() : valueIn(before, keyField)))
         .map(AttributeMapping::getAttributeName)
         .findFirst();
   }

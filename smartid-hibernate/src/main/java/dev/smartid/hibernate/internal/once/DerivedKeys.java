@@ -21,13 +21,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.Hibernate;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.ManagedMappingType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,8 +35,7 @@ public final class DerivedKeys {
   private final SmartModel model;
   private final FirstCalls firstCalls;
   private final Map<SmartType, DerivedKey> byType = new HashMap<>();
-  private final Map<ManagedMappingType, List<AttributeMapping>> compared =
-      new ConcurrentHashMap<>();
+  private final ComparedFields compared = new ComparedFields();
   private final TransactionLocal<PendingCreates> pending =
       new TransactionLocal<>(session -> new PendingCreates());
 
@@ -183,7 +180,7 @@ public final class DerivedKeys {
           current == null ? after : session.getEntityPersister(null, current).getValues(current);
     }
     derived
-        .firstChange(session, stored, after)
+        .firstChange(session, row, entity, stored, after)
         .ifPresent(
             field -> {
               throw new SmartIdException(
@@ -229,17 +226,14 @@ public final class DerivedKeys {
   Fingerprint accepted(SharedSessionContractImplementor session, PendingCreates.Call call) {
     return call.given().digests().isEmpty()
         ? call.given()
-        : call.given().or(fingerprinter(session, call.derived(), call.key(), call.entity()).take());
+        : call.given()
+            .or(fingerprinter(session, call.derived(), call.key(), call.entity()).takePersisted());
   }
 
   Fingerprinter fingerprinter(
       SharedSessionContractImplementor session, DerivedKey derived, SmartId key, Object entity) {
     return new Fingerprinter(
-        session,
-        type -> compared.computeIfAbsent(type, Fingerprinter::comparedIn),
-        requireNonNull(derived.type().declaration().derivation()),
-        key,
-        entity);
+        session, compared, requireNonNull(derived.type().declaration().derivation()), key, entity);
   }
 
   private void refuseDuplicate(

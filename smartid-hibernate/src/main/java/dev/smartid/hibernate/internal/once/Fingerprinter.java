@@ -3,19 +3,20 @@ package dev.smartid.hibernate.internal.once;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
-import dev.smartid.annotations.NotVersioned;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import jakarta.persistence.ManyToMany;
+import jakarta.persistence.OneToMany;
+import jakarta.persistence.OneToOne;
 import java.lang.annotation.Annotation;
-import java.lang.reflect.AnnotatedElement;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -23,14 +24,13 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
-import org.hibernate.Version;
 import org.hibernate.action.internal.DelayedPostInsertIdentifier;
-import org.hibernate.annotations.ValueGenerationType;
 import org.hibernate.engine.internal.ForeignKeys;
+import org.hibernate.engine.spi.CascadingActions;
+import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
@@ -41,7 +41,6 @@ import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ManagedMappingType;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.CustomType;
 import org.hibernate.type.descriptor.java.JavaType;
 import org.jspecify.annotations.Nullable;
@@ -50,26 +49,20 @@ import org.jspecify.annotations.Nullable;
 final class Fingerprinter {
 
   private static final int DIGITS = 32;
-  private static final String SPRING_DATA = "org.springframework.data.annotation.";
-  private static final Set<String> AUDIT =
-      Set.of(
-          SPRING_DATA + "CreatedBy",
-          SPRING_DATA + "CreatedDate",
-          SPRING_DATA + "LastModifiedBy",
-          SPRING_DATA + "LastModifiedDate");
-
   private final SharedSessionContractImplementor session;
-  private final Function<ManagedMappingType, List<AttributeMapping>> compared;
+  private final ComparedFields compared;
   private final SmartId key;
   private final Object entity;
 
   private final List<AttributeMapping> fields;
   private final Set<Object> open = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  /** Takes {@link #comparedIn}, or a cache of it. */
+  private boolean persisted;
+  private boolean shallow;
+
   Fingerprinter(
       SharedSessionContractImplementor session,
-      Function<ManagedMappingType, List<AttributeMapping>> compared,
+      ComparedFields compared,
       Derivation derivation,
       SmartId key,
       Object entity) {
@@ -79,7 +72,7 @@ final class Fingerprinter {
     this.entity = entity;
 
     this.fields =
-        compared.apply(session.getEntityPersister(null, entity)).stream()
+        compared.of(session.getEntityPersister(null, entity)).stream()
             .filter(
                 field ->
                     !derivation.fixes(field.getAttributeName())
@@ -93,32 +86,10 @@ final class Fingerprinter {
     open.add(entity);
   }
 
-  /** The fields of a class that are the caller's data, and that the history may hold. */
-  static List<AttributeMapping> comparedIn(ManagedMappingType type) {
-    Class<?> owner = type.getJavaType().getJavaTypeClass();
-    List<AttributeMapping> found = new ArrayList<>();
-    type.forEachAttributeMapping(
-        field -> {
-          if (field.getPropertyAccess().getGetter().getMember() instanceof AnnotatedElement member
-              && !(field instanceof BasicValuedModelPart basic
-                  && (basic.isFormula()
-                      || (field.getGenerator() != null
-                          && field.getGenerator().generatesSometimes())))
-              && Arrays.stream(member.getAnnotations())
-                  .map(Annotation::annotationType)
-                  .noneMatch(Fingerprinter::isNoData)
-              && !FieldAnnotations.has(owner, field.getAttributeName(), NotVersioned.class)) {
-            found.add(field);
-          }
-        });
-    found.sort(Comparator.comparing(AttributeMapping::getAttributeName));
-    return found;
-  }
-
-  private static boolean isNoData(Class<?> annotation) {
-    return annotation == Version.class
-        || annotation.isAnnotationPresent(ValueGenerationType.class)
-        || AUDIT.contains(annotation.getName());
+  /** Like {@link #take}, once the entity and its parts have been persisted, but not inserted. */
+  Fingerprint takePersisted() {
+    persisted = true;
+    return take();
   }
 
   Fingerprint take() {
@@ -150,7 +121,8 @@ final class Fingerprinter {
       return Fingerprint.SEALED
           + ValueText.of(basic.getJdbcMapping().convertToRelationalValue(value));
     }
-    return ValueText.digest(Arrays.asList(key.toString(), text(field, value))).substring(0, DIGITS);
+    return ValueText.digest(Arrays.asList(key.toString(), text(field, field, value)))
+        .substring(0, DIGITS);
   }
 
   private boolean unsealsTo(AttributeMapping field, String form) {
@@ -177,7 +149,8 @@ final class Fingerprinter {
             mapping.convertToRelationalValue(value), mapping.convertToRelationalValue(value));
   }
 
-  private @Nullable String text(ModelPart part, @Nullable Object value) {
+  /** Takes a field, and either it or the key or element of its collection. */
+  private @Nullable String text(AttributeMapping field, ModelPart part, @Nullable Object value) {
     if (part instanceof PluralAttributeMapping plural) {
       return collection(plural, value);
     }
@@ -189,15 +162,15 @@ final class Fingerprinter {
       return null;
     }
     if (part instanceof EntityValuedModelPart reference) {
-      return reference(reference.getEntityMappingType(), value);
+      return reference(field, reference.getEntityMappingType(), value);
     }
     return part instanceof BasicValuedModelPart basic ? basic(basic, value) : null;
   }
 
   private String content(ManagedMappingType type, @Nullable Object value) {
     List<@Nullable String> texts = new ArrayList<>();
-    for (AttributeMapping field : compared.apply(type)) {
-      String text = value == null ? null : text(field, field.getValue(value));
+    for (AttributeMapping field : compared.of(type)) {
+      String text = value == null ? null : text(field, field, field.getValue(value));
       if (text != null) { // so that a field which a later release adds makes no conflict
         texts.add(field.getAttributeName());
         texts.add(text);
@@ -206,24 +179,58 @@ final class Fingerprinter {
     return ValueText.digest(texts);
   }
 
-  /** An entity that is created along has no id yet, or a new one in each call. */
-  private @Nullable String reference(EntityMappingType type, Object value) {
+  /** An entity that is created along counts by its content, as its id may be new in each call. */
+  private @Nullable String reference(AttributeMapping field, EntityMappingType type, Object value) {
     if (Hibernate.isInitialized(value)) {
       Object other = Hibernate.unproxy(value);
-      EntityPersister own = session.getEntityPersister(null, other);
       if (open.contains(other)) {
         return null;
       }
-      if (!session.getPersistenceContextInternal().isEntryFor(other)
-          && ForeignKeys.isTransient(own.getEntityName(), other, null, session)) {
-        open.add(other);
-        String content = content(own, other);
-        open.remove(other);
-        return content;
+      if (isCreatedAlong(field, other)) {
+        return shallow ? null : created(field, other);
       }
     }
     Object id = session.getFactory().getPersistenceUnitUtil().getIdentifier(value);
-    return id instanceof DelayedPostInsertIdentifier ? null : text(type.getIdentifierMapping(), id);
+    Object columns =
+        id == null || id instanceof DelayedPostInsertIdentifier
+            ? null
+            : Keys.keyOf(type.getIdentifierMapping(), id);
+    return columns == null
+        ? null
+        : ValueText.digest(KeyColumns.valuesOf(columns).stream().map(String::valueOf).toList());
+  }
+
+  /** Shared entities can be reached by very many paths, so the walk stops at them. */
+  private String created(AttributeMapping field, Object other) {
+    open.add(other);
+    shallow = !cascades(field) || has(field, ManyToMany.class);
+    String content = content(session.getEntityPersister(null, other), other);
+    shallow = false;
+    open.remove(other);
+    return content;
+  }
+
+  /** A retry's part may have an id of its own choosing, which the first call has stored by now. */
+  private boolean isCreatedAlong(AttributeMapping field, Object other) {
+    boolean part = cascades(field) && (has(field, OneToMany.class) || has(field, OneToOne.class));
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(other);
+    if (entry != null) {
+      return part && persisted && !entry.isExistsInDatabase();
+    }
+    return part
+        || ForeignKeys.isTransient(
+            session.getEntityPersister(null, other).getEntityName(), other, null, session);
+  }
+
+  private static boolean cascades(AttributeMapping field) {
+    return field.getAttributeMetadata().getCascadeStyle().doCascade(CascadingActions.PERSIST);
+  }
+
+  private static boolean has(AttributeMapping field, Class<? extends Annotation> annotation) {
+    return FieldAnnotations.has(
+        field.getDeclaringType().getJavaType().getJavaTypeClass(),
+        field.getAttributeName(),
+        annotation);
   }
 
   private @Nullable String collection(PluralAttributeMapping plural, @Nullable Object value) {
@@ -237,11 +244,12 @@ final class Fingerprinter {
               items.add(
                   ValueText.digest(
                       Arrays.asList(
-                          text(plural.getIndexDescriptor(), index),
-                          text(plural.getElementDescriptor(), element)))));
+                          text(plural, plural.getIndexDescriptor(), index),
+                          text(plural, plural.getElementDescriptor(), element)))));
     } else if (value instanceof Collection<?> elements) {
       elements.forEach(
-          element -> items.add(String.valueOf(text(plural.getElementDescriptor(), element))));
+          element ->
+              items.add(String.valueOf(text(plural, plural.getElementDescriptor(), element))));
     }
     if (value instanceof Map<?, ?> || plural.getIndexDescriptor() == null) {
       Collections.sort(items);

@@ -10,7 +10,6 @@ import dev.smartid.hibernate.internal.sql.AbsentRows;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.trash.WritePaths;
-import jakarta.persistence.LockModeType;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.Stream;
@@ -40,17 +39,15 @@ public final class IdClaims {
     this.session = session;
   }
 
-  /**
-   * Returns the entity of a row, trashed or not, or null if this transaction is to create it.
-   *
-   * @param lock what the caller will do to an entity that a racer has created
-   */
-  public @Nullable Object findOrClaim(RowRef row, LockModeType lock) {
-    WritePaths.requireTransaction(session, "Writing a " + row.type());
+  /** Returns the entity of a row, trashed or not, or null if this transaction is to create it. */
+  public @Nullable Object findOrClaim(RowRef row) {
+    WritePaths.requireTransaction(session, "Writing a", row.type());
     Object entity = row.load(session);
-    if (entity != null) {
-      return entity;
-    }
+    return entity != null ? entity : claim(row);
+  }
+
+  /** Like {@link #findOrClaim}, for a row that the caller has just failed to load. */
+  public @Nullable Object claim(RowRef row) {
     NewRows.loadEnds(model, session, row);
     String table = model.ownTable(HistoryTable.NAME);
     String tenant =
@@ -71,7 +68,7 @@ public final class IdClaims {
             .map(Sql::value)
             .toList();
     if (!AbsentRows.insert(session, model.flavor(), table + COLUMNS, row.toString(), values)) {
-      return new NewerRows(model, trash, session, lock).load(row);
+      return new NewerRows(model, trash, session).load(row);
     }
     Jdbc.update(
         session,

@@ -13,6 +13,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
@@ -39,22 +40,24 @@ final class NewerRows {
   private final SmartModel model;
   private final Trash trash;
   private final SessionImplementor session;
-  private final LockModeType lock;
+
   private final Set<Object> completed = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  NewerRows(SmartModel model, Trash trash, SessionImplementor session, LockModeType lock) {
+  NewerRows(SmartModel model, Trash trash, SessionImplementor session) {
     this.model = model;
     this.trash = trash;
     this.session = session;
-    this.lock = lock;
   }
 
-  /** The entity, trashed or not. The caller has reason to believe that its row exists. */
+  /**
+   * The entity, trashed or not. The caller has reason to believe that its row exists. Any lock on
+   * it is exclusive, as two callers with shared locks would deadlock if they went on to change it.
+   */
   @Nullable Object load(RowRef row) {
-    return load(row.type().persister(), row.identifier(session));
+    return load(row.type().persister(), row.identifier(session), LockModeType.PESSIMISTIC_WRITE);
   }
 
-  private @Nullable Object load(EntityPersister type, Object id) {
+  private @Nullable Object load(EntityPersister type, Object id, LockModeType lock) {
     Object seen = session.internalLoad(type.getEntityName(), id, true, true);
     if (seen != null || !model.flavor().readsLagBehindWrites()) {
       Hibernate.initialize(seen);
@@ -96,8 +99,8 @@ final class NewerRows {
             fetch(entity, own);
             if (plural.getElementDescriptor() instanceof EntityValuedModelPart) {
               Object members = attribute.getValue(holder);
-              List.copyOf(members instanceof Map<?, ?> map ? map.values() : (Collection<?>) members)
-                  .forEach(this::follow);
+              (members instanceof Map<?, ?> map ? map.values() : (Collection<?>) members)
+                  .stream().filter(Objects::nonNull).toList().forEach(this::follow);
             }
           } else if (attribute instanceof EmbeddableValuedModelPart embedded) {
             complete(entity, embedded.getEmbeddableTypeDescriptor(), value, own);
@@ -112,7 +115,7 @@ final class NewerRows {
         model.factory().getMappingMetamodel().getEntityDescriptor(Hibernate.getClassLazy(other));
     Object id = model.factory().getPersistenceUnitUtil().getIdentifier(other);
     if (!Hibernate.isInitialized(other)) {
-      load(type, id);
+      load(type, id, LockModeType.PESSIMISTIC_READ);
     } else if (!completed.contains(Hibernate.unproxy(other))
         && type.getDatabaseSnapshot(id, session) == null) {
       complete(Hibernate.unproxy(other));

@@ -14,7 +14,6 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.trash.WritePaths;
-import jakarta.persistence.LockModeType;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.Hibernate;
@@ -40,7 +39,7 @@ public final class OnceCreator {
     this.model = model;
     this.keys = keys;
     this.firstCalls = keys.firstCalls();
-    this.newer = new NewerRows(model, trash, session, LockModeType.PESSIMISTIC_READ);
+    this.newer = new NewerRows(model, trash, session);
     this.session = session;
   }
 
@@ -62,13 +61,13 @@ public final class OnceCreator {
     // The claim comes before any read, which on MariaDB would fix the snapshot ahead of the wait.
     Fingerprint given = retry.take();
     boolean claimed = firstCalls.claim(session, key, given);
-    Object existing = find(derived, key, claimed ? RowLock.NONE : RowLock.CURRENT);
+    Object existing = find(derived, key, claimed ? RowLock.NONE : RowLock.EXCLUSIVE);
     if (existing == null && !claimed) { // SQL has deleted the row, or it was never flushed
       boolean stillThere = !firstCalls.read(session, List.of(key), RowLock.EXCLUSIVE).isEmpty();
       if (!stillThere) {
         return persistOnce(type, passed);
       }
-      existing = find(derived, key, RowLock.CURRENT);
+      existing = find(derived, key, RowLock.EXCLUSIVE);
       if (existing == null) {
         firstCalls.rewrite(session, Map.of(key, given));
       }

@@ -3,36 +3,46 @@ package dev.smartid.hibernate.internal.once;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import java.time.Instant;
+import java.time.OffsetDateTime;
+import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
+import java.util.Arrays;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.IdentityHashMap;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
+import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.collection.spi.PersistentCollection;
-import org.hibernate.engine.spi.CascadingActions;
+import org.hibernate.engine.spi.CollectionEntry;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.SelfDirtinessTracker;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.EntityValuedModelPart;
-import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.metamodel.mapping.ManagedMappingType;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.SqlTypes;
 import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs code that sets every field of an entity from a record. Hibernate would rewrite a collection
- * that it has replaced or refilled, even with the same elements; this takes that back.
+ * Runs code that sets every field of an entity from a record, and takes back what Hibernate would
+ * write although the row would stay the same: a collection replaced or refilled with the same
+ * elements, a time in a zone that its column does not keep, and a lazy field set without being
+ * read.
  */
 final class Refill {
   private final SessionImplementor session;
-  private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
 
   Refill(SessionImplementor session) {
     this.session = session;
@@ -42,32 +52,101 @@ final class Refill {
    * Runs the code, and returns whether the entity, or one that it cascades to, now needs a write.
    */
   boolean changes(Object entity, Runnable fill) {
-    Map<PluralAttributeMapping, PersistentCollection<?>> before = new LinkedHashMap<>();
-    session
-        .getEntityPersister(null, entity)
-        .forEachAttributeMapping(
-            attribute -> {
-              if (attribute instanceof PluralAttributeMapping plural
-                  && plural.getValue(entity) instanceof PersistentCollection<?> collection
-                  && !collection.isDirty()) {
-                before.put(plural, collection);
-              }
-            });
-    fill.run();
-    before.forEach(
-        (plural, collection) -> {
-          Object after = plural.getValue(entity);
-          if (after != collection
-              && !collection.isDirty()
-              && elementsOf(plural, after).equals(elementsOf(plural, collection))) {
-            plural.setValue(entity, collection);
-          } else if (after == collection
-              && collection.wasInitialized()
-              && collection.equalsSnapshot(plural.getCollectionDescriptor())) {
-            collection.clearDirty();
+    EntityPersister persister = session.getEntityPersister(null, entity);
+    Map<AttributeMapping, @Nullable Object> before = new HashMap<>();
+    forEachField(
+        persister,
+        entity,
+        (holder, field) -> {
+          Object value = field.getValue(holder);
+          if (!(value instanceof PersistentCollection<?> collection && collection.isDirty())) {
+            before.put(field, value);
           }
         });
-    return isDirty(entity);
+    fill.run();
+    forEachField(persister, entity, (holder, field) -> settle(holder, field, before.get(field)));
+    fetchOverwritten(persister, entity);
+    boolean changed = DirtyCheck.needsWrite(session, entity);
+    if (!changed && entity instanceof SelfDirtinessTracker tracker) {
+      tracker.$$_hibernate_clearDirtyAttributes();
+    }
+    return changed;
+  }
+
+  /** Visits the collections and the times with a zone, also those inside embeddables. */
+  private static void forEachField(
+      ManagedMappingType type, Object holder, BiConsumer<Object, AttributeMapping> visitor) {
+    type.forEachAttributeMapping(
+        field -> {
+          Class<?> javaType = field.getJavaType().getJavaTypeClass();
+          if (field instanceof EmbeddableValuedModelPart embedded) {
+            Object inner = field.getValue(holder);
+            if (inner != null
+                && !javaType.isRecord()
+                && !Temporal.class.isAssignableFrom(javaType)) {
+              forEachField(embedded.getEmbeddableTypeDescriptor(), inner, visitor);
+            }
+          } else if (field.isPluralAttributeMapping()
+              || javaType == OffsetDateTime.class
+              || javaType == ZonedDateTime.class) {
+            visitor.accept(holder, field);
+          }
+        });
+  }
+
+  private void settle(Object holder, AttributeMapping field, @Nullable Object before) {
+    Object after = field.getValue(holder);
+    if (field instanceof PluralAttributeMapping plural
+        && before instanceof PersistentCollection<?> collection) {
+      CollectionEntry entry =
+          session.getPersistenceContextInternal().getCollectionEntry(collection);
+      if (entry == null || entry.getLoadedPersister() == null) {
+        return; // a flush has deleted its rows
+      }
+      if (after != collection
+          && !collection.isDirty()
+          && elementsOf(plural, after).equals(elementsOf(plural, collection))) {
+        plural.setValue(holder, collection);
+      } else if (after == collection
+          && collection.wasInitialized()
+          && collection.equalsSnapshot(plural.getCollectionDescriptor())) {
+        collection.clearDirty();
+      }
+    } else if (field instanceof BasicValuedModelPart basic
+        && before instanceof Temporal old
+        && after instanceof Temporal time
+        && storesAlike(basic.getJdbcMapping(), old, time)) {
+      field.setValue(holder, before);
+    }
+  }
+
+  private static boolean storesAlike(JdbcMapping column, Temporal first, Temporal second) {
+    return column.getValueConverter() == null
+        && (column.getJdbcType().getDefaultSqlTypeCode() == SqlTypes.TIMESTAMP_UTC
+            ? Instant.from(first).equals(Instant.from(second))
+            : OffsetDateTime.from(first).equals(OffsetDateTime.from(second)));
+  }
+
+  /** Gives the session the stored values of the lazy fields that have been set unread. */
+  private void fetchOverwritten(EntityPersister persister, Object entity) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    @Nullable Object[] loaded = entry == null ? null : entry.getLoadedState();
+    if (entry == null || loaded == null) {
+      return;
+    }
+    int[] unread =
+        IntStream.range(0, loaded.length)
+            .filter(
+                i ->
+                    loaded[i] == LazyPropertyInitializer.UNFETCHED_PROPERTY
+                        && persister.getAttributeMapping(i) instanceof BasicValuedModelPart
+                        && Hibernate.isPropertyInitialized(entity, persister.getPropertyNames()[i]))
+            .toArray();
+    Object[] stored =
+        unread.length == 0 ? null : persister.getDatabaseSnapshot(entry.getId(), session);
+    if (stored != null) {
+      Arrays.stream(unread).forEach(i -> loaded[i] = stored[i]);
+    }
   }
 
   /** A value that is equal for collections that Hibernate would store alike. */
@@ -88,57 +167,6 @@ final class Refill {
     return persister.hasIndex()
         ? elements.toList()
         : elements.collect(groupingBy(element -> element, Collectors.counting()));
-  }
-
-  private boolean isDirty(Object entity) {
-    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
-    if (entry == null || !entry.isExistsInDatabase()) {
-      return true;
-    }
-    if (!visited.add(entity) || entry.getLoadedState() == null) {
-      return false;
-    }
-    EntityPersister persister = entry.getPersister();
-    Object[] values = persister.getValues(entity);
-    if (persister.findDirty(values, entry.getLoadedState(), entity, session) != null) {
-      return true;
-    }
-    for (int i = 0; i < values.length; i++) {
-      AttributeMapping attribute = persister.getAttributeMapping(i);
-      Object value = values[i];
-      if (attribute instanceof PluralAttributeMapping plural
-          && (value != entry.getLoadedState()[i]
-              || (value instanceof PersistentCollection<?> own
-                  && (own.isDirty()
-                      || (own.wasInitialized()
-                          && !own.equalsSnapshot(plural.getCollectionDescriptor())))))) {
-        return true;
-      }
-      if (persister.getPropertyCascadeStyles()[i].doCascade(CascadingActions.PERSIST)
-          && cascadesOf(attribute, value).anyMatch(this::isDirty)) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  private static Stream<Object> cascadesOf(AttributeMapping attribute, @Nullable Object value) {
-    ModelPart part =
-        attribute instanceof PluralAttributeMapping plural
-            ? plural.getElementDescriptor()
-            : attribute;
-    if (value == null
-        || !Hibernate.isInitialized(value)
-        || !(part instanceof EntityValuedModelPart)) {
-      return Stream.empty();
-    }
-    Collection<?> members =
-        value instanceof Map<?, ?> map
-            ? map.values()
-            : value instanceof Collection<?> all ? all : List.of(value);
-    return members.stream()
-        .filter(member -> member != null && Hibernate.isInitialized(member))
-        .map(Hibernate::unproxy);
   }
 
   /** Compares as Hibernate does, since an embeddable need not have {@code equals}. */

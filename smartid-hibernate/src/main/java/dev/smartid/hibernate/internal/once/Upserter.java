@@ -12,7 +12,6 @@ import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import jakarta.persistence.LockModeType;
 import java.util.function.Consumer;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -40,10 +39,18 @@ public final class Upserter<T> {
 
   public Outcome<T> upsert(IdClaims claims, SmartId id, Consumer<T> fill) {
     RowRef row = ids.rowOf(type, id);
-    Object existing = claims.findOrClaim(row, LockModeType.PESSIMISTIC_WRITE);
+    Object existing = claims.findOrClaim(row);
     if (existing == null) {
       return new Outcome<>(create(row, fill), true);
     }
+    checkSpelling(row);
+    T entity = live(row, existing);
+    update(entity, fill);
+    return new Outcome<>(entity, false);
+  }
+
+  /** Refuses a key that a lenient collation takes for that of another row. */
+  public void checkSpelling(RowRef row) {
     RowRef stored = model.asStored(session, row);
     if (!stored.equals(row)) {
       throw new AlreadyExistsException(
@@ -51,9 +58,6 @@ public final class Upserter<T> {
           "The database takes the key of %s for that of %s. Use that spelling."
               .formatted(row, stored));
     }
-    T entity = live(row, existing);
-    update(entity, fill);
-    return new Outcome<>(entity, false);
   }
 
   /** Returns a loaded entity as the class that the caller named, unless it is trashed. */

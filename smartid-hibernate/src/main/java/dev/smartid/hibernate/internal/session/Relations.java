@@ -12,12 +12,14 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.once.IdClaims;
 import dev.smartid.hibernate.internal.sql.Pages;
-import jakarta.persistence.LockModeType;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.trash.WritePaths;
 import java.util.List;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -54,15 +56,15 @@ final class Relations {
     Object existing =
         !stored
             ? row.instanceIn(session)
-            : type.isLink()
-                ? claims.findOrClaim(row, LockModeType.PESSIMISTIC_READ)
-                : row.load(session);
+            : type.isLink() ? claims.findOrClaim(row) : row.load(session);
     if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
       if (Hibernate.unproxy(existing) == Hibernate.unproxy(entity)) {
         return entity;
       }
-      throw new AlreadyExistsException(
-          row.id(), "%s already exists. Change that entity, or remove it first.".formatted(row));
+      throw exists(row);
+    }
+    if (existing != null && !isTrashedOnceLocked(row)) {
+      throw exists(row);
     }
     type.persister()
         .setIdentifier(entity, ids.composedId(session, type, entity, row.id()), session);
@@ -71,6 +73,20 @@ final class Relations {
     }
     session.persist(entity);
     return entity;
+  }
+
+  /** A racer may have replaced the row since the session read it. */
+  private boolean isTrashedOnceLocked(RowRef row) {
+    WritePaths.requireTransaction(session, "Replacing", row);
+    session.flush();
+    return RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
+        .filter(RowState::isTrashed)
+        .isPresent();
+  }
+
+  private static AlreadyExistsException exists(RowRef row) {
+    return new AlreadyExistsException(
+        row.id(), "%s already exists. Change that entity, or remove it first.".formatted(row));
   }
 
   /** The live links of a class that have an entity at one end, by the ids at their other ends. */

@@ -94,6 +94,9 @@ public final class DefaultTags implements Tags {
     names.stream()
         .filter(name -> !Blanks.isBlank(name))
         .forEach(name -> wanted.putIfAbsent(writer.linkRow(row, name).id(), name));
+    if (!Flushes.queryWouldFlush(session)) { // a link that is not flushed yet must go too
+      session.flush();
+    }
     List<TagLink> present = of(entity);
     wanted.values().forEach(writer::define);
     List<TagLink> links =

@@ -33,12 +33,42 @@ final class KeyMatch {
     this.type = type;
   }
 
+  /**
+   * Writes a condition that holds if the entity has one of some links, and is false if it is
+   * absent.
+   *
+   * @param column writes the entity's key column at a position
+   * @param links writes the from and the where clause of those links
+   */
+  void write(SqlAppender sql, IntConsumer column, Runnable links) {
+    if (flavor != SqlFlavor.POSTGRESQL) {
+      column.accept(0);
+      sql.appendSql(" is not null and ");
+      writeEntitySide(sql, column);
+      sql.appendSql(" in (select " + linkSide());
+      links.run();
+      sql.appendSql(" and " + isOfType() + ")");
+      return;
+    }
+    // Under "not" or "or", PostgreSQL scans the links of an "in" for each row, once they outgrow
+    // its work_mem.
+    sql.appendSql("exists (select 1");
+    links.run();
+    sql.appendSql(" and " + isOfType() + " and " + linkSide() + " = ");
+    writeEntitySide(sql, column);
+    if (!type.keyIsId() && castTarget() != null) { // the same again, for the links' index
+      sql.appendSql(" and " + TagTables.SOURCE + " = '" + type.name() + "@' || ");
+      writeInto(sql, spelling(0), column, 0);
+    }
+    sql.appendSql(")");
+  }
+
   /** A condition for the links of this type's entities. A type is letters and digits. */
-  String isOfType() {
+  private String isOfType() {
     return TagTables.SOURCE + " like '" + type.name() + "@%'";
   }
 
-  String linkSide() {
+  private String linkSide() {
     if (type.keyIsId()) {
       return TagTables.SOURCE;
     }
@@ -50,8 +80,7 @@ final class KeyMatch {
         : "cast(case when %s then %s end as %s)".formatted(isOfType(), key, sqlType);
   }
 
-  /** Writes the entity's key, by a callback that writes the column at a position. */
-  void writeEntitySide(SqlAppender sql, IntConsumer column) {
+  private void writeEntitySide(SqlAppender sql, IntConsumer column) {
     KeyColumns key = type.key();
     if (key.size() == 1
         && (type.keyIsId() || castTarget() != null || javaType(0) == String.class)) {
@@ -65,12 +94,17 @@ final class KeyMatch {
           key.size() == 1
               ? spelling(position)
               : "replace(replace(" + spelling(position) + ", '_', '__'), '.', '_-')";
-      sql.appendSql(separator + text.substring(0, text.indexOf('?')));
-      column.accept(position);
-      sql.appendSql(text.substring(text.indexOf('?') + 1));
+      sql.appendSql(separator);
+      writeInto(sql, text, column, position);
       separator = ", '.', ";
     }
     sql.appendSql(")");
+  }
+
+  private static void writeInto(SqlAppender sql, String text, IntConsumer column, int position) {
+    sql.appendSql(text.substring(0, text.indexOf('?')));
+    column.accept(position);
+    sql.appendSql(text.substring(text.indexOf('?') + 1));
   }
 
   private @Nullable String castTarget() {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.JdbcMapping;
@@ -64,16 +65,21 @@ public record TagFunction(boolean all, Supplier<SmartModel> model)
         .addAll(List.of(tables.link.key().table(), tables.tag.key().table()));
     KeyMatch match = new KeyMatch(model.get().flavor(), tables, type);
     List<ColumnReference> key = ((Assignable) arguments.get(0)).getColumnReferences();
+    IntConsumer column = position -> key.get(position).accept(translator);
     String separator = "(";
     for (List<Expression> group : all ? names.stream().map(List::of).toList() : List.of(names)) {
       sql.appendSql(separator);
-      match.writeEntitySide(sql, position -> key.get(position).accept(translator));
-      sql.appendSql(" in (select " + match.linkSide() + tables.liveLinksTo() + " in (");
-      for (int i = 0; i < group.size(); i++) {
-        sql.appendSql(i == 0 ? "" : ",");
-        writeName(sql, translator, tables, group.get(i));
-      }
-      sql.appendSql(") and " + match.isOfType() + ")");
+      match.write(
+          sql,
+          column,
+          () -> {
+            sql.appendSql(tables.liveLinksTo() + " in (");
+            for (int i = 0; i < group.size(); i++) {
+              sql.appendSql(i == 0 ? "" : ",");
+              writeName(sql, translator, tables, group.get(i));
+            }
+            sql.appendSql(")");
+          });
       separator = " and ";
     }
     sql.appendSql(")");

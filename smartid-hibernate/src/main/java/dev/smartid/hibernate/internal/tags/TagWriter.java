@@ -8,14 +8,18 @@ import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.once.IdClaims;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.trash.WritePaths;
-import jakarta.persistence.LockModeType;
+import java.util.List;
 import java.util.Map;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -44,12 +48,12 @@ final class TagWriter {
   }
 
   SmartTag define(String typed) {
+    WritePaths.requireTransaction(session, "Creating a", tables.tag);
     String name = TagNames.check(typed);
     RowRef row = tables.tag.row(tables.tagId(session, name).orElseThrow());
     return obtain(
         row,
         SmartTag.class,
-        LockModeType.PESSIMISTIC_READ,
         Map.of("name", name),
         // The links of a deleted tag were only hidden, and must not come back with its name.
         () ->
@@ -99,12 +103,7 @@ final class TagWriter {
     RowRef row = linkRow(entity, name);
     SmartTag tag = define(name);
     TagLink link =
-        obtain(
-            row,
-            TagLink.class,
-            LockModeType.PESSIMISTIC_WRITE,
-            Map.of("tag", tag, "entityKey", entity.id().key()),
-            () -> {});
+        obtain(row, TagLink.class, Map.of("tag", tag, "entityKey", entity.id().key()), () -> {});
     if (data != null) {
       link.setData(data);
     }
@@ -117,6 +116,7 @@ final class TagWriter {
     Object link = row.load(session);
     if (link != null && !InstanceMarks.isTrashed(model, session, link)) {
       if (isTrashedOnceLocked(row)) {
+        catchUp(row);
         session.detach(link);
       } else {
         session.remove(link);
@@ -125,15 +125,35 @@ final class TagWriter {
   }
 
   private <T> T obtain(
-      RowRef row,
-      Class<T> type,
-      LockModeType lock,
-      Map<String, Object> fields,
-      Runnable beforeReplacing) {
-    Object existing = claims.findOrClaim(row, lock);
-    if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
+      RowRef row, Class<T> type, Map<String, Object> fields, Runnable beforeReplacing) {
+    Object existing = row.load(session);
+    if (existing == null) {
+      existing = claims.claim(row);
+      if (existing == null) {
+        T fresh = fresh(row, type, fields);
+        session.persist(fresh);
+        return fresh;
+      }
+      catchUp(row);
+    }
+    if (InstanceMarks.isTrashed(model, session, existing)) {
+      session.flush();
+      if (!isTrashedOnceLocked(row)) {
+        catchUp(row);
+        return trash.restore(type, row.id()); // which only refreshes it, as a racer has done that
+      }
+    } else if (row.type().isLink()
+        && isTrashedOnceLocked(row)) { // as by a racer that has started the tag afresh
+      catchUp(row);
+      session.detach(existing);
+    } else {
       return type.cast(existing);
     }
+    beforeReplacing.run();
+    return trash.replace(fresh(row, type, fields));
+  }
+
+  private <T> T fresh(RowRef row, Class<T> type, Map<String, Object> fields) {
     EntityPersister persister = row.type().persister();
     T fresh = type.cast(persister.instantiate(row.id(), session));
     fields.forEach((field, value) -> persister.findAttributeMapping(field).setValue(fresh, value));
@@ -141,16 +161,26 @@ final class TagWriter {
     if (tenant != null) {
       persister.findAttributeMapping("tenant").setValue(fresh, tenant);
     }
-    if (existing == null) {
-      session.persist(fresh);
-      return fresh;
+    return fresh;
+  }
+
+  /**
+   * Makes this transaction's queries show a row as a racer has left it. MariaDB reads a row past
+   * the snapshot once the transaction has changed it, so this changes it, and changes it back.
+   */
+  private void catchUp(RowRef row) {
+    if (model.flavor().readsLagBehindWrites()) {
+      KeyColumns key = row.type().key();
+      for (int step : List.of(1, -1)) {
+        Jdbc.update(
+            session,
+            new Sql(
+                    "update %1$s set %2$s = %2$s + ? where "
+                        .formatted(key.table(), HiddenColumns.COUNTER))
+                .bind(List.of(Sql.value(step)))
+                .add(key.in("", List.of(row.key()))));
+      }
     }
-    session.flush();
-    if (!isTrashedOnceLocked(row)) {
-      return trash.restore(type, row.id()); // which only catches up with the racer that did it
-    }
-    beforeReplacing.run();
-    return trash.replace(fresh);
   }
 
   private boolean isTrashedOnceLocked(RowRef row) {

@@ -74,6 +74,11 @@ public final class Resolver {
   }
 
   private List<?> query(SmartType type, List<Object> keys) {
+    // Hibernate takes a lone key for the entity's own, even if only a lenient collation matches it.
+    RowRef last = type.row(keys.get(keys.size() - 1));
+    if (keys.size() % PER_QUERY == 1 && !model.asStored(session, last).equals(last)) {
+      return keys.size() == 1 ? List.of() : query(type, keys.subList(0, keys.size() - 1));
+    }
     return session
         .byMultipleIds(type.persister().getEntityName())
         .enableOrderedReturn(false)
