@@ -132,14 +132,17 @@ final class OldCollection {
     ModelPart part = attribute.getElementDescriptor();
     Object value = element;
     for (String name : path.isEmpty() ? List.<String>of() : List.of(path.split("\\.", -1))) {
+      if (part instanceof EntityValuedModelPart entity) {
+        part = entity.getEntityMappingType(); // a to-one answers with itself for its target's id
+      }
       part =
           value != null && part instanceof ModelPartContainer container
               ? container.findSubPart(name, null)
               : null;
-      if (part instanceof AttributeMapping next) {
-        value = next.getValue(Hibernate.unproxy(value));
-      } else if (part instanceof EntityIdentifierMapping id) {
+      if (part instanceof EntityIdentifierMapping id) { // an attribute too, but outside the state
         value = id.getIdentifier(value);
+      } else if (part instanceof AttributeMapping next) {
+        value = next.getValue(Hibernate.unproxy(value));
       } else {
         return null;
       }
