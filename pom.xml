@@ -23,6 +23,7 @@
     <module>smartid-hibernate</module>
     <module>smartid-spring-autoconfigure</module>
     <module>samples/quickstart</module>
+    <module>samples/crm</module>
     <module>benchmarks</module>
   </modules>
 
@@ -231,6 +232,14 @@
     <!-- Compiles, and runs samples/quickstart. -->
     <profile>
       <id>quickstart</id>
+      <build>
+        <defaultGoal>compile</defaultGoal>
+      </build>
+    </profile>
+
+    <!-- Compiles, and runs samples/crm. -->
+    <profile>
+      <id>crm</id>
       <build>
         <defaultGoal>compile</defaultGoal>
       </build>

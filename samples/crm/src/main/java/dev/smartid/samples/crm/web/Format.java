@@ -1,0 +1,40 @@
+package dev.smartid.samples.crm.web;
+
+import dev.smartid.SmartId;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+import org.springframework.util.StringUtils;
+
+/** Writes values as the templates show them. Times are in this machine's zone. */
+@Component
+public class Format {
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("d MMM yyyy, HH:mm", Locale.ENGLISH)
+          .withZone(ZoneId.systemDefault());
+
+  public String time(Instant time) {
+    return TIME.format(time);
+  }
+
+  public String money(BigDecimal amount) {
+    return String.format(Locale.ENGLISH, "€%,.2f", amount);
+  }
+
+  /** Turns {@code unitPrice} into "Unit price". */
+  public String field(String path) {
+    return StringUtils.capitalize(path.replaceAll("[A-Z]", " $0").toLowerCase(Locale.ROOT));
+  }
+
+  public String value(Object value) {
+    return value instanceof Instant time ? time(time) : value.toString();
+  }
+
+  public boolean isId(@Nullable Object value) {
+    return value instanceof SmartId;
+  }
+}

@@ -1,0 +1,20 @@
+package dev.smartid.samples.crm.web;
+
+import dev.smartid.SmartId;
+import org.springframework.web.servlet.mvc.support.RedirectAttributes;
+
+/** An entity's page is at its id, which needs no escaping in a URL. */
+public final class Redirect {
+  private Redirect() {}
+
+  /** Leads to the page of an id. */
+  public static String to(SmartId id) {
+    return "redirect:/" + id;
+  }
+
+  /** Leads to the page of an id, which then shows a notice. */
+  public static String to(SmartId id, RedirectAttributes flash, String notice) {
+    flash.addFlashAttribute("notice", notice);
+    return to(id);
+  }
+}

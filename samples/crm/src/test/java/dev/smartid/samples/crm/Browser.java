@@ -1,0 +1,189 @@
+package dev.smartid.samples.crm;
+
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.io.File;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.openqa.selenium.By;
+import org.openqa.selenium.OutputType;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.WindowType;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.interactions.Actions;
+import org.openqa.selenium.support.ui.WebDriverWait;
+
+/** This machine's Chromium, headless. It finds controls by the words that a user sees. */
+final class Browser implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(90);
+
+  private final ChromeDriver driver;
+
+  /** Leaves the caller's tests out, and says so, if there is no browser. It downloads none. */
+  Browser() {
+    File browser = locate("SMARTID_CHROMIUM", "chromium", "chromium-browser", "google-chrome");
+    File executable = locate("SMARTID_CHROMEDRIVER", "chromedriver");
+    ChromeOptions options = new ChromeOptions().setBinary(browser);
+    options.setPageLoadTimeout(PATIENCE);
+    options.addArguments(
+        "--headless",
+        "--disable-gpu",
+        "--hide-scrollbars",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--no-proxy-server",
+        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox"); // Chromium's sandbox refuses to run as root
+    }
+    driver =
+        new ChromeDriver(
+            new ChromeDriverService.Builder().usingDriverExecutable(executable).build(), options);
+  }
+
+  private static File locate(String variable, String... names) {
+    if (System.getenv(variable) != null) {
+      return new File(System.getenv(variable));
+    }
+    Optional<File> found =
+        Arrays.stream(System.getenv("PATH").split(File.pathSeparator))
+            .flatMap(directory -> Arrays.stream(names).map(name -> new File(directory, name)))
+            .filter(File::canExecute)
+            .findFirst();
+    if (found.isPresent()) {
+      return found.get();
+    }
+    String message =
+        "The CRM's browser tests were NOT run. To include them, put %s on the PATH, or name it in %s."
+            .formatted(names[0], variable);
+    if (Boolean.parseBoolean(System.getenv("SMARTID_REQUIRE_BROWSER"))) {
+      throw new IllegalStateException(message);
+    }
+    System.out.println(message);
+    return abort(message);
+  }
+
+  void resize(int width, int height) {
+    driver.executeCdpCommand(
+        "Emulation.setDeviceMetricsOverride",
+        Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", false));
+  }
+
+  void open(String url) {
+    driver.get(url);
+  }
+
+  String url() {
+    return driver.getCurrentUrl();
+  }
+
+  /** Opens a page in a second tab for a while. */
+  void inAnotherTab(String url, Runnable work) {
+    String first = driver.getWindowHandle();
+    driver.switchTo().newWindow(WindowType.TAB).get(url);
+    try {
+      work.run();
+    } finally {
+      driver.close();
+      driver.switchTo().window(first);
+    }
+  }
+
+  /** Clicks the first link or button that begins with a text, and waits for the next page. */
+  void click(String text) {
+    navigate(control(text)::click);
+  }
+
+  void doubleClick(String text) {
+    navigate(new Actions(driver).doubleClick(control(text))::perform);
+  }
+
+  /** The field whose label begins with a text. */
+  WebElement field(String label) {
+    return driver.findElement(
+        By.xpath(
+            "//main//label[starts-with(normalize-space(), \"%s\")]//*[@name]".formatted(label)));
+  }
+
+  void type(String label, String text) {
+    field(label).clear();
+    field(label).sendKeys(text);
+  }
+
+  void press(CharSequence... keys) {
+    new Actions(driver).sendKeys(keys).perform();
+  }
+
+  WebElement focused() {
+    return driver.switchTo().activeElement();
+  }
+
+  WebElement element(String selector) {
+    return driver.findElement(By.cssSelector(selector));
+  }
+
+  List<String> texts(String selector) {
+    return driver.findElements(By.cssSelector(selector)).stream().map(WebElement::getText).toList();
+  }
+
+  String text() {
+    return element("main").getText();
+  }
+
+  Object status() {
+    return evaluate("performance.getEntriesByType('navigation')[0].responseStatus");
+  }
+
+  Object evaluate(String expression) {
+    return driver.executeScript("return " + expression);
+  }
+
+  /** Does what leads to another page, and waits until that has loaded. */
+  void navigate(Runnable action) {
+    evaluate("window.left = true");
+    action.run();
+    await(() -> Boolean.TRUE.equals(evaluate("!window.left && document.readyState == 'complete'")));
+  }
+
+  void await(BooleanSupplier condition) {
+    new WebDriverWait(driver, PATIENCE, Duration.ofMillis(50))
+        .ignoring(WebDriverException.class)
+        .until(page -> condition.getAsBoolean());
+  }
+
+  /** Leaves a picture of the window in target/screenshots. */
+  void screenshot(String name) {
+    try {
+      Path directory = Files.createDirectories(Path.of("target", "screenshots"));
+      Files.write(directory.resolve(name + ".png"), driver.getScreenshotAs(OutputType.BYTES));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private WebElement control(String text) {
+    return driver.findElement(
+        By.xpath(
+            "//*[self::a or self::button][starts-with(normalize-space(), \"%s\")]"
+                .formatted(text)));
+  }
+
+  @Override
+  public void close() {
+    driver.quit();
+  }
+}
