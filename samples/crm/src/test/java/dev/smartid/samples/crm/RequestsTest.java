@@ -10,6 +10,7 @@ import dev.smartid.samples.crm.contacts.Contacts;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.nio.charset.StandardCharsets;
@@ -76,7 +77,7 @@ class RequestsTest {
 
   @Test
   void anotherHostNameIsRefused() throws IOException {
-    try (Socket socket = new Socket("127.0.0.1", crm.port())) {
+    try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), crm.port())) {
       socket.setSoTimeout(90_000);
       socket
           .getOutputStream()
