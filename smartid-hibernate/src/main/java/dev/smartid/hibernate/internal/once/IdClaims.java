@@ -1,18 +1,12 @@
 package dev.smartid.hibernate.internal.once;
 
 import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.internal.history.HistoryTable;
 import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.Placeholders;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.sql.AbsentRows;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.trash.WritePaths;
-import java.time.Instant;
 import java.util.List;
-import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -20,13 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Decides which of several transactions creates the entity with a chosen id.
  *
  * <p>Whoever creates it will write its version 1. So the claim is an insert of that version's key,
- * which waits for a racer and tells whether it committed. The placeholder is deleted at once, which
- * keeps its lock and shows to nobody.
+ * which waits for a racer and tells whether it committed.
  */
 public final class IdClaims {
-  private static final String COLUMNS =
-      " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state)";
-
   private final SmartModel model;
   private final Trash trash;
   private final NewRows newRows;
@@ -49,34 +39,9 @@ public final class IdClaims {
   /** Like {@link #findOrClaim}, for a row that the caller has just failed to load. */
   public @Nullable Object claim(RowRef row) {
     NewRows.loadEnds(model, session, row);
-    String table = model.ownTable(HistoryTable.NAME);
-    String tenant =
-        row.type().tenant() == null
-            ? Tenants.SHARED
-            : session.getTenantIdentifierValue().toString();
-    List<Sql.Parameter> values =
-        Stream.of(
-                row.toString(),
-                tenant,
-                1L,
-                row.type().name(),
-                "",
-                model.flavor().timeValue(Instant.EPOCH),
-                "",
-                "",
-                "")
-            .map(Sql::value)
-            .toList();
-    if (!AbsentRows.insert(session, model.flavor(), table + COLUMNS, row.toString(), values)) {
+    if (!Placeholders.claimFirstVersion(session, model.flavor(), row)) {
       return new NewerRows(model, trash, session).load(row);
     }
-    Jdbc.update(
-        session,
-        new Sql(
-                "delete from "
-                    + table
-                    + " where entity_id = ? and tenant = ? and version_number = ?")
-            .bind(values.subList(0, 3)));
     newRows.knownAbsent(List.of(row));
     return null;
   }

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.sql;
 
 import java.util.List;
+import java.util.function.Consumer;
 import org.hibernate.JDBCException;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -13,37 +14,37 @@ public final class AbsentRows {
 
   private AbsentRows() {}
 
+  /** As a resource, its failure on a broken connection does not hide the one that broke it. */
+  private interface Release extends AutoCloseable {
+    @Override
+    void close();
+  }
+
   /**
    * Inserts one row, and returns whether its key was free.
    *
    * @param into the table, and its columns in parentheses
    * @param key any text that tells this row's key from others
    */
+  @SuppressWarnings("try")
   public static boolean insert(
       SharedSessionContractImplementor session,
       SqlFlavor flavor,
       String into,
       String key,
       List<Sql.Parameter> row) {
-    if (flavor != SqlFlavor.MARIADB) {
+    if (flavor != SqlFlavor.MARIADB || Galera.isOn(session, flavor)) {
       return insertAll(session, flavor, into, List.of(row)) == 1;
     }
     // When a key's first holder rolls back, InnoDB deadlocks those who wait for it, if they are two
     // or more. So all but one wait for a named lock instead. InnoDB cannot see that wait, which
     // therefore ends early enough for it to find a real deadlock. Galera has no named locks.
     String name = "md5(concat_ws(' ', database(), ?))";
-    Jdbc.update(
-        session,
-        new Sql("")
-            .add(
-                "do if(@@wsrep_on, 0, get_lock(" + name + ", @@innodb_lock_wait_timeout / 2))",
-                Sql.value(key)));
-    try {
+    Consumer<String> call =
+        function -> Jdbc.update(session, new Sql("").add("do " + function, Sql.value(key)));
+    call.accept("get_lock(" + name + ", @@innodb_lock_wait_timeout / 2)");
+    try (Release release = () -> call.accept("release_lock(" + name + ")")) {
       return insertAll(session, flavor, into, List.of(row)) == 1;
-    } finally {
-      Jdbc.update(
-          session,
-          new Sql("").add("do if(@@wsrep_on, 0, release_lock(" + name + "))", Sql.value(key)));
     }
   }
 

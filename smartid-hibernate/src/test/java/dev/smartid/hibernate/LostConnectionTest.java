@@ -1,0 +1,45 @@
+package dev.smartid.hibernate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.IdempotentId;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
+import jakarta.persistence.PersistenceException;
+import org.hibernate.JDBCException;
+import org.junit.jupiter.api.Test;
+
+/** A call whose connection breaks throws what broke it. */
+class LostConnectionTest extends DatabaseTest {
+  @Entity(name = "Payment")
+  @SmartEntity
+  static class Payment {
+    @Id
+    @IdempotentId("reference")
+    SmartId id;
+
+    String reference = "r1";
+  }
+
+  @Test
+  void releasingANamedLockDoesNotHideTheFailureBeforeIt() {
+    assumeTrue(database == Database.MARIADB, "Only MariaDB takes named locks.");
+    unit.sql("create trigger cut before insert on smartid_once for each row kill connection_id()");
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      em.getTransaction().begin();
+      JDBCException failure =
+          causeOf(JDBCException.class, () -> smart(em).persistOnce(new Payment()));
+      assertThat(failure.getSQL()).startsWith("insert ignore");
+      assertThatThrownBy(em.getTransaction()::rollback).isInstanceOf(PersistenceException.class);
+    } finally {
+      unit.sql("drop trigger cut");
+    }
+  }
+}
