@@ -25,6 +25,7 @@
     <module>samples/quickstart</module>
     <module>samples/crm</module>
     <module>benchmarks</module>
+    <module>faults</module>
   </modules>
 
   <properties>
