@@ -59,12 +59,12 @@ class BatchingTest extends DatabaseTest {
     assertThat(unit.sql("select distinct version_number from smartid_history")).hasSize(1);
     assertThat(unit.sql("select distinct changed_at from smartid_history")).hasSize(1);
     assertThat(versions(SmartId.of("message", 1)).get(0).json()).contains("edited");
-    assertThat(trips).hasSizeLessThan(1000 + 220);
+    assertThat(trips).hasSizeLessThan(1000 + 120);
   }
 
   @Test
   void assignedAndComposedIdsAreCheckedTogether() {
-    assertThat(trips(em -> insert(em, 1000, 1000, BatchingTest::numbered))).hasSize(20 + 8);
+    assertThat(trips(em -> insert(em, 1000, 1000, BatchingTest::numbered))).hasSize(20 + 4);
     assertThat(
             trips(
                 em ->
@@ -77,7 +77,7 @@ class BatchingTest extends DatabaseTest {
                           email.id = SmartId.of("message", i).child("email");
                           return email;
                         })))
-        .hasSize(20 + 10);
+        .hasSize(20 + 6);
   }
 
   @Test
@@ -90,7 +90,7 @@ class BatchingTest extends DatabaseTest {
                     em.createQuery("from Line", Line.class)
                         .getResultList()
                         .forEach(line -> line.product += "!")))
-        .hasSize(1 + 20 + 8);
+        .hasSize(1 + 20 + 2);
     assertThat(trips(em -> em.remove(smart(em).find(order).orElseThrow()))).hasSizeLessThan(20);
     assertThat(trips(em -> smart(em).trash().restore(order))).hasSizeLessThan(30);
     assertThat(unit.count("smartid_history")).isEqualTo(3 + 4 * 999);

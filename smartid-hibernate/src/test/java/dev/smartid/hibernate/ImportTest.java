@@ -192,6 +192,22 @@ class ImportTest extends DatabaseTest {
   }
 
   @Test
+  void aFirstAndAnUpdatingRunTakeOneSelectForEachBatch() {
+    run(importer(), rows(1)); // the first write reads the catalog
+    for (String name : List.of("first", "second")) {
+      List<String> trips =
+          unit.log()
+              .during(
+                  () ->
+                      run(
+                          importer().batchSize(100),
+                          rows(1_000).map(row -> new Row("k" + row.key, name))));
+      assertThat(trips).filteredOn(sql -> sql.startsWith("select")).hasSize(10);
+    }
+    assertThat(unit.count("smartid_history")).isEqualTo(2_001);
+  }
+
+  @Test
   void equalCollectionsAreNoChange() {
     SmartId maker = upsert("Ann").entity().id;
     Function<String, ImportReport> run =

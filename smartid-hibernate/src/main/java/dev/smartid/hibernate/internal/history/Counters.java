@@ -5,8 +5,11 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -29,6 +32,20 @@ final class Counters {
     set(rows, COUNTER + " + 1");
   }
 
+  /** Brings each row's counter to the number of its coming version, however often it was raised. */
+  void countOnce(Map<RowRef, Touch> touched) {
+    Map<Integer, List<RowRef>> byExcess = new TreeMap<>();
+    touched.forEach(
+        (row, touch) -> {
+          if (touch.counted != 1) {
+            byExcess.computeIfAbsent(touch.counted - 1, excess -> new ArrayList<>()).add(row);
+            touch.counted = 1;
+          }
+        });
+    byExcess.forEach(
+        (excess, rows) -> set(rows, "greatest(" + COUNTER + " - ?, 1)", Sql.value((long) excess)));
+  }
+
   /** Counts the coming version, and tags the rows. */
   void tag(Collection<RowRef> rows) {
     set(rows, "-" + COUNTER + " - 1");
@@ -40,6 +57,9 @@ final class Counters {
   }
 
   private void set(Collection<RowRef> rows, String value, Sql.Parameter... parameters) {
+    if (rows.isEmpty()) {
+      return;
+    }
     RowRef.keysByType(rows)
         .forEach(
             (type, all) ->

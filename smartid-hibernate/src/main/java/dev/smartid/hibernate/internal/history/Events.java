@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.sql.TextLog;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,27 +38,55 @@ final class Events {
   }
 
   void withdrawn(@Nullable StoredVersion before, StoredVersion own) {
-    tally.add(before, own, -1);
+    tally.add(own.id().type(), moveOf(before, own), -1);
     if (count > 0) {
       withdrawn.put(own.id(), count);
     }
   }
 
   void appended(@Nullable StoredVersion before, StoredVersion after) {
-    tally.add(before, after, 1);
-    if (callbacks.listeners().isEmpty()
-        || before == null
-        || after.version().kind() != EntityVersion.Kind.CHANGED) {
-      return;
+    SmartId id = after.id();
+    SmartEvent.Kind move = moveOf(before, after);
+    tally.add(id.type(), move, 1);
+    if (move != null || (isChange(before, after) && after.mark() == 0)) {
+      note(id, after.number(), move);
     }
-    boolean moved = (before.mark() == 0) != (after.mark() == 0);
-    if (moved || (after.mark() == 0 && reverted.contains(after.id()))) {
-      SmartEvent.Kind kind =
-          !moved
-              ? SmartEvent.Kind.REVERTED
-              : after.mark() == 0 ? SmartEvent.Kind.RESTORED : SmartEvent.Kind.TRASHED;
-      log.add(count++ + " " + kind + " " + after.id() + " " + after.number());
+  }
+
+  /** The database has made a version itself. */
+  void copied(RowRef row, long number, CopyStatement.Case kind) {
+    SmartEvent.Kind move = kind == CopyStatement.Case.TRASHED ? SmartEvent.Kind.TRASHED : null;
+    tally.add(row.type().name(), move, 1);
+    if (!kind.isFirst() && !callbacks.listeners().isEmpty()) {
+      note(row.id(), number, move);
     }
+  }
+
+  /** A change that moves nothing is an event only if a revert made it. */
+  private void note(SmartId id, long number, SmartEvent.@Nullable Kind move) {
+    if (!callbacks.listeners().isEmpty() && (move != null || reverted.contains(id))) {
+      log.add(
+          count++
+              + " "
+              + (move == null ? SmartEvent.Kind.REVERTED : move)
+              + " "
+              + id
+              + " "
+              + number);
+    }
+  }
+
+  private static boolean isChange(@Nullable StoredVersion before, StoredVersion after) {
+    return before != null && after.version().kind() == EntityVersion.Kind.CHANGED;
+  }
+
+  /** The way into or out of the trash that a version records, if any. */
+  private static SmartEvent.@Nullable Kind moveOf(
+      @Nullable StoredVersion before, StoredVersion after) {
+    if (before == null || !isChange(before, after) || (before.mark() == 0) == (after.mark() == 0)) {
+      return null;
+    }
+    return after.mark() == 0 ? SmartEvent.Kind.RESTORED : SmartEvent.Kind.TRASHED;
   }
 
   void deliver(Commit commit) {

@@ -14,6 +14,8 @@ import dev.smartid.hibernate.internal.sql.TextLog;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.sql.Types;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -39,7 +41,7 @@ public final class HistoryTable {
   public static final int MAX_ACTOR = 255;
   public static final int MAX_REASON = 2000;
 
-  private static final String COLUMNS =
+  static final String COLUMNS =
       "entity_id, version_number, change_id, changed_at, actor, reason, status, kind, state, trash_mark, trash_root, tenant";
 
   /** The times that every database can compare. */
@@ -136,25 +138,38 @@ public final class HistoryTable {
 
   /** Reads one given version of each entity, where it exists. */
   Map<SmartId, StoredVersion> byNumber(Map<SmartId, Long> numbers, RowLock lock) {
+    return lookUp(numbers, "=", lock);
+  }
+
+  /** Reads the last version of each entity, if it has at least the given number. */
+  Map<SmartId, StoredVersion> lastFrom(Map<SmartId, Long> numbers) {
+    return lookUp(numbers, ">=", RowLock.NONE);
+  }
+
+  private Map<SmartId, StoredVersion> lookUp(
+      Map<SmartId, Long> numbers, String comparison, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
-      if (flavor.looksUpLaterally() && chunk.size() > 1) {
-        read(lateral(chunk, numbers::get, " and version_number = w.n limit 1"))
-            .forEach(stored -> found.put(stored.id(), stored));
-        continue;
-      }
+      String condition = " and version_number " + comparison;
       Sql sql = new Sql("");
-      String union = "";
-      for (Map.Entry<Long, List<SmartId>> group :
-          chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id)))).entrySet()) {
-        sql.add(union)
-            .add(select())
-            .add(" and ")
-            .in("entity_id", group.getValue(), HistoryTable::id)
-            .add(" and version_number = ?", Sql.value(group.getKey()));
-        union = " union all ";
+      if (flavor.looksUpLaterally() && chunk.size() > 1) {
+        sql.add(
+            lateral(chunk, numbers::get, condition + " w.n order by version_number desc limit 1"));
+      } else {
+        String union = "";
+        for (Map.Entry<Long, List<SmartId>> group :
+            chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id)))).entrySet()) {
+          sql.add(union)
+              .add(select())
+              .add(" and ")
+              .in("entity_id", group.getValue(), HistoryTable::id)
+              .add(condition + " ?", Sql.value(group.getKey()));
+          union = " union all ";
+        }
       }
-      read(sql.add(flavor.clause(lock))).forEach(stored -> found.put(stored.id(), stored));
+      for (StoredVersion stored : read(sql.add(flavor.clause(lock)))) {
+        found.merge(stored.id(), stored, StoredVersion::later);
+      }
     }
     return found;
   }
@@ -258,29 +273,29 @@ public final class HistoryTable {
 
   List<StoredVersion> read(Sql sql) {
     List<StoredVersion> versions = new ArrayList<>();
-    query(
-        sql,
-        row -> {
-          EntityVersion version =
-              new EntityVersion(
-                  SmartId.parse(row.getString(1)),
-                  row.getLong(2),
-                  row.getString(3),
-                  flavor.readTime(row, 4),
-                  row.getString(5),
-                  row.getString(6),
-                  EntityVersion.Status.valueOf(row.getString(7).toUpperCase(Locale.ROOT)),
-                  EntityVersion.Kind.valueOf(row.getString(8).toUpperCase(Locale.ROOT)),
-                  row.getString(9));
-          long mark = row.getLong(10);
-          versions.add(
-              new StoredVersion(
-                  version,
-                  row.getString(12),
-                  mark,
-                  mark == 0 ? null : SmartId.parse(row.getString(11))));
-        });
+    query(sql, row -> versions.add(read(row, 0)));
     return versions;
+  }
+
+  /** Reads the {@link #COLUMNS}, which follow some others. */
+  StoredVersion read(ResultSet row, int others) throws SQLException {
+    EntityVersion version =
+        new EntityVersion(
+            SmartId.parse(row.getString(others + 1)),
+            row.getLong(others + 2),
+            row.getString(others + 3),
+            flavor.readTime(row, others + 4),
+            row.getString(others + 5),
+            row.getString(others + 6),
+            EntityVersion.Status.valueOf(row.getString(others + 7).toUpperCase(Locale.ROOT)),
+            EntityVersion.Kind.valueOf(row.getString(others + 8).toUpperCase(Locale.ROOT)),
+            row.getString(others + 9));
+    long mark = row.getLong(others + 10);
+    return new StoredVersion(
+        version,
+        row.getString(others + 12),
+        mark,
+        mark == 0 ? null : SmartId.parse(row.getString(others + 11)));
   }
 
   private List<Sql.Parameter> parameters(StoredVersion stored) {
@@ -320,6 +335,6 @@ public final class HistoryTable {
   }
 
   static Sql.Parameter text(@Nullable String text) {
-    return (statement, position, options) -> statement.setString(position, text);
+    return Sql.text(text);
   }
 }

@@ -1,19 +1,23 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.sql.Commits;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -61,7 +65,7 @@ public final class Journal implements TransactionLocal.Value {
   public void inserted(RowRef row, boolean freshId) {
     Touch touch = touchOf(row);
     touch.created = true;
-    touch.counted = true;
+    touch.counted = 1;
     touch.freshId = freshId;
   }
 
@@ -94,12 +98,43 @@ public final class Journal implements TransactionLocal.Value {
     announced.clear();
     Touch touch = touchOf(row);
     touch.expectsLive = true;
-    IntStream changed =
-        dirty == null
-            ? IntStream.range(0, entity.getNumberOfAttributeMappings())
-            : Arrays.stream(dirty);
-    touch.changedUnversioned |=
-        changed.anyMatch(position -> versions.isUnversioned(entity, position));
+    touch.changedUnversioned |= versions.isUnversioned(entity, dirty);
+  }
+
+  /** A statement that is about to change a row will also raise its counter. */
+  public void counting(RowRef row) {
+    touchOf(row).counted++;
+  }
+
+  /** Whether the row's coming version has been counted. */
+  public boolean isCounted(RowRef row) {
+    return touchOf(row).counted > 0;
+  }
+
+  /**
+   * Runs a write of one row, which the journal has heard of. If a commit is waiting for nothing
+   * else, the row's version goes in the same round trip.
+   *
+   * @return the row count of the write
+   */
+  public int send(Sql write, RowRef row) {
+    Copier copier = new Copier(versions, session, stamp, events);
+    Touch touch = touchOf(row);
+    if (touched.size() > 1
+        || !(completing || Commits.isFlushing(session))
+        || !copier.canSend(row, touch)) {
+      return Jdbc.execute(session, write, List.of(), result -> {});
+    }
+    boolean first = stamp.used() == null;
+    int count = copier.sendWith(write, row, touch, () -> touched.remove(row));
+    if (first && !touched.isEmpty()) {
+      stamp.forget(); // it was taken before the row's lock
+    }
+    return count;
+  }
+
+  public SqlFlavor flavor() {
+    return versions.model().flavor();
   }
 
   /** These rows are about to change, live or trashed. */
@@ -134,7 +169,8 @@ public final class Journal implements TransactionLocal.Value {
   public void writeTagged(List<RowRef> rows, boolean inserted, boolean changedUnversioned) {
     for (RowRef row : rows) {
       Touch touch = touchOf(row);
-      touch.counted = true;
+      touch.counted = 1;
+      touch.tagged = true;
       touch.created |= inserted;
       touch.changedUnversioned |= changedUnversioned;
     }
@@ -158,6 +194,11 @@ public final class Journal implements TransactionLocal.Value {
     Map<RowRef, Touch> due = new LinkedHashMap<>(touched);
     touched.clear();
     try {
+      counters.countOnce(due);
+      List<RowRef> copied = new Copier(versions, session, stamp, events).copy(due);
+      counters.shift(
+          copied.stream().filter(row -> requireNonNull(due.get(row)).tagged).toList(), 0);
+      copied.forEach(due::remove);
       writer().write(due);
     } catch (RuntimeException e) {
       session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
@@ -230,8 +271,8 @@ public final class Journal implements TransactionLocal.Value {
     }
     if (!toCount.isEmpty()) {
       counters.raise(toCount);
-      toCount.forEach(row -> touchOf(row).counted = true);
-      writer().writeBaselines(maybeUnversioned).forEach(row -> touchOf(row).counted = false);
+      toCount.forEach(row -> touchOf(row).counted = 1);
+      writer().writeBaselines(maybeUnversioned).forEach(row -> touchOf(row).counted = 0);
     }
   }
 

@@ -55,10 +55,11 @@ final class RowReader {
   /**
    * The statement for a whole hierarchy or, with a table per class, for one class.
    *
-   * @param text up to its condition
+   * @param list what it selects
+   * @param from its tables
    */
   private record Select(
-      String text, KeyColumns key, List<SqlColumn> columns, @Nullable Shape shape) {}
+      String list, String from, KeyColumns key, List<SqlColumn> columns, @Nullable Shape shape) {}
 
   private record Values(
       Select select,
@@ -107,11 +108,27 @@ final class RowReader {
 
   /** Reads those of the rows that exist. The keys must fit one statement. */
   List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
+    return read(session, keys, lock, null);
+  }
+
+  /** Reads one row, if it exists, and fills in its last version by the same statement. */
+  List<Row> read(SharedSessionContractImplementor session, JoinedVersion last) {
+    return read(session, List.of(last.row().key()), RowLock.NONE, last);
+  }
+
+  private List<Row> read(
+      SharedSessionContractImplementor session,
+      List<Object> keys,
+      RowLock lock,
+      @Nullable JoinedVersion last) {
     List<Values> rows = new ArrayList<>();
     for (Select select : selects) {
+      Sql where = new Sql(" where ").add(select.key.in("t0", keys)).add(flavor.clause(lock));
       Jdbc.query(
           session,
-          new Sql(select.text).add(select.key.in("t0", keys)).add(flavor.clause(lock)),
+          last == null
+              ? new Sql(select.list).add(select.from).add(where)
+              : last.joinTo(select.list, select.from, where),
           row -> {
             Object key = requireNonNull(select.key.read(row, 3, session));
             Map<SqlColumn, @Nullable Object> values = new HashMap<>();
@@ -121,10 +138,16 @@ final class RowReader {
                   select.columns.get(i).read(row, 3 + select.key.size() + i, session));
             }
             rows.add(new Values(select, key, row.getLong(1), row.getLong(2), values));
+            if (last != null) {
+              last.read(row, 2 + select.key.size() + select.columns.size());
+            }
           });
     }
     CollectionReader collections = new CollectionReader(session, keys, flavor, lock);
-    return rows.stream().map(values -> toRow(values, collections)).toList();
+    return rows.stream()
+        .limit(last == null ? rows.size() : 1)
+        .map(values -> toRow(values, collections))
+        .toList();
   }
 
   private Row toRow(Values values, CollectionReader collections) {
@@ -196,6 +219,8 @@ final class RowReader {
     columns.forEach(
         column ->
             sql.append(", ").append(column.sql("t" + Math.max(0, tables.indexOf(column.table())))));
+    String list = sql.toString();
+    sql.setLength(0);
     sql.append(" from ").append(key.table()).append(" t0");
     for (int i = 1; i < tables.size(); i++) {
       sql.append(" left join ")
@@ -205,6 +230,6 @@ final class RowReader {
           .append(" on ")
           .append(requireNonNull(tableKeys.get(tables.get(i))).joins("t" + i, key, "t0"));
     }
-    return new Select(sql + " where ", key, columns, only);
+    return new Select(list, sql.toString(), key, columns, only);
   }
 }

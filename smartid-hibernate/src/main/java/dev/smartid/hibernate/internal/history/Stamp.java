@@ -46,6 +46,11 @@ final class Stamp {
     return commit;
   }
 
+  /** Gives up a time that no version bears. */
+  void forget() {
+    commit = null;
+  }
+
   /** A version of this transaction comes after one of this time. */
   void follows(Instant time) {
     if (time.isAfter(latestPredecessor)) {

@@ -19,4 +19,8 @@ public record StoredVersion(
   long number() {
     return version.number();
   }
+
+  StoredVersion later(StoredVersion other) {
+    return number() > other.number() ? this : other;
+  }
 }

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
-import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartCounter;
+import dev.smartid.hibernate.SmartEvent;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,17 +13,14 @@ final class Tally {
   private record Key(SmartCounter.Measure measure, String type) {}
 
   /** Counts a version with 1, and takes it back with -1. */
-  void add(@Nullable StoredVersion before, StoredVersion after, long amount) {
-    String type = after.id().type();
+  void add(String type, SmartEvent.@Nullable Kind move, long amount) {
     amounts.merge(new Key(SmartCounter.Measure.VERSIONS, type), amount, Long::sum);
-    boolean live = after.mark() == 0;
-    if (before != null
-        && after.version().kind() == EntityVersion.Kind.CHANGED
-        && (before.mark() == 0) != live) {
-      amounts.merge(
-          new Key(live ? SmartCounter.Measure.RESTORED : SmartCounter.Measure.TRASHED, type),
-          amount,
-          Long::sum);
+    if (move != null) {
+      SmartCounter.Measure measure =
+          move == SmartEvent.Kind.RESTORED
+              ? SmartCounter.Measure.RESTORED
+              : SmartCounter.Measure.TRASHED;
+      amounts.merge(new Key(measure, type), amount, Long::sum);
     }
   }
 

@@ -14,8 +14,14 @@ final class Touch {
   /** The id is random and new, so no earlier row can have left versions under it. */
   boolean freshId;
 
-  /** The row's counter already holds the number of the coming version. */
-  boolean counted;
+  /**
+   * How often it has raised the row's counter. At 1 that holds the number of the coming version. A
+   * rollback to a savepoint makes this too high, which the writer finds out.
+   */
+  int counted;
+
+  /** A bulk statement has negated the counter. */
+  boolean tagged;
 
   /** It changed a field that is not versioned, which may be all that moved the lock number. */
   boolean changedUnversioned;

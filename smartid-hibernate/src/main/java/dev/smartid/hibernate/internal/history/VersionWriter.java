@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -8,11 +9,13 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.model.Conflicts;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -24,9 +27,9 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Appends versions, in batches.
+ * Reads rows back and appends their versions, in batches. It serves every mapping.
  *
- * <p>A row's counter is raised first. That locks the row, so numbers have no gap or duplicate, and
+ * <p>A row's counter has been raised. That locks the row, so numbers have no gap or duplicate, and
  * on MariaDB it makes the following select see the row as it is rather than as the snapshot has it.
  */
 final class VersionWriter {
@@ -70,17 +73,14 @@ final class VersionWriter {
     return saved;
   }
 
-  /** Writes a version for each row that differs from its last one. */
+  /** Writes a version for each counted row that differs from its last one. */
   void write(Map<RowRef, Touch> touched) {
-    counters.raise(
-        touched.entrySet().stream()
-            .filter(entry -> !entry.getValue().counted)
-            .map(Map.Entry::getKey)
-            .toList());
     forEachChunk(
         touched.keySet(),
         (type, keys) -> {
-          List<RowReader.Row> rows = read(type, keys);
+          JoinedVersion joined = joinedFor(type, keys, touched);
+          List<RowReader.Row> rows =
+              joined == null ? read(type, keys) : versions.readerOf(type).read(session, joined);
           Set<RowRef> found = rows.stream().map(RowReader.Row::ref).collect(toSet());
           Map<RowRef, Touch> touches = new HashMap<>();
           keys.stream()
@@ -93,12 +93,25 @@ final class VersionWriter {
           forEachTenant(
               type,
               rows,
-              batch -> write(batch, row -> touches.getOrDefault(row.ref(), new Touch())));
+              batch -> write(batch, row -> touches.getOrDefault(row.ref(), new Touch()), joined));
         });
   }
 
-  private void write(Batch batch, Function<RowReader.Row, Touch> touches) {
-    Map<SmartId, StoredVersion> last = lastVersions(batch, touches);
+  /** A single row's last version is read with the row. */
+  private @Nullable JoinedVersion joinedFor(
+      SmartType type, List<Object> keys, Map<RowRef, Touch> touched) {
+    RowRef row = type.row(keys.get(0));
+    String tenant = Tenants.scope(session, type);
+    return keys.size() > 1 || tenant == null || requireNonNull(touched.get(row)).freshId
+        ? null
+        : new JoinedVersion(versions.table(session, tenant), row, tenant);
+  }
+
+  private void write(
+      Batch batch, Function<RowReader.Row, Touch> touches, @Nullable JoinedVersion joined) {
+    Map<SmartId, StoredVersion> last =
+        lastVersions(batch, touches, joined == null ? null : joined.of(batch.rows.get(0)));
+    recount(batch, touches, last);
     Map<SmartId, StoredVersion> own = withdrawOwnVersions(batch.table, last);
     for (RowReader.Row row : batch.rows) {
       Touch touch = touches.apply(row);
@@ -130,15 +143,18 @@ final class VersionWriter {
 
   /**
    * Finds each row's last version. Rows that turn out to be read from an old snapshot are replaced.
+   *
+   * @param known what the first lookup would find
    */
   private Map<SmartId, StoredVersion> lastVersions(
-      Batch batch, Function<RowReader.Row, Touch> touches) {
+      Batch batch,
+      Function<RowReader.Row, Touch> touches,
+      @Nullable Map<SmartId, StoredVersion> known) {
     Map<SmartId, Long> numbers = new HashMap<>();
     batch.rows.stream()
         .filter(row -> row.counter() > 1)
         .forEach(row -> numbers.put(row.ref().id(), row.counter() - 1));
-    Map<SmartId, StoredVersion> last = batch.table.byNumber(numbers, RowLock.NONE);
-
+    Map<SmartId, StoredVersion> last = known != null ? known : batch.table.lastFrom(numbers);
     if (versions.model().flavor().readsLagBehindWrites()) {
       // A version that the counter promises and the snapshot lacks was committed after it, and so
       // were its changes to other tables. Only then are locking reads worth their gap locks.
@@ -158,11 +174,32 @@ final class VersionWriter {
     last.putAll(
         batch.table.latest(
             batch.rows.stream()
-                .filter(row -> !touches.apply(row).freshId)
+                .filter(row -> !touches.apply(row).freshId && (known == null || row.counter() > 1))
                 .map(row -> row.ref().id())
                 .filter(id -> !last.containsKey(id))
                 .toList()));
     return last;
+  }
+
+  /**
+   * A rollback to a savepoint, or a write that failed, leaves a row neither counted nor locked. Its
+   * counter then names a version that exists. Such a row is counted now, and written apart.
+   */
+  private void recount(
+      Batch batch, Function<RowReader.Row, Touch> touches, Map<SmartId, StoredVersion> last) {
+    Map<RowRef, Touch> again = new LinkedHashMap<>();
+    for (RowReader.Row row : batch.rows) {
+      StoredVersion found = last.get(row.ref().id());
+      if (found != null && found.number() >= row.counter() && !touches.apply(row).created) {
+        counters.shift(List.of(row.ref()), found.number() + 1 - row.counter());
+        last.remove(found.id());
+        again.put(row.ref(), touches.apply(row));
+      }
+    }
+    if (!again.isEmpty()) {
+      batch.rows.removeIf(row -> again.containsKey(row.ref()));
+      write(again);
+    }
   }
 
   /** Deletes the last versions that this transaction wrote, and steps back to those before them. */

@@ -11,11 +11,14 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.time.Clock;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.FlushMode;
 import org.hibernate.Session;
 import org.hibernate.boot.model.naming.Identifier;
@@ -38,6 +41,7 @@ public final class Versions {
   private final Set<NavigableRole> recorded = new HashSet<>();
   private final Set<NavigableRole> versionedByMembers = new HashSet<>();
   private final Map<EntityPersister, Map<Integer, SmartType>> backrefs = new HashMap<>();
+  private final Map<SmartType, Optional<CopyStatement>> copies = new ConcurrentHashMap<>();
   private final TransactionLocal<Journal> journals;
 
   public Versions(
@@ -114,6 +118,13 @@ public final class Versions {
     return readerOf(model.requireType(entity)).shapeOf(entity).unversioned().contains(position);
   }
 
+  /** Like the above, for any of some attributes. Null stands for all of them. */
+  boolean isUnversioned(EntityPersister entity, int @Nullable [] positions) {
+    Set<Integer> unversioned = readerOf(model.requireType(entity)).shapeOf(entity).unversioned();
+    return !unversioned.isEmpty()
+        && (positions == null || Arrays.stream(positions).anyMatch(unversioned::contains));
+  }
+
   /** The journal of a session's transaction. */
   public Journal journal(SharedSessionContractImplementor session) {
     return journals.get(session);
@@ -158,6 +169,16 @@ public final class Versions {
 
   RowReader readerOf(SmartType type) {
     return requireNonNull(readers.get(type));
+  }
+
+  /** How the database makes a type's versions itself, if it can. The first call asks it. */
+  @Nullable CopyStatement copyOf(SharedSessionContractImplementor session, SmartType type) {
+    Optional<CopyStatement> known = copies.get(type);
+    if (known == null) {
+      known = CopyStatement.of(this, session, type);
+      copies.put(type, known);
+    }
+    return known.orElse(null);
   }
 
   /** Whether the owner's documents hold a collection. */

@@ -71,6 +71,11 @@ final class EntityBulk {
                                 (SqmInsertStatement<?>) extended, parameters, context)));
   }
 
+  /** Each update of an entity asks too, and is spared the look at the stack. */
+  static boolean isPlanning(EntityPersister entity) {
+    return !RowWrite.isUnderWay(entity) && BulkPlans.isPlanning();
+  }
+
   /**
    * Takes the tables of a query root. If a statement writes to them, it must have come through
    * these strategies: any other would lose data.

@@ -60,18 +60,26 @@ final class EntityWrites {
       @Override
       public GeneratedValues insert(
           Object entity, Object[] state, SharedSessionContractImplementor session) {
-        inserting(entity, null, state, session);
+        inserting(entity, null, state, session, false);
         GeneratedValues generated = requireNonNull(standard.insert(entity, state, session));
-        inserted(generated.getGeneratedValue(persister.getIdentifierMapping()), session);
+        inserted(
+            type().rowOf(generated.getGeneratedValue(persister.getIdentifierMapping())), session);
         return generated;
       }
 
       @Override
       public @Nullable GeneratedValues insert(
           Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
-        inserting(entity, id, state, session);
+        boolean alone = RowWrite.isAlone(session);
+        Runnable keyCheck = inserting(entity, id, state, session, alone);
+        RowRef row = type().rowOf(id);
+        if (alone) {
+          inserted(row, session); // its version may go with it
+          return new RowWrite(session, journal(session), row, true, keyCheck)
+              .<@Nullable GeneratedValues>during(() -> standard.insert(entity, id, state, session));
+        }
         GeneratedValues generated = standard.insert(entity, id, state, session);
-        inserted(id, session);
+        inserted(row, session);
         return generated;
       }
 
@@ -83,15 +91,54 @@ final class EntityWrites {
   }
 
   UpdateCoordinator updates(UpdateCoordinator standard) {
-    return Decorators.around(
-        UpdateCoordinator.class,
-        standard,
-        (method, arguments, call) -> {
-          if (method.equals("update")) {
-            updating(Update.of(arguments));
-          }
-          return call.get();
-        });
+    return new UpdateCoordinator() {
+      @Override
+      public @Nullable GeneratedValues update(
+          Object entity,
+          Object id,
+          Object rowId,
+          Object[] state,
+          Object oldLock,
+          Object[] oldState,
+          int[] dirty,
+          boolean dirtyCollection,
+          SharedSessionContractImplementor session) {
+        return updating(new Update(entity, id, state, dirty, session))
+            .<@Nullable GeneratedValues>during(
+                () ->
+                    standard.update(
+                        entity,
+                        id,
+                        rowId,
+                        state,
+                        oldLock,
+                        oldState,
+                        dirty,
+                        dirtyCollection,
+                        session));
+      }
+
+      @Override
+      public void forceVersionIncrement(
+          Object id, Object lock, Object next, SharedSessionContractImplementor session) {
+        standard.forceVersionIncrement(id, lock, next, session);
+      }
+
+      @Override
+      public void forceVersionIncrement(
+          Object id,
+          Object lock,
+          Object next,
+          boolean batching,
+          SharedSessionContractImplementor session) {
+        standard.forceVersionIncrement(id, lock, next, batching, session);
+      }
+
+      @Override
+      public MutationOperationGroup getStaticMutationOperationGroup() {
+        return standard.getStaticMutationOperationGroup();
+      }
+    };
   }
 
   /**
@@ -108,7 +155,7 @@ final class EntityWrites {
           }
           Update upsert = Update.of(arguments);
           SharedSessionContractImplementor session = upsert.session;
-          WritePaths.requireTransaction(session, "Writing a " + type());
+          WritePaths.requireTransaction(session, "Writing a", type());
           RowState present =
               RowState.read(
                       session,
@@ -157,7 +204,7 @@ final class EntityWrites {
                 "%s was about to be deleted for good, because another DeleteEventListener has taken the library's place. Append that listener instead."
                     .formatted(row));
           }
-          WritePaths.requireTransaction(session, "Deleting " + row);
+          WritePaths.requireTransaction(session, "Deleting", row);
           return WritePaths.<@Nullable Object>allOrNothing(
               session,
               () -> {
@@ -209,33 +256,37 @@ final class EntityWrites {
     }
   }
 
-  private void inserting(
+  /** Returns the check of the key, if an insert that is alone can do without it until it fails. */
+  private @Nullable Runnable inserting(
       Object entity,
       @Nullable Object id,
       Object[] state,
-      SharedSessionContractImplementor session) {
-    WritePaths.requireTransaction(session, "Writing a " + type());
+      SharedSessionContractImplementor session,
+      boolean alone) {
+    WritePaths.requireTransaction(session, "Writing a", type());
     if (session instanceof StatelessSession) {
       journal(session).flushed(false);
       scheduling(entity, id, session);
     }
     runtime.get().derivedKeys().inserting(session, type(), entity, state);
-    runtime.get().newRows(session).check(session);
+    NewRows newRows = runtime.get().newRows(session);
+    Runnable keyCheck = alone ? newRows.postpone(session, type().rowOf(requireNonNull(id))) : null;
+    newRows.check(session);
     uniqueWatch(session).writing(session);
     journal(session).inserting(persister, state);
     markVersioned(state);
+    return keyCheck;
   }
 
-  private void inserted(Object id, SharedSessionContractImplementor session) {
-    RowRef row = type().rowOf(id);
+  private void inserted(RowRef row, SharedSessionContractImplementor session) {
     journal(session).inserted(row, runtime.get().newRows(session).takeRandom(row));
     uniqueWatch(session).wrote(session, persister, row, null);
   }
 
-  private void updating(Update update) {
+  private RowWrite updating(Update update) {
     SharedSessionContractImplementor session = update.session;
     RowRef row = type().rowOf(update.id);
-    WritePaths.requireTransaction(session, "Writing a " + type());
+    WritePaths.requireTransaction(session, "Writing a", type());
     if (session instanceof StatelessSession) {
       journal(session).flushed(false);
       uniqueWatch(session).expect(session, persister, update.entity, null);
@@ -244,9 +295,11 @@ final class EntityWrites {
     runtime.get().ids().checkEndFields(session, row, update.entity);
     runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
     uniqueWatch(session).writing(session);
-    journal(session).updating(row, persister, update.dirty);
+    Journal journal = journal(session);
+    journal.updating(row, persister, update.dirty);
     uniqueWatch(session).wrote(session, persister, row, update.dirty);
     markVersioned(update.state);
+    return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);
   }
 
   /** An insert writes this counter. After any write, the session keeps it as proof of a version. */

@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.hooks;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.compat.BulkPlans;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -177,7 +176,7 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
   /** Only then does an insert ask for a strategy. */
   @Override
   public boolean hasMultipleTables() {
-    return super.hasMultipleTables() || BulkPlans.isPlanning();
+    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.hooks;
 import dev.smartid.MappingRefusedException;
 import dev.smartid.hibernate.internal.mapping.BootModel;
 import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.sql.Commits;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
@@ -30,6 +31,8 @@ public final class SmartPersisters
   @Override
   public void contribute(StandardServiceRegistryBuilder builder) {
     builder.addInitiator(this);
+    builder.addInitiator(new Commits());
+    builder.addInitiator(new SmartExecutors.Initiator());
   }
 
   @Override

@@ -23,6 +23,7 @@ import java.util.Set;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The inserts that a session has scheduled under keys of the application's choosing. Before the
@@ -78,6 +79,19 @@ public final class NewRows implements TransactionLocal.Value {
     return random.remove(row);
   }
 
+  /**
+   * Takes the only insert that is due out of the {@link #check}, but for its parent and target. The
+   * primary key will object if its key is taken, and the returned check then says by what.
+   */
+  public @Nullable Runnable postpone(SharedSessionContractImplementor session, RowRef row) {
+    if (unchecked.size() > 1 || unchecked.remove(row) == null) {
+      return null;
+    }
+    linksBySource.clear();
+    checkEnds(session, Set.of(row));
+    return absent.remove(row) ? null : () -> checkKeys(session, Set.of(row));
+  }
+
   /** Checks every scheduled insert that is still due. */
   public void check(SharedSessionContractImplementor session) {
     if (unchecked.isEmpty()) {
@@ -94,6 +108,10 @@ public final class NewRows implements TransactionLocal.Value {
     linksBySource.clear();
     checkEnds(session, rows);
     rows.removeIf(absent::remove);
+    checkKeys(session, rows);
+  }
+
+  private void checkKeys(SharedSessionContractImplementor session, Set<RowRef> rows) {
     for (RowState existing : RowState.read(session, model.flavor(), rows, RowLock.NONE)) {
       if (existing.isTrashed()) {
         throw trashedId(existing.row());

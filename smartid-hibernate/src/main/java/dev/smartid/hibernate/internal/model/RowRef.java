@@ -1,15 +1,12 @@
 package dev.smartid.hibernate.internal.model;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
@@ -25,10 +22,11 @@ import org.jspecify.annotations.Nullable;
 public record RowRef(SmartType type, Object key) {
   /** The keys of some rows, by type, in the order given. */
   public static Map<SmartType, List<Object>> keysByType(Collection<RowRef> rows) {
-    return rows.stream()
-        .collect(
-            groupingBy(
-                RowRef::type, LinkedHashMap::new, Collectors.mapping(RowRef::key, toList())));
+    Map<SmartType, List<Object>> keys = new LinkedHashMap<>();
+    for (RowRef row : rows) {
+      keys.computeIfAbsent(row.type, type -> new ArrayList<>()).add(row.key);
+    }
+    return keys;
   }
 
   public SmartId id() {

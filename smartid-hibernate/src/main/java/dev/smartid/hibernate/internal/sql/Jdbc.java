@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.sql;
 
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
 import org.hibernate.engine.jdbc.spi.JdbcCoordinator;
@@ -21,6 +22,11 @@ public final class Jdbc {
   /** Takes one row of a result. */
   public interface RowHandler {
     void accept(ResultSet row) throws SQLException;
+  }
+
+  /** Takes the columns of a result. */
+  public interface ColumnHandler {
+    void accept(ResultSetMetaData columns) throws SQLException;
   }
 
   private interface Work<T> {
@@ -107,10 +113,78 @@ public final class Jdbc {
         });
   }
 
+  /**
+   * Runs writes that may return rows, and hands those over.
+   *
+   * @param generated the columns to return as generated keys, or none if the SQL returns its own
+   * @return the row count of the first write, if it returns no rows
+   */
+  public static int execute(
+      SharedSessionContractImplementor session,
+      Sql sql,
+      List<String> generated,
+      RowHandler handler) {
+    String text = sql.text();
+    return run(
+        session,
+        text,
+        generated,
+        statement -> {
+          bind(session, statement, sql.parameters());
+          boolean hasRows;
+          session.getEventListenerManager().jdbcExecuteStatementStart();
+          try {
+            hasRows = statement.execute();
+          } finally {
+            session.getEventListenerManager().jdbcExecuteStatementEnd();
+          }
+          int count = statement.getUpdateCount();
+          if (!generated.isEmpty()) {
+            forEach(statement.getGeneratedKeys(), handler);
+          }
+          for (; hasRows || statement.getUpdateCount() >= 0; hasRows = statement.getMoreResults()) {
+            if (hasRows) {
+              forEach(statement.getResultSet(), handler);
+            }
+          }
+          return count;
+        });
+  }
+
+  /** Asks what the columns of a select are, without running it. */
+  public static void describe(
+      SharedSessionContractImplementor session, String select, ColumnHandler handler) {
+    run(
+        session,
+        select,
+        statement -> {
+          handler.accept(statement.getMetaData());
+          return statement;
+        });
+  }
+
+  private static void forEach(ResultSet rows, RowHandler handler) throws SQLException {
+    try (rows) {
+      while (rows.next()) {
+        handler.accept(rows);
+      }
+    }
+  }
+
   private static <T> T run(SharedSessionContractImplementor session, String sql, Work<T> work) {
+    return run(session, sql, List.of(), work);
+  }
+
+  private static <T> T run(
+      SharedSessionContractImplementor session, String sql, List<String> generated, Work<T> work) {
     JdbcCoordinator coordinator = session.getJdbcCoordinator();
     coordinator.executeBatch(); // what Hibernate still holds back comes first
-    PreparedStatement statement = coordinator.getStatementPreparer().prepareStatement(sql);
+    PreparedStatement statement =
+        generated.isEmpty()
+            ? coordinator.getStatementPreparer().prepareStatement(sql)
+            : coordinator
+                .getStatementPreparer()
+                .prepareStatement(sql, generated.toArray(String[]::new));
     try {
       return work.run(statement);
     } catch (SQLException e) {

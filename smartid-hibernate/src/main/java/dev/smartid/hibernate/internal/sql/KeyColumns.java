@@ -90,7 +90,9 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** A condition with a parameter for each column. */
   public String matches(String alias) {
-    return columns.stream().map(column -> column.sql(alias) + " = ?").collect(joining(" and "));
+    return size() == 1
+        ? columns.get(0).sql(alias) + " = ?"
+        : columns.stream().map(column -> column.sql(alias) + " = ?").collect(joining(" and "));
   }
 
   /** For the set clause of an update. */
@@ -107,22 +109,27 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** A condition that holds for any of some keys. */
   public Sql in(String alias, List<?> keys) {
+    Sql sql = new Sql(keys.size() == 1 ? matches(alias) : among(alias, keys.size()));
+    keys.forEach(key -> sql.bind(parameters(key)));
+    return sql;
+  }
+
+  private String among(String alias, int keys) {
     String one = size() == 1 ? "?" : "(?" + ",?".repeat(size() - 1) + ")";
-    String any =
-        (size() == 1 ? list(alias) : "(" + list(alias) + ")")
-            + " in ("
-            + one
-            + ("," + one).repeat(keys.size() - 1)
-            + ")";
-    return new Sql(keys.size() == 1 ? matches(alias) : any)
-        .bind(keys.stream().flatMap(key -> parameters(key).stream()).toList());
+    return (size() == 1 ? list(alias) : "(" + list(alias) + ")")
+        + " in ("
+        + one
+        + ("," + one).repeat(keys - 1)
+        + ")";
   }
 
   public List<Sql.Parameter> parameters(Object key) {
     List<?> values = valuesOf(key);
-    return IntStream.range(0, size())
-        .mapToObj(i -> columns.get(i).parameter(values.get(i)))
-        .toList();
+    List<Sql.Parameter> parameters = new ArrayList<>(size());
+    for (int i = 0; i < size(); i++) {
+      parameters.add(columns.get(i).parameter(values.get(i)));
+    }
+    return parameters;
   }
 
   /** Reads a key that starts at a position of a row. */

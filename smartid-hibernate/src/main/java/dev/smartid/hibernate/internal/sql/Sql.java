@@ -32,6 +32,11 @@ public final class Sql {
     return (statement, position, options) -> statement.setObject(position, value);
   }
 
+  /** A parameter for text, which has its type even when it is null. */
+  public static Parameter text(@Nullable String text) {
+    return (statement, position, options) -> statement.setString(position, text);
+  }
+
   /** Splits items into lists that are short enough for {@link #in}. */
   public static <T> List<List<T>> chunks(java.util.Collection<T> items) {
     List<T> all = List.copyOf(items);

@@ -178,6 +178,29 @@ public enum SqlFlavor {
     return this == POSTGRESQL;
   }
 
+  /** Whether a statement that fails takes its whole transaction with it. */
+  public boolean abortsOnError() {
+    return this == POSTGRESQL;
+  }
+
+  /** Whether the driver sends statements that a semicolon joins in one round trip, by default. */
+  public boolean sendsStatementsTogether() {
+    return this == POSTGRESQL;
+  }
+
+  /** Ends an insert so that it returns columns. Empty if only JDBC's generated keys do that. */
+  public String returning(List<String> columns) {
+    return this == H2 ? "" : " returning " + String.join(", ", columns);
+  }
+
+  /**
+   * A join that reads its left table first. It may keep the rows that have no match, which the
+   * statement's condition must then drop.
+   */
+  public String orderedJoin() {
+    return this == MARIADB ? " straight_join " : " left join ";
+  }
+
   /** Follows a table in a locking select by key, where a scan would lock unrelated rows. */
   public String primaryKeyHint() {
     return "";

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.sql;
 
 import java.lang.ref.WeakReference;
+import java.util.IdentityHashMap;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.resource.transaction.spi.TransactionObserver;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * the last flush and after every {@code Synchronization}, whichever of them still writes.
  */
 public final class TransactionLocal<T extends TransactionLocal.Value> {
-  private final WeakIdentityMap<WeakReference<T>> values = new WeakIdentityMap<>();
+  private static final WeakIdentityMap<WeakReference<Values>> ALL = new WeakIdentityMap<>();
+
   private final Function<SharedSessionContractImplementor, T> factory;
 
   /** State that hears of its transaction's end. */
@@ -30,20 +32,43 @@ public final class TransactionLocal<T extends TransactionLocal.Value> {
     this.factory = factory;
   }
 
+  /** All values of a session, which share one weak entry because each such entry is costly. */
+  private static final class Values implements Value {
+    final IdentityHashMap<TransactionLocal<?>, Value> byLocal = new IdentityHashMap<>(8);
+
+    @Override
+    public void afterCompletion(boolean successful, boolean delayed) {}
+  }
+
   /** The session's value, if it has needed one yet. */
   public @Nullable T peek(SharedSessionContractImplementor session) {
-    WeakReference<T> reference = values.get(session.getTransactionCoordinator());
-    return reference == null ? null : reference.get();
+    return valueIn(valuesOf(session));
   }
 
   /** The session's value. */
   public T get(SharedSessionContractImplementor session) {
-    T value = peek(session);
+    Values values = valuesOf(session);
+    if (values == null) {
+      values = new Values();
+      session.getTransactionCoordinator().addObserver(values);
+      ALL.put(session.getTransactionCoordinator(), new WeakReference<>(values));
+    }
+    T value = valueIn(values);
     if (value == null) {
       value = factory.apply(session);
       session.getTransactionCoordinator().addObserver(value);
-      values.put(session.getTransactionCoordinator(), new WeakReference<>(value));
+      values.byLocal.put(this, value);
     }
     return value;
+  }
+
+  @SuppressWarnings("unchecked") // only get() puts a value under this key
+  private @Nullable T valueIn(@Nullable Values values) {
+    return values == null ? null : (T) values.byLocal.get(this);
+  }
+
+  private static @Nullable Values valuesOf(SharedSessionContractImplementor session) {
+    WeakReference<Values> reference = ALL.get(session.getTransactionCoordinator());
+    return reference == null ? null : reference.get();
   }
 }

@@ -51,6 +51,9 @@ final class DeleteGuards {
    * let go.
    */
   void check(Set<Removals.Link> released) {
+    if (guarded.isEmpty()) {
+      return;
+    }
     List<RowRef> children =
         guarded.stream().flatMap(row -> model.childrenOf(row).stream()).toList();
     List<RowState> held =

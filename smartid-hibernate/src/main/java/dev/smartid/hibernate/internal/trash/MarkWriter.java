@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.trash;
 
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
@@ -16,15 +14,11 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.engine.internal.Versioning;
 import org.hibernate.engine.spi.EntityEntry;
@@ -55,20 +49,24 @@ final class MarkWriter {
 
   /** Marks the rows of removed entities. */
   void trash(List<TrashAction> actions) {
-    WritePaths.requireTransaction(session, "Removing " + actions.get(0).row());
+    WritePaths.requireTransaction(session, "Removing", actions.get(0).row());
     List<RowRef> rows = actions.stream().map(TrashAction::row).toList();
     new DeleteGuards(model, session, rows).lock();
     trashing.caches(session).lock(session, rows);
     List<Move> moves =
         actions.stream().map(action -> move(stateOf(action), action.deletion().mark())).toList();
-    write(moves);
+    journal.moving(moves.stream().map(Move::from).toList());
     Map<Deletion, SmartId> roots = new HashMap<>();
     for (int i = 0; i < actions.size(); i++) {
-      TrashAction action = actions.get(i);
       journal.trashed(
           rows.get(i),
           roots.computeIfAbsent(
-              action.deletion(), deletion -> model.asStored(session, deletion.root().row()).id()));
+              actions.get(i).deletion(),
+              deletion -> model.asStored(session, deletion.root().row()).id()));
+    }
+    store(moves);
+    for (int i = 0; i < actions.size(); i++) {
+      TrashAction action = actions.get(i);
       InstanceMarks.set(action.getInstance(), true);
       NaturalIds.forget(session, action.getPersister(), action.getInstance());
       setLockNumber(action.getInstance(), moves.get(i).lock);
@@ -96,84 +94,63 @@ final class MarkWriter {
 
   void write(List<Move> moves) {
     journal.moving(moves.stream().map(Move::from).toList());
-    moves.stream()
-        .collect(groupingBy(move -> move.row().type(), LinkedHashMap::new, toList()))
-        .forEach(
-            (type, own) -> {
-              Map<Object, Move> unwritten = new LinkedHashMap<>();
-              own.forEach(move -> unwritten.put(move.row().key(), move));
-              type.byTable(session, List.copyOf(unwritten.keySet()))
-                  .forEach(
-                      (table, keys) ->
-                          keys.stream()
-                              .map(unwritten::get)
-                              .filter(Objects::nonNull)
-                              .collect(Collectors.partitioningBy(move -> move.lock != null))
-                              .forEach(
-                                  (locked, batch) ->
-                                      write(type, table, locked, batch)
-                                          .forEach(unwritten::remove)));
-              unwritten
-                  .values()
-                  .forEach(
-                      move -> {
-                        throw Conflicts.stale(
-                            move.row(), "was changed or deleted by another transaction");
-                      });
-              for (KeyColumns table : model.furtherMarksOf(type)) {
-                Jdbc.batch(
-                    session,
-                    "update "
-                        + table.table()
-                        + " set "
-                        + HiddenColumns.MARK
-                        + " = ? where "
-                        + table.matches(""),
-                    own.stream()
-                        .map(
-                            move ->
-                                Stream.concat(
-                                        Stream.of(Sql.value(move.mark)),
-                                        table.parameters(move.row().key()).stream())
-                                    .toList())
-                        .toList());
-              }
-            });
+    store(moves);
   }
 
-  /** Returns the keys of the rows that were as expected. */
-  private List<Object> write(SmartType type, KeyColumns table, boolean locked, List<Move> moves) {
-    SqlColumn lock = locked ? type.lock() : null;
-    String mark = HiddenColumns.MARK + " = ?";
-    List<List<Sql.Parameter>> rows = new ArrayList<>();
+  private void store(List<Move> moves) {
+    moves.forEach(move -> journal.counting(move.row()));
+    Map<SmartType, Map<Object, Move>> byType = new LinkedHashMap<>();
     for (Move move : moves) {
-      List<Sql.Parameter> row =
-          new ArrayList<>(List.of(Sql.value(move.mark), Sql.value(move.from.mark())));
-      if (lock != null) {
-        row.add(1, lock.parameter(move.lock));
-        row.add(lock.parameter(move.from.lock()));
-      }
-      row.addAll(table.parameters(move.row().key()));
-      rows.add(row);
+      byType
+          .computeIfAbsent(move.row().type(), type -> new LinkedHashMap<>())
+          .put(move.row().key(), move);
     }
-    int[] counts =
-        Jdbc.batch(
-            session,
-            "update "
-                + table.table()
-                + " set "
-                + mark
-                + (lock == null ? "" : ", " + lock.name() + " = ?")
-                + " where "
-                + mark
-                + (lock == null ? "" : " and " + lock.name() + " = ?")
-                + " and "
-                + table.matches(""),
-            rows);
-    return IntStream.range(0, counts.length)
-        .filter(i -> counts[i] != 0)
-        .mapToObj(i -> moves.get(i).row().key())
-        .toList();
+    byType.forEach(
+        (type, unwritten) -> {
+          List<Move> own = List.copyOf(unwritten.values());
+          type.byTable(session, List.copyOf(unwritten.keySet()))
+              .forEach((table, keys) -> store(type, table, keys, unwritten));
+          if (!unwritten.isEmpty()) {
+            throw Conflicts.stale(
+                unwritten.values().iterator().next().row(),
+                "was changed or deleted by another transaction");
+          }
+          for (KeyColumns table : model.furtherMarksOf(type)) {
+            Jdbc.batch(
+                session,
+                "update "
+                    + table.table()
+                    + " set "
+                    + HiddenColumns.MARK
+                    + " = ? where "
+                    + table.matches(""),
+                own.stream()
+                    .map(
+                        move ->
+                            Stream.concat(
+                                    Stream.of(Sql.value(move.mark)),
+                                    table.parameters(move.row().key()).stream())
+                                .toList())
+                    .toList());
+          }
+        });
+  }
+
+  /** Takes the rows that were as expected out of the unwritten ones. */
+  private void store(
+      SmartType type, KeyColumns table, List<Object> keys, Map<Object, Move> unwritten) {
+    List<Move> unlocked = new ArrayList<>();
+    List<Move> locked = new ArrayList<>();
+    for (Object key : keys) {
+      Move move = unwritten.get(key);
+      if (move != null) {
+        (move.lock == null ? unlocked : locked).add(move);
+      }
+    }
+    new MarkStatements(session, journal, table, null).write(unlocked).forEach(unwritten::remove);
+    new MarkStatements(session, journal, table, type.lock())
+        .write(locked)
+        .forEach(unwritten::remove);
   }
 
   private RowState stateOf(TrashAction action) {

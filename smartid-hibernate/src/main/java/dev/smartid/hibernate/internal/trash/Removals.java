@@ -44,9 +44,6 @@ final class Removals implements TransactionLocal.Value {
 
   @Nullable DeleteContext context;
 
-  /** How many flushes are under way. A query in a callback starts one inside another. */
-  int flushes;
-
   Departed departed = new Departed();
 
   record Link(Association association, Association.Pair pair) {}

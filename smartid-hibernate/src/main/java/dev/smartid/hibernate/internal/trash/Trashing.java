@@ -9,6 +9,8 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of the trash that all sessions of a persistence unit share. */
 public final class Trashing {
+  /** Not in the {@link Removals}, which a session that removes nothing should never need. */
+  private static final ThreadLocal<List<Object>> FLUSHING = ThreadLocal.withInitial(ArrayList::new);
+
   private final SmartModel model;
   private final Versions versions;
   private final TransactionLocal<NewRows> newRows;
@@ -44,8 +49,9 @@ public final class Trashing {
    * it must not: Hibernate would fail each reference to it, and erase its collections.
    */
   public <T extends @Nullable Object> T whileFlushing(EventSource session, Supplier<T> flush) {
-    Removals own = removals(session);
-    if (own.flushes++ == 0) {
+    Removals own = removals.peek(session);
+    boolean outermost = flushesOf(session) == 0;
+    if (own != null && outermost) {
       own.scheduled.removeIf(
           action ->
               !action
@@ -54,13 +60,24 @@ public final class Trashing {
                   .isEntryFor(action.getInstance()));
       own.scheduled.forEach(action -> action.show(Status.MANAGED));
     }
+    List<Object> flushing = FLUSHING.get();
+    flushing.add(session.getTransactionCoordinator());
     try {
       return flush.get();
     } finally {
-      if (--own.flushes == 0) {
-        own.scheduled.forEach(action -> action.show(Status.DELETED));
+      flushing.remove(flushing.size() - 1);
+      Removals left = outermost ? removals.peek(session) : null;
+      if (left != null) {
+        left.scheduled.forEach(action -> action.show(Status.DELETED));
       }
     }
+  }
+
+  /**
+   * How many flushes of a session are under way. A query in a callback starts one inside another.
+   */
+  static int flushesOf(SharedSessionContractImplementor session) {
+    return Collections.frequency(FLUSHING.get(), session.getTransactionCoordinator());
   }
 
   /** The session has let go of all its entities, so a restore gives none back to it. */
@@ -95,7 +112,7 @@ public final class Trashing {
       }
       new DeleteGuards(model, session, marked.stream().map(TrashAction::row).toList())
           .check(released);
-      if (own.flushes == 1) {
+      if (flushesOf(session) == 1) {
         marked.forEach(own.scheduled::remove);
         marked.forEach(own.departed::add);
       }

@@ -154,7 +154,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       removals.current = outer;
       removals.context = outerContext;
     }
-    if (removals.flushes == 0) {
+    if (Trashing.flushesOf(session) == 0) {
       action.show(Status.DELETED);
     }
   }

@@ -1,0 +1,129 @@
+package dev.smartid.hibernate.internal.hooks;
+
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import java.util.Map;
+import org.hibernate.boot.registry.StandardServiceInitiator;
+import org.hibernate.engine.jdbc.batch.internal.BasicBatchKey;
+import org.hibernate.engine.jdbc.batch.spi.BatchKey;
+import org.hibernate.engine.jdbc.mutation.MutationExecutor;
+import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorServiceInitiator;
+import org.hibernate.engine.jdbc.mutation.internal.StandardMutationExecutorService;
+import org.hibernate.engine.jdbc.mutation.spi.BatchKeyAccess;
+import org.hibernate.engine.jdbc.mutation.spi.MutationExecutorService;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.service.spi.ServiceRegistryImplementor;
+import org.hibernate.sql.model.MutationOperationGroup;
+import org.hibernate.sql.model.MutationType;
+import org.hibernate.sql.model.PreparableMutationOperation;
+import org.hibernate.sql.model.TableMapping;
+import org.hibernate.sql.model.internal.MutationOperationGroupFactory;
+import org.hibernate.sql.model.jdbc.JdbcUpdateMutation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Saves statements around Hibernate's own write of a smart entity. An update also raises the row's
+ * counter, and a write that is alone goes to a {@link LoneWrite}. Any statement that it does not
+ * know stays as it is, and the journal then does that work itself.
+ */
+record SmartExecutors(MutationExecutorService standard) implements MutationExecutorService {
+  private static final String RAISE = HiddenColumns.COUNTER + "=" + HiddenColumns.COUNTER + "+1,";
+
+  /** Wraps the service that Hibernate would have used. */
+  static final class Initiator implements StandardServiceInitiator<MutationExecutorService> {
+    @Override
+    public Class<MutationExecutorService> getServiceInitiated() {
+      return MutationExecutorService.class;
+    }
+
+    @Override
+    public MutationExecutorService initiateService(
+        Map<String, Object> settings, ServiceRegistryImplementor registry) {
+      return new SmartExecutors(
+          MutationExecutorServiceInitiator.INSTANCE.initiateService(settings, registry));
+    }
+  }
+
+  @Override
+  public MutationExecutor createExecutor(
+      BatchKeyAccess batchKey,
+      MutationOperationGroup group,
+      SharedSessionContractImplementor session) {
+    RowWrite write =
+        group.getMutationTarget() instanceof SmartPersister
+            ? RowWrite.take((EntityPersister) group.getMutationTarget(), session)
+            : null;
+    if (write == null) {
+      return standard.createExecutor(batchKey, group, session);
+    }
+    PreparableMutationOperation own = generatedStatementOf(group, write.row());
+    if (own == null) {
+      write.checkKey();
+      return standard.createExecutor(batchKey, group, session);
+    }
+    PreparableMutationOperation statement = counting(own, write);
+    if (write.alone()
+        && standard instanceof StandardMutationExecutorService
+        && group.asEntityMutationOperationGroup().getMutationDelegate() == null) {
+      return new LoneWrite(statement, write);
+    }
+    write.checkKey();
+    if (statement == own) {
+      return standard.createExecutor(batchKey, group, session);
+    }
+    return standard.createExecutor(
+        () -> countingKey(batchKey.getBatchKey()),
+        MutationOperationGroupFactory.singleOperation(
+            MutationType.UPDATE, group.getMutationTarget(), statement),
+        session);
+  }
+
+  /** The only statement, if Hibernate wrote it and it goes to the table with the counter. */
+  private static @Nullable PreparableMutationOperation generatedStatementOf(
+      MutationOperationGroup group, RowRef row) {
+    if (group.getNumberOfOperations() != 1
+        || !(group.getSingleOperation() instanceof PreparableMutationOperation statement)) {
+      return null;
+    }
+    TableMapping table = statement.getTableDetails();
+    return row.type().tables().size() == 1
+            && table.getTableName().equals(row.type().key().table())
+            && (group.getMutationType() == MutationType.INSERT
+                || table.getUpdateDetails().getCustomSql() == null)
+            && !statement.isCallable()
+        ? statement
+        : null;
+  }
+
+  /**
+   * The updates of a batch must be alike, so they all count, even a row that is counted already.
+   */
+  private static PreparableMutationOperation counting(
+      PreparableMutationOperation statement, RowWrite write) {
+    if (!(statement instanceof JdbcUpdateMutation)
+        || (write.alone() && write.journal().isCounted(write.row()))) {
+      return statement;
+    }
+    String sql = statement.getSqlString();
+    String start = "update " + statement.getTableDetails().getTableName() + " set ";
+    int position = sql.indexOf(start);
+    if (position < 0) {
+      return statement;
+    }
+    write.journal().counting(write.row());
+    return new JdbcUpdateMutation(
+        statement.getTableDetails(),
+        statement.getMutationTarget(),
+        new StringBuilder(sql).insert(position + start.length(), RAISE).toString(),
+        false,
+        statement.getExpectation(),
+        statement.getParameterBinders());
+  }
+
+  /** Hibernate batches by key, and also makes such updates without counting. */
+  private static @Nullable BatchKey countingKey(@Nullable BatchKey key) {
+    return key == null ? null : new BasicBatchKey(key.toLoggableString() + "#COUNTING");
+  }
+}

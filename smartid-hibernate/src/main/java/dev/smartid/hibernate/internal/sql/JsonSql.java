@@ -1,0 +1,276 @@
+package dev.smartid.hibernate.internal.sql;
+
+import dev.smartid.SmartId;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.hibernate.dialect.Dialect;
+import org.hibernate.dialect.H2Dialect;
+import org.hibernate.dialect.MariaDBDialect;
+import org.hibernate.dialect.PostgreSQLDialect;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The SQL by which each database makes JSON text of its own rows. Methods take and return
+ * expressions, and keep a null.
+ */
+public enum JsonSql {
+  H2 {
+    @Override
+    public String string(String text) {
+      String escaped = "replace(replace(" + text + ", '\\', '\\\\'), '\"', '\\\"')";
+      return quoted(
+          "replace(replace(replace(%s, char(10), '\\n'), char(13), '\\r'), char(9), '\\t')"
+              .formatted(escaped));
+    }
+
+    @Override
+    public String isSpelledAsInJava(String document) {
+      return "not regexp_like(" + document + ", '[\\x00-\\x1f]')";
+    }
+
+    @Override
+    String isoTime(String time) {
+      return "to_char(" + time + ", 'YYYY-MM-DD\"T\"HH24:MI:SS.FF6')";
+    }
+  },
+
+  POSTGRESQL {
+    @Override
+    public String string(String text) {
+      return text("to_json(" + text + ")");
+    }
+
+    /** It writes the hex digits of an escape in lower case. */
+    @Override
+    public String isSpelledAsInJava(String document) {
+      return "strpos(" + document + ", E'\\\\u00') = 0";
+    }
+
+    @Override
+    String isoTime(String time) {
+      return "to_char(" + time + ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US')";
+    }
+
+    @Override
+    public int fewestRows() {
+      return 1;
+    }
+  },
+
+  MARIADB {
+    @Override
+    public String string(String text) {
+      return "json_quote(" + text + ")";
+    }
+
+    @Override
+    public String isSpelledAsInJava(String document) {
+      return "true";
+    }
+
+    @Override
+    String isoTime(String time) {
+      return "date_format(" + time + ", '%Y-%m-%dT%T.%f')";
+    }
+
+    @Override
+    public String text(String value) {
+      return "concat(" + value + ")";
+    }
+
+    @Override
+    public String exactText(String value) {
+      return "convert(" + value + " using utf8mb4) collate utf8mb4_bin";
+    }
+
+    @Override
+    public String concat(List<String> texts) {
+      return "concat(" + String.join(", ", texts) + ")";
+    }
+
+    @Override
+    public String timeLiteral(String time, ColumnKind kind) {
+      return "cast('" + time + "' as " + (kind == ColumnKind.DATE ? "date)" : "datetime(6))");
+    }
+
+    /** The key's collation gives way to that of whichever column it meets. */
+    @Override
+    public Sql given(ColumnKind key, List<Given> rows, Function<Object, String> json) {
+      String ascii = "varchar(" + SmartId.MAX_LENGTH + ") character set ascii collate ascii_";
+      return new Sql("json_table(")
+          .add(
+              "?, '$[*]' columns (k %s path '$[0]', id %sbin path '$[1]', root %2$sbin path '$[2]')) w"
+                  .formatted(key == ColumnKind.INTEGER ? "bigint" : ascii + "general_ci", ascii),
+              Sql.value(
+                  json.apply(
+                      rows.stream()
+                          .map(
+                              row ->
+                                  row.root == null
+                                      ? List.of(row.key, row.id)
+                                      : List.of(row.key, row.id, row.root))
+                          .toList())));
+    }
+
+    @Override
+    public boolean canGive(String key) {
+      return key.length() <= SmartId.MAX_LENGTH && key.chars().allMatch(c -> c < 0x7F);
+    }
+
+    @Override
+    public String givenKey(ColumnKind key) {
+      return "w.k";
+    }
+
+    /** It parses and plans a statement each time, which for this one costs more than a select. */
+    @Override
+    public int fewestRows() {
+      return 8;
+    }
+  };
+
+  /**
+   * A row that a statement is to work on, as text.
+   *
+   * @param root the entity whose removal took it
+   */
+  public record Given(String key, String id, @Nullable String root) {}
+
+  /** None for a database that only takes the everyday SQL of a supported one. */
+  public static @Nullable JsonSql of(SqlFlavor flavor, Dialect dialect) {
+    return switch (flavor) {
+      case H2 -> dialect instanceof H2Dialect ? H2 : null;
+      case POSTGRESQL -> dialect instanceof PostgreSQLDialect ? POSTGRESQL : null;
+      case MARIADB ->
+          dialect instanceof MariaDBDialect && dialect.getVersion().isSameOrAfter(10, 6)
+              ? MARIADB
+              : null;
+    };
+  }
+
+  /** What a column of a result really is, whatever the mapping says. */
+  public ColumnKind kindOf(ResultSetMetaData columns, int position) throws SQLException {
+    String name = columns.getColumnTypeName(position).toLowerCase(Locale.ROOT);
+    boolean micros = columns.getScale(position) <= 6;
+    return switch (name.startsWith("enum(") ? "enum" : name) {
+      case "varchar", "character varying", "tinytext", "text", "mediumtext", "longtext" ->
+          ColumnKind.TEXT;
+      case "enum" -> this == POSTGRESQL ? ColumnKind.OTHER : ColumnKind.TEXT;
+      case "char" -> this == MARIADB ? ColumnKind.TEXT : ColumnKind.OTHER; // the others pad it
+      case "tinyint",
+          "smallint",
+          "mediumint",
+          "integer",
+          "bigint",
+          "int2",
+          "int4",
+          "int8",
+          "smallserial",
+          "serial",
+          "bigserial" ->
+          ColumnKind.INTEGER;
+      case "numeric", "decimal" -> ColumnKind.DECIMAL;
+      case "float8", "double", "double precision" -> ColumnKind.DOUBLE;
+      case "bool", "boolean" -> ColumnKind.BOOLEAN;
+      case "bit" -> this == MARIADB ? ColumnKind.BOOLEAN : ColumnKind.OTHER;
+      case "uuid" -> ColumnKind.UUID;
+      case "date" -> ColumnKind.DATE;
+      case "timestamp", "datetime" -> micros ? ColumnKind.TIMESTAMP : ColumnKind.OTHER;
+      case "timestamptz", "timestamp with time zone" ->
+          micros ? ColumnKind.ZONED_TIMESTAMP : ColumnKind.OTHER;
+      default -> ColumnKind.OTHER;
+    };
+  }
+
+  /** A JSON string. */
+  public abstract String string(String text);
+
+  /** The condition that {@link #string} has escaped everything in a document as Java does. */
+  public abstract String isSpelledAsInJava(String document);
+
+  abstract String isoTime(String time);
+
+  /** A date and time with six digits of fraction, in UTC if it has a zone. */
+  public String isoTime(String time, ColumnKind kind) {
+    return isoTime(kind == ColumnKind.ZONED_TIMESTAMP ? time + " at time zone 'UTC'" : time);
+  }
+
+  /** A date. */
+  public String isoDate(String date) {
+    return this == POSTGRESQL ? "to_char(" + date + ", 'YYYY-MM-DD')" : text(date);
+  }
+
+  /** A constant of one of the kinds for dates and times. A zoned one is two hours ahead of UTC. */
+  public String timeLiteral(String time, ColumnKind kind) {
+    return switch (kind) {
+      case DATE -> "date '" + time + "'";
+      case ZONED_TIMESTAMP -> "timestamp with time zone '" + time + "+02'";
+      default -> "timestamp '" + time + "'";
+    };
+  }
+
+  /** The name of the type of a double, in a cast. */
+  public String doubleType() {
+    return this == MARIADB ? "double" : "double precision";
+  }
+
+  /** A value as text. */
+  public String text(String value) {
+    return "cast(" + value + " as varchar)";
+  }
+
+  /** A value as text that compares as the history's text does. */
+  public String exactText(String value) {
+    return text(value);
+  }
+
+  /** Texts in a row. */
+  public String concat(List<String> texts) {
+    return "(" + String.join(" || ", texts) + ")";
+  }
+
+  /** A JSON string of a text that needs no escape. */
+  public String quoted(String text) {
+    return concat(List.of("'\"'", text, "'\"'"));
+  }
+
+  /** The table {@code w (k, id, root)} of some rows. Its SQL does not grow with them. */
+  public Sql given(ColumnKind key, List<Given> rows, Function<Object, String> json) {
+    if (rows.size() == 1) {
+      Given row = rows.get(0);
+      return new Sql(
+              "(values (cast(? as varchar), cast(? as varchar), cast(? as varchar))) w (k, id, root)")
+          .bind(List.of(Sql.text(row.key), Sql.text(row.id), Sql.text(row.root)));
+    }
+    return new Sql(
+            "unnest(cast(? as varchar array), cast(? as varchar array), cast(? as varchar array)) w (k, id, root)")
+        .bind(
+            Stream.<Function<Given, @Nullable String>>of(Given::key, Given::id, Given::root)
+                .map(column -> Sql.value(rows.stream().map(column).toArray(String[]::new)))
+                .toList());
+  }
+
+  /** Whether {@link #given} can carry a key. */
+  public boolean canGive(String key) {
+    return true;
+  }
+
+  /** The key in {@link #given}, fit to compare with a column of a kind. */
+  public String givenKey(ColumnKind key) {
+    return switch (key) {
+      case INTEGER -> "cast(w.k as bigint)";
+      case UUID -> "cast(w.k as uuid)";
+      default -> "w.k";
+    };
+  }
+
+  /** From how many rows on it pays to make their JSON in the database. */
+  public int fewestRows() {
+    return 2;
+  }
+}

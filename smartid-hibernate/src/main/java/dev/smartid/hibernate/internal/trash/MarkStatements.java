@@ -1,0 +1,143 @@
+package dev.smartid.hibernate.internal.trash;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.trash.MarkWriter.Move;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The updates that move rows of one table to their marks. They also raise the rows' counters.
+ *
+ * @param lock the {@code @Version} column, if it is to be checked and raised
+ */
+record MarkStatements(
+    SharedSessionContractImplementor session,
+    Journal journal,
+    KeyColumns table,
+    @Nullable SqlColumn lock) {
+  private static final String MARK = HiddenColumns.MARK;
+  private static final String RAISE =
+      ", " + HiddenColumns.COUNTER + " = " + HiddenColumns.COUNTER + " + 1";
+
+  /** Each row of such a statement looks through all its keys. */
+  private static final int TOGETHER = 100;
+
+  /** Returns the keys of the rows that were as expected. */
+  List<Object> write(List<Move> moves) {
+    if (moves.isEmpty()) {
+      return List.of();
+    }
+    boolean oneTable = moves.get(0).row().type().tables().size() == 1;
+    if (oneTable && moves.size() == 1) {
+      Move move = moves.get(0);
+      return journal.send(new Sql(single()).bind(parameters(move)), move.row()) == 0
+          ? List.of()
+          : keysOf(moves);
+    }
+    if (oneTable && table.size() == 1 && moves.stream().allMatch(MarkStatements::isPlainRemoval)) {
+      List<Object> written = new ArrayList<>();
+      for (int from = 0; from < moves.size(); from += TOGETHER) {
+        written.addAll(together(moves.subList(from, Math.min(moves.size(), from + TOGETHER))));
+      }
+      return written;
+    }
+    int[] counts = Jdbc.batch(session, single(), moves.stream().map(this::parameters).toList());
+    return keysOf(
+        IntStream.range(0, counts.length)
+            .filter(i -> counts[i] != 0)
+            .mapToObj(moves::get)
+            .toList());
+  }
+
+  /** PostgreSQL cannot tell the type of a timestamp parameter inside a {@code case}. */
+  private static boolean isPlainRemoval(Move move) {
+    return move.from().mark() == 0 && (move.lock() == null || move.lock() instanceof Number);
+  }
+
+  private String single() {
+    String version = lock == null ? null : lock.name() + " = ?";
+    return "update "
+        + table.table()
+        + " set "
+        + MARK
+        + " = ?"
+        + RAISE
+        + (version == null ? "" : ", " + version)
+        + " where "
+        + MARK
+        + " = ?"
+        + (version == null ? "" : " and " + version)
+        + " and "
+        + table.matches("");
+  }
+
+  private List<Sql.Parameter> parameters(Move move) {
+    List<Sql.Parameter> row =
+        new ArrayList<>(List.of(Sql.value(move.mark()), Sql.value(move.from().mark())));
+    if (lock != null) {
+      row.add(1, lock.parameter(move.lock()));
+      row.add(lock.parameter(move.from().lock()));
+    }
+    row.addAll(table.parameters(move.row().key()));
+    return row;
+  }
+
+  private List<Object> together(List<Move> moves) {
+    Sql sql =
+        new Sql(
+                "update "
+                    + table.table()
+                    + journal.flavor().primaryKeyHint()
+                    + " set "
+                    + MARK
+                    + " = ")
+            .add(byKey(moves, move -> Sql.value(move.mark())))
+            .add(RAISE);
+    SqlColumn version = lock;
+    if (version != null) {
+      sql.add(", " + version.name() + " = ")
+          .add(byKey(moves, move -> version.parameter(move.lock())));
+    }
+    sql.add(" where " + MARK + " = 0 and ").add(table.in("", keysOf(moves)));
+    if (version != null) {
+      sql.add(" and " + version.name() + " = ")
+          .add(byKey(moves, move -> version.parameter(move.from().lock())));
+    }
+    if (Jdbc.execute(session, sql, List.of(), none -> {}) == moves.size()) {
+      return keysOf(moves);
+    }
+    Set<Long> marks = moves.stream().map(Move::mark).collect(toSet());
+    return RowState.read(
+            session, journal.flavor(), moves.stream().map(Move::row).toList(), RowLock.NONE)
+        .stream()
+        .filter(row -> marks.contains(row.mark()))
+        .map(row -> row.row().key())
+        .toList();
+  }
+
+  private Sql byKey(List<Move> moves, Function<Move, Sql.Parameter> value) {
+    SqlColumn key = table.columns().get(0);
+    Sql sql = new Sql("case " + key.name());
+    moves.forEach(
+        move -> sql.add(" when ? then ?", key.parameter(move.row().key()), value.apply(move)));
+    return sql.add(" end");
+  }
+
+  private static List<Object> keysOf(List<Move> moves) {
+    return moves.stream().map(move -> move.row().key()).toList();
+  }
+}

@@ -1,0 +1,321 @@
+package dev.smartid.hibernate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Column;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
+import jakarta.persistence.OptimisticLockException;
+import jakarta.persistence.Version;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.Savepoint;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.hibernate.Session;
+import org.hibernate.annotations.DynamicUpdate;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The short ways to a version keep every promise, for one row and for a batch. */
+class WritePathTest extends DatabaseTest {
+  @SmartEntity
+  @Entity(name = "Part")
+  static class Part {
+    @Id SmartId id;
+    String name;
+
+    @Column(precision = 8, scale = 2)
+    BigDecimal price;
+  }
+
+  @SmartEntity
+  @DynamicUpdate
+  @Entity(name = "Bin")
+  static class Bin {
+    @Id Long id;
+    String front;
+    String back;
+  }
+
+  @SmartEntity
+  @Entity(name = "Crate")
+  static class Crate {
+    @Id Long id;
+    String name;
+    @Version int lockNumber;
+  }
+
+  /** Changes a name on its way into the row, as the triggers of the servers do. */
+  public static class Shouting implements org.h2.api.Trigger {
+    private int name;
+
+    @Override
+    public void init(
+        Connection connection,
+        String schema,
+        String trigger,
+        String table,
+        boolean before,
+        int type)
+        throws java.sql.SQLException {
+      try (var columns = connection.getMetaData().getColumns(null, schema, table, "NAME")) {
+        columns.next();
+        name = columns.getInt("ORDINAL_POSITION") - 1;
+      }
+    }
+
+    @Override
+    public void fire(Connection connection, Object[] old, Object[] row) {
+      row[name] = row[name] + "!";
+    }
+  }
+
+  /** The first write of a type reads the catalog. */
+  @BeforeEach
+  void writeOnce() {
+    save(part(-1));
+  }
+
+  @Test
+  void oneEntityTakesFewRoundTrips() {
+    int more = database == Database.POSTGRESQL ? 0 : 2;
+    assertThat(trips(em -> em.persist(part(0)))).hasSize(1 + more);
+    assertThat(trips(em -> em.find(Part.class, id(0)).name = "new")).hasSize(2 + more);
+    assertThat(trips(em -> em.remove(em.find(Part.class, id(0))))).hasSize(2 + more);
+    assertThat(versions(id(0))).hasSize(3);
+  }
+
+  @Test
+  void aBatchTakesOneStatementForItsVersions() {
+    assertThat(verbs(em -> IntStream.range(0, 40).forEach(i -> em.persist(part(i)))))
+        .containsExactly("select", "insert", database == Database.MARIADB ? "begin" : "insert");
+    assertThat(verbs(em -> parts(em).forEach(part -> part.name = "new")))
+        .containsExactly("select", "update", "insert");
+    assertThat(verbs(em -> parts(em).forEach(em::remove)))
+        .containsExactly("select", "update", "insert");
+    assertThat(unit.count("smartid_history")).isEqualTo(1 + 3 * 40);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aChangeThatTheColumnRoundsAwayMakesNoVersion(int rows) {
+    insert(rows);
+    tx(em -> parts(em).forEach(part -> part.price = new BigDecimal("1.001")));
+    assertThat(versions(id(0))).hasSize(1);
+    tx(em -> parts(em).forEach(part -> part.price = new BigDecimal("1.006")));
+    assertThat(versions(id(0)).get(1).json()).contains("1.01}");
+  }
+
+  @Test
+  void aTriggerThatIsAddedWhileRunningShows() {
+    insert(20);
+    switch (database) {
+      case H2 ->
+          unit.sql(
+              "create trigger shout before update on Part for each row call '"
+                  + Shouting.class.getName()
+                  + "'");
+      case MARIADB ->
+          unit.sql(
+              "create trigger shout before update on Part for each row set new.name = concat(new.name, '!')");
+      case POSTGRESQL -> {
+        unit.sql(
+            "create function shout() returns trigger language plpgsql as $$ begin update Part set name = name || '!' where id = new.id; return null; end $$");
+        unit.sql(
+            "create trigger shout after update on Part for each row when (pg_trigger_depth() = 0) execute function shout()");
+      }
+    }
+    try {
+      edit(Part.class, id(0), part -> part.name = "one");
+      tx(em -> parts(em).forEach(part -> part.name = "all"));
+    } finally {
+      unit.sql("drop trigger shout" + (database == Database.POSTGRESQL ? " on Part" : ""));
+    }
+    assertThat(versions(id(0)).get(1).json()).contains("\"one!\"");
+    assertThat(versions(id(0)).get(2).json()).contains("\"all!\"");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aVersionHoldsAnothersChangeToOtherColumns(int rows) {
+    tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(bin(i))));
+    tx(
+        em -> {
+          List<Bin> bins = em.createQuery("from Bin", Bin.class).getResultList();
+          tx(other -> other.find(Bin.class, 0L).back = "theirs");
+          bins.forEach(bin -> bin.front = "ours");
+        });
+    assertThat(versions(SmartId.of("bin", 0)).get(2).json())
+        .isEqualTo("{\"back\":\"theirs\",\"front\":\"ours\"}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void severalFlushesMakeOneVersion(int rows) {
+    insert(rows);
+    tx(
+        em -> {
+          for (String name : List.of("a", "b", "c")) {
+            parts(em).forEach(part -> part.name = name);
+          }
+        });
+    assertThat(versions(id(0))).extracting(EntityVersion::number).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void anEarlyFlushDoesNotDateTheVersion() {
+    insert(1);
+    Instant flushed =
+        get(
+            em -> {
+              em.find(Part.class, id(0)).name = "new";
+              em.flush();
+              Instant now = clock.instant();
+              clock.advance(Duration.ofMinutes(1));
+              return now;
+            });
+    assertThat(versions(id(0)).get(1).at()).isAfter(flushed.plusSeconds(59));
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aRollbackToASavepointMakesNoVersion(int rows) {
+    insert(rows);
+    tx(em -> parts(em).forEach(part -> part.name = "kept"));
+    tx(
+        em -> {
+          Session session = em.unwrap(Session.class);
+          Savepoint before = session.doReturningWork(Connection::setSavepoint);
+          for (String name : List.of("undone", "undone again")) {
+            parts(em).forEach(part -> part.name = name);
+            em.flush();
+          }
+          session.doWork(connection -> connection.rollback(before));
+          em.clear();
+        });
+    tx(
+        em -> {
+          Session session = em.unwrap(Session.class);
+          Savepoint before = session.doReturningWork(Connection::setSavepoint);
+          parts(em).forEach(part -> part.name = "undone");
+          em.flush();
+          session.doWork(connection -> connection.rollback(before));
+          em.clear();
+        });
+    assertThat(versions(id(0))).hasSize(2);
+    tx(em -> parts(em).forEach(part -> part.name = "later"));
+    assertThat(versions(id(0))).extracting(EntityVersion::number).containsExactly(1L, 2L, 3L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void numbersGoOnAfterVersionsThatAreLeftOver(int rows) {
+    insert(rows);
+    tx(em -> parts(em).forEach(part -> part.name = "second"));
+    unit.sql("delete from Part where id <> 'part@-1'");
+    unit.sql("delete from smartid_history where version_number = 1 and entity_id <> 'part@-1'");
+    insert(rows);
+    assertThat(versions(id(0))).extracting(EntityVersion::number).containsExactly(2L, 3L);
+    unit.wipe(database); // the closing check expects every history to start at 1
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aTrashedIdIsStillRefused(int rows) {
+    insert(1);
+    remove(id(0));
+    assertThat(causeOf(TrashedException.class, () -> insert(rows)).id()).isEqualTo(id(0));
+    assertThat(versions(id(0))).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aStaleLockNumberFailsAnUpdateOrRemove(int rows) {
+    tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(crate(i))));
+    for (boolean removing : List.of(false, true)) {
+      OptimisticLockException stale =
+          failure(
+              OptimisticLockException.class,
+              em -> {
+                List<Crate> crates = em.createQuery("from Crate", Crate.class).getResultList();
+                tx(other -> other.find(Crate.class, rows - 1L).name = "theirs " + removing);
+                crates.forEach(removing ? em::remove : crate -> crate.name = "ours");
+              });
+      assertThat(stale.getMessage()).contains(removing ? "crate@" + (rows - 1) : "Crate");
+    }
+    assertThat(unit.count("smartid_history")).isEqualTo(1 + rows + 2);
+  }
+
+  @Test
+  void batchesOfNeighbouringIdsNeverDeadlock() {
+    assertThat(
+            race(
+                8,
+                (race, thread) -> {
+                  for (int round = 0; round < 6; round++) {
+                    int first = 100_000 + (round * 8 + thread) * 10;
+                    List<Integer> numbers = IntStream.range(first, first + 10).boxed().toList();
+                    race.meet();
+                    tx(em -> numbers.forEach(i -> em.persist(part(i))));
+                    tx(em -> numbers.forEach(i -> em.find(Part.class, id(i)).name = "new"));
+                    tx(em -> numbers.forEach(i -> em.remove(em.find(Part.class, id(i)))));
+                  }
+                }))
+        .isEmpty();
+    assertThat(unit.count("smartid_history")).isEqualTo(1 + 8 * 6 * 10 * 3);
+  }
+
+  private List<String> trips(Consumer<EntityManager> work) {
+    return unit.log().during(() -> tx(work));
+  }
+
+  private List<String> verbs(Consumer<EntityManager> work) {
+    return trips(work).stream().map(sql -> sql.substring(0, sql.indexOf(' '))).toList();
+  }
+
+  private void insert(int rows) {
+    tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(part(i))));
+  }
+
+  private static List<Part> parts(EntityManager em) {
+    return em.createQuery("from Part where id <> :first", Part.class)
+        .setParameter("first", id(-1))
+        .getResultList();
+  }
+
+  private static SmartId id(int number) {
+    return SmartId.of("part", number);
+  }
+
+  private static Part part(int number) {
+    Part part = new Part();
+    part.id = id(number);
+    part.name = "old";
+    part.price = BigDecimal.ONE;
+    return part;
+  }
+
+  private static Bin bin(long number) {
+    Bin bin = new Bin();
+    bin.id = number;
+    return bin;
+  }
+
+  private static Crate crate(long number) {
+    Crate crate = new Crate();
+    crate.id = number;
+    return crate;
+  }
+}
