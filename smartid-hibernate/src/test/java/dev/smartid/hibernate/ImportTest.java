@@ -63,6 +63,19 @@ class ImportTest extends DatabaseTest {
     @Id @GeneratedValue Long id;
   }
 
+  /** Customer's inserts take one more select: a trashed customer may keep its e-mail address. */
+  @Entity(name = "Maker")
+  @SmartEntity
+  static class Maker {
+    @Id SmartId id;
+    String name;
+
+    @Column(unique = true)
+    String email;
+
+    @Version int lockNumber;
+  }
+
   private record Row(String key, String name) {}
 
   private static SmartId id(Object key) {
@@ -193,15 +206,18 @@ class ImportTest extends DatabaseTest {
 
   @Test
   void aFirstAndAnUpdatingRunTakeOneSelectForEachBatch() {
-    run(importer(), rows(1)); // the first write reads the catalog
+    Importer<Maker> importer = Importer.of(unit.factory(), Maker.class).batchSize(100);
+    importer.run(
+        Stream.of(0), key -> SmartId.of("maker", key), (key, maker) -> {}); // reads the catalog
     for (String name : List.of("first", "second")) {
       List<String> trips =
           unit.log()
               .during(
                   () ->
-                      run(
-                          importer().batchSize(100),
-                          rows(1_000).map(row -> new Row("k" + row.key, name))));
+                      importer.run(
+                          IntStream.rangeClosed(1, 1_000).boxed(),
+                          key -> SmartId.of("maker", key),
+                          (key, maker) -> maker.name = name));
       assertThat(trips).filteredOn(sql -> sql.startsWith("select")).hasSize(10);
     }
     assertThat(unit.count("smartid_history")).isEqualTo(2_001);

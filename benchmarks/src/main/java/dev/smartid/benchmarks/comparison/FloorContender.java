@@ -5,6 +5,7 @@ import java.sql.Timestamp;
 import java.sql.Types;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.hibernate.Session;
 
 /**
@@ -22,14 +23,20 @@ final class FloorContender extends Contender {
             .formatted(
                 history, maria ? "datetime(6)" : "timestamp(6)", maria ? "longtext" : "text"));
     if (entrant == Entrant.INDEXED_FLOOR) {
-      List<String> indexes =
-          List.of(
-              "entity_type, status, changed_at", "changed_at", "actor, changed_at", "trash_mark");
-      for (String columns : indexes) {
-        scratch.execute(
-            "create index %1$s_%2$d on %1$s (%3$s)"
-                .formatted(history, indexes.indexOf(columns), columns));
-      }
+      boolean partial = scratch.database == Database.POSTGRESQL;
+      Map.of(
+              "type",
+              "(entity_type, status, changed_at)",
+              "time",
+              "(changed_at)",
+              "actor",
+              "(actor, changed_at)" + (partial ? " where actor is not null" : ""),
+              "mark",
+              "(trash_mark)" + (partial ? " where trash_mark is not null" : ""))
+          .forEach(
+              (name, index) ->
+                  scratch.execute(
+                      "create index %1$s_%2$s on %1$s %3$s".formatted(history, name, index)));
     }
   }
 

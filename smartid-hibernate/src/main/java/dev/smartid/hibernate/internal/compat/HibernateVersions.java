@@ -14,6 +14,7 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
+import org.hibernate.mapping.Index;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.metamodel.spi.ValueAccess;
@@ -92,6 +93,13 @@ public final class HibernateVersions {
   public static @Nullable SharedSessionContractImplementor writerOf(
       org.hibernate.event.spi.AbstractEvent event) {
     return (SharedSessionContractImplementor) invoke(WRITER, event);
+  }
+
+  /** Ends the DDL of an index with some SQL, except on Hibernate 6.6, which has no place for it. */
+  public static void setOptions(Index index, String sql) {
+    Arrays.stream(Index.class.getMethods())
+        .filter(method -> method.getName().equals("setOptions"))
+        .forEach(method -> invoke(method, index, sql));
   }
 
   private static Method accessor(Class<?> owner, String name) {

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.mapping;
 
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.Arrays;
 import java.util.List;
@@ -66,5 +67,15 @@ public final class OwnTable {
   public void index(String suffix, Column... columns) {
     Index index = table.getOrCreateIndex(table.getName() + "_" + suffix);
     Arrays.stream(columns).forEach(index::addColumn);
+  }
+
+  /** Adds an index that leaves out the rows without its first column, where the database can. */
+  void sparseIndex(String suffix, Column... columns) {
+    index(suffix, columns);
+    if (flavor.hasPartialIndexes()) {
+      HibernateVersions.setOptions(
+          table.getIndex(table.getName() + "_" + suffix),
+          "where " + columns[0].getName() + " is not null");
+    }
   }
 }

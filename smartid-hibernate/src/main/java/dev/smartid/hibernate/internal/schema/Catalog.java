@@ -201,6 +201,19 @@ public final class Catalog {
     return List.copyOf(indexes.values());
   }
 
+  /** The bare names of all indexes of a table, partial ones too. */
+  Set<String> indexNames(String table) {
+    Set<String> names = new HashSet<>();
+    if (!columns(table).isEmpty()) {
+      read(
+          table,
+          (metadata, catalog, schema, name) ->
+              metadata.getIndexInfo(catalog, schema, name, false, true),
+          row -> names.add(SqlColumn.bare(String.valueOf(row.getString("INDEX_NAME")))));
+    }
+    return names;
+  }
+
   /** Corrects the unique indexes, as JDBC has no options, and takes included columns for keys. */
   private void readOptions(String table, Map<String, Index> indexes) {
     Map<String, Integer> keySizes = new HashMap<>();

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.schema;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.internal.model.End;
@@ -160,8 +159,7 @@ public final class MissingDdl {
   private void addIndexes(String name) {
     Table table = model.mappedTable(name);
     Dialect dialect = context.getDialect();
-    Set<String> present =
-        catalog.indexes(name).stream().map(index -> SqlColumn.bare(index.name())).collect(toSet());
+    Set<String> present = catalog.indexNames(name);
     table
         .getIndexes()
         .forEach(

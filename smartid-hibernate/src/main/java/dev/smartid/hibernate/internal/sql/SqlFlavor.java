@@ -178,6 +178,11 @@ public enum SqlFlavor {
     return this == POSTGRESQL;
   }
 
+  /** Whether an index can have a condition. */
+  public boolean hasPartialIndexes() {
+    return this == POSTGRESQL;
+  }
+
   /** Whether a statement that fails takes its whole transaction with it. */
   public boolean abortsOnError() {
     return this == POSTGRESQL;
