@@ -108,7 +108,10 @@ class SchemaTest {
                   script))
           .close();
     }
-    assertThat(clausesOfHistory(migration))
+    boolean conditions = !org.hibernate.Version.getVersionString().startsWith("6.");
+    assertThat(
+            clausesOfHistory(
+                conditions ? migration : migration.replaceAll(" where \\w+ is not null", "")))
         .hasSizeGreaterThan(13)
         .isEqualTo(clausesOfHistory(script.toString()));
   }
