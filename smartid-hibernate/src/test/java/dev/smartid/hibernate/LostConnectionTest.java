@@ -13,6 +13,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.PersistenceException;
+import java.sql.SQLException;
 import org.hibernate.JDBCException;
 import org.junit.jupiter.api.Test;
 
@@ -26,6 +27,31 @@ class LostConnectionTest extends DatabaseTest {
     SmartId id;
 
     String reference = "r1";
+  }
+
+  @Test
+  void findDoesNotTakeALostConnectionForAMissingEntity() {
+    assumeTrue(database == Database.POSTGRESQL, "Only there does Hibernate's find return null.");
+    SmartId id = save(new Payment());
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      em.getTransaction().begin();
+      Object backend = em.createNativeQuery("select pg_backend_pid()").getSingleResult();
+      assertThat(unit.sql("select pg_terminate_backend(" + backend + ", 60000)"))
+          .containsExactly(true);
+      SQLException failure = causeOf(SQLException.class, () -> smart(em).find(id));
+      assertThat(failure.getSQLState()).isIn("57P01", "08006");
+      assertThatThrownBy(em.getTransaction()::rollback).isInstanceOf(PersistenceException.class);
+    }
+  }
+
+  @Test
+  void aReferenceToAMissingRowIsStillNotFound() {
+    SmartId id = SmartId.of("payment", "0".repeat(64));
+    tx(
+        em -> {
+          em.getReference(Payment.class, id);
+          assertThat(smart(em).find(id)).isEmpty();
+        });
   }
 
   @Test

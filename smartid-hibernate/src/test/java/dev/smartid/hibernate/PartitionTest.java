@@ -18,6 +18,11 @@ import org.junit.jupiter.api.Test;
 /** The manual's DDL for a history table that is partitioned by id. */
 class PartitionTest {
   private static final int NOTES = 200;
+
+  /** Without their conditions, as Hibernate 6.6 creates no partial index. */
+  private static final String INDEXES =
+      "select regexp_replace(indexdef, ' ONLY| WHERE .*', '', 'g') from pg_indexes where tablename = 'smartid_history' order by 1";
+
   private static final List<Class<?>> ENTITIES = List.of(Note.class);
 
   @Entity(name = "Note")
@@ -33,10 +38,12 @@ class PartitionTest {
     try (Scratch scratch = Database.POSTGRESQL.createScratch();
         Unit unit = new Unit(scratch, ENTITIES, Map.of())) {
       write(unit, "first", NOTES / 2);
+      List<Object> indexes = unit.sql(INDEXES);
       if (unit.count("pg_partitioned_table")
           == 0) { // as it is, unless the whole suite is partitioned
         Partitioning.apply(unit);
       }
+      assertThat(unit.sql(INDEXES)).isNotEmpty().isEqualTo(indexes);
       write(unit, "second", NOTES);
       SmartId id = SmartId.of("note", 0);
       unit.run(em -> em.remove(em.find(Note.class, id)));

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.internal.model.Placeholders;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  * docs/storage.md.
  */
 public final class HistoryTable {
-  public static final String NAME = "smartid_history";
+  public static final String NAME = Placeholders.HISTORY_TABLE;
   public static final int MAX_ACTOR = 255;
   public static final int MAX_REASON = 2000;
 

@@ -2,12 +2,16 @@ package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
+import jakarta.persistence.EntityNotFoundException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.hibernate.EntityFilterException;
+import org.hibernate.FetchNotFoundException;
 import org.hibernate.Hibernate;
+import org.hibernate.HibernateException;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -60,9 +64,20 @@ public record RowRef(SmartType type, Object key) {
     return entity;
   }
 
-  /** Loads the entity as {@code find} does. */
+  /**
+   * Loads the entity as {@code find} does, except that {@code find} can take a lost connection for
+   * a missing row.
+   */
   public @Nullable Object find(SessionImplementor session) {
-    return session.find(type.persister().getMappedClass(), identifier(session));
+    try {
+      return session.byId(type.persister().getEntityName()).load(identifier(session));
+    } catch (FetchNotFoundException | EntityFilterException ofAnAssociation) {
+      throw ofAnAssociation;
+    } catch (EntityNotFoundException behindAProxy) {
+      return null;
+    } catch (HibernateException e) {
+      throw session.getExceptionConverter().convert(e);
+    }
   }
 
   @Override
