@@ -34,6 +34,7 @@ final class Load {
           Operation.UPSERT,
           Operation.TAG,
           Operation.TAG,
+          Operation.STOCK,
           Operation.OPEN);
 
   private final IntFunction<Instance> applications;
@@ -136,6 +137,12 @@ final class Load {
       case TAG -> { // neighbouring contacts race to create a tag
         long contact = upserts.get() / 3 - random.nextInt(3);
         send(application, Request.of(operation, contact, upserts.get() / 6, amount)).join();
+      }
+      case STOCK -> {
+        long batch = keys.incrementAndGet();
+        for (Operation next : List.of(operation, Operation.COUNT, Operation.CLEAR)) {
+          send(random.nextInt(2), Request.of(next, batch, 0, amount)).join();
+        }
       }
       case OPEN -> {
         long ticket = keys.incrementAndGet();

@@ -126,7 +126,7 @@ class CheckerTest {
     EnumSet.complementOf(EnumSet.of(Fault.CRASH)).forEach(ledger::happened);
     assertThat(Checker.gaps(ledger, evidence, 1))
         .containsExactly(
-            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 17 of 480.");
+            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 20 of 480.");
     assertThat(Checker.gaps(new Ledger(), evidence, 1)).contains("No PAY took effect.");
   }
 

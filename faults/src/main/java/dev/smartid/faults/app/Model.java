@@ -30,6 +30,7 @@ final class Model {
           Purchase.class,
           Line.class,
           Contact.class,
+          Item.class,
           Ticket.class,
           Note.class);
 
@@ -93,6 +94,13 @@ final class Model {
   static class Contact extends Valued {
     @Id SmartId id;
     @Version long revision;
+  }
+
+  /** Written in batches, whose versions take another way than a single row's. */
+  @Entity(name = "Item")
+  @SmartEntity
+  static class Item extends Valued {
+    @Id long id;
   }
 
   @Entity(name = "Ticket")

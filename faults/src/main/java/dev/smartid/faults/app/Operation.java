@@ -22,6 +22,12 @@ public enum Operation {
   UPSERT,
   /** Gives a contact a tag, or takes it away. */
   TAG,
+  /** Creates a batch of items under chosen keys, and one of bookings under random ones. */
+  STOCK,
+  /** Changes a batch of items. */
+  COUNT,
+  /** Removes a batch of items. */
+  CLEAR,
   /** Creates a ticket. */
   OPEN,
   /** Attaches a note to a ticket. */

@@ -8,6 +8,7 @@ import dev.smartid.SmartId;
 import dev.smartid.faults.app.Model.Account;
 import dev.smartid.faults.app.Model.Booking;
 import dev.smartid.faults.app.Model.Contact;
+import dev.smartid.faults.app.Model.Item;
 import dev.smartid.faults.app.Model.Line;
 import dev.smartid.faults.app.Model.Note;
 import dev.smartid.faults.app.Model.Payment;
@@ -24,6 +25,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.hibernate.LockMode;
 import org.hibernate.Session;
 import org.hibernate.StatelessSession;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries out one request, and notes the versions that it should leave. */
 final class Work {
   private static final int LINES = 2;
+  private static final int BATCH = 12;
 
   private final Session session;
   private final SmartSession smart;
@@ -55,6 +58,9 @@ final class Work {
       case TOGGLE -> work.toggle();
       case UPSERT -> work.upsert();
       case TAG -> work.tag();
+      case STOCK -> work.stock();
+      case COUNT -> work.items().forEach(item -> work.add(item, request.amount()));
+      case CLEAR -> work.items().forEach(work::remove);
       case OPEN -> work.open();
       case ATTACH -> work.attach();
       case CLOSE -> work.close();
@@ -173,6 +179,23 @@ final class Work {
     }
   }
 
+  private void stock() {
+    for (int i = 0; i < BATCH; i++) {
+      Item item = new Item();
+      item.id = request.subject() * BATCH + i;
+      create(item);
+    }
+    Stream.generate(Booking::new).limit(BATCH).forEach(this::create);
+  }
+
+  private List<Item> items() {
+    return session
+        .createSelectionQuery("from Item where id between :first and :last", Item.class)
+        .setParameter("first", request.subject() * BATCH)
+        .setParameter("last", (request.subject() + 1) * BATCH - 1)
+        .getResultList();
+  }
+
   private void open() {
     Ticket ticket = new Ticket();
     ticket.id = request.subject();
@@ -192,8 +215,7 @@ final class Work {
     Ticket ticket = find(Ticket.class, request.subject(), LockModeType.NONE);
     if (ticket != null) {
       SmartId id = smart.idOf(ticket);
-      session.remove(ticket);
-      expect(id, TRASHED, 0);
+      remove(ticket);
       effects.add(new Effect(id.child("note").toString(), TRASHED, 0, false));
       pause(id);
     }
@@ -229,6 +251,11 @@ final class Work {
     entity.amount = request.amount();
     session.persist(entity);
     expect(smart.idOf(entity), LIVE, entity.amount);
+  }
+
+  private void remove(Valued entity) {
+    expect(smart.idOf(entity), TRASHED, 0);
+    session.remove(entity);
   }
 
   private void add(Valued entity, long amount) {
