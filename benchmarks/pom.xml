@@ -97,6 +97,8 @@
                     <argument>-Xmx4g</argument>
                     <argument>-Xms4g</argument>
                     <argument>-XX:+UseParallelGC</argument>
+                    <!-- Or the code of one contender alone would still be warming up. -->
+                    <argument>-XX:CompileThresholdScaling=0.1</argument>
                     <argument>-classpath</argument>
                     <classpath/>
                     <argument>dev.smartid.benchmarks.comparison.Comparison</argument>

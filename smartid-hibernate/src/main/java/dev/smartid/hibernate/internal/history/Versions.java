@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.Flushes;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
 import java.time.Clock;
@@ -19,10 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.hibernate.FlushMode;
 import org.hibernate.Session;
-import org.hibernate.boot.model.naming.Identifier;
-import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
@@ -50,11 +48,7 @@ public final class Versions {
     this.clock = clock;
     this.documents = new Documents(upgrades);
     this.callbacks = callbacks;
-    this.tableName =
-        model
-            .factory()
-            .getSqlStringGenerationContext()
-            .format(new QualifiedTableName(null, null, Identifier.toIdentifier(HistoryTable.NAME)));
+    this.tableName = model.ownTable(HistoryTable.NAME);
     this.journals = new TransactionLocal<>(session -> new Journal(this, session));
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     readers.values().stream()
@@ -144,9 +138,8 @@ public final class Versions {
         || context.getCascadeLevel() > 0) {
       return;
     }
-    if (session instanceof Session stateful
-        && !stateful.getHibernateFlushMode().lessThan(FlushMode.AUTO)) {
-      stateful.flush();
+    if (Flushes.queryWouldFlush(session)) {
+      ((Session) session).flush();
     }
     journal(session).write();
   }

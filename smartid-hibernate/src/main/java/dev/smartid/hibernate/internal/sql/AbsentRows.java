@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.sql;
 
 import java.util.List;
 import java.util.function.Consumer;
-import org.hibernate.JDBCException;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -57,17 +56,12 @@ public final class AbsentRows {
     String one = "(?" + ",?".repeat(rows.get(0).size() - 1) + ")";
     String values = into + " values " + one + ("," + one).repeat(rows.size() - 1);
     List<List<Sql.Parameter>> all = List.of(rows.stream().flatMap(List::stream).toList());
-    try {
-      return switch (flavor) {
-        case POSTGRESQL ->
-            Jdbc.batch(session, "insert into " + values + " on conflict do nothing", all)[0];
-        case MARIADB -> Jdbc.batch(session, "insert ignore into " + values, all)[0];
-        case H2 ->
-            Jdbc.updateEach(session, "insert into " + into + " values " + one, rows, DUPLICATE);
-      };
-    } catch (JDBCException e) { // after a deadlock, the database has rolled back the earlier work
-      session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
-      throw e;
-    }
+    return switch (flavor) {
+      case POSTGRESQL ->
+          Jdbc.batch(session, "insert into " + values + " on conflict do nothing", all)[0];
+      case MARIADB -> Jdbc.batch(session, "insert ignore into " + values, all)[0];
+      case H2 ->
+          Jdbc.updateEach(session, "insert into " + into + " values " + one, rows, DUPLICATE);
+    };
   }
 }

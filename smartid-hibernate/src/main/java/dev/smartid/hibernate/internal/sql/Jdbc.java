@@ -5,8 +5,10 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
+import org.hibernate.JDBCException;
 import org.hibernate.engine.jdbc.spi.JdbcCoordinator;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.type.descriptor.WrapperOptions;
 
 /**
@@ -188,10 +190,16 @@ public final class Jdbc {
     try {
       return work.run(statement);
     } catch (SQLException e) {
-      throw session
-          .getJdbcServices()
-          .getSqlExceptionHelper()
-          .convert(e, "could not execute statement", sql);
+      JDBCException failure =
+          session
+              .getJdbcServices()
+              .getSqlExceptionHelper()
+              .convert(e, "could not execute statement", sql);
+      // After a deadlock, say, the database has rolled back the earlier work too.
+      if (!(failure instanceof ConstraintViolationException) && session.isTransactionInProgress()) {
+        session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+      }
+      throw failure;
     } finally {
       coordinator.getLogicalConnection().getResourceRegistry().release(statement);
       coordinator.afterStatementExecution();
