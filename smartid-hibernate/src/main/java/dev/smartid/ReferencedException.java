@@ -3,7 +3,8 @@ package dev.smartid;
 import java.io.Serial;
 
 /**
- * A delete was refused because live rows refer to an entity marked {@code whenReferenced = REFUSE}.
+ * A delete was refused because live rows refer to an entity marked {@code whenReferenced = REFUSE},
+ * or an erase because any rows refer to its entity.
  */
 public final class ReferencedException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;

@@ -9,8 +9,9 @@ import java.lang.annotation.Target;
 
 /**
  * Says how much of a {@link SmartEntity}'s past {@code SmartMaintenance} must keep. Nothing is
- * removed until its {@code prune()} or {@code purge()} runs, and a type without a rule keeps
- * everything.
+ * removed until its {@code prune()} or {@code purge()} runs, and a type without a rule keeps every
+ * version. Its entities are purged only with another entity whose delete took them along, which
+ * {@code trashed = "forever"} prevents.
  *
  * <p>Where both {@link #age} and {@link #versions} are given, a version stays if either keeps it.
  * An entity's last version always stays.

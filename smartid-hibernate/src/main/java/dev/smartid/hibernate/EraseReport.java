@@ -9,10 +9,10 @@ import java.util.List;
  *
  * @param erased the entity, with its composed children and links; empty if it is held
  * @param versions how many versions went with them
- * @param holds every row that refers to one of them; if there is any, nothing has changed
+ * @param holds in a dry run, every row that refers to one of them; a real erase throws instead
  */
 public record EraseReport(List<SmartId> erased, long versions, List<Hold> holds) {
-  /** Whether references stopped the erase. */
+  /** Whether references would stop the erase. */
   public boolean isHeld() {
     return !holds.isEmpty();
   }

@@ -34,8 +34,10 @@ public interface History {
    * needs the entity manager to be open. An association to a class without {@code @SmartEntity}
    * leads to the managed entity as it is now.
    *
-   * @return empty if there is no such version, as after a prune, or the entity is not of the given
-   *     class
+   * @return empty if there has been no such version, or the entity is not of the given class
+   * @throws HistoryUnavailableException if the version has been pruned. An association whose
+   *     target's version of that time has been pruned throws it too: on use, or here if no proxy
+   *     can stand in.
    */
   <T> Optional<T> at(Class<T> type, SmartId id, long number);
 

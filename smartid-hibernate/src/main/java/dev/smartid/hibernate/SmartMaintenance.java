@@ -1,5 +1,6 @@
 package dev.smartid.hibernate;
 
+import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
@@ -38,7 +39,7 @@ public interface SmartMaintenance {
   /**
    * Works on one tenant's schema or database, where each tenant has its own. With a
    * {@code @TenantId} column, it keeps erasing, redacting and their records to that tenant's
-   * entities and the shared ones.
+   * entities and the shared ones, and {@link #prune} and {@link #purge} refuse to run.
    */
   SmartMaintenance forTenant(Object tenant);
 
@@ -80,9 +81,12 @@ public interface SmartMaintenance {
    * Deletes a live or trashed entity now, in one transaction, with its history, its composed
    * children, its links and its tag data. It leaves an {@link Erasure} on record.
    *
-   * <p>If other rows refer to any of these, it changes nothing, and the report {@linkplain
-   * EraseReport#isHeld() is held}. Old versions never hold it. If nothing is stored under the id,
-   * as after an earlier erase, the report is empty.
+   * <p>If nothing is stored under the id, as after an earlier erase, the report is empty.
+   *
+   * @throws ReferencedException if other rows refer to any of these, which it names; nothing has
+   *     then changed. A dry run reports them as {@link EraseReport#holds()} instead. Old versions
+   *     never count.
+   * @throws UnknownIdException if no entity can have the id, as its type is unknown
    */
   EraseReport erase(SmartId id);
 

@@ -11,6 +11,7 @@ import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.RenamedFrom;
+import dev.smartid.annotations.Retain;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.Column;
@@ -37,6 +38,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.hibernate.Hibernate;
 import org.hibernate.Session;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
@@ -93,6 +95,7 @@ class EraseTest extends RetentionTest {
 
   @Entity(name = "Team")
   @SmartEntity
+  @Retain(trashed = "P1D")
   @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
   static class Team {
     @Id Long id = 4711L;
@@ -244,10 +247,7 @@ class EraseTest extends RetentionTest {
     remove(toChild.id);
 
     List<String> before = dump();
-    EraseReport report = maintenance().erase(id);
-    assertThat(report.isHeld()).isTrue();
-    assertThat(report.erased()).isEmpty();
-    assertThat(report.holds())
+    assertThat(refusedErase(maintenance(), id))
         .extracting(Hold::id, Hold::holder)
         .containsExactlyInAnyOrder(tuple(id, byKey.id), tuple(id.child("dossier"), toChild.id));
     assertThat(dump()).isEqualTo(before);
@@ -278,6 +278,7 @@ class EraseTest extends RetentionTest {
         "update smartid_history set entity_id = 'dropped@1', entity_type = 'dropped' where entity_type = 'person' and version_number = 1");
     assertThat(maintenance().erase(id).erased()).containsExactly(id.child("dossier"), id);
     assertThat(maintenance().erase(SmartId.parse("dropped@1")).versions()).isEqualTo(1);
+    assertThat(maintenance().erase(SmartId.parse("dropped@1")).versions()).isZero();
     assertThat(dump()).noneMatch(line -> line.contains(SECRET));
   }
 
@@ -301,7 +302,7 @@ class EraseTest extends RetentionTest {
                               }));
                     } else {
                       race.meet();
-                      assertThat(maintenance().erase(id).isHeld()).isFalse();
+                      maintenance().erase(id);
                     }
                   }))
           .isEmpty();
@@ -474,5 +475,64 @@ class EraseTest extends RetentionTest {
         em ->
             assertThat(smart(em).history().revert(Person.class, id, 1).name)
                 .isEqualTo(SECRET + " too"));
+  }
+
+  @Test
+  void anIdThatNoEntityCanHaveIsNotTakenForErased() {
+    for (String typed : List.of("persn@" + id.key(), "Person@" + id.key(), "team@first")) {
+      assertThatThrownBy(() -> maintenance().erase(SmartId.parse(typed)))
+          .isInstanceOf(UnknownIdException.class)
+          .hasMessageContainingAll(typed, "Known types: dossier");
+    }
+  }
+
+  @Test
+  void anOldCopyDoesNotLeadToWhoeverTookTheErasedId() {
+    Letter letter = new Letter();
+    letter.author = person;
+    edit(Letter.class, save(letter), own -> own.author = null);
+    maintenance().erase(id);
+    Person other = person("another");
+    other.id = id;
+    save(other);
+    tx(
+        em ->
+            assertThat(smart(em).history().at(Letter.class, letter.id, 1).orElseThrow().author)
+                .isNull());
+  }
+
+  @Test
+  void aPurgedEntityLeavesTheCache() {
+    SmartId team = SmartId.of("team", 4711);
+    maintenance().erase(id);
+    remove(team);
+    tx(em -> assertThat(Hibernate.unproxy(em.getReference(Team.class, 4711L))).isNotNull());
+    assertThat(unit.factory().getCache().contains(Team.class, 4711L)).isTrue();
+    days(2);
+    assertThat(maintenance().purge().purged()).containsExactly(team);
+    assertThat(exists(team)).isFalse();
+    save(new Team());
+    tx(em -> assertThat(em.find(Team.class, 4711L)).isNotNull());
+  }
+
+  @Test
+  void redactingATypeLeavesAloneTheFieldThatTookAFormerName() {
+    unit.sql(
+        "update smartid_history set state = concat('{\"nick\":\"other\",', substring(state, 2)) where entity_type = 'person' and version_number = 1");
+    assertThat(maintenance().redactHistory("person", "name").versions()).isEqualTo(1);
+    assertThat(maintenance().redactHistory("person", "name").versions()).isZero();
+    assertThat(versions(id).get(0).json()).contains("\"nick\":\"other\"");
+    tx(em -> assertThat(smart(em).history().at(Person.class, id, 1).orElseThrow().name).isNull());
+  }
+
+  @Test
+  void redactingATypeDoesNotWaitForAWriter() {
+    tx(
+        em -> {
+          em.find(Person.class, id).plan = "gold";
+          assertThat(smart(em).history().versions(id)).hasSize(3);
+          assertThat(maintenance().redactHistory("person", "name"))
+              .isEqualTo(new RedactReport(1, 1));
+        });
   }
 }

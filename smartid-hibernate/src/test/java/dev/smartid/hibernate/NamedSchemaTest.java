@@ -227,7 +227,7 @@ class NamedSchemaTest {
           "create table owners (toy bigint, foreign key (toy) references %s.%s (id))"
               .formatted(schema, database == Database.MARIADB ? "`Order`" : "\"Order\""));
       unit.sql("insert into owners values (1)");
-      assertThat(maintenance.erase(toy).holds())
+      assertThat(RetentionTest.refusedErase(maintenance, toy))
           .singleElement()
           .asString()
           .containsIgnoringCase("owners");

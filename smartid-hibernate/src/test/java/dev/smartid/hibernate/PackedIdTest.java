@@ -79,11 +79,11 @@ class PackedIdTest {
       unit.run(em -> em.createQuery("delete from Page").executeUpdate());
       SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
 
-      assertThat(maintenance.erase(pages.get(0).id).holds())
+      assertThat(RetentionTest.refusedErase(maintenance, pages.get(0).id))
           .singleElement()
           .asString()
           .contains("Menu.entries");
-      assertThat(maintenance.erase(pages.get(1).id).holds())
+      assertThat(RetentionTest.refusedErase(maintenance, pages.get(1).id))
           .singleElement()
           .asString()
           .contains("Menu.layout");

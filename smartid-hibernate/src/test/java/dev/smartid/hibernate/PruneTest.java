@@ -12,7 +12,6 @@ import dev.smartid.annotations.SmartEntity;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
-import jakarta.persistence.ManyToOne;
 import jakarta.persistence.MappedSuperclass;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -41,7 +40,6 @@ class PruneTest extends RetentionTest {
   @Retain(versions = 1)
   static class Latest extends Counted {
     @ElementCollection Set<String> words = new HashSet<>();
-    @ManyToOne Aged aged;
   }
 
   /** Its name begins with another type's. */
@@ -92,6 +90,8 @@ class PruneTest extends RetentionTest {
     tx(
         em -> {
           History history = smart(em).history();
+          assertThatThrownBy(() -> history.at(Aged.class, id, 1)).hasMessageContaining("pruned");
+          assertThat(history.at(Aged.class, id, 4)).isEmpty();
           assertThatThrownBy(() -> history.diff(id, 1, 2)).hasMessageContaining("pruned");
           assertThatThrownBy(() -> history.revert(Aged.class, id, 1))
               .hasMessageContaining("pruned");
@@ -153,20 +153,6 @@ class PruneTest extends RetentionTest {
     days(100);
     prune();
     assertThat(numbers(id)).containsExactly(2L, 3L, 4L);
-  }
-
-  @Test
-  void anOldCopyLeadsToTheOldestKeptVersionOfAPrunedTarget() {
-    Latest latest = new Latest();
-    latest.aged = new Aged();
-    SmartId aged = save(latest.aged, latest);
-    change(aged, 1);
-    days(100);
-    prune();
-    tx(
-        em ->
-            assertThat(smart(em).history().at(Latest.class, latest.id, 1).orElseThrow().aged.amount)
-                .isEqualTo(1));
   }
 
   @Test

@@ -315,6 +315,39 @@ class PurgeTest extends RetentionTest {
     assertThat(report.held()).containsOnlyKeys(ids.subList(1, 5));
   }
 
+  @Test
+  void aVersionHoldsThoughItsEntityWasToLeaveInALaterBatch() {
+    List<SmartId> chain = dueChain(1_002); // which leaves from its end, 500 at a time
+    Runnable referForAMoment =
+        () -> {
+          restore(chain.get(0));
+          edit(Client.class, chain.get(0), client -> client.favourite = chain.get(2));
+          edit(Client.class, chain.get(0), client -> client.favourite = null);
+        };
+    PurgeReport report = at(Progress.Step.ENTITIES_REMOVED, referForAMoment).purge();
+    assertThat(report.held().get(chain.get(2)))
+        .extracting(Hold::kind, Hold::holder)
+        .containsExactly(tuple(Hold.Kind.VERSION, chain.get(0)));
+    assertThat(report.purged()).hasSize(999);
+  }
+
+  /** Clients that are due, and each refer to the one before. */
+  private List<SmartId> dueChain(int count) {
+    List<SmartId> ids = new ArrayList<>();
+    tx(
+        em -> {
+          for (int i = 0; i < count; i++) {
+            Client client = new Client();
+            client.favourite = i == 0 ? null : ids.get(i - 1);
+            em.persist(client);
+            ids.add(client.id);
+          }
+        });
+    tx(em -> em.createQuery("delete from Client").executeUpdate());
+    days(31);
+    return ids;
+  }
+
   /** The ways to add a reference, each in a transaction that has not committed. */
   private List<BiConsumer<EntityManager, SmartId>> waysToRefer() {
     Bookmark existing = new Bookmark();
@@ -418,19 +451,7 @@ class PurgeTest extends RetentionTest {
   @Test
   void aKilledRunLeavesNothingDanglingAndTwoNodesFinishIt() {
     int count = 1_100;
-    tx(
-        em -> {
-          SmartId previous = null;
-          for (int i = 0; i < count; i++) {
-            Client client = new Client();
-            client.favourite = previous;
-            em.persist(client);
-            previous = client.id;
-          }
-        });
-    tx(em -> em.createQuery("delete from Client").executeUpdate());
-    days(31);
-
+    dueChain(count);
     assertThat(
             unit.log()
                 .during(() -> assertThat(maintenance().dryRun().purge().purged()).hasSize(count)))

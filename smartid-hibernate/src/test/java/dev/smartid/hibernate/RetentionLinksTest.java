@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.IdempotencyConflictException;
+import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
@@ -118,7 +119,7 @@ class RetentionLinksTest extends RetentionTest {
           smart(em).tags().add(bob, "supplier");
         });
 
-    assertThat(holders(maintenance().erase(ann).holds())).containsExactly(toAnn);
+    assertThat(holders(refusedErase(maintenance(), ann))).containsExactly(toAnn);
     assertThat(maintenance().erase(toAnn).erased()).containsExactly(toAnn);
     assertThat(rehearsed(maintenance -> maintenance.erase(ann)).erased())
         .hasSize(5)
@@ -149,7 +150,7 @@ class RetentionLinksTest extends RetentionTest {
                         });
                   } else {
                     race.meet();
-                    assertThat(maintenance().erase(bob).isHeld()).isTrue();
+                    causeOf(ReferencedException.class, () -> maintenance().erase(bob));
                   }
                 }))
         .isEmpty();

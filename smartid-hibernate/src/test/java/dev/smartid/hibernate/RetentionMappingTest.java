@@ -1,6 +1,7 @@
 package dev.smartid.hibernate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
@@ -30,6 +31,7 @@ import jakarta.persistence.OrderColumn;
 import jakarta.persistence.SecondaryTable;
 import jakarta.persistence.Table;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -122,6 +124,7 @@ class RetentionMappingTest extends RetentionTest {
   }
 
   @Entity(name = "Shelf")
+  @Retain(versions = 2, trashed = "P1D")
   static class Shelf extends Kept {
     @Id Long id = 1L;
 
@@ -219,6 +222,7 @@ class RetentionMappingTest extends RetentionTest {
   @Entity(name = "Sidecar")
   static class Sidecar {
     @Id SmartId id;
+    SmartId ownerBackref;
   }
 
   private record Way(String field, Supplier<Kept> target, BiConsumer<Holder, Object> refer) {}
@@ -261,12 +265,20 @@ class RetentionMappingTest extends RetentionTest {
   }
 
   private void assertHeld(SmartId id, String by) {
+    assertHeldFromPurge(id, by);
+    assertHeldFromErase(id, by);
+  }
+
+  private void assertHeldFromPurge(SmartId id, String by) {
     assertThat(maintenance().purge().held().get(id))
         .as("what holds %s in a purge", id)
         .singleElement()
         .asString()
         .containsIgnoringCase(by);
-    assertThat(maintenance().erase(id).holds())
+  }
+
+  private void assertHeldFromErase(SmartId id, String by) {
+    assertThat(refusedErase(maintenance(), id))
         .as("what holds %s in an erase", id)
         .singleElement()
         .asString()
@@ -280,8 +292,10 @@ class RetentionMappingTest extends RetentionTest {
       Pin pin = new Pin();
       way.refer.accept(pin, target);
       SmartId id = save(target, pin);
+      String hold = "The Pin 1 refers to " + id + " through Pin." + way.field + ".";
+      assertHeldFromErase(id, hold);
       trashAndWait(id);
-      assertHeld(id, "The Pin 1 refers to " + id + " through Pin." + way.field + ".");
+      assertHeldFromPurge(id, hold);
       tx(em -> em.remove(em.find(Pin.class, 1L)));
       assertThat(maintenance().purge().purged()).containsExactly(id);
       assertThat(data()).isEmpty();
@@ -354,6 +368,9 @@ class RetentionMappingTest extends RetentionTest {
     sidecar.id = login;
     tx(em -> em.persist(sidecar));
     assertHeld(login, "Sidecar.id");
+    unit.sql("update Sidecar set ownerBackref = id");
+    unit.sql("update Sidecar set id = 'sidecar@1'");
+    assertHeld(login, "Sidecar.ownerBackref");
   }
 
   @Test
@@ -425,7 +442,7 @@ class RetentionMappingTest extends RetentionTest {
   @Test
   void aMemberThatItsOwnerListsStaysUntilItIsErased() {
     SmartId shelf = save(shelf());
-    assertThat(holders(maintenance().erase(book(1)).holds())).containsExactly(shelf);
+    assertThat(holders(refusedErase(maintenance(), book(1)))).containsExactly(shelf);
     trashAndWait(book(1), book(4), book(7));
     PurgeReport report = rehearsed(SmartMaintenance::purge);
     assertThat(report.purged()).containsExactly(book(7));
@@ -438,7 +455,6 @@ class RetentionMappingTest extends RetentionTest {
     assertThat(versions(shelf))
         .extracting(EntityVersion::actor)
         .containsExactly(null, "dpo", "dpo", "dpo");
-    assertThat(unit.sql("select place from shelved order by place")).containsExactly(0, 1);
 
     edit(
         Shelf.class,
@@ -453,8 +469,100 @@ class RetentionMappingTest extends RetentionTest {
     assertThat(books(own -> own.shelved)).containsExactly(2L, 0L);
     assertThat(books(own -> own.piled)).containsExactly(3L);
     assertThat(books(own -> own.slotted)).containsExactly(6L, 8L, 9L);
-    assertThat(holders(maintenance().erase(shelf).holds()))
+    assertThat(holders(refusedErase(maintenance(), shelf)))
         .containsExactlyInAnyOrder(book(3), book(6), book(8), book(9));
+  }
+
+  @Test
+  void aTrashedMemberIsPurgedOnceNoKeptVersionOfItsOwnerShowsIt() {
+    SmartId shelf = save(shelf());
+    edit(
+        Shelf.class,
+        shelf,
+        own -> {
+          own.shelved.remove(1);
+          own.piled.removeIf(book -> book.id == 4);
+        });
+    edit(Shelf.class, shelf, own -> own.note = "second");
+    days(2);
+    assertThat(rehearsed(SmartMaintenance::purge).held().get(book(1)))
+        .extracting(Hold::description)
+        .containsExactly("Version 1 of shelf@1 refers to book@1.");
+
+    edit(Shelf.class, shelf, own -> own.note = "third");
+    pruning(maintenance()::prune);
+    assertThat(rehearsed(SmartMaintenance::purge).purged()).containsExactly(book(1), book(4));
+    assertThat(data()).noneMatch(line -> line.contains("book@1") || line.contains("book@4"));
+    assertThat(books(own -> own.shelved)).containsExactly(0L, 2L);
+    assertThat(books(own -> own.piled)).containsExactlyInAnyOrder(3L, 5L);
+    tx(
+        em ->
+            assertThat(smart(em).history().at(Shelf.class, shelf, 2).orElseThrow().shelved)
+                .extracting(book -> book.id)
+                .containsExactly(0L, 2L));
+  }
+
+  @Test
+  void aListThatWasLoadedBeforeAMemberWasErasedCanStillBeEdited() {
+    SmartId shelf = save(shelf());
+    remove(book(0));
+    edit(
+        Shelf.class,
+        shelf,
+        own -> {
+          assertThat(own.shelved).hasSize(2);
+          maintenance().erase(book(0));
+          Collections.reverse(own.shelved);
+        });
+    assertThat(books(own -> own.shelved)).containsExactly(2L, 1L);
+  }
+
+  @Test
+  void aTrashedMemberKeepsItsPlaceBehindOneThatHasGone() {
+    SmartId shelf = save(shelf());
+    List.of(0L, 1L, 6L, 7L).forEach(key -> remove(book(key)));
+    List.of(0L, 6L).forEach(key -> maintenance().erase(book(key)));
+    edit(
+        Shelf.class,
+        shelf,
+        own -> {
+          Book book = new Book();
+          book.id = 9L;
+          book.shelf = own;
+          own.shelved.add(book);
+          own.slotted.add(book);
+        });
+    List.of(1L, 7L).forEach(key -> restore(book(key)));
+    assertThat(books(own -> own.shelved)).containsExactly(1L, 2L, 9L);
+    assertThat(books(own -> own.slotted)).containsExactly(7L, 8L, 9L);
+  }
+
+  @Test
+  void erasingAMemberLeavesItsTrashedOwnerTheTimeAndActorOfItsDelete() {
+    SmartId shelf = save(shelf());
+    trashAndWait(shelf);
+    Instant trashed = versions(shelf).get(1).at();
+    maintenance().withActor("dpo").erase(book(1));
+    tx(
+        em ->
+            assertThat(smart(em).trash().list(Shelf.class))
+                .extracting(TrashEntry::at, TrashEntry::actor)
+                .containsExactly(tuple(trashed, null)));
+    restore(shelf);
+    assertThat(books(own -> own.shelved)).containsExactly(0L, 2L);
+  }
+
+  @Test
+  void anEraseTakesTheLinksOfATrashedMemberAsNothingElseCan() {
+    Car car = new Car();
+    Pin pin = new Pin();
+    Clip clip = new Clip();
+    List.of(pin, clip).forEach(holder -> holder.fleet.add(car));
+    SmartId id = save(car, pin, clip);
+    remove(id);
+    assertThat(rehearsed(maintenance -> maintenance.erase(id)).erased()).containsExactly(id);
+    assertThat(unit.count("Pin_Vehicle") + unit.count("Clip_Vehicle")).isZero();
+    assertThat(versions(clip).get(1).json()).contains("\"fleet\":[]");
   }
 
   @Test

@@ -1,7 +1,9 @@
 package dev.smartid.hibernate;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.testing.DatabaseTest;
 import java.sql.Connection;
@@ -52,6 +54,19 @@ abstract class RetentionTest extends DatabaseTest {
   /** Whether an entity has a row, trashed or not. */
   protected boolean exists(SmartId id) {
     return get(em -> smart(em).trash().include(() -> smart(em).find(id)).isPresent());
+  }
+
+  /** Has an erase refused, and returns what its dry run names. */
+  protected static List<Hold> refusedErase(SmartMaintenance maintenance, SmartId id) {
+    EraseReport rehearsal = maintenance.dryRun().erase(id);
+    assertThat(rehearsal.isHeld()).as("the erase of %s is held", id).isTrue();
+    assertThat(rehearsal.erased()).isEmpty();
+    assertThatThrownBy(() -> maintenance.erase(id))
+        .isInstanceOfSatisfying(
+            ReferencedException.class, refusal -> assertThat(refusal.id()).isEqualTo(id))
+        .hasMessageContainingAll(
+            rehearsal.holds().stream().map(Hold::description).toArray(String[]::new));
+    return rehearsal.holds();
   }
 
   protected static List<SmartId> holders(List<Hold> holds) {

@@ -37,6 +37,19 @@ class RetentionUnitsTest extends RetentionTest {
     SmartId about;
   }
 
+  @Entity(name = "Currency")
+  @SmartEntity
+  static class Currency {
+    @Id Long id = 1L;
+  }
+
+  @Entity(name = "Shortcut")
+  static class Shortcut {
+    @Id Long id = 4711L;
+    @TenantId String tenant;
+    SmartId target;
+  }
+
   /** The entities of the other units. */
   interface Elsewhere {
     @Entity(name = "Ticket")
@@ -57,6 +70,8 @@ class RetentionUnitsTest extends RetentionTest {
   @Override
   protected Map<String, Object> settings() {
     return Map.of(
+        "smartid.tags.enabled",
+        true,
         "hibernate.tenant_identifier_resolver",
         new CurrentTenantIdentifierResolver<String>() {
           @Override
@@ -155,7 +170,7 @@ class RetentionUnitsTest extends RetentionTest {
               tuple(Hold.Kind.ROW, own.get(0).id),
               tuple(Hold.Kind.VERSION, own.get(1).id),
               tuple(Hold.Kind.ROW, null));
-      assertThat(all.erase(ledgers.get(3)).holds())
+      assertThat(refusedErase(all, ledgers.get(3)))
           .singleElement()
           .asString()
           .contains("Visit.page");
@@ -167,6 +182,60 @@ class RetentionUnitsTest extends RetentionTest {
       assertThat(pruning(all::prune).removedByType()).isEqualTo(Map.of("ledger", 3L, "ticket", 1L));
       assertThat(all.purge().purged()).containsExactlyInAnyOrder(ledgers.get(0), ledgers.get(1));
       assertThat(all.verify()).isEqualTo(new VerifyReport(2, 0, List.of(), List.of(), Set.of()));
+    }
+  }
+
+  @Test
+  void oneTenantsEraseNeitherNamesNorTakesTheRowsOfAnother() {
+    SmartId shared = save(new Currency());
+    SmartId own = ledgerOf("b", shared);
+    SmartId theirs = ledgerOf("a", shared);
+    Shortcut shortcut = new Shortcut();
+    shortcut.target = shared;
+    tx(
+        em -> {
+          em.persist(shortcut);
+          smart(em).tags().add(shared, "stable");
+        });
+    SmartMaintenance forB = maintenance().forTenant("b");
+    String anonymous = "A row of another tenant refers to currency@1.";
+    assertThat(refusedErase(forB, shared))
+        .extracting(Hold::description)
+        .containsExactlyInAnyOrder(anonymous, own + " refers to currency@1 through Ledger.about.");
+
+    List.of(own, theirs).forEach(maintenance()::erase);
+    unit.sql("delete from Shortcut");
+    assertThat(refusedErase(forB, shared)).extracting(Hold::description).containsExactly(anonymous);
+    assertThat(maintenance().forTenant("a").erase(shared).erased()).hasSize(2);
+  }
+
+  @Test
+  void oneTenantCannotPruneOrPurgeTheOthers() {
+    SmartId theirs = ledgerOf("a", null);
+    remove(theirs);
+    days(2);
+    SmartMaintenance other = maintenance().forTenant("b");
+    assertThatThrownBy(other::prune).hasMessageContaining("without forTenant");
+    assertThatThrownBy(other::purge).hasMessageContaining("without forTenant");
+    assertThat(numbers(theirs)).hasSize(2);
+  }
+
+  @Test
+  void anIdThatMeansAnEntityInEachOfTwoUnitsIsNotErasedInBoth() {
+    SmartId id = save(new Currency());
+    try (Scratch second = Database.H2.createScratch();
+        Unit other = new Unit(second, List.of(Currency.class), Map.of())) {
+      other.run(em -> em.persist(new Currency()));
+      SmartMaintenance both = maintenance().withUnit(other.factory());
+      Stream.<Runnable>of(
+              () -> both.erase(id),
+              () -> both.redact(id, "name"),
+              () -> both.redactHistory("currency", "name"))
+          .forEach(
+              call ->
+                  assertThatThrownBy(call::run)
+                      .hasMessageContaining("Several persistence units have the type 'currency'"));
+      assertThat(unit.count("Currency") + other.count("Currency")).isEqualTo(2);
     }
   }
 }

@@ -71,9 +71,7 @@ class ManualRetentionTest extends DatabaseTest {
   @Test
   void erase() {
     EraseReport report = maintenance.withActor("dpo").withReason("Request 12").erase(id);
-    if (report.isHeld()) {
-      throw new IllegalStateException("Still in use: " + report.holds());
-    }
+    assertThat(report.erased()).containsExactly(id);
     assertThat(maintenance.erasures(id).get(0).actor()).isEqualTo("dpo");
   }
 

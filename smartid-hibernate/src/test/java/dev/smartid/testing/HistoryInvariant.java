@@ -2,6 +2,7 @@ package dev.smartid.testing;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
@@ -22,10 +23,12 @@ import java.lang.annotation.Annotation;
 import java.lang.reflect.Field;
 import java.sql.Blob;
 import java.sql.Clob;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.hibernate.Hibernate;
@@ -90,8 +93,23 @@ final class HistoryInvariant {
     assertThat(last.status() == EntityVersion.Status.TRASHED)
         .as("status of %s", id)
         .isEqualTo(smart.trash().contains(id));
-    Object copy = smart.history().at(Object.class, id, last.number()).orElseThrow();
-    assertThat(describe(copy)).as("last version of %s", id).isEqualTo(describe(row));
+    copyOf(last)
+        .ifPresent(
+            copy ->
+                assertThat(describe(copy)).as("last version of %s", id).isEqualTo(describe(row)));
+  }
+
+  /**
+   * If a target's state of that time has been pruned, the same version as of today. A trashed one
+   * is then left to {@code verify()}.
+   */
+  private Optional<Object> copyOf(EntityVersion last) {
+    try {
+      return Optional.of(smart.history().at(Object.class, last.id(), last.number()).orElseThrow());
+    } catch (HistoryUnavailableException pruned) {
+      assertThat(firstKept).containsKey(pruned.id().toString());
+      return smart.history().asOf(Object.class, last.id(), Instant.MAX);
+    }
   }
 
   private static boolean hasUnversioned(ManagedType<?> type) {

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.randomized;
 import static dev.smartid.testing.DatabaseTest.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EntityVersion;
@@ -22,7 +23,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -93,7 +96,8 @@ final class Comparison {
         row -> row.labels.stream().map(label -> line(row.id, label)));
     table(
         "project",
-        "Project_id, place, stages_id from Project_Stage",
+        // A member that has gone for good leaves a gap in the stored positions.
+        "Project_id, row_number() over (partition by Project_id order by place) - 1, stages_id from Project_Stage",
         row ->
             IntStream.range(0, row.stages.size())
                 .mapToObj(i -> line(row.id, i, row.stages.get(i))));
@@ -232,19 +236,31 @@ final class Comparison {
         ids -> ids.flatMap(id -> model.asOf(id, version.transaction()).stream());
     Function<Stream<SmartId>, List<String>> liveThen =
         ids -> then.apply(ids).filter(Row::isLive).map(it -> line(it.id, it.score)).toList();
-    Stream<SmartId> tasks =
+    List<SmartId> tasks =
         model.rows(task -> task.is("task") && task.holder.equals(row.id)).stream()
-            .map(task -> task.id);
+            .map(task -> task.id)
+            .toList();
     String name = row.id + " #" + number;
     assertThat(scores(copy.stages.stream()))
         .as("stages of %s", name)
         .isEqualTo(liveThen.apply(row.stages.stream()));
-    assertThat(scores(copy.labels.stream()))
-        .as("labels of %s", name)
-        .containsExactlyInAnyOrderElementsOf(liveThen.apply(row.labels.stream()));
-    assertThat(scores(copy.tasks.stream()))
-        .as("tasks of %s", name)
-        .containsExactlyInAnyOrderElementsOf(liveThen.apply(tasks));
+    Predicate<SmartId> pruned = id -> model.isPruned(id, version.transaction());
+    BiConsumer<Collection<? extends Keyed>, Collection<SmartId>> compare =
+        (members, ids) -> {
+          if (ids.stream().anyMatch(pruned)) {
+            causeOf(HistoryUnavailableException.class, () -> scores(members.stream()));
+          } else {
+            assertThat(scores(members.stream()))
+                .as("members of %s", name)
+                .containsExactlyInAnyOrderElementsOf(liveThen.apply(ids.stream()));
+          }
+        };
+    compare.accept(copy.labels, row.labels);
+    compare.accept(copy.tasks, tasks);
+    if (row.owner != null && pruned.test(row.owner)) {
+      causeOf(HistoryUnavailableException.class, () -> Hibernate.unproxy(copy.owner));
+      return;
+    }
     if (row.owner != null && model.row(row.owner) == null) {
       causeOf(UnknownIdException.class, () -> Hibernate.unproxy(copy.owner));
       return;

@@ -60,16 +60,19 @@ final class Model {
     return versions(id).get(versions(id).size() - 1);
   }
 
-  /**
-   * A row as the given transaction left it, unless it came later. If that is pruned, the oldest
-   * that is kept.
-   */
+  /** A row as the given transaction left it, unless it came later or that is pruned. */
   Optional<Row> asOf(SmartId id, int transaction) {
     return versions(id).stream()
         .filter(version -> version.transaction() <= transaction)
         .reduce((earlier, later) -> later)
-        .or(() -> versions(id).stream().findFirst().filter(first -> first.number() > 1))
         .map(Version::state);
+  }
+
+  /** Whether it is no longer known how the given transaction left a row. */
+  boolean isPruned(SmartId id, int transaction) {
+    return asOf(id, transaction).isEmpty()
+        && !versions(id).isEmpty()
+        && versions(id).get(0).number() > 1;
   }
 
   /** Adds a row, or starts a trashed one afresh. */
@@ -244,9 +247,24 @@ final class Model {
     history.keySet().removeAll(ids);
     for (Row row : working.values()) {
       row.stages.removeIf(ids::contains);
+      row.labels.removeIf(ids::contains);
       row.holder = row.holder != null && ids.contains(row.holder) ? null : row.holder;
     }
     commit(id -> false);
+    // A trashed owner's version keeps the time of its delete, and so is a change of its own.
+    int deleting = transactions;
+    for (Row row : rows(row -> !row.isLive() && last(row.id).transaction() == deleting)) {
+      List<Version> own = versions(row.id);
+      Version last = own.remove(own.size() - 1);
+      own.add(new Version(last.number(), ++transactions, last(row.id).day(), last.state()));
+    }
+  }
+
+  /** Takes purged members out of the versions that only kept their places. */
+  void forget(Collection<SmartId> ids) {
+    history
+        .values()
+        .forEach(own -> own.forEach(version -> version.state().stages.removeIf(ids::contains)));
   }
 
   private static Map<SmartId, Row> copy(Map<SmartId, Row> rows) {

@@ -2,7 +2,9 @@ package dev.smartid.hibernate.randomized;
 
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Hold;
@@ -86,6 +88,7 @@ final class Retention {
                 .collect(groupingBy(row -> row.deletion))
                 .values());
     leaving.removeIf(delete -> !delete.stream().allMatch(row -> isDue(row, delete)));
+    Set<SmartId> candidates = idsIn(leaving);
     Set<SmartId> due = idsIn(leaving);
     boolean shrunk = true;
     while (shrunk) {
@@ -95,7 +98,10 @@ final class Retention {
           leaving.removeIf(
               delete ->
                   delete.stream()
-                      .anyMatch(row -> staying.stream().anyMatch(other -> holds(other, row.id))));
+                      .anyMatch(
+                          row ->
+                              staying.stream()
+                                  .anyMatch(other -> holds(other, row.id, candidates))));
     }
     Set<SmartId> purged = idsIn(leaving);
     due.removeAll(purged);
@@ -115,12 +121,13 @@ final class Retention {
                   !purged.contains(hold.holder())
                       && (hold.kind() == Hold.Kind.SAME_DELETE
                           ? model.row(id).deletion.equals(model.row(hold.holder()).deletion)
-                          : holds(model.row(hold.holder()), id)));
+                          : holds(model.row(hold.holder()), id, candidates)));
     }
     model.delete(purged);
+    model.forget(purged);
   }
 
-  /** A trashed stage is an orphan that no step can take out of its project, so the erase does. */
+  /** No step can take a trashed stage or label out of a project, so the erase does. */
   void erase(SmartId id) {
     Row erasing = model.row(id);
     List<SmartId> ids =
@@ -133,12 +140,15 @@ final class Retention {
                 row ->
                     !ids.contains(row.id)
                         && row.refersTo(id)
-                        && !(erasing.is("stage") && !erasing.isLive()))
+                        && !((erasing.is("stage") || erasing.is("label")) && !erasing.isLive()))
             .stream()
             .map(row -> row.id)
             .toList();
 
-    EraseReport report = maintenance.erase(id);
+    if (!holders.isEmpty()) {
+      assertThatThrownBy(() -> maintenance.erase(id)).isInstanceOf(ReferencedException.class);
+    }
+    EraseReport report = (holders.isEmpty() ? maintenance : maintenance.dryRun()).erase(id);
     assertThat(report.holds())
         .extracting(Hold::holder)
         .as("holders")
@@ -155,7 +165,15 @@ final class Retention {
         : model.today() - model.last(row.id).day() >= DUE_AFTER.get(row.id.type());
   }
 
-  private boolean holds(Row holder, SmartId target) {
+  /** A project that is not due holds a trashed stage only by the versions that show it. */
+  private boolean holds(Row holder, SmartId target, Set<SmartId> due) {
+    if (holder.stages.contains(target) && !due.contains(holder.id)) {
+      return model.versions(holder.id).stream()
+          .anyMatch(
+              version ->
+                  version.state().stages.contains(target)
+                      && version.transaction() < model.last(target).transaction());
+    }
     return holder.refersTo(target)
         || model.versions(holder.id).stream()
             .anyMatch(version -> version.state().references().contains(target));

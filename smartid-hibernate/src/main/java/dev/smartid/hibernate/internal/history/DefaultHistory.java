@@ -68,10 +68,13 @@ public final class DefaultHistory implements History {
     versions.catchUp(session);
     return rowOf(type, id)
         .flatMap(
-            row ->
-                tableOf(row)
-                    .version(row.id(), number)
-                    .flatMap(stored -> copy(type, row, stored, timeOf(stored.version()))));
+            row -> {
+              Optional<StoredVersion> found = tableOf(row).version(row.id(), number);
+              if (found.isEmpty()) {
+                checkKept(row, number);
+              }
+              return found.flatMap(stored -> copy(type, row, stored, timeOf(stored.version())));
+            });
   }
 
   @Override
@@ -147,20 +150,24 @@ public final class DefaultHistory implements History {
   }
 
   private Documents.Document document(RowRef row, long number) {
-    StoredVersion stored =
-        tableOf(row).version(row.id(), number).orElseThrow(() -> missing(row, number));
-    return versions.documents().of(versions.readerOf(row.type()), stored.version());
+    Optional<StoredVersion> found = tableOf(row).version(row.id(), number);
+    if (found.isEmpty()) {
+      checkKept(row, number);
+      throw noVersion(row.id(), number);
+    }
+    return versions.documents().of(versions.readerOf(row.type()), found.get().version());
   }
 
-  private HistoryUnavailableException missing(RowRef row, long number) {
-    return number > 0
-            && tableOf(row).versions(row.id(), Paging.oldest(1)).stream()
-                .anyMatch(first -> first.number() > number)
-        ? new HistoryUnavailableException(
-            row.id(),
-            "Version %d of %s has been pruned. History.versions lists those that are kept."
-                .formatted(number, row))
-        : noVersion(row.id(), number);
+  /** Refuses a number before an entity's first version. */
+  private void checkKept(RowRef row, long number) {
+    if (number > 0
+        && tableOf(row).versions(row.id(), Paging.oldest(1)).stream()
+            .anyMatch(first -> first.number() > number)) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "Version %d of %s has been pruned. History.versions lists those that are kept."
+              .formatted(number, row));
+    }
   }
 
   private HistoryTable tableOf(RowRef row) {

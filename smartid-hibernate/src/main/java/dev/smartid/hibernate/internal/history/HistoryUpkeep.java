@@ -129,12 +129,12 @@ public final class HistoryUpkeep {
   }
 
   /** The versions of the entities between two ids, without those of either. */
-  public List<StoredVersion> between(String after, String before, RowLock lock) {
+  public List<StoredVersion> between(String after, String before) {
     return table.read(
         table
             .select()
             .add(
-                " and entity_id > ? and entity_id < ?" + table.flavor().clause(lock),
+                " and entity_id > ? and entity_id < ?",
                 HistoryTable.text(after),
                 HistoryTable.text(before)));
   }
@@ -249,22 +249,27 @@ public final class HistoryUpkeep {
         ids.stream().sorted().map(id -> List.of(id(id))).toList());
   }
 
-  /** Gives versions that the transaction has locked another state. */
-  public void rewrite(Map<StoredVersion, String> states) {
-    Jdbc.batch(
-        session,
-        "update "
-            + table.name()
-            + " set state = ? where entity_id = ? and tenant = ? and version_number = ?",
-        states.entrySet().stream()
-            .map(
-                state ->
-                    List.of(
-                        HistoryTable.text(state.getValue()),
-                        id(state.getKey().id()),
-                        HistoryTable.text(state.getKey().tenant()),
-                        Sql.value(state.getKey().number())))
-            .toList());
+  /**
+   * Gives versions another state, unless they have changed since they were read, and counts them.
+   */
+  public int rewrite(Map<StoredVersion, String> states) {
+    int[] counts =
+        Jdbc.batch(
+            session,
+            "update "
+                + table.name()
+                + " set state = ? where entity_id = ? and tenant = ? and version_number = ? and state = ?",
+            states.entrySet().stream()
+                .map(
+                    state ->
+                        List.of(
+                            HistoryTable.text(state.getValue()),
+                            id(state.getKey().id()),
+                            HistoryTable.text(state.getKey().tenant()),
+                            Sql.value(state.getKey().number()),
+                            HistoryTable.text(state.getKey().version().json())))
+                .toList());
+    return (int) IntStream.of(counts).filter(count -> count != 0).count();
   }
 
   private static List<Sql.Parameter> parameters(Cut cut) {

@@ -45,8 +45,14 @@ public final class Mentions {
                         && targets.contains(reference.type())));
   }
 
-  /** Hands over each id that a version has, perhaps more than once. */
-  public void forEach(SmartType type, EntityVersion version, Consumer<SmartId> found) {
+  /** Takes the ids in a version, each perhaps more than once. */
+  public interface Found {
+    /** Also takes whether the entity is a member of a collection there. */
+    void accept(SmartId id, boolean member);
+  }
+
+  /** Hands over each id that a version has. */
+  public void forEach(SmartType type, EntityVersion version, Found found) {
     Documents.Document document = versions.documents().of(versions.readerOf(type), version);
     visit(document.shape().members(), document.json(), found);
     document
@@ -55,28 +61,30 @@ public final class Mentions {
         .forEach((name, part) -> visit(part, document.json().get(name), found));
   }
 
-  private void visit(List<Part.Member> members, Map<?, ?> json, Consumer<SmartId> found) {
+  private void visit(List<Part.Member> members, Map<?, ?> json, Found found) {
     members.forEach(member -> visit(member.part(), json.get(member.name()), found));
   }
 
-  private void visit(@Nullable Part part, @Nullable Object json, Consumer<SmartId> found) {
+  private void visit(@Nullable Part part, @Nullable Object json, Found found) {
     if (json == null) {
       return;
     }
+    Consumer<SmartId> named = id -> found.accept(id, false);
     if (part instanceof Part.Embedded embedded) {
       visit(embedded.members(), Documents.membersOf(json), found);
     } else if (part instanceof Part.Many many && json instanceof List<?> entries) {
+      boolean members = many.element() instanceof Part.Reference;
       for (Object entry : entries) {
         visit(many.index(), many.keyOf(entry), found);
-        visit(many.element(), many.elementOf(entry), found);
+        visit(many.element(), many.elementOf(entry), (id, unused) -> found.accept(id, members));
       }
     } else if (part instanceof Part.Reference reference && reference.type() != null) {
-      IdValues.forEachIn(json, found);
+      IdValues.forEachIn(json, named);
     } else if (part instanceof Part.Basic basic && holdsIds(basic)) {
-      IdValues.forEachIn(json, found);
+      IdValues.forEachIn(json, named);
       if (IdValues.needsDecoding(basic.mapping())) {
         IdValues.forEachIn(
-            basic.decode(json, versions.model().factory().getWrapperOptions()), found);
+            basic.decode(json, versions.model().factory().getWrapperOptions()), named);
       }
     }
   }

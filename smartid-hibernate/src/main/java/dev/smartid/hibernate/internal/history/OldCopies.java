@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.compat.HibernateVersions;
@@ -11,8 +12,10 @@ import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
@@ -47,6 +50,7 @@ final class OldCopies {
    */
   private final Deque<Runnable> unfilled = new ArrayDeque<>();
 
+  private final List<RowRef> begun = new ArrayList<>();
   private final Deque<Runnable> eagerCollections = new ArrayDeque<>();
 
   private record Owner(RowRef row, Past.State state) {}
@@ -57,18 +61,60 @@ final class OldCopies {
   }
 
   @Nullable Object copyOf(RowRef row) {
-    Object copy = instanceOf(row);
-    finish();
-    return copy;
+    return this.<@Nullable Object>filled(() -> instanceOf(row));
   }
 
-  private void finish() {
-    while (!unfilled.isEmpty()) {
-      unfilled.remove().run();
+  /** Fills what some work instantiates. If that fails, no half-filled copy is left to be found. */
+  private <T extends @Nullable Object> T filled(Supplier<T> instantiation) {
+    T result;
+    try {
+      result = instantiation.get();
+      while (!unfilled.isEmpty()) {
+        unfilled.remove().run();
+      }
+    } catch (RuntimeException e) {
+      begun.forEach(copies::remove);
+      unfilled.clear();
+      eagerCollections.clear();
+      throw e;
+    } finally {
+      begun.clear();
     }
     List<Runnable> due = List.copyOf(eagerCollections);
     eagerCollections.clear();
     due.forEach(Runnable::run);
+    return result;
+  }
+
+  /**
+   * The target of a to-one. For one whose state has been pruned, a proxy that fails on use lets the
+   * rest be read, unless code that expects no proxy could read its fields.
+   */
+  private @Nullable Object targetOf(RowRef row, boolean lazy) {
+    if (past.isPruned(row)) {
+      EntityPersister entity = past.stateOf(row).orElseThrow().document().shape().persister();
+      if (canProxy(entity) && (lazy || !exposesFields(entity.getMappedClass()))) {
+        return LazyValues.entity(
+            entity,
+            identifierOf(row),
+            () -> {
+              throw past.unavailable(row);
+            });
+      }
+    }
+    return instanceOf(row);
+  }
+
+  private static boolean canProxy(EntityPersister entity) {
+    return entity.hasProxy() && entity.getRepresentationStrategy().getProxyFactory() != null;
+  }
+
+  private static boolean exposesFields(@Nullable Class<?> type) {
+    int hidden = Modifier.PRIVATE | Modifier.PROTECTED | Modifier.STATIC;
+    return type != null
+        && (Stream.of(type.getDeclaredFields())
+                .anyMatch(field -> (field.getModifiers() & hidden) == 0)
+            || exposesFields(type.getSuperclass()));
   }
 
   private @Nullable Object instanceOf(RowRef row) {
@@ -79,9 +125,13 @@ final class OldCopies {
     if (state == null) {
       return null;
     }
+    if (state.pruned()) {
+      throw past.unavailable(row);
+    }
     Documents.Document document = state.document();
     Object copy = instantiate(document.shape().persister(), row);
     copies.put(row, copy);
+    begun.add(row);
     Owner owner = new Owner(row, state);
     unfilled.add(
         () -> {
@@ -123,7 +173,7 @@ final class OldCopies {
     if (part instanceof EntityValuedModelPart reference) {
       return past.model().typeOf(reference.getEntityMappingType()) == null
           ? value
-          : instanceOf(past.model().rowOf(value));
+          : targetOf(past.model().rowOf(value), false);
     }
     if (!(part instanceof EmbeddableValuedModelPart embedded)) {
       return value;
@@ -177,10 +227,9 @@ final class OldCopies {
     RowRef row = type.row(reference.decodeKey(json, session));
     if (!reference.lazy()
         || copies.containsKey(row)
-        || !target.hasProxy()
         || target.hasSubclasses()
-        || target.getRepresentationStrategy().getProxyFactory() == null) {
-      return instanceOf(row);
+        || !canProxy(target)) {
+      return targetOf(row, reference.lazy());
     }
     return LazyValues.entity(
         target,
@@ -242,8 +291,8 @@ final class OldCopies {
           : entities(owner, plural, () -> members(owner, association, plural));
     }
     return past.membersOf(association, owner.row, owner.state).stream()
-        .findFirst()
-        .map(this::instanceOf)
+        .min(Comparator.comparing(past::isPruned))
+        .map(member -> targetOf(member, false))
         .orElse(null);
   }
 
@@ -295,15 +344,16 @@ final class OldCopies {
     Object lazy =
         LazyValues.collection(
             new OldCollection(attribute).javaType(),
-            whileOpen(
-                owner.row,
-                () -> {
-                  Supplier<Object> collect = members.get();
-                  finish();
-                  return collect.get();
-                }));
+            whileOpen(owner.row, () -> filled(members).get()));
     if (attribute.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE) {
-      eagerCollections.add(() -> LazyValues.load(lazy));
+      eagerCollections.add(
+          () -> {
+            try {
+              LazyValues.load(lazy);
+            } catch (HistoryUnavailableException pruned) {
+              // It fails again on use, so that the rest of the copy can be read.
+            }
+          });
     }
     return lazy;
   }

@@ -1,7 +1,9 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.HistoryUnavailableException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -31,11 +33,15 @@ final class Past {
    * An entity at that time.
    *
    * @param existed false if it was created later, in which case this is its first state
+   * @param pruned whether its state is not known, in which case this is the oldest that is kept
    */
-  record State(Documents.Document document, long mark, boolean existed) {
-    /** Whether it was in the collections of an owner. A trashed owner shows what went with it. */
+  record State(Documents.Document document, long mark, boolean existed, boolean pruned) {
+    /**
+     * Whether it may have been in the collections of an owner. A trashed owner shows what went with
+     * it.
+     */
     boolean isVisibleTo(State owner) {
-      return existed && (mark == 0 || mark == owner.mark);
+      return pruned || (existed && (mark == 0 || mark == owner.mark));
     }
   }
 
@@ -51,7 +57,7 @@ final class Past {
     this.versions = versions;
     this.session = session;
     this.time = time;
-    states.put(row, Optional.of(stateOf(row, start, true)));
+    states.put(row, Optional.of(stateOf(row, start, true, false)));
   }
 
   SmartModel model() {
@@ -65,34 +71,43 @@ final class Past {
     return states.computeIfAbsent(row, unused -> read(versions.model().asStored(session, row)));
   }
 
+  /** What to throw for an entity whose state is {@linkplain State#pruned not known}. */
+  HistoryUnavailableException unavailable(RowRef row) {
+    return new HistoryUnavailableException(
+        row.id(),
+        "An old copy leads to %s, whose state at %s has been pruned. Ask asOf for a later time, make the association lazy and leave it unused, or keep the versions of %s for longer."
+            .formatted(row, time, row.type().name()));
+  }
+
   private Optional<State> read(RowRef row) {
     HistoryTable table = versions.table(session, row.type());
+    Optional<StoredVersion> current = table.asOf(row.id(), time);
+    if (current.isPresent()) {
+      return current.map(stored -> stateOf(row, stored, true, false));
+    }
+    List<StoredVersion> oldest = table.versions(row.id(), Paging.oldest(1));
+    if (!oldest.isEmpty()) {
+      StoredVersion first = oldest.get(0);
+      boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
+      // What has taken the id of an erased entity since is another entity.
+      return !existed
+              && new ErasureTable(versions, session)
+                  .any(SmartEvent.Kind.ERASED, List.of(row.id()))
+                  .isPresent()
+          ? Optional.empty()
+          : Optional.of(stateOf(row, first, existed, first.number() > 1));
+    }
     String tenant = Tenants.scope(session, row.type());
-    return table
-        .asOf(row.id(), time)
-        .map(stored -> stateOf(row, stored, true))
-        .or(
-            () ->
-                table.versions(row.id(), Paging.oldest(1)).stream()
-                    .findFirst()
-                    .map(
-                        first ->
-                            stateOf(
-                                row, first, first.version().kind() != EntityVersion.Kind.CREATED)))
-        .or(
-            () ->
-                versions
-                    .readerOf(row.type())
-                    .read(session, List.of(row.key()), RowLock.NONE)
-                    .stream()
-                    .filter(now -> tenant == null || tenant.equals(now.tenant()))
-                    .findFirst()
-                    .map(now -> new State(Documents.of(now), now.mark(), true)));
+    return versions.readerOf(row.type()).read(session, List.of(row.key()), RowLock.NONE).stream()
+        .filter(now -> tenant == null || tenant.equals(now.tenant()))
+        .findFirst()
+        .map(now -> new State(Documents.of(now), now.mark(), true, false));
   }
 
   /**
    * The entities that referred to an owner, for an association that their side versions. Those that
-   * have moved away since are found by searching the documents of their type.
+   * have moved away since are found by searching the documents of their type. It includes those of
+   * which the pruned history cannot tell.
    */
   List<RowRef> membersOf(Association association, RowRef owner, State ownerState) {
     SmartType type = association.target();
@@ -129,6 +144,7 @@ final class Past {
                     .filter(
                         document ->
                             link.isEmpty()
+                                || isPruned(member)
                                 || refersTo(
                                     document.shape().members(),
                                     document.json(),
@@ -137,6 +153,10 @@ final class Past {
                     .isPresent())
         .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
         .toList();
+  }
+
+  boolean isPruned(RowRef row) {
+    return stateOf(row).filter(State::pruned).isPresent();
   }
 
   private static boolean refersTo(
@@ -159,10 +179,11 @@ final class Past {
         && Json.write(json).equals(Json.write(stored.encodeValue(owner.key())));
   }
 
-  private State stateOf(RowRef row, StoredVersion stored, boolean existed) {
+  private State stateOf(RowRef row, StoredVersion stored, boolean existed, boolean pruned) {
     return new State(
         versions.documents().of(versions.readerOf(row.type()), stored.version()),
         stored.mark(),
-        existed);
+        existed,
+        pruned);
   }
 }

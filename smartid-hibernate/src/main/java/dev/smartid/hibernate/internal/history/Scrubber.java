@@ -9,9 +9,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +32,51 @@ public final class Scrubber {
 
   /** A version's state without a field, if it has that. */
   public Optional<String> without(EntityVersion version, String path) {
+    List<Part.Member> members = membersOf(version);
     Map<String, @Nullable Object> json = Json.read(version.json());
-    boolean had = edit(membersOf(version), json, steps(path), Map::remove);
-    return had ? Optional.of(Json.write(json)) : Optional.empty();
+    if (!edit(members, json, steps(path), Map::remove)) {
+      return Optional.empty();
+    }
+    // Without it, a field that has taken one of its former names would be read in its place.
+    return edit(members, json, steps(path), (object, key) -> {})
+        ? edited(version, path, (object, key) -> object.put(key, null))
+        : Optional.of(Json.write(json));
+  }
+
+  /** A version's state without some members of a collection, if it lists any of them. */
+  public Optional<String> withoutMembers(
+      EntityVersion version, PluralAttributeMapping collection, Set<String> ids) {
+    CollectionPersister persister = collection.getCollectionDescriptor();
+    return edited(
+        version,
+        persister
+            .getRole()
+            .substring(persister.getOwnerEntityPersister().getEntityName().length() + 1),
+        (object, key) -> {
+          if (object.get(key) instanceof List<?> entries) {
+            object.put(
+                key,
+                entries.stream()
+                    .filter(
+                        entry ->
+                            !ids.contains(
+                                String.valueOf(
+                                    entry instanceof Map<?, ?> pair
+                                        ? pair.get(Part.Many.VALUE)
+                                        : entry)))
+                    .toList());
+          }
+        });
+  }
+
+  private Optional<String> edited(
+      EntityVersion version,
+      String path,
+      BiConsumer<Map<String, @Nullable Object>, String> change) {
+    Map<String, @Nullable Object> json = Json.read(version.json());
+    String before = Json.write(json);
+    edit(membersOf(version), json, steps(path), change);
+    return Optional.of(Json.write(json)).filter(after -> !after.equals(before));
   }
 
   /** A version's state in which fields are as a row has them, or else null, if that changes it. */

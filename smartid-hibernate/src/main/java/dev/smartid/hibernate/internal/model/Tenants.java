@@ -1,9 +1,16 @@
 package dev.smartid.hibernate.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
 import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
@@ -63,6 +70,35 @@ public final class Tenants {
             .withStatelessOptions()
             .tenantIdentifier(as)
             .openStatelessSession();
+  }
+
+  /** Those of some keys of a hierarchy whose rows belong to another tenant than the session's. */
+  public static Set<Object> keysOfOthers(
+      SharedSessionContractImplementor session, EntityPersister root, List<Object> keys) {
+    Set<Object> others = new HashSet<>();
+    SqlColumn tenant = columnOf(root);
+    if (tenant != null) {
+      KeyColumns key = EntityTables.keyIn(root, tenant.table());
+      for (List<Object> chunk : Sql.chunks(keys)) {
+        Jdbc.query(
+            session,
+            new Sql(
+                    "select "
+                        + key.list("t")
+                        + " from "
+                        + EntityTables.sourceOf(root, tenant.table())
+                        + " t where ")
+                .add(key.in("t", chunk))
+                .add(
+                    " and t." + tenant.name() + " <> ?",
+                    tenant.parameter(
+                        tenant
+                            .mapping()
+                            .convertToRelationalValue(session.getTenantIdentifierValue()))),
+            row -> others.add(requireNonNull(key.read(row, 1, session))));
+      }
+    }
+    return others;
   }
 
   static @Nullable SqlColumn columnOf(EntityPersister root) {

@@ -85,7 +85,7 @@ public final class Audit {
         .forEach(
             store -> unknownTypes.addAll(job.read(sessions -> search(sessions, store).types())));
     List<SmartId> withoutRow = new ArrayList<>();
-    for (SmartType type : types()) {
+    for (SmartType type : job.types()) {
       unknownTypes.remove(type.name());
       findWithoutRow(type, withoutRow);
     }
@@ -105,7 +105,7 @@ public final class Audit {
 
   /** Compares every row without locking it, and hands over those that do not match. */
   private void survey(BiConsumer<SmartType, Map<RowRef, Auditor.Finding>> followUp) {
-    for (SmartType type : types()) {
+    for (SmartType type : job.types()) {
       job.read(sessions -> RowLog.where(sessions.of(type.persister().getFactory()), type, "1 = 1"))
           .forEachBlock(
               block -> {
@@ -155,10 +155,6 @@ public final class Audit {
                           .distinct()
                           .toList();
                     })));
-  }
-
-  private List<SmartType> types() {
-    return job.stores().stream().flatMap(store -> store.model().types().stream()).toList();
   }
 
   /**

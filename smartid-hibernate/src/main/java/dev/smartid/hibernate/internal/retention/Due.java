@@ -3,12 +3,16 @@ package dev.smartid.hibernate.internal.retention;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.internal.model.RowRef;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,26 +25,33 @@ import org.jspecify.annotations.Nullable;
 
 /** The deletes that have lain in the trash long enough, and what has been found to hold them. */
 final class Due {
-  private static final int HOLDS_PER_ENTITY = 10;
+  static final int HOLDS_PER_ENTITY = 10;
 
   private final Map<RowRef, Delete> deletes = new LinkedHashMap<>();
   private final Map<SmartId, List<Hold>> holds = new TreeMap<>();
 
+  /** For each due member of a collection, the owners that stay and keep a place for it. */
+  private final Map<RowRef, Set<RowRef>> owners = new HashMap<>();
+
+  private boolean ordered;
+
   /** What one delete took. It leaves as a whole, or not at all. */
   static final class Delete {
     final Store store;
+    private final Instant at;
 
     /** Each with the mark that it was found under. The entity that was removed comes first. */
-    final Map<RowRef, Long> members = new LinkedHashMap<>();
+    final Map<RowRef, Long> members = new LinkedHashMap<>(2);
 
     /** What it holds if it stays, once for each member and target. */
-    private final Map<List<RowRef>, Claim> claims = new LinkedHashMap<>();
+    private final Map<List<RowRef>, Claim> claims = new LinkedHashMap<>(2);
 
     private boolean stays;
     private boolean gone;
 
-    Delete(Store store) {
+    Delete(Store store, Instant at) {
       this.store = store;
+      this.at = at;
     }
 
     boolean stays() {
@@ -72,17 +83,46 @@ final class Due {
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
-  /** Notes a reference to a due entity. It holds at once unless its holder may leave too. */
+  /**
+   * Notes a reference, and returns true, if it is only a place that an owner who stays keeps for a
+   * member.
+   */
+  boolean keepsPlace(Reference reference) {
+    RowRef owner = reference.holder();
+    if (owner == null || deletes.containsKey(owner) || !reference.isLoosePlace()) {
+      return false;
+    }
+    owners.computeIfAbsent(reference.target(), absent -> new HashSet<>()).add(owner);
+    return true;
+  }
+
+  Set<RowRef> ownersOf(RowRef member) {
+    return owners.getOrDefault(member, Set.of());
+  }
+
+  /** Whether an owner's version lists a member only for its place, so that no old copy shows it. */
+  boolean isHiddenIn(EntityVersion version, RowRef owner, RowRef member) {
+    return ownersOf(member).contains(owner)
+        && version.kind() != EntityVersion.Kind.BASELINE
+        && !version.at().isBefore(requireNonNull(deletes.get(member)).at);
+  }
+
+  /**
+   * Notes a reference to a due entity. It holds at once, unless its holder may leave first. Once
+   * the order is fixed, that is so only for the references that the order was made for.
+   */
   void referred(RowRef target, @Nullable RowRef holder, Supplier<Hold> hold) {
     Delete held = requireNonNull(deletes.get(target));
     Delete from = holder == null ? null : deletes.get(holder);
     if (from == held || held.gone) {
       return;
     }
-    if (from != null && !from.stays) {
-      from.claims.computeIfAbsent(
-          List.of(requireNonNull(holder), target), absent -> new Claim(held, hold.get()));
-      return;
+    if (from != null && !from.stays && !from.gone) {
+      List<RowRef> pair = List.of(requireNonNull(holder), target);
+      if (!ordered || from.claims.containsKey(pair)) {
+        from.claims.computeIfAbsent(pair, absent -> new Claim(held, hold.get()));
+        return;
+      }
     }
     if (holds.getOrDefault(target.id(), List.of()).size() < HOLDS_PER_ENTITY) {
       report(hold.get());
@@ -126,6 +166,7 @@ final class Due {
    * it refers to.
    */
   List<List<Delete>> inOrder() {
+    ordered = true;
     return Knots.of(
         deletes.values().stream().filter(delete -> !delete.stays).distinct().toList(),
         delete ->

@@ -122,7 +122,13 @@ final class DueFinder {
           .forEach(member -> due.report(Due.sameDelete(member.id(), early.get().id(), why)));
       return;
     }
-    Due.Delete delete = new Due.Delete(store);
+    Due.Delete delete =
+        new Due.Delete(
+            store,
+            members.stream()
+                .map(HistoryUpkeep.Trashed::at)
+                .max(Comparator.naturalOrder())
+                .orElseThrow());
     members.stream()
         .sorted(Comparator.comparing(member -> !member.id().equals(member.root())))
         .forEach(member -> due.add(delete, rowOf(member), member.mark()));

@@ -1,9 +1,13 @@
 package dev.smartid.hibernate.internal.retention;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
+import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Erasure;
 import dev.smartid.hibernate.Hold;
@@ -11,28 +15,24 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.RowDocument;
-import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.IntStream;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.metamodel.CollectionClassification;
-import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** Removes one entity now, with all that is composed under it, in one transaction. */
@@ -88,50 +88,101 @@ public final class Eraser {
   }
 
   private EraseReport erase(Sessions sessions, Referrers referrers, SmartId id) {
-    List<Store> owners =
-        job.stores().stream().filter(store -> store.model().rowOf(id).isPresent()).toList();
     // A type that no unit has any more can still have versions.
-    List<Found> found =
-        (owners.isEmpty() ? job.stores() : owners)
-            .stream().flatMap(store -> find(sessions, store, id).stream()).toList();
-    Map<RowRef, RowState> rows = new LinkedHashMap<>();
-    found.forEach(own -> rows.putAll(own.rows));
-
-    List<Reference> among = new ArrayList<>();
-    List<Reference> links = new ArrayList<>();
-    Set<Hold> holds = new LinkedHashSet<>();
-    if (!rows.isEmpty()) {
-      referrers.find(
-          sessions,
-          new Targets(job, rows.keySet()),
-          reference -> {
-            if (rows.containsKey(reference.holder())) {
-              among.add(reference);
-            } else if (leavesWithTarget(reference, requireNonNull(rows.get(reference.target())))) {
-              links.add(reference);
-            } else {
-              holds.add(reference.hold());
-            }
-          });
+    Collection<Store> stores =
+        job.typeNamed(id.type())
+            .<Collection<Store>>map(type -> List.of(job.storeOf(type)))
+            .orElse(job.stores());
+    Found found =
+        stores.stream()
+            .flatMap(store -> find(sessions, store, id).stream())
+            .findFirst()
+            .orElse(null);
+    if (found == null) {
+      if (stores.stream()
+          .allMatch(
+              store ->
+                  store.model().rowOf(id).isEmpty()
+                      && store
+                          .erasures(sessions)
+                          .any(SmartEvent.Kind.ERASED, List.of(id))
+                          .isEmpty())) {
+        throw new UnknownIdException(
+            id, "No entity can have the id %s. %s".formatted(id, job.knownTypes()));
+      }
+      return new EraseReport(List.of(), 0, List.of());
     }
+    List<Reference> references = new ArrayList<>();
+    if (!found.rows.isEmpty()) {
+      referrers.find(sessions, new Targets(job, found.rows.keySet()), references::add);
+    }
+    List<Hold> holds = holdsAmong(sessions, found, references);
     if (!holds.isEmpty()) {
-      return new EraseReport(List.of(), 0, List.copyOf(holds));
+      if (!job.options().dryRun()) {
+        throw refusal(found.id, holds);
+      }
+      return new EraseReport(List.of(), 0, holds);
     }
+    Removal removal =
+        new Removal(job, found.store, sessions, found.rows.keySet(), found.withoutRow);
+    // Only the entity itself goes on record: the ids of its links and tags are data.
+    removal.run(SmartEvent.Kind.ERASED, references, Map.of(found.id.toString(), found.tenant));
+    return new EraseReport(List.copyOf(removal.ids()), removal.versions(), List.of());
+  }
 
-    if (!job.options().dryRun()) {
-      links.forEach(link -> unlink(sessions, link));
-    }
-    Set<SmartId> erased = new TreeSet<>();
-    long versions = 0;
-    for (Found own : found) {
-      Evictions.afterCommit(sessions, own.store, own.rows.keySet(), own.tenant);
-      Removal removal = new Removal(job, own.store, sessions, own.rows.keySet(), own.withoutRow);
-      // Only the entity itself goes on record: the ids of its links and tags are data.
-      removal.run(SmartEvent.Kind.ERASED, among, Map.of(own.id.toString(), own.tenant));
-      erased.addAll(removal.ids());
-      versions += removal.versions();
-    }
-    return new EraseReport(List.copyOf(erased), versions, List.of());
+  /** A call for one tenant neither changes nor names the rows of another. */
+  private List<Hold> holdsAmong(Sessions sessions, Found found, List<Reference> references) {
+    Set<Hold> holds = new LinkedHashSet<>();
+    references.stream()
+        .collect(
+            groupingBy(
+                reference -> reference.pointer().site(), LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (site, own) -> {
+              Set<Object> foreign = ofOtherTenants(sessions, site, own);
+              for (Reference reference : own) {
+                if (foreign.contains(reference.holderKey())) {
+                  holds.add(
+                      new Hold(
+                          found.id,
+                          Hold.Kind.ROW,
+                          null,
+                          "A row of another tenant refers to %s.".formatted(found.id)));
+                } else if (!found.rows.containsKey(reference.holder())
+                    && !reference.isPlace(
+                        requireNonNull(found.rows.get(reference.target())).isTrashed())) {
+                  holds.add(reference.hold());
+                }
+              }
+            });
+    return List.copyOf(holds);
+  }
+
+  private Set<Object> ofOtherTenants(Sessions sessions, Site site, List<Reference> references) {
+    EntityPersister root = site.root();
+    return job.tenant() == null || root == null
+        ? new HashSet<>()
+        : Tenants.keysOfOthers(
+            sessions.of(site.factory()),
+            root,
+            references.stream()
+                .flatMap(reference -> Stream.ofNullable(reference.holderKey()))
+                .toList());
+  }
+
+  private static ReferencedException refusal(SmartId id, List<Hold> holds) {
+    return new ReferencedException(
+        id,
+        "Cannot erase %s, and nothing has changed. %s Change or erase what refers to it%s."
+            .formatted(
+                id,
+                holds.stream()
+                    .limit(Due.HOLDS_PER_ENTITY)
+                    .map(Hold::description)
+                    .collect(joining(" ")),
+                holds.size() > Due.HOLDS_PER_ENTITY
+                    ? "; a dry run lists all " + holds.size() + " references"
+                    : ""));
   }
 
   /** Locks each parent before it looks for children and links, so that none is being attached. */
@@ -171,79 +222,6 @@ public final class Eraser {
     return tenant
         .filter(job::covers)
         .map(own -> new Found(store, id, own, rows, versioned.keySet()));
-  }
-
-  /**
-   * Whether a reference is only a collection's record of its member. With a join column, that lies
-   * in the member's own row. The link to a trashed orphan is hidden from the application, which has
-   * no way to remove it.
-   */
-  private static boolean leavesWithTarget(Reference reference, RowState target) {
-    return reference.pointer() instanceof Pointer.Key key
-        && key.membership() != null
-        && (key.isListing()
-            || (target.isTrashed()
-                && key.membership()
-                    .attribute()
-                    .getAttributeMetadata()
-                    .getCascadeStyle()
-                    .hasOrphanDelete()));
-  }
-
-  /** The owner gets a version without the member. */
-  private void unlink(Sessions sessions, Reference link) {
-    Pointer.Key key = (Pointer.Key) link.pointer();
-    Store store = job.storeOf(key.target());
-    SharedSessionContractImplementor session = sessions.of(store.factory());
-    RowRef owner = link.holder();
-    if (owner != null) {
-      store.versions().journal(session).changing(List.of(owner));
-    }
-    if (key.isListing()) {
-      return;
-    }
-    Jdbc.update(
-        session,
-        new Sql("delete from " + key.site().table() + " where ")
-            .add(
-                key.key()
-                    .as(key.site().table(), key.columns())
-                    .in("", List.of(link.target().key()))));
-    if (requireNonNull(key.membership()).attribute() instanceof PluralAttributeMapping list
-        && list.getCollectionDescriptor().getCollectionSemantics().getCollectionClassification()
-            == CollectionClassification.LIST) {
-      closeGaps(session, list, requireNonNull(key.site().key()), requireNonNull(link.holderKey()));
-    }
-  }
-
-  /** Link by link from the front, as a position is part of the table's key. */
-  private static void closeGaps(
-      SharedSessionContractImplementor session,
-      PluralAttributeMapping list,
-      KeyColumns owner,
-      Object ownerKey) {
-    String position = CollectionIndex.columnsOf(list.getIndexDescriptor()).list("");
-    List<Integer> stored = new ArrayList<>();
-    Jdbc.query(
-        session,
-        new Sql("select " + position + " from " + owner.table() + " where ")
-            .add(owner.in("", List.of(ownerKey)))
-            .add(" order by 1"),
-        row -> stored.add(row.getInt(1)));
-    int base = CollectionIndex.base(list);
-    Jdbc.batch(
-        session,
-        "update %1$s set %2$s = ? where %2$s = ? and %3$s"
-            .formatted(owner.table(), position, owner.matches("")),
-        IntStream.range(0, stored.size())
-            .filter(i -> stored.get(i) != base + i)
-            .mapToObj(
-                i ->
-                    Stream.concat(
-                            Stream.of(Sql.value(base + i), Sql.value(stored.get(i))),
-                            owner.parameters(ownerKey).stream())
-                        .toList())
-            .toList());
   }
 
   private static SmartId spelledIn(Store store, SmartId id) {

@@ -1,14 +1,19 @@
 package dev.smartid.hibernate.internal.retention;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.StoredVersion;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /**
  * Goes through the versions of one type once, along the primary key, in parts that each fit a short
@@ -24,7 +29,7 @@ final class HistoryWalk {
 
   /** Reads some versions. */
   interface Page {
-    List<StoredVersion> read(HistoryUpkeep history, RowLock lock);
+    List<StoredVersion> read(HistoryUpkeep history);
   }
 
   HistoryWalk(Job job, SmartType type) {
@@ -54,15 +59,34 @@ final class HistoryWalk {
     forEachRange(
         PAGE,
         (after, upTo) -> {
-          work.accept((history, lock) -> history.between(after, upTo, lock));
+          work.accept(history -> history.between(after, upTo));
           if (upTo.contains("@")) {
             job
                 .read(sessions -> store.history(sessions).spans(List.of(SmartId.parse(upTo))))
                 .stream()
                 .flatMap(span -> cuts(span, span.last(), PAGE).stream())
-                .forEach(cut -> work.accept((history, lock) -> history.read(cut, lock)));
+                .forEach(cut -> work.accept(history -> history.read(cut, RowLock.NONE)));
           }
         });
+  }
+
+  /**
+   * Gives those versions of a locked entity for which an edit has a result that state, and counts
+   * them.
+   */
+  static long rewrite(
+      HistoryUpkeep history, SmartId id, Function<EntityVersion, Optional<String>> edit) {
+    long count = 0;
+    for (HistoryUpkeep.Span span : history.spans(List.of(id))) {
+      for (HistoryUpkeep.Cut cut : cuts(span, span.last(), PAGE)) {
+        Map<StoredVersion, String> states = new LinkedHashMap<>();
+        for (StoredVersion stored : history.read(cut, RowLock.EXCLUSIVE)) {
+          edit.apply(stored.version()).ifPresent(json -> states.put(stored, json));
+        }
+        count += history.rewrite(states);
+      }
+    }
+    return count;
   }
 
   /** Splits an entity's versions up to a number, oldest first. */

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.retention;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
@@ -51,6 +52,45 @@ public final class Job {
 
   Store storeOf(SmartType type) {
     return requireNonNull(storeOf(type.persister().getFactory()));
+  }
+
+  /**
+   * The type of a name, in whichever unit has it.
+   *
+   * @throws SmartIdException if several have, as one id can then name different entities
+   */
+  Optional<SmartType> typeNamed(String name) {
+    List<SmartType> types = types().stream().filter(type -> type.name().equals(name)).toList();
+    if (types.size() > 1) {
+      throw new SmartIdException(
+          "Several persistence units have the type '%s'. Use SmartMaintenance.of the one that is meant, and leave the others with that type out of withUnit."
+              .formatted(name));
+    }
+    return types.stream().findFirst();
+  }
+
+  List<SmartType> types() {
+    return stores().stream().flatMap(store -> store.model().types().stream()).toList();
+  }
+
+  /** The end of a message about a type that is unknown. */
+  String knownTypes() {
+    return types().stream()
+        .map(SmartType::name)
+        .distinct()
+        .collect(joining(", ", "Known types: ", "."));
+  }
+
+  /** Refuses to work for one tenant where the operation would take the data of all. */
+  void requireWholeTables(String operation) {
+    if (tenant() != null
+        && types().stream().anyMatch(type -> type.tenant() != null)
+        && options.units().stream()
+            .noneMatch(unit -> unit.getSessionFactoryOptions().isMultiTenancyEnabled())) {
+      throw new SmartIdException(
+          "%s() covers every tenant of a @TenantId column. Call it without forTenant."
+              .formatted(operation));
+    }
   }
 
   /** The rows that an id means to a unit: its own, or else that of any other unit with the type. */

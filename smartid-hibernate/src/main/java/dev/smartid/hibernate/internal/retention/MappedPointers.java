@@ -140,7 +140,7 @@ final class MappedPointers {
           link.getForeignKeyDescriptor(), link.getAssociatedEntityMappingType(), name, sites, null);
     } else if (part instanceof BasicValuedModelPart basic
         && !basic.isFormula()
-        && !name.endsWith("Backref")) {
+        && !name.matches(".*\\._.*Backref")) {
       addValue(SqlColumn.of(basic), name, sites);
     }
   }

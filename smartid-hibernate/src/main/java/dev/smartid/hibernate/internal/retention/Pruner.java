@@ -27,6 +27,7 @@ public final class Pruner {
   }
 
   public PruneReport prune() {
+    job.requireWholeTables("prune");
     for (Store store : job.stores()) {
       store.model().types().stream()
           .filter(type -> store.ruleOf(type).prunes())

@@ -14,7 +14,6 @@ import dev.smartid.hibernate.internal.history.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,6 +56,7 @@ public final class Purger {
   }
 
   public PurgeReport purge() {
+    job.requireWholeTables("purge");
     job.stores().forEach(store -> new DueFinder(job, store, due).find());
     Referrers referrers = new Referrers(job);
     job.stores().forEach(store -> searched.put(store, store.now()));
@@ -79,7 +79,11 @@ public final class Purger {
           referrers.find(
               sessions,
               new Targets(job, new LinkedHashSet<>(rows)),
-              reference -> due.referred(reference.target(), reference.holder(), reference::hold));
+              reference -> {
+                if (!due.keepsPlace(reference)) {
+                  due.referred(reference.target(), reference.holder(), reference::hold);
+                }
+              });
           return rows;
         });
     job.advance(Progress.Step.ROWS_CHECKED, rows.size());
@@ -93,9 +97,8 @@ public final class Purger {
             .forEachPage(
                 page -> {
                   List<StoredVersion> read =
-                      job.read(sessions -> page.read(store.history(sessions), RowLock.NONE));
-                  read.forEach(
-                      version -> search(store, mentions, version.version(), targets, Set.of()));
+                      job.read(sessions -> page.read(store.history(sessions)));
+                  read.forEach(version -> search(store, mentions, version.version(), targets));
                   job.advance(Progress.Step.VERSIONS_READ, read.size());
                 });
       }
@@ -108,20 +111,23 @@ public final class Purger {
         .toList();
   }
 
-  /** Takes the rows that are leaving right now, which only a holder among them does not hold. */
-  private void search(
-      Store store, Mentions mentions, EntityVersion version, Targets targets, Set<RowRef> leaving) {
+  private void search(Store store, Mentions mentions, EntityVersion version, Targets targets) {
     RowRef holder = store.model().rowOf(version.id()).orElse(null);
     if (holder == null) {
       return;
     }
     Set<RowRef> named = new LinkedHashSet<>();
     mentions.forEach(
-        holder.type(), version, id -> named.addAll(targets.namedBy(id, store.factory())));
+        holder.type(),
+        version,
+        (id, member) ->
+            targets.namedBy(id, store.factory()).stream()
+                .filter(target -> !(member && due.isHiddenIn(version, holder, target)))
+                .forEach(named::add));
     for (RowRef target : named) {
       due.referred(
           target,
-          leaving.contains(target) && !leaving.contains(holder) ? null : holder,
+          holder,
           () ->
               new Hold(
                   target.id(),
@@ -138,7 +144,7 @@ public final class Purger {
     // What was written during the long search is read before any row is locked.
     job.read(
         sessions -> {
-          catchUp(sessions, remaining, Set.of());
+          catchUp(sessions, remaining);
           return remaining;
         });
 
@@ -162,14 +168,16 @@ public final class Purger {
         job.write(
             sessions -> {
               Set<RowRef> rows = lock(sessions, batch);
-              List<Reference> among = new ArrayList<>();
+              List<Reference> references = new ArrayList<>();
               if (!job.options().dryRun() && !rows.isEmpty()) {
                 referrers.find(
-                    sessions, new Targets(job, rows), reference -> recheck(reference, rows, among));
-                catchUp(sessions, remaining, rows);
+                    sessions,
+                    new Targets(job, rows),
+                    reference -> recheck(reference, rows, references));
+                catchUp(sessions, remaining);
               }
               rows.removeIf(row -> requireNonNull(due.deleteOf(row)).stays());
-              return remove(sessions, rows, among);
+              return remove(sessions, rows, references);
             });
     batch.forEach(Due.Delete::settle);
     purged.addAll(removed.ids);
@@ -178,8 +186,8 @@ public final class Purger {
   }
 
   /**
-   * Locks as a restore does, the entity that was removed first. Returns the rows that another node
-   * has left.
+   * Locks the owners that keep places, as their writers do first, and then as a restore does, from
+   * the entity that was removed. Returns the rows that another node has left.
    */
   private Set<RowRef> lock(Sessions sessions, List<Due.Delete> batch) {
     Set<RowRef> rows = new LinkedHashSet<>();
@@ -189,6 +197,13 @@ public final class Purger {
       if (own.isEmpty()) {
         continue;
       }
+      store.read(
+          sessions,
+          own.stream()
+              .flatMap(delete -> delete.members.keySet().stream())
+              .flatMap(member -> due.ownersOf(member).stream())
+              .toList(),
+          job.lock());
       Map<RowRef, RowState> states =
           store.read(
               sessions,
@@ -211,16 +226,19 @@ public final class Purger {
     return rows;
   }
 
-  private void recheck(Reference reference, Set<RowRef> rows, List<Reference> among) {
-    boolean leaves = rows.contains(reference.holder());
-    if (leaves) {
-      among.add(reference);
+  private void recheck(Reference reference, Set<RowRef> rows, List<Reference> leaving) {
+    if (due.keepsPlace(reference)) {
+      leaving.add(reference);
+    } else if (rows.contains(reference.holder())) {
+      leaving.add(reference);
+      due.referred(reference.target(), reference.holder(), reference::hold);
+    } else {
+      due.referred(reference.target(), null, reference::hold);
     }
-    due.referred(reference.target(), leaves ? reference.holder() : null, reference::hold);
   }
 
   /** Searches the versions written since the last search, for all entities that are yet to go. */
-  private void catchUp(Sessions sessions, Targets remaining, Set<RowRef> leaving) {
+  private void catchUp(Sessions sessions, Targets remaining) {
     for (Store store : job.stores()) {
       Mentions mentions = new Mentions(store.versions());
       Set<String> types =
@@ -232,13 +250,13 @@ public final class Purger {
             .forEachSince(
                 requireNonNull(searched.get(store)).minus(OVERLAP),
                 types,
-                version -> search(store, mentions, version.version(), remaining, leaving));
+                version -> search(store, mentions, version.version(), remaining));
       }
       searched.put(store, now);
     }
   }
 
-  private Removed remove(Sessions sessions, Set<RowRef> rows, List<Reference> among) {
+  private Removed remove(Sessions sessions, Set<RowRef> rows, List<Reference> references) {
     List<SmartId> ids = new ArrayList<>();
     long count = 0;
     for (Store store : job.stores()) {
@@ -249,7 +267,9 @@ public final class Purger {
       if (!own.isEmpty()) {
         Removal removal = new Removal(job, store, sessions, own, List.of());
         removal.run(
-            SmartEvent.Kind.PURGED, among, store.guard().isActive() ? removal.tenants() : Map.of());
+            SmartEvent.Kind.PURGED,
+            references,
+            store.guard().isActive() ? removal.tenants() : Map.of());
         ids.addAll(removal.ids());
         count += removal.versions();
       }

@@ -1,17 +1,13 @@
 package dev.smartid.hibernate.internal.retention;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
-import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
-import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.history.RowDocument;
 import dev.smartid.hibernate.internal.history.Scrubber;
 import dev.smartid.hibernate.internal.history.StoredVersion;
@@ -52,36 +48,28 @@ public final class Redactor {
       throw new IllegalArgumentException("Name at least one field to redact.");
     }
     List<String> paths = fields.stream().map(Redactor::pathOf).distinct().toList();
-    long versions = job.write(sessions -> redactInEachUnit(sessions, id, paths));
+    long versions =
+        job.typeNamed(id.type())
+            .flatMap(type -> job.storeOf(type).model().rowOf(id))
+            .flatMap(row -> job.write(sessions -> redact(sessions, row, paths)))
+            .orElseThrow(
+                () ->
+                    new UnknownIdException(
+                        id, "No entity has the id " + id + ", in the trash or outside it."));
     job.advance(Progress.Step.VERSIONS_REDACTED, versions);
     return new RedactReport(versions, 0);
   }
 
-  private long redactInEachUnit(Sessions sessions, SmartId id, List<String> paths) {
-    List<Long> counts = new ArrayList<>();
-    for (Store store : job.stores()) {
-      for (RowState state :
-          store
-              .read(sessions, store.model().rowOf(id).stream().toList(), RowLock.EXCLUSIVE)
-              .values()) {
-        redact(sessions, state, paths).ifPresent(counts::add);
-      }
-    }
-    return counts.stream()
-        .reduce(Long::sum)
-        .orElseThrow(
-            () ->
-                new UnknownIdException(
-                    id, "No entity has the id " + id + ", in the trash or outside it."));
-  }
-
   /**
-   * Empty if the row is another tenant's. The change is a version too, which is what tells a writer
-   * with an older snapshot to read the row anew.
+   * Empty if there is no row, or it is another tenant's. The change is a version too, which is what
+   * tells a writer with an older snapshot to read the row anew.
    */
-  private Optional<Long> redact(Sessions sessions, RowState state, List<String> fields) {
-    RowRef row = state.row();
+  private Optional<Long> redact(Sessions sessions, RowRef row, List<String> fields) {
     Store store = job.storeOf(row.type());
+    RowState state = store.read(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
+    if (state == null) {
+      return Optional.empty();
+    }
     SharedSessionContractImplementor session = sessions.of(store.factory());
     RowDocument before = RowDocument.of(store.versions(), session, row);
     if (!job.covers(before.tenant())) {
@@ -99,47 +87,37 @@ public final class Redactor {
     }
     List<String> paths = Stream.concat(blanker.paths().stream(), unseen.stream()).toList();
     forgetFirstCall(store, session, row, paths);
-    Journal journal = store.versions().journal(session);
-    journal.changing(List.of(row));
-    blanker.clear(state);
-    journal.write();
+    store.amend(sessions, List.of(row), () -> blanker.clear(state));
     RowDocument after = RowDocument.of(store.versions(), session, row);
 
     Scrubber scrubber = new Scrubber(store.versions(), row.type());
     HistoryUpkeep history = store.history(sessions);
-    long count = 0;
-    long last = 0;
-    for (HistoryUpkeep.Span span : history.spans(List.of(row.id()))) {
-      for (HistoryUpkeep.Cut cut : HistoryWalk.cuts(span, span.last(), HistoryWalk.PAGE)) {
-        Map<StoredVersion, String> states = new LinkedHashMap<>();
-        for (StoredVersion stored : history.read(cut, RowLock.EXCLUSIVE)) {
-          EntityVersion version = stored.version();
-          // Only a field that the class has dropped may be in the versions alone.
-          unseen.removeIf(
-              field ->
-                  !scrubber.isVersioned(version, field)
-                      && scrubber.without(version, field).isPresent());
-          scrubber.cleared(version, paths, after).ifPresent(json -> states.put(stored, json));
-          last = Math.max(last, version.number());
-        }
-        history.rewrite(states);
-        count += states.size();
-      }
-    }
+    long count =
+        HistoryWalk.rewrite(
+            history,
+            row.id(),
+            version -> {
+              // Only a field that the class has dropped may be in the versions alone.
+              unseen.removeIf(
+                  field ->
+                      !scrubber.isVersioned(version, field)
+                          && scrubber.without(version, field).isPresent());
+              return scrubber.cleared(version, paths, after);
+            });
     if (!unseen.isEmpty()) {
       throw new SmartIdException(
           "%s has no field '%s' to redact. Its fields are: %s."
               .formatted(row, unseen.iterator().next(), blanker.knownFields()));
     }
 
-    if (state.isTrashed() && last > Math.max(1, state.counter())) {
-      history.dateAsPredecessor(row.id(), last);
-    }
-
-    Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
+    Evictions.afterCommit(sessions, store, List.of(row), same -> before.tenant());
     ErasureTable.Act act = act(sessions, store);
     act.record(Map.of(row.id().toString(), before.tenant()), names);
-    long number = last;
+    long number =
+        history.spans(List.of(row.id())).stream()
+            .mapToLong(HistoryUpkeep.Span::last)
+            .max()
+            .orElse(0);
     sessions.afterCommit(() -> act.announce(row.id(), number));
     return Optional.of(count);
   }
@@ -162,42 +140,42 @@ public final class Redactor {
   /** Takes a field out of every version of a type, page by page. */
   public RedactReport redactHistory(String typeName, String field) {
     String path = pathOf(field);
-    List<SmartType> all =
-        job.stores().stream().flatMap(store -> store.model().types().stream()).toList();
-    List<SmartType> types =
-        all.stream().filter(type -> type.name().equals(typeName.strip())).toList();
-    if (types.isEmpty()) {
-      throw new SmartIdException(
-          "Cannot redact the unknown type '%s'. Known types: %s."
-              .formatted(
-                  typeName, all.stream().map(SmartType::name).distinct().collect(joining(", "))));
-    }
+    SmartType type =
+        job.typeNamed(typeName.strip())
+            .orElseThrow(
+                () ->
+                    new SmartIdException(
+                        "Cannot redact the unknown type '%s'. %s"
+                            .formatted(typeName, job.knownTypes())));
     long[] kept = new long[1];
-    for (SmartType type : types) {
-      long earlier = job.done(Progress.Step.VERSIONS_REDACTED);
-      new HistoryWalk(job, type)
-          .forEachPage(
-              page -> {
-                boolean recorded = job.done(Progress.Step.VERSIONS_REDACTED) > earlier;
-                Tally tally = job.write(sessions -> redact(sessions, type, page, path, recorded));
-                kept[0] += tally.kept;
-                job.advance(Progress.Step.VERSIONS_READ, tally.read);
+    new HistoryWalk(job, type)
+        .forEachPage(
+            page -> {
+              Tally tally;
+              do { // a version that another redaction has changed meanwhile is read again
+                boolean recorded = job.done(Progress.Step.VERSIONS_REDACTED) > 0;
+                tally = job.write(sessions -> redact(sessions, type, page, path, recorded));
                 job.advance(Progress.Step.VERSIONS_REDACTED, tally.rewritten);
-              });
-    }
+              } while (tally.wanted > 0 && !job.options().dryRun());
+              kept[0] += tally.kept;
+              job.advance(Progress.Step.VERSIONS_READ, tally.read);
+            });
     return new RedactReport(job.done(Progress.Step.VERSIONS_REDACTED), kept[0]);
   }
 
-  private record Tally(int read, int rewritten, int kept) {}
+  private record Tally(int read, int wanted, int rewritten, int kept) {}
 
-  /** The record is written with the first change, so that no change is without one. */
+  /**
+   * The record is written with the first change, so that no change is without one. Only the
+   * versions that change are locked, as a writer may be adding others.
+   */
   private Tally redact(
       Sessions sessions, SmartType type, HistoryWalk.Page page, String path, boolean recorded) {
     Store store = job.storeOf(type);
     HistoryUpkeep history = store.history(sessions);
     Scrubber scrubber = new Scrubber(store.versions(), type);
     List<StoredVersion> read =
-        page.read(history, job.lock()).stream()
+        page.read(history).stream()
             .filter(stored -> stored.id().type().equals(type.name()) && job.covers(stored.tenant()))
             .toList();
     Map<StoredVersion, String> states = new LinkedHashMap<>();
@@ -211,22 +189,18 @@ public final class Redactor {
             .toList();
     Set<StoredVersion> last = history.lastAmong(versioned);
     states.keySet().removeAll(last);
-    if (!job.options().dryRun() && !states.isEmpty()) {
-      history.rewrite(states);
-      if (!recorded) {
-        act(sessions, store)
-            .record(
-                Map.of(
-                    type.name(),
-                    type.tenant() == null
-                        ? Tenants.SHARED
-                        : Objects.requireNonNullElse(job.tenant(), Tenants.SHARED)),
-                List.of(path));
-      }
+    int rewritten = job.options().dryRun() ? states.size() : history.rewrite(states);
+    if (rewritten > 0 && !recorded && !job.options().dryRun()) {
+      String tenant =
+          type.tenant() == null
+              ? Tenants.SHARED
+              : Objects.requireNonNullElse(job.tenant(), Tenants.SHARED);
+      act(sessions, store).record(Map.of(type.name(), tenant), List.of(path));
     }
     return new Tally(
         read.size(),
         states.size(),
+        rewritten,
         (int) last.stream().filter(stored -> scrubber.hasValue(stored.version(), path)).count());
   }
 

@@ -18,6 +18,32 @@ record Reference(RowRef target, @Nullable Object holderKey, Pointer pointer) {
     return type == null || holderKey == null ? null : type.row(holderKey);
   }
 
+  /**
+   * Whether it is only the place that a collection keeps for its member. With a join column, that
+   * lies in the member's own row. The link to a trashed member is hidden from the application,
+   * which has no way to remove it.
+   */
+  boolean isPlace(boolean targetIsTrashed) {
+    return pointer instanceof Pointer.Key key
+        && key.membership() != null
+        && holderKey != null
+        && (key.isListing() || targetIsTrashed);
+  }
+
+  /**
+   * Whether it is the place of a trashed member that no foreign key would have kept from a delete.
+   */
+  boolean isLoosePlace() {
+    return pointer instanceof Pointer.Key key
+        && key.membership() != null
+        && (key.isListing()
+            || key.membership()
+                .attribute()
+                .getAttributeMetadata()
+                .getCascadeStyle()
+                .hasOrphanDelete());
+  }
+
   Hold hold() {
     Site site = pointer.site();
     RowRef holder = holder();

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -58,17 +59,36 @@ final class Removal {
   }
 
   /**
-   * Deletes it all, and tells the listeners after the commit.
+   * Deletes it all, and after the commit clears the caches and tells the listeners.
    *
-   * @param references those among the rows
+   * @param references those to the rows: from each other, or places in collections
    * @param recorded the ids to put on record, each with its tenant
    */
   void run(SmartEvent.Kind kind, List<Reference> references, Map<String, String> recorded) {
     if (job.options().dryRun()) {
       return;
     }
+    Map<String, String> tenants = new HashMap<>(recorded);
+    tenants.putAll(tenants());
+    Evictions.afterCommit(
+        sessions, store, rows, row -> tenants.getOrDefault(row.id().toString(), Tenants.SHARED));
     store.firstCalls().delete(sessions.of(store.factory()), rows);
-    new RowRemover(store.model(), sessions.of(store.factory()), rows, references).remove();
+    Places places =
+        new Places(
+            store,
+            sessions,
+            references.stream()
+                .filter(
+                    reference ->
+                        rows.contains(reference.target())
+                            && !rows.contains(reference.holder())
+                            && reference.isPlace(true))
+                .toList());
+    places.vacate(
+        new RowRemover(store.model(), sessions.of(store.factory()), rows, references)::remove);
+    if (kind == SmartEvent.Kind.PURGED) {
+      places.forget(); // an erase leaves other entities' versions as they are
+    }
     store.history(sessions).delete(ids);
     ErasureTable.Act act =
         store.erasures(sessions).act(kind, job.options().actor(), job.options().reason());

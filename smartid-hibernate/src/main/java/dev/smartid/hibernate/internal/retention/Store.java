@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.retention;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.history.Versions;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
@@ -89,6 +90,26 @@ public final class Store {
         .forEach(state -> states.put(state.row(), state));
     states.keySet().retainAll(new HashSet<>(rows));
     return states;
+  }
+
+  /**
+   * Runs SQL that changes rows, and versions them. A trashed one keeps the time and actor of its
+   * delete.
+   */
+  void amend(Sessions sessions, Collection<RowRef> rows, Runnable change) {
+    Map<RowRef, RowState> before = read(sessions, rows, RowLock.EXCLUSIVE);
+    Journal journal = versions.journal(sessions.of(factory()));
+    journal.changing(before.keySet());
+    change.run();
+    journal.write();
+    HistoryUpkeep history = history(sessions);
+    for (RowState state : before.values()) {
+      if (state.isTrashed()) {
+        history.spans(List.of(state.row().id())).stream()
+            .filter(span -> span.last() > Math.max(1, state.counter()))
+            .forEach(span -> history.dateAsPredecessor(span.id(), span.last()));
+      }
+    }
   }
 
   /** The links, live or trashed, that have one of some rows at an end. */

@@ -274,7 +274,7 @@ public final class CollectionWrites {
         .filter(Links.Link::trashed)
         .forEach(link -> release(session, id, link.member()));
     links.takeFromTrashedOwners(session, keyOf(id), members);
-    links.write(session, keyOf(id), present, links.merge(shown, hidden));
+    links.write(session, keyOf(id), present, links.merge(shown, hidden, present));
   }
 
   private List<Object> added(PersistentCollection<?> collection, boolean all) {

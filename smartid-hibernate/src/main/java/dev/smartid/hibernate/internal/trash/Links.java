@@ -27,7 +27,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.ToIntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.collection.spi.PersistentCollection;
@@ -153,10 +152,11 @@ final class Links {
   }
 
   /**
-   * The shown links with the hidden ones among them. In a list, each goes back to its old position.
-   * In a map, one whose key has been given to another member is gone.
+   * The shown links with the hidden ones among them. In a list, each goes back to its place among
+   * the present links, whose positions can have gaps. In a map, one whose key has been given to
+   * another member is gone.
    */
-  List<Link> merge(List<Link> shown, List<Link> hidden) {
+  List<Link> merge(List<Link> shown, List<Link> hidden, List<Link> present) {
     List<Link> merged = new ArrayList<>(shown);
     if (!list) {
       Set<@Nullable Object> taken = new HashSet<>();
@@ -167,14 +167,22 @@ final class Links {
       return merged;
     }
     int base = CollectionIndex.base(persister.getAttributeMapping());
-    ToIntFunction<Link> position =
-        link ->
-            link.index instanceof Number number
-                ? Math.max(0, number.intValue() - base)
-                : Integer.MAX_VALUE;
-    hidden.stream()
-        .sorted(Comparator.comparingInt(position))
-        .forEach(link -> merged.add(Math.min(position.applyAsInt(link), merged.size()), link));
+    Set<Link> staying = new HashSet<>(hidden);
+    List<Link> stored =
+        present.stream()
+            .sorted(
+                Comparator.comparingInt(
+                    link ->
+                        link.index instanceof Number number
+                            ? number.intValue()
+                            : Integer.MAX_VALUE))
+            .toList();
+    for (int i = 0; i < stored.size(); i++) {
+      Link link = stored.get(i);
+      if (staying.contains(link)) {
+        merged.add(link.index == null ? merged.size() : Math.min(i, merged.size()), link);
+      }
+    }
     return IntStream.range(0, merged.size()).mapToObj(i -> merged.get(i).at(base + i)).toList();
   }
 
