@@ -134,11 +134,16 @@ public final class Jdbc {
         statement -> {
           bind(session, statement, sql.parameters());
           boolean hasRows;
+          long start = System.nanoTime();
           session.getEventListenerManager().jdbcExecuteStatementStart();
           try {
             hasRows = statement.execute();
           } finally {
             session.getEventListenerManager().jdbcExecuteStatementEnd();
+            session
+                .getJdbcServices()
+                .getSqlStatementLogger()
+                .logSlowQuery(text, start, session.getJdbcSessionContext());
           }
           int count = statement.getUpdateCount();
           if (!generated.isEmpty()) {
@@ -190,20 +195,27 @@ public final class Jdbc {
     try {
       return work.run(statement);
     } catch (SQLException e) {
-      JDBCException failure =
+      throw failed(
+          session,
           session
               .getJdbcServices()
               .getSqlExceptionHelper()
-              .convert(e, "could not execute statement", sql);
-      // After a deadlock, say, the database has rolled back the earlier work too.
-      if (!(failure instanceof ConstraintViolationException) && session.isTransactionInProgress()) {
-        session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
-      }
-      throw failure;
+              .convert(e, "could not execute statement", sql));
+    } catch (JDBCException e) {
+      throw failed(session, e);
     } finally {
       coordinator.getLogicalConnection().getResourceRegistry().release(statement);
       coordinator.afterStatementExecution();
     }
+  }
+
+  /** After a deadlock, say, the database has rolled back the earlier work too. */
+  private static JDBCException failed(
+      SharedSessionContractImplementor session, JDBCException failure) {
+    if (!(failure instanceof ConstraintViolationException) && session.isTransactionInProgress()) {
+      session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+    }
+    return failure;
   }
 
   private static void bind(
