@@ -33,7 +33,8 @@
     <maven.compiler.release>17</maven.compiler.release>
     <hibernate.version>7.4.15.Final</hibernate.version>
     <spring-boot.version>4.2.0</spring-boot.version>
-    <jackson.version>2.23.0</jackson.version>
+    <!-- That of Spring Boot 3.5. Where the highest version wins, a later one would raise the application's. -->
+    <jackson.version>2.21.4</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The last releases of these two that run on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>

@@ -14,11 +14,6 @@
 
   <name>SmartId for Spring Boot</name>
 
-  <properties>
-    <!-- The Jackson 2 of this Spring Boot, so that its parts match. -->
-    <jackson.version>2.21.8</jackson.version>
-  </properties>
-
   <dependencyManagement>
     <dependencies>
       <dependency>

@@ -2,6 +2,8 @@ package dev.smartid;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonValue;
 import java.io.IOException;
 import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
@@ -26,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * written {@code ~XX}. So an id goes into a URL, file name or header as it is.
  *
  * <p>Each id has one spelling. Ids are equal when their texts are, case included, and sort by their
- * texts. They are immutable and safe to share between threads.
+ * texts. They are immutable and safe to share between threads. Jackson 2 and 3 read and write them
+ * as strings.
  *
  * <p>The text does not always tell the form: {@code a@b@c@d@e} may be composed, or link {@code b@c}
  * to {@code d@e}. An entity type has one form, and {@link #parent()} and {@link #asLink()} trust
@@ -57,6 +60,7 @@ public final class SmartId implements Comparable<SmartId>, Serializable {
    *
    * @throws InvalidSmartIdException if the text is not an id; the message names the cause
    */
+  @JsonCreator
   public static SmartId parse(String text) {
     String stripped = Blanks.strip(requireNonNull(text, "text must not be null"));
     Grammar.checkId(stripped);
@@ -220,6 +224,7 @@ public final class SmartId implements Comparable<SmartId>, Serializable {
   }
 
   /** Returns the id's one spelling, which {@link #parse} reads. */
+  @JsonValue
   @Override
   public String toString() {
     return text;

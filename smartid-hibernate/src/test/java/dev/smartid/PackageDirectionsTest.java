@@ -26,7 +26,9 @@ class PackageDirectionsTest {
         .resideInAPackage("dev.smartid")
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage("dev.smartid", "java..", "org.jspecify..")
+        // The JVM ignores annotations whose classes are absent.
+        .resideInAnyPackage(
+            "dev.smartid", "java..", "org.jspecify..", "com.fasterxml.jackson.annotation")
         .check(MAIN);
   }
 
