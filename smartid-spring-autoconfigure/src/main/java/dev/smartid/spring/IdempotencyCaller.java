@@ -4,9 +4,9 @@ import jakarta.servlet.http.HttpServletRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells whose {@code Idempotency-Key} a request bears. Define a bean if the name of the request's
- * principal does not, as when API keys identify callers or two tenants have a user of one name.
- * Hibernate's tenant is always taken into account besides.
+ * Tells whose {@code Idempotency-Key} a request bears. Define a bean if the request's principal
+ * does not, by its name or as an entity, as when API keys identify callers or two tenants have a
+ * user of one name. Hibernate's tenant is always taken into account besides.
  */
 @FunctionalInterface
 public interface IdempotencyCaller {

@@ -1,8 +1,10 @@
 package dev.smartid.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.smartid.MappingRefusedException;
@@ -15,7 +17,10 @@ import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.spring.autoconfigure.SmartIdAutoConfiguration;
 import dev.smartid.spring.domains.Domains;
 import dev.smartid.spring.domains.billing.Bill;
 import dev.smartid.spring.domains.billing.Bills;
@@ -30,7 +35,9 @@ import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.Scratch;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.PersistenceException;
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,11 +48,16 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.orm.jpa.LocalContainerEntityManagerFactoryBean;
+import org.springframework.orm.jpa.vendor.HibernateJpaVendorAdapter;
 
 /** What does not depend on the database. */
 class ConfigurationTest {
@@ -144,6 +156,42 @@ class ConfigurationTest {
   }
 
   @Test
+  void aUnitOfAnotherProviderIsLeftAlone() {
+    EntityManagerFactory foreign =
+        (EntityManagerFactory)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {EntityManagerFactory.class},
+                (proxy, method, arguments) ->
+                    switch (method.getName()) {
+                      case "hashCode" -> 1;
+                      case "equals" -> proxy == arguments[0];
+                      case "close" -> null;
+                      default -> throw new PersistenceException("Not Hibernate.");
+                    });
+
+    try (AnnotationConfigApplicationContext context = contextWith(() -> foreign)) {
+      assertThat(context.getBeanNamesForType(SmartSession.class)).hasSize(1);
+    }
+  }
+
+  @Test
+  void aUnitThatIsBuiltOutOfReachIsRefusedRatherThanLeftWithoutActors() {
+    assertThat(
+            DatabaseTest.causeOf(
+                MappingRefusedException.class, () -> contextWith(() -> finished(Map.of())).close()))
+        .hasMessageContainingAll(
+            "handMade", "LocalContainerEntityManagerFactoryBean", "smartid.actor");
+
+    ActorSource own = () -> "batch";
+    try (AnnotationConfigApplicationContext context =
+        contextWith(() -> finished(Map.of("smartid.actor", own, "smartid.tags.enabled", true)))) {
+      assertThat(context.getBean(Tags.class).define("Urgent").id())
+          .isEqualTo(SmartId.of("tag", "urgent"));
+    }
+  }
+
+  @Test
   void theSchedulePrunesAndPurgesWithAnEyeOnEveryUnit() {
     try (App app =
         domains(
@@ -206,11 +254,42 @@ class ConfigurationTest {
   }
 
   @Test
-  void jackson2FindsItsModule() throws IOException {
-    ObjectMapper mapper = new ObjectMapper().findAndRegisterModules();
+  void anyMapperTakesAnIdForAString() throws IOException {
+    ObjectMapper mapper = new ObjectMapper();
 
     assertThat(mapper.writeValueAsString(SmartId.of("pet", 7))).isEqualTo("\"pet@7\"");
     assertThat(mapper.readValue("\" pet@7\"", SmartId.class)).isEqualTo(SmartId.of("pet", 7));
+    assertThat(mapper.readValue("{\"pet@7\":1}", new TypeReference<Map<SmartId, Integer>>() {}))
+        .containsOnlyKeys(SmartId.of("pet", 7));
+  }
+
+  @Test
+  void jackson2FindsItsModule() {
+    assertThatThrownBy(
+            () -> new ObjectMapper().findAndRegisterModules().readValue("7", SmartId.class))
+        .hasMessageContaining("An id must be a string");
+  }
+
+  private static AnnotationConfigApplicationContext contextWith(
+      Supplier<EntityManagerFactory> unit) {
+    AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+    context.registerBean("handMade", EntityManagerFactory.class, unit);
+    context.register(SmartIdAutoConfiguration.class);
+    context.refresh();
+    return context;
+  }
+
+  /** As a bean method does that returns the factory, and not its factory bean. */
+  private EntityManagerFactory finished(Map<String, Object> settings) {
+    LocalContainerEntityManagerFactoryBean unit = new LocalContainerEntityManagerFactoryBean();
+    unit.setDataSource(
+        new DriverManagerDataSource(scratch.url(), scratch.user(), scratch.password()));
+    unit.setPackagesToScan(Person.class.getPackageName());
+    unit.setJpaVendorAdapter(new HibernateJpaVendorAdapter());
+    unit.setJpaPropertyMap(settings);
+    unit.getJpaPropertyMap().put("hibernate.hbm2ddl.auto", "update");
+    unit.afterPropertiesSet();
+    return unit.getObject();
   }
 
   private App domains(String... more) {

@@ -5,6 +5,8 @@ import static dev.smartid.spring.WebTest.problem;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.spring.payments.Payments;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.ManualClock;
@@ -142,6 +144,65 @@ class IdempotencyTest extends AppTest {
   }
 
   @Test
+  void aUserThatIsAnEntityIsKnownByItsKey() {
+    Client seven = app.client().with(KEY, key).with("Token", "7");
+    Client.Answer first = seven.post("/payments", BODY);
+
+    assertReplays(first, seven.post("/payments", BODY));
+    assertThat(seven.with("Token", "8").post("/payments", BODY).body()).isNotEqualTo(first.body());
+    assertThat(effects()).isEqualTo(2);
+    assertThat(versions(SmartId.parse((String) first.json().get("id"))))
+        .extracting(EntityVersion::actor)
+        .containsExactly("7");
+  }
+
+  @Test
+  void aUserThatNothingIdentifiesCannotUseAKey() {
+    Client nameless = app.client().with("Token", "0");
+    Client.Answer answer = nameless.with(KEY, key).post("/payments", BODY);
+
+    assertThat(answer.status()).isEqualTo(500);
+    assertThat(answer.body()).contains("IdempotencyCaller");
+    assertThat(effects()).isZero();
+    assertThat(nameless.post("/optional", "").status()).isEqualTo(204);
+    assertThat(app.count("smartid_history where actor like '%Object@%'")).isZero();
+  }
+
+  @Test
+  void aStoredResponseIsNoWayAroundMethodSecurity() {
+    assertReplays(client.post("/guarded", ""), client.post("/guarded", ""));
+
+    assertThat(client.as("bob").post("/guarded", "").status()).isEqualTo(403);
+    assertThat(app.client().with(KEY, key).post("/guarded", "").status()).isEqualTo(401);
+    assertThat(effects()).isOne();
+  }
+
+  @Test
+  void aPageIsReplayed() {
+    Client.Answer first = client.post("/page?view=receipt", "");
+
+    assertThat(first.body()).startsWith("<p>Reçu payment@");
+    assertReplays(first, client.post("/page?view=receipt", ""));
+    assertThat(effects()).isOne();
+  }
+
+  @Test
+  void aForwardIsRefused() {
+    Client.Answer answer = client.post("/page?view=forward:/thanks", "");
+
+    assertThat(answer.body()).as("status " + answer.status()).contains("cannot forward");
+    assertThat(effects()).isZero();
+  }
+
+  @Test
+  void aServiceIsNotGivenLessIsolationThanItAsksFor() {
+    assertThat(client.with("Act", "strictly").post("/payments", BODY).body())
+        .contains("Ledger.strictly", "PaymentController.pay", "isolation = SERIALIZABLE");
+    assertThat(effects()).isZero();
+    assertThat(client.with("Act", "loosely").post("/payments", BODY).status()).isEqualTo(201);
+  }
+
+  @Test
   void aKeyMustBeThereAndWellFormed() {
     assertThat(problem(app.client().post("/payments", BODY), 400).get("detail"))
         .asString()
@@ -249,7 +310,7 @@ class IdempotencyTest extends AppTest {
     Client.Answer first = form.post("/form", "amount=10&note=a+b&_csrf=1");
 
     assertThat(first.status()).isEqualTo(302);
-    assertThat(first.header("Location")).endsWith("?amount=10");
+    assertThat(first.header("Location")).endsWith("?amount=10").doesNotContain("jsessionid");
     assertReplays(first, form.post("/form", "note=a%20b&amount=10&_csrf=2"));
     problem(form.post("/form", "amount=11&note=a+b"), 422);
     assertThat(effects()).isOne();

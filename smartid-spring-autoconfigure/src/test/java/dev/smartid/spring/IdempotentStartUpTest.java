@@ -1,24 +1,26 @@
 package dev.smartid.spring;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.MappingRefusedException;
 import dev.smartid.MissingSchemaException;
 import dev.smartid.spring.dice.Dice;
 import dev.smartid.spring.domains.Domains;
-import dev.smartid.spring.domains.billing.Bill;
-import dev.smartid.spring.domains.billing.Bills;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.Scratch;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.springframework.context.annotation.Bean;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
+import org.springframework.samples.billing.BillController;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.PostMapping;
@@ -59,18 +61,10 @@ class IdempotentStartUpTest {
     public void unmapped() {}
   }
 
-  @RestController
-  static class Billing {
-    private final Bills bills;
-
-    Billing(Bills bills) {
-      this.bills = bills;
-    }
-
-    @PostMapping("/bills")
-    @Idempotent(unit = "billingUnit")
-    Long create() {
-      return bills.save(new Bill()).id;
+  static class Callers {
+    @Bean
+    IdempotencyCaller caller() {
+      return request -> request.getHeader("Shop");
     }
   }
 
@@ -95,14 +89,15 @@ class IdempotentStartUpTest {
   }
 
   @Test
-  void onlyTheHandlersUnitHasTheTable() {
+  void onlyTheHandlersUnitHasTheTableAndABeanNamesTheCallers() {
     try (Scratch people = Database.H2.createScratch();
         Scratch billing = Database.H2.createScratch();
-        App app = start(people, billing, Billing.class)) {
-      Client client = app.client().with("Idempotency-Key", "one");
+        App app = start(people, billing, BillController.class)) {
+      Client client = app.client().with("Idempotency-Key", "one").with("Shop", "north");
 
-      assertThat(List.of(client.post("/bills", "").body(), client.post("/bills", "").body()))
-          .containsOnly("1");
+      assertThat(List.of(client, client.as("ann"), client.with("Shop", "south")))
+          .extracting(caller -> caller.post("/bills", "").body())
+          .containsExactly("1", "1", "2");
       assertThat(app.count("information_schema.tables where table_name = 'SMARTID_REQUEST'"))
           .isZero();
     }
@@ -110,7 +105,7 @@ class IdempotentStartUpTest {
 
   @ParameterizedTest
   @MethodSource("dev.smartid.testing.Database#available")
-  void theTableIsCheckedAndNeedsNoSmartEntity(Database database) {
+  void theTableIsCheckedAndSweptAndNeedsNoSmartEntity(Database database) {
     try (Scratch scratch = database.createScratch()) {
       String validate = "spring.jpa.hibernate.ddl-auto=validate";
       List<String> statements =
@@ -119,12 +114,23 @@ class IdempotentStartUpTest {
                   () -> new App(scratch, Dice.class, validate, App.QUIET).close())
               .statements();
       assertThat(statements).hasSize(2).allMatch(sql -> sql.contains("smartid_request"));
-      statements.forEach(
+      JdbcTemplate sql =
           new JdbcTemplate(
-                  new DriverManagerDataSource(scratch.url(), scratch.user(), scratch.password()))
-              ::execute);
+              new DriverManagerDataSource(scratch.url(), scratch.user(), scratch.password()));
+      statements.forEach(sql::execute);
+      sql.update(
+          IntStream.range(0, 250)
+              .mapToObj(key -> "('" + key + "', '', timestamp '2001-01-01 00:00:00')")
+              .collect(
+                  joining(
+                      ", ",
+                      "insert into smartid_request (request_key, fingerprint, expires_at) values ",
+                      "")));
 
       try (App app = new App(scratch, Dice.class, validate)) {
+        assertThat(App.eventually(() -> app.count("smartid_request"), rows -> rows == 0))
+            .as("expired rows, without any request")
+            .isZero();
         Client client = app.client().with("Idempotency-Key", "one");
         assertThat(client.post("/roll", "").body())
             .hasSize(36)
@@ -136,7 +142,7 @@ class IdempotentStartUpTest {
   private static App start(Scratch people, Scratch billing, Class<?> controller) {
     return new App(
         people,
-        List.of(Domains.class, SignIn.class, controller),
+        List.of(Domains.class, SignIn.class, Callers.class, controller),
         App.QUIET,
         "billing.url=" + billing.url());
   }

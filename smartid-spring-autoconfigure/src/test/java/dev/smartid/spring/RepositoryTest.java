@@ -355,8 +355,9 @@ class RepositoryTest extends AppTest {
   }
 
   @Test
-  void whatIsNotUsedHasNoBeanOrTable() {
-    assertThat(app.context().getBeanNamesForType(Tags.class)).isEmpty();
+  void whatIsNotUsedHasNoTable() {
+    assertThatThrownBy(() -> app.bean(Tags.class).all())
+        .hasMessageContaining("smartid.tags.enabled");
     assertThatThrownBy(() -> app.count("smartid_request"))
         .isInstanceOf(BadSqlGrammarException.class);
   }

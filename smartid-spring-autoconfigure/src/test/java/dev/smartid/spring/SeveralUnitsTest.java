@@ -11,6 +11,7 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
+import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.domains.Domains;
@@ -26,6 +27,9 @@ import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.support.TransactionTemplate;
+import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.PostMapping;
+import org.springframework.web.bind.annotation.RestController;
 
 /** One set of beans over a database for each domain. */
 class SeveralUnitsTest extends AppTest {
@@ -36,13 +40,26 @@ class SeveralUnitsTest extends AppTest {
   private Bill bill;
   private SmartId billId;
 
+  @RestController
+  static class Bin {
+    private final Trash trash;
+
+    Bin(Trash trash) {
+      this.trash = trash;
+    }
+
+    @PostMapping("/restore/{id}")
+    void restore(@PathVariable SmartId id) {
+      trash.restore(id);
+    }
+  }
+
   @Override
   App start(Scratch empty) {
     billing = database.createScratch();
     return new App(
         empty,
-        Domains.class,
-        App.NO_WEB,
+        List.of(Domains.class, SignIn.class, Bin.class),
         "billing.url=" + billing.url(),
         "smartid.tags.enabled=true");
   }
@@ -82,6 +99,21 @@ class SeveralUnitsTest extends AppTest {
     assertThat(app.count("smartid_history where entity_type = 'bill'")).isZero();
     assertThat(versions(billId).get(0).at()).isEqualTo(Domains.BILLING_TIME);
     assertThat(versions(person).get(0).at()).isAfter(Domains.BILLING_TIME);
+  }
+
+  @Test
+  void aRequestReachesEitherUnitAsItsUser() {
+    bills.deleteById(bill.id);
+    app.bean(People.class).deleteById(person);
+
+    assertThat(app.client().as("ann").post("/restore/" + billId, "").status()).isEqualTo(200);
+    assertThat(app.client().as("bob").post("/restore/" + person, "").status()).isEqualTo(200);
+
+    assertThat(versions(billId).get(2))
+        .extracting(EntityVersion::actor, EntityVersion::at)
+        .containsExactly("ann", Domains.BILLING_TIME);
+    assertThat(versions(person).get(2).actor()).isEqualTo("bob");
+    assertThat(versions(person).get(2).at()).isAfter(Domains.BILLING_TIME);
   }
 
   @Test

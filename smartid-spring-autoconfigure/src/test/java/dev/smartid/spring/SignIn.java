@@ -15,7 +15,10 @@ public class SignIn {
   @Bean
   @ConditionalOnWebApplication
   SecurityFilterChain security(HttpSecurity http) throws Exception {
-    return http.csrf(csrf -> csrf.disable()).httpBasic(Customizer.withDefaults()).build();
+    return http.csrf(csrf -> csrf.disable())
+        .sessionManagement(sessions -> sessions.enableSessionUrlRewriting(true))
+        .httpBasic(Customizer.withDefaults())
+        .build();
   }
 
   @Bean

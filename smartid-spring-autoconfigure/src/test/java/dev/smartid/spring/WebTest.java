@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.spring.shop.Customer;
+import dev.smartid.spring.shop.Customers;
 import dev.smartid.spring.shop.Invoice;
 import dev.smartid.spring.shop.Invoices;
 import dev.smartid.spring.shop.Shop;
@@ -37,6 +39,53 @@ class WebTest extends AppTest {
     assertThat(versions(invoice.items.get(0).id))
         .extracting(EntityVersion::actor, EntityVersion::reason)
         .containsExactly(tuple(null, null), tuple("ann", "Duplicate"), tuple("bob", null));
+  }
+
+  @Test
+  void everyDeleteTrashesAndEveryReadLeavesOutTheTrash() {
+    for (String way :
+        List.of(
+            "deleteById",
+            "deleteAll",
+            "deleteAllInBatch",
+            "deleteAllByIdInBatch",
+            "derived",
+            "query")) {
+      Long id = app.bean(Customers.class).save(Customer.named(way)).id;
+      String path = "/customers/" + id;
+      assertThat(app.client().get(path).json().values()).as(way).containsOnly(1);
+
+      assertThat(app.client().as("ann").delete(path + "?way=" + way).status()).isEqualTo(200);
+
+      assertThat(app.client().get(path).json().values()).as(way).containsOnly(0);
+      assertThat(versions(SmartId.of("customer", id)))
+          .as(way)
+          .extracting(EntityVersion::status, EntityVersion::actor)
+          .containsExactly(
+              tuple(EntityVersion.Status.LIVE, null), tuple(EntityVersion.Status.TRASHED, "ann"));
+    }
+  }
+
+  @Test
+  void anActorOutsideATransactionIsRefusedRatherThanLost() {
+    SmartId id = app.bean(Invoices.class).save(new Invoice()).id;
+
+    assertThat(app.client().post("/invoices/" + id + "/sign", "").body())
+        .contains("actor(..) holds for one transaction");
+    assertThat(versions(id)).hasSize(1);
+  }
+
+  @Test
+  void anOldCopyLoadsInAnOpenViewAndOtherwiseSaysWhyNot() {
+    SmartId id = app.bean(Invoices.class).save(Invoice.withOneItem()).id;
+
+    String answer = app.client().get("/invoices/" + id + "/first").body();
+
+    if (app.context().getEnvironment().getProperty("spring.jpa.open-in-view", Boolean.class)) {
+      assertThat(answer).isEqualTo("1");
+    } else {
+      assertThat(answer).contains("LazyInitializationException");
+    }
   }
 
   @Test

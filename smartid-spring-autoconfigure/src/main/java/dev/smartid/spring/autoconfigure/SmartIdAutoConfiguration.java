@@ -16,7 +16,6 @@ import dev.smartid.spring.internal.units.UnitSettings;
 import dev.smartid.spring.internal.units.Units;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
-import java.util.stream.Stream;
 import org.hibernate.SessionFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -26,12 +25,8 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Condition;
-import org.springframework.context.annotation.ConditionContext;
-import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
-import org.springframework.core.type.AnnotatedTypeMetadata;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 
 /**
@@ -90,7 +85,6 @@ public final class SmartIdAutoConfiguration {
 
   @Bean
   @ConditionalOnMissingBean
-  @Conditional(TagsEnabled.class)
   Tags smartTags(Units units) {
     return BoundCalls.session(units).tags();
   }
@@ -114,14 +108,6 @@ public final class SmartIdAutoConfiguration {
     @Bean
     Meters smartMeters(ObjectProvider<MeterRegistry> registries, Units units) {
       return new Meters(registries, units);
-    }
-  }
-
-  static final class TagsEnabled implements Condition {
-    @Override
-    public boolean matches(ConditionContext context, AnnotatedTypeMetadata metadata) {
-      return Stream.of("smartid.tags.enabled", "spring.jpa.properties.smartid.tags.enabled")
-          .anyMatch(name -> context.getEnvironment().getProperty(name, Boolean.class, false));
     }
   }
 }

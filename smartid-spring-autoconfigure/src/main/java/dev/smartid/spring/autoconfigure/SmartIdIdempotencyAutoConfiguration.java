@@ -4,6 +4,7 @@ import dev.smartid.spring.Idempotent;
 import dev.smartid.spring.internal.idempotency.IdempotencyProperties;
 import dev.smartid.spring.internal.idempotency.IdempotentAdapter;
 import dev.smartid.spring.internal.idempotency.Operations;
+import dev.smartid.spring.internal.idempotency.SweepSchedule;
 import org.hibernate.SessionFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -37,5 +38,10 @@ public final class SmartIdIdempotencyAutoConfiguration {
       Operations operations,
       IdempotencyProperties properties) {
     return new IdempotentAdapter(beans, operations, properties);
+  }
+
+  @Bean
+  SweepSchedule smartSweepSchedule(Operations operations) {
+    return new SweepSchedule(operations);
   }
 }

@@ -9,6 +9,8 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.core.convert.converter.Converter;
 import org.springframework.dao.DataAccessException;
 import org.springframework.format.FormatterRegistry;
@@ -21,7 +23,9 @@ import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
 public final class SmartIdWebAutoConfiguration {
   SmartIdWebAutoConfiguration() {}
 
+  /** Of two converters, the one that is added later wins. */
   @Bean
+  @Order(Ordered.HIGHEST_PRECEDENCE)
   WebMvcConfigurer smartIdBinding() {
     return new WebMvcConfigurer() {
       @Override

@@ -16,6 +16,7 @@ import org.springframework.http.HttpStatus;
 import org.springframework.http.ResponseEntity;
 import org.springframework.jdbc.core.ConnectionCallback;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.security.access.prepost.PreAuthorize;
 import org.springframework.stereotype.Controller;
 import org.springframework.transaction.annotation.Isolation;
 import org.springframework.transaction.annotation.Transactional;
@@ -29,6 +30,8 @@ import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.ResponseBody;
 import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.multipart.MultipartFile;
+import org.springframework.web.servlet.ModelAndView;
+import org.springframework.web.servlet.mvc.support.RedirectAttributes;
 
 /**
  * Each handler makes one payment. The header Act, which is no part of a request's identity, adds
@@ -39,8 +42,10 @@ class PaymentController {
   private final PaymentRepository payments;
   private final Gate gate;
   private final JdbcTemplate jdbc;
+  private final Ledger ledger;
 
-  PaymentController(PaymentRepository payments, Gate gate, JdbcTemplate jdbc) {
+  PaymentController(PaymentRepository payments, Gate gate, JdbcTemplate jdbc, Ledger ledger) {
+    this.ledger = ledger;
     this.payments = payments;
     this.gate = gate;
     this.jdbc = jdbc;
@@ -75,6 +80,8 @@ class PaymentController {
                 }
               });
       case "throw" -> throw new IOException("The bank is down.");
+      case "strictly" -> ledger.strictly(payments::flush);
+      case "loosely" -> ledger.loosely(payments::flush);
       case "error page" -> response.sendError(403);
       case "catch" -> assertThatThrownBy(this::clash).isInstanceOf(DataAccessException.class);
       case "catch sql" ->
@@ -99,8 +106,29 @@ class PaymentController {
 
   @PostMapping("/form")
   @Idempotent
-  String form(@RequestParam BigDecimal amount) {
+  String form(@RequestParam BigDecimal amount, RedirectAttributes next) {
+    next.addFlashAttribute("notice", "Paid"); // which starts a session
     return "redirect:/payments/" + payments.save(new Payment()).id + "?amount=" + amount;
+  }
+
+  @PostMapping("/page")
+  @Idempotent
+  ModelAndView page(@RequestParam String view) {
+    return new ModelAndView(view, "id", payments.save(new Payment()).id);
+  }
+
+  @PostMapping("/thanks")
+  @ResponseBody
+  String thanks() {
+    return "Thanks";
+  }
+
+  @PostMapping("/guarded")
+  @Idempotent
+  @PreAuthorize("authentication.name == 'ann'")
+  @ResponseBody
+  Payment guarded() {
+    return payments.save(new Payment());
   }
 
   @PostMapping("/upload")
@@ -125,7 +153,7 @@ class PaymentController {
   @Transactional(isolation = Isolation.SERIALIZABLE)
   @ResponseBody
   Integer serializable() {
-    payments.save(new Payment());
+    ledger.strictly(() -> payments.save(new Payment()));
     return jdbc.execute(
         (ConnectionCallback<Integer>) connection -> connection.getTransactionIsolation());
   }
@@ -141,6 +169,11 @@ class PaymentController {
   @ExceptionHandler(DataIntegrityViolationException.class)
   ResponseEntity<String> duplicate() {
     return ResponseEntity.status(409).body("Duplicate");
+  }
+
+  @ExceptionHandler(IllegalStateException.class)
+  ResponseEntity<String> misuse(IllegalStateException e) {
+    return ResponseEntity.status(500).body(e.getMessage());
   }
 
   private void clash() {

@@ -67,6 +67,20 @@ class InvoiceController {
     return smart.history().versions(id).size();
   }
 
+  @GetMapping("/invoices/{id}/first")
+  int itemsAtFirst(@PathVariable SmartId id) {
+    return invoices.findVersion(id, 1).orElseThrow().items.size();
+  }
+
+  /** The read is a transaction of its own, which would use the actor up. */
+  @PostMapping("/invoices/{id}/sign")
+  void sign(@PathVariable SmartId id) {
+    smart.actor("notary");
+    Invoice invoice = invoices.findById(id).orElseThrow();
+    invoice.subject = "Signed";
+    invoices.save(invoice);
+  }
+
   @PostMapping("/echo")
   Ids echo(@RequestBody Ids ids) {
     return ids;

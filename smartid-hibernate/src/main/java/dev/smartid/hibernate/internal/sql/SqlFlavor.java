@@ -141,6 +141,15 @@ public enum SqlFlavor {
     return documentType;
   }
 
+  /** The column type for bytes of any length. */
+  public String binaryType() {
+    return switch (this) {
+      case H2 -> "binary varying";
+      case POSTGRESQL -> "bytea";
+      case MARIADB -> "longblob";
+    };
+  }
+
   /** The column type for an instant. */
   public String timeType() {
     return timeType;
@@ -321,6 +330,51 @@ public enum SqlFlavor {
   /** Whether writing a foreign key locks its target against a delete. */
   public boolean foreignKeysLock() {
     return this != H2;
+  }
+
+  /** An insert that yields to a row with its key. */
+  String insertUnlessTaken(String target, String values) {
+    return switch (this) {
+      case H2 -> "insert into %s values (%s)".formatted(target, values);
+      case POSTGRESQL ->
+          "insert into %s select %s where pg_try_advisory_xact_lock(?) on conflict do nothing"
+              .formatted(target, values);
+      case MARIADB -> "insert ignore into %s values (%s)".formatted(target, values);
+    };
+  }
+
+  /**
+   * Whether {@link #insertUnlessTaken} ends in the number of a lock to try, as an insert always
+   * waits for another.
+   */
+  boolean locksBeforeInsert() {
+    return this == POSTGRESQL;
+  }
+
+  /** A write that gives up at once on a lock, where a statement can say so. */
+  String withoutWaiting(String write) {
+    return this == MARIADB ? "set statement innodb_lock_wait_timeout = 0 for " + write : write;
+  }
+
+  /**
+   * A select of the milliseconds for {@link #setLockTimeout}, where only a connection can say so.
+   */
+  @Nullable String lockTimeoutQuery() {
+    return this == H2 ? "select lock_timeout()" : null;
+  }
+
+  String setLockTimeout(int milliseconds) {
+    return "set lock_timeout " + milliseconds;
+  }
+
+  /**
+   * Whether a write met a duplicate key, one that its snapshot does not show, or a lock that it did
+   * not wait for.
+   */
+  boolean meansTaken(SQLException failure) {
+    return (this == MARIADB && failure.getErrorCode() == 1205)
+        || List.of("23505", "40001", "HYT00", "90131")
+            .contains(String.valueOf(failure.getSQLState()));
   }
 
   /** What to bind for an instant. */

@@ -1,7 +1,5 @@
 package dev.smartid.spring.internal.idempotency;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.smartid.spring.IdempotencyKeyException;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
@@ -22,10 +20,6 @@ record Answer(int status, Map<String, List<String>> headers, byte @Nullable [] b
     return status >= 500 || status == 408 || status == 425 || status == 429;
   }
 
-  Answer limitedTo(long bytes) {
-    return body != null && body.length > bytes ? new Answer(status, headers, null) : this;
-  }
-
   void replay(HttpServletResponse response) throws IOException {
     response.setHeader("Idempotent-Replayed", "true");
     if (body == null) {
@@ -39,11 +33,7 @@ record Answer(int status, Map<String, List<String>> headers, byte @Nullable [] b
     }
     response.setStatus(status);
     setHeaders(headers, response);
-    sendBody(response);
-  }
-
-  void sendBody(HttpServletResponse response) throws IOException {
-    response.setContentLength(requireNonNull(body).length);
+    response.setContentLength(body.length);
     response.getOutputStream().write(body);
     response.flushBuffer();
   }

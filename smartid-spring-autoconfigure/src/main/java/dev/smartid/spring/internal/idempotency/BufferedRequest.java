@@ -3,6 +3,7 @@ package dev.smartid.spring.internal.idempotency;
 import dev.smartid.spring.IdempotencyKeyException;
 import jakarta.servlet.AsyncContext;
 import jakarta.servlet.ReadListener;
+import jakarta.servlet.RequestDispatcher;
 import jakarta.servlet.ServletInputStream;
 import jakarta.servlet.ServletRequest;
 import jakarta.servlet.ServletResponse;
@@ -17,7 +18,10 @@ import org.springframework.util.unit.DataSize;
 import org.springframework.web.multipart.MultipartRequest;
 import org.springframework.web.util.WebUtils;
 
-/** A request whose body has been read, and can be read again. It cannot go asynchronous. */
+/**
+ * A request whose body has been read, and can be read again. It cannot go asynchronous, or be
+ * forwarded.
+ */
 final class BufferedRequest extends HttpServletRequestWrapper {
   private final byte[] body;
   private final ServletInputStream stream;
@@ -68,6 +72,13 @@ final class BufferedRequest extends HttpServletRequestWrapper {
   @Override
   public AsyncContext startAsync(ServletRequest request, ServletResponse response) {
     throw notAsync();
+  }
+
+  /** After a forward, the container closes the real response, and with it the client's answer. */
+  @Override
+  public RequestDispatcher getRequestDispatcher(String path) {
+    throw new IllegalStateException(
+        "An @Idempotent handler cannot forward, as to a JSP. Return a body, a template or a redirect.");
   }
 
   static IllegalStateException notAsync() {

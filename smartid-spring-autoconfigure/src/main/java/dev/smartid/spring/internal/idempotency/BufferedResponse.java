@@ -1,10 +1,8 @@
 package dev.smartid.spring.internal.idempotency;
 
 import jakarta.servlet.ServletOutputStream;
-import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -15,24 +13,29 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
+import org.springframework.util.unit.DataSize;
 
 /** A response of which nothing leaves. Status and headers go to the real one, which stays open. */
-final class BufferedResponse extends HttpServletResponseWrapper {
+final class BufferedResponse extends HttpServletResponseWrapper implements AutoCloseable {
   /** Cookies belong to one exchange, and the others to its connection. */
   private static final Set<String> NOT_STORED =
       Set.of("set-cookie", "content-length", "transfer-encoding", "connection", "date");
 
   private final Map<String, List<String>> headersBefore;
   private final Runnable beforeSuccess;
-  private final ByteArrayOutputStream body = new ByteArrayOutputStream();
+  private final Spool body;
   private @Nullable PrintWriter writer;
   private boolean answered;
   private int errorStatus;
   private @Nullable String errorMessage;
 
-  /** Takes what to do before the body of a response below 400 is written. */
-  BufferedResponse(HttpServletResponse response, Runnable beforeSuccess) {
+  /**
+   * Takes the size of the largest body to store, and what to do before the body of a response below
+   * 400 is written.
+   */
+  BufferedResponse(HttpServletResponse response, DataSize limit, Runnable beforeSuccess) {
     super(response);
+    this.body = new Spool(limit.toBytes());
     this.headersBefore = headers();
     this.beforeSuccess = beforeSuccess;
   }
@@ -48,7 +51,7 @@ final class BufferedResponse extends HttpServletResponseWrapper {
             header ->
                 NOT_STORED.contains(header.getKey().toLowerCase(Locale.ROOT))
                     || header.getValue().equals(headersBefore.get(header.getKey())));
-    return new Answer(getStatus(), headers, body.toByteArray());
+    return new Answer(getStatus(), headers, body.bytes());
   }
 
   /** Whether the handler has left the body to the container's error page. */
@@ -56,11 +59,11 @@ final class BufferedResponse extends HttpServletResponseWrapper {
     return errorStatus >= 400;
   }
 
-  void send(Answer answer) throws IOException {
+  void send() throws IOException {
     if (isError()) {
       super.sendError(errorStatus, errorMessage);
     } else {
-      answer.sendBody(real());
+      body.sendTo(real());
     }
   }
 
@@ -95,7 +98,7 @@ final class BufferedResponse extends HttpServletResponseWrapper {
         beforeSuccess.run();
       }
     }
-    return new Output(body);
+    return body;
   }
 
   @Override
@@ -119,7 +122,7 @@ final class BufferedResponse extends HttpServletResponseWrapper {
   @Override
   public void resetBuffer() {
     flushBuffer();
-    body.reset();
+    body.clear();
   }
 
   @Override
@@ -167,31 +170,19 @@ final class BufferedResponse extends HttpServletResponseWrapper {
     setHeader(HttpHeaders.LOCATION, location);
   }
 
-  private static final class Output extends ServletOutputStream {
-    private final ByteArrayOutputStream bytes;
+  /** A session's id in a URL would be replayed, as its cookie is not. */
+  @Override
+  public String encodeURL(String url) {
+    return url;
+  }
 
-    Output(ByteArrayOutputStream bytes) {
-      this.bytes = bytes;
-    }
+  @Override
+  public String encodeRedirectURL(String url) {
+    return url;
+  }
 
-    @Override
-    public void write(int oneByte) {
-      bytes.write(oneByte);
-    }
-
-    @Override
-    public void write(byte[] from, int offset, int length) {
-      bytes.write(from, offset, length);
-    }
-
-    @Override
-    public boolean isReady() {
-      return true;
-    }
-
-    @Override
-    public void setWriteListener(WriteListener listener) {
-      throw BufferedRequest.notAsync();
-    }
+  @Override
+  public void close() {
+    body.clear();
   }
 }

@@ -1,6 +1,9 @@
 package dev.smartid.spring.internal.idempotency;
 
+import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -19,10 +22,10 @@ import org.springframework.web.util.WebUtils;
 
 /** What a request asks for, without what a client may spell differently when it sends it again. */
 final class Fingerprint {
-  private static final JSON READER =
-      JSON.builder()
-          .enable(JSON.Feature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .disable(JSON.Feature.USE_DEFERRED_MAPS)
+  private static final JsonFactory JSON =
+      JsonFactory.builder()
+          .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+          .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .build();
 
   /** Spring Security masks the token anew for each page. */
@@ -44,13 +47,15 @@ final class Fingerprint {
       digest.add(request.getHeader("X-API-Key"));
       digest.add(request.getRequestedSessionId());
     }
-    Map<String, List<String>> parameters = new TreeMap<>();
-    request
-        .getParameterMap()
-        .forEach((name, values) -> parameters.put(name, Arrays.asList(values)));
+    Map<String, String[]> parameters = new TreeMap<>(request.getParameterMap());
     parameters.remove(CSRF);
-    addTree(digest, parameters);
-
+    digest.add(parameters.size());
+    parameters.forEach(
+        (name, values) -> {
+          digest.add(name);
+          digest.add(values.length);
+          Arrays.stream(values).forEach(digest::add);
+        });
     String type =
         Objects.toString(request.getContentType(), "")
             .split(";", 2)[0]
@@ -78,47 +83,61 @@ final class Fingerprint {
   }
 
   private static void addBody(Digest digest, byte[] body, boolean json) throws IOException {
-    Object tree = json ? parse(body) : null;
-    if (tree != null) {
-      addTree(digest, tree);
-    } else {
-      digest.add("bytes");
+    String document = json ? digestOfJson(body) : null;
+    digest.add(document);
+    if (document == null) {
       digest.add(body.length, new ByteArrayInputStream(body));
     }
   }
 
   /** Null unless the body is one JSON value that any reader would understand alike. */
-  private static @Nullable Object parse(byte[] body) {
-    try (JsonParser parser = READER.getStreamingFactory().createParser(body)) {
-      parser.enable(JsonParser.Feature.STRICT_DUPLICATE_DETECTION);
-      Object tree = READER.anyFrom(parser);
-      return parser.nextToken() == null ? tree : null;
+  private static @Nullable String digestOfJson(byte[] body) {
+    try (JsonParser parser = JSON.createParser(body)) {
+      if (parser.nextToken() == null) {
+        return null;
+      }
+      String document = digestOfValue(parser);
+      return parser.nextToken() == null ? document : null;
     } catch (IOException | NumberFormatException malformed) {
       return null; // the handler's reader will say what is wrong
     }
   }
 
-  private static void addTree(Digest digest, @Nullable Object node) {
-    if (node instanceof Map<?, ?> members) {
+  private static String digestOfValue(JsonParser parser) throws IOException {
+    Digest digest = new Digest();
+    addValue(digest, parser);
+    return digest.hex();
+  }
+
+  /** It builds no tree, which can take 30 times the memory of its text. */
+  private static void addValue(Digest digest, JsonParser parser) throws IOException {
+    JsonToken token = parser.currentToken();
+    if (token == JsonToken.START_OBJECT) {
+      Map<String, String> members = new TreeMap<>();
+      while (parser.nextToken() != JsonToken.END_OBJECT) {
+        String name = parser.currentName();
+        parser.nextToken();
+        members.put(name, digestOfValue(parser));
+      }
       digest.add("object");
       digest.add(members.size());
-      new TreeMap<Object, @Nullable Object>(members)
-          .forEach(
-              (name, value) -> {
-                digest.add(name.toString());
-                addTree(digest, value);
-              });
-    } else if (node instanceof List<?> items) {
+      members.forEach(
+          (name, value) -> {
+            digest.add(name);
+            digest.add(value);
+          });
+    } else if (token == JsonToken.START_ARRAY) {
       digest.add("array");
-      digest.add(items.size());
-      items.forEach(item -> addTree(digest, item));
-    } else if (node instanceof Number) {
+      while (parser.nextToken() != JsonToken.END_ARRAY) {
+        addValue(digest, parser);
+      }
+      digest.add("end");
+    } else if (token.isNumeric()) {
       digest.add("number");
-      digest.add(
-          canonical(node instanceof BigDecimal exact ? exact : new BigDecimal(node.toString())));
+      digest.add(canonical(parser.getDecimalValue()));
     } else {
-      digest.add(node instanceof String ? "string" : "literal");
-      digest.add(String.valueOf(node));
+      digest.add(token == JsonToken.VALUE_STRING ? "string" : "literal");
+      digest.add(parser.getText());
     }
   }
 

@@ -5,13 +5,16 @@ import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.spring.IdempotencyCaller;
 import dev.smartid.spring.IdempotencyKeyException;
 import dev.smartid.spring.Idempotent;
+import dev.smartid.spring.internal.units.Units;
+import dev.smartid.spring.internal.units.Users;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import org.hibernate.Hibernate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.core.Ordered;
@@ -89,7 +92,7 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
             });
     Optional<RequestTable.Row> row = lookup.row();
     if (row.isPresent() && !row.get().expiry().isAfter(store.now())) {
-      store.discard(List.of(lookup.key()));
+      store.discard(lookup.key());
       row = Optional.empty();
     }
     if (row.isEmpty()) {
@@ -119,48 +122,49 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
     PlatformTransactionManager transactions = store.unit().transactions();
     TransactionStatus transaction = transactions.getTransaction(operation.transaction());
     // An entity in the body must show the lock number and timestamps that it will commit with.
-    BufferedResponse buffer =
-        new BufferedResponse(
-            response,
-            () -> {
-              if (!transaction.isRollbackOnly()) {
-                transaction.flush();
-              }
-            });
-    Answer answer;
-    try {
-      if (!store.table().claim(key, fingerprint, store.now().plus(properties.expiry()))) {
-        return false;
+    Runnable flush =
+        () -> {
+          if (!transaction.isRollbackOnly()) {
+            transaction.flush();
+          }
+        };
+    try (BufferedResponse buffer =
+        new BufferedResponse(response, properties.maxResponseSize(), flush)) {
+      try {
+        if (!store.table().claim(key, fingerprint, store.now().plus(properties.expiry()))) {
+          return false;
+        }
+        mvc.invokeAndRender(request, buffer, handler);
+        Answer answer = buffer.finish();
+        if (!buffer.isError() && !answer.invitesRetry() && keep(store, key, answer, transaction)) {
+          transactions.commit(transaction);
+        }
+      } catch (Exception e) {
+        buffer.withdraw();
+        throw e;
+      } finally {
+        if (!transaction.isCompleted()) {
+          transactions.rollback(transaction);
+        }
       }
-      mvc.invokeAndRender(request, buffer, handler);
-      answer = buffer.finish();
-      if (!buffer.isError() && !answer.invitesRetry() && keep(store, key, answer, transaction)) {
-        transactions.commit(transaction);
-      }
-    } catch (Exception e) {
-      buffer.withdraw();
-      throw e;
-    } finally {
-      if (!transaction.isCompleted()) {
-        transactions.rollback(transaction);
-      }
+      buffer.send();
+      return true;
     }
-    buffer.send(answer);
-    return true;
   }
 
   /**
    * Stores the answer. A handler may have caught a failure that doomed the transaction, or that
    * made PostgreSQL abort it. Its refusal is then still true, but its success is not.
    */
-  private boolean keep(Store store, String key, Answer answer, TransactionStatus transaction) {
+  private static boolean keep(
+      Store store, String key, Answer answer, TransactionStatus transaction) {
     try {
       if (transaction.isRollbackOnly()) {
         throw new UnexpectedRollbackException(
             "The @Idempotent handler answered %d, but a failure inside it had marked its transaction for rollback."
                 .formatted(answer.status()));
       }
-      store.table().store(key, answer.limitedTo(properties.maxResponseSize().toBytes()));
+      store.table().store(key, answer);
       return true;
     } catch (RuntimeException e) {
       if (answer.status() < 400) {
@@ -206,7 +210,24 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
       return own.callerOf(request);
     }
     Principal principal = request.getUserPrincipal();
-    return principal == null ? null : principal.getName();
+    return principal == null
+        ? null
+        : identityOf(Objects.requireNonNullElse(Users.behind(principal), principal));
+  }
+
+  /** Users of two classes may have one key. */
+  private String identityOf(Object user) {
+    String name = Users.nameOf(user);
+    if (name != null) {
+      return name;
+    }
+    String key = Users.keyOf(user, beans.getBean(Units.class));
+    if (key == null) {
+      throw new IllegalStateException(
+          "Nothing tells whose Idempotency-Key this is, as the principal, a %s, has no name and is no entity. Define an IdempotencyCaller bean."
+              .formatted(user.getClass().getName()));
+    }
+    return Hibernate.getClassLazy(user).getName() + "#" + key;
   }
 
   /** One client writes an id's {@code @} as it is, and another as {@code %40}. */

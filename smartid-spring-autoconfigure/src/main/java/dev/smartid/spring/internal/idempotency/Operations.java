@@ -8,13 +8,17 @@ import dev.smartid.spring.internal.units.BoundUnit;
 import dev.smartid.spring.internal.units.Units;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.annotation.BeanFactoryAnnotationUtils;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -32,6 +36,7 @@ import org.springframework.transaction.TransactionManager;
 import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
 import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.interceptor.TransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionInterceptor;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
@@ -111,6 +116,24 @@ public final class Operations implements BeanPostProcessor, SmartInitializingSin
     if (!faults.isEmpty()) {
       throw new MappingRefusedException(faults.stream().distinct().sorted().toList());
     }
+    if (!operations.isEmpty()) {
+      beans
+          .getBeanProvider(TransactionInterceptor.class)
+          .forEach(interceptor -> IsolationGuard.install(interceptor, this));
+    }
+  }
+
+  Collection<Store> stores() {
+    return stores.values();
+  }
+
+  /** The unit of a handler's transaction, if that is the current one and a method will join it. */
+  Optional<BoundUnit> unitJoined(@Nullable String currentTransaction, TransactionAttribute method) {
+    return operations.values().stream()
+        .filter(operation -> Objects.equals(operation.transaction().getName(), currentTransaction))
+        .map(operation -> operation.store().unit())
+        .filter(unit -> JOINING.contains(method.getPropagationBehavior()) && isFor(unit, method))
+        .findFirst();
   }
 
   Operation of(HandlerMethod handler) {
@@ -126,9 +149,8 @@ public final class Operations implements BeanPostProcessor, SmartInitializingSin
       Class<?> proxied =
           beans.getBeanDefinition(name).isAbstract() ? null : beans.getType(name, false);
       Class<?> type = proxied == null ? null : ClassUtils.getUserClass(proxied);
-      if (type != null
-          && !type.getName().startsWith("org.springframework.")
-          && AnnotatedElementUtils.hasAnnotation(type, Component.class)) {
+      if (type != null && AnnotatedElementUtils.hasAnnotation(type, Component.class)) {
+
         MethodIntrospector.selectMethods(type, annotated)
             .forEach(method -> handlers.add(new Handler(type, method)));
       }
@@ -143,6 +165,15 @@ public final class Operations implements BeanPostProcessor, SmartInitializingSin
         "is no Spring MVC handler. Put @Idempotent on the controller's method.");
     check(!isAsync(handler), handler, NOT_ASYNC);
     BoundUnit unit = unitOf(handler);
+    check(
+        Boolean.parseBoolean(
+            String.valueOf(unit.factory().getProperties().get(RequestSchema.SETTING))),
+        handler,
+        "has no table for its responses, as the handler was not known when "
+            + unit
+            + " was built. Give that unit "
+            + RequestSchema.SETTING
+            + "=true.");
     return new Operation(
         handler.annotation().required(),
         stores.computeIfAbsent(unit, Store::new),
@@ -193,14 +224,8 @@ public final class Operations implements BeanPostProcessor, SmartInitializingSin
           JOINING.contains(own.getPropagationBehavior()),
           handler,
           "has a propagation that would part its work from the stored response. Use REQUIRED.");
-      String qualifier = own.getQualifier();
-      TransactionManager manager =
-          StringUtils.hasText(qualifier)
-              ? BeanFactoryAnnotationUtils.qualifiedBeanOfType(
-                  beans, TransactionManager.class, qualifier)
-              : beans.getBeanProvider(TransactionManager.class).getIfUnique();
       check(
-          manager == null || unit.isManagedBy(manager),
+          isFor(unit, own),
           handler,
           "has @Transactional for another transaction manager than that of "
               + unit
@@ -209,6 +234,16 @@ public final class Operations implements BeanPostProcessor, SmartInitializingSin
       definition.setTimeout(own.getTimeout());
     }
     return definition;
+  }
+
+  private boolean isFor(BoundUnit unit, TransactionAttribute attribute) {
+    String qualifier = attribute.getQualifier();
+    TransactionManager manager =
+        StringUtils.hasText(qualifier)
+            ? BeanFactoryAnnotationUtils.qualifiedBeanOfType(
+                beans, TransactionManager.class, qualifier)
+            : beans.getBeanProvider(TransactionManager.class).getIfUnique();
+    return manager == null || unit.isManagedBy(manager);
   }
 
   private static void check(boolean sound, Handler handler, String problem) {

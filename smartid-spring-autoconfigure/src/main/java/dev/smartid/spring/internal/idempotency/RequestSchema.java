@@ -36,7 +36,7 @@ public final class RequestSchema implements AdditionalMappingContributor {
     Column expiry = OwnTable.required(table.column("expires_at", Instant.class, flavor.timeType()));
     table.column("status", Integer.class, null);
     table.column("headers", String.class, flavor.documentType());
-    table.column("body", byte[].class, binaryType(flavor));
+    table.column("body", byte[].class, flavor.binaryType());
     table.index("expiry", expiry);
   }
 
@@ -45,13 +45,5 @@ public final class RequestSchema implements AdditionalMappingContributor {
         services
             .requireService(ConfigurationService.class)
             .getSetting(SETTING, StandardConverters.BOOLEAN));
-  }
-
-  private static String binaryType(SqlFlavor flavor) {
-    return switch (flavor) {
-      case H2 -> "binary varying";
-      case POSTGRESQL -> "bytea";
-      case MARIADB -> "longblob";
-    };
   }
 }

@@ -2,6 +2,7 @@ package dev.smartid.spring.internal.idempotency;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.spring.Idempotent;
 import dev.smartid.spring.internal.units.BoundUnit;
 import java.time.Clock;
@@ -12,6 +13,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import org.hibernate.StatelessSession;
+import org.hibernate.Transaction;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -43,7 +49,7 @@ final class Store {
 
   /** The table in the current transaction. */
   RequestTable table() {
-    return new RequestTable(requireNonNull(unit.entityManager()));
+    return new RequestTable(requireNonNull(unit.entityManager()).unwrap(SessionImplementor.class));
   }
 
   /** Never read-only, which might lead to a replica that lags. */
@@ -52,9 +58,8 @@ final class Store {
         new TransactionTemplate(unit.transactions()).execute(status -> work.apply(table())));
   }
 
-  void discard(List<String> keys) {
-    new TransactionTemplate(unit.transactions())
-        .executeWithoutResult(status -> table().discard(keys, now()));
+  void discard(String key) {
+    call(table -> table.discard(List.of(key), now()));
   }
 
   /**
@@ -68,16 +73,48 @@ final class Store {
     if (now.isBefore(due) || !nextSweeps.replace(scope, due, now.plus(SWEEP_INTERVAL))) {
       return;
     }
+    if (sweepSome(this::call)) {
+      nextSweeps.put(scope, now);
+    }
+  }
+
+  /** Deletes all expired rows, on a thread that has no tenant. */
+  void sweepAll() {
+    SessionFactoryImplementor factory = unit.factory().unwrap(SessionFactoryImplementor.class);
+    boolean more = !factory.getSessionFactoryOptions().isMultiTenancyEnabled();
+    while (more && !Thread.currentThread().isInterrupted()) {
+      more = sweepSome(work -> callWithoutTenant(factory, work));
+    }
+  }
+
+  /** Whether it should go on. */
+  private boolean sweepSome(
+      Function<Function<RequestTable, List<String>>, List<String>> inTransaction) {
     try {
-      List<String> keys = call(table -> table.expiredKeys(now, SWEEP_SIZE));
-      if (!keys.isEmpty()) {
-        discard(keys);
-      }
-      if (keys.size() == SWEEP_SIZE) {
-        nextSweeps.put(scope, now);
-      }
+      List<String> keys = inTransaction.apply(table -> table.expiredKeys(now(), SWEEP_SIZE));
+      return !keys.isEmpty()
+          && !inTransaction.apply(table -> table.discard(keys, now())).isEmpty()
+          && keys.size() == SWEEP_SIZE;
     } catch (RuntimeException e) {
       LOG.log(System.Logger.Level.WARNING, "Expired responses could not be deleted.", e);
+      return false;
+    }
+  }
+
+  private static List<String> callWithoutTenant(
+      SessionFactoryImplementor factory, Function<RequestTable, List<String>> work) {
+    try (StatelessSession session = Tenants.openFor(factory, null)) {
+      Transaction transaction = session.beginTransaction();
+      try {
+        List<String> keys =
+            work.apply(new RequestTable((SharedSessionContractImplementor) session));
+        transaction.commit();
+        return keys;
+      } finally {
+        if (transaction.isActive()) {
+          transaction.rollback();
+        }
+      }
     }
   }
 }

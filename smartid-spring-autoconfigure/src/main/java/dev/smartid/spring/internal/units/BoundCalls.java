@@ -25,7 +25,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -169,12 +168,13 @@ public final class BoundCalls implements InvocationHandler {
     return call(rest.get(0), method, inner);
   }
 
-  /** The entity managers that are in a transaction, or else those of an open view. */
+  /** An open view does not count, as its next transaction may be a repository's read. */
   private List<EntityManager> current(Method method) {
-    List<EntityManager> current = new ArrayList<>();
-    for (BoundUnit unit : Units.narrow(units.smart(), BoundUnit::isInTransaction)) {
-      Optional.ofNullable(unit.entityManager()).ifPresent(current::add);
-    }
+    List<EntityManager> current =
+        units.smart().stream()
+            .filter(BoundUnit::isInTransaction)
+            .map(unit -> requireNonNull(unit.entityManager()))
+            .toList();
     if (current.isEmpty()) {
       throw new IllegalTransactionStateException(
           "%s(..) holds for one transaction, and there is none. Call it inside the @Transactional method that makes the change."

@@ -1,27 +1,22 @@
 package dev.smartid.spring.internal.units;
 
-import dev.smartid.SmartId;
 import dev.smartid.hibernate.ActorSource;
-import java.security.Principal;
-import java.util.Objects;
-import java.util.UUID;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.data.domain.AuditorAware;
-import org.springframework.security.authentication.AnonymousAuthenticationToken;
-import org.springframework.security.core.Authentication;
-import org.springframework.security.core.context.SecurityContextHolder;
-import org.springframework.security.core.userdetails.UserDetails;
 import org.springframework.util.ClassUtils;
 
 /** The actor as the application's {@code AuditorAware} has it, or else as Spring Security does. */
 public final class CurrentUser implements ActorSource {
   private static final System.Logger LOG = System.getLogger(ActorSource.class.getName());
-  private static final boolean HAS_DATA = isPresent("org.springframework.data.domain.AuditorAware");
-  private static final boolean HAS_SECURITY =
-      isPresent("org.springframework.security.core.Authentication");
+  private static final boolean HAS_DATA =
+      ClassUtils.isPresent(
+          "org.springframework.data.domain.AuditorAware", CurrentUser.class.getClassLoader());
 
   private final BeanFactory beans;
+  private final Set<Class<?>> nameless = ConcurrentHashMap.newKeySet();
 
   public CurrentUser(BeanFactory beans) {
     this.beans = beans;
@@ -29,33 +24,25 @@ public final class CurrentUser implements ActorSource {
 
   @Override
   public @Nullable String currentActor() {
-    Object auditor = HAS_DATA ? Data.auditor(beans) : null;
-    if (auditor instanceof CharSequence
-        || auditor instanceof Number
-        || auditor instanceof UUID
-        || auditor instanceof SmartId) {
-      return auditor.toString();
+    Object auditor = HAS_DATA ? Users.behind(Data.auditor(beans)) : null;
+    String name = Users.nameOf(auditor);
+    if (name != null) {
+      return name;
     }
-    if (auditor instanceof Principal principal) {
-      return principal.getName();
+    Object signedIn = Users.signedIn();
+    name = Users.nameOf(signedIn);
+    Object user = auditor == null ? signedIn : auditor;
+    if (name != null || user == null) {
+      return name;
     }
-    // Any other object's toString() may say nothing, or too much.
-    String name = HAS_SECURITY ? Security.nameOf(auditor) : null;
-    return name != null || auditor == null ? name : keyOf(auditor);
-  }
-
-  private @Nullable String keyOf(Object user) {
-    for (BoundUnit unit : beans.getBean(Units.class).all()) {
-      if (unit.factory().getMetamodel().getEntities().stream()
-          .anyMatch(entity -> entity.getJavaType().isInstance(user))) {
-        return Objects.toString(unit.factory().getPersistenceUnitUtil().getIdentifier(user), null);
-      }
+    String key = Users.keyOf(user, beans.getBean(Units.class));
+    if (key == null && nameless.add(user.getClass())) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Versions get no actor, as a %s has no name and is no entity. Define an ActorSource bean."
+              .formatted(user.getClass().getName()));
     }
-    return null;
-  }
-
-  private static boolean isPresent(String className) {
-    return ClassUtils.isPresent(className, CurrentUser.class.getClassLoader());
+    return key;
   }
 
   /** Loaded only with Spring Data. */
@@ -69,19 +56,6 @@ public final class CurrentUser implements ActorSource {
         LOG.log(System.Logger.Level.WARNING, "The AuditorAware gave no actor: " + e);
         return null;
       }
-    }
-  }
-
-  /** Loaded only with Spring Security. */
-  private static final class Security {
-    static @Nullable String nameOf(@Nullable Object auditor) {
-      if (auditor instanceof UserDetails user) {
-        return user.getUsername();
-      }
-      Authentication current = SecurityContextHolder.getContext().getAuthentication();
-      return current == null || current instanceof AnonymousAuthenticationToken
-          ? null
-          : current.getName();
     }
   }
 }

@@ -77,6 +77,9 @@ public final class SchemaCheck implements BeanPostProcessor, SmartInitializingSi
       return;
     }
     EntityManagerFactory factory = unit.getNativeEntityManagerFactory();
+    if (!Units.isHibernates(factory)) {
+      return;
+    }
     // Where each tenant has its own schema, start-up knows none of them.
     if (!factory
         .unwrap(SessionFactoryImplementor.class)

@@ -26,6 +26,8 @@ import org.springframework.util.function.SingletonSupplier;
  * What a unit sets for itself wins. The beans are looked up on use, as they may need the unit.
  */
 public final class UnitSettings implements BeanPostProcessor, Ordered {
+  static final String ACTOR = "smartid.actor";
+
   private final ConfigurableListableBeanFactory beans;
   private final Environment environment;
 
@@ -53,7 +55,7 @@ public final class UnitSettings implements BeanPostProcessor, Ordered {
             "smartid.retain.shared", "true"); // Units looks for each rule's type in all of them
       }
       ActorSource actors = () -> beans.getBean(ActorSource.class).currentActor();
-      settings.putIfAbsent("smartid.actor", actors);
+      settings.putIfAbsent(ACTOR, actors);
 
       addBeans(
           settings,
@@ -63,7 +65,7 @@ public final class UnitSettings implements BeanPostProcessor, Ordered {
               event ->
                   beans
                       .getBean(Units.class)
-                      .named(beanName)
+                      .of(unit.getNativeEntityManagerFactory())
                       .runApart(() -> beans.getBean(name, SmartListener.class).afterCommit(event)));
       addBeans(
           settings,

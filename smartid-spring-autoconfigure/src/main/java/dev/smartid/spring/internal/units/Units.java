@@ -3,11 +3,11 @@ package dev.smartid.spring.internal.units;
 import dev.smartid.MappingRefusedException;
 import dev.smartid.SmartId;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.persistence.PersistenceException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -16,6 +16,7 @@ import java.util.function.Predicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.hibernate.SessionFactory;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -34,12 +35,21 @@ public final class Units implements SmartInitializingSingleton {
     this.beans = beans;
   }
 
-  /** Refuses what no unit can see alone: one type for two classes, and a rule for none. */
+  /**
+   * Refuses what no unit can see alone: one type for two classes, a rule for none, and settings
+   * that did not arrive.
+   */
   @Override
   public void afterSingletonsInstantiated() {
     Map<String, Class<?>> classes = new TreeMap<>();
     List<String> faults = new ArrayList<>();
     for (BoundUnit unit : all()) {
+      if (!unit.types().isEmpty()
+          && !unit.factory().getProperties().containsKey(UnitSettings.ACTOR)) {
+        faults.add(
+            "%s: was built where the actor, the listeners and the smartid. properties cannot reach it. Let its bean method return the LocalContainerEntityManagerFactoryBean itself, or give it smartid.actor and any other settings yourself."
+                .formatted(unit));
+      }
       unit.types()
           .forEach(
               (type, root) -> {
@@ -82,10 +92,10 @@ public final class Units implements SmartInitializingSingleton {
     return found;
   }
 
-  /** The unit of a factory bean. */
-  public BoundUnit named(String beanName) {
+  /** The unit of a factory, under whichever of its names. */
+  BoundUnit of(EntityManagerFactory factory) {
     return all().stream()
-        .filter(unit -> unit.beanName().equals(beanName))
+        .filter(unit -> identityOf(unit.factory()).equals(identityOf(factory)))
         .findFirst()
         .orElseThrow();
   }
@@ -130,18 +140,33 @@ public final class Units implements SmartInitializingSingleton {
 
   /** An application may also offer a unit as a SessionFactory bean, which no transaction binds. */
   private List<BoundUnit> find() {
-    Set<SessionFactory> seen = Collections.newSetFromMap(new IdentityHashMap<>());
+    Set<String> seen = new HashSet<>();
     return Arrays.stream(beans.getBeanNamesForType(EntityManagerFactory.class, false, true))
+        .filter(name -> isHibernates(beans.getBean(name, EntityManagerFactory.class)))
         .map(name -> new BoundUnit(name, beans.getBean(name, EntityManagerFactory.class), beans))
         .sorted(
             Comparator.comparing(
                     (BoundUnit unit) -> !(unit.factory() instanceof EntityManagerFactoryInfo))
-                .thenComparing(unit -> !isPrimary(beans, unit.beanName())))
-        .filter(unit -> seen.add(unit.factory().unwrap(SessionFactory.class)))
+                .thenComparing(unit -> !isPrimary(unit.beanName())))
+        .filter(unit -> seen.add(identityOf(unit.factory())))
         .toList();
   }
 
-  public static boolean isPrimary(ConfigurableListableBeanFactory beans, String name) {
+  /** Spring's proxy unwraps to itself. */
+  private static String identityOf(EntityManagerFactory factory) {
+    return factory.unwrap(SessionFactoryImplementor.class).getUuid();
+  }
+
+  /** False for another provider's unit, and for a test's mock. */
+  static boolean isHibernates(EntityManagerFactory factory) {
+    try {
+      return factory.unwrap(SessionFactory.class) != null;
+    } catch (PersistenceException e) {
+      return false;
+    }
+  }
+
+  private boolean isPrimary(String name) {
     return beans.containsBeanDefinition(name) && beans.getBeanDefinition(name).isPrimary();
   }
 }

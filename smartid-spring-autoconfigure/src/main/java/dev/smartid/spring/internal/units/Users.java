@@ -1,0 +1,86 @@
+package dev.smartid.spring.internal.units;
+
+import dev.smartid.SmartId;
+import java.security.Principal;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.security.authentication.AbstractAuthenticationToken;
+import org.springframework.security.authentication.AnonymousAuthenticationToken;
+import org.springframework.security.core.AuthenticatedPrincipal;
+import org.springframework.security.core.Authentication;
+import org.springframework.security.core.context.SecurityContextHolder;
+import org.springframework.security.core.userdetails.UserDetails;
+import org.springframework.util.ClassUtils;
+
+/**
+ * Tells what identifies a user, whatever class the application has for one. It never takes the
+ * {@code toString()} of an unknown class, which may differ in each request, or hold a secret.
+ */
+public final class Users {
+  private static final boolean HAS_SECURITY =
+      ClassUtils.isPresent(
+          "org.springframework.security.core.Authentication", Users.class.getClassLoader());
+
+  private Users() {}
+
+  /** Spring Security's user, unless anonymous. */
+  static @Nullable Object signedIn() {
+    return HAS_SECURITY ? behind(Security.signedIn()) : null;
+  }
+
+  /** The user itself, for a token that has no name but the user's {@code toString()}. */
+  public static @Nullable Object behind(@Nullable Object token) {
+    return HAS_SECURITY ? Security.behind(token) : token;
+  }
+
+  /** Null if the user has none. */
+  public static @Nullable String nameOf(@Nullable Object user) {
+    if (user instanceof CharSequence
+        || user instanceof Number
+        || user instanceof UUID
+        || user instanceof SmartId) {
+      return user.toString();
+    }
+    String name = HAS_SECURITY ? Security.nameOf(user) : null;
+    if (name == null && user instanceof Principal principal) {
+      name = principal.getName();
+    }
+    return name == null || name.isEmpty() ? null : name;
+  }
+
+  /** Null unless the user is an entity that has one. */
+  public static @Nullable String keyOf(@Nullable Object user, Units units) {
+    for (BoundUnit unit : units.all()) {
+      if (user != null
+          && unit.factory().getMetamodel().getEntities().stream()
+              .anyMatch(entity -> entity.getJavaType().isInstance(user))) {
+        return Objects.toString(unit.factory().getPersistenceUnitUtil().getIdentifier(user), null);
+      }
+    }
+    return null;
+  }
+
+  /** Loaded only with Spring Security. */
+  private static final class Security {
+    static @Nullable Object signedIn() {
+      Authentication current = SecurityContextHolder.getContext().getAuthentication();
+      return current instanceof AnonymousAuthenticationToken ? null : current;
+    }
+
+    static @Nullable Object behind(@Nullable Object user) {
+      return user instanceof AbstractAuthenticationToken token
+              && ClassUtils.getMethod(token.getClass(), "getName").getDeclaringClass()
+                  == AbstractAuthenticationToken.class
+          ? token.getPrincipal()
+          : user;
+    }
+
+    static @Nullable String nameOf(@Nullable Object user) {
+      if (user instanceof UserDetails details) {
+        return details.getUsername();
+      }
+      return user instanceof AuthenticatedPrincipal principal ? principal.getName() : null;
+    }
+  }
+}
