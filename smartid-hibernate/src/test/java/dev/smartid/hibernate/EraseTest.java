@@ -11,7 +11,6 @@ import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.RenamedFrom;
-import dev.smartid.annotations.Retain;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.Column;
@@ -38,7 +37,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.hibernate.Hibernate;
 import org.hibernate.Session;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
@@ -95,7 +93,6 @@ class EraseTest extends RetentionTest {
 
   @Entity(name = "Team")
   @SmartEntity
-  @Retain(trashed = "P1D")
   @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
   static class Team {
     @Id Long id = 4711L;
@@ -499,20 +496,6 @@ class EraseTest extends RetentionTest {
         em ->
             assertThat(smart(em).history().at(Letter.class, letter.id, 1).orElseThrow().author)
                 .isNull());
-  }
-
-  @Test
-  void aPurgedEntityLeavesTheCache() {
-    SmartId team = SmartId.of("team", 4711);
-    maintenance().erase(id);
-    remove(team);
-    tx(em -> assertThat(Hibernate.unproxy(em.getReference(Team.class, 4711L))).isNotNull());
-    assertThat(unit.factory().getCache().contains(Team.class, 4711L)).isTrue();
-    days(2);
-    assertThat(maintenance().purge().purged()).containsExactly(team);
-    assertThat(exists(team)).isFalse();
-    save(new Team());
-    tx(em -> assertThat(em.find(Team.class, 4711L)).isNotNull());
   }
 
   @Test

@@ -123,6 +123,7 @@ public final class Eraser {
       }
       return new EraseReport(List.of(), 0, holds);
     }
+    Evictions.afterCommit(sessions, found.store, found.rows.keySet(), found.tenant);
     Removal removal =
         new Removal(job, found.store, sessions, found.rows.keySet(), found.withoutRow);
     // Only the entity itself goes on record: the ids of its links and tags are data.

@@ -11,28 +11,25 @@ import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Set;
-import java.util.function.Function;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 
 /**
- * Takes removed data out of the second-level and query caches. Whole regions go, as their keys
+ * Takes erased data out of the second-level and query caches. Whole regions go, as their keys
  * depend on the tenant that read the data, and on values that are gone.
  */
 final class Evictions {
   private Evictions() {}
 
-  /** Takes the tenant that each row belongs to, as the history stores it. */
-  static void afterCommit(
-      Sessions sessions, Store store, Collection<RowRef> rows, Function<RowRef, String> tenants) {
+  /** Takes the tenant that the rows belong to, as the history stores it. */
+  static void afterCommit(Sessions sessions, Store store, Collection<RowRef> rows, String tenant) {
     SharedSessionContractImplementor session = sessions.of(store.factory());
     Set<SmartType> types = rows.stream().map(RowRef::type).collect(toSet());
     sessions.afterCommit(() -> types.forEach(type -> evict(store, type)));
     for (RowRef row : rows) {
       EntityPersister entity = row.type().persister();
       if (entity.canWriteToCache()) {
-        String tenant = tenants.apply(row);
         EntityDataAccess cache = entity.getCacheAccessStrategy();
         Object key =
             cache.generateCacheKey(

@@ -110,7 +110,7 @@ public final class Redactor {
               .formatted(row, unseen.iterator().next(), blanker.knownFields()));
     }
 
-    Evictions.afterCommit(sessions, store, List.of(row), same -> before.tenant());
+    Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
     ErasureTable.Act act = act(sessions, store);
     act.record(Map.of(row.id().toString(), before.tenant()), names);
     long number =

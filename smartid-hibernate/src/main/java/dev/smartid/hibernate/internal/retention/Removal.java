@@ -5,7 +5,6 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -59,7 +58,7 @@ final class Removal {
   }
 
   /**
-   * Deletes it all, and after the commit clears the caches and tells the listeners.
+   * Deletes it all, and tells the listeners after the commit.
    *
    * @param references those to the rows: from each other, or places in collections
    * @param recorded the ids to put on record, each with its tenant
@@ -68,10 +67,6 @@ final class Removal {
     if (job.options().dryRun()) {
       return;
     }
-    Map<String, String> tenants = new HashMap<>(recorded);
-    tenants.putAll(tenants());
-    Evictions.afterCommit(
-        sessions, store, rows, row -> tenants.getOrDefault(row.id().toString(), Tenants.SHARED));
     store.firstCalls().delete(sessions.of(store.factory()), rows);
     Places places =
         new Places(
