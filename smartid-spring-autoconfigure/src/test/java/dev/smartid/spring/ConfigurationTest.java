@@ -241,7 +241,7 @@ class ConfigurationTest {
     }
     Path docs = Path.of(System.getProperty("smartid.test.docs", "../docs"));
     String manual =
-        Files.readString(docs.resolve("limits.md"))
+        Files.readString(docs.resolve("reference.md"))
             + Files.readString(docs.resolve("spring.md")).split("## Metrics", -1)[0];
 
     assertThat(
