@@ -180,6 +180,8 @@ final class Work {
   }
 
   private void stock() {
+    charge(request.subject() % Request.ACCOUNTS); // which lets other nodes abort it
+    session.flush();
     for (int i = 0; i < BATCH; i++) {
       Item item = new Item();
       item.id = request.subject() * BATCH + i;

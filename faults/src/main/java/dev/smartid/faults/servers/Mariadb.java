@@ -15,14 +15,16 @@ final class Mariadb {
       List.of("--innodb-buffer-pool-size=32M", "--innodb-log-file-size=16M");
 
   private final Sandbox sandbox;
+  private final String driverOptions;
   private final String password = UUID.randomUUID().toString();
 
-  private Mariadb(Sandbox sandbox) {
+  private Mariadb(Sandbox sandbox, String driverOptions) {
     this.sandbox = sandbox;
+    this.driverOptions = driverOptions;
   }
 
   static Server start(Sandbox sandbox) throws IOException {
-    Mariadb mariadb = new Mariadb(sandbox);
+    Mariadb mariadb = new Mariadb(sandbox, "");
     mariadb.install("mariadb");
     Server server = mariadb.server("mariadb", List.of(), "select 1");
     server.start();
@@ -35,7 +37,7 @@ final class Mariadb {
       throw Programs.missing(GALERA.toString(), "galera-4");
     }
     Programs.find("rsync", "rsync");
-    Mariadb mariadb = new Mariadb(sandbox);
+    Mariadb mariadb = new Mariadb(sandbox, "&useBulkStmtsForInserts=false");
     List<String> members = new ArrayList<>();
     for (int i = 0; i < size; i++) {
       members.add(mariadb.freeAddress());
@@ -88,7 +90,11 @@ final class Mariadb {
         sandbox,
         name,
         port,
-        "jdbc:mariadb://" + Sandbox.LOOPBACK + ":%d/shop?user=shop&password=" + password,
+        "jdbc:mariadb://"
+            + Sandbox.LOOPBACK
+            + ":%d/shop?user=shop&password="
+            + password
+            + driverOptions,
         command,
         readiness);
   }

@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.sql.Commits;
+import dev.smartid.hibernate.internal.sql.Galera;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
@@ -194,6 +195,7 @@ public final class Journal implements TransactionLocal.Value {
     Map<RowRef, Touch> due = new LinkedHashMap<>(touched);
     touched.clear();
     try {
+      Galera.check(session, flavor());
       counters.countOnce(due);
       List<RowRef> copied = new Copier(versions, session, stamp, events).copy(due);
       counters.shift(

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.sql;
 
+import dev.smartid.SmartIdException;
 import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -12,7 +13,16 @@ public final class Galera {
 
   private Galera() {}
 
-  /** Asks a MariaDB once for each persistence unit. A build without Galera lacks the variable. */
+  /** Refuses a connection to a node as {@link #isOn} does. */
+  public static void check(SharedSessionContractImplementor session, SqlFlavor flavor) {
+    isOn(session, flavor);
+  }
+
+  /**
+   * Asks a MariaDB once for each persistence unit. A build without Galera lacks the variable.
+   *
+   * @throws SmartIdException if it is a node, and the connection can commit half a transaction
+   */
   public static boolean isOn(SharedSessionContractImplementor session, SqlFlavor flavor) {
     if (flavor != SqlFlavor.MARIADB) {
       return false;
@@ -23,8 +33,26 @@ public final class Galera {
       Jdbc.query(
           session, new Sql("show variables like 'wsrep_on'"), row -> values.add(row.getString(2)));
       on = values.contains("ON");
+      if (on) {
+        checkProtocol(session.doReturningWork(connection -> connection.getMetaData().getURL()));
+      }
       KNOWN.put(session.getFactory(), on);
     }
     return on;
+  }
+
+  /**
+   * When a write from another node aborts a transaction during a statement that the server has
+   * prepared, the client may get no error. Its later statements then commit without the earlier
+   * ones. MariaDB's driver has batched inserts prepared that way by default, and lists in the URL
+   * each option that is not at its default.
+   */
+  private static void checkProtocol(String url) {
+    if (url.contains("useServerPrepStmts=true")
+        || url.contains("useBulkStmts=true")
+        || (url.startsWith("jdbc:mariadb:") && !url.contains("useBulkStmtsForInserts=false"))) {
+      throw new SmartIdException(
+          "On a Galera cluster, a statement that the server prepares can roll its transaction back without an error. Add useBulkStmtsForInserts=false to the JDBC URL, and leave useBulkStmts and useServerPrepStmts off.");
+    }
   }
 }
