@@ -13,6 +13,8 @@ import org.hibernate.StaleStateException;
 final class Failures {
   private static final Set<String> DEADLOCKS = Set.of("40001", "40P01");
 
+  private static final int MARIADB_LOCK_TIMEOUT = 1205;
+
   private Failures() {}
 
   static Result resultOf(Throwable failure, boolean committing) {
@@ -21,6 +23,9 @@ final class Failures {
         String state = Objects.requireNonNullElse(sql.getSQLState(), "");
         if (DEADLOCKS.contains(state)) {
           return Result.DEADLOCK;
+        }
+        if (sql.getErrorCode() == MARIADB_LOCK_TIMEOUT) {
+          return Result.LOCK_TIMEOUT;
         }
         // 08 is the standard's class for connections, and 57P is PostgreSQL going down.
         if (state.startsWith("08")

@@ -18,6 +18,11 @@ public record Reply(String attempt, Result result, String detail) {
     DEADLOCK,
     /** It lost a race, in a way that the manual describes. */
     CONFLICT,
+    /**
+     * It gave up waiting for a lock, whose holder a slow machine or a cluster's state transfer can
+     * stall.
+     */
+    LOCK_TIMEOUT,
     /** The application or its connection was gone before the commit began. */
     DISCONNECTED,
     /** The application or its connection went when it may have committed. */
