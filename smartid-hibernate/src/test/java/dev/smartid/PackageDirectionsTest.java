@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -55,6 +56,18 @@ class PackageDirectionsTest {
   @Test
   void mechanismsFormNoCycle() {
     slices().matching("dev.smartid.hibernate.internal.(*)..").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void onlyTheSqlPackageAsksWhichDatabaseItIs() {
+    for (SqlFlavor flavor : SqlFlavor.values()) {
+      noClasses()
+          .that()
+          .resideOutsideOfPackage(SqlFlavor.class.getPackageName())
+          .should()
+          .accessField(SqlFlavor.class, flavor.name())
+          .check(MAIN);
+    }
   }
 
   @Test

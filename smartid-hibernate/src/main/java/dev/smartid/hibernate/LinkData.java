@@ -1,7 +1,7 @@
 package dev.smartid.hibernate;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.history.Json;
+import dev.smartid.hibernate.internal.support.Json;
 import java.math.BigDecimal;
 import java.time.temporal.TemporalAccessor;
 import java.util.ArrayList;

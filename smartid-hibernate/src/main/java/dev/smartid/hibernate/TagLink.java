@@ -6,7 +6,7 @@ import dev.smartid.SmartId;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
-import dev.smartid.hibernate.internal.history.Json;
+import dev.smartid.hibernate.internal.support.Json;
 import jakarta.persistence.Access;
 import jakarta.persistence.AccessType;
 import jakarta.persistence.Column;

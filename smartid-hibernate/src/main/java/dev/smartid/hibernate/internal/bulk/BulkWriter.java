@@ -16,18 +16,16 @@ import dev.smartid.hibernate.internal.retention.ReferenceGuard;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.transactions.Flushes;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.Sweeper;
 import dev.smartid.hibernate.internal.trash.Trashing;
-import dev.smartid.hibernate.internal.trash.WritePaths;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.IntSupplier;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
-import org.hibernate.FlushMode;
-import org.hibernate.Session;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
@@ -87,10 +85,12 @@ public final class BulkWriter {
     WritePaths.requireTransaction(session, "A bulk write to " + type);
     refuseUnsupported(statement);
     versions.catchUp(session);
+    // The session has just flushed. Doing so again between the steps would write to tagged rows.
     return WritePaths.allOrNothing(
         session,
         () ->
-            withoutAutoFlush(
+            Flushes.withheld(
+                session,
                 () -> {
                   if (statement instanceof SqmDeleteStatement<?> delete) {
                     return delete(delete);
@@ -217,19 +217,5 @@ public final class BulkWriter {
               }
               return path.getNavigablePath().getLocalName();
             });
-  }
-
-  /** The session has just flushed. Doing so again between the steps would write to tagged rows. */
-  private int withoutAutoFlush(IntSupplier work) {
-    if (!(session instanceof Session stateful)) {
-      return work.getAsInt();
-    }
-    FlushMode before = stateful.getHibernateFlushMode();
-    stateful.setHibernateFlushMode(FlushMode.MANUAL);
-    try {
-      return work.getAsInt();
-    } finally {
-      stateful.setHibernateFlushMode(before);
-    }
   }
 }

@@ -3,9 +3,8 @@ package dev.smartid.hibernate.internal.history;
 import dev.smartid.hibernate.ActorSource;
 import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import java.util.List;
-import org.hibernate.FlushMode;
-import org.hibernate.Session;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -27,15 +26,6 @@ public record Callbacks(
 
   /** Asks for the actor, whose source may run a query while this session is flushing. */
   @Nullable String actorOf(SharedSessionContractImplementor session) {
-    if (!(session instanceof Session stateful) || !session.isOpen()) {
-      return actors.currentActor();
-    }
-    FlushMode mode = stateful.getHibernateFlushMode();
-    stateful.setHibernateFlushMode(FlushMode.MANUAL);
-    try {
-      return actors.currentActor();
-    } finally {
-      stateful.setHibernateFlushMode(mode);
-    }
+    return Flushes.<@Nullable String>withheld(session, actors::currentActor);
   }
 }

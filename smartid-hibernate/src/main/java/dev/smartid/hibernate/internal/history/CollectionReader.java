@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.support.Json;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

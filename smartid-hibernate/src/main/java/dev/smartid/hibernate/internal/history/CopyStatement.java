@@ -111,7 +111,7 @@ final class CopyStatement {
   /** The statement for some rows, which the transaction has locked and counted. */
   Sql sql(Case kind, List<Given> rows, Commit commit) {
     Text text = requireNonNull(texts.get(kind));
-    Sql given = json.given(key, rows, Json::write);
+    Sql given = json.given(key, rows);
     Sql.Parameter change = Sql.text(commit.change());
     Sql.Parameter time = Sql.value(flavor.timeValue(commit.at()));
     Sql insert =

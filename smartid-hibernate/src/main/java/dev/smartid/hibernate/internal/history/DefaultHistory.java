@@ -15,7 +15,8 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import jakarta.persistence.TransactionRequiredException;
+import dev.smartid.hibernate.internal.support.Pages;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -37,7 +38,7 @@ public final class DefaultHistory implements History {
 
   @Override
   public List<EntityVersion> versions(SmartId id) {
-    return versions(id, Paging.oldest(Integer.MAX_VALUE));
+    return versions(id, Pages.ALL);
   }
 
   @Override
@@ -105,9 +106,7 @@ public final class DefaultHistory implements History {
 
   @Override
   public <T> T revert(Class<T> type, SmartId id, long number) {
-    if (!session.isTransactionInProgress()) {
-      throw new TransactionRequiredException("Reverting " + id + " needs a transaction.");
-    }
+    WritePaths.requireTransaction(session, "Reverting", id);
     session.flush();
     versions.journal(session).write();
     RowRef row = rowOf(type, id).orElseThrow(() -> unknown(type, id));

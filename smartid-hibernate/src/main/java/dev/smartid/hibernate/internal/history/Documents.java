@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.support.Json;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.util.ArrayList;

@@ -68,14 +68,14 @@ public final class ErasureTable {
               .map(
                   subject ->
                       List.of(
-                          HistoryTable.text(subjectOf(kind, subject.getKey())),
-                          HistoryTable.text(subject.getValue()),
-                          HistoryTable.text(commit.change()),
+                          Sql.text(subjectOf(kind, subject.getKey())),
+                          Sql.text(subject.getValue()),
+                          Sql.text(commit.change()),
                           history.time(commit.at()),
-                          HistoryTable.text(commit.actor()),
-                          HistoryTable.text(commit.reason()),
+                          Sql.text(commit.actor()),
+                          Sql.text(commit.reason()),
                           HistoryTable.name(kind),
-                          HistoryTable.text(String.join(",", fields))))
+                          Sql.text(String.join(",", fields))))
               .toList());
     }
 
@@ -102,12 +102,12 @@ public final class ErasureTable {
             .add(" and ")
             .in("kind", List.of(Erasure.Kind.values()), HistoryTable::name);
     if (id != null) {
-      sql.add(" and subject = ?", HistoryTable.text(id.toString()));
+      sql.add(" and subject = ?", Sql.id(id));
     }
     List<Erasure> found = new ArrayList<>();
     Jdbc.query(
         session,
-        HistoryTable.page(sql, paging, "changed_at", "change_id"),
+        sql.page(paging, "changed_at", "change_id"),
         row -> {
           String subject = row.getString(1);
           SmartId entity = subject.contains("@") ? SmartId.parse(subject) : null;
@@ -137,7 +137,7 @@ public final class ErasureTable {
           session,
           select("subject", Objects.toString(Tenants.of(session), null))
               .add(" and kind = ? and ", HistoryTable.name(kind))
-              .in("subject", chunk, HistoryTable::text)
+              .in("subject", chunk, Sql::text)
               .add(history.flavor().clause(RowLock.CURRENT)),
           row -> found.add(requireNonNull(bySubject.get(row.getString(1)))));
     }
@@ -154,9 +154,7 @@ public final class ErasureTable {
                 " and kind = ? and changed_at < ? order by changed_at limit 5000",
                 HistoryTable.name(SmartEvent.Kind.PURGED),
                 history.time(time)),
-        row ->
-            keys.add(
-                List.of(HistoryTable.text(row.getString(1)), HistoryTable.text(row.getString(2)))));
+        row -> keys.add(List.of(Sql.text(row.getString(1)), Sql.text(row.getString(2)))));
     Jdbc.batch(session, "delete from " + name + " where subject = ? and change_id = ?", keys);
     return !keys.isEmpty();
   }
@@ -172,6 +170,6 @@ public final class ErasureTable {
     Sql sql = new Sql("select " + columns + " from " + name + " where ");
     return tenant == null
         ? sql.add("1 = 1")
-        : sql.in("tenant", List.of(Tenants.SHARED, tenant), HistoryTable::text);
+        : sql.in("tenant", List.of(Tenants.SHARED, tenant), Sql::text);
   }
 }

@@ -5,7 +5,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.sql.TextLog;
+import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -1,8 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
 import static dev.smartid.hibernate.internal.history.HistoryTable.name;
-import static dev.smartid.hibernate.internal.history.HistoryTable.page;
-import static dev.smartid.hibernate.internal.history.HistoryTable.text;
+import static dev.smartid.hibernate.internal.sql.Sql.text;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
@@ -11,6 +10,7 @@ import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -33,17 +33,17 @@ public final class HistorySearch {
 
   List<StoredVersion> matching(VersionQuery query, Paging paging) {
     if (query.type() == null || query.change() != null) {
-      return table.read(page(where(query), paging, table.byTime()));
+      return table.read(where(query).page(paging, table.byTime()));
     }
     // The index on the type has the status before the time, so each status is walked apart.
     Paging start = paging.fromStart();
     Sql both = new Sql("select * from (");
     for (EntityVersion.Status status : EntityVersion.Status.values()) {
       both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
-          .add(page(where(query).add(" and status = ?", name(status)), start, table.byTime()))
+          .add(where(query).add(" and status = ?", name(status)).page(start, table.byTime()))
           .add(")");
     }
-    return table.read(page(both.add(") v"), paging, table.byTime()));
+    return table.read(both.add(") v").page(paging, table.byTime()));
   }
 
   private Sql where(VersionQuery query) {
@@ -129,7 +129,7 @@ public final class HistorySearch {
               .select("trash_mark, entity_id")
               .add(" and ")
               .in("trash_mark", chunk, Sql::value)
-              .add(isLast() + " order by entity_id"),
+              .add(table.isLast() + " order by entity_id"),
           row ->
               taken
                   .computeIfAbsent(row.getLong(1), mark -> new ArrayList<>())
@@ -170,13 +170,7 @@ public final class HistorySearch {
   }
 
   private List<StoredVersion> lastByTime(Sql sql, Paging paging) {
-    return table.read(page(sql.add(isLast()), paging, "changed_at", "entity_id"));
-  }
-
-  private String isLast() {
-    return " and not exists (select 1 from "
-        + table.name()
-        + " n where n.entity_id = h.entity_id and n.tenant = h.tenant and n.version_number > h.version_number)";
+    return table.read(sql.add(table.isLast()).page(paging, "changed_at", "entity_id"));
   }
 
   private static boolean isWhole(Instant time) {

@@ -11,7 +11,7 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
-import dev.smartid.hibernate.internal.sql.TextLog;
+import dev.smartid.hibernate.internal.support.TextLog;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -93,7 +93,8 @@ public final class HistoryTable {
         versions.stream()
             .map(
                 stored ->
-                    List.of(id(stored.id()), text(stored.tenant()), Sql.value(stored.number())))
+                    List.of(
+                        Sql.id(stored.id()), Sql.text(stored.tenant()), Sql.value(stored.number())))
             .toList());
   }
 
@@ -106,7 +107,7 @@ public final class HistoryTable {
             .add(
                 " where changed_at = ? and change_id = ? and kind <> ?",
                 time(from.at()),
-                text(from.change()),
+                Sql.text(from.change()),
                 name(EntityVersion.Kind.BASELINE)),
         row ->
             keys.add(
@@ -128,11 +129,11 @@ public final class HistoryTable {
                         key ->
                             List.of(
                                 time(to.at()),
-                                text(to.change()),
-                                text(to.actor()),
-                                text(to.reason()),
-                                text(key[0]),
-                                text(URLDecoder.decode(key[1], StandardCharsets.UTF_8)),
+                                Sql.text(to.change()),
+                                Sql.text(to.actor()),
+                                Sql.text(to.reason()),
+                                Sql.text(key[0]),
+                                Sql.text(URLDecoder.decode(key[1], StandardCharsets.UTF_8)),
                                 Sql.value(Long.parseLong(key[2]))))
                     .toList()));
   }
@@ -163,7 +164,7 @@ public final class HistoryTable {
           sql.add(union)
               .add(select())
               .add(" and ")
-              .in("entity_id", group.getValue(), HistoryTable::id)
+              .in("entity_id", group.getValue(), Sql::id)
               .add(condition + " ?", Sql.value(group.getKey()));
           union = " union all ";
         }
@@ -193,7 +194,7 @@ public final class HistoryTable {
       query(
           select("entity_id, max(version_number)")
               .add(" and ")
-              .in("entity_id", chunk, HistoryTable::id)
+              .in("entity_id", chunk, Sql::id)
               .add(" group by entity_id"),
           row -> numbers.put(SmartId.parse(row.getString(1)), row.getLong(2)));
     }
@@ -214,27 +215,23 @@ public final class HistoryTable {
   }
 
   List<StoredVersion> versions(SmartId id, Paging paging) {
-    return read(byKey(select().add(" and entity_id = ?", id(id)), paging));
+    return read(byKey(select().add(" and entity_id = ?", Sql.id(id)), paging));
   }
 
   /** The highest version whose time is not later. */
   Optional<StoredVersion> asOf(SmartId id, Instant time) {
     return read(
             byKey(
-                select().add(" and entity_id = ? and changed_at <= ?", id(id), time(time)),
+                select().add(" and entity_id = ? and changed_at <= ?", Sql.id(id), time(time)),
                 Paging.newest(1)))
         .stream()
         .findFirst();
   }
 
-  /**
-   * H2 walks an index for an order only if the order names all its columns, and MariaDB only if it
-   * names none that is fixed.
-   */
   private Sql byKey(Sql sql, Paging paging) {
-    return tenants.size() == 1 && flavor != SqlFlavor.MARIADB
-        ? page(sql, paging, "entity_id", "tenant", "version_number")
-        : page(sql, paging, "version_number");
+    return tenants.size() == 1 && flavor.ordersByFixedColumns()
+        ? sql.page(paging, "entity_id", "tenant", "version_number")
+        : sql.page(paging, "version_number");
   }
 
   /** The order of versions across entities, as the indexes have it. */
@@ -259,13 +256,14 @@ public final class HistoryTable {
 
   Sql select(String columns) {
     Sql sql = new Sql("select " + columns + " from " + name + " h where ");
-    return tenants.isEmpty() ? sql.add("1 = 1") : sql.in("tenant", tenants, HistoryTable::text);
+    return tenants.isEmpty() ? sql.add("1 = 1") : sql.in("tenant", tenants, Sql::text);
   }
 
-  static Sql page(Sql sql, Paging paging, String... order) {
-    String direction = paging.newestFirst() ? " desc" : "";
-    return sql.add(" order by " + String.join(direction + ", ", order) + direction)
-        .add(" limit ? offset ?", Sql.value(paging.limit()), Sql.value(paging.offset()));
+  /** Adds to a {@link #select} the condition that a row is the last version of its entity. */
+  String isLast() {
+    return " and not exists (select 1 from "
+        + name
+        + " n where n.entity_id = h.entity_id and n.tenant = h.tenant and n.version_number > h.version_number)";
   }
 
   void query(Sql sql, Jdbc.RowHandler handler) {
@@ -302,20 +300,20 @@ public final class HistoryTable {
   private List<Sql.Parameter> parameters(StoredVersion stored) {
     EntityVersion version = stored.version();
     return List.of(
-        id(version.id()),
+        Sql.id(version.id()),
         Sql.value(version.number()),
-        text(version.change()),
+        Sql.text(version.change()),
         time(version.at()),
-        text(version.actor()),
-        text(version.reason()),
+        Sql.text(version.actor()),
+        Sql.text(version.reason()),
         name(version.status()),
         name(version.kind()),
-        text(version.json()),
+        Sql.text(version.json()),
         (statement, position, options) ->
             statement.setObject(position, stored.mark() == 0 ? null : stored.mark(), Types.BIGINT),
-        text(Objects.toString(stored.root(), null)),
-        text(stored.tenant()),
-        text(version.id().type()));
+        Sql.text(Objects.toString(stored.root(), null)),
+        Sql.text(stored.tenant()),
+        Sql.text(version.id().type()));
   }
 
   /** Rounds down to what the column can hold. */
@@ -327,15 +325,7 @@ public final class HistoryTable {
                 : time.isAfter(LATEST) ? LATEST : time.truncatedTo(ChronoUnit.MICROS)));
   }
 
-  private static Sql.Parameter id(SmartId id) {
-    return text(id.toString());
-  }
-
   static Sql.Parameter name(Enum<?> constant) {
-    return text(constant.name().toLowerCase(Locale.ROOT));
-  }
-
-  static Sql.Parameter text(@Nullable String text) {
-    return Sql.text(text);
+    return Sql.text(constant.name().toLowerCase(Locale.ROOT));
   }
 }

@@ -26,9 +26,6 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** What maintenance reads from, and does to, the committed versions of every tenant. */
 public final class HistoryUpkeep {
-  private static final String IS_LAST =
-      " and not exists (select 1 from %s n where n.entity_id = h.entity_id and n.tenant = h.tenant and n.version_number > h.version_number)";
-
   private final SharedSessionContractImplementor session;
   private final HistoryTable table;
 
@@ -76,9 +73,7 @@ public final class HistoryUpkeep {
     table.query(
         table
             .select("entity_id")
-            .add(
-                " and entity_id > ? order by entity_id limit 1 offset " + versions,
-                HistoryTable.text(id)),
+            .add(" and entity_id > ? order by entity_id limit 1 offset " + versions, Sql.text(id)),
         row -> found.add(row.getString(1)));
     return found.stream().findFirst();
   }
@@ -86,21 +81,14 @@ public final class HistoryUpkeep {
   /** The entities after one id and up to another, with their versions divided at a time. */
   public List<Span> spans(String after, String upTo, Instant time) {
     return spans(
-        new Sql("")
-            .add(
-                "entity_id > ? and entity_id <= ?",
-                HistoryTable.text(after),
-                HistoryTable.text(upTo)),
-        time);
+        new Sql("").add("entity_id > ? and entity_id <= ?", Sql.text(after), Sql.text(upTo)), time);
   }
 
   /** Those of the entities that have versions. */
   public List<Span> spans(Collection<SmartId> ids) {
     return Sql.chunks(ids).stream()
         .flatMap(
-            chunk ->
-                spans(new Sql("").in("entity_id", chunk, HistoryUpkeep::id), Instant.EPOCH)
-                    .stream())
+            chunk -> spans(new Sql("").in("entity_id", chunk, Sql::id), Instant.EPOCH).stream())
         .toList();
   }
 
@@ -133,10 +121,7 @@ public final class HistoryUpkeep {
     return table.read(
         table
             .select()
-            .add(
-                " and entity_id > ? and entity_id < ?",
-                HistoryTable.text(after),
-                HistoryTable.text(before)));
+            .add(" and entity_id > ? and entity_id < ?", Sql.text(after), Sql.text(before)));
   }
 
   public List<StoredVersion> read(Cut cut, RowLock lock) {
@@ -185,10 +170,10 @@ public final class HistoryUpkeep {
             .select("trash_mark")
             .add(
                 " and entity_type = ? and status = ? and changed_at <= ?",
-                HistoryTable.text(type.name()),
+                Sql.text(type.name()),
                 HistoryTable.name(EntityVersion.Status.TRASHED),
                 table.time(time))
-            .add(IS_LAST.formatted(table.name())),
+            .add(table.isLast()),
         row -> marks.add(row.getLong(1)));
     return marks;
   }
@@ -201,7 +186,7 @@ public final class HistoryUpkeep {
             .select("entity_id, trash_mark, trash_root, changed_at")
             .add(" and ")
             .in("trash_mark", marks, Sql::value)
-            .add(IS_LAST.formatted(table.name()) + " order by entity_id"),
+            .add(table.isLast() + " order by entity_id"),
         row ->
             taken.add(
                 new Trashed(
@@ -229,10 +214,10 @@ public final class HistoryUpkeep {
                         Stream.concat(
                                 parameters(cut).stream(),
                                 Stream.of(
-                                    id(cut.span.id),
-                                    HistoryTable.text(cut.span.tenant),
+                                    Sql.id(cut.span.id),
+                                    Sql.text(cut.span.tenant),
                                     Sql.value(cut.span.last),
-                                    HistoryTable.text(cut.span.lastChange)))
+                                    Sql.text(cut.span.lastChange)))
                             .toList())
                 .toList());
     return IntStream.range(0, counts.length)
@@ -246,7 +231,7 @@ public final class HistoryUpkeep {
     Jdbc.batch(
         session,
         "delete from " + table.name() + " where entity_id = ?",
-        ids.stream().sorted().map(id -> List.of(id(id))).toList());
+        ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
   }
 
   /**
@@ -263,25 +248,18 @@ public final class HistoryUpkeep {
                 .map(
                     state ->
                         List.of(
-                            HistoryTable.text(state.getValue()),
-                            id(state.getKey().id()),
-                            HistoryTable.text(state.getKey().tenant()),
+                            Sql.text(state.getValue()),
+                            Sql.id(state.getKey().id()),
+                            Sql.text(state.getKey().tenant()),
                             Sql.value(state.getKey().number()),
-                            HistoryTable.text(state.getKey().version().json())))
+                            Sql.text(state.getKey().version().json())))
                 .toList());
     return (int) IntStream.of(counts).filter(count -> count != 0).count();
   }
 
   private static List<Sql.Parameter> parameters(Cut cut) {
     return List.of(
-        id(cut.span.id),
-        HistoryTable.text(cut.span.tenant),
-        Sql.value(cut.from),
-        Sql.value(cut.to));
-  }
-
-  private static Sql.Parameter id(SmartId id) {
-    return HistoryTable.text(id.toString());
+        Sql.id(cut.span.id), Sql.text(cut.span.tenant), Sql.value(cut.from), Sql.value(cut.to));
   }
 
   /** Those of some versions that are their entity's last. */
@@ -308,13 +286,13 @@ public final class HistoryUpkeep {
             .add(
                 " set changed_at = ?, change_id = ?, actor = ?, reason = ?",
                 table.time(commit.at()),
-                HistoryTable.text(commit.change()),
-                HistoryTable.text(commit.actor()),
-                HistoryTable.text(commit.reason()))
+                Sql.text(commit.change()),
+                Sql.text(commit.actor()),
+                Sql.text(commit.reason()))
             .add(
                 " where entity_id = ? and tenant = ? and version_number = ?",
-                id(id),
-                HistoryTable.text(before.tenant()),
+                Sql.id(id),
+                Sql.text(before.tenant()),
                 Sql.value(number)));
   }
 }

@@ -38,7 +38,7 @@ final class JoinedVersion {
             " h on h.entity_id = ? and h.tenant = ? and h.version_number >= abs(t0."
                 + HiddenColumns.COUNTER
                 + ") - 1",
-            Sql.text(row.id().toString()),
+            Sql.id(row.id()),
             Sql.text(tenant))
         .add(where);
   }

@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.support.Json;
 import jakarta.persistence.PersistenceException;
 import java.time.DateTimeException;
 import java.util.ArrayList;

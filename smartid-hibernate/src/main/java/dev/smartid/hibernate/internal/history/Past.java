@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;

@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.support.Json;
 import jakarta.persistence.LockModeType;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

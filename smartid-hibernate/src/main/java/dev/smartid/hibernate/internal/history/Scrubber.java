@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Json;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

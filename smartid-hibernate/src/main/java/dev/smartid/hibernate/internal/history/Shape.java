@@ -4,6 +4,7 @@ import dev.smartid.annotations.RenamedFrom;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.support.Json;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

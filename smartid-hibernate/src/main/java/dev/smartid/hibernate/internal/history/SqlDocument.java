@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.JsonSql;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.support.Json;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Instant;

@@ -8,9 +8,9 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.sql.Flushes;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import java.time.Clock;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -20,8 +20,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.hibernate.Session;
-import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -93,7 +91,7 @@ public final class Versions {
   }
 
   /** The history table, as SQL names it. */
-  public String tableName() {
+  String tableName() {
     return tableName;
   }
 
@@ -132,16 +130,10 @@ public final class Versions {
   /** Flushes as a query would, and writes the versions of what has been flushed. */
   public void catchUp(SharedSessionContractImplementor session) {
     session.checkOpen();
-    PersistenceContext context = session.getPersistenceContextInternal();
-    if (!session.isTransactionInProgress()
-        || context.isFlushing()
-        || context.getCascadeLevel() > 0) {
-      return;
+    if (Flushes.canFlush(session)) {
+      Flushes.asAQueryWould(session);
+      journal(session).write();
     }
-    if (Flushes.queryWouldFlush(session)) {
-      ((Session) session).flush();
-    }
-    journal(session).write();
   }
 
   SmartModel model() {

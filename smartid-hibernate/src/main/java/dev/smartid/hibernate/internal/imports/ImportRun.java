@@ -8,6 +8,7 @@ import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.support.Causes;
 import jakarta.persistence.OptimisticLockException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,9 +17,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.hibernate.StaleStateException;
 import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.exception.JDBCConnectionException;
@@ -133,7 +132,7 @@ final class ImportRun<R, T> {
   }
 
   private static boolean causedBy(Throwable thrown, Class<?>... kinds) {
-    return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+    return Causes.of(thrown)
         .anyMatch(cause -> Arrays.stream(kinds).anyMatch(kind -> kind.isInstance(cause)));
   }
 

@@ -6,7 +6,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.TextLog;
+import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.List;
 import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;

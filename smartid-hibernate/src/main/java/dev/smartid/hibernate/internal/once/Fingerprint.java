@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.once;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.history.Json;
+import dev.smartid.hibernate.internal.support.Json;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

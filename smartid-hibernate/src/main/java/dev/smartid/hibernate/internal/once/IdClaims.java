@@ -5,7 +5,7 @@ import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Placeholders;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.trash.WritePaths;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;

@@ -13,7 +13,7 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.trash.WritePaths;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.Hibernate;

@@ -14,7 +14,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.MissingDdl;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.TextLog;
+import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.support.Causes;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.EnumMap;
@@ -165,10 +166,11 @@ public final class Job {
     return result;
   }
 
-  private static boolean isDeadlock(@Nullable Throwable failure) {
-    return failure != null
-        && ((failure instanceof SQLException sql
-                && DEADLOCK.contains(String.valueOf(sql.getSQLState())))
-            || isDeadlock(failure.getCause()));
+  private static boolean isDeadlock(Throwable failure) {
+    return Causes.of(failure)
+        .anyMatch(
+            cause ->
+                cause instanceof SQLException sql
+                    && DEADLOCK.contains(String.valueOf(sql.getSQLState())));
   }
 }

@@ -3,11 +3,12 @@ package dev.smartid.hibernate.internal.schema;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.sql.IndexOptions;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.sql.Connection;
 import java.sql.DatabaseMetaData;
-import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -27,34 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the definition of the application's tables from the database. */
 public final class Catalog {
-  private static final String POSTGRESQL_OPTIONS =
-      """
-      select x.relname, i.indnkeyatts
-      from pg_catalog.pg_index i
-      join pg_catalog.pg_class x on x.oid = i.indexrelid
-      join pg_catalog.pg_class t on t.oid = i.indrelid
-      join pg_catalog.pg_namespace n on n.oid = t.relnamespace
-      where n.nspname = ? and t.relname = ? and i.indisunique
-        and (i.indnkeyatts < i.indnatts or not i.indimmediate or i.indisreplident
-          or pg_catalog.pg_get_indexdef(i.indexrelid) like '% NULLS NOT DISTINCT%'
-          or exists (
-            select 1 from pg_catalog.generate_series(0, i.indnkeyatts - 1) k
-            join pg_catalog.pg_attribute a on a.attrelid = t.oid and a.attnum = i.indkey[k]
-            join pg_catalog.pg_opclass o on o.oid = i.indclass[k]
-            where a.attcollation <> i.indcollation[k] or not o.opcdefault))
-      """;
-
-  private static final String H2_OPTIONS =
-      """
-      select i.index_name, count(*) filter (where c.is_unique)
-      from information_schema.indexes i
-      join information_schema.index_columns c
-        on c.index_schema = i.index_schema and c.index_name = i.index_name
-      where i.table_schema = ? and i.table_name = ? and i.index_type_name = 'UNIQUE INDEX'
-      group by i.index_name
-      having not every(c.is_unique)
-      """;
-
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
 
@@ -64,7 +37,7 @@ public final class Catalog {
    * @param columns as the catalog spells them, without those that a unique index merely includes
    * @param hasOptions whether it is unique, and says more than a list of its columns does
    */
-  public record Index(String name, boolean unique, List<String> columns, boolean hasOptions) {}
+  record Index(String name, boolean unique, List<String> columns, boolean hasOptions) {}
 
   /**
    * A foreign key constraint, with its names as SQL has them.
@@ -95,7 +68,7 @@ public final class Catalog {
   }
 
   /** The columns of a table, as {@link SqlColumn#bare} has them. Empty if it does not exist. */
-  public Set<String> columns(String table) {
+  Set<String> columns(String table) {
     return columns(table, false);
   }
 
@@ -141,7 +114,7 @@ public final class Catalog {
         (metadata, catalog, schema, name) -> {
           Place current = currentPlace(metadata.getConnection());
           model.mappedTables().forEach(other -> mapped.put(placeOf(other, current), other));
-          drain(
+          Jdbc.forEach(
               metadata.getExportedKeys(catalog, schema, name),
               row -> {
                 String otherCatalog = row.getString("FKTABLE_CAT");
@@ -172,7 +145,7 @@ public final class Catalog {
   }
 
   /** The indexes of a table, but for partial ones and those over expressions. */
-  public List<Index> indexes(String table) {
+  List<Index> indexes(String table) {
     Set<String> plain = columns(table);
     if (plain.isEmpty()) {
       return List.of();
@@ -217,33 +190,16 @@ public final class Catalog {
   /** Corrects the unique indexes, as JDBC has no options, and takes included columns for keys. */
   private void readOptions(String table, Map<String, Index> indexes) {
     Map<String, Integer> keySizes = new HashMap<>();
-    Jdbc.RowHandler sized = row -> keySizes.put(row.getString(1), row.getInt(2));
     read(
         table,
-        (metadata, catalog, schema, name) -> {
-          switch (model.flavor()) {
-            case H2 -> select(metadata, h2Options(metadata), sized, schema, name);
-            case POSTGRESQL -> select(metadata, POSTGRESQL_OPTIONS, sized, schema, name);
-            case MARIADB ->
-                select(
-                    metadata,
-                    "show index from " + table + " where Non_unique = 0 and Sub_part is not null",
-                    row -> keySizes.put(row.getString("Key_name"), Integer.MAX_VALUE));
-          }
-        });
+        (metadata, catalog, schema, name) ->
+            keySizes.putAll(IndexOptions.read(model.flavor(), metadata, table, schema, name)));
     keySizes.forEach(
         (name, size) ->
             indexes.computeIfPresent(
                 name,
                 (same, index) ->
                     new Index(name, true, index.columns.stream().limit(size).toList(), true)));
-  }
-
-  /** An index has a say on nulls from H2 2.2 on. */
-  private static String h2Options(DatabaseMetaData metadata) throws SQLException {
-    return metadata.getDatabaseMajorVersion() > 2 || metadata.getDatabaseMinorVersion() >= 2
-        ? H2_OPTIONS + " or max(i.nulls_distinct) <> 'YES'"
-        : H2_OPTIONS;
   }
 
   /**
@@ -302,30 +258,11 @@ public final class Catalog {
     return name == null ? null : name.replace("_", metadata.getSearchStringEscape() + "_");
   }
 
-  private static void select(
-      DatabaseMetaData metadata, String sql, Jdbc.RowHandler handler, @Nullable String... values)
-      throws SQLException {
-    try (PreparedStatement statement = metadata.getConnection().prepareStatement(sql)) {
-      for (int i = 0; i < values.length; i++) {
-        statement.setString(i + 1, values[i]);
-      }
-      drain(statement.executeQuery(), handler);
-    }
-  }
-
-  private static void drain(ResultSet rows, Jdbc.RowHandler handler) throws SQLException {
-    try (rows) {
-      while (rows.next()) {
-        handler.accept(rows);
-      }
-    }
-  }
-
   private void read(String table, Lookup lookup, Jdbc.RowHandler handler) {
     read(
         table,
         (metadata, catalog, schema, name) ->
-            drain(lookup.open(metadata, catalog, schema, name), handler));
+            Jdbc.forEach(lookup.open(metadata, catalog, schema, name), handler));
   }
 
   private void read(String table, Reader reader) {
@@ -336,7 +273,7 @@ public final class Catalog {
         });
   }
 
-  private static Place currentPlace(java.sql.Connection connection) throws SQLException {
+  private static Place currentPlace(Connection connection) throws SQLException {
     return new Place(connection.getCatalog(), connection.getSchema(), "");
   }
 

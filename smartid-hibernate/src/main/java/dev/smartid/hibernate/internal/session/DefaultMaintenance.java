@@ -21,6 +21,7 @@ import dev.smartid.hibernate.internal.retention.Pruner;
 import dev.smartid.hibernate.internal.retention.Purger;
 import dev.smartid.hibernate.internal.retention.Redactor;
 import dev.smartid.hibernate.internal.retention.Store;
+import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
@@ -108,8 +109,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public List<Erasure> erasures(SmartId id) {
-    return new Eraser(job())
-        .erasures(requireNonNull(id, "id must not be null"), Paging.oldest(Integer.MAX_VALUE));
+    return new Eraser(job()).erasures(requireNonNull(id, "id must not be null"), Pages.ALL);
   }
 
   @Override

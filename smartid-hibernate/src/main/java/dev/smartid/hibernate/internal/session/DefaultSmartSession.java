@@ -23,7 +23,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.once.IdClaims;
 import dev.smartid.hibernate.internal.once.OnceCreator;
 import dev.smartid.hibernate.internal.once.Upserter;
-import dev.smartid.hibernate.internal.sql.Pages;
+import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.tags.DefaultTags;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
 import dev.smartid.hibernate.internal.trash.Resolver;

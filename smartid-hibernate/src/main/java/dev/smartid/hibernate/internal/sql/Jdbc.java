@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.sql;
 
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
@@ -170,7 +171,8 @@ public final class Jdbc {
         });
   }
 
-  private static void forEach(ResultSet rows, RowHandler handler) throws SQLException {
+  /** Hands over each row of a result, and closes it. */
+  public static void forEach(ResultSet rows, RowHandler handler) throws SQLException {
     try (rows) {
       while (rows.next()) {
         handler.accept(rows);
@@ -212,8 +214,8 @@ public final class Jdbc {
   /** After a deadlock, say, the database has rolled back the earlier work too. */
   private static JDBCException failed(
       SharedSessionContractImplementor session, JDBCException failure) {
-    if (!(failure instanceof ConstraintViolationException) && session.isTransactionInProgress()) {
-      session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+    if (!(failure instanceof ConstraintViolationException)) {
+      WritePaths.doom(session);
     }
     return failure;
   }

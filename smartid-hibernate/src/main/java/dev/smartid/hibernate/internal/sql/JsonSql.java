@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.sql;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.support.Json;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.List;
@@ -100,14 +101,14 @@ public enum JsonSql {
 
     /** The key's collation gives way to that of whichever column it meets. */
     @Override
-    public Sql given(ColumnKind key, List<Given> rows, Function<Object, String> json) {
+    public Sql given(ColumnKind key, List<Given> rows) {
       String ascii = "varchar(" + SmartId.MAX_LENGTH + ") character set ascii collate ascii_";
       return new Sql("json_table(")
           .add(
               "?, '$[*]' columns (k %s path '$[0]', id %sbin path '$[1]', root %2$sbin path '$[2]')) w"
                   .formatted(key == ColumnKind.INTEGER ? "bigint" : ascii + "general_ci", ascii),
               Sql.value(
-                  json.apply(
+                  Json.write(
                       rows.stream()
                           .map(
                               row ->
@@ -240,7 +241,7 @@ public enum JsonSql {
   }
 
   /** The table {@code w (k, id, root)} of some rows. Its SQL does not grow with them. */
-  public Sql given(ColumnKind key, List<Given> rows, Function<Object, String> json) {
+  public Sql given(ColumnKind key, List<Given> rows) {
     if (rows.size() == 1) {
       Given row = rows.get(0);
       return new Sql(

@@ -1,8 +1,11 @@
 package dev.smartid.hibernate.internal.sql;
 
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Paging;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
@@ -37,8 +40,13 @@ public final class Sql {
     return (statement, position, options) -> statement.setString(position, text);
   }
 
+  /** A parameter for an id. */
+  public static Parameter id(SmartId id) {
+    return text(id.toString());
+  }
+
   /** Splits items into lists that are short enough for {@link #in}. */
-  public static <T> List<List<T>> chunks(java.util.Collection<T> items) {
+  public static <T> List<List<T>> chunks(Collection<T> items) {
     List<T> all = List.copyOf(items);
     List<List<T>> chunks = new ArrayList<>();
     for (int from = 0; from < all.size(); from += CHUNK) {
@@ -72,6 +80,13 @@ public final class Sql {
         .append(values.size() == 1 ? " = ?" : " in (?" + ",?".repeat(values.size() - 1) + ")");
     values.forEach(value -> parameters.add(parameter.apply(value)));
     return this;
+  }
+
+  /** Ends a select with its order, as it is for the oldest first, and the bounds of a page. */
+  public Sql page(Paging paging, String... order) {
+    String direction = paging.newestFirst() ? " desc" : "";
+    return add(" order by " + String.join(direction + ", ", order) + direction)
+        .add(" limit ? offset ?", value(paging.limit()), value(paging.offset()));
   }
 
   String text() {

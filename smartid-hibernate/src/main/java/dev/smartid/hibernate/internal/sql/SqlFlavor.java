@@ -21,7 +21,10 @@ import org.hibernate.dialect.PostgreSQLDialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that differs between the supported databases. */
+/**
+ * What differs between the supported databases. Longer SQL that differs has classes of its own in
+ * this package, and no other package asks which database it is.
+ */
 public enum SqlFlavor {
   H2(null, "varchar(%d)", "character varying", "timestamp(6) with time zone", " for update"),
   POSTGRESQL("C", "varchar(%d)", "text", "timestamp(6) with time zone", " for key share"),
@@ -184,6 +187,22 @@ public enum SqlFlavor {
    * lacks.
    */
   public boolean looksUpLaterally() {
+    return this == POSTGRESQL;
+  }
+
+  /**
+   * Whether an order should also name the leading columns of an index that the condition fixes. H2
+   * walks the index only if it does, and MariaDB only if it does not.
+   */
+  public boolean ordersByFixedColumns() {
+    return this != MARIADB;
+  }
+
+  /**
+   * Whether to test a subquery by {@code exists}. Under "not" or "or", PostgreSQL scans the result
+   * of an {@code in} for each row, once that outgrows its work_mem.
+   */
+  public boolean prefersExists() {
     return this == POSTGRESQL;
   }
 

@@ -17,11 +17,11 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.once.IdClaims;
-import dev.smartid.hibernate.internal.sql.Blanks;
-import dev.smartid.hibernate.internal.sql.Flushes;
 import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.Pages;
 import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.support.Blanks;
+import dev.smartid.hibernate.internal.support.Pages;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.CriteriaQuery;
@@ -123,7 +123,7 @@ public final class DefaultTags implements Tags {
 
   @Override
   public Map<SmartId, List<TagLink>> ofAll(Collection<SmartId> entities) {
-    flushAsAQueryWould();
+    Flushes.asAQueryWould(session); // any pending removal may take links along
     Set<String> sources =
         entities.stream()
             .flatMap(id -> sourceOf(id).stream())
@@ -165,7 +165,7 @@ public final class DefaultTags implements Tags {
     if (targets.isEmpty()) {
       return List.of();
     }
-    flushAsAQueryWould();
+    Flushes.asAQueryWould(session); // any pending removal may take links along
     Sql select =
         new Sql("select " + TagTables.SOURCE).in(tables.liveLinksTo(), targets, Sql::value);
     if (targets.size() > 1) {
@@ -174,11 +174,7 @@ public final class DefaultTags implements Tags {
               + TagTables.SOURCE
               + (filter.all() ? " having count(*) = " + targets.size() : ""));
     }
-    select.add(" order by " + TagTables.SOURCE + (paging.newestFirst() ? " desc" : ""));
-    select.add(
-        " offset ? rows fetch first ? rows only",
-        Sql.value(paging.offset()),
-        Sql.value(paging.limit()));
+    select.page(paging, TagTables.SOURCE);
     List<SmartId> ids = new ArrayList<>();
     Jdbc.query(session, select, row -> ids.add(SmartId.parse(row.getString(1))));
     return Collections.unmodifiableList(ids);
@@ -230,14 +226,6 @@ public final class DefaultTags implements Tags {
         session.createSelectionQuery(
             select + (tenant == null ? "" : " and e.tenant = :tenant") + order, type);
     return tenant == null ? query : query.setParameter("tenant", tenant);
-  }
-
-  /** Any pending removal may take links along, whatever its table. */
-  private void flushAsAQueryWould() {
-    session.checkOpen();
-    if (Flushes.queryWouldFlush(session)) {
-      session.flush();
-    }
   }
 
   private Optional<SmartId> sourceOf(SmartId entity) {

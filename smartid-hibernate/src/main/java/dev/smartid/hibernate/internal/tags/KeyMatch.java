@@ -41,7 +41,7 @@ final class KeyMatch {
    * @param links writes the from and the where clause of those links
    */
   void write(SqlAppender sql, IntConsumer column, Runnable links) {
-    if (flavor != SqlFlavor.POSTGRESQL) {
+    if (!flavor.prefersExists()) {
       column.accept(0);
       sql.appendSql(" is not null and ");
       writeEntitySide(sql, column);
@@ -50,8 +50,6 @@ final class KeyMatch {
       sql.appendSql(" and " + isOfType() + ")");
       return;
     }
-    // Under "not" or "or", PostgreSQL scans the links of an "in" for each row, once they outgrow
-    // its work_mem.
     sql.appendSql("exists (select 1");
     links.run();
     sql.appendSql(" and " + isOfType() + " and " + linkSide() + " = ");

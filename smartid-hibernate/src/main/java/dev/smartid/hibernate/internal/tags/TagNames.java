@@ -7,7 +7,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.once.ValueText;
-import dev.smartid.hibernate.internal.sql.Blanks;
+import dev.smartid.hibernate.internal.support.Blanks;
 import java.text.Normalizer;
 import java.util.List;
 import java.util.Locale;

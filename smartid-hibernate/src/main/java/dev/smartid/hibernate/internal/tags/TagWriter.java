@@ -18,7 +18,7 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.trash.WritePaths;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.engine.spi.EntityEntry;

@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;

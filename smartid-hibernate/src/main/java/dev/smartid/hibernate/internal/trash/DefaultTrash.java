@@ -17,6 +17,8 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.support.Pages;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -24,6 +26,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
@@ -102,7 +105,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public <T> List<TrashEntry<T>> list(Class<T> type) {
-    return list(type, Paging.oldest(Integer.MAX_VALUE));
+    return list(type, Pages.ALL);
   }
 
   @Override
@@ -124,7 +127,7 @@ public final class DefaultTrash implements Trash {
     Comparator<StoredVersion> byTime =
         Comparator.comparing((StoredVersion stored) -> stored.version().at())
             .thenComparing(StoredVersion::id);
-    List<StoredVersion> page =
+    Stream<StoredVersion> candidates =
         model.types().stream()
             .flatMap(
                 type ->
@@ -133,11 +136,8 @@ public final class DefaultTrash implements Trash {
                         .table(session, type)
                         .search()
                         .removed(type, paging.fromStart())
-                        .stream())
-            .sorted(paging.newestFirst() ? byTime.reversed() : byTime)
-            .skip(paging.offset())
-            .limit(paging.limit())
-            .toList();
+                        .stream());
+    List<StoredVersion> page = Pages.of(candidates, byTime, paging);
     Map<SmartId, Object> entities = new HashMap<>();
     new Resolver(trashing, session)
         .load(page.stream().flatMap(stored -> model.rowOf(stored.id()).stream()).toList())

@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;

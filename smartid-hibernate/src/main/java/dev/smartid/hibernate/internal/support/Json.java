@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.history;
+package dev.smartid.hibernate.internal.support;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;

@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.trash;
+package dev.smartid.hibernate.internal.transactions;
 
 import jakarta.persistence.TransactionRequiredException;
 import java.util.function.Supplier;
@@ -30,10 +30,15 @@ public final class WritePaths {
     try {
       return work.get();
     } catch (RuntimeException e) {
-      if (session.isTransactionInProgress()) {
-        session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
-      }
+      doom(session);
       throw e;
+    }
+  }
+
+  /** Keeps the transaction, if there is one, from committing. */
+  public static void doom(SharedSessionContractImplementor session) {
+    if (session.isTransactionInProgress()) {
+      session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
     }
   }
 }

@@ -1,10 +1,12 @@
-package dev.smartid.hibernate.internal.sql;
+package dev.smartid.hibernate.internal.support;
 
 import dev.smartid.hibernate.Paging;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.Stream;
 import org.hibernate.query.SelectionQuery;
 
-/** Applies a {@link Paging} to a query. */
+/** Applies a {@link Paging} to a query, or to merged lists. */
 public final class Pages {
   /** The one page that has every item. */
   public static final Paging ALL = Paging.oldest(Integer.MAX_VALUE);
@@ -20,5 +22,16 @@ public final class Pages {
       query.setMaxResults(paging.limit());
     }
     return query.setFirstResult((int) paging.offset()).getResultList();
+  }
+
+  /**
+   * Sorts items, and cuts a page out. They must reach from the start of the list to the page's end.
+   */
+  public static <T> List<T> of(Stream<T> items, Comparator<? super T> oldestFirst, Paging paging) {
+    return items
+        .sorted(paging.newestFirst() ? oldestFirst.reversed() : oldestFirst)
+        .skip(paging.offset())
+        .limit(paging.limit())
+        .toList();
   }
 }

@@ -1,0 +1,51 @@
+package dev.smartid.hibernate.internal.transactions;
+
+import java.util.function.Supplier;
+import org.hibernate.FlushMode;
+import org.hibernate.Session;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** When the library's own reads flush, and when they must not. */
+public final class Flushes {
+  private Flushes() {}
+
+  /** Whether a session is in a transaction, and neither flushing nor cascading. */
+  public static boolean canFlush(SharedSessionContractImplementor session) {
+    PersistenceContext context = session.getPersistenceContextInternal();
+    return session.isTransactionInProgress()
+        && !context.isFlushing()
+        && context.getCascadeLevel() == 0;
+  }
+
+  /** Whether a query that runs now would flush the session first. */
+  public static boolean queryWouldFlush(SharedSessionContractImplementor session) {
+    return canFlush(session)
+        && session instanceof Session stateful
+        && !stateful.getHibernateFlushMode().lessThan(FlushMode.AUTO);
+  }
+
+  /** Flushes where a query would, whichever tables the pending changes are in. */
+  public static void asAQueryWould(SharedSessionContractImplementor session) {
+    session.checkOpen();
+    if (queryWouldFlush(session)) {
+      ((Session) session).flush();
+    }
+  }
+
+  /** Runs work whose queries do not flush. */
+  public static <T extends @Nullable Object> T withheld(
+      SharedSessionContractImplementor session, Supplier<T> work) {
+    if (!(session instanceof Session stateful) || !session.isOpen()) {
+      return work.get();
+    }
+    FlushMode before = stateful.getHibernateFlushMode();
+    stateful.setHibernateFlushMode(FlushMode.MANUAL);
+    try {
+      return work.get();
+    } finally {
+      stateful.setHibernateFlushMode(before);
+    }
+  }
+}
