@@ -5,12 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
-import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -109,20 +110,19 @@ public final class DefaultHistory implements History {
     WritePaths.requireTransaction(session, "Reverting", id);
     session.flush();
     versions.journal(session).write();
-    RowRef row = rowOf(type, id).orElseThrow(() -> unknown(type, id));
+    RowRef row = rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id));
     RowState state =
         RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-            .orElseThrow(() -> unknown(type, id));
+            .orElseThrow(() -> Refusals.unknown(type, id));
     if (state.isTrashed()) {
       throw new TrashedException(row.id());
     }
     Documents.Document target = document(row, number);
-    Object entity = requireNonNull(row.load(session));
-    if (!type.isInstance(Hibernate.unproxy(entity))) {
-      throw unknown(type, id);
-    }
+    T entity =
+        Instances.as(type, requireNonNull(row.load(session)))
+            .orElseThrow(() -> Refusals.unknown(type, id));
     new Reverter(versions, session).revert(row, Hibernate.unproxy(entity), target);
-    return type.cast(type.isInstance(entity) ? entity : Hibernate.unproxy(entity));
+    return entity;
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */
@@ -202,9 +202,5 @@ public final class DefaultHistory implements History {
     return new HistoryUnavailableException(
         id,
         "%s has no version %d. History.versions lists those that it has.".formatted(id, number));
-  }
-
-  private static UnknownIdException unknown(Class<?> type, SmartId id) {
-    return new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
   }
 }

@@ -40,7 +40,7 @@ public final class ErasureTable {
     this.versions = versions;
     this.session = session;
     this.history = versions.table(session);
-    this.name = versions.model().ownTable(NAME);
+    this.name = versions.model().tables().ownName(NAME);
   }
 
   /** One act of maintenance, which is recorded in its transaction and announced after it. */

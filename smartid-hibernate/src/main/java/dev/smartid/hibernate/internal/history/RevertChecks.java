@@ -112,10 +112,7 @@ final class RevertChecks {
     RowRef target = type.row(key);
     Association own = attribute.isPluralAttributeMapping() ? null : model.associationOf(attribute);
     boolean cascades = (own != null && own.cascadesRemove()) || leadsToOwner(reference);
-    if (cascades
-        && RowState.read(session, model.flavor(), target, RowLock.SHARE)
-            .filter(RowState::isTrashed)
-            .isPresent()) {
+    if (cascades && RowState.isTrashed(session, model.flavor(), target, RowLock.SHARE)) {
       throw new TrashedException(
           target.id(),
           "Cannot revert to %s: '%s' refers to %s, which is in the trash. Restore %3$s first."

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.internal.model.Conflicts;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -116,7 +116,7 @@ final class VersionWriter {
     for (RowReader.Row row : batch.rows) {
       Touch touch = touches.apply(row);
       if (row.mark() != 0 && touch.expectsLive && touch.trashedWith == null) {
-        throw Conflicts.stale(row.ref(), "was trashed by another transaction");
+        throw Refusals.stale(row.ref(), "was trashed by another transaction");
       }
       StoredVersion before = last.get(row.ref().id());
       StoredVersion withdrawn = own.get(row.ref().id());

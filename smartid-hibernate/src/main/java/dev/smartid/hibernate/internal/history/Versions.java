@@ -46,7 +46,7 @@ public final class Versions {
     this.clock = clock;
     this.documents = new Documents(upgrades);
     this.callbacks = callbacks;
-    this.tableName = model.ownTable(HistoryTable.NAME);
+    this.tableName = model.tables().ownName(HistoryTable.NAME);
     this.journals = new TransactionLocal<>(session -> new Journal(this, session));
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     readers.values().stream()

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -171,7 +172,7 @@ final class EntityWrites {
                 .insert(upsert.entity, upsert.id, upsert.state, session);
           }
           if (present.isTrashed()) {
-            throw NewRows.trashedId(present.row());
+            throw Refusals.trashedId(present.row());
           }
           return persister
               .getUpdateCoordinator()

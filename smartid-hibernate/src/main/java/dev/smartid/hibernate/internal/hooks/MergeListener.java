@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.hooks;
 
-import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.trash.MergedCopies;
 import org.hibernate.Hibernate;
 import org.hibernate.event.spi.MergeContext;
@@ -18,7 +18,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
   public void onMerge(MergeEvent event) {
     Object trashed = trashedTarget(event);
     if (trashed != null) {
-      throw NewRows.trashedId(runtime.get().model().rowOf(trashed));
+      throw Refusals.trashedId(runtime.get().model().rowOf(trashed));
     }
     standard.onMerge(event);
   }
@@ -33,7 +33,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     Object original = Hibernate.unproxy(event.getOriginal());
     if (!copies.containsKey(original)) {
       if (!MergedCopies.isOne(event.getSession(), original, copies.keySet())) {
-        throw NewRows.trashedId(runtime.get().model().rowOf(trashed));
+        throw Refusals.trashedId(runtime.get().model().rowOf(trashed));
       }
       copies.put(original, trashed, true);
     }

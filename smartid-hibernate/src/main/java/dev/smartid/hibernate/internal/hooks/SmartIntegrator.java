@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.MappingRefusedException;
-import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
@@ -33,7 +33,7 @@ public final class SmartIntegrator implements Integrator {
   public void integrate(
       Metadata metadata, BootstrapContext context, SessionFactoryImplementor factory) {
     if (metadata.getFilterDefinition(Visibility.FILTER) == null) {
-      if (metadata.collectTableMappings().stream().anyMatch(SmartModel::isOwn)) {
+      if (metadata.collectTableMappings().stream().anyMatch(MappedTables::isOwn)) {
         SmartRuntime.prepare(factory, metadata); // for the schema check
       }
       return;

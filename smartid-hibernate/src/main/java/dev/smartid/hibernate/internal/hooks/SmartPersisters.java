@@ -3,11 +3,9 @@ package dev.smartid.hibernate.internal.hooks;
 import dev.smartid.MappingRefusedException;
 import dev.smartid.hibernate.internal.mapping.BootModel;
 import dev.smartid.hibernate.internal.model.Declaration;
-import dev.smartid.hibernate.internal.sql.Commits;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
-import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
 import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.persister.collection.BasicCollectionPersister;
@@ -19,22 +17,13 @@ import org.hibernate.persister.entity.SingleTableEntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 import org.hibernate.persister.internal.PersisterClassResolverInitiator;
 import org.hibernate.persister.spi.PersisterClassResolver;
-import org.hibernate.service.spi.ServiceContributor;
 import org.hibernate.service.spi.ServiceRegistryImplementor;
 
 /**
  * Has Hibernate use the library's persisters for smart entities and their collections, and for no
  * others.
  */
-public final class SmartPersisters
-    implements ServiceContributor, StandardServiceInitiator<PersisterClassResolver> {
-  @Override
-  public void contribute(StandardServiceRegistryBuilder builder) {
-    builder.addInitiator(this);
-    builder.addInitiator(new Commits());
-    builder.addInitiator(new SmartExecutors.Initiator());
-  }
-
+final class SmartPersisters implements StandardServiceInitiator<PersisterClassResolver> {
   @Override
   public Class<PersisterClassResolver> getServiceInitiated() {
     return PersisterClassResolver.class;

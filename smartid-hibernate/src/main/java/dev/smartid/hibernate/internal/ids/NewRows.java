@@ -5,6 +5,8 @@ import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -20,7 +22,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -97,12 +98,7 @@ public final class NewRows implements TransactionLocal.Value {
     if (unchecked.isEmpty()) {
       return;
     }
-    unchecked
-        .values()
-        .removeIf(
-            entity ->
-                !(session instanceof StatelessSession)
-                    && !session.getPersistenceContextInternal().isEntryFor(entity));
+    unchecked.values().removeIf(entity -> !Instances.isStillIn(session, entity));
     Set<RowRef> rows = new LinkedHashSet<>(unchecked.keySet());
     unchecked.clear();
     linksBySource.clear();
@@ -114,7 +110,7 @@ public final class NewRows implements TransactionLocal.Value {
   private void checkKeys(SharedSessionContractImplementor session, Set<RowRef> rows) {
     for (RowState existing : RowState.read(session, model.flavor(), rows, RowLock.NONE)) {
       if (existing.isTrashed()) {
-        throw trashedId(existing.row());
+        throw Refusals.trashedId(existing.row());
       }
     }
   }
@@ -162,14 +158,6 @@ public final class NewRows implements TransactionLocal.Value {
       stored &= !isScheduled(session, other);
     }
     return stored;
-  }
-
-  /** The refusal to write a new state under an id that is in the trash. */
-  public static TrashedException trashedId(RowRef row) {
-    return new TrashedException(
-        row.id(),
-        row
-            + " is in the trash. Call trash().restore(id) to bring it back, or trash().replace(entity) to start it afresh.");
   }
 
   private static UnknownIdException unknownEnd(RowRef row, End end, RowRef other) {

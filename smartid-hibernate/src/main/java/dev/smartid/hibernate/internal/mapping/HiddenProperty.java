@@ -8,7 +8,6 @@ import java.lang.reflect.Method;
 import java.util.Map;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.RootClass;
 import org.hibernate.mapping.SyntheticProperty;
@@ -34,14 +33,15 @@ final class HiddenProperty extends SyntheticProperty {
   /** Adds a hidden column that no property maps. */
   static Column addColumn(
       Table table, MetadataBuildingContext context, String name, boolean insertable) {
-    BasicValue value = new BasicValue(context, table);
-    value.setImplicitJavaTypeAccess(types -> Long.class);
-    Column column = new Column(name);
+    Column column =
+        Additions.column(
+            context,
+            table,
+            name,
+            Long.class,
+            insertable ? Additions.Written.ON_INSERT : Additions.Written.NEVER);
     column.setNullable(false);
     column.setDefaultValue("0");
-    column.setValue(value);
-    value.addColumn(column, insertable, false);
-    table.addColumn(column);
     return column;
   }
 

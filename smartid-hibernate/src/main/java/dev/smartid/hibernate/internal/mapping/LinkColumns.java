@@ -7,7 +7,6 @@ import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.EnumMap;
 import java.util.Map;
 import org.hibernate.boot.spi.MetadataBuildingContext;
-import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.Index;
 import org.hibernate.mapping.RootClass;
@@ -26,16 +25,13 @@ final class LinkColumns {
     Column id = root.getIdentifier().getColumns().get(0);
     String text = id.getQuotedName(context.getMetadataCollector().getDatabase().getDialect());
     for (End end : End.values()) {
-      BasicValue value = new BasicValue(context, table);
-      value.setImplicitJavaTypeAccess(types -> String.class);
-      Column column = new Column(end.column());
-      column.setValue(value);
+      Column column =
+          Additions.column(context, table, end.column(), String.class, Additions.Written.NEVER);
       column.setLength(SmartId.MAX_LENGTH);
       column.setCollation(flavor.idCollation());
       column.setGeneratedAs(
           end == End.PARENT ? flavor.innerSegments(text) : flavor.lastTwoSegments(text));
-      value.addColumn(column, false, false);
-      table.addColumn(column);
+
       ends.put(end, column);
     }
     for (End end : End.values()) {

@@ -10,10 +10,9 @@ import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.List;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.mapping.Column;
+import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.RootClass;
-import org.hibernate.mapping.Table;
 import org.hibernate.mapping.UnionSubclass;
-import org.hibernate.mapping.UniqueKey;
 
 /** Adds what derived keys need: the table of first calls, and the constraint on a key field. */
 final class OnceSchema {
@@ -29,7 +28,11 @@ final class OnceSchema {
         Column column = root.getProperty(derivation.keyField()).getColumns().get(0);
         root.getSubclassClosure().stream()
             .filter(entity -> entity == root || entity instanceof UnionSubclass)
-            .forEach(entity -> makeUnique(entity.getTable(), column));
+            .map(PersistentClass::getTable)
+            .forEach(
+                table ->
+                    Additions.uniqueKey(
+                        table, UniqueIndex.nameForDerived(table.getName()), column));
       }
     }
     if (used) {
@@ -37,12 +40,5 @@ final class OnceSchema {
       table.primaryKey(OwnTable.required(table.ascii("derived_key", FirstCalls.KEY_LENGTH)));
       OwnTable.required(table.column("first_call", String.class, flavor.documentType()));
     }
-  }
-
-  private static void makeUnique(Table table, Column column) {
-    UniqueKey key = table.getOrCreateUniqueKey(UniqueIndex.nameForDerived(table.getName()));
-    key.setNameExplicit(true);
-    key.setExplicit(true);
-    key.addColumn(column);
   }
 }

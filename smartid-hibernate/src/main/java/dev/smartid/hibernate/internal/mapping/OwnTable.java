@@ -7,7 +7,6 @@ import java.util.List;
 import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.relational.Namespace;
 import org.hibernate.boot.spi.MetadataBuildingContext;
-import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.Index;
 import org.hibernate.mapping.PrimaryKey;
@@ -42,13 +41,8 @@ public final class OwnTable {
   }
 
   public Column column(String name, Class<?> javaType, @Nullable String sqlType) {
-    BasicValue value = new BasicValue(context, table);
-    value.setImplicitJavaTypeAccess(types -> javaType);
-    Column column = new Column(name);
-    column.setValue(value);
+    Column column = Additions.column(context, table, name, javaType, Additions.Written.ALWAYS);
     column.setSqlType(sqlType);
-    value.addColumn(column);
-    table.addColumn(column);
     return column;
   }
 

@@ -15,7 +15,6 @@ import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.FilterDefinition;
-import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
@@ -74,19 +73,16 @@ final class TagEntities {
   /** An annotation would fix the column's type, which must be that of the application's tenants. */
   private static void addTenant(
       PersistentClass entity, Class<?> type, MetadataBuildingContext context, SqlFlavor flavor) {
-    BasicValue value = new BasicValue(context, entity.getTable());
-    value.setImplicitJavaTypeAccess(types -> type);
-    Column column = new Column(TENANT);
+    Column column =
+        Additions.column(context, entity.getTable(), TENANT, type, Additions.Written.ON_INSERT);
     column.setNullable(false);
-    column.setValue(value);
     if (type == String.class) {
       column.setSqlType(flavor.textType(255));
     }
-    value.addColumn(column, true, false);
-    entity.getTable().addColumn(column);
+
     Property property = new Property();
     property.setName(TENANT);
-    property.setValue(value);
+    property.setValue(column.getValue());
     property.setPropertyAccessorName("field");
     property.setUpdateable(false);
     entity.addProperty(property);

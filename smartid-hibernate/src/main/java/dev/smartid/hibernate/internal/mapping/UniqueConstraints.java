@@ -67,13 +67,11 @@ final class UniqueConstraints {
           }
           for (Column column : List.copyOf(table.getColumns())) {
             if (column.isUnique() && canBeFreed(table, owner, List.of(column))) {
-              UniqueKey key =
-                  table.getOrCreateUniqueKey(
-                      UniqueIndex.nameFor(table.getName(), List.of(column.getName())));
-              key.setNameExplicit(true);
-              key.setExplicit(true);
-              key.addColumn(column);
-              key.addColumn(markOf(table));
+              Additions.uniqueKey(
+                  table,
+                  UniqueIndex.nameFor(table.getName(), List.of(column.getName())),
+                  column,
+                  markOf(table));
               wereUnique.add(column);
             }
           }

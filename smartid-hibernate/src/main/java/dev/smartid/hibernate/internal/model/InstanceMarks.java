@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.WeakIdentityMap;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;

@@ -67,15 +67,20 @@ public final class KeyText {
   }
 
   /**
-   * The parts of a composite key are joined by dots. In them, a dot is {@code _-} and {@code _} is
+   * A part of a key, fit to stand between dots: its own dot is {@code _-}, and {@code _} is
    * doubled.
    */
+  public static String escaped(String part) {
+    return part.replace("_", "__").replace(".", "_-");
+  }
+
+  /** The parts of a composite key are joined by dots. */
   String write(Object key) {
     return types.size() == 1
         ? text(key)
         : order.stream()
             .map(KeyColumns.valuesOf(key)::get)
-            .map(value -> text(value).replace("_", "__").replace(".", "_-"))
+            .map(value -> escaped(text(value)))
             .collect(joining("."));
   }
 

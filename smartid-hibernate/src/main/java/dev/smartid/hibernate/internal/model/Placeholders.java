@@ -92,6 +92,6 @@ public final class Placeholders {
   }
 
   private static String table(SharedSessionContractImplementor session) {
-    return SmartModel.ownTable(session.getFactory(), HISTORY_TABLE);
+    return MappedTables.ownName(session.getFactory(), HISTORY_TABLE);
   }
 }

@@ -39,7 +39,13 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
   /** Whether a row exists, and is trashed. */
   public static boolean isTrashed(
       SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row) {
-    return read(session, flavor, row, RowLock.NONE).filter(RowState::isTrashed).isPresent();
+    return isTrashed(session, flavor, row, RowLock.NONE);
+  }
+
+  /** The same, once the row has been locked. */
+  public static boolean isTrashed(
+      SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row, RowLock lock) {
+    return read(session, flavor, row, lock).filter(RowState::isTrashed).isPresent();
   }
 
   /** Reads those of the rows that exist, and that the session's tenant may see. */

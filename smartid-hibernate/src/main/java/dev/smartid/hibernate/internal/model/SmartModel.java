@@ -10,18 +10,15 @@ import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.hibernate.boot.Metadata;
-import org.hibernate.boot.model.naming.Identifier;
-import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.mapping.Column;
-import org.hibernate.mapping.Table;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -35,7 +32,7 @@ public final class SmartModel {
   private final SessionFactoryImplementor factory;
   private final Metadata metadata;
   private final SqlFlavor flavor;
-  private final Map<String, Table> mappedTables = new HashMap<>();
+  private final MappedTables tables;
   private final Map<SmartType, List<KeyColumns>> furtherMarks = new HashMap<>();
   private final Map<String, SmartType> byName = new TreeMap<>();
   private final Map<String, SmartType> byRootEntity = new HashMap<>();
@@ -48,12 +45,7 @@ public final class SmartModel {
 
   public SmartModel(SessionFactoryImplementor factory, Metadata metadata, SqlFlavor flavor) {
     this.metadata = metadata;
-    metadata
-        .collectTableMappings()
-        .forEach(
-            table ->
-                mappedTables.put(
-                    table.getQualifiedName(factory.getSqlStringGenerationContext()), table));
+    this.tables = new MappedTables(factory, metadata);
     this.factory = factory;
     this.flavor = flavor;
     factory
@@ -72,7 +64,9 @@ public final class SmartModel {
           type,
           EntityTables.holdingDataOf(type.persister()).stream()
               .filter(
-                  key -> type.tables().stream().noneMatch(key::isSameAs) && hasMark(key.table()))
+                  key ->
+                      type.tables().stream().noneMatch(key::isSameAs)
+                          && tables.hasMark(key.table()))
               .toList());
       if (!type.isLink()) {
         byName.keySet().stream()
@@ -113,47 +107,8 @@ public final class SmartModel {
     return metadata;
   }
 
-  /** The definition of a table, by the name that SQL has for it. */
-  public Table mappedTable(String name) {
-    return requireNonNull(mappedTables.get(name), name);
-  }
-
-  /** One of the library's own tables, as SQL names it. */
-  public String ownTable(String name) {
-    return ownTable(factory, name);
-  }
-
-  static String ownTable(SessionFactoryImplementor factory, String name) {
-    return factory
-        .getSqlStringGenerationContext()
-        .format(new QualifiedTableName(null, null, Identifier.toIdentifier(name)));
-  }
-
-  /** The library's tables, but for those of its own smart entities. */
-  public List<String> ownTables() {
-    return mappedTables.keySet().stream()
-        .filter(name -> isOwn(mappedTable(name)) && !hasMark(name))
-        .sorted()
-        .toList();
-  }
-
-  /** Whether a table is the library's, or its Spring module's. */
-  public static boolean isOwn(Table table) {
-    return table.getName().startsWith("smartid_");
-  }
-
-  /** Every table of the mapping, by the name that SQL has for it. */
-  public List<String> mappedTables() {
-    return mappedTables.entrySet().stream()
-        .filter(table -> !table.getValue().isSubselect())
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
-  /** Whether the mapping gives a table the mark. */
-  public boolean hasMark(String table) {
-    return mappedTable(table).getColumns().stream()
-        .anyMatch(column -> column.getName().equals(HiddenColumns.MARK));
+  public MappedTables tables() {
+    return tables;
   }
 
   /** The tables besides its own that carry a type's mark, for their unique constraints. */
@@ -161,20 +116,11 @@ public final class SmartModel {
     return requireNonNull(furtherMarks.get(type));
   }
 
-  /** The columns of a table, other than its key, that foreign keys target. */
-  public List<List<String>> referencedColumnsOf(String table) {
-    return mappedTables.values().stream()
-        .flatMap(other -> other.getForeignKeys().values().stream())
-        .filter(key -> mappedTable(table).equals(key.getReferencedTable()))
-        .map(key -> key.getReferencedColumns().stream().map(Column::getName).toList())
-        .toList();
-  }
-
   public SqlFlavor flavor() {
     return flavor;
   }
 
-  public java.util.Collection<SmartType> types() {
+  public Collection<SmartType> types() {
     return byName.values();
   }
 

@@ -9,8 +9,8 @@ import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
@@ -127,7 +127,9 @@ public final class DerivedKeys {
     }
     PendingCreates own = pending.get(session);
     List<PendingCreates.Call> calls =
-        own.scheduled.values().stream().filter(call -> isDue(session, call)).toList();
+        own.scheduled.values().stream()
+            .filter(call -> Instances.isStillIn(session, call.entity()))
+            .toList();
     own.scheduled.clear();
     Map<SmartId, Fingerprint> outdated = new HashMap<>();
     Map<DerivedKey, Map<SmartId, Fingerprint>> unclaimed = new LinkedHashMap<>();
@@ -148,7 +150,7 @@ public final class DerivedKeys {
                         keys.rows(session, chunk, RowLock.CURRENT)
                             .forEach(
                                 row -> {
-                                  throw duplicate(row);
+                                  throw duplicate(row.row(), row.isTrashed());
                                 });
                         chunk.forEach(
                             key ->
@@ -219,7 +221,7 @@ public final class DerivedKeys {
   PendingCreates.@Nullable Call scheduledCall(
       SharedSessionContractImplementor session, SmartId key) {
     PendingCreates.Call call = pending.get(session).scheduled.get(key);
-    return call != null && isDue(session, call) ? call : null;
+    return call != null && Instances.isStillIn(session, call.entity()) ? call : null;
   }
 
   /** What retries of a create may hold: what it was given, or what the entity has become since. */
@@ -239,35 +241,24 @@ public final class DerivedKeys {
   private void refuseDuplicate(
       SharedSessionContractImplementor session, PendingCreates own, SmartId key, Object entity) {
     PendingCreates.Call earlier = own.scheduled.get(key);
-    if (earlier != null && earlier.entity() != entity && isDue(session, earlier)) {
+    if (earlier != null
+        && earlier.entity() != entity
+        && Instances.isStillIn(session, earlier.entity())) {
       throw duplicate(
-          new RowState(
-              model.rowOf(earlier.entity()),
-              InstanceMarks.isKnownTrashed(earlier.entity()) ? 1 : 0,
-              0,
-              null));
+          model.rowOf(earlier.entity()), InstanceMarks.isKnownTrashed(earlier.entity()));
     }
     DerivedKey derived = require(model.requireType(entity.getClass()));
     Object loaded = derived.keyField() == null ? derived.type().row(key).instanceIn(session) : null;
     if (loaded != null && loaded != entity) {
-      throw duplicate(
-          new RowState(
-              derived.type().row(key), InstanceMarks.isKnownTrashed(loaded) ? 1 : 0, 0, null));
+      throw duplicate(derived.type().row(key), InstanceMarks.isKnownTrashed(loaded));
     }
   }
 
-  private static boolean isDue(SharedSessionContractImplementor session, PendingCreates.Call call) {
-    return session instanceof StatelessSession
-        || session.getPersistenceContextInternal().isEntryFor(call.entity());
-  }
-
-  private static SmartIdException duplicate(RowState existing) {
-    RowRef row = existing.row();
+  private static SmartIdException duplicate(RowRef row, boolean trashed) {
     String message =
         "%s%s has the same %s. Call persistOnce, which returns it."
-            .formatted(
-                row, existing.isTrashed() ? ", which is in the trash," : "", fieldsOf(row.type()));
-    return existing.isTrashed()
+            .formatted(row, trashed ? ", which is in the trash," : "", fieldsOf(row.type()));
+    return trashed
         ? new TrashedException(row.id(), message)
         : new AlreadyExistsException(row.id(), message);
   }

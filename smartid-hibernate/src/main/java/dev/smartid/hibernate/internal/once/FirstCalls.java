@@ -32,7 +32,7 @@ public final class FirstCalls {
 
   FirstCalls(SmartModel model) {
     this.model = model;
-    this.table = model.ownTable(Derivation.TABLE);
+    this.table = model.tables().ownName(Derivation.TABLE);
     this.into = table + " (derived_key, first_call)";
   }
 

@@ -6,9 +6,9 @@ import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Outcome;
 import dev.smartid.hibernate.internal.ids.IdRules;
-import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -63,7 +63,7 @@ public final class Upserter<T> {
   /** Returns a loaded entity as the class that the caller named, unless it is trashed. */
   public T live(RowRef row, Object existing) {
     if (InstanceMarks.isTrashed(model, session, existing)) {
-      throw NewRows.trashedId(row);
+      throw Refusals.trashedId(row);
     }
     return Instances.as(entityClass, existing)
         .orElseThrow(

@@ -160,12 +160,12 @@ public final class ReferenceGuard {
   }
 
   private boolean isUnprotected(Pointer.Key pointer) {
-    Set<String> columns = pointer.columns().stream().map(SqlColumn::bare).collect(toSet());
+    Set<String> columns = SqlColumn.bareNames(pointer.columns());
     return purgeable.contains(pointer.target())
         && !pointer.isListing()
         && pointer.referenced().equals(pointer.key().names())
         && !(model.flavor().foreignKeysLock()
-            && model.mappedTable(pointer.site().table()).getForeignKeys().values().stream()
+            && model.tables().get(pointer.site().table()).getForeignKeys().values().stream()
                 .anyMatch(
                     key ->
                         key.isCreationEnabled()

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static dev.smartid.hibernate.internal.sql.SqlColumn.bareNames;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -10,7 +10,6 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.Catalog;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -130,11 +129,8 @@ final class Referrers {
   }
 
   private static boolean isSame(Catalog.ForeignKey constraint, String table, List<String> columns) {
-    return constraint.table().equals(table) && bare(constraint.columns()).equals(bare(columns));
-  }
-
-  private static Set<String> bare(List<String> columns) {
-    return columns.stream().map(SqlColumn::bare).collect(toSet());
+    return constraint.table().equals(table)
+        && bareNames(constraint.columns()).equals(bareNames(columns));
   }
 
   /** A view only shows what other tables have, and would hold every entity that it shows. */

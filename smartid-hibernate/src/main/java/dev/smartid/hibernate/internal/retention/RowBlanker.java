@@ -295,7 +295,7 @@ final class RowBlanker {
   }
 
   private org.hibernate.mapping.Column definitionOf(SqlColumn column) {
-    return model.mappedTable(tableOf(column)).getColumns().stream()
+    return model.tables().get(tableOf(column)).getColumns().stream()
         .filter(mapped -> SqlColumn.bare(mapped.getName()).equals(SqlColumn.bare(column.name())))
         .findFirst()
         .orElseThrow();

@@ -113,7 +113,7 @@ public final class Catalog {
         table,
         (metadata, catalog, schema, name) -> {
           Place current = currentPlace(metadata.getConnection());
-          model.mappedTables().forEach(other -> mapped.put(placeOf(other, current), other));
+          model.tables().names().forEach(other -> mapped.put(placeOf(other, current), other));
           Jdbc.forEach(
               metadata.getExportedKeys(catalog, schema, name),
               row -> {
@@ -233,7 +233,7 @@ public final class Catalog {
   /** A table's name, with the default catalog and schema filled in. */
   static QualifiedTableName nameOf(SmartModel model, String table) {
     SqlStringGenerationContext context = model.factory().getSqlStringGenerationContext();
-    QualifiedTableName name = model.mappedTable(table).getQualifiedTableName();
+    QualifiedTableName name = model.tables().get(table).getQualifiedTableName();
     return new QualifiedTableName(
         context.catalogWithDefault(name.getCatalogName()),
         context.schemaWithDefault(name.getSchemaName()),

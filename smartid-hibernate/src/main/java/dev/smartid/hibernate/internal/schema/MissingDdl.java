@@ -57,7 +57,7 @@ public final class MissingDdl {
               });
     }
     model.linkTypes().forEach(link -> missing.addLinkColumns(link.key().table()));
-    model.ownTables().forEach(missing::addTable);
+    model.tables().ownNames().forEach(missing::addTable);
     return model.flavor().replacing(drops, missing.ddl.stream().distinct().toList());
   }
 
@@ -67,7 +67,7 @@ public final class MissingDdl {
     for (String column : List.of(HiddenColumns.MARK, HiddenColumns.COUNTER)) {
       if (!present.isEmpty()
           && !present.contains(column)
-          && model.mappedTable(table).getColumns().stream()
+          && model.tables().get(table).getColumns().stream()
               .anyMatch(mapped -> mapped.getName().equals(column))) {
         ddl.add("alter table " + table + " add column " + column + " bigint default 0 not null");
       }
@@ -75,7 +75,7 @@ public final class MissingDdl {
   }
 
   private void addLinkColumns(String name) {
-    Table table = model.mappedTable(name);
+    Table table = model.tables().get(name);
     Set<String> present = catalog.columns(name);
     if (present.isEmpty()) {
       return;
@@ -132,7 +132,7 @@ public final class MissingDdl {
     addTable(model.requireType(SmartTag.class).key().table());
     addTable(name);
     if (catalog.columns(name).isEmpty()) {
-      for (ForeignKey key : model.mappedTable(name).getForeignKeys().values()) {
+      for (ForeignKey key : model.tables().get(name).getForeignKeys().values()) {
         Collections.addAll(
             ddl,
             context
@@ -151,13 +151,13 @@ public final class MissingDdl {
           context
               .getDialect()
               .getTableExporter()
-              .getSqlCreateStrings(model.mappedTable(name), model.metadata(), context));
+              .getSqlCreateStrings(model.tables().get(name), model.metadata(), context));
     }
     addIndexes(name);
   }
 
   private void addIndexes(String name) {
-    Table table = model.mappedTable(name);
+    Table table = model.tables().get(name);
     Dialect dialect = context.getDialect();
     Set<String> present = catalog.indexNames(name);
     table

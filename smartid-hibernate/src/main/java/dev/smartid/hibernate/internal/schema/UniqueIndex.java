@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.schema;
 
+import static dev.smartid.hibernate.internal.sql.SqlColumn.bareNames;
+
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -10,8 +12,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.naming.NamingHelper;
 import org.hibernate.dialect.Dialect;
@@ -54,7 +54,7 @@ public record UniqueIndex(
                 .toList();
         if (index.unique()
             && !columns.isEmpty()
-            && !bare(columns).containsAll(bare(owner.names()))) {
+            && !bareNames(columns).containsAll(bareNames(owner.names()))) {
           keys.add(
               new UniqueIndex(
                   index.name(),
@@ -64,7 +64,7 @@ public record UniqueIndex(
                   columns.size() < index.columns().size()
                       ? Reach.LIVE_ROWS
                       : mustStay(model, catalog, owner.table(), index)
-                              || bare(columns).equals(bare(type.derivedKeyColumn()))
+                              || bareNames(columns).equals(bareNames(type.derivedKeyColumn()))
                           ? Reach.ALL_ROWS
                           : Reach.OUTDATED));
         }
@@ -75,17 +75,17 @@ public record UniqueIndex(
 
   private static boolean mustStay(
       SmartModel model, Catalog catalog, String table, Catalog.Index index) {
-    Set<String> columns = bare(index.columns());
+    Set<String> columns = bareNames(index.columns());
     return index.hasOptions()
-        || !model.hasMark(table)
-        || model.referencedColumnsOf(table).stream()
-            .anyMatch(referenced -> bare(referenced).equals(columns))
+        || !model.tables().hasMark(table)
+        || model.tables().referencedColumnsOf(table).stream()
+            .anyMatch(referenced -> bareNames(referenced).equals(columns))
         || catalog.identifiesRows(table, columns);
   }
 
   /** The columns, as {@link SqlColumn#bare} has them. */
   public Set<String> bareColumns() {
-    return bare(columns);
+    return bareNames(columns);
   }
 
   public List<String> quotedColumns(Dialect dialect) {
@@ -136,15 +136,11 @@ public record UniqueIndex(
   public static String nameFor(String table, Collection<String> columns) {
     String name = SqlColumn.bare(table.substring(table.lastIndexOf('.') + 1));
     return "smartid_uk_"
-        + NamingHelper.INSTANCE.hashedName(name + " " + String.join(" ", bare(columns)));
+        + NamingHelper.INSTANCE.hashedName(name + " " + String.join(" ", bareNames(columns)));
   }
 
   /** The name of the constraint on a table's {@code @IdempotencyKey}. */
   public static String nameForDerived(String table) {
     return nameFor(table, List.of("@derived"));
-  }
-
-  private static Set<String> bare(Collection<String> names) {
-    return names.stream().map(SqlColumn::bare).collect(Collectors.toCollection(TreeSet::new));
   }
 }

@@ -22,7 +22,6 @@ import dev.smartid.hibernate.internal.retention.Purger;
 import dev.smartid.hibernate.internal.retention.Redactor;
 import dev.smartid.hibernate.internal.retention.Store;
 import dev.smartid.hibernate.internal.support.Pages;
-import dev.smartid.hibernate.internal.trash.Visibility;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
 import java.util.function.Consumer;
@@ -49,9 +48,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
   public SmartMaintenance withUnit(EntityManagerFactory factory) {
     SessionFactoryImplementor unit = factory.unwrap(SessionFactoryImplementor.class);
     Stream<Store> added =
-        unit.getDefinedFilterNames().contains(Visibility.FILTER)
-            ? Stream.of(SmartRuntime.of(unit).store())
-            : Stream.empty();
+        SmartRuntime.isIn(unit) ? Stream.of(SmartRuntime.of(unit).store()) : Stream.empty();
     return new DefaultMaintenance(
         Stream.concat(stores.stream(), added).distinct().toList(), options.withUnit(unit));
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
-import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EntityTags;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Outcome;
@@ -18,6 +17,7 @@ import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.history.DefaultHistory;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.once.IdClaims;
@@ -196,7 +196,7 @@ public final class DefaultSmartSession implements SmartSession {
     boolean isOtherClass = entity != null && Instances.as(type, entity).isEmpty();
     return !isOtherClass && trash().contains(row)
         ? new TrashedException(row, row + " is in the trash. Restore it, or read it with resolve.")
-        : new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
+        : Refusals.unknown(type, id);
   }
 
   private IdClaims claims() {

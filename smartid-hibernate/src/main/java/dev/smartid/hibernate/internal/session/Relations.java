@@ -79,9 +79,7 @@ final class Relations {
   private boolean isTrashedOnceLocked(RowRef row) {
     WritePaths.requireTransaction(session, "Replacing", row);
     session.flush();
-    return RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-        .filter(RowState::isTrashed)
-        .isPresent();
+    return RowState.isTrashed(session, model.flavor(), row, RowLock.EXCLUSIVE);
   }
 
   private static AlreadyExistsException exists(RowRef row) {

@@ -65,9 +65,14 @@ public final class SmartRuntime implements Service {
     return factory.getServiceRegistry().requireService(SmartRuntime.class);
   }
 
+  /** Whether a factory has smart entities. */
+  static boolean isIn(SessionFactoryImplementor factory) {
+    return factory.getDefinedFilterNames().contains(Visibility.FILTER);
+  }
+
   /** Like {@link #of}, for a factory that the application hands over. */
   public static SmartRuntime require(SessionFactoryImplementor factory) {
-    if (!factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
+    if (!isIn(factory)) {
       throw new SmartIdException(
           "This persistence unit has no entity with @SmartEntity. Annotate one, and make sure that the unit lists it.");
     }
@@ -79,7 +84,7 @@ public final class SmartRuntime implements Service {
    * library's either.
    */
   static @Nullable SmartModel modelOf(SessionFactoryImplementor factory) {
-    if (factory.getDefinedFilterNames().contains(Visibility.FILTER)) {
+    if (isIn(factory)) {
       return of(factory).model();
     }
     Metadata metadata = factory.getServiceRegistry().requireService(Mapping.class).metadata;

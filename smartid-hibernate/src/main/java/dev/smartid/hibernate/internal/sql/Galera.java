@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.sql;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;

@@ -2,7 +2,11 @@ package dev.smartid.hibernate.internal.sql;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.Collection;
 import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.type.descriptor.WrapperOptions;
@@ -28,6 +32,11 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
   /** A name as the database's catalog may spell it, for comparing. */
   public static String bare(String name) {
     return name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT);
+  }
+
+  /** The {@link #bare} forms of some names, in alphabetical order. */
+  public static Set<String> bareNames(Collection<String> names) {
+    return names.stream().map(SqlColumn::bare).collect(Collectors.toCollection(TreeSet::new));
   }
 
   /** This column in a statement, under a table alias or, given an empty one, under none. */

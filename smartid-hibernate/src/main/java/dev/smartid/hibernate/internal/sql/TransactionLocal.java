@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.sql;
 
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.lang.ref.WeakReference;
 import java.util.IdentityHashMap;
 import java.util.function.Function;

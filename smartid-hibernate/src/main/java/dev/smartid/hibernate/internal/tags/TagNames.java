@@ -6,6 +6,7 @@ import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.KeyText;
 import dev.smartid.hibernate.internal.once.ValueText;
 import dev.smartid.hibernate.internal.support.Blanks;
 import java.text.Normalizer;
@@ -42,8 +43,7 @@ final class TagNames {
     if (typed == null || fault(typed) != null) {
       return Optional.empty();
     }
-    String prefix =
-        tenant == null ? "" : tenant.toString().replace("_", "__").replace(".", "_-") + ".";
+    String prefix = tenant == null ? "" : KeyText.escaped(tenant.toString()) + ".";
     String key = prefix + fold(typed);
     int lengthInLink = key.codePoints().map(TagNames::lengthInLink).sum();
     // No folded name has a capital letter, and every key with a tenant has a dot.

@@ -186,8 +186,6 @@ final class TagWriter {
   private boolean isTrashedOnceLocked(RowRef row) {
     EntityEntry entry = row.entryIn(session);
     return (entry == null || entry.isExistsInDatabase())
-        && RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-            .filter(RowState::isTrashed)
-            .isPresent();
+        && RowState.isTrashed(session, model.flavor(), row, RowLock.EXCLUSIVE);
   }
 }

@@ -45,7 +45,7 @@ public final class CollectionWrites {
   private final AbstractCollectionPersister persister;
   private final @Nullable SmartType ownerType;
   private final @Nullable Association association;
-  private final @Nullable Links links;
+  private final @Nullable CollectionLinks links;
 
   public CollectionWrites(Trashing trashing, AbstractCollectionPersister persister) {
     this.trashing = trashing;
@@ -54,7 +54,8 @@ public final class CollectionWrites {
     this.persister = persister;
     this.ownerType = model.typeOf(persister.getOwnerEntityPersister());
     this.association = model.associationOf(persister.getAttributeMapping());
-    this.links = association == null ? null : new Links(model, journal, persister, association);
+    this.links =
+        association == null ? null : new CollectionLinks(model, journal, persister, association);
   }
 
   /** Takes everything out of the collection, but for trashed members. */
@@ -66,14 +67,17 @@ public final class CollectionWrites {
       standard.run();
       return;
     }
-    List<Links.Link> present = links.read(session, keyOf(id));
-    List<Links.Link> spared =
+    List<CollectionLinks.Link> present = links.read(session, keyOf(id));
+    List<CollectionLinks.Link> spared =
         isOwnerBeingDeleted(session, id)
             ? List.of()
-            : present.stream().filter(Links.Link::trashed).toList();
+            : present.stream().filter(CollectionLinks.Link::trashed).toList();
     if (spared.isEmpty()) {
       journal.relinking(
-          session, links.association(), present.stream().map(Links.Link::member).toList(), false);
+          session,
+          links.association(),
+          present.stream().map(CollectionLinks.Link::member).toList(),
+          false);
       standard.run();
       return;
     }
@@ -83,7 +87,7 @@ public final class CollectionWrites {
           "A StatelessSession cannot write %s, which holds the trashed %s. Use an EntityManager."
               .formatted(links.association().name(), spared.get(0).member()));
     }
-    for (Links.Link link : spared) {
+    for (CollectionLinks.Link link : spared) {
       release(session, id, link.member());
       Optional.ofNullable(link.member().instanceIn(session))
           .ifPresent(member -> InstanceMarks.set(member, true));
@@ -164,8 +168,8 @@ public final class CollectionWrites {
     rows.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
     Set<RowRef> spared =
         links.read(session, keyOf(id)).stream()
-            .filter(Links.Link::trashed)
-            .map(Links.Link::member)
+            .filter(CollectionLinks.Link::trashed)
+            .map(CollectionLinks.Link::member)
             .collect(toSet());
     standard.accept(
         Decorators.around(
@@ -252,10 +256,10 @@ public final class CollectionWrites {
       SharedSessionContractImplementor session,
       Object id,
       PersistentCollection<?> collection,
-      Links links) {
-    List<Links.Link> present = links.read(session, keyOf(id));
-    List<Links.Link> shown = links.of(collection);
-    Set<RowRef> members = shown.stream().map(Links.Link::member).collect(toSet());
+      CollectionLinks links) {
+    List<CollectionLinks.Link> present = links.read(session, keyOf(id));
+    List<CollectionLinks.Link> shown = links.of(collection);
+    Set<RowRef> members = shown.stream().map(CollectionLinks.Link::member).collect(toSet());
     members.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
     // What the session has never seen stays too: another transaction's, or what a restriction
     // hides.
@@ -264,7 +268,7 @@ public final class CollectionWrites {
             .filter(Objects::nonNull)
             .map(model::rowOf)
             .collect(toSet());
-    List<Links.Link> hidden =
+    List<CollectionLinks.Link> hidden =
         present.stream()
             .filter(
                 link ->
@@ -272,7 +276,7 @@ public final class CollectionWrites {
                         && (link.trashed() || !seen.contains(link.member())))
             .toList();
     hidden.stream()
-        .filter(Links.Link::trashed)
+        .filter(CollectionLinks.Link::trashed)
         .forEach(link -> release(session, id, link.member()));
     links.takeFromTrashedOwners(session, keyOf(id), members);
     links.write(session, keyOf(id), present, links.merge(shown, hidden, present));
@@ -299,7 +303,7 @@ public final class CollectionWrites {
     }
     RowRef owner = ownerType.rowOf(id);
     WritePaths.requireTransaction(session, "Writing " + persister.getRole());
-    TrashAction removal = Removal.of(owner.entryIn(session));
+    TrashAction removal = RemovalNote.of(owner.entryIn(session));
     if (removal != null && !removal.followsInsert()) {
       return false;
     }

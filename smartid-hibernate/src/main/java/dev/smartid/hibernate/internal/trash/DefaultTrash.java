@@ -12,6 +12,8 @@ import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.internal.history.StoredVersion;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -55,7 +57,7 @@ public final class DefaultTrash implements Trash {
   @Override
   public Object restore(SmartId id) {
     WritePaths.requireTransaction(session, "Restoring " + id);
-    RowRef row = model.rowOf(id).orElseThrow(() -> unknown(id));
+    RowRef row = model.rowOf(id).orElseThrow(() -> Refusals.unknown(id));
     return new Restorer(trashing, session).restore(lock(row));
   }
 
@@ -69,11 +71,9 @@ public final class DefaultTrash implements Trash {
                     && !type.isInstance(Hibernate.unproxy(row.load(session))))
         .ifPresent(
             row -> {
-              throw new UnknownIdException(
-                  id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
+              throw Refusals.unknown(type, id);
             });
-    Object restored = restore(id);
-    return type.cast(type.isInstance(restored) ? restored : Hibernate.unproxy(restored));
+    return Instances.as(type, restore(id)).orElseThrow();
   }
 
   @Override
@@ -209,7 +209,7 @@ public final class DefaultTrash implements Trash {
     trashing.versions().journal(session).write();
     RowState state =
         RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-            .orElseThrow(() -> unknown(row.id()));
+            .orElseThrow(() -> Refusals.unknown(row.id()));
     if (row.type().persister().hasWhereRestrictions() && row.load(session) == null) {
       throw new UnknownIdException(
           row.id(),
@@ -220,16 +220,11 @@ public final class DefaultTrash implements Trash {
   }
 
   private boolean isRemovalPending(RowRef row) {
-    TrashAction removal = Removal.of(row.entryIn(session));
+    TrashAction removal = RemovalNote.of(row.entryIn(session));
     return removal != null && !removal.isExecuted();
   }
 
   private static boolean isRoot(StoredVersion stored) {
     return stored.id().equals(stored.root());
-  }
-
-  private static UnknownIdException unknown(SmartId id) {
-    return new UnknownIdException(
-        id, "No entity has the id " + id + ", in the trash or outside it.");
   }
 }

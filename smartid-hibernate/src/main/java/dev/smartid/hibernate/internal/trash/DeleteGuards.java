@@ -3,9 +3,9 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.ReferencedException;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.internal.model.Association;
-import dev.smartid.hibernate.internal.model.Conflicts;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -65,7 +65,7 @@ final class DeleteGuards {
     }
     for (RowState child : held) {
       if (!child.isTrashed()) {
-        throw Conflicts.stale(
+        throw Refusals.stale(
             model.parentOf(child.row()).orElseThrow(),
             "gained the child " + child.row() + " while it was being removed");
       }

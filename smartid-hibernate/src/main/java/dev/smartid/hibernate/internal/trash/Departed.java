@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.sql.WeakIdentityMap;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.Journal;
-import dev.smartid.hibernate.internal.model.Conflicts;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -112,7 +112,7 @@ final class MarkWriter {
           type.byTable(session, List.copyOf(unwritten.keySet()))
               .forEach((table, keys) -> store(type, table, keys, unwritten));
           if (!unwritten.isEmpty()) {
-            throw Conflicts.stale(
+            throw Refusals.stale(
                 unwritten.values().iterator().next().row(),
                 "was changed or deleted by another transaction");
           }

@@ -3,10 +3,10 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.model.Association;
-import dev.smartid.hibernate.internal.model.Conflicts;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -57,7 +57,7 @@ public final class Sweeper {
         RowState.read(session, model.flavor(), List.of(row), RowLock.EXCLUSIVE).stream()
             .filter(found -> !found.isTrashed())
             .findFirst()
-            .orElseThrow(() -> Conflicts.stale(row, "was deleted by another transaction"));
+            .orElseThrow(() -> Refusals.stale(row, "was deleted by another transaction"));
     trash(
         List.of(new RowState(state.row(), 0, state.counter(), state.lock() == null ? null : lock)));
     finish();

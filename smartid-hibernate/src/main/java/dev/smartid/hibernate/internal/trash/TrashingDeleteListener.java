@@ -1,9 +1,9 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.model.Conflicts;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
@@ -96,7 +96,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
             && !persister
                 .getVersionType()
                 .isEqual(persister.getVersion(detached), persister.getVersion(managed)))) {
-      throw Conflicts.stale(row, "was changed or deleted by another transaction");
+      throw Refusals.stale(row, "was changed or deleted by another transaction");
     }
     return managed;
   }
@@ -108,7 +108,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       DeleteContext context,
       boolean orphan) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
-    if (Removal.of(entry) != null
+    if (RemovalNote.of(entry) != null
         || InstanceMarks.isTrashed(trashing.get().model(), session, entity)) {
       return;
     }
@@ -136,7 +136,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
             entry,
             state,
             session);
-    Removal.note(entry, action);
+    RemovalNote.note(entry, action);
     InstanceMarks.set(entity, true);
 
     TrashAction outer = removals.current;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -26,7 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -83,10 +83,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
         (type, entities) -> {
           if (!values.keysOf(session, type).isEmpty()) {
             trashing.markEarly(session, type);
-            entities.removeIf(
-                entity ->
-                    !(session instanceof StatelessSession)
-                        && !session.getPersistenceContextInternal().isEntryFor(entity));
+            entities.removeIf(entity -> !Instances.isStillIn(session, entity));
             values.keysOf(session, type).stream()
                 .filter(key -> key.reach() != UniqueIndex.Reach.LIVE_ROWS)
                 .forEach(key -> checkHolders(session, type, key, entities));

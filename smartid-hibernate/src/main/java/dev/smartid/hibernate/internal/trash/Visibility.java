@@ -117,7 +117,7 @@ public final class Visibility {
         member ->
             InstanceMarks.isKnownTrashed(member)
                 && !trashing.hasDeparted(session, member)
-                && Removal.of(context.getEntry(Hibernate.unproxy(member))) == null;
+                && RemovalNote.of(context.getEntry(Hibernate.unproxy(member))) == null;
     context.forEachCollectionEntry(
         (collection, entry) -> {
           CollectionPersister persister = entry.getLoadedPersister();

@@ -1,8 +1,8 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.TrashedException;
-import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -47,17 +47,17 @@ public final class WriteGuards {
       }
       RowRef row = rowOf(session, persister, entity);
       if (row != null && InstanceMarks.isKnownTrashed(row.instanceIn(session))) {
-        throw NewRows.trashedId(row);
+        throw Refusals.trashedId(row);
       }
       return true;
     }
     if (!cascaded) {
       if (InstanceMarks.isTrashed(model, session, entity)) {
-        throw NewRows.trashedId(model.rowOf(entity));
+        throw Refusals.trashedId(model.rowOf(entity));
       }
       return true;
     }
-    TrashAction removal = Removal.of(entry);
+    TrashAction removal = RemovalNote.of(entry);
     if (removal != null && removal.hasMoved()) {
       removal.cancelWithCascades(); // a live owner cascades to it
     }
@@ -87,7 +87,7 @@ public final class WriteGuards {
   public void explainDetached(EventSource session, EntityPersister persister, Object entity) {
     RowRef row = rowOf(session, persister, entity);
     if (row != null && RowState.isTrashed(session, model.flavor(), row)) {
-      throw NewRows.trashedId(row);
+      throw Refusals.trashedId(row);
     }
   }
 
@@ -115,7 +115,7 @@ public final class WriteGuards {
   public void flushTrashed(EventSource session, Object entity, EntityEntry entry) {
     EntityPersister persister = entry.getPersister();
     Object[] loaded = entry.getLoadedState();
-    if (loaded != null && Removal.of(entry) == null && entry.requiresDirtyCheck(entity)) {
+    if (loaded != null && RemovalNote.of(entry) == null && entry.requiresDirtyCheck(entity)) {
       Object[] values = persister.getValues(entity);
       int[] dirty = persister.findDirty(values, loaded, entity, session);
       if (dirty != null

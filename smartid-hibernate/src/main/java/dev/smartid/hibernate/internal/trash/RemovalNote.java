@@ -5,18 +5,18 @@ import org.hibernate.engine.spi.EntityEntryExtraState;
 import org.jspecify.annotations.Nullable;
 
 /** Notes on a session's entry that the session has removed the entity, until the flush. */
-final class Removal implements EntityEntryExtraState {
+final class RemovalNote implements EntityEntryExtraState {
   private TrashAction action;
   private @Nullable EntityEntryExtraState next;
 
-  private Removal(TrashAction action) {
+  private RemovalNote(TrashAction action) {
     this.action = action;
   }
 
   static void note(EntityEntry entry, TrashAction action) {
-    Removal earlier = entry.getExtraState(Removal.class);
+    RemovalNote earlier = entry.getExtraState(RemovalNote.class);
     if (earlier == null) {
-      entry.addExtraState(new Removal(action));
+      entry.addExtraState(new RemovalNote(action));
     } else {
       earlier.action = action;
     }
@@ -24,7 +24,7 @@ final class Removal implements EntityEntryExtraState {
 
   /** The action that trashes an entry's entity, or has done so. */
   static @Nullable TrashAction of(@Nullable EntityEntry entry) {
-    Removal removal = entry == null ? null : entry.getExtraState(Removal.class);
+    RemovalNote removal = entry == null ? null : entry.getExtraState(RemovalNote.class);
     return removal == null || removal.action.isCancelled() ? null : removal.action;
   }
 

@@ -38,7 +38,7 @@ import org.hibernate.persister.collection.AbstractCollectionPersister;
 import org.jspecify.annotations.Nullable;
 
 /** The rows, or join columns, that tie the smart members of one collection to their owners. */
-final class Links {
+final class CollectionLinks {
   private final SmartModel model;
   private final CollectionJournal journal;
   private final AbstractCollectionPersister persister;
@@ -61,7 +61,7 @@ final class Links {
     }
   }
 
-  Links(
+  CollectionLinks(
       SmartModel model,
       CollectionJournal journal,
       AbstractCollectionPersister persister,

@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.sql;
+package dev.smartid.hibernate.internal.support;
 
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;

@@ -1,0 +1,36 @@
+package dev.smartid.hibernate.internal.model;
+
+import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
+import jakarta.persistence.OptimisticLockException;
+import org.hibernate.StaleStateException;
+
+/** The failures that several mechanisms report in the same words. */
+public final class Refusals {
+  private Refusals() {}
+
+  /** Reports a lost race as JPA does, so that the application's retry logic takes it. */
+  public static OptimisticLockException stale(RowRef row, String what) {
+    return new OptimisticLockException(
+        row + " " + what + ".", new StaleStateException(row + " " + what + "."));
+  }
+
+  /** The refusal to write a new state under an id that is in the trash. */
+  public static TrashedException trashedId(RowRef row) {
+    return new TrashedException(
+        row.id(),
+        row
+            + " is in the trash. Call trash().restore(id) to bring it back, or trash().replace(entity) to start it afresh.");
+  }
+
+  public static UnknownIdException unknown(SmartId id) {
+    return new UnknownIdException(
+        id, "No entity has the id " + id + ", in the trash or outside it.");
+  }
+
+  /** For a call that names a class too. */
+  public static UnknownIdException unknown(Class<?> type, SmartId id) {
+    return new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
+  }
+}
