@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.hooks;
 
-import dev.smartid.hibernate.internal.sql.Commits;
+import dev.smartid.hibernate.internal.transactions.Commits;
 import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
 import org.hibernate.service.spi.ServiceContributor;
 

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.once;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.TreeMap;

@@ -9,7 +9,7 @@ import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.once.DerivedKeys;
 import dev.smartid.hibernate.internal.retention.Store;
-import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.Trashing;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;

@@ -3,7 +3,7 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;

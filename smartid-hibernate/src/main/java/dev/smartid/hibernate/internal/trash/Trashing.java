@@ -8,7 +8,7 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;

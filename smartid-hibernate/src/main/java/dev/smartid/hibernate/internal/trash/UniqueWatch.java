@@ -15,7 +15,7 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
-import dev.smartid.hibernate.internal.sql.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.sql;
+package dev.smartid.hibernate.internal.transactions;
 
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.lang.ref.WeakReference;

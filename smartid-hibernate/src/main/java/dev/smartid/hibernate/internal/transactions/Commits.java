@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.sql;
+package dev.smartid.hibernate.internal.transactions;
 
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
