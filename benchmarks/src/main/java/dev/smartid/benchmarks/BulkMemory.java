@@ -8,10 +8,9 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
 import jakarta.persistence.MappedSuperclass;
-import jakarta.persistence.PersistenceConfiguration;
+import java.util.List;
 import java.util.Locale;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +18,6 @@ import org.jspecify.annotations.Nullable;
  * needs a database without a history table, and drops the tables that it has made.
  */
 public final class BulkMemory {
-  private static final int MEGABYTE = 1 << 20;
 
   private BulkMemory() {}
 
@@ -42,35 +40,23 @@ public final class BulkMemory {
 
   /** Takes a JDBC URL of PostgreSQL or MariaDB, and the number of rows. */
   public static void main(String[] arguments) {
-    Logger.getLogger("").setLevel(Level.WARNING);
     int rows = Integer.parseInt(arguments[1]);
-    try (EntityManagerFactory factory =
-        new PersistenceConfiguration("benchmark")
-            .managedClass(Smart.class)
-            .managedClass(Plain.class)
-            .managedClass(Source.class)
-            .property(PersistenceConfiguration.JDBC_URL, arguments[0])
-            .property("hibernate.hbm2ddl.auto", "create-only")
-            .property("hibernate.hbm2ddl.halt_on_error", true)
-            .createEntityManagerFactory()) {
-      try {
-        fillSource(factory, arguments[0], rows);
-        System.out.printf(
-            Locale.ROOT,
-            "%,d rows in a heap of %d MB%n",
-            rows,
-            Runtime.getRuntime().maxMemory() / MEGABYTE);
-        compare(
-            factory,
-            rows,
-            "insert into %s (id, name, stock) select id, name, stock from bench_source");
-        compare(factory, rows, "update %s set stock = stock + 1");
-        compare(factory, rows, "delete from %s");
-        check(factory, rows);
-      } finally {
-        factory.getSchemaManager().drop(false);
-      }
-    }
+    BenchmarkUnit.run(
+        arguments[0],
+        List.of(Smart.class, Plain.class, Source.class),
+        Map.of(),
+        factory -> {
+          fillSource(factory, arguments[0], rows);
+          System.out.printf(
+              Locale.ROOT, "%,d rows in a heap of %d MB%n", rows, BenchmarkUnit.heapMegabytes());
+          compare(
+              factory,
+              rows,
+              "insert into %s (id, name, stock) select id, name, stock from bench_source");
+          compare(factory, rows, "update %s set stock = stock + 1");
+          compare(factory, rows, "delete from %s");
+          check(factory, rows);
+        });
   }
 
   /** Ids as long as random ones, and as hard to compress. */

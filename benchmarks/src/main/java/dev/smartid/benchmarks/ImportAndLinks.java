@@ -10,15 +10,13 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
-import jakarta.persistence.PersistenceConfiguration;
 import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.ToLongFunction;
-import java.util.logging.Level;
-import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import org.hibernate.Session;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
@@ -29,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * links. It needs a database without a history table, and drops the tables that it has made.
  */
 public final class ImportAndLinks {
-  private static final int MEGABYTE = 1 << 20;
+
   private static final int LINKS_PER_SOURCE = 10;
   private static final AtomicLong SELECTS = new AtomicLong();
   private static volatile String lastSelect = "";
@@ -53,7 +51,6 @@ public final class ImportAndLinks {
 
   /** Takes a JDBC URL of PostgreSQL or MariaDB, and the number of records and of links. */
   public static void main(String[] arguments) {
-    Logger.getLogger("").setLevel(Level.WARNING);
     int rows = Integer.parseInt(arguments[1]);
     StatementInspector counter =
         sql -> {
@@ -63,28 +60,17 @@ public final class ImportAndLinks {
           }
           return sql;
         };
-    try (EntityManagerFactory factory =
-        new PersistenceConfiguration("benchmark")
-            .managedClass(Customer.class)
-            .managedClass(Referral.class)
-            .property(PersistenceConfiguration.JDBC_URL, arguments[0])
-            .property("hibernate.session_factory.statement_inspector", counter)
-            .property("hibernate.hbm2ddl.auto", "create-only")
-            .property("hibernate.hbm2ddl.halt_on_error", true)
-            .createEntityManagerFactory()) {
-      try {
-        System.out.printf(
-            Locale.ROOT,
-            "%,d records in a heap of %d MB%n",
-            rows,
-            Runtime.getRuntime().maxMemory() / MEGABYTE);
-        importAll(factory, rows, "created", ImportReport::created);
-        importAll(factory, rows, "unchanged", ImportReport::unchanged);
-        explainLinks(factory, arguments[0].startsWith("jdbc:postgresql"), rows);
-      } finally {
-        factory.getSchemaManager().drop(false);
-      }
-    }
+    BenchmarkUnit.run(
+        arguments[0],
+        List.of(Customer.class, Referral.class),
+        Map.of("hibernate.session_factory.statement_inspector", counter),
+        factory -> {
+          System.out.printf(
+              Locale.ROOT, "%,d records in a heap of %d MB%n", rows, BenchmarkUnit.heapMegabytes());
+          importAll(factory, rows, "created", ImportReport::created);
+          importAll(factory, rows, "unchanged", ImportReport::unchanged);
+          explainLinks(factory, arguments[0].startsWith("jdbc:postgresql"), rows);
+        });
   }
 
   private static void importAll(

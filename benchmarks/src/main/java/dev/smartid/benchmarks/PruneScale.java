@@ -8,11 +8,12 @@ import dev.smartid.hibernate.SmartMaintenance;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Id;
-import jakarta.persistence.PersistenceConfiguration;
 import java.lang.management.ManagementFactory;
+import java.sql.Connection;
+import java.sql.Statement;
+import java.util.List;
 import java.util.Locale;
-import java.util.logging.Level;
-import java.util.logging.Logger;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,29 +38,22 @@ public final class PruneScale {
 
   /** Takes a JDBC URL of PostgreSQL, and the smaller number of versions. */
   public static void main(String[] arguments) {
-    Logger.getLogger("").setLevel(Level.WARNING);
     int versions = Integer.parseInt(arguments[1]);
-    try (EntityManagerFactory factory =
-        new PersistenceConfiguration("benchmark")
-            .managedClass(Item.class)
-            .property(PersistenceConfiguration.JDBC_URL, arguments[0])
-            .property("hibernate.hbm2ddl.auto", "create-only")
-            .property("hibernate.hbm2ddl.halt_on_error", true)
-            .createEntityManagerFactory()) {
-      try {
-        System.out.printf(
-            Locale.ROOT,
-            "In a heap of %d MB, after a run to warm up:%n",
-            Runtime.getRuntime().maxMemory() / MEGABYTE);
-        prune(factory, versions / OLD);
-        double small = report(versions, prune(factory, versions / OLD));
-        double large = report(10 * versions, prune(factory, 10 * versions / OLD));
-        System.out.printf(
-            Locale.ROOT, "Ten times the versions took %.1f times as long.%n", large / small);
-      } finally {
-        factory.getSchemaManager().drop(false);
-      }
-    }
+    BenchmarkUnit.run(
+        arguments[0],
+        List.of(Item.class),
+        Map.of(),
+        factory -> {
+          System.out.printf(
+              Locale.ROOT,
+              "In a heap of %d MB, after a run to warm up:%n",
+              BenchmarkUnit.heapMegabytes());
+          prune(factory, versions / OLD);
+          double small = report(versions, prune(factory, versions / OLD));
+          double large = report(10 * versions, prune(factory, 10 * versions / OLD));
+          System.out.printf(
+              Locale.ROOT, "Ten times the versions took %.1f times as long.%n", large / small);
+        });
   }
 
   private record Run(double seconds, long heap) {}
@@ -123,9 +117,9 @@ public final class PruneScale {
             OLD + 1);
     factory.runInTransaction(
         em ->
-            em.<java.sql.Connection>runWithConnection(
+            em.<Connection>runWithConnection(
                 connection -> {
-                  try (java.sql.Statement statement = connection.createStatement()) {
+                  try (Statement statement = connection.createStatement()) {
                     statement.execute(sql);
                   }
                 }));
