@@ -8,13 +8,13 @@ public final class UnknownIdException extends SmartIdException {
 
   private final SmartId id;
 
-  /** Creates the exception for the id that names nothing. */
+  /** Takes a message that names the id and the way out. */
   public UnknownIdException(SmartId id, String message) {
     super(message);
     this.id = id;
   }
 
-  /** The id that names nothing. */
+  /** Returns the id that names nothing. */
   public SmartId id() {
     return id;
   }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface DocumentUpgrade {
   /**
-   * Changes a document in place.
+   * Changes a document in place. Many threads may call it at once, and what it throws fails the
+   * call that is reading the version.
    *
    * @param version the stored version, with its id and time
    * @param document its JSON, as maps, lists, strings, numbers, booleans and nulls

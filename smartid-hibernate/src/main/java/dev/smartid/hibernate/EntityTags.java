@@ -19,7 +19,10 @@ public final class EntityTags extends AbstractList<TagLink> {
   private final SmartId entity;
   private List<TagLink> links;
 
-  /** Takes the links that the entity has now. */
+  /**
+   * Takes the links that the entity has now. It is for code that joins the library to a framework;
+   * an application gets its instances from {@link SmartSession#find(SmartId)}.
+   */
   public EntityTags(Tags tags, SmartId entity, List<TagLink> links) {
     this.tags = tags;
     this.entity = entity;

@@ -2,6 +2,7 @@ package dev.smartid.hibernate;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import java.time.Instant;
@@ -75,6 +76,8 @@ public interface History {
    * @throws TrashedException if the entity is in the trash
    * @throws UnknownIdException if no entity of the class has the id
    * @throws HistoryUnavailableException if it lacks that version
+   * @throws SmartIdException if that version refers to an entity that is gone for good, or has a
+   *     value that no longer fits its field; nothing is then reverted
    */
   <T> T revert(Class<T> type, SmartId id, long number);
 }

@@ -7,8 +7,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What an import has done. Each record is in exactly one count.
  *
+ * @param created records that made a new entity
+ * @param updated records that changed one
+ * @param unchanged records that changed nothing
  * @param trashed records whose entity is in the trash, where it stays
- * @param trashedIds the first {@value #KEPT} of those
+ * @param failed records that did not go in
+ * @param trashedIds the ids of the first {@value #KEPT} trashed ones
  * @param failures the first {@value #KEPT} failed records
  */
 public record ImportReport(
@@ -38,6 +42,7 @@ public record ImportReport(
    *
    * @param position its place in the stream, from 1
    * @param id null if the record made none
+   * @param cause what a function of the caller, the library or the database threw
    */
   public record Failure(long position, @Nullable SmartId id, RuntimeException cause) {}
 }

@@ -30,7 +30,7 @@ public interface Importer<T> {
   /** Sets an entity's fields from a record, with the batch's entity manager for references. */
   @FunctionalInterface
   interface Fill<R, T> {
-    /** Fills a new or an existing entity. */
+    /** Fills a new or an existing entity. What it throws fails that record. */
     void accept(R record, T entity, EntityManager entityManager);
   }
 
@@ -41,10 +41,16 @@ public interface Importer<T> {
    */
   Importer<T> batchSize(int records);
 
-  /** Names the actor of the versions. */
+  /**
+   * Names the actor of the versions. A name that {@link SmartSession#actor} would refuse fails the
+   * run.
+   */
   Importer<T> actor(String name);
 
-  /** Gives the versions a reason. */
+  /**
+   * Gives the versions a reason. A text that {@link SmartSession#reason} would refuse fails the
+   * run.
+   */
   Importer<T> reason(String text);
 
   /** Imports for one tenant. By default, Hibernate's resolver names it. */

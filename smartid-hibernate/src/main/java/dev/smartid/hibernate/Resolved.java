@@ -8,11 +8,13 @@ import org.jspecify.annotations.Nullable;
  * What an id names.
  *
  * @param id as it was asked for
+ * @param status whether an entity has it
  * @param entity the managed entity, trashed or not; null if the status is {@code UNKNOWN}
  */
 public record Resolved(SmartId id, Status status, @Nullable Object entity) {
   /** Whether an entity has the id. */
   public enum Status {
+    /** It exists, and is not in the trash. */
     LIVE,
     /** It is in the trash. The entity can be read, but not changed. */
     TRASHED,

@@ -67,6 +67,9 @@ public interface SmartSession {
    * child has a to-one to its parent, that is set too. A trashed child under the same id is
    * {@linkplain Trash#replace replaced}.
    *
+   * <p>Make the call in a transaction. A refusal that is listed here persists nothing, and the
+   * transaction can go on.
+   *
    * @param parent an entity, or its {@link SmartId}
    * @return the managed child; after a replacement it is another instance than the one passed
    * @throws TrashedException if the parent is in the trash
@@ -87,6 +90,9 @@ public interface SmartSession {
   /**
    * Derives the id of a link from its two ends, and persists it. If the link has to-ones to them,
    * those are set too. A trashed link between the same pair is {@linkplain Trash#replace replaced}.
+   *
+   * <p>Make the call in a transaction. Of racing calls for one pair, one succeeds. A refusal that
+   * is listed here persists nothing, and the transaction can go on.
    *
    * @param source an entity, or its {@link SmartId}; so is {@code target}
    * @return the managed link; after a replacement it is another instance than the one passed
@@ -148,6 +154,7 @@ public interface SmartSession {
    * @throws IdempotencyConflictException if the first call had other data; generated, audit,
    *     ignored and {@code @NotVersioned} fields do not count, nor does what has changed since
    * @throws InvalidSmartIdException if every field of the key is null or blank
+   * @throws SmartIdException if the class has neither annotation
    */
   <T> Outcome<T> persistOnce(T entity);
 
@@ -155,6 +162,9 @@ public interface SmartSession {
    * Finds the entity with an id or creates it, and has {@code fill} set its fields. If that changes
    * nothing, nothing is written. Of racing calls one creates it, and the others wait and then fill
    * it. The call needs a transaction. For many records, use an {@link Importer}.
+   *
+   * <p>If {@code fill} throws, a new entity is not persisted, while an existing one keeps what was
+   * set so far.
    *
    * @param id as a rule from {@link SmartId#external}
    * @throws TrashedException if the entity is in the trash, where it stays; the transaction can go

@@ -14,6 +14,7 @@ import java.util.stream.Stream;
  *
  * @param all whether the entity needs every one of the tags, and not just one. With no names, every
  *     entity has all and none has any.
+ * @param names as typed; they match as in {@link Tags}, and the list cannot be changed
  */
 public record TagFilter(boolean all, List<String> names) {
   /** The most names in one condition. */

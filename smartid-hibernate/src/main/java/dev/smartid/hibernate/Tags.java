@@ -2,6 +2,7 @@ package dev.smartid.hibernate;
 
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import java.util.Collection;
@@ -70,7 +71,11 @@ public interface Tags {
    */
   List<SmartId> taggedWith(TagFilter filter, Paging paging);
 
-  /** Loads one page of the entities of a class that match, in the order of their keys. */
+  /**
+   * Loads one page of the entities of a class that match, in the order of their keys.
+   *
+   * @throws SmartIdException if the class is no {@code @SmartEntity}
+   */
   <T> List<T> find(Class<T> type, TagFilter filter, Paging paging);
 
   /** Returns the tag with a name, and creates it as {@link #add} would. */

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
  * cascades and its composed children.
  */
 public interface Trash {
-  /** Whether the entity is in the trash. False for a live entity and for an unknown id. */
+  /**
+   * Whether the entity is in the trash. False for a live entity and for an unknown id. A removal
+   * that is not flushed yet counts.
+   */
   boolean contains(SmartId id);
 
   /**
@@ -50,10 +53,17 @@ public interface Trash {
    * @throws TrashedException if it is a composed child whose parent is in the trash
    * @throws SmartIdException if the entity with that id is live, of another class, or has a derived
    *     key
+   * @throws RestoreConflictException if a live row has one of the new unique values; the
+   *     transaction must then roll back
    */
   <T> T replace(T entity);
 
-  /** Lists the trashed entities of a class and its subclasses, the earliest delete first. */
+  /**
+   * Lists the trashed entities of a class and its subclasses, the earliest delete first. It flushes
+   * as a query would.
+   *
+   * @throws SmartIdException if the class is no {@code @SmartEntity}
+   */
   <T> List<TrashEntry<T>> list(Class<T> type);
 
   /** Returns one page of {@link #list(Class)}. */
