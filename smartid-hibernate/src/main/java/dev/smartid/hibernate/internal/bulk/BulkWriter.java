@@ -188,8 +188,8 @@ public final class BulkWriter {
       assignedAttributes(update)
           .forEach(
               name -> {
-                AttributeMapping part =
-                    persister.findAttributeMapping(name); // there is none for the id
+                // There is none for the id.
+                AttributeMapping part = persister.findAttributeMapping(name);
                 if (part == null
                     || ids.holdsEnd(type, name)
                     || (derivation != null && derivation.fixes(name))

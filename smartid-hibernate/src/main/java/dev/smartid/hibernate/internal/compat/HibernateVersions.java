@@ -12,6 +12,7 @@ import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSo
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.event.spi.AbstractEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
 import org.hibernate.mapping.Index;
@@ -33,8 +34,7 @@ public final class HibernateVersions {
   private static final Method STATEMENT = accessor(BaseSqmToSqlAstConverter.class, "getStatement");
   private static final Method SESSION = accessor(FlushEvent.class.getSuperclass(), "getSession");
 
-  private static final Method WRITER =
-      accessor(org.hibernate.event.spi.AbstractEvent.class, "getSession");
+  private static final Method WRITER = accessor(AbstractEvent.class, "getSession");
 
   private HibernateVersions() {}
 
@@ -90,8 +90,7 @@ public final class HibernateVersions {
   /**
    * The session of an event about a write. Before Hibernate 7.4, a stateless session's have none.
    */
-  public static @Nullable SharedSessionContractImplementor writerOf(
-      org.hibernate.event.spi.AbstractEvent event) {
+  public static @Nullable SharedSessionContractImplementor writerOf(AbstractEvent event) {
     return (SharedSessionContractImplementor) invoke(WRITER, event);
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
+import java.security.SecureRandom;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *     index on the time finds a change
  */
 record Commit(String change, Instant at, @Nullable String actor, @Nullable String reason) {
-  private static final java.security.SecureRandom RANDOM = new java.security.SecureRandom();
+  private static final SecureRandom RANDOM = new SecureRandom();
   private static final Pattern CHANGE = Pattern.compile("[0-9a-f]{32}");
 
   static Commit at(Instant now, @Nullable String actor, @Nullable String reason) {

@@ -45,15 +45,12 @@ public final class DefaultHistory implements History {
   @Override
   public List<EntityVersion> versions(SmartId id, Paging paging) {
     versions.catchUp(session);
+    // A dropped type keeps its history.
     List<StoredVersion> found =
         model
             .rowOf(id)
             .map(row -> tableOf(row).versions(row.id(), paging))
-            .orElseGet(
-                () ->
-                    versions
-                        .table(session)
-                        .versions(id, paging)); // a dropped type keeps its history
+            .orElseGet(() -> versions.table(session).versions(id, paging));
     return found.stream().map(StoredVersion::version).toList();
   }
 

@@ -62,8 +62,8 @@ final class Differ {
                         prefix + member.name(),
                         valueOf(member.part(), before),
                         valueOf(member.part(), after)));
-        if (!Objects.deepEquals(
-            change.before(), change.after())) { // an encrypted value may differ only as stored
+        // An encrypted value may differ only as stored.
+        if (!Objects.deepEquals(change.before(), change.after())) {
           changes.add(change);
         }
       }

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
+import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -142,8 +143,8 @@ public final class HistoryUpkeep {
             .select("entity_id, version_number, entity_type")
             .add(" and changed_at >= ?", table.time(time)),
         row -> {
-          if (types.contains(
-              row.getString(3))) { // in SQL, it would lure the planner from the index on the time
+          // In SQL, this test would lure the planner from the index on the time.
+          if (types.contains(row.getString(3))) {
             numbers
                 .computeIfAbsent(SmartId.parse(row.getString(1)), id -> new ArrayList<>())
                 .add(row.getLong(2));
@@ -221,8 +222,7 @@ public final class HistoryUpkeep {
                             .toList())
                 .toList());
     return IntStream.range(0, counts.length)
-        .mapToLong(
-            i -> counts[i] == java.sql.Statement.SUCCESS_NO_INFO ? cuts.get(i).size() : counts[i])
+        .mapToLong(i -> counts[i] == Statement.SUCCESS_NO_INFO ? cuts.get(i).size() : counts[i])
         .sum();
   }
 

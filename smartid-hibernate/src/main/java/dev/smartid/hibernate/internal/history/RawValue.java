@@ -50,8 +50,8 @@ final class RawValue {
   static @Nullable Object interpret(
       JdbcMapping column, @Nullable Object value, WrapperOptions options) {
     if (value != null && column.getJdbcJavaType().getJavaTypeClass() == Clob.class) {
-      return convert(
-          value, Clob.class, options); // Hibernate 7.2 cannot bind what its extractor makes of it
+      // Hibernate 7.2 cannot bind what its extractor makes of it.
+      return convert(value, Clob.class, options);
     }
     InvocationHandler oneCell =
         (proxy, method, arguments) -> {

@@ -53,8 +53,8 @@ final class Reverter {
                 .get(0));
 
     RevertChecks checks = new RevertChecks(versions, session, row, target.source());
-    Map<Part.Member, Runnable> edits =
-        new LinkedHashMap<>(); // all decoded first, so that a failure changes nothing
+    // All are decoded first, so that a failure changes nothing.
+    Map<Part.Member, Runnable> edits = new LinkedHashMap<>();
     for (Part.Member member : now.shape().members()) {
       Object present = now.json().get(member.name());
       Object json =

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.Calendar;
+import java.util.Collection;
 import java.util.Currency;
 import java.util.Date;
 import java.util.List;
@@ -204,8 +205,7 @@ public final class ValueCodec {
   private static ValueCodec array(JavaType<?> javaType, Class<?> elementClass, ValueCodec element) {
     return new ValueCodec(
         value -> {
-          Object array =
-              value instanceof java.util.Collection<?> collection ? collection.toArray() : value;
+          Object array = value instanceof Collection<?> collection ? collection.toArray() : value;
           List<@Nullable Object> json = new ArrayList<>();
           for (int i = 0; i < Array.getLength(array); i++) {
             json.add(element.encode(Array.get(array, i)));

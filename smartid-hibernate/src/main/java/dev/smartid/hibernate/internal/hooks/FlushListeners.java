@@ -32,8 +32,8 @@ final class FlushListeners {
           if (session == null) {
             return call.get();
           }
-          boolean nested =
-              session.getPersistenceContextInternal().isFlushing(); // by a query in a callback
+          // A query in a callback flushes inside a flush.
+          boolean nested = session.getPersistenceContextInternal().isFlushing();
           try {
             return runtime
                 .get()

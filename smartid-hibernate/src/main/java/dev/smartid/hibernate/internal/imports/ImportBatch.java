@@ -111,8 +111,8 @@ record ImportBatch<R, T>(
       Item<R> item,
       @Nullable Object found) {
     Consumer<T> filler = entity -> fill.accept(item.record, entity, session);
-    Object existing =
-        found != null ? found : item.row.instanceIn(session); // a fill may have created it
+    // A fill may have created it.
+    Object existing = found != null ? found : item.row.instanceIn(session);
     if (existing == null) {
       upserter.create(item.row, filler);
       return Result.CREATED;

@@ -1,7 +1,9 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import jakarta.persistence.MapKey;
 import java.util.Arrays;
+import org.hibernate.annotations.CollectionType;
 import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.SoftDelete;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
@@ -70,9 +72,7 @@ final class AssociationChecks {
     }
     checkKey(site, entity);
     faults.addIf(
-        collection.isArray()
-            || collection.isIdentified()
-            || site.has(org.hibernate.annotations.CollectionType.class),
+        collection.isArray() || collection.isIdentified() || site.has(CollectionType.class),
         path,
         "is an array, an id bag or a custom collection type, which is not supported. Use a List, Set or Map.");
     faults.addIf(
@@ -108,7 +108,7 @@ final class AssociationChecks {
       AttributeChecks.Site site, Collection collection, PersistentClass target) {
     String path = site.path();
     boolean smartTarget = BootModel.isSmart(target);
-    boolean storesIndex = collection.isIndexed() && !site.has(jakarta.persistence.MapKey.class);
+    boolean storesIndex = collection.isIndexed() && !site.has(MapKey.class);
     faults.addIf(
         smartTarget && storesIndex && collection.isInverse() && !collection.isOneToMany(),
         path,

@@ -4,6 +4,7 @@ import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.Versioned;
 import dev.smartid.hibernate.internal.history.ValueCodec;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import jakarta.persistence.MapKey;
 import java.lang.annotation.Annotation;
 import java.util.Locale;
 import java.util.regex.Pattern;
@@ -103,7 +104,7 @@ final class AttributeChecks {
       }
       if (collection instanceof IndexedCollection indexed
           && !collection.isInverse()
-          && !site.has(jakarta.persistence.MapKey.class)) {
+          && !site.has(MapKey.class)) {
         visit(site, indexed.getIndex());
       }
     } else if (value instanceof Component component) {

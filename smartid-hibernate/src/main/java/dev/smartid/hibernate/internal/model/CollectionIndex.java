@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.hibernate.internal.sql.KeyColumns;
+import jakarta.persistence.MapKey;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
@@ -15,8 +16,7 @@ public final class CollectionIndex {
    */
   public static @Nullable CollectionPart storedBy(PluralAttributeMapping collection) {
     Class<?> owner = collection.getDeclaringType().getJavaType().getJavaTypeClass();
-    return FieldAnnotations.has(
-            owner, collection.getAttributeName(), jakarta.persistence.MapKey.class)
+    return FieldAnnotations.has(owner, collection.getAttributeName(), MapKey.class)
         ? null
         : collection.getIndexDescriptor();
   }

@@ -110,8 +110,8 @@ public record Declaration(
   private static String defaultType(PersistentClass root) {
     String name =
         Objects.requireNonNullElse(root.getJpaEntityName(), root.getMappedClass().getSimpleName());
-    String simple =
-        name.substring(name.lastIndexOf('$') + 1); // Hibernate calls a nested class Outer$Inner
+    // Hibernate calls a nested class Outer$Inner.
+    String simple = name.substring(name.lastIndexOf('$') + 1);
     return Character.toLowerCase(simple.charAt(0)) + simple.substring(1);
   }
 }

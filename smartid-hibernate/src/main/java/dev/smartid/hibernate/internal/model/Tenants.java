@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
+import org.hibernate.Transaction;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -70,6 +72,23 @@ public final class Tenants {
             .withStatelessOptions()
             .tenantIdentifier(as)
             .openStatelessSession();
+  }
+
+  /** Runs work in a transaction of its own, in what {@link #openFor} opens without a tenant. */
+  public static <T> T callApart(
+      SessionFactoryImplementor factory, Function<SharedSessionContractImplementor, T> work) {
+    try (StatelessSession session = openFor(factory, null)) {
+      Transaction transaction = session.beginTransaction();
+      try {
+        T result = work.apply((SharedSessionContractImplementor) session);
+        transaction.commit();
+        return result;
+      } finally {
+        if (transaction.isActive()) {
+          transaction.rollback();
+        }
+      }
+    }
   }
 
   /** Those of some keys of a hierarchy whose rows belong to another tenant than the session's. */

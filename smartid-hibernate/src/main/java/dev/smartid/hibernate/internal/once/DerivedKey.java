@@ -99,10 +99,9 @@ final class DerivedKey {
       @Nullable Object[] before,
       @Nullable Object[] after) {
     if (keyField != null && valueIn(before, keyField) == null) {
+      // The row is from before the annotation.
       return Optional.ofNullable(
-          valueIn(after, keyField) == null
-              ? null
-              : keyField.getAttributeName()); // a row from before the annotation
+          valueIn(after, keyField) == null ? null : keyField.getAttributeName());
     }
     return Stream.concat(fields.stream(), Stream.ofNullable(keyField))
         .filter(

@@ -152,9 +152,8 @@ public final class DerivedKeys {
                                 row -> {
                                   throw duplicate(row.row(), row.isTrashed());
                                 });
-                        chunk.forEach(
-                            key ->
-                                outdated.put(key, all.get(key))); // SQL has deleted the earlier row
+                        // SQL has deleted the earlier rows.
+                        chunk.forEach(key -> outdated.put(key, all.get(key)));
                       }
                     }));
     firstCalls.rewrite(session, outdated);

@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.once;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.smartid.hibernate.internal.support.Json;
 import java.util.Collection;
 import java.util.List;
@@ -22,14 +20,7 @@ record Fingerprint(Map<String, List<String>> digests) {
   static final String SEALED = "~";
 
   static Fingerprint parse(String document) {
-    Map<String, List<String>> digests = new TreeMap<>();
-    Json.read(document)
-        .forEach(
-            (field, forms) ->
-                digests.put(
-                    field,
-                    ((List<?>) requireNonNull(forms)).stream().map(String::valueOf).toList()));
-    return new Fingerprint(digests);
+    return new Fingerprint(new TreeMap<>(Json.readLists(document)));
   }
 
   String document() {

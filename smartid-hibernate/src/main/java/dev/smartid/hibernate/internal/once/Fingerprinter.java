@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Date;
 import java.util.HexFormat;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -154,8 +155,8 @@ final class Fingerprinter {
     if (part instanceof PluralAttributeMapping plural) {
       return collection(plural, value);
     }
-    if (part
-        instanceof EmbeddableValuedModelPart embedded) { // Hibernate stores null and empty alike
+    // Hibernate stores null and empty alike.
+    if (part instanceof EmbeddableValuedModelPart embedded) {
       return content(Keys.typeOf(embedded), value);
     }
     if (value == null) {
@@ -295,7 +296,7 @@ final class Fingerprinter {
               .map(element -> String.valueOf(plain(element, () -> String.valueOf(element))));
       return ValueText.digest((value instanceof Set<?> ? texts.sorted() : texts).toList());
     }
-    if (value instanceof java.util.Date date) {
+    if (value instanceof Date date) {
       return Long.toString(date.getTime());
     }
     return ValueText.spells(value.getClass()) ? ValueText.of(value) : otherwise.get();

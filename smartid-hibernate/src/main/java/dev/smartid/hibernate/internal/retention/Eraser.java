@@ -9,9 +9,7 @@ import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EraseReport;
-import dev.smartid.hibernate.Erasure;
 import dev.smartid.hibernate.Hold;
-import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.RowDocument;
@@ -21,7 +19,6 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -33,7 +30,6 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.persister.entity.EntityPersister;
-import org.jspecify.annotations.Nullable;
 
 /** Removes one entity now, with all that is composed under it, in one transaction. */
 public final class Eraser {
@@ -56,35 +52,6 @@ public final class Eraser {
     EraseReport report = job.write(sessions -> erase(sessions, referrers, id));
     job.advance(Progress.Step.ENTITIES_REMOVED, report.erased().size());
     return report;
-  }
-
-  /** The records of every unit, merged by time. */
-  public List<Erasure> erasures(@Nullable SmartId id, Paging paging) {
-    Paging start =
-        new Paging(
-            paging.newestFirst(),
-            0,
-            (int)
-                Math.min(
-                    Integer.MAX_VALUE,
-                    Math.min(Integer.MAX_VALUE, paging.offset()) + paging.limit()));
-    Comparator<Erasure> byTime = Comparator.comparing(Erasure::at);
-    return job.stores().stream()
-        .flatMap(
-            store ->
-                job
-                    .read(
-                        sessions ->
-                            store
-                                .erasures(sessions)
-                                .list(
-                                    id == null ? null : spelledIn(store, id), job.tenant(), start))
-                    .stream())
-        .distinct() // units can share a database
-        .sorted(paging.newestFirst() ? byTime.reversed() : byTime)
-        .skip(paging.offset())
-        .limit(paging.limit())
-        .toList();
   }
 
   private EraseReport erase(Sessions sessions, Referrers referrers, SmartId id) {
@@ -188,7 +155,7 @@ public final class Eraser {
 
   /** Locks each parent before it looks for children and links, so that none is being attached. */
   private Optional<Found> find(Sessions sessions, Store store, SmartId asked) {
-    SmartId id = spelledIn(store, asked);
+    SmartId id = store.spelling(asked);
     Map<RowRef, RowState> rows = new LinkedHashMap<>();
     Map<SmartId, String> versioned = new HashMap<>();
     Set<SmartId> generation = Set.of(id);
@@ -223,9 +190,5 @@ public final class Eraser {
     return tenant
         .filter(job::covers)
         .map(own -> new Found(store, id, own, rows, versioned.keySet()));
-  }
-
-  private static SmartId spelledIn(Store store, SmartId id) {
-    return store.model().rowOf(id).map(RowRef::id).orElse(id);
   }
 }

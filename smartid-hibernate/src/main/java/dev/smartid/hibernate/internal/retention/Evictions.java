@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Set;
+import org.hibernate.Cache;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -45,7 +46,7 @@ final class Evictions {
   }
 
   private static void evict(Store store, SmartType type) {
-    org.hibernate.Cache cache = store.factory().getCache();
+    Cache cache = store.factory().getCache();
     Set<String> tables =
         EntityTables.holdingDataOf(type.persister()).stream()
             .map(KeyColumns::table)
@@ -55,10 +56,9 @@ final class Evictions {
         .getMappingMetamodel()
         .forEachEntityDescriptor(
             entity -> {
+              // A plain entity can show these tables too.
               if (entity.canWriteToCache()
-                  && !Collections.disjoint(
-                      EntityTables.keysOf(entity).keySet(),
-                      tables)) { // a plain entity can show them too
+                  && !Collections.disjoint(EntityTables.keysOf(entity).keySet(), tables)) {
                 cache.evictEntityData(entity.getEntityName());
               }
             });

@@ -10,20 +10,15 @@ import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.RowDocument;
 import dev.smartid.hibernate.internal.history.Scrubber;
-import dev.smartid.hibernate.internal.history.StoredVersion;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
-import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -31,7 +26,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Clears fields from versions, which it rewrites in place. */
+/** Clears fields of one entity, in its row and its versions, in one transaction. */
 public final class Redactor {
   private static final Pattern PATH =
       Pattern.compile("[\\p{javaJavaIdentifierPart}.&&[^\\p{Cntrl}]]{1,255}");
@@ -42,7 +37,6 @@ public final class Redactor {
     this.job = job;
   }
 
-  /** Clears fields of one entity, in its row and its versions, in one transaction. */
   public RedactReport redact(SmartId id, List<String> fields) {
     if (fields.isEmpty()) {
       throw new IllegalArgumentException("Name at least one field to redact.");
@@ -111,7 +105,7 @@ public final class Redactor {
     }
 
     Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
-    ErasureTable.Act act = act(sessions, store);
+    ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
     act.record(Map.of(row.id().toString(), before.tenant()), names);
     long number =
         history.spans(List.of(row.id())).stream()
@@ -137,80 +131,7 @@ public final class Redactor {
     }
   }
 
-  /** Takes a field out of every version of a type, page by page. */
-  public RedactReport redactHistory(String typeName, String field) {
-    String path = pathOf(field);
-    SmartType type =
-        job.typeNamed(typeName.strip())
-            .orElseThrow(
-                () ->
-                    new SmartIdException(
-                        "Cannot redact the unknown type '%s'. %s"
-                            .formatted(typeName, job.knownTypes())));
-    long[] kept = new long[1];
-    new HistoryWalk(job, type)
-        .forEachPage(
-            page -> {
-              Tally tally;
-              do { // a version that another redaction has changed meanwhile is read again
-                boolean recorded = job.done(Progress.Step.VERSIONS_REDACTED) > 0;
-                tally = job.write(sessions -> redact(sessions, type, page, path, recorded));
-                job.advance(Progress.Step.VERSIONS_REDACTED, tally.rewritten);
-              } while (tally.wanted > 0 && !job.options().dryRun());
-              kept[0] += tally.kept;
-              job.advance(Progress.Step.VERSIONS_READ, tally.read);
-            });
-    return new RedactReport(job.done(Progress.Step.VERSIONS_REDACTED), kept[0]);
-  }
-
-  private record Tally(int read, int wanted, int rewritten, int kept) {}
-
-  /**
-   * The record is written with the first change, so that no change is without one. Only the
-   * versions that change are locked, as a writer may be adding others.
-   */
-  private Tally redact(
-      Sessions sessions, SmartType type, HistoryWalk.Page page, String path, boolean recorded) {
-    Store store = job.storeOf(type);
-    HistoryUpkeep history = store.history(sessions);
-    Scrubber scrubber = new Scrubber(store.versions(), type);
-    List<StoredVersion> read =
-        page.read(history).stream()
-            .filter(stored -> stored.id().type().equals(type.name()) && job.covers(stored.tenant()))
-            .toList();
-    Map<StoredVersion, String> states = new LinkedHashMap<>();
-    read.forEach(
-        stored ->
-            scrubber.without(stored.version(), path).ifPresent(json -> states.put(stored, json)));
-
-    List<StoredVersion> versioned =
-        states.keySet().stream()
-            .filter(stored -> scrubber.isVersioned(stored.version(), path))
-            .toList();
-    Set<StoredVersion> last = history.lastAmong(versioned);
-    states.keySet().removeAll(last);
-    int rewritten = job.options().dryRun() ? states.size() : history.rewrite(states);
-    if (rewritten > 0 && !recorded && !job.options().dryRun()) {
-      String tenant =
-          type.tenant() == null
-              ? Tenants.SHARED
-              : Objects.requireNonNullElse(job.tenant(), Tenants.SHARED);
-      act(sessions, store).record(Map.of(type.name(), tenant), List.of(path));
-    }
-    return new Tally(
-        read.size(),
-        states.size(),
-        rewritten,
-        (int) last.stream().filter(stored -> scrubber.hasValue(stored.version(), path)).count());
-  }
-
-  private ErasureTable.Act act(Sessions sessions, Store store) {
-    return store
-        .erasures(sessions)
-        .act(SmartEvent.Kind.REDACTED, job.options().actor(), job.options().reason());
-  }
-
-  private static String pathOf(String field) {
+  static String pathOf(String field) {
     if (!PATH.matcher(field.strip()).matches()) {
       throw new IllegalArgumentException(
           "A field to redact is named by its path alone, such as email or address.city.");

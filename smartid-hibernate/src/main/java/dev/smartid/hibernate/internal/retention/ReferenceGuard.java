@@ -88,14 +88,14 @@ public final class ReferenceGuard {
       EntityPersister entity,
       Object identifier,
       int @Nullable [] dirty) {
+    // A stateless session writes the collections with the entity.
     note(
         session,
         entity,
         () -> Keys.keyOf(entity.getIdentifierMapping(), identifier),
         pointer ->
             pointer.site().collection()
-                ? session
-                    instanceof StatelessSession // which writes the collections with the entity
+                ? session instanceof StatelessSession
                 : dirty == null || touches(entity, dirty, pointer));
   }
 

@@ -85,8 +85,7 @@ final class Removal {
       places.forget(); // an erase leaves other entities' versions as they are
     }
     store.history(sessions).delete(ids);
-    ErasureTable.Act act =
-        store.erasures(sessions).act(kind, job.options().actor(), job.options().reason());
+    ErasureTable.Act act = store.act(sessions, kind, job.options());
     act.record(recorded, List.of());
     Map<SmartId, Long> numbers = new HashMap<>();
     spans.forEach(span -> numbers.put(span.id(), span.last()));

@@ -26,6 +26,7 @@ import java.util.UUID;
 import java.util.stream.Stream;
 import org.hibernate.engine.internal.Versioning;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Column;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
@@ -294,7 +295,7 @@ final class RowBlanker {
     return EntityTables.isTablePerClass(entity) ? EntityTables.ownTable(entity) : column.table();
   }
 
-  private org.hibernate.mapping.Column definitionOf(SqlColumn column) {
+  private Column definitionOf(SqlColumn column) {
     return model.tables().get(tableOf(column)).getColumns().stream()
         .filter(mapped -> SqlColumn.bare(mapped.getName()).equals(SqlColumn.bare(column.name())))
         .findFirst()

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.retention;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.Journal;
@@ -64,6 +65,16 @@ public final class Store {
 
   Rule ruleOf(SmartType type) {
     return rules.of(type);
+  }
+
+  /** An id as this unit writes it, where the key has several spellings. */
+  SmartId spelling(SmartId id) {
+    return model.rowOf(id).map(RowRef::id).orElse(id);
+  }
+
+  /** Begins an act of a call's actor, for the record and the listeners. */
+  ErasureTable.Act act(Sessions sessions, SmartEvent.Kind kind, Options options) {
+    return erasures(sessions).act(kind, options.actor(), options.reason());
   }
 
   Instant now() {

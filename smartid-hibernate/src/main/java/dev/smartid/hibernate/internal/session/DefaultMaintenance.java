@@ -15,6 +15,8 @@ import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VerifyReport;
 import dev.smartid.hibernate.internal.retention.Audit;
 import dev.smartid.hibernate.internal.retention.Eraser;
+import dev.smartid.hibernate.internal.retention.Erasures;
+import dev.smartid.hibernate.internal.retention.HistoryRedactor;
 import dev.smartid.hibernate.internal.retention.Job;
 import dev.smartid.hibernate.internal.retention.Options;
 import dev.smartid.hibernate.internal.retention.Pruner;
@@ -101,17 +103,17 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public RedactReport redactHistory(String type, String field) {
-    return new Redactor(jobWithActor()).redactHistory(type, field);
+    return new HistoryRedactor(jobWithActor()).redact(type, field);
   }
 
   @Override
   public List<Erasure> erasures(SmartId id) {
-    return new Eraser(job()).erasures(requireNonNull(id, "id must not be null"), Pages.ALL);
+    return Erasures.list(job(), requireNonNull(id, "id must not be null"), Pages.ALL);
   }
 
   @Override
   public List<Erasure> erasures(Paging paging) {
-    return new Eraser(job()).erasures(null, paging);
+    return Erasures.list(job(), null, paging);
   }
 
   @Override

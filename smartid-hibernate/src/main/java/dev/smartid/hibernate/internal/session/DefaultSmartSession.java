@@ -60,13 +60,10 @@ public final class DefaultSmartSession implements SmartSession {
     if (taggedBy(id).isPresent()) {
       return requireNonNull(resolve(List.of(id)).get(id)).live();
     }
+    // Ids are case-sensitive, even where keys are not.
     return model
         .rowOf(id)
-        .filter(
-            row ->
-                model
-                    .asStored(session, row)
-                    .equals(row)) // ids are case-sensitive, even where keys are not
+        .filter(row -> model.asStored(session, row).equals(row))
         .map(row -> row.find(session));
   }
 

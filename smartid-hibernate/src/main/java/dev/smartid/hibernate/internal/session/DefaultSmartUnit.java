@@ -16,10 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
-import org.hibernate.StatelessSession;
-import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Describes a persistence unit, which need not have smart entities. */
 public final class DefaultSmartUnit implements SmartUnit {
@@ -55,15 +52,7 @@ public final class DefaultSmartUnit implements SmartUnit {
     if (model == null) {
       return;
     }
-    List<String> missing;
-    try (StatelessSession session = Tenants.openFor(factory, null)) {
-      Transaction transaction = session.beginTransaction();
-      try {
-        missing = MissingDdl.of(model, (SharedSessionContractImplementor) session);
-      } finally {
-        transaction.rollback();
-      }
-    }
+    List<String> missing = Tenants.callApart(factory, session -> MissingDdl.of(model, session));
     if (missing.stream()
         .anyMatch(sql -> sql.startsWith("create table ") || sql.contains(" add column "))) {
       throw new MissingSchemaException(missing);

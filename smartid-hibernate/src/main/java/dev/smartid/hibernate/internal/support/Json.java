@@ -1,11 +1,14 @@
 package dev.smartid.hibernate.internal.support;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -40,5 +43,16 @@ public final class Json {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Reads an object whose members are all lists of strings, in the order that it has them. */
+  public static Map<String, List<String>> readLists(String document) {
+    Map<String, List<String>> lists = new LinkedHashMap<>();
+    read(document)
+        .forEach(
+            (name, list) ->
+                lists.put(
+                    name, ((List<?>) requireNonNull(list)).stream().map(String::valueOf).toList()));
+    return lists;
   }
 }

@@ -89,8 +89,8 @@ public final class DefaultTags implements Tags {
   private List<TagLink> set(
       SmartId entity, Collection<String> names, Function<String, @Nullable Map<String, ?>> data) {
     RowRef row = writer.taggable(entity);
-    Map<SmartId, String> wanted =
-        new TreeMap<>(); // one order for all, so that racers do not deadlock
+    // One order for all, so that racers do not deadlock.
+    Map<SmartId, String> wanted = new TreeMap<>();
     names.stream()
         .filter(name -> !Blanks.isBlank(name))
         .forEach(name -> wanted.putIfAbsent(writer.linkRow(row, name).id(), name));

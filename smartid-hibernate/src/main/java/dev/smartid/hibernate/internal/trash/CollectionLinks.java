@@ -19,6 +19,7 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
+import jakarta.persistence.OneToMany;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -80,7 +81,7 @@ final class CollectionLinks {
             && FieldAnnotations.has(
                 association.attribute().getDeclaringType().getJavaType().getJavaTypeClass(),
                 association.attribute().getAttributeName(),
-                jakarta.persistence.OneToMany.class);
+                OneToMany.class);
     this.list =
         persister.getCollectionSemantics().getCollectionClassification()
             == CollectionClassification.LIST;

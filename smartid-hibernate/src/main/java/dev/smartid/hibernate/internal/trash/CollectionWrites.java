@@ -81,8 +81,8 @@ public final class CollectionWrites {
       standard.run();
       return;
     }
-    if (session instanceof StatelessSession
-        && ownerType == null) { // its update and its delete look alike from here
+    // Its update and its delete look alike from here.
+    if (session instanceof StatelessSession && ownerType == null) {
       throw new SmartIdException(
           "A StatelessSession cannot write %s, which holds the trashed %s. Use an EntityManager."
               .formatted(links.association().name(), spared.get(0).member()));
@@ -149,9 +149,8 @@ public final class CollectionWrites {
       return;
     }
     boolean newOwner = all && ownerType != null && journal.isNew(session, ownerType.rowOf(id));
-    if (isRewritten()
-        && !(newOwner
-            && collection.getRole() == null)) { // without a role, it has never been written
+    // Without a role, the collection has never been written.
+    if (isRewritten() && !(newOwner && collection.getRole() == null)) {
       rewrite(session, id, collection, links);
       return;
     }

@@ -56,8 +56,8 @@ final class Reloader {
     readmit(rows);
     for (RowRef row : rows) {
       Object instance = row.instanceIn(session);
-      if (instance != null
-          && !InstanceMarks.isKnownLive(instance)) { // a cascade may have refreshed it
+      // A cascade may have refreshed it.
+      if (instance != null && !InstanceMarks.isKnownLive(instance)) {
         session.refresh(instance);
         owners.remove(instance);
       }

@@ -64,15 +64,11 @@ final class Replacer {
           Object managed = Hibernate.unproxy(requireNonNull(row.load(session)));
           persister.forEachAttributeMapping(
               attribute -> {
-                Object old =
-                    isSynthetic(attribute)
-                        ? null
-                        : LoadedValues.of(
-                            attribute,
-                            managed); // a merge sees no change to a lazy field that is unloaded
+                // A merge sees no change to a lazy field that is unloaded.
+                Object old = isSynthetic(attribute) ? null : LoadedValues.of(attribute, managed);
                 if (!isSynthetic(attribute) && state instanceof SelfDirtinessTracker tracker) {
-                  tracker.$$_hibernate_trackChange(
-                      attribute.getAttributeName()); // or a merge skips what was never assigned
+                  // Or a merge skips what was never assigned.
+                  tracker.$$_hibernate_trackChange(attribute.getAttributeName());
                 }
                 if (isHibernatesToSet(persister, attribute)
                     && (attribute.getValue(state) == null || isLock(persister, attribute))) {

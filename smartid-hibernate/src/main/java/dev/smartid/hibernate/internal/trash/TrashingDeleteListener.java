@@ -74,8 +74,8 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
     if (!entries.isEntryFor(entity)) {
       boolean unsaved = ForeignKeys.isTransient(persister.getEntityName(), entity, null, session);
       if (unsaved && removals.current != null) {
-        session.persist(
-            entity); // or the flush would cascade to it from its removed owner, and insert it live
+        // Or the flush would cascade to it from its removed owner, and insert it live.
+        session.persist(entity);
       } else if (unsaved || session.getFactory().getSessionFactoryOptions().isJpaBootstrap()) {
         standard.onDelete(event, context); // ignores the one, and refuses the other
         return;

@@ -127,17 +127,16 @@ public final class WriteGuards {
         throw new TrashedException(model.rowOf(entity).id());
       }
     }
-    if (persister
-        .hasCollections()) { // Hibernate deletes the rows of a collection that no flush reaches
+    // Hibernate deletes the rows of a collection that no flush reaches.
+    if (persister.hasCollections()) {
       Object[] now = persister.getValues(entity);
       @Nullable Object[] reached = loaded == null ? now : loaded.clone();
       for (int i = 0; i < now.length; i++) {
         if (reached[i] != now[i]
             && persister.getPropertyTypes()[i].isCollectionType()
             && !persister.getPropertyCascadeStyles()[i].hasOrphanDelete()) {
-          reached[i] =
-              null; // another entity may have taken it over, and its removal is dropped or refused
-          // anyway
+          // Another entity may have taken it over. Its removal is dropped or refused anyway.
+          reached[i] = null;
         }
       }
       new FlushVisitor(session, entity)

@@ -105,8 +105,8 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
   public PrintWriter getWriter() throws IOException {
     if (writer == null) {
       String encoding = getCharacterEncoding();
-      setCharacterEncoding(
-          encoding); // which names it in the content type, as a container's writer does
+      // This names it in the content type, as a container's writer does.
+      setCharacterEncoding(encoding);
       writer = new PrintWriter(new OutputStreamWriter(getOutputStream(), encoding));
     }
     return writer;

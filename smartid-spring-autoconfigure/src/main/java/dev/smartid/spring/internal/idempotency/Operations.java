@@ -150,7 +150,6 @@ public final class Operations implements BeanPostProcessor, SmartInitializingSin
           beans.getBeanDefinition(name).isAbstract() ? null : beans.getType(name, false);
       Class<?> type = proxied == null ? null : ClassUtils.getUserClass(proxied);
       if (type != null && AnnotatedElementUtils.hasAnnotation(type, Component.class)) {
-
         MethodIntrospector.selectMethods(type, annotated)
             .forEach(method -> handlers.add(new Handler(type, method)));
       }

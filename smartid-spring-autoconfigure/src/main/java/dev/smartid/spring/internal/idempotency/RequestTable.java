@@ -1,26 +1,21 @@
 package dev.smartid.spring.internal.idempotency;
 
-import com.fasterxml.jackson.jr.ob.JSON;
+import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.NoWait;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import dev.smartid.hibernate.internal.support.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
-import org.hibernate.boot.model.naming.Identifier;
-import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -45,12 +40,7 @@ final class RequestTable {
   RequestTable(SharedSessionContractImplementor session) {
     this.session = session;
     flavor = new Settings(session.getFactory().getServiceRegistry()).flavor();
-    name =
-        session
-            .getFactory()
-            .getSqlStringGenerationContext()
-            .format(
-                new QualifiedTableName(null, null, Identifier.toIdentifier(RequestSchema.TABLE)));
+    name = MappedTables.ownName(session.getFactory(), RequestSchema.TABLE);
   }
 
   @Nullable String tenant() {
@@ -92,7 +82,7 @@ final class RequestTable {
             List.of(
                 List.of(
                     Sql.value(answer.status()),
-                    Sql.value(toJson(answer.headers())),
+                    Sql.value(Json.write(answer.headers())),
                     (statement, position, options) -> statement.setBytes(position, answer.body()),
                     Sql.value(key))));
     if (updated[0] != 1) {
@@ -132,25 +122,6 @@ final class RequestTable {
 
   private static @Nullable Answer answerIn(ResultSet row) throws SQLException {
     String json = row.getString(4);
-    if (json == null) {
-      return null;
-    }
-    try {
-      Map<String, List<String>> headers = new LinkedHashMap<>();
-      JSON.std
-          .mapOfFrom(String[].class, json)
-          .forEach((header, values) -> headers.put(header, List.of(values)));
-      return new Answer(row.getInt(3), headers, row.getBytes(5));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static String toJson(Map<String, List<String>> headers) {
-    try {
-      return JSON.std.asString(headers);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return json == null ? null : new Answer(row.getInt(3), Json.readLists(json), row.getBytes(5));
   }
 }

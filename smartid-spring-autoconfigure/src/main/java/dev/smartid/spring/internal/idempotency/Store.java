@@ -13,11 +13,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
-import org.hibernate.StatelessSession;
-import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -83,7 +80,9 @@ final class Store {
     SessionFactoryImplementor factory = unit.factory().unwrap(SessionFactoryImplementor.class);
     boolean more = !factory.getSessionFactoryOptions().isMultiTenancyEnabled();
     while (more && !Thread.currentThread().isInterrupted()) {
-      more = sweepSome(work -> callWithoutTenant(factory, work));
+      more =
+          sweepSome(
+              work -> Tenants.callApart(factory, session -> work.apply(new RequestTable(session))));
     }
   }
 
@@ -98,23 +97,6 @@ final class Store {
     } catch (RuntimeException e) {
       LOG.log(System.Logger.Level.WARNING, "Expired responses could not be deleted.", e);
       return false;
-    }
-  }
-
-  private static List<String> callWithoutTenant(
-      SessionFactoryImplementor factory, Function<RequestTable, List<String>> work) {
-    try (StatelessSession session = Tenants.openFor(factory, null)) {
-      Transaction transaction = session.beginTransaction();
-      try {
-        List<String> keys =
-            work.apply(new RequestTable((SharedSessionContractImplementor) session));
-        transaction.commit();
-        return keys;
-      } finally {
-        if (transaction.isActive()) {
-          transaction.rollback();
-        }
-      }
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.support.Pages;
 import jakarta.persistence.EntityManager;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
@@ -28,6 +29,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.IllegalTransactionStateException;
 import org.springframework.util.ReflectionUtils;
@@ -153,13 +155,9 @@ public final class BoundCalls implements InvocationHandler {
       Function<BoundUnit, @Nullable Object> listOf,
       Function<Object, Instant> timeOf,
       Paging paging) {
-    Comparator<Object> byTime = Comparator.comparing(timeOf);
-    return asked.stream()
-        .<Object>flatMap(unit -> ((List<?>) requireNonNull(listOf.apply(unit))).stream())
-        .sorted(paging.newestFirst() ? byTime.reversed() : byTime)
-        .skip(paging.offset())
-        .limit(paging.limit())
-        .toList();
+    Stream<Object> candidates =
+        asked.stream().flatMap(unit -> ((List<?>) requireNonNull(listOf.apply(unit))).stream());
+    return Pages.of(candidates, Comparator.comparing(timeOf), paging);
   }
 
   private @Nullable Object include(List<BoundUnit> rest, Method method, Supplier<?> work) {

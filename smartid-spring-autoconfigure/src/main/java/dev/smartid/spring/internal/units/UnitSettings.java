@@ -51,8 +51,8 @@ public final class UnitSettings implements BeanPostProcessor, Ordered {
         settings.put("smartid.clock", beans.getBean(clock.strip(), Clock.class));
       }
       if (namesOf(AbstractEntityManagerFactoryBean.class).length > 1) {
-        settings.putIfAbsent(
-            "smartid.retain.shared", "true"); // Units looks for each rule's type in all of them
+        // Units looks for each rule's type in all of them.
+        settings.putIfAbsent("smartid.retain.shared", "true");
       }
       ActorSource actors = () -> beans.getBean(ActorSource.class).currentActor();
       settings.putIfAbsent(ACTOR, actors);

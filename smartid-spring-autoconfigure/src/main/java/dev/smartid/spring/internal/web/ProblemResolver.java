@@ -2,6 +2,7 @@ package dev.smartid.spring.internal.web;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.support.Causes;
 import jakarta.persistence.PersistenceException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -68,16 +69,15 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
     if (response.isCommitted() || WRAPPERS.stream().noneMatch(type -> type.isInstance(exception))) {
       return null;
     }
-    List<Throwable> chain = new ArrayList<>(List.of(exception));
-    Throwable cause = exception;
-    while (!(cause instanceof SmartIdException refusal)) {
-      cause = cause.getCause();
-      if (cause == null || chain.contains(cause)) {
-        return null;
-      }
+    List<Throwable> chain = new ArrayList<>();
+    Problem problem = null;
+    for (Throwable cause : Causes.of(exception).toList()) {
       chain.add(cause);
+      if (cause instanceof SmartIdException refusal) {
+        problem = Problem.of(refusal);
+        break;
+      }
     }
-    Problem problem = Problem.of(refusal);
     if (problem == null || isHandled(chain, handler)) {
       return null;
     }
