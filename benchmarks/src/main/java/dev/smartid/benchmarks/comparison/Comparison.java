@@ -114,8 +114,8 @@ public final class Comparison {
     progress(title);
     Timings timings = Writes.time(contenders, options.sizes(), threads, seconds);
     section(title, timings.table(Entrant.PLAIN));
+    targets.writes(database, timings, options.sizes(), threads);
     if (threads == 1) {
-      targets.writes(database, timings, options.sizes());
       section(
           database.title + ": costs of insert / update / delete",
           Writes.costs(contenders, options.sizes(), timings));

@@ -52,7 +52,7 @@ final class FloorContender extends Contender {
 
   @Override
   void record(Session session, Write write, List<? extends Item> items) {
-    session.flush();
+
     Timestamp now = Timestamp.from(Instant.now());
     boolean deleted = write == Write.DELETE;
     String sql =

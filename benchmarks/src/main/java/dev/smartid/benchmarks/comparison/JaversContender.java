@@ -48,7 +48,7 @@ final class JaversContender extends Contender {
 
   @Override
   void record(Session session, Write write, List<? extends Item> items) {
-    session.flush();
+
     for (Item item : items) {
       on(
           session,

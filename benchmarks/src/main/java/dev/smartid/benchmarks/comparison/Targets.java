@@ -34,28 +34,31 @@ final class Targets {
     }
   }
 
-  void writes(Database database, Timings timings, List<Integer> sizes) {
+  void writes(Database database, Timings timings, List<Integer> sizes, int threads) {
     for (int size : sizes) {
       for (Contender.Write write : Contender.Write.values()) {
         String work = Writes.name(write, size);
-        String writes = "Writes of " + size + ": time ÷ ";
+        String writes =
+            "Writes of " + size + (threads == 1 ? "" : " on " + threads + " threads") + ": ";
         add(
             database,
-            new Target(writes + "the floor's", true, 1.05),
+            new Target(writes + "time ÷ the floor's", true, 1.05),
             timings.ratio(work, Entrant.SMARTID, Entrant.FLOOR));
         add(
             database,
-            new Target(writes + "the fastest peer's", true, 1),
+            new Target(writes + "time ÷ the fastest peer's", true, 1),
             Entrant.PEERS.stream()
                 .flatMap(peer -> timings.ratio(work, Entrant.SMARTID, peer).stream())
                 .max(Comparator.comparingDouble(Samples.Spread::median)));
         if (size == 1) {
           add(
               database,
-              new Target("Writes of 1: throughput ÷ Envers'", false, 1.3),
+              new Target(writes + "throughput ÷ Envers'", false, 1.3),
               timings.ratio(work, Entrant.ENVERS, Entrant.SMARTID));
         }
-        bystander(database, timings, work);
+        if (threads == 1) {
+          bystander(database, timings, work);
+        }
       }
     }
   }
@@ -90,7 +93,6 @@ final class Targets {
             Stream.concat(Stream.of("Target"), servers.stream().map(server -> server.title))
                 .toList());
     found.entrySet().stream()
-        .sorted(Comparator.comparing(entry -> entry.getKey().name))
         .forEach(
             entry -> {
               Target target = entry.getKey();
