@@ -53,15 +53,7 @@ public final class Placeholders {
     }
     List<List<Sql.Parameter>> rows =
         locked.stream().map(state -> values(flavor, state.row(), Tenants.SHARED, 0)).toList();
-    // With the clause, those who wait on one node ask for an exclusive lock, and so do not
-    // deadlock.
-    Jdbc.batch(
-        session,
-        "insert into "
-            + table(session)
-            + COLUMNS
-            + " values (?,?,?,?,?,?,?,?,?) on duplicate key update kind = kind",
-        rows);
+    Galera.insertLocks(session, table(session) + COLUMNS, "kind", rows);
     delete(session, rows);
   }
 

@@ -43,6 +43,26 @@ public final class Galera {
   }
 
   /**
+   * Inserts rows whose keys stand for locks. The update, which changes nothing, makes those who
+   * wait on one node ask for an exclusive lock, so that they do not deadlock.
+   *
+   * @param into the table, and its columns in parentheses
+   * @param column any of them outside the key
+   */
+  public static void insertLocks(
+      SharedSessionContractImplementor session,
+      String into,
+      String column,
+      List<List<Sql.Parameter>> rows) {
+    String marks = "?" + ",?".repeat(rows.get(0).size() - 1);
+    Jdbc.batch(
+        session,
+        "insert into %s values (%s) on duplicate key update %3$s = %3$s"
+            .formatted(into, marks, column),
+        rows);
+  }
+
+  /**
    * When a write from another node aborts a transaction during a statement that the server has
    * prepared, the client may get no error. Its later statements then commit without the earlier
    * ones. MariaDB's driver has batched inserts prepared that way by default, and lists in the URL
