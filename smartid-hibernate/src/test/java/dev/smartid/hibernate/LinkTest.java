@@ -182,7 +182,10 @@ class LinkTest extends DatabaseTest {
         .skip(1)
         .forEach(target -> assertThat(to(target)).containsExactly(basket.link("line", target)));
     assertThat(to(targets.get(0))).hasSize(2);
-    assertThat(unit.log().during(() -> from(basket))).hasSize(1);
+    assertThat(unit.log().during(() -> from(basket)))
+        .singleElement()
+        .asString()
+        .doesNotContain("offset");
   }
 
   @Test

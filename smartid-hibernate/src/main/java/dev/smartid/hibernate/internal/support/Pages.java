@@ -21,7 +21,10 @@ public final class Pages {
     if (paging.limit() < Integer.MAX_VALUE) {
       query.setMaxResults(paging.limit());
     }
-    return query.setFirstResult((int) paging.offset()).getResultList();
+    if (paging.offset() > 0) {
+      query.setFirstResult((int) paging.offset());
+    }
+    return query.getResultList();
   }
 
   /**
