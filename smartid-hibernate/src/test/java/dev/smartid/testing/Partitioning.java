@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.regex.Pattern;
 
 /**
@@ -15,7 +16,16 @@ public final class Partitioning {
   private static final Pattern DDL =
       Pattern.compile("(?s)```sql\\n([^`]*partition by hash[^`]*)```");
 
+  private static final boolean ASKED = Boolean.getBoolean("smartid.test.partitioned");
+
   private Partitioning() {}
+
+  /** What the manual advises for a schema update. */
+  static Map<String, Object> settings() {
+    return ASKED
+        ? Map.of("hibernate.hbm2ddl.extra_physical_table_types", "PARTITIONED TABLE")
+        : Map.of();
+  }
 
   /** Partitions the table of the default schema, with the versions that it holds. */
   public static void apply(Unit unit) {
@@ -27,7 +37,7 @@ public final class Partitioning {
   }
 
   static void applyIfAsked(Unit unit, Scratch scratch) {
-    if (Boolean.getBoolean("smartid.test.partitioned")
+    if (ASKED
         && scratch.url().startsWith("jdbc:postgresql:")
         && unit.count("pg_class where oid = to_regclass('smartid_history') and relkind = 'r'")
             == 1) {

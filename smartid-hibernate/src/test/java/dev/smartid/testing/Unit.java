@@ -37,6 +37,7 @@ public final class Unit implements AutoCloseable {
     all.put("hibernate.hbm2ddl.halt_on_error", "true");
     all.put("hibernate.jdbc.batch_size", "50");
     all.put("hibernate.cache.use_second_level_cache", "false");
+    all.putAll(Partitioning.settings());
     all.putAll(settings);
     try {
       factory =
