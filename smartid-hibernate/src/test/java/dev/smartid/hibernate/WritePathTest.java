@@ -4,13 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
+import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.LockModeType;
 import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
@@ -18,11 +21,15 @@ import java.sql.Connection;
 import java.sql.Savepoint;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.hibernate.Session;
+import org.hibernate.SessionFactory;
 import org.hibernate.annotations.DynamicUpdate;
+import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -55,6 +62,14 @@ class WritePathTest extends DatabaseTest {
     @Id Long id;
     String name;
     @Version int lockNumber;
+  }
+
+  @SmartEntity
+  @Entity(name = "Rack")
+  static class Rack {
+    @Id @GeneratedSmartId SmartId id;
+    String name;
+    @ElementCollection Set<String> labels = new HashSet<>();
   }
 
   /** Changes a name on its way into the row, as the triggers of the servers do. */
@@ -121,6 +136,88 @@ class WritePathTest extends DatabaseTest {
   @Test
   void aTriggerThatIsAddedWhileRunningShows() {
     insert(20);
+    shouting(
+        () -> {
+          edit(Part.class, id(0), part -> part.name = "one");
+          tx(em -> parts(em).forEach(part -> part.name = "all"));
+        });
+    assertThat(versions(id(0)).get(1).json()).contains("\"one!\"");
+    assertThat(versions(id(0)).get(2).json()).contains("\"all!\"");
+  }
+
+  /** The library's own updates fire it too, so none may follow the read of the row. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aTriggerShowsAfterABulkUpdateOrARewrittenVersion(int rows) {
+    insert(rows);
+    shouting(
+        () -> {
+          tx(em -> em.createQuery("update Part set price = 2").executeUpdate());
+          assertThat(SmartMaintenance.of(unit.factory()).verify().differing()).as("bulk").isEmpty();
+          tx(
+              em -> {
+                parts(em).forEach(part -> part.name = "first");
+                assertThat(smart(em).history().versions(id(0))).hasSize(3);
+                parts(em).forEach(part -> part.name = "second");
+              });
+        });
+    assertThat(versions(id(0))).hasSize(3);
+    assertThat(SmartMaintenance.of(unit.factory()).verify().differing()).as("rewritten").isEmpty();
+  }
+
+  @Test
+  void aRewrittenVersionHoldsAnothersChangeToACollection() {
+    Rack created = new Rack();
+    SmartId id = save(created);
+    tx(
+        em -> {
+          Rack rack = em.find(Rack.class, id);
+          edit(Rack.class, id, theirs -> theirs.labels.add("theirs"));
+          rack.name = "first";
+          smart(em).history().versions(id);
+          rack.name = "second";
+        });
+    assertThat(versions(id).get(2).json())
+        .isEqualTo("{\"labels\":[\"theirs\"],\"name\":\"second\"}");
+  }
+
+  @Test
+  void aWaitForTheRowDoesNotDateTheVersion() {
+    insert(1);
+    Instant start = clock.instant();
+    StatementInspector waiting =
+        sql -> {
+          if (sql.startsWith("update Part")) {
+            clock.advance(Duration.ofMinutes(1));
+          }
+          return sql;
+        };
+    try (Session session =
+        unit.factory()
+            .unwrap(SessionFactory.class)
+            .withOptions()
+            .statementInspector(waiting)
+            .openSession()) {
+      session.beginTransaction();
+      session.find(Part.class, id(0)).name = "new";
+      session.getTransaction().commit();
+    }
+    assertThat(versions(id(0)).get(1).at()).isAfter(start.plusSeconds(59));
+  }
+
+  @Test
+  void aLockNumberThatIsForcedUpAtTheCommitShows() {
+    SmartId id = save(crate(0));
+    tx(em -> em.find(Crate.class, 0L, LockModeType.OPTIMISTIC_FORCE_INCREMENT).name = "new");
+    assertThat(versions(id)).hasSize(2);
+    assertThat(versions(id).get(1).json())
+        .isEqualTo(
+            "{\"lockNumber\":%s,\"name\":\"new\"}"
+                .formatted(unit.sql("select lockNumber from Crate").get(0)));
+  }
+
+  /** Runs work under a trigger that adds to the name of each part that is updated. */
+  private void shouting(Runnable work) {
     switch (database) {
       case H2 ->
           unit.sql(
@@ -132,19 +229,16 @@ class WritePathTest extends DatabaseTest {
               "create trigger shout before update on Part for each row set new.name = concat(new.name, '!')");
       case POSTGRESQL -> {
         unit.sql(
-            "create function shout() returns trigger language plpgsql as $$ begin update Part set name = name || '!' where id = new.id; return null; end $$");
+            "create or replace function shout() returns trigger language plpgsql as $$ begin update Part set name = name || '!' where id = new.id; return null; end $$");
         unit.sql(
             "create trigger shout after update on Part for each row when (pg_trigger_depth() = 0) execute function shout()");
       }
     }
     try {
-      edit(Part.class, id(0), part -> part.name = "one");
-      tx(em -> parts(em).forEach(part -> part.name = "all"));
+      work.run();
     } finally {
       unit.sql("drop trigger shout" + (database == Database.POSTGRESQL ? " on Part" : ""));
     }
-    assertThat(versions(id(0)).get(1).json()).contains("\"one!\"");
-    assertThat(versions(id(0)).get(2).json()).contains("\"all!\"");
   }
 
   @ParameterizedTest

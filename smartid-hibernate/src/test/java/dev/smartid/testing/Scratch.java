@@ -19,6 +19,12 @@ public final class Scratch implements AutoCloseable {
     return url;
   }
 
+  /** The same database under further options of its driver. Closing that drops nothing. */
+  public Scratch with(String options) {
+    String separator = url.startsWith("jdbc:h2:") ? ";" : url.contains("?") ? "&" : "?";
+    return new Scratch(url + separator + options, user, password, () -> {});
+  }
+
   public String user() {
     return user;
   }

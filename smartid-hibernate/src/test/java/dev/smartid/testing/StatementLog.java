@@ -10,12 +10,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
 /** Notes each round trip to a real database. A batch counts once. */
 public final class StatementLog {
-  /** What a persistence unit asks MariaDB once, in whichever test comes first. */
-  private static final String ONCE = "show variables ";
+  /** What a persistence unit asks once, in whichever test comes first. */
+  private static final Pattern ONCE = Pattern.compile("^show variables | t where 1 = 0$");
 
   private volatile List<String> trips;
 
@@ -42,7 +43,9 @@ public final class StatementLog {
             return proxy == arguments[0];
           }
           List<String> noted = trips;
-          if (noted != null && method.getName().startsWith("execute") && !sql.startsWith(ONCE)) {
+          if (noted != null
+              && method.getName().startsWith("execute")
+              && !ONCE.matcher(sql).find()) {
             noted.add(sql.toLowerCase(Locale.ROOT));
           }
           Object result = call(method, target, arguments);

@@ -140,6 +140,6 @@ final class Copier {
     if (touch.created) {
       return touch.freshId ? Case.FRESH : Case.CREATED;
     }
-    return (touch.expectsLive || touch.tagged) && !touch.changedUnversioned ? Case.CHANGED : null;
+    return (touch.expectsLive || touch.inBulk) && !touch.changedUnversioned ? Case.CHANGED : null;
   }
 }

@@ -73,7 +73,7 @@ final class CopyStatement {
    */
   static Optional<CopyStatement> of(
       Versions versions, SharedSessionContractImplementor session, SmartType type) {
-    JsonSql json = JsonSql.of(versions.model().flavor(), session.getJdbcServices().getDialect());
+    JsonSql json = JsonSql.of(versions.model().flavor(), session);
     Shape shape = versions.readerOf(type).shapeOf(type.persister());
     List<SqlColumn> naming =
         Stream.concat(type.key().columns().stream(), Stream.ofNullable(type.tenant())).toList();
@@ -141,6 +141,9 @@ final class CopyStatement {
     conditions.add(json.isSpelledAsInJava(row.document));
     if (!flavor.looksUpLaterally()) {
       conditions.addAll(guards);
+    }
+    if (key == ColumnKind.TEXT && flavor.matchesTextLoosely()) { // the id must spell the stored key
+      conditions.add("cast(" + type.key().list("t") + " as binary) = cast(w.k as binary)");
     }
     String lookUp = "";
     if (kind.isFirst()) {

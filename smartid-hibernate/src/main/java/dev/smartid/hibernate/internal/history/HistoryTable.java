@@ -206,7 +206,7 @@ public final class HistoryTable {
       List<SmartId> ids, Function<SmartId, @Nullable Long> numbers, String condition) {
     return new Sql("select v.* from unnest(")
         .add(
-            "?, ?) w (id, n)",
+            "cast(? as varchar array), cast(? as bigint array)) w (id, n)",
             Sql.value(ids.stream().map(SmartId::toString).toArray(String[]::new)),
             Sql.value(ids.stream().map(numbers).toArray(Long[]::new)))
         .add(" cross join lateral (")

@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.history;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -128,8 +126,12 @@ public final class Journal implements TransactionLocal.Value {
     }
     boolean first = stamp.used() == null;
     int count = copier.sendWith(write, row, touch, () -> touched.remove(row));
-    if (first && !touched.isEmpty()) {
-      stamp.forget(); // it was taken before the row's lock
+    if (first) { // the time was taken before the row's lock
+      if (touched.isEmpty()) {
+        stamp.renewAfterWait();
+      } else {
+        stamp.forget();
+      }
     }
     return count;
   }
@@ -164,14 +166,15 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   /**
-   * Writes the versions of rows that a bulk statement has inserted or updated, and takes their tags
-   * off.
+   * Takes the tags off rows that a bulk statement has inserted or updated, and writes their
+   * versions. In that order, as a trigger may change the rows once more.
    */
   public void writeTagged(List<RowRef> rows, boolean inserted, boolean changedUnversioned) {
+    counters.shift(rows, 0);
     for (RowRef row : rows) {
       Touch touch = touchOf(row);
       touch.counted = 1;
-      touch.tagged = true;
+      touch.inBulk = true;
       touch.created |= inserted;
       touch.changedUnversioned |= changedUnversioned;
     }
@@ -197,10 +200,7 @@ public final class Journal implements TransactionLocal.Value {
     try {
       Galera.check(session, flavor());
       counters.countOnce(due);
-      List<RowRef> copied = new Copier(versions, session, stamp, events).copy(due);
-      counters.shift(
-          copied.stream().filter(row -> requireNonNull(due.get(row)).tagged).toList(), 0);
-      copied.forEach(due::remove);
+      new Copier(versions, session, stamp, events).copy(due).forEach(due::remove);
       writer().write(due);
     } catch (RuntimeException e) {
       session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();

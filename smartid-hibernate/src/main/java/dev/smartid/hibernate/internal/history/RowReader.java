@@ -38,19 +38,8 @@ final class RowReader {
   private final @Nullable SqlColumn discriminator;
   private final List<Select> selects = new ArrayList<>();
 
-  /**
-   * A row as the database has it now.
-   *
-   * @param tagged whether a bulk statement has negated its counter
-   */
-  record Row(
-      RowRef ref,
-      Shape shape,
-      String tenant,
-      long mark,
-      long counter,
-      boolean tagged,
-      String document) {}
+  /** A row as the database has it now. */
+  record Row(RowRef ref, Shape shape, String tenant, long mark, long counter, String document) {}
 
   /**
    * The statement for a whole hierarchy or, with a table per class, for one class.
@@ -174,7 +163,6 @@ final class RowReader {
             : String.valueOf(tenant.mapping().convertToDomainValue(values.columns.get(tenant))),
         values.mark,
         Math.abs(values.counter),
-        values.counter < 0,
         document);
   }
 

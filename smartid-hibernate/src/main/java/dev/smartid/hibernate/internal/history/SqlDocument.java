@@ -180,7 +180,7 @@ final class SqlDocument {
     }
     if (type == BigDecimal.class && kind == ColumnKind.DECIMAL) {
       if (!requireNonNull(types.get(column)).fewDecimals) { // Java writes the rest with an exponent
-        guard(value, "abs(%s) >= 0.000001 or length(%s) <= 8".formatted(value, sql.text(value)));
+        guard("abs(%s) >= 0.000001 or length(%s) <= 8".formatted(value, sql.text(value)));
       }
       return sql.text(value);
     }
@@ -205,24 +205,26 @@ final class SqlDocument {
     if (names.isEmpty() || !names.stream().allMatch(name -> name.matches("\\w+"))) {
       return null;
     }
-    if (kind == ColumnKind.TEXT && !stored.isInteger()) {
-      guard(value, sql.exactText(value) + " in ('" + String.join("', '", names) + "')");
-      return sql.quoted(sql.text(value));
-    }
-    if (kind != ColumnKind.INTEGER || !stored.isInteger()) {
+    boolean ordinal = stored.isInteger();
+    if (kind != (ordinal ? ColumnKind.INTEGER : ColumnKind.TEXT)) {
       return null;
     }
-    guard(value, value + " between 0 and " + (names.size() - 1));
+    String key = ordinal ? value : sql.exactText(value);
+    List<String> keys =
+        IntStream.range(0, names.size())
+            .mapToObj(i -> ordinal ? String.valueOf(i) : "'" + names.get(i) + "'")
+            .toList();
+    guard(key + " in (" + String.join(", ", keys) + ")");
+    // Of literals, so that the document takes on no column's collation.
     return IntStream.range(0, names.size())
-        .mapToObj(i -> " when " + i + " then '\"" + names.get(i) + "\"'")
-        .collect(joining("", "case " + value, " end"));
+        .mapToObj(i -> " when " + keys.get(i) + " then '\"" + names.get(i) + "\"'")
+        .collect(joining("", "case " + key, " end"));
   }
 
   /** Only zero, and what Java writes with at most 15 digits and no exponent. */
   private String floating(String value) {
     String text = sql.text(value + " * cast(1 as " + sql.doubleType() + ")"); // drops a set scale
     guard(
-        value,
         "%s in ('0', '0.0') or abs(%s) >= 0.001 and abs(%2$s) < 10000000 and length(%1$s) <= 16"
             .formatted(text, value));
     return "case when %s like '%%.%%' then %1$s else %s end"
@@ -255,11 +257,11 @@ final class SqlDocument {
   /** Drivers change calendars for old dates, and move a local time that the clocks have skipped. */
   private void guardTime(String value, Class<?> type, ColumnKind kind) {
     String first = kind == ColumnKind.DATE ? "1901-01-01" : "1970-01-03";
-    guard(value, value + " between '" + first + "' and '9999-01-01'");
+    sql.isStill(value, kind).ifPresent(this::guard);
+    guard(value + " between '" + first + "' and '9999-01-01'");
     Set<Integer> skipped = type == LocalDateTime.class ? skippedHours() : Set.of();
     if (!skipped.isEmpty()) {
       guard(
-          value,
           skipped.stream()
               .map(String::valueOf)
               .collect(joining(", ", "extract(hour from " + value + ") not in (", ")")));
@@ -315,15 +317,20 @@ final class SqlDocument {
     return !same.contains(false);
   }
 
-  private void guard(String value, String condition) {
-    guards.add("(" + value + " is null or " + condition + ")");
+  /** A null passes, though not by {@code is null}: on MariaDB that holds for a zero date too. */
+  private void guard(String condition) {
+    guards.add("(" + condition + ") is not false");
   }
 
-  /** A descriptor of the application's own may read anything out of a column. */
+  /**
+   * A descriptor of the application's own may read anything out of a column, and a LOB's column may
+   * hold only its handle.
+   */
   private ColumnKind kindOf(SqlColumn column) {
     JdbcMapping mapping = column.mapping();
     ColumnType type = types.get(column);
     return type != null
+            && !mapping.getJdbcType().isLob()
             && Stream.of(mapping, mapping.getJdbcType(), mapping.getJdbcJavaType())
                 .map(descriptor -> descriptor.getClass().getName())
                 .allMatch(

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.SmartIdException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** When, by whom and why one transaction changes what it does. The first version fixes the time. */
 final class Stamp {
+  private static final Duration WAIT = Duration.ofMillis(100);
+
   private final Versions versions;
   private final SharedSessionContractImplementor session;
   private @Nullable Commit commit;
@@ -49,6 +52,14 @@ final class Stamp {
   /** Gives up a time that no version bears. */
   void forget() {
     commit = null;
+  }
+
+  /** Takes a new time, if so much has passed that a statement must have waited. */
+  void renewAfterWait() {
+    Instant now = versions.clock().instant();
+    if (commit != null && now.isAfter(commit.at().plus(WAIT))) {
+      replace(commit, Commit.at(now, actor, reason));
+    }
   }
 
   /** A version of this transaction comes after one of this time. */

@@ -20,14 +20,17 @@ final class Touch {
    */
   int counted;
 
-  /** A bulk statement has negated the counter. */
-  boolean tagged;
+  /** A bulk statement has written it. */
+  boolean inBulk;
 
   /** It changed a field that is not versioned, which may be all that moved the lock number. */
   boolean changedUnversioned;
 
   /** It wrote to the row in the belief that the row is live. */
   boolean expectsLive;
+
+  /** Its own earlier version of the row, which the writer has just taken back. */
+  @Nullable StoredVersion withdrawn;
 
   /** The entity whose removal took the row, if this transaction trashed it. */
   @Nullable SmartId trashedWith;

@@ -112,19 +112,22 @@ final class VersionWriter {
     Map<SmartId, StoredVersion> last =
         lastVersions(batch, touches, joined == null ? null : joined.of(batch.rows.get(0)));
     recount(batch, touches, last);
-    Map<SmartId, StoredVersion> own = withdrawOwnVersions(batch.table, last);
+
     for (RowReader.Row row : batch.rows) {
       Touch touch = touches.apply(row);
       if (row.mark() != 0 && touch.expectsLive && touch.trashedWith == null) {
         throw Refusals.stale(row.ref(), "was trashed by another transaction");
       }
       StoredVersion before = last.get(row.ref().id());
-      StoredVersion withdrawn = own.get(row.ref().id());
+      StoredVersion withdrawn = touch.withdrawn;
+      if (withdrawn != null) {
+        events.withdrawn(before, withdrawn);
+      }
       boolean created =
           touch.created
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
       if (!created && before != null && isUnchanged(batch.reader, row, before, touch)) {
-        batch.keep(row, before.number());
+        batch.count(row, before.number());
       } else {
         SmartId root =
             touch.trashedWith != null
@@ -182,53 +185,46 @@ final class VersionWriter {
   }
 
   /**
-   * A rollback to a savepoint, or a write that failed, leaves a row neither counted nor locked. Its
-   * counter then names a version that exists. Such a row is counted now, and written apart.
+   * Puts right the counters that do not name the coming version, and writes their rows apart. These
+   * are read again, because a trigger may change them, and because only a locked row is safe to
+   * read.
+   *
+   * <p>A rollback to a savepoint, or a write that failed, leaves a row neither counted nor locked.
+   * A version that this transaction has written is withdrawn, and its number used again.
    */
   private void recount(
       Batch batch, Function<RowReader.Row, Touch> touches, Map<SmartId, StoredVersion> last) {
     Map<RowRef, Touch> again = new LinkedHashMap<>();
+    List<StoredVersion> withdrawn = new ArrayList<>();
     for (RowReader.Row row : batch.rows) {
       StoredVersion found = last.get(row.ref().id());
-      if (found != null && found.number() >= row.counter() && !touches.apply(row).created) {
-        counters.shift(List.of(row.ref()), found.number() + 1 - row.counter());
-        last.remove(found.id());
-        again.put(row.ref(), touches.apply(row));
+      if (found == null) {
+        continue;
+      }
+      Touch touch = touches.apply(row);
+      if (isOwn(found.version())) {
+        touch.withdrawn = found;
+        withdrawn.add(found);
+        batch.count(row, found.number());
+        again.put(row.ref(), touch);
+      } else if (row.counter() != found.number() + 1) {
+        batch.count(row, found.number() + 1);
+        again.put(row.ref(), touch);
       }
     }
     if (!again.isEmpty()) {
+      batch.table.delete(withdrawn);
+      batch.shift();
       batch.rows.removeIf(row -> again.containsKey(row.ref()));
       write(again);
     }
   }
 
-  /** Deletes the last versions that this transaction wrote, and steps back to those before them. */
-  private Map<SmartId, StoredVersion> withdrawOwnVersions(
-      HistoryTable table, Map<SmartId, StoredVersion> last) {
-    Map<SmartId, StoredVersion> own = new HashMap<>();
-    Map<SmartId, Long> earlier = new HashMap<>();
-    last.forEach(
-        (id, stored) -> {
-          if (stored.version().kind() != EntityVersion.Kind.BASELINE
-              && stored.version().change().equals(stamp.commit().change())) {
-            own.put(id, stored);
-
-            if (stored.number() > 1) {
-              earlier.put(id, stored.number() - 1);
-            }
-          }
-        });
-    table.delete(own.values());
-    last.keySet().removeAll(own.keySet());
-    last.putAll(table.byNumber(earlier, RowLock.NONE));
-    earlier.forEach(
-        (id, number) -> {
-          if (!last.containsKey(id)) {
-            last.putAll(table.byNumber(Map.of(id, number), RowLock.CURRENT));
-          }
-        });
-    own.forEach((id, stored) -> events.withdrawn(last.get(id), stored));
-    return own;
+  private boolean isOwn(EntityVersion version) {
+    Commit own = stamp.used();
+    return own != null
+        && version.kind() != EntityVersion.Kind.BASELINE
+        && version.change().equals(own.change());
   }
 
   private boolean isUnchanged(
@@ -317,20 +313,23 @@ final class VersionWriter {
         stamp.follows(before.version().at());
       }
       events.appended(before, stored);
-      keep(row, version.number());
+      count(row, version.number());
     }
 
-    void keep(RowReader.Row row, long lastNumber) {
-      if (row.tagged() || row.counter() != lastNumber) {
-        byShift
-            .computeIfAbsent(lastNumber - row.counter(), shift -> new ArrayList<>())
-            .add(row.ref());
+    void count(RowReader.Row row, long number) {
+      if (row.counter() != number) {
+        byShift.computeIfAbsent(number - row.counter(), shift -> new ArrayList<>()).add(row.ref());
       }
     }
 
     void execute() {
       table.insert(appended);
+      shift();
+    }
+
+    void shift() {
       byShift.forEach((shift, shifted) -> counters.shift(shifted, shift));
+      byShift.clear();
     }
   }
 }

@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -156,8 +157,15 @@ public final class Versions {
     return requireNonNull(readers.get(type));
   }
 
-  /** How the database makes a type's versions itself, if it can. The first call asks it. */
+  /**
+   * How the database makes a type's versions itself, if it can. The first call asks it. The answer
+   * does not hold for a session that reads times in a zone of its own.
+   */
   @Nullable CopyStatement copyOf(SharedSessionContractImplementor session, SmartType type) {
+    if (!Objects.equals(
+        session.getJdbcTimeZone(), model.factory().getSessionFactoryOptions().getJdbcTimeZone())) {
+      return null;
+    }
     Optional<CopyStatement> known = copies.get(type);
     if (known == null) {
       known = CopyStatement.of(this, session, type);

@@ -159,15 +159,20 @@ public final class Jdbc {
         });
   }
 
-  /** Asks what the columns of a select are, without running it. */
+  /**
+   * Asks what the columns of a select are. It runs the select, as not every mode of a driver can
+   * tell otherwise.
+   */
   public static void describe(
       SharedSessionContractImplementor session, String select, ColumnHandler handler) {
     run(
         session,
         select,
         statement -> {
-          handler.accept(statement.getMetaData());
-          return statement;
+          ResultSet none =
+              session.getJdbcCoordinator().getResultSetReturn().extract(statement, select);
+          handler.accept(none.getMetaData());
+          return none;
         });
   }
 

@@ -4,8 +4,10 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.support.Json;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -13,6 +15,7 @@ import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.MariaDBDialect;
 import org.hibernate.dialect.PostgreSQLDialect;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -55,6 +58,17 @@ public enum JsonSql {
     @Override
     String isoTime(String time) {
       return "to_char(" + time + ", 'YYYY-MM-DD\"T\"HH24:MI:SS.US')";
+    }
+
+    @Override
+    public Optional<String> isStill(String time, ColumnKind kind) {
+      String type =
+          switch (kind) {
+            case DATE -> "date";
+            case ZONED_TIMESTAMP -> "timestamptz";
+            default -> "timestamp";
+          };
+      return Optional.of("pg_typeof(%s) = cast('%s' as regtype)".formatted(time, type));
     }
 
     @Override
@@ -143,15 +157,30 @@ public enum JsonSql {
   public record Given(String key, String id, @Nullable String root) {}
 
   /** None for a database that only takes the everyday SQL of a supported one. */
-  public static @Nullable JsonSql of(SqlFlavor flavor, Dialect dialect) {
+  public static @Nullable JsonSql of(SqlFlavor flavor, SharedSessionContractImplementor session) {
+    Dialect dialect = session.getJdbcServices().getDialect();
     return switch (flavor) {
-      case H2 -> dialect instanceof H2Dialect ? H2 : null;
+      case H2 ->
+          dialect instanceof H2Dialect
+                  && session.getFactory().getSessionFactoryOptions().isGetGeneratedKeysEnabled()
+              ? H2
+              : null;
       case POSTGRESQL -> dialect instanceof PostgreSQLDialect ? POSTGRESQL : null;
       case MARIADB ->
-          dialect instanceof MariaDBDialect && dialect.getVersion().isSameOrAfter(10, 6)
+          dialect instanceof MariaDBDialect
+                  && dialect.getVersion().isSameOrAfter(10, 6)
+                  && !imitatesOracle(session)
               ? MARIADB
               : null;
     };
+  }
+
+  /** In that mode MariaDB has another syntax for blocks, and its {@code concat} drops a null. */
+  private static boolean imitatesOracle(SharedSessionContractImplementor session) {
+    List<String> modes = new ArrayList<>();
+    Jdbc.query(
+        session, new Sql("show variables like 'sql_mode'"), row -> modes.add(row.getString(2)));
+    return modes.stream().anyMatch(mode -> mode.contains("ORACLE"));
   }
 
   /** What a column of a result really is, whatever the mapping says. */
@@ -199,6 +228,14 @@ public enum JsonSql {
   /** A date and time with six digits of fraction, in UTC if it has a zone. */
   public String isoTime(String time, ColumnKind kind) {
     return isoTime(kind == ColumnKind.ZONED_TIMESTAMP ? time + " at time zone 'UTC'" : time);
+  }
+
+  /**
+   * The condition that a column of times has kept its kind, where a migration can change the
+   * meaning of its text.
+   */
+  public Optional<String> isStill(String time, ColumnKind kind) {
+    return Optional.empty();
   }
 
   /** A date. */

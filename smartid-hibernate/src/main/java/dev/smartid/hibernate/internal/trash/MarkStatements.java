@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.trash.MarkWriter.Move;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -56,6 +57,9 @@ record MarkStatements(
       return written;
     }
     int[] counts = Jdbc.batch(session, single(), moves.stream().map(this::parameters).toList());
+    if (IntStream.of(counts).anyMatch(count -> count == Statement.SUCCESS_NO_INFO)) {
+      return foundAtTheirMarks(moves);
+    }
     return keysOf(
         IntStream.range(0, counts.length)
             .filter(i -> counts[i] != 0)
@@ -117,16 +121,24 @@ record MarkStatements(
       sql.add(" and " + version.name() + " = ")
           .add(byKey(moves, move -> version.parameter(move.from().lock())));
     }
-    if (Jdbc.execute(session, sql, List.of(), none -> {}) == moves.size()) {
-      return keysOf(moves);
-    }
+    return Jdbc.execute(session, sql, List.of(), none -> {}) == moves.size()
+        ? keysOf(moves)
+        : foundAtTheirMarks(moves);
+  }
+
+  /** Where row counts do not tell which rows were written. */
+  private List<Object> foundAtTheirMarks(List<Move> moves) {
     Set<Long> marks = moves.stream().map(Move::mark).collect(toSet());
-    return RowState.read(
-            session, journal.flavor(), moves.stream().map(Move::row).toList(), RowLock.NONE)
-        .stream()
-        .filter(row -> marks.contains(row.mark()))
-        .map(row -> row.row().key())
-        .toList();
+    List<Object> found =
+        RowState.read(
+                session, journal.flavor(), moves.stream().map(Move::row).toList(), RowLock.NONE)
+            .stream()
+            .filter(row -> marks.contains(row.mark()))
+            .map(row -> row.row().key())
+            .toList();
+    return found.size() == moves.size()
+        ? keysOf(moves)
+        : found; // a row may spell its key otherwise
   }
 
   private Sql byKey(List<Move> moves, Function<Move, Sql.Parameter> value) {
