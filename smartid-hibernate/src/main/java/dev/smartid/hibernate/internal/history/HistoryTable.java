@@ -152,20 +152,28 @@ public final class HistoryTable {
       Map<SmartId, Long> numbers, String comparison, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
-      String condition = " and version_number " + comparison;
+
       Sql sql = new Sql("");
       if (flavor.looksUpLaterally() && chunk.size() > 1) {
         sql.add(
-            lateral(chunk, numbers::get, condition + " w.n order by version_number desc limit 1"));
+            lateral(
+                chunk,
+                numbers::get,
+                " and version_number " + comparison + " w.n order by version_number desc limit 1"));
       } else {
         String union = "";
         for (Map.Entry<Long, List<SmartId>> group :
             chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id)))).entrySet()) {
+          // H2 takes a list of ids to its index only if no other condition can use that index.
+          String number =
+              flavor == SqlFlavor.H2 && group.getValue().size() > 1
+                  ? "version_number + 0"
+                  : "version_number";
           sql.add(union)
               .add(select())
               .add(" and ")
               .in("entity_id", group.getValue(), Sql::id)
-              .add(condition + " ?", Sql.value(group.getKey()));
+              .add(" and " + number + " " + comparison + " ?", Sql.value(group.getKey()));
           union = " union all ";
         }
       }
