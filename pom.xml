@@ -370,6 +370,7 @@
             <artifactId>spotless-maven-plugin</artifactId>
             <executions>
               <execution>
+                <phase>process-sources</phase>
                 <goals>
                   <goal>check</goal>
                 </goals>

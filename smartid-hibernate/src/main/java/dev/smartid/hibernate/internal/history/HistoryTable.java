@@ -164,11 +164,8 @@ public final class HistoryTable {
         String union = "";
         for (Map.Entry<Long, List<SmartId>> group :
             chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id)))).entrySet()) {
-          // H2 takes a list of ids to its index only if no other condition can use that index.
           String number =
-              flavor == SqlFlavor.H2 && group.getValue().size() > 1
-                  ? "version_number + 0"
-                  : "version_number";
+              group.getValue().size() > 1 ? flavor.besideList("version_number") : "version_number";
           sql.add(union)
               .add(select())
               .add(" and ")

@@ -199,6 +199,14 @@ public enum SqlFlavor {
   }
 
   /**
+   * A number column, for a condition beside a list of values for the first column of its index. H2
+   * takes the list to the index only if no other condition can use that index.
+   */
+  public String besideList(String column) {
+    return this == H2 ? column + " + 0" : column;
+  }
+
+  /**
    * Whether to test a subquery by {@code exists}. Under "not" or "or", PostgreSQL scans the result
    * of an {@code in} for each row, once that outgrows its work_mem.
    */

@@ -62,7 +62,11 @@ public final class UniqueValues {
    * Refuses live rows that have taken a value from a trashed row to which live rows still refer.
    */
   public void checkNotInherited(SharedSessionContractImplementor session, Collection<RowRef> rows) {
-    List<Clash> clashes = clashes(session, rows.stream().filter(row -> canBeReferredTo(row.type())).toList(), "n." + HiddenColumns.MARK + " = 0 and o." + HiddenColumns.MARK + " <> 0",
+    List<Clash> clashes =
+        clashes(
+            session,
+            rows.stream().filter(row -> canBeReferredTo(row.type())).toList(),
+            "n." + HiddenColumns.MARK + " = 0 and o." + HiddenColumns.MARK + " <> 0",
             RowLock.NONE);
     RowRef.keysByType(clashes.stream().map(Clash::other).distinct().toList())
         .forEach(
@@ -116,7 +120,8 @@ public final class UniqueValues {
   }
 
   private boolean canBeReferredTo(SmartType type) {
-    return model.associationsTo(type).stream().anyMatch(association -> association.kind() == Association.Kind.TO_ONE);
+    return model.associationsTo(type).stream()
+        .anyMatch(association -> association.kind() == Association.Kind.TO_ONE);
   }
 
   private boolean isReferredTo(SharedSessionContractImplementor session, RowRef row) {
@@ -153,8 +158,9 @@ public final class UniqueValues {
                 KeyColumns owner = key.owner();
                 String same =
                     key.quotedColumns(session.getJdbcServices().getDialect()).stream()
-                        // H2 would look up a null in the index, and meet every other row that has one.
- .map(column -> "o.%s = n.%1$s and n.%1$s is not null".formatted(column))
+                        // H2 would look up a null in the index, and meet every other row that has
+                        // one.
+                        .map(column -> "o.%s = n.%1$s and n.%1$s is not null".formatted(column))
                         .collect(joining(" and "));
                 for (List<Object> chunk :
                     key.reach() == UniqueIndex.Reach.LIVE_ROWS
