@@ -9,6 +9,7 @@ import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -21,11 +22,13 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -97,6 +100,15 @@ class ImportTest extends DatabaseTest {
   private static List<Long> counts(ImportReport report) {
     return List.of(
         report.created(), report.updated(), report.unchanged(), report.trashed(), report.failed());
+  }
+
+  /** The round trips of some batches, but for the one that each begins with on PostgreSQL. */
+  private List<String> tripsOf(int batches, Runnable work) {
+    Map<Boolean, List<String>> trips =
+        unit.log().during(work).stream()
+            .collect(Collectors.partitioningBy(sql -> sql.startsWith("set local plan_cache_mode")));
+    assertThat(trips.get(true)).hasSize(database == Database.POSTGRESQL ? batches : 0);
+    return trips.get(false);
   }
 
   private Outcome<Customer> upsert(String name) {
@@ -194,9 +206,8 @@ class ImportTest extends DatabaseTest {
     assertThat(progress)
         .isEqualTo(LongStream.rangeClosed(1, 10).map(batch -> batch * 1_000).boxed().toList());
     assertThat(
-            unit.log()
-                .during(
-                    () -> assertThat(run(importer, rows(10_000)).unchanged()).isEqualTo(10_000)))
+            tripsOf(
+                10, () -> assertThat(run(importer, rows(10_000)).unchanged()).isEqualTo(10_000)))
         .hasSize(10)
         .allMatch(sql -> sql.startsWith("select"));
     assertThat(versions(id(9_999)))
@@ -239,7 +250,7 @@ class ImportTest extends DatabaseTest {
                       article.maker = em.getReference(Customer.class, maker);
                     });
     assertThat(run.apply("blue").created()).isEqualTo(30);
-    assertThat(unit.log().during(() -> assertThat(run.apply("blue").unchanged()).isEqualTo(30)))
+    assertThat(tripsOf(1, () -> assertThat(run.apply("blue").unchanged()).isEqualTo(30)))
         .hasSize(3)
         .allMatch(sql -> sql.startsWith("select"));
     assertThat(counts(run.apply("green"))).containsExactly(0L, 1L, 29L, 0L, 0L);

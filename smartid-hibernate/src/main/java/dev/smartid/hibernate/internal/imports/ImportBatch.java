@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.once.Upserter;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.trash.Resolver;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,6 +56,7 @@ record ImportBatch<R, T>(
       Transaction transaction = opened.beginTransaction();
       try {
         options.stamp().accept(SmartSession.of(opened));
+        runtime.model().flavor().planAfresh().ifPresent(sql -> Jdbc.update(session, sql));
         List<RowRef> rows = items.stream().map(Item::row).toList();
         Map<RowRef, Object> existing = new Resolver(runtime.trashing(), session).load(rows);
         runtime

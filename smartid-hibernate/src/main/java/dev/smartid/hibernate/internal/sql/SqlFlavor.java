@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
@@ -196,6 +197,16 @@ public enum SqlFlavor {
    */
   public boolean ordersByFixedColumns() {
     return this != MARIADB;
+  }
+
+  /**
+   * A statement that has this transaction's others planned for their tables' present sizes, if that
+   * takes one. PostgreSQL keeps a scan that it chose for a small table until the table is analyzed.
+   */
+  public Optional<Sql> planAfresh() {
+    return this == POSTGRESQL
+        ? Optional.of(new Sql("set local plan_cache_mode = force_custom_plan"))
+        : Optional.empty();
   }
 
   /**
