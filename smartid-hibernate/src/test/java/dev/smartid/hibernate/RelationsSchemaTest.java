@@ -178,16 +178,7 @@ class RelationsSchemaTest {
 
   @Test
   void namingStrategiesQuotingAndADefaultSchemaAreFollowed() {
-    Map<String, Object> settings =
-        new HashMap<>(
-            Map.of(
-                "hibernate.physical_naming_strategy",
-                    "org.hibernate.boot.model.naming.CamelCaseToUnderscoresNamingStrategy",
-                "hibernate.globally_quoted_identifiers", "true"));
-    if (database != Database.MARIADB) { // which has no schemas inside a database
-      settings.put("hibernate.default_schema", "shop");
-      settings.put("hibernate.hbm2ddl.create_namespaces", "true");
-    }
+    Map<String, Object> settings = SchemaTest.unusualNaming(database);
     try (Scratch scratch = database.createScratch();
         Unit unit = start(scratch, After.class, "create-only", settings)) {
       useEverything(unit);

@@ -129,6 +129,18 @@ class SchemaTest {
 
   @Test
   void namingStrategiesQuotingAndADefaultSchemaAreFollowed() {
+    Map<String, Object> settings = unusualNaming(database);
+    try (Scratch scratch = database.createScratch();
+        Unit unit = start(scratch, settings)) {
+      Pet pet = new Pet();
+      pet.id = 7L;
+      unit.run(em -> em.persist(pet));
+      assertThat(removeAndReadVersions(unit)).hasSize(2);
+    }
+  }
+
+  /** A naming strategy, quoted names and a default schema. */
+  static Map<String, Object> unusualNaming(Database database) {
     Map<String, Object> settings =
         new HashMap<>(
             Map.of(
@@ -139,13 +151,7 @@ class SchemaTest {
       settings.put("hibernate.default_schema", "shop");
       settings.put("hibernate.hbm2ddl.create_namespaces", "true");
     }
-    try (Scratch scratch = database.createScratch();
-        Unit unit = start(scratch, settings)) {
-      Pet pet = new Pet();
-      pet.id = 7L;
-      unit.run(em -> em.persist(pet));
-      assertThat(removeAndReadVersions(unit)).hasSize(2);
-    }
+    return settings;
   }
 
   private static Unit start(Scratch scratch, Map<String, Object> settings) {

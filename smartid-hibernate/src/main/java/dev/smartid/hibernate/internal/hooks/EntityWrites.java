@@ -217,7 +217,7 @@ final class EntityWrites {
 
   /** The lock number of a row is about to be raised for a lock mode, past the coordinators. */
   void locking(Object id, SharedSessionContractImplementor session) {
-    WritePaths.requireTransaction(session, "Locking a " + type());
+    WritePaths.requireTransaction(session, "Locking a", type());
     journal(session).changing(List.of(type().rowOf(id)));
   }
 

@@ -70,7 +70,7 @@ public final class DerivedKeys {
     PendingCreates own = pending.get(session);
     if (!own.passed.containsKey(entity)) {
       SmartId key = derived.of(session, entity);
-      refuseDuplicate(session, own, key, entity);
+      refuseDuplicate(session, derived, key, entity);
       own.passed.put(
           entity,
           new PendingCreates.Call(
@@ -91,13 +91,14 @@ public final class DerivedKeys {
     }
     PendingCreates own = pending.get(session);
     PendingCreates.Call call = own.passed.get(entity);
-    if (call != null && !call.key().equals(derived.of(session, entity))) {
+    SmartId key = derived.of(session, entity);
+    if (call != null && !call.key().equals(key)) {
       throw new InvalidSmartIdException(
           "A callback changed one of the fields that the key of a new %s is derived from: %s. Set them before the persist."
               .formatted(type, fieldsOf(type)));
     }
-    SmartId key = checkedKey(session, derived, entity);
-    refuseDuplicate(session, own, key, entity);
+    checkCarried(session, derived, entity, key);
+    refuseDuplicate(session, derived, key, entity);
     AttributeMapping field = derived.keyField();
     if (field != null) {
       field.setValue(entity, key.key());
@@ -203,13 +204,18 @@ public final class DerivedKeys {
   /** The key of a new entity, which must be any that it carries already. */
   SmartId checkedKey(SharedSessionContractImplementor session, DerivedKey derived, Object entity) {
     SmartId key = derived.of(session, entity);
+    checkCarried(session, derived, entity, key);
+    return key;
+  }
+
+  private static void checkCarried(
+      SharedSessionContractImplementor session, DerivedKey derived, Object entity, SmartId key) {
     String carried = derived.carriedBy(session, entity);
     if (carried != null && !carried.equals(key.key())) {
       throw new InvalidSmartIdException(
           "This %s carries another key than its %s make. Leave the key to the library, and pass a new instance."
               .formatted(derived.type(), fieldsOf(derived.type())));
     }
-    return key;
   }
 
   PendingCreates pending(SharedSessionContractImplementor session) {
@@ -238,15 +244,13 @@ public final class DerivedKeys {
   }
 
   private void refuseDuplicate(
-      SharedSessionContractImplementor session, PendingCreates own, SmartId key, Object entity) {
-    PendingCreates.Call earlier = own.scheduled.get(key);
-    if (earlier != null
-        && earlier.entity() != entity
-        && Instances.isStillIn(session, earlier.entity())) {
+      SharedSessionContractImplementor session, DerivedKey derived, SmartId key, Object entity) {
+    PendingCreates.Call earlier = scheduledCall(session, key);
+    if (earlier != null && earlier.entity() != entity) {
       throw duplicate(
           model.rowOf(earlier.entity()), InstanceMarks.isKnownTrashed(earlier.entity()));
     }
-    DerivedKey derived = require(model.requireType(entity.getClass()));
+
     Object loaded = derived.keyField() == null ? derived.type().row(key).instanceIn(session) : null;
     if (loaded != null && loaded != entity) {
       throw duplicate(derived.type().row(key), InstanceMarks.isKnownTrashed(loaded));

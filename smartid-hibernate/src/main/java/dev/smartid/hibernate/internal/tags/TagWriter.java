@@ -67,7 +67,7 @@ final class TagWriter {
 
   /** Returns the row of an entity that can be tagged. */
   RowRef taggable(SmartId id) {
-    WritePaths.requireTransaction(session, "Tagging " + id);
+    WritePaths.requireTransaction(session, "Tagging", id);
     if (!tables.link.declaration().takes(End.PARENT, id.type())) {
       throw new InvalidSmartIdException(
           id + " is a tag link, which cannot be tagged. Use its data.");
@@ -112,7 +112,7 @@ final class TagWriter {
 
   /** A link that another transaction has trashed meanwhile needs nothing more. */
   void remove(RowRef row) {
-    WritePaths.requireTransaction(session, "Removing " + row);
+    WritePaths.requireTransaction(session, "Removing", row);
     Object link = row.load(session);
     if (link != null && !InstanceMarks.isTrashed(model, session, link)) {
       if (isTrashedOnceLocked(row)) {

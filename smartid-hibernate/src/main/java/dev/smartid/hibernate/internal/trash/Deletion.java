@@ -1,8 +1,12 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import java.security.SecureRandom;
 import java.util.ArrayList;
 import java.util.List;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /** One call of {@code remove}, with everything that it takes along. */
 final class Deletion {
@@ -10,6 +14,7 @@ final class Deletion {
 
   private final long mark = newMark();
   private final List<TrashAction> members = new ArrayList<>();
+  private @Nullable SmartId rootId;
 
   /** Random, so that no counter is shared; 63 bits make a collision as good as impossible. */
   static long newMark() {
@@ -27,6 +32,14 @@ final class Deletion {
   /** The entity that was removed. */
   TrashAction root() {
     return members.get(0);
+  }
+
+  /** The id of that entity, as its row spells it. Finding that out can take a select. */
+  SmartId rootId(SmartModel model, SharedSessionContractImplementor session) {
+    if (rootId == null) {
+      rootId = model.asStored(session, root().row()).id();
+    }
+    return rootId;
   }
 
   /** Whether a cascade that is still to come may find one of its members a new owner. */

@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.trash;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
@@ -16,7 +15,6 @@ import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -57,13 +55,9 @@ final class MarkWriter {
     List<Move> moves =
         actions.stream().map(action -> move(stateOf(action), action.deletion().mark())).toList();
     journal.moving(moves.stream().map(Move::from).toList());
-    Map<Deletion, SmartId> roots = new HashMap<>();
+
     for (int i = 0; i < actions.size(); i++) {
-      journal.trashed(
-          rows.get(i),
-          roots.computeIfAbsent(
-              actions.get(i).deletion(),
-              deletion -> model.asStored(session, deletion.root().row()).id()));
+      journal.trashed(rows.get(i), actions.get(i).deletion().rootId(model, session));
     }
     store(moves);
     for (int i = 0; i < actions.size(); i++) {

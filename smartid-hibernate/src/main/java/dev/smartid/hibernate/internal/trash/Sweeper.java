@@ -77,12 +77,10 @@ public final class Sweeper {
       return;
     }
     Map<RowRef, Taken> sources = new LinkedHashMap<>();
-    Map<Deletion, SmartId> roots = new HashMap<>();
+
     for (TrashAction action : marked) {
       RowRef row = model.asStored(session, action.row());
-      SmartId root =
-          roots.computeIfAbsent(
-              action.deletion(), deletion -> model.asStored(session, deletion.root().row()).id());
+      SmartId root = action.deletion().rootId(model, session);
       sources.put(row, new Taken(new RowState(row, 0, 0, null), action.deletion().mark(), root));
     }
     take(
