@@ -19,7 +19,7 @@ create table smartid_history (
 create index smartid_history_type on smartid_history (entity_type, status, changed_at);
 create index smartid_history_time on smartid_history (changed_at);
 create index smartid_history_actor on smartid_history (actor, changed_at) where actor is not null;
-create index smartid_history_mark on smartid_history (trash_mark) where trash_mark is not null;
+create index smartid_history_mark on smartid_history (trash_mark, changed_at) where trash_mark is not null;
 
 create table smartid_erasures (
   subject varchar(512) collate "C" not null,

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.Shop.Customer;
 import dev.smartid.hibernate.Shop.Email;
 import dev.smartid.hibernate.Shop.Line;
 import dev.smartid.hibernate.Shop.Message;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.EntityManager;
 import java.util.List;
@@ -64,7 +65,9 @@ class BatchingTest extends DatabaseTest {
 
   @Test
   void assignedAndComposedIdsAreCheckedTogether() {
-    assertThat(trips(em -> insert(em, 1000, 1000, BatchingTest::numbered))).hasSize(20 + 4);
+    int keyChecks = database == Database.POSTGRESQL ? 2 : 0;
+    assertThat(trips(em -> insert(em, 1000, 1000, BatchingTest::numbered)))
+        .hasSize(20 + 2 + keyChecks);
     assertThat(
             trips(
                 em ->
@@ -77,7 +80,7 @@ class BatchingTest extends DatabaseTest {
                           email.id = SmartId.of("message", i).child("email");
                           return email;
                         })))
-        .hasSize(20 + 6);
+        .hasSize(20 + 4 + keyChecks);
   }
 
   @Test

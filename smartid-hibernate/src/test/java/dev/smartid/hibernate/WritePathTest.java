@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.annotations.DynamicUpdate;
+import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -72,6 +73,13 @@ class WritePathTest extends DatabaseTest {
     @ElementCollection Set<String> labels = new HashSet<>();
   }
 
+  @SmartEntity
+  @Entity(name = "Slip")
+  static class Slip {
+    @Id @GeneratedSmartId SmartId id;
+    String name;
+  }
+
   /** Changes a name on its way into the row, as the triggers of the servers do. */
   public static class Shouting implements org.h2.api.Trigger {
     private int name;
@@ -113,9 +121,27 @@ class WritePathTest extends DatabaseTest {
   }
 
   @Test
+  void aNewRandomIdIsNotLookedFor() {
+    save(new Slip());
+    assertThat(trips(em -> em.persist(new Slip())))
+        .hasSize(
+            switch (database) {
+              case POSTGRESQL -> 1;
+              case MARIADB -> 2;
+              case H2 -> 3;
+            });
+    assertThat(unit.count("smartid_history")).isEqualTo(3);
+  }
+
+  @Test
   void aBatchTakesOneStatementForItsVersions() {
     assertThat(verbs(em -> IntStream.range(0, 40).forEach(i -> em.persist(part(i)))))
-        .containsExactly("select", "insert", database == Database.MARIADB ? "begin" : "insert");
+        .isEqualTo(
+            switch (database) {
+              case H2 -> List.of("insert", "insert");
+              case POSTGRESQL -> List.of("select", "insert", "insert");
+              case MARIADB -> List.of("insert", "begin");
+            });
     assertThat(verbs(em -> parts(em).forEach(part -> part.name = "new")))
         .containsExactly("select", "update", "insert");
     assertThat(verbs(em -> parts(em).forEach(em::remove)))
@@ -137,6 +163,7 @@ class WritePathTest extends DatabaseTest {
   void aTriggerThatIsAddedWhileRunningShows() {
     insert(20);
     shouting(
+        "update",
         () -> {
           edit(Part.class, id(0), part -> part.name = "one");
           tx(em -> parts(em).forEach(part -> part.name = "all"));
@@ -145,12 +172,24 @@ class WritePathTest extends DatabaseTest {
     assertThat(versions(id(0)).get(2).json()).contains("\"all!\"");
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aTriggerOnInsertShows(int rows) {
+    shouting("insert", () -> insert(rows));
+    assertThat(versions(id(0)))
+        .singleElement()
+        .extracting(EntityVersion::json)
+        .asString()
+        .contains("\"old!\"");
+  }
+
   /** The library's own updates fire it too, so none may follow the read of the row. */
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
   void aTriggerShowsAfterABulkUpdateOrARewrittenVersion(int rows) {
     insert(rows);
     shouting(
+        "update",
         () -> {
           tx(em -> em.createQuery("update Part set price = 2").executeUpdate());
           assertThat(SmartMaintenance.of(unit.factory()).verify().differing()).as("bulk").isEmpty();
@@ -216,22 +255,28 @@ class WritePathTest extends DatabaseTest {
                 .formatted(unit.sql("select lockNumber from Crate").get(0)));
   }
 
-  /** Runs work under a trigger that adds to the name of each part that is updated. */
-  private void shouting(Runnable work) {
+  /** Runs work under a trigger that adds to the name of each part that is inserted, or updated. */
+  private void shouting(String event, Runnable work) {
     switch (database) {
       case H2 ->
           unit.sql(
-              "create trigger shout before update on Part for each row call '"
+              "create trigger shout before "
+                  + event
+                  + " on Part for each row call '"
                   + Shouting.class.getName()
                   + "'");
       case MARIADB ->
           unit.sql(
-              "create trigger shout before update on Part for each row set new.name = concat(new.name, '!')");
+              "create trigger shout before "
+                  + event
+                  + " on Part for each row set new.name = concat(new.name, '!')");
       case POSTGRESQL -> {
         unit.sql(
             "create or replace function shout() returns trigger language plpgsql as $$ begin update Part set name = name || '!' where id = new.id; return null; end $$");
         unit.sql(
-            "create trigger shout after update on Part for each row when (pg_trigger_depth() = 0) execute function shout()");
+            "create trigger shout after "
+                + event
+                + " on Part for each row when (pg_trigger_depth() = 0) execute function shout()");
       }
     }
     try {
@@ -323,6 +368,43 @@ class WritePathTest extends DatabaseTest {
     insert(rows);
     assertThat(versions(id(0))).extracting(EntityVersion::number).containsExactly(2L, 3L);
     unit.wipe(database); // the closing check expects every history to start at 1
+  }
+
+  /** The ids of the batch begin or end with the one that is left over, or lie around it. */
+  @ParameterizedTest
+  @ValueSource(ints = {10, 20, 29})
+  void oneLeftOverAmongNewIdsIsFound(int left) {
+    save(part(left));
+    edit(Part.class, id(left), part -> part.name = "second");
+    unit.sql("delete from Part where id <> 'part@-1'");
+    unit.sql("delete from smartid_history where version_number = 1 and entity_id <> 'part@-1'");
+    tx(em -> IntStream.range(10, 30).forEach(i -> em.persist(part(i))));
+    assertThat(versions(id(left))).extracting(EntityVersion::number).containsExactly(2L, 3L);
+    assertThat(versions(id(11))).extracting(EntityVersion::number).containsExactly(1L);
+    unit.wipe(database);
+  }
+
+  @Test
+  void aCounterThatIsBehindItsHistoryCatchesUp() {
+    insert(1);
+    for (String name : List.of("second", "third", "fourth")) {
+      edit(Part.class, id(0), part -> part.name = name);
+    }
+    for (String name : List.of("fifth", "second")) { // the latter is what the counter's version has
+      unit.sql("update Part set smartid_version = 2 where id = 'part@0'");
+      edit(Part.class, id(0), part -> part.name = name);
+    }
+    assertThat(versions(id(0)))
+        .extracting(EntityVersion::number)
+        .containsExactly(1L, 2L, 3L, 4L, 5L, 6L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aLiveIdFailsAsWithoutTheLibrary(int rows) {
+    insert(1);
+    causeOf(ConstraintViolationException.class, () -> insert(rows));
+    assertThat(unit.count("smartid_history")).isEqualTo(2);
   }
 
   @ParameterizedTest

@@ -32,7 +32,7 @@ final class FloorContender extends Contender {
               "actor",
               "(actor, changed_at)" + (partial ? " where actor is not null" : ""),
               "mark",
-              "(trash_mark)" + (partial ? " where trash_mark is not null" : ""))
+              "(trash_mark, changed_at)" + (partial ? " where trash_mark is not null" : ""))
           .forEach(
               (name, index) ->
                   scratch.execute(

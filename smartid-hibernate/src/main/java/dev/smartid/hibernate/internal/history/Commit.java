@@ -28,6 +28,10 @@ record Commit(String change, Instant at, @Nullable String actor, @Nullable Strin
         reason);
   }
 
+  boolean isAttributed() {
+    return actor != null || reason != null;
+  }
+
   /** The time of a change, if the text names one. */
   static Optional<Instant> timeOf(String change) {
     return CHANGE.matcher(change).matches()

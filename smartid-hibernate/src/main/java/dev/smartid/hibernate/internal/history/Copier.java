@@ -3,18 +3,24 @@ package dev.smartid.hibernate.internal.history;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.history.CopyStatement.Case;
+import dev.smartid.hibernate.internal.history.CopyStatement.Form;
+import dev.smartid.hibernate.internal.history.CopyStatement.Value;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.JsonSql;
 import dev.smartid.hibernate.internal.sql.JsonSql.Given;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.sql.SqlTemplate;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.exception.ConstraintViolationException;
 import org.jspecify.annotations.Nullable;
@@ -24,13 +30,14 @@ import org.jspecify.annotations.Nullable;
  * that statement passes over is left to the {@link VersionWriter}.
  */
 final class Copier {
-  /** What the statement returns for each version. */
-  static final List<String> RETURNED = List.of("entity_id", "version_number");
 
   private final Versions versions;
   private final SharedSessionContractImplementor session;
   private final Stamp stamp;
   private final Events events;
+
+  /** Whether the transaction had written versions before these. */
+  private final boolean afterOwn;
 
   private record Group(SmartType type, Case kind) {}
 
@@ -39,12 +46,13 @@ final class Copier {
     this.session = session;
     this.stamp = stamp;
     this.events = events;
+    this.afterOwn = stamp.used() != null;
   }
 
-  /** Writes the versions of those counted rows that it can, and returns these rows. */
-  List<RowRef> copy(Map<RowRef, Touch> touched) {
+  /** Writes the versions of those counted rows that it can, and takes these rows out. */
+  void copy(Map<RowRef, Touch> due) {
     Map<Group, List<RowRef>> groups = new LinkedHashMap<>();
-    touched.forEach(
+    due.forEach(
         (row, touch) -> {
           Case kind = caseOf(touch);
           if (kind != null) {
@@ -53,81 +61,124 @@ final class Copier {
                 .add(row);
           }
         });
-    List<RowRef> copied = new ArrayList<>();
     groups.forEach(
         (group, rows) -> {
           CopyStatement statement = versions.copyOf(session, group.type);
-          if (statement != null && rows.size() >= statement.fewestRows()) {
-            rows.removeIf(row -> !statement.canName(row));
-            Sql.chunks(rows).forEach(chunk -> copy(statement, group.kind, chunk, touched, copied));
+          if (statement != null && rows.size() >= statement.json().fewestRows()) {
+            rows.removeIf(row -> !statement.json().canGive(row.key().toString()));
+            Sql.chunks(rows).forEach(chunk -> copy(statement, group.kind, chunk, due));
           }
         });
-    return copied;
   }
 
   /** Whether {@link #sendWith} can take a row. */
   boolean canSend(RowRef row, Touch touch) {
     return versions.model().flavor().sendsStatementsTogether()
-        && touch.counted == 1
         && caseOf(touch) != null
         && versions.copyOf(session, row.type()) != null;
   }
 
   /**
-   * Runs a row's write and the statement for its version in one round trip.
+   * Runs a row's write and the statement for its version in one round trip, and takes the row out
+   * if that wrote the version.
    *
-   * @param done runs if the version was written
    * @return the row count of the write
    */
-  int sendWith(Sql write, RowRef row, Touch touch, Runnable done) {
-    Case kind = requireNonNull(caseOf(touch));
-    Sql copy =
-        requireNonNull(versions.copyOf(session, row.type()))
-            .sql(kind, List.of(given(row, touch)), stamp.commit());
-    return Jdbc.execute(
-        session,
-        write.add("; ").add(copy),
-        List.of(),
-        result -> {
-          events.copied(row, result.getLong(2), kind);
-          done.run();
-        });
+  int sendWith(Sql write, RowRef row, Map<RowRef, Touch> due) {
+    return copyOne(requireNonNull(versions.copyOf(session, row.type())), write, row, due);
   }
 
-  private void copy(
-      CopyStatement statement,
-      Case kind,
-      List<RowRef> rows,
-      Map<RowRef, Touch> touched,
-      List<RowRef> copied) {
-    Map<String, RowRef> byId = new HashMap<>();
-    List<Given> all = new ArrayList<>(rows.size());
-    for (RowRef row : rows) {
-      Given given = given(row, requireNonNull(touched.get(row)));
-      byId.put(given.id(), row);
-      all.add(given);
+  private int copyOne(
+      CopyStatement statement, @Nullable Sql write, RowRef row, Map<RowRef, Touch> due) {
+    Touch touch = requireNonNull(due.get(row));
+    Case kind = requireNonNull(caseOf(touch));
+    Commit commit = stamp.commit();
+    SqlTemplate<Value> template =
+        statement.of(
+            new Form(kind, true, commit.isAttributed(), afterOwn, events.needsNumber(kind)));
+    Sql.Parameter id = Sql.id(row.id());
+    Function<Value, Sql.Parameter> values =
+        value ->
+            switch (value) {
+              case ID -> id;
+              case KEY -> row.type().key().columns().get(0).parameter(row.key());
+              case ROOT -> Sql.id(requireNonNull(touch.trashedWith));
+              default -> valueOf(commit, value);
+            };
+    long[] number = {0};
+    List<Integer> counts =
+        Jdbc.execute(
+            session,
+            write == null ? template.fill(values) : template.after(write, values),
+            List.of(),
+            result -> number[0] = result.getLong(2));
+    if (counts.get(counts.size() - 1) > 0) {
+      events.copied(row, number[0], kind);
+      due.remove(row);
     }
+    return counts.get(0);
+  }
+
+  private void copy(CopyStatement statement, Case kind, List<RowRef> rows, Map<RowRef, Touch> due) {
     SqlFlavor flavor = versions.model().flavor();
-    Map<RowRef, Long> numbers = new LinkedHashMap<>();
+    if (rows.size() == 1 && flavor.looksUpLaterally()) {
+      copyOne(statement, null, rows.get(0), due);
+      return;
+    }
+    Map<String, RowRef> byId = new HashMap<>(2 * rows.size());
+    List<Given> given = new ArrayList<>(rows.size());
+    for (RowRef row : rows) {
+      String id = row.id().toString();
+      byId.put(id, row);
+      given.add(
+          new Given(
+              id,
+              row.type().keyIsId() ? null : row.key().toString(),
+              Objects.toString(requireNonNull(due.get(row)).trashedWith, null)));
+    }
+    Commit commit = stamp.commit();
+    Sql sql =
+        statement
+            .of(new Form(kind, false, commit.isAttributed(), afterOwn, true))
+            .fill(
+                value ->
+                    switch (value) {
+                      case ID -> statement.json().idsOf(given);
+                      case KEY -> JsonSql.columnOf(given, Given::key);
+                      case ROOT -> JsonSql.columnOf(given, Given::root);
+                      case LOWEST_ID -> Sql.text(Collections.min(byId.keySet()));
+                      case HIGHEST_ID -> Sql.text(Collections.max(byId.keySet()));
+                      default -> valueOf(commit, value);
+                    });
+    List<Map.Entry<RowRef, Long>> written = new ArrayList<>(rows.size());
     try {
       Jdbc.execute(
           session,
-          statement.sql(kind, all, stamp.commit()),
-          flavor.returning(RETURNED).isEmpty() ? RETURNED : List.of(),
-          result -> numbers.put(requireNonNull(byId.get(result.getString(1))), result.getLong(2)));
+          sql,
+          flavor.returning(CopyStatement.RETURNED).isEmpty() ? CopyStatement.RETURNED : List.of(),
+          result ->
+              written.add(
+                  Map.entry(requireNonNull(byId.get(result.getString(1))), result.getLong(2))));
     } catch (ConstraintViolationException taken) {
       if (flavor.abortsOnError()) {
         throw taken;
       }
       return; // a counter is behind its history, as after a rollback to a savepoint
     }
-    numbers.forEach((row, number) -> events.copied(row, number, kind));
-    copied.addAll(numbers.keySet());
+    for (Map.Entry<RowRef, Long> version : written) {
+      events.copied(version.getKey(), version.getValue(), kind);
+      due.remove(version.getKey());
+    }
   }
 
-  private static Given given(RowRef row, Touch touch) {
-    return new Given(
-        row.key().toString(), row.id().toString(), Objects.toString(touch.trashedWith, null));
+  private Sql.Parameter valueOf(Commit commit, Value value) {
+    return switch (value) {
+      case CHANGE -> Sql.text(commit.change());
+      case TIME -> Sql.value(versions.model().flavor().timeValue(commit.at()));
+      case ACTOR -> Sql.text(commit.actor());
+      case REASON -> Sql.text(commit.reason());
+      default -> throw new IllegalArgumentException(value.name());
+    };
   }
 
   private static @Nullable Case caseOf(Touch touch) {

@@ -1,38 +1,46 @@
 package dev.smartid.hibernate.internal.history;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.model.HiddenColumns;
-import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.ColumnKind;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.JsonSql;
-import dev.smartid.hibernate.internal.sql.JsonSql.Given;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.sql.SqlTemplate;
 import java.util.ArrayList;
-import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
  * The {@code insert ... select} that makes versions of one type's rows inside the database. It
- * writes only those whose case is plain, and returns their ids and numbers.
+ * writes only those whose case is plain.
  */
 final class CopyStatement {
+
+  /** What a {@link Form#returning} statement returns for each version. */
+  static final List<String> RETURNED = List.of("entity_id", "version_number");
+
+  private static final String NUMBER = "t." + HiddenColumns.COUNTER;
+  private static final String MARK = "t." + HiddenColumns.MARK;
+
   private final JsonSql json;
   private final SqlFlavor flavor;
   private final String history;
+  private final SmartType type;
   private final ColumnKind key;
-  private final Map<Case, Text> texts = new EnumMap<>(Case.class);
+  private final String document;
+  private final List<String> guards;
+  private final Map<Form, SqlTemplate<Value>> templates = new ConcurrentHashMap<>();
 
   /** What the transaction did to a row, and so what the row and its history must look like. */
   enum Case {
@@ -50,21 +58,46 @@ final class CopyStatement {
     }
   }
 
-  /** The statement before and after the table of its rows. */
-  private record Text(String head, String tail) {}
+  /**
+   * One of the statement's texts. The database pays for each word, so each has only what it needs.
+   *
+   * @param single whether it names one row, by parameters
+   * @param attributed whether there is an actor or a reason
+   * @param afterOwn whether the transaction may have written versions of these rows already
+   * @param returning whether it returns ids and numbers, and not only a count
+   */
+  record Form(Case kind, boolean single, boolean attributed, boolean afterOwn, boolean returning) {}
 
-  /** The expressions for a row, and the joins that they need. */
-  private record Source(String tenant, String number, String mark, String document, String joins) {}
+  /** The parameters. The last three are those of a single row, or else of the table of rows. */
+  enum Value {
+    CHANGE,
+    TIME,
+    ACTOR,
+    REASON,
+    LOWEST_ID,
+    HIGHEST_ID,
+    ID,
+    KEY,
+    ROOT;
+
+    @Override
+    public String toString() {
+      return SqlTemplate.slot(this);
+    }
+  }
+
+  /** The expressions for a row. */
+  private record Row(String id, String tenant, String number, String mark, String document) {}
 
   private CopyStatement(
       Versions versions, JsonSql json, SmartType type, SqlDocument document, String expression) {
     this.json = json;
     this.flavor = versions.model().flavor();
     this.history = versions.tableName();
+    this.type = type;
     this.key = document.plainKindOf(type.key().columns().get(0));
-    for (Case kind : Case.values()) {
-      texts.put(kind, text(type, kind, expression, document.guards()));
-    }
+    this.document = expression;
+    this.guards = document.guards();
   }
 
   /**
@@ -99,130 +132,175 @@ final class CopyStatement {
         .map(expression -> new CopyStatement(versions, json, type, document, expression));
   }
 
-  /** From how many rows on the statement is faster than reading them back. */
-  int fewestRows() {
-    return json.fewestRows();
-  }
-
-  boolean canName(RowRef row) {
-    return json.canGive(row.key().toString());
+  JsonSql json() {
+    return json;
   }
 
   /** The statement for some rows, which the transaction has locked and counted. */
-  Sql sql(Case kind, List<Given> rows, Commit commit) {
-    Text text = requireNonNull(texts.get(kind));
-    Sql given = json.given(key, rows);
-    Sql.Parameter change = Sql.text(commit.change());
-    Sql.Parameter time = Sql.value(flavor.timeValue(commit.at()));
-    Sql insert =
-        new Sql(text.head)
-            .bind(List.of(change, time, Sql.text(commit.actor()), Sql.text(commit.reason())))
-            .add(given)
-            .add(text.tail)
-            .bind(kind.isFirst() ? List.of() : List.of(time, change));
-    if (kind != Case.CREATED || !flavor.readsLagBehindWrites()) {
-      return insert;
-    }
-    // An insert locks the gaps that it reads, and neighbours would deadlock. A select does not.
-    return new Sql("begin not atomic declare smartid_found bigint;")
-        .add(" select count(*) into smartid_found from ")
-        .add(given)
-        .add(" straight_join " + history + " p force index (primary) on p.entity_id = w.id;")
-        .add(" if smartid_found = 0 then ")
-        .add(insert)
-        .add("; end if; end");
+  SqlTemplate<Value> of(Form form) {
+    SqlTemplate<Value> known = templates.get(form);
+    return known != null ? known : templates.computeIfAbsent(form, this::build);
   }
 
-  private Text text(SmartType type, Case kind, String document, List<String> guards) {
-    Source row = source(type, document, guards);
-    boolean trashed = kind == Case.TRASHED;
-    List<String> conditions = new ArrayList<>();
-    conditions.add(row.mark + (trashed ? " <> 0" : " = 0"));
-    conditions.add(json.isSpelledAsInJava(row.document));
-    if (!flavor.looksUpLaterally()) {
-      conditions.addAll(guards);
+  private SqlTemplate<Value> build(Form form) {
+    String insert = flavor.looksUpLaterally() ? bySubqueries(form) : byJoins(form);
+    if (form.returning) {
+      insert += flavor.returning(RETURNED);
     }
-    if (key == ColumnKind.TEXT && flavor.matchesTextLoosely()) { // the id must spell the stored key
-      conditions.add("cast(" + type.key().list("t") + " as binary) = cast(w.k as binary)");
-    }
-    String lookUp = "";
-    if (kind.isFirst()) {
-      conditions.add(row.number + " = 1");
-      if (kind == Case.CREATED && !flavor.readsLagBehindWrites()) {
-        lookUp = lastVersion(row, kind);
-        conditions.add("p.version_number is null");
-      }
-    } else {
-      lookUp = lastVersion(row, kind);
-      conditions.add("p.version_number = " + row.number + " - 1 and p.trash_mark is null");
-      conditions.add("p.changed_at <= ? and (p.change_id <> ? or p.kind = 'baseline')");
-      if (!trashed) {
-        conditions.add("p.state <> " + row.document);
-      }
-    }
-    return new Text(
-        "insert into %s (%s, entity_type) select w.id, %s, ?, ?, ?, ?, '%s', '%s', %s, %s, %s, '%s' from "
-            .formatted(
-                history,
-                HistoryTable.COLUMNS,
-                row.number,
-                trashed ? "trashed" : "live",
-                kind.isFirst() ? "created" : "changed",
-                row.document,
-                trashed ? row.mark + ", w.root" : "null, null",
-                row.tenant,
-                type.name()),
-        row.joins
-            + lookUp
-            + " where "
-            + String.join(" and ", conditions)
-            + flavor.returning(Copier.RETURNED));
+    return new SqlTemplate<>(
+        Value.class,
+        form.kind == Case.CREATED && flavor.readsLagBehindWrites()
+            ? unlessLeftOver(insert)
+            : insert);
   }
 
-  /** Each join leaves the planner one way: from the given rows, by primary key. */
-  private Source source(SmartType type, String document, List<String> guards) {
-    SqlColumn column = type.tenant();
-    String tenant = column == null ? "''" : json.exactText(column.sql("t"));
-    String number = "abs(t." + HiddenColumns.COUNTER + ")";
-    String mark = "t." + HiddenColumns.MARK;
-    String table = type.key().table() + " t" + flavor.primaryKeyHint();
-    String byKey = type.key().list("t") + " = " + json.givenKey(key);
-    if (!flavor.looksUpLaterally()) {
-      return new Source(
-          tenant, number, mark, document, flavor.orderedJoin() + table + " on " + byKey);
-    }
-    return new Source(
-        column == null ? tenant : "r.tenant",
-        "r.n",
-        "r.mark",
-        "r.document",
-        " cross join lateral (select %s as n, %s as mark, %s as document%s from %s where %s limit 1) r"
+  /** The subqueries leave the planner one way: from the given rows, by primary key. */
+  private String bySubqueries(Form form) {
+    boolean tenants = type.tenant() != null;
+    Row row =
+        new Row(
+            form.single ? Value.ID.toString() : "w.id",
+            tenants ? "r.tenant" : "''",
+            "r.n",
+            "r.mark",
+            "r.document");
+    String source =
+        "(select %s as n, %s as mark, %s as document%s from %s t where %s and %s offset 0) r"
             .formatted(
-                number,
-                mark,
+                NUMBER,
+                MARK,
                 document,
-                column == null ? "" : ", " + tenant + " as tenant",
-                table,
-                Stream.concat(Stream.of(byKey), guards.stream()).collect(joining(" and "))));
+                tenants ? ", " + tenant() + " as tenant" : "",
+                type.key().table(),
+                byKey(form),
+                String.join(" and ", rowConditions(form)));
+    String last =
+        "(select %s from %s p where %s order by version_number desc limit 1)"
+            .formatted(form.kind.isFirst() ? "1" : follows(form, row), history, isOf(row));
+    return insert(form, row)
+        + (form.single ? source : given() + " cross join lateral " + source)
+        + " where "
+        + json.isSpelledAsInJava(row.document)
+        + switch (form.kind) {
+          case FRESH -> "";
+          case CREATED ->
+              " and (" + (form.single ? "" : isFreeRange() + " or ") + last + " is null)";
+          case CHANGED, TRASHED -> " and " + last;
+        };
   }
 
   /**
-   * Joins the last version as {@code p}. Without a lateral join it is the one that the counter
-   * names, and the primary key objects if there is a later one.
+   * The last version is the one that the counter names. The primary key objects if there is a later
+   * one.
    */
-  private String lastVersion(Source row, Case kind) {
-    String own = "p.entity_id = w.id and p.tenant = " + row.tenant;
-    if (flavor.looksUpLaterally()) {
-      return " left join lateral (select * from %s p where %s order by version_number desc limit 1) p on true"
-          .formatted(history, own);
+  private String byJoins(Form form) {
+    Row row = new Row("w.id", tenant(), NUMBER, MARK, document);
+    List<String> conditions = rowConditions(form);
+    conditions.add(json.isSpelledAsInJava(document));
+    if (key == ColumnKind.TEXT && flavor.matchesTextLoosely()) { // the id must spell the stored key
+      conditions.add("cast(" + type.key().list("t") + " as binary) = cast(w.k as binary)");
     }
-    return flavor.orderedJoin()
-        + history
-        + " p"
-        + flavor.primaryKeyHint()
-        + " on "
-        + own
-        + (kind.isFirst() ? "" : " and p.version_number = " + row.number + " - 1");
+    String joins = join(type.key().table() + " t", byKey(form));
+    if (!form.kind.isFirst()) {
+      joins += join(history + " p", isOf(row) + " and p.version_number = " + NUMBER + " - 1");
+      conditions.add(follows(form, row));
+    } else if (form.kind == Case.CREATED && !flavor.readsLagBehindWrites()) {
+      joins += join(history + " p", isOf(row));
+      conditions.add("p.version_number is null");
+    }
+    return insert(form, row) + given() + joins + " where " + String.join(" and ", conditions);
+  }
+
+  /** An insert locks the gaps that it reads, and neighbours would deadlock. A select does not. */
+  private String unlessLeftOver(String insert) {
+    return "begin not atomic declare smartid_free boolean; select "
+        + isFreeRange()
+        + " into smartid_free;"
+        + " if not smartid_free then select count(*) = 0 into smartid_free from "
+        + given()
+        + join(history + " p", "p.entity_id = w.id")
+        + "; end if; if smartid_free then "
+        + insert
+        + "; end if; end";
+  }
+
+  /**
+   * The condition that no version has an id in the range of the given ones. New ids mostly ascend,
+   * and then this one look answers for all.
+   */
+  private String isFreeRange() {
+    return "((select min(entity_id) from %s where entity_id >= %s) > %s) is not false"
+        .formatted(history, Value.LOWEST_ID, Value.HIGHEST_ID);
+  }
+
+  /** The statement up to its {@code from}. */
+  private String insert(Form form, Row row) {
+    boolean trashed = form.kind == Case.TRASHED;
+    Map<String, Object> columns = new LinkedHashMap<>();
+    columns.put("entity_id", row.id);
+    columns.put("tenant", row.tenant);
+    columns.put("version_number", row.number);
+    columns.put("entity_type", "'" + type.name() + "'");
+    columns.put("change_id", Value.CHANGE);
+    columns.put("changed_at", Value.TIME);
+    columns.put("status", trashed ? "'trashed'" : "'live'");
+    columns.put("kind", form.kind.isFirst() ? "'created'" : "'changed'");
+    columns.put("state", row.document);
+    if (trashed) {
+      columns.put("trash_mark", row.mark);
+      columns.put("trash_root", form.single ? Value.ROOT : "w.root");
+    }
+    if (form.attributed) {
+      columns.put("actor", Value.ACTOR);
+      columns.put("reason", Value.REASON);
+    }
+    return "insert into %s (%s) select %s from "
+        .formatted(
+            history,
+            String.join(", ", columns.keySet()),
+            columns.values().stream().map(Object::toString).collect(joining(", ")));
+  }
+
+  private List<String> rowConditions(Form form) {
+    List<String> conditions = new ArrayList<>(guards);
+    conditions.add(MARK + (form.kind == Case.TRASHED ? " <> 0" : " = 0"));
+    if (form.kind.isFirst()) {
+      conditions.add(NUMBER + " = 1");
+    }
+    return conditions;
+  }
+
+  /** The condition that a row's version may follow the version {@code p}. */
+  private static String follows(Form form, Row row) {
+    return "p.version_number = "
+        + row.number
+        + " - 1 and p.trash_mark is null and p.changed_at <= "
+        + Value.TIME
+        + (form.afterOwn ? " and (p.change_id <> " + Value.CHANGE + " or p.kind = 'baseline')" : "")
+        + (form.kind == Case.CHANGED ? " and p.state <> " + row.document : "");
+  }
+
+  private static String isOf(Row row) {
+    return "p.entity_id = " + row.id + " and p.tenant = " + row.tenant;
+  }
+
+  private String join(String table, String condition) {
+    return flavor.orderedJoin() + table + flavor.primaryKeyHint() + " on " + condition;
+  }
+
+  private String byKey(Form form) {
+    return type.key().list("t")
+        + " = "
+        + (form.single ? Value.KEY : json.givenKey(key, type.keyIsId()));
+  }
+
+  private String given() {
+    return json.given(key, Value.ID.toString(), Value.KEY.toString(), Value.ROOT.toString());
+  }
+
+  private String tenant() {
+    SqlColumn column = type.tenant();
+    return column == null ? "''" : json.exactText(column.sql("t"));
   }
 
   private static Map<SqlColumn, SqlDocument.ColumnType> describe(

@@ -38,7 +38,7 @@ final class Events {
   }
 
   void withdrawn(@Nullable StoredVersion before, StoredVersion own) {
-    tally.add(own.id().type(), moveOf(before, own), -1);
+    count(own.id().type(), moveOf(before, own), -1);
     if (count > 0) {
       withdrawn.put(own.id(), count);
     }
@@ -47,18 +47,29 @@ final class Events {
   void appended(@Nullable StoredVersion before, StoredVersion after) {
     SmartId id = after.id();
     SmartEvent.Kind move = moveOf(before, after);
-    tally.add(id.type(), move, 1);
+    count(id.type(), move, 1);
     if (move != null || (isChange(before, after) && after.mark() == 0)) {
       note(id, after.number(), move);
     }
   }
 
+  /** Whether {@link #copied} looks at the number. */
+  boolean needsNumber(CopyStatement.Case kind) {
+    return !kind.isFirst() && !callbacks.listeners().isEmpty();
+  }
+
   /** The database has made a version itself. */
   void copied(RowRef row, long number, CopyStatement.Case kind) {
     SmartEvent.Kind move = kind == CopyStatement.Case.TRASHED ? SmartEvent.Kind.TRASHED : null;
-    tally.add(row.type().name(), move, 1);
-    if (!kind.isFirst() && !callbacks.listeners().isEmpty()) {
+    count(row.type().name(), move, 1);
+    if (needsNumber(kind)) {
       note(row.id(), number, move);
+    }
+  }
+
+  private void count(String type, SmartEvent.@Nullable Kind move, long amount) {
+    if (!callbacks.counters().isEmpty()) {
+      tally.add(type, move, amount);
     }
   }
 

@@ -22,6 +22,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -72,17 +73,41 @@ public final class HistoryTable {
     return new HistorySearch(this);
   }
 
+  /**
+   * Leaves out the columns that are null in every version, as MariaDB pays for each that it parses.
+   */
   void insert(List<StoredVersion> versions) {
+    boolean trashed = false;
+    boolean attributed = false;
+    for (StoredVersion stored : versions) {
+      trashed |= stored.mark() != 0;
+      attributed |= stored.version().actor() != null || stored.version().reason() != null;
+    }
+    List<List<Sql.Parameter>> rows = new ArrayList<>(versions.size());
+    for (StoredVersion stored : versions) {
+      rows.add(parameters(stored, trashed, attributed));
+    }
     Jdbc.batch(
         session,
         "insert into "
             + name
-            + " ("
-            + COLUMNS
-            + ", entity_type) values (?"
-            + ", ?".repeat(12)
-            + ")",
-        versions.stream().map(this::parameters).toList());
+            + " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state"
+            + (trashed ? ", trash_mark, trash_root" : "")
+            + (attributed ? ", actor, reason" : "")
+            + ") values (?,?,?,?,?,?,?,?,?"
+            + (trashed ? ",?,?" : "")
+            + (attributed ? ",?,?)" : ")"),
+        rows);
+  }
+
+  /** Whether an entity has a version. MariaDB answers a {@code max} without running a query. */
+  boolean hasVersion(SmartId id) {
+    boolean[] found = {false};
+    Jdbc.lookUp(
+        session,
+        select("max(version_number)").add(" and entity_id = ?", Sql.id(id)),
+        row -> found[0] = row.getString(1) != null);
+    return found[0];
   }
 
   /** Takes back versions that the running transaction has written. */
@@ -220,23 +245,24 @@ public final class HistoryTable {
   }
 
   List<StoredVersion> versions(SmartId id, Paging paging) {
-    return read(byKey(select().add(" and entity_id = ?", Sql.id(id)), paging));
+    return read(select().add(" and entity_id = ?", Sql.id(id)).page(paging, byKey()));
   }
 
   /** The highest version whose time is not later. */
   Optional<StoredVersion> asOf(SmartId id, Instant time) {
+    // The limit is no parameter, or PostgreSQL would plan the statement anew each time.
     return read(
-            byKey(
-                select().add(" and entity_id = ? and changed_at <= ?", Sql.id(id), time(time)),
-                Paging.newest(1)))
+            select()
+                .add(" and entity_id = ? and changed_at <= ?", Sql.id(id), time(time))
+                .last(byKey()))
         .stream()
         .findFirst();
   }
 
-  private Sql byKey(Sql sql, Paging paging) {
+  private String[] byKey() {
     return tenants.size() == 1 && flavor.ordersByFixedColumns()
-        ? sql.page(paging, "entity_id", "tenant", "version_number")
-        : sql.page(paging, "version_number");
+        ? new String[] {"entity_id", "tenant", "version_number"}
+        : new String[] {"version_number"};
   }
 
   /** The order of versions across entities, as the indexes have it. */
@@ -277,48 +303,55 @@ public final class HistoryTable {
 
   List<StoredVersion> read(Sql sql) {
     List<StoredVersion> versions = new ArrayList<>();
-    query(sql, row -> versions.add(read(row, 0)));
+    Jdbc.lookUp(session, sql, row -> versions.add(read(row)));
     return versions;
   }
 
-  /** Reads the {@link #COLUMNS}, which follow some others. */
-  StoredVersion read(ResultSet row, int others) throws SQLException {
+  /** Reads the {@link #COLUMNS}. */
+  StoredVersion read(ResultSet row) throws SQLException {
     EntityVersion version =
         new EntityVersion(
-            SmartId.parse(row.getString(others + 1)),
-            row.getLong(others + 2),
-            row.getString(others + 3),
-            flavor.readTime(row, others + 4),
-            row.getString(others + 5),
-            row.getString(others + 6),
-            EntityVersion.Status.valueOf(row.getString(others + 7).toUpperCase(Locale.ROOT)),
-            EntityVersion.Kind.valueOf(row.getString(others + 8).toUpperCase(Locale.ROOT)),
-            row.getString(others + 9));
-    long mark = row.getLong(others + 10);
+            SmartId.parse(row.getString(1)),
+            row.getLong(2),
+            row.getString(3),
+            flavor.readTime(row, 4),
+            row.getString(5),
+            row.getString(6),
+            constant(EntityVersion.Status.class, row.getString(7)),
+            constant(EntityVersion.Kind.class, row.getString(8)),
+            row.getString(9));
+    long mark = row.getLong(10);
     return new StoredVersion(
-        version,
-        row.getString(others + 12),
-        mark,
-        mark == 0 ? null : SmartId.parse(row.getString(others + 11)));
+        version, row.getString(12), mark, mark == 0 ? null : SmartId.parse(row.getString(11)));
   }
 
-  private List<Sql.Parameter> parameters(StoredVersion stored) {
+  private List<Sql.Parameter> parameters(
+      StoredVersion stored, boolean trashed, boolean attributed) {
     EntityVersion version = stored.version();
-    return List.of(
+    List<Sql.Parameter> row = new ArrayList<>(13);
+    Collections.addAll(
+        row,
         Sql.id(version.id()),
+        Sql.text(stored.tenant()),
         Sql.value(version.number()),
+        Sql.text(version.id().type()),
         Sql.text(version.change()),
         time(version.at()),
-        Sql.text(version.actor()),
-        Sql.text(version.reason()),
         name(version.status()),
         name(version.kind()),
-        Sql.text(version.json()),
-        (statement, position, options) ->
-            statement.setObject(position, stored.mark() == 0 ? null : stored.mark(), Types.BIGINT),
-        Sql.text(Objects.toString(stored.root(), null)),
-        Sql.text(stored.tenant()),
-        Sql.text(version.id().type()));
+        Sql.text(version.json()));
+    if (trashed) {
+      row.add(
+          (statement, position, options) ->
+              statement.setObject(
+                  position, stored.mark() == 0 ? null : stored.mark(), Types.BIGINT));
+      row.add(Sql.text(Objects.toString(stored.root(), null)));
+    }
+    if (attributed) {
+      row.add(Sql.text(version.actor()));
+      row.add(Sql.text(version.reason()));
+    }
+    return row;
   }
 
   /** Rounds down to what the column can hold. */
@@ -328,6 +361,10 @@ public final class HistoryTable {
             time.isBefore(EARLIEST)
                 ? EARLIEST
                 : time.isAfter(LATEST) ? LATEST : time.truncatedTo(ChronoUnit.MICROS)));
+  }
+
+  static <E extends Enum<E>> E constant(Class<E> type, String name) {
+    return Enum.valueOf(type, name.toUpperCase(Locale.ROOT));
   }
 
   static Sql.Parameter name(Enum<?> constant) {

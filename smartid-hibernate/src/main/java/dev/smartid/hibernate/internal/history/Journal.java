@@ -37,8 +37,8 @@ public final class Journal implements TransactionLocal.Value {
   private final Versions versions;
   private final SharedSessionContractImplementor session;
   private final Counters counters;
-  private final Map<RowRef, Touch> touched = new LinkedHashMap<>();
   private final Set<RowRef> announced = new LinkedHashSet<>();
+  private Map<RowRef, Touch> touched = new LinkedHashMap<>();
   private Events events;
   private boolean collectionsClaimed;
   private boolean completing;
@@ -92,9 +92,13 @@ public final class Journal implements TransactionLocal.Value {
    * @param dirty the attributes that have changed, or null if any may have
    */
   public void updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
-    announced.add(row);
-    claim(announced, false);
-    announced.clear();
+    if (announced.isEmpty()) {
+      claim(List.of(row), false);
+    } else {
+      announced.add(row);
+      claim(announced, false);
+      announced.clear();
+    }
     Touch touch = touchOf(row);
     touch.expectsLive = true;
     touch.changedUnversioned |= versions.isUnversioned(entity, dirty);
@@ -112,28 +116,50 @@ public final class Journal implements TransactionLocal.Value {
 
   /**
    * Runs a write of one row, which the journal has heard of. If a commit is waiting for nothing
-   * else, the row's version goes in the same round trip.
+   * else, that may make the row's version too, or bring back what it needs.
    *
    * @return the row count of the write
    */
   public int send(Sql write, RowRef row) {
-    Copier copier = new Copier(versions, session, stamp, events);
-    Touch touch = touchOf(row);
-    if (touched.size() > 1
-        || !(completing || Commits.isFlushing(session))
-        || !copier.canSend(row, touch)) {
-      return Jdbc.execute(session, write, List.of(), result -> {});
-    }
-    boolean first = stamp.used() == null;
-    int count = copier.sendWith(write, row, touch, () -> touched.remove(row));
-    if (first) { // the time was taken before the row's lock
-      if (touched.isEmpty()) {
-        stamp.renewAfterWait();
-      } else {
-        stamp.forget();
+    if (isLast(row)) {
+      Copier copier = new Copier(versions, session, stamp, events);
+      if (copier.canSend(row, touchOf(row))) {
+        boolean first = stamp.used() == null;
+        int count = copier.sendWith(write, row, touched);
+        if (first) { // the time was taken before the row's lock
+          if (touched.isEmpty()) {
+            stamp.renewAfterWait();
+          } else {
+            stamp.forget();
+          }
+        }
+        return count;
       }
     }
-    return count;
+    return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
+  }
+
+  /** Whether {@link #insertReturning} can take a row. */
+  public boolean canReturn(RowRef row) {
+    return isLast(row)
+        && flavor().insertReturnsStoredRow(session.getJdbcServices().getDialect())
+        && versions.readerOf(row.type()).canReturn();
+  }
+
+  /** Runs a row's insert so that it returns the row, and writes the version. */
+  public void insertReturning(Sql insert, RowRef row) {
+    RowReader.Row stored = versions.readerOf(row.type()).readReturned(session, insert);
+    Galera.check(session, flavor());
+    if (writer().writeInserted(stored, row, touchOf(row))) {
+      touched.remove(row);
+    }
+  }
+
+  /** Whether a commit is waiting for nothing but one counted write of a row. */
+  private boolean isLast(RowRef row) {
+    return touchOf(row).counted == 1
+        && touched.size() == 1
+        && (completing || Commits.isFlushing(session));
   }
 
   public SqlFlavor flavor() {
@@ -147,8 +173,15 @@ public final class Journal implements TransactionLocal.Value {
 
   /** Like {@link #changing}, for rows whose counters may be known. */
   public void moving(List<RowState> rows) {
-    rows.stream().filter(row -> row.counter() > 0).forEach(row -> touchOf(row.row()));
-    claim(rows.stream().map(RowState::row).toList(), false);
+    List<RowRef> unknown = new ArrayList<>();
+    for (RowState row : rows) {
+      if (row.counter() > 0) {
+        touchOf(row.row());
+      } else {
+        unknown.add(row.row());
+      }
+    }
+    claim(unknown, false);
   }
 
   /** A row has been trashed by the removal of the given entity. */
@@ -195,12 +228,12 @@ public final class Journal implements TransactionLocal.Value {
     if (touched.isEmpty()) {
       return;
     }
-    Map<RowRef, Touch> due = new LinkedHashMap<>(touched);
-    touched.clear();
+    Map<RowRef, Touch> due = touched;
+    touched = new LinkedHashMap<>();
     try {
       Galera.check(session, flavor());
       counters.countOnce(due);
-      new Copier(versions, session, stamp, events).copy(due).forEach(due::remove);
+      new Copier(versions, session, stamp, events).copy(due);
       writer().write(due);
     } catch (RuntimeException e) {
       session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();

@@ -153,6 +153,11 @@ sealed interface Part {
       return codec.encode(value);
     }
 
+    @Override
+    public @Nullable Object encode(Source source) {
+      return codec.encode(source.column(column));
+    }
+
     /** The value as the application holds it. */
     @Nullable Object decode(@Nullable Object json, WrapperOptions options) {
       Object value = codec.decode(json, options);

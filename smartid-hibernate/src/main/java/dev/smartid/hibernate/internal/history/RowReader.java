@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -14,6 +15,8 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -21,6 +24,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -46,9 +51,15 @@ final class RowReader {
    *
    * @param list what it selects
    * @param from its tables
+   * @param returned the list for an insert into its table, if it has only one
    */
   private record Select(
-      String list, String from, KeyColumns key, List<SqlColumn> columns, @Nullable Shape shape) {}
+      String list,
+      String from,
+      @Nullable String returned,
+      KeyColumns key,
+      List<SqlColumn> columns,
+      @Nullable Shape shape) {}
 
   private record Values(
       Select select,
@@ -105,38 +116,61 @@ final class RowReader {
     return read(session, List.of(last.row().key()), RowLock.NONE, last);
   }
 
+  /** Whether a row is in one table, and so {@link #readReturned} can read it. */
+  boolean canReturn() {
+    return selects.size() == 1 && selects.get(0).returned != null;
+  }
+
+  /** Runs the insert of one row, and reads the row from its result. */
+  Row readReturned(SharedSessionContractImplementor session, Sql insert) {
+    Select select = selects.get(0);
+    List<Values> rows = new ArrayList<>(1);
+    Jdbc.lookUp(
+        session,
+        insert.add(requireNonNull(select.returned)),
+        row -> rows.add(valuesOf(select, row, session)));
+    Values values = rows.get(0);
+    return toRow(values, new CollectionReader(session, List.of(values.key), flavor, RowLock.NONE));
+  }
+
   private List<Row> read(
       SharedSessionContractImplementor session,
       List<Object> keys,
       RowLock lock,
       @Nullable JoinedVersion last) {
-    List<Values> rows = new ArrayList<>();
+    List<Values> found = new ArrayList<>();
     for (Select select : selects) {
-      Sql where = new Sql(" where ").add(select.key.in("t0", keys)).add(flavor.clause(lock));
-      Jdbc.query(
-          session,
+      Sql sql =
           last == null
-              ? new Sql(select.list).add(select.from).add(where)
-              : last.joinTo(select.list, select.from, where),
+              ? new Sql(select.list).add(select.from)
+              : last.joinTo(select.list, select.from);
+      Jdbc.lookUp(
+          session,
+          sql.add(" where ").add(select.key.in("t0", keys)).add(flavor.clause(lock)),
           row -> {
-            Object key = requireNonNull(select.key.read(row, 3, session));
-            Map<SqlColumn, @Nullable Object> values = new HashMap<>();
-            for (int i = 0; i < select.columns.size(); i++) {
-              values.put(
-                  select.columns.get(i),
-                  select.columns.get(i).read(row, 3 + select.key.size() + i, session));
+            if (last == null || found.isEmpty()) {
+              found.add(valuesOf(select, row, session));
             }
-            rows.add(new Values(select, key, row.getLong(1), row.getLong(2), values));
             if (last != null) {
               last.read(row, 2 + select.key.size() + select.columns.size());
             }
           });
     }
     CollectionReader collections = new CollectionReader(session, keys, flavor, lock);
-    return rows.stream()
-        .limit(last == null ? rows.size() : 1)
-        .map(values -> toRow(values, collections))
-        .toList();
+    List<Row> rows = new ArrayList<>(found.size());
+    found.forEach(values -> rows.add(toRow(values, collections)));
+    return rows;
+  }
+
+  private static Values valuesOf(
+      Select select, ResultSet row, SharedSessionContractImplementor session) throws SQLException {
+    Object key = requireNonNull(select.key.read(row, 3, session));
+    Map<SqlColumn, @Nullable Object> values = new HashMap<>(2 * select.columns.size());
+    for (int i = 0; i < select.columns.size(); i++) {
+      SqlColumn column = select.columns.get(i);
+      values.put(column, column.read(row, 3 + select.key.size() + i, session));
+    }
+    return new Values(select, key, row.getLong(1), row.getLong(2), values);
   }
 
   private Row toRow(Values values, CollectionReader collections) {
@@ -196,20 +230,20 @@ final class RowReader {
                 only == null ? columns.stream().map(SqlColumn::table) : Stream.empty())
             .distinct()
             .toList();
-    StringBuilder sql =
-        new StringBuilder(
-            "select t0."
-                + HiddenColumns.MARK
-                + ", t0."
-                + HiddenColumns.COUNTER
-                + ", "
-                + key.list("t0"));
-    columns.forEach(
-        column ->
-            sql.append(", ").append(column.sql("t" + Math.max(0, tables.indexOf(column.table())))));
-    String list = sql.toString();
-    sql.setLength(0);
-    sql.append(" from ").append(key.table()).append(" t0");
+    Function<IntFunction<String>, String> list =
+        aliases ->
+            Stream.concat(
+                    Stream.of(
+                        aliases.apply(0) + "." + HiddenColumns.MARK,
+                        aliases.apply(0) + "." + HiddenColumns.COUNTER,
+                        key.list(aliases.apply(0))),
+                    columns.stream()
+                        .map(
+                            column ->
+                                column.sql(
+                                    aliases.apply(Math.max(0, tables.indexOf(column.table()))))))
+                .collect(joining(", "));
+    StringBuilder sql = new StringBuilder(" from ").append(key.table()).append(" t0");
     for (int i = 1; i < tables.size(); i++) {
       sql.append(" left join ")
           .append(tables.get(i))
@@ -218,6 +252,12 @@ final class RowReader {
           .append(" on ")
           .append(requireNonNull(tableKeys.get(tables.get(i))).joins("t" + i, key, "t0"));
     }
-    return new Select(list, sql.toString(), key, columns, only);
+    return new Select(
+        "select " + list.apply(table -> "t" + table),
+        sql.toString(),
+        tables.size() == 1 ? " returning " + list.apply(tables::get) : null,
+        key,
+        columns,
+        only);
   }
 }

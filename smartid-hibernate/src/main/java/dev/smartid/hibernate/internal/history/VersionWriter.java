@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
@@ -15,6 +14,7 @@ import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +24,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.exception.ConstraintViolationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -78,86 +79,156 @@ final class VersionWriter {
     forEachChunk(
         touched.keySet(),
         (type, keys) -> {
-          JoinedVersion joined = joinedFor(type, keys, touched);
+          RowRef first = type.row(keys.get(0));
+          Touch touch = requireNonNull(touched.get(first));
+          JoinedVersion joined = keys.size() == 1 ? joinedFor(first, touch) : null;
           List<RowReader.Row> rows =
               joined == null ? read(type, keys) : versions.readerOf(type).read(session, joined);
-          Set<RowRef> found = rows.stream().map(RowReader.Row::ref).collect(toSet());
-          Map<RowRef, Touch> touches = new HashMap<>();
-          keys.stream()
-              .map(type::row)
-              .forEach(
-                  row ->
-                      touches.put(
-                          found.contains(row) ? row : versions.model().asStored(session, row),
-                          touched.get(row)));
-          forEachTenant(
-              type,
-              rows,
-              batch -> write(batch, row -> touches.getOrDefault(row.ref(), new Touch()), joined));
+          boolean named = joined != null && !rows.isEmpty() && joined.isOf(rows.get(0));
+          if (!(named && writePresumed(rows.get(0), touch, requireNonNull(joined)))) {
+            write(
+                type,
+                keys,
+                rows,
+                touched,
+                named && !requireNonNull(joined).isPresumed() ? joined : null);
+          }
         });
   }
 
+  /** Writes the version of a row that its insert has returned, unless it needs a closer look. */
+  boolean writeInserted(RowReader.Row row, RowRef inserted, Touch touch) {
+    Batch batch = batchOf(row);
+    if (!row.ref().equals(inserted)
+        || row.counter() != 1
+        || (!touch.freshId && batch.table.hasVersion(inserted.id()))) {
+      return false;
+    }
+    append(batch, row, touch, null);
+    batch.execute();
+    return true;
+  }
+
   /** A single row's last version is read with the row. */
-  private @Nullable JoinedVersion joinedFor(
-      SmartType type, List<Object> keys, Map<RowRef, Touch> touched) {
-    RowRef row = type.row(keys.get(0));
-    String tenant = Tenants.scope(session, type);
-    return keys.size() > 1 || tenant == null || requireNonNull(touched.get(row)).freshId
-        ? null
-        : new JoinedVersion(versions.table(session, tenant), row, tenant);
+  private @Nullable JoinedVersion joinedFor(RowRef row, Touch touch) {
+    String tenant = Tenants.scope(session, row.type());
+    if (tenant == null || touch.freshId) {
+      return null;
+    }
+    boolean presumed =
+        !versions.model().flavor().abortsOnError()
+            && !touch.created
+            && !touch.found
+            && !touch.changedUnversioned;
+    return new JoinedVersion(versions.table(session, tenant), row, tenant, presumed);
+  }
+
+  /**
+   * Appends a version after the one that is presumed to be the last. If it is not, as after a
+   * rollback to a savepoint, the primary key objects.
+   */
+  private boolean writePresumed(RowReader.Row row, Touch touch, JoinedVersion joined) {
+    StoredVersion before = joined.found();
+    Batch batch = batchOf(row);
+    if (!joined.isPresumed()
+        || before == null
+        || touch.withdrawn != null
+        || isOwn(before.version())
+        || isStale(row, touch)
+        || isUnchanged(batch.reader, row, before, touch)) {
+      return false;
+    }
+    append(batch, row, touch, before);
+    try {
+      batch.execute();
+      return true;
+    } catch (ConstraintViolationException taken) {
+      return false;
+    }
   }
 
   private void write(
-      Batch batch, Function<RowReader.Row, Touch> touches, @Nullable JoinedVersion joined) {
-    Map<SmartId, StoredVersion> last =
-        lastVersions(batch, touches, joined == null ? null : joined.of(batch.rows.get(0)));
-    recount(batch, touches, last);
-
-    for (RowReader.Row row : batch.rows) {
-      Touch touch = touches.apply(row);
-      if (row.mark() != 0 && touch.expectsLive && touch.trashedWith == null) {
-        throw Refusals.stale(row.ref(), "was trashed by another transaction");
-      }
-      StoredVersion before = last.get(row.ref().id());
-      StoredVersion withdrawn = touch.withdrawn;
-      if (withdrawn != null) {
-        events.withdrawn(before, withdrawn);
-      }
-      boolean created =
-          touch.created
-              || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
-      if (!created && before != null && isUnchanged(batch.reader, row, before, touch)) {
-        batch.count(row, before.number());
-      } else {
-        SmartId root =
-            touch.trashedWith != null
-                ? touch.trashedWith
-                : rootOf(row, withdrawn != null ? withdrawn : before);
-        batch.append(
-            row,
-            before,
-            touch.found
-                ? EntityVersion.Kind.BASELINE
-                : created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED,
-            root);
-      }
+      SmartType type,
+      List<Object> keys,
+      List<RowReader.Row> rows,
+      Map<RowRef, Touch> touched,
+      @Nullable JoinedVersion joined) {
+    Set<RowRef> found = new HashSet<>();
+    rows.forEach(row -> found.add(row.ref()));
+    Map<RowRef, Touch> touches = new HashMap<>();
+    for (Object key : keys) {
+      RowRef row = type.row(key);
+      touches.put(
+          found.contains(row) ? row : versions.model().asStored(session, row), touched.get(row));
     }
+    Function<RowReader.Row, Touch> touchOf =
+        row -> touches.computeIfAbsent(row.ref(), absent -> new Touch());
+    forEachTenant(
+        type,
+        rows,
+        batch -> {
+          Map<SmartId, StoredVersion> last = lastVersions(batch, touchOf, joined);
+          recount(batch, touchOf, last);
+          batch.rows.forEach(
+              row -> append(batch, row, touchOf.apply(row), last.get(row.ref().id())));
+        });
+  }
+
+  /** Adds a row's version to a batch, if it differs from the last. */
+  private void append(Batch batch, RowReader.Row row, Touch touch, @Nullable StoredVersion before) {
+    if (isStale(row, touch)) {
+      throw Refusals.stale(row.ref(), "was trashed by another transaction");
+    }
+    StoredVersion withdrawn = touch.withdrawn;
+    if (withdrawn != null) {
+      events.withdrawn(before, withdrawn);
+    }
+    boolean created =
+        touch.created
+            || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
+    if (!created && before != null && isUnchanged(batch.reader, row, before, touch)) {
+      batch.count(row, before.number());
+    } else {
+      SmartId root =
+          touch.trashedWith != null
+              ? touch.trashedWith
+              : rootOf(row, withdrawn != null ? withdrawn : before);
+      batch.append(
+          row,
+          before,
+          touch.found
+              ? EntityVersion.Kind.BASELINE
+              : created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED,
+          root);
+    }
+  }
+
+  private static boolean isStale(RowReader.Row row, Touch touch) {
+    return row.mark() != 0 && touch.expectsLive && touch.trashedWith == null;
   }
 
   /**
    * Finds each row's last version. Rows that turn out to be read from an old snapshot are replaced.
    *
-   * @param known what the first lookup would find
+   * @param joined what the first lookup would find, for a single row
    */
   private Map<SmartId, StoredVersion> lastVersions(
-      Batch batch,
-      Function<RowReader.Row, Touch> touches,
-      @Nullable Map<SmartId, StoredVersion> known) {
-    Map<SmartId, Long> numbers = new HashMap<>();
-    batch.rows.stream()
-        .filter(row -> row.counter() > 1)
-        .forEach(row -> numbers.put(row.ref().id(), row.counter() - 1));
-    Map<SmartId, StoredVersion> last = known != null ? known : batch.table.lastFrom(numbers);
+      Batch batch, Function<RowReader.Row, Touch> touches, @Nullable JoinedVersion joined) {
+    Map<SmartId, StoredVersion> last = new HashMap<>();
+    if (joined == null) {
+      Map<SmartId, Long> numbers = new HashMap<>();
+      for (RowReader.Row row : batch.rows) {
+        if (row.counter() > 1) {
+          numbers.put(row.ref().id(), row.counter() - 1);
+        }
+      }
+      last.putAll(batch.table.lastFrom(numbers));
+    } else {
+      StoredVersion found = joined.found();
+      if (found != null) {
+        last.put(found.id(), found);
+      }
+    }
     if (versions.model().flavor().readsLagBehindWrites()) {
       // A version that the counter promises and the snapshot lacks was committed after it, and so
       // were its changes to other tables. Only then are locking reads worth their gap locks.
@@ -177,7 +248,7 @@ final class VersionWriter {
     last.putAll(
         batch.table.latest(
             batch.rows.stream()
-                .filter(row -> !touches.apply(row).freshId && (known == null || row.counter() > 1))
+                .filter(row -> !touches.apply(row).freshId && (joined == null || row.counter() > 1))
                 .map(row -> row.ref().id())
                 .filter(id -> !last.containsKey(id))
                 .toList()));
@@ -253,6 +324,11 @@ final class VersionWriter {
         .forEach((type, keys) -> Sql.chunks(keys).forEach(chunk -> work.accept(type, chunk)));
   }
 
+  private Batch batchOf(RowReader.Row row) {
+    return new Batch(
+        versions.readerOf(row.ref().type()), versions.table(session, row.tenant()), List.of(row));
+  }
+
   private void forEachTenant(SmartType type, List<RowReader.Row> rows, Consumer<Batch> work) {
     rows.stream()
         .collect(groupingBy(RowReader.Row::tenant))
@@ -274,6 +350,7 @@ final class VersionWriter {
     final HistoryTable table;
     final List<RowReader.Row> rows;
     private final List<StoredVersion> appended = new ArrayList<>();
+    private final List<@Nullable StoredVersion> predecessors = new ArrayList<>();
     private final Map<Long, List<RowRef>> byShift = new HashMap<>();
 
     Batch(RowReader reader, HistoryTable table, List<RowReader.Row> rows) {
@@ -309,10 +386,7 @@ final class VersionWriter {
               row.mark(),
               live ? null : Objects.requireNonNullElse(root, id));
       appended.add(stored);
-      if (before != null) {
-        stamp.follows(before.version().at());
-      }
-      events.appended(before, stored);
+      predecessors.add(before);
       count(row, version.number());
     }
 
@@ -324,6 +398,13 @@ final class VersionWriter {
 
     void execute() {
       table.insert(appended);
+      for (int i = 0; i < appended.size(); i++) {
+        StoredVersion before = predecessors.get(i);
+        if (before != null) {
+          stamp.follows(before.version().at());
+        }
+        events.appended(before, appended.get(i));
+      }
       shift();
     }
 

@@ -36,6 +36,7 @@ final class EntityWrites {
   private final EntityPersister persister;
   private final LazyRuntime runtime;
   private final @Nullable Generator generator;
+  private final CountingUpdates counting = new CountingUpdates();
 
   EntityWrites(EntityPersister persister, Declaration declaration) {
     this.persister = persister;
@@ -76,7 +77,7 @@ final class EntityWrites {
         RowRef row = type().rowOf(id);
         if (alone) {
           inserted(row, session); // its version may go with it
-          return new RowWrite(session, journal(session), row, true, keyCheck)
+          return new RowWrite(session, journal(session), row, counting, true, keyCheck)
               .<@Nullable GeneratedValues>during(() -> standard.insert(entity, id, state, session));
         }
         GeneratedValues generated = standard.insert(entity, id, state, session);
@@ -300,7 +301,7 @@ final class EntityWrites {
     journal.updating(row, persister, update.dirty);
     uniqueWatch(session).wrote(session, persister, row, update.dirty);
     markVersioned(update.state);
-    return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);
+    return new RowWrite(session, journal, row, counting, RowWrite.isAlone(session), null);
   }
 
   /** An insert writes this counter. After any write, the session keeps it as proof of a version. */

@@ -4,11 +4,14 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.compat.Decorators;
 import dev.smartid.hibernate.internal.compat.HibernateVersions;
 import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import jakarta.persistence.OptimisticLockException;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.hibernate.event.spi.AutoFlushEvent;
 import org.hibernate.event.spi.EventSource;
+import org.hibernate.exception.ConstraintViolationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +44,7 @@ final class FlushListeners {
                 .<@Nullable Object>whileFlushing(
                     session,
                     () -> {
-                      Object result = call.get();
+                      Object result = flush(call, session, runtime.get());
                       if (!nested
                           && (subject instanceof AutoFlushEvent auto
                               ? auto.isFlushRequired()
@@ -57,7 +60,21 @@ final class FlushListeners {
         });
   }
 
+  private static @Nullable Object flush(
+      Supplier<@Nullable Object> call, EventSource session, SmartRuntime runtime) {
+    try {
+      return call.get();
+    } catch (ConstraintViolationException e) {
+      runtime.newRows(session).explainFailure(session);
+      throw e;
+    }
+  }
+
   private static void finish(EventSource session, SmartRuntime runtime) {
+    NewRows newRows = runtime.existingNewRows(session);
+    if (newRows != null) {
+      newRows.flushed();
+    }
     runtime.trashing().flushed(session);
     Journal journal = runtime.versions().existingJournal(session);
     if (journal != null) {

@@ -12,6 +12,7 @@ import org.hibernate.engine.jdbc.mutation.spi.Binding;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.generator.values.GeneratedValues;
+import org.hibernate.sql.model.MutationType;
 import org.hibernate.sql.model.PreparableMutationOperation;
 import org.hibernate.sql.model.ValuesAnalysis;
 import org.jspecify.annotations.Nullable;
@@ -48,18 +49,26 @@ final class LoneWrite extends MutationExecutorSingleNonBatched {
       return super.performNonBatchedOperations(entity, values, tables, result, session);
     }
     try {
-      return super.performNonBatchedOperations(entity, values, tables, result, session);
+      boolean inserting = getMutationOperation().getMutationType() == MutationType.INSERT;
+      List<Sql.Parameter> bound =
+          inserting && write.journal().canReturn(write.row()) ? values() : null;
+      if (bound == null) {
+        return super.performNonBatchedOperations(entity, values, tables, result, session);
+      }
+      write
+          .journal()
+          .insertReturning(new Sql(getMutationOperation().getSqlString()).bind(bound), write.row());
+      return null;
     } catch (ConstraintViolationException e) {
       write.checkKey();
       throw e;
     }
   }
 
-  /** The statement with its values. Where it meets a taken key, it writes nothing. */
-  private @Nullable Sql withoutError() {
+  /** The statement's values, if Hibernate has one for each parameter. */
+  private @Nullable List<Sql.Parameter> values() {
     PreparableMutationOperation operation = getMutationOperation();
-    String text = operation.getSqlString();
-    List<Sql.Parameter> values = new ArrayList<>();
+    List<Sql.Parameter> values = new ArrayList<>(operation.getParameterBinders().size());
     for (Binding value :
         getJdbcValueBindings()
             .getBindingGroup(operation.getTableDetails().getTableName())
@@ -68,7 +77,14 @@ final class LoneWrite extends MutationExecutorSingleNonBatched {
           (statement, position, options) ->
               value.getValueBinder().bind(statement, value.getValue(), position, options));
     }
-    if (values.size() != operation.getParameterBinders().size()) {
+    return values.size() == operation.getParameterBinders().size() ? values : null;
+  }
+
+  /** The statement with its values. Where it meets a taken key, it writes nothing. */
+  private @Nullable Sql withoutError() {
+    String text = getMutationOperation().getSqlString();
+    List<Sql.Parameter> values = values();
+    if (values == null) {
       return null;
     }
     if (write.keyCheck() == null) {

@@ -20,6 +20,7 @@ record RowWrite(
     SharedSessionContractImplementor session,
     Journal journal,
     RowRef row,
+    CountingUpdates updates,
     boolean alone,
     @Nullable Runnable keyCheck) {
   private static final ThreadLocal<@Nullable RowWrite> NEXT = new ThreadLocal<>();

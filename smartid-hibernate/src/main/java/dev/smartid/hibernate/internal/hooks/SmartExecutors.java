@@ -1,11 +1,9 @@
 package dev.smartid.hibernate.internal.hooks;
 
-import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
-import org.hibernate.engine.jdbc.batch.internal.BasicBatchKey;
 import org.hibernate.engine.jdbc.batch.spi.BatchKey;
 import org.hibernate.engine.jdbc.mutation.MutationExecutor;
 import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorServiceInitiator;
@@ -29,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * know stays as it is, and the journal then does that work itself.
  */
 record SmartExecutors(MutationExecutorService standard) implements MutationExecutorService {
-  private static final String RAISE = HiddenColumns.COUNTER + "=" + HiddenColumns.COUNTER + "+1,";
 
   /** Wraps the service that Hibernate would have used. */
   static final class Initiator implements StandardServiceInitiator<MutationExecutorService> {
@@ -106,24 +103,14 @@ record SmartExecutors(MutationExecutorService standard) implements MutationExecu
         || (write.alone() && write.journal().isCounted(write.row()))) {
       return statement;
     }
-    String sql = statement.getSqlString();
-    String start = "update " + statement.getTableDetails().getTableName() + " set ";
-    int position = sql.indexOf(start);
-    if (position < 0) {
-      return statement;
+    PreparableMutationOperation counting = write.updates().of(statement);
+    if (counting != statement) {
+      write.journal().counting(write.row());
     }
-    write.journal().counting(write.row());
-    return new JdbcUpdateMutation(
-        statement.getTableDetails(),
-        statement.getMutationTarget(),
-        new StringBuilder(sql).insert(position + start.length(), RAISE).toString(),
-        false,
-        statement.getExpectation(),
-        statement.getParameterBinders());
+    return counting;
   }
 
-  /** Hibernate batches by key, and also makes such updates without counting. */
   private static @Nullable BatchKey countingKey(@Nullable BatchKey key) {
-    return key == null ? null : new BasicBatchKey(key.toLoggableString() + "#COUNTING");
+    return key == null ? null : new CountingUpdates.Key(key);
   }
 }

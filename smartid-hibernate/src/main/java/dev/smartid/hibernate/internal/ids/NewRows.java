@@ -37,6 +37,7 @@ public final class NewRows implements TransactionLocal.Value {
   private final Map<RowRef, List<RowRef>> linksBySource = new HashMap<>();
   private final Set<RowRef> absent = new HashSet<>();
   private final Set<RowRef> random = new HashSet<>();
+  private final List<RowRef> presumedFree = new ArrayList<>();
 
   public NewRows(SmartModel model) {
     this.model = model;
@@ -93,7 +94,10 @@ public final class NewRows implements TransactionLocal.Value {
     return absent.remove(row) ? null : () -> checkKeys(session, Set.of(row));
   }
 
-  /** Checks every scheduled insert that is still due. */
+  /**
+   * Checks every scheduled insert that is still due. Where a failed insert leaves the transaction
+   * readable, a flush leaves the keys to the primary key, and then to {@link #explainFailure}.
+   */
   public void check(SharedSessionContractImplementor session) {
     if (unchecked.isEmpty()) {
       return;
@@ -103,11 +107,27 @@ public final class NewRows implements TransactionLocal.Value {
     unchecked.clear();
     linksBySource.clear();
     checkEnds(session, rows);
-    rows.removeIf(absent::remove);
+    if (!absent.isEmpty()) {
+      rows.removeIf(absent::remove);
+    }
+    if (!model.flavor().abortsOnError() && session.getPersistenceContextInternal().isFlushing()) {
+      // With a table for each class, no primary key sees them all.
+      rows.removeIf(row -> row.type().tables().size() == 1 && presumedFree.add(row));
+    }
     checkKeys(session, rows);
   }
 
-  private void checkKeys(SharedSessionContractImplementor session, Set<RowRef> rows) {
+  /** A flush has broken a constraint. This says so if one of its new keys is in the trash. */
+  public void explainFailure(SharedSessionContractImplementor session) {
+    checkKeys(session, presumedFree);
+  }
+
+  /** A flush has run its inserts. */
+  public void flushed() {
+    presumedFree.clear();
+  }
+
+  private void checkKeys(SharedSessionContractImplementor session, Collection<RowRef> rows) {
     for (RowState existing : RowState.read(session, model.flavor(), rows, RowLock.NONE)) {
       if (existing.isTrashed()) {
         throw Refusals.trashedId(existing.row());
@@ -125,6 +145,9 @@ public final class NewRows implements TransactionLocal.Value {
             .filter(other -> !isScheduled(session, other))
             .ifPresent(other -> neededBy.put(other, Map.entry(row, end)));
       }
+    }
+    if (neededBy.isEmpty()) {
+      return;
     }
     for (RowState other :
         RowState.read(session, model.flavor(), neededBy.keySet(), RowLock.SHARE)) {
@@ -182,6 +205,7 @@ public final class NewRows implements TransactionLocal.Value {
   public void afterCompletion(boolean successful, boolean delayed) {
     random.clear();
     absent.clear();
+    presumedFree.clear();
     if (!successful) { // under manual flushing, scheduled inserts outlive a commit
       unchecked.clear();
       linksBySource.clear();

@@ -33,6 +33,7 @@ final class HistorySchema {
     table.index("type", type, status, time);
     table.index("time", time);
     table.sparseIndex("actor", actor, time);
-    table.sparseIndex("mark", mark);
+    // Where the live versions are in this index too, the time has them added at its end.
+    table.sparseIndex("mark", mark, time);
   }
 }

@@ -100,7 +100,7 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
       SharedSessionContractImplementor session, SmartType type, KeyColumns table, Sql rest) {
     SqlColumn version = type.lock();
     List<RowState> states = new ArrayList<>();
-    Jdbc.query(
+    Jdbc.lookUp(
         session,
         new Sql(
                 "select "

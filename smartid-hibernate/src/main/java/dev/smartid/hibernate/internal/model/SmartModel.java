@@ -38,6 +38,7 @@ public final class SmartModel {
   private final Map<String, SmartType> byRootEntity = new HashMap<>();
   private final Map<String, List<SmartType>> childrenByParent = new HashMap<>();
   private final List<SmartType> linkTypes;
+  private final @Nullable SmartType tagLinkType;
   private final Map<SmartType, List<Association>> associationsByTarget;
   private final Map<NavigableRole, Association> associationsByRole = new HashMap<>();
 
@@ -77,6 +78,8 @@ public final class SmartModel {
       }
     }
     linkTypes = byName.values().stream().filter(SmartType::isLink).toList();
+    tagLinkType =
+        linkTypes.stream().filter(type -> type.declaration().isTagLink()).findFirst().orElse(null);
     List<Association> associations = AssociationFinder.find(factory, byRootEntity);
     associationsByTarget = associations.stream().collect(groupingBy(Association::target));
     associations.forEach(
@@ -244,13 +247,17 @@ public final class SmartModel {
 
   /** The type of the library's links from an entity to a tag, if tags are on. */
   public @Nullable SmartType tagLinkType() {
-    SmartType type = byName.get("tagLink");
-    return type != null && type.declaration().isTagLink() ? type : null;
+    return tagLinkType;
   }
 
   /** Whether an entity of a type can be at one end of some link. */
   public boolean canBeLinked(SmartType type, End end) {
-    return linkTypes.stream().anyMatch(link -> link.declaration().takes(end, type.name()));
+    for (SmartType link : linkTypes) {
+      if (link.declaration().takes(end, type.name())) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public boolean canHaveChildren(SmartType type) {

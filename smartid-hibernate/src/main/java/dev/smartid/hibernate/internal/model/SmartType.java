@@ -26,6 +26,7 @@ public final class SmartType {
   private final KeyColumns key;
   private final KeyText keyText;
   private final boolean keyIsId;
+
   private final List<KeyColumns> tables;
   private final @Nullable SqlColumn lock;
   private final @Nullable SqlColumn tenant;
@@ -40,6 +41,7 @@ public final class SmartType {
         EntityTables.isTablePerClass(root)
             ? List.copyOf(EntityTables.keysOf(root).values())
             : List.of(key);
+
     this.lock = root.isVersioned() ? SqlColumn.of(root.getVersionMapping()) : null;
     this.tenant = Tenants.columnOf(root);
   }

@@ -130,6 +130,11 @@ public final class SmartRuntime implements Service {
     return newRows.get(session);
   }
 
+  /** The same, if the session has ever needed them. */
+  public @Nullable NewRows existingNewRows(SharedSessionContractImplementor session) {
+    return newRows.peek(session);
+  }
+
   /** Offers the services, which Hibernate builds when they are first asked for. */
   public static final class Contributor implements SessionFactoryServiceContributor {
     @Override

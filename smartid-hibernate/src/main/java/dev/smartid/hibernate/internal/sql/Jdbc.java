@@ -5,6 +5,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.JDBCException;
 import org.hibernate.engine.jdbc.spi.JdbcCoordinator;
@@ -38,14 +39,27 @@ public final class Jdbc {
 
   /** Runs a select, and hands over each row. The handler must not run SQL itself. */
   public static void query(SharedSessionContractImplementor session, Sql sql, RowHandler handler) {
+    query(session, sql, FETCH_SIZE, handler);
+  }
+
+  /**
+   * Like {@link #query}, for a result that the caller holds whole anyway, which needs no cursor.
+   */
+  public static void lookUp(SharedSessionContractImplementor session, Sql sql, RowHandler handler) {
+    query(session, sql, 0, handler);
+  }
+
+  private static void query(
+      SharedSessionContractImplementor session, Sql sql, int fetchSize, RowHandler handler) {
+    String text = sql.text();
     run(
         session,
-        sql.text(),
+        text,
         statement -> {
           bind(session, statement, sql.parameters());
-          statement.setFetchSize(FETCH_SIZE);
+          statement.setFetchSize(fetchSize);
           ResultSet rows =
-              session.getJdbcCoordinator().getResultSetReturn().extract(statement, sql.text());
+              session.getJdbcCoordinator().getResultSetReturn().extract(statement, text);
           while (rows.next()) {
             handler.accept(rows);
           }
@@ -120,9 +134,9 @@ public final class Jdbc {
    * Runs writes that may return rows, and hands those over.
    *
    * @param generated the columns to return as generated keys, or none if the SQL returns its own
-   * @return the row count of the first write, if it returns no rows
+   * @return the row count of each write
    */
-  public static int execute(
+  public static List<Integer> execute(
       SharedSessionContractImplementor session,
       Sql sql,
       List<String> generated,
@@ -146,16 +160,15 @@ public final class Jdbc {
                 .getSqlStatementLogger()
                 .logSlowQuery(text, start, session.getJdbcSessionContext());
           }
-          int count = statement.getUpdateCount();
+          List<Integer> counts = new ArrayList<>(2);
           if (!generated.isEmpty()) {
-            forEach(statement.getGeneratedKeys(), handler);
+            return List.of(forEach(statement.getGeneratedKeys(), handler));
           }
           for (; hasRows || statement.getUpdateCount() >= 0; hasRows = statement.getMoreResults()) {
-            if (hasRows) {
-              forEach(statement.getResultSet(), handler);
-            }
+            counts.add(
+                hasRows ? forEach(statement.getResultSet(), handler) : statement.getUpdateCount());
           }
-          return count;
+          return counts;
         });
   }
 
@@ -176,12 +189,14 @@ public final class Jdbc {
         });
   }
 
-  /** Hands over each row of a result, and closes it. */
-  public static void forEach(ResultSet rows, RowHandler handler) throws SQLException {
+  /** Hands over each row of a result, closes it, and returns how many there were. */
+  public static int forEach(ResultSet rows, RowHandler handler) throws SQLException {
     try (rows) {
-      while (rows.next()) {
+      int count = 0;
+      for (; rows.next(); count++) {
         handler.accept(rows);
       }
+      return count;
     }
   }
 

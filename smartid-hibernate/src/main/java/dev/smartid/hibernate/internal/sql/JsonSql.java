@@ -5,12 +5,12 @@ import dev.smartid.hibernate.internal.support.Json;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.MariaDBDialect;
@@ -115,21 +115,20 @@ public enum JsonSql {
 
     /** The key's collation gives way to that of whichever column it meets. */
     @Override
-    public Sql given(ColumnKind key, List<Given> rows) {
+    public String given(ColumnKind key, String ids, String keys, String roots) {
       String ascii = "varchar(" + SmartId.MAX_LENGTH + ") character set ascii collate ascii_";
-      return new Sql("json_table(")
-          .add(
-              "?, '$[*]' columns (k %s path '$[0]', id %sbin path '$[1]', root %2$sbin path '$[2]')) w"
-                  .formatted(key == ColumnKind.INTEGER ? "bigint" : ascii + "general_ci", ascii),
-              Sql.value(
-                  Json.write(
-                      rows.stream()
-                          .map(
-                              row ->
-                                  row.root == null
-                                      ? List.of(row.key, row.id)
-                                      : List.of(row.key, row.id, row.root))
-                          .toList())));
+      return "json_table(%s, '$[*]' columns (id %sbin path '$[0]', k %s path '$[1]', root %2$sbin path '$[2]')) w"
+          .formatted(ids, ascii, key == ColumnKind.INTEGER ? "bigint" : ascii + "general_ci");
+    }
+
+    @Override
+    public Sql.Parameter idsOf(List<Given> rows) {
+      List<List<String>> table = new ArrayList<>(rows.size());
+      for (Given row : rows) {
+        String key = row.key == null ? row.id : row.key;
+        table.add(row.root == null ? List.of(row.id, key) : List.of(row.id, key, row.root));
+      }
+      return Sql.text(Json.write(table));
     }
 
     @Override
@@ -138,7 +137,7 @@ public enum JsonSql {
     }
 
     @Override
-    public String givenKey(ColumnKind key) {
+    public String givenKey(ColumnKind key, boolean isId) {
       return "w.k";
     }
 
@@ -152,9 +151,10 @@ public enum JsonSql {
   /**
    * A row that a statement is to work on, as text.
    *
+   * @param key none if it is the id
    * @param root the entity whose removal took it
    */
-  public record Given(String key, String id, @Nullable String root) {}
+  public record Given(String id, @Nullable String key, @Nullable String root) {}
 
   /** None for a database that only takes the everyday SQL of a supported one. */
   public static @Nullable JsonSql of(SqlFlavor flavor, SharedSessionContractImplementor session) {
@@ -277,20 +277,29 @@ public enum JsonSql {
     return concat(List.of("'\"'", text, "'\"'"));
   }
 
-  /** The table {@code w (k, id, root)} of some rows. Its SQL does not grow with them. */
-  public Sql given(ColumnKind key, List<Given> rows) {
-    if (rows.size() == 1) {
-      Given row = rows.get(0);
-      return new Sql(
-              "(values (cast(? as varchar), cast(? as varchar), cast(? as varchar))) w (k, id, root)")
-          .bind(List.of(Sql.text(row.key), Sql.text(row.id), Sql.text(row.root)));
-    }
-    return new Sql(
-            "unnest(cast(? as varchar array), cast(? as varchar array), cast(? as varchar array)) w (k, id, root)")
-        .bind(
-            Stream.<Function<Given, @Nullable String>>of(Given::key, Given::id, Given::root)
-                .map(column -> Sql.value(rows.stream().map(column).toArray(String[]::new)))
-                .toList());
+  /**
+   * The table {@code w (id, k, root)} of some rows. Its SQL does not grow with them.
+   *
+   * @param ids the parameter for {@link #idsOf}, which may carry the other two columns as well
+   */
+  public String given(ColumnKind key, String ids, String keys, String roots) {
+    return "unnest(cast(%s as varchar array), cast(%s as varchar array), cast(%s as varchar array)) w (id, k, root)"
+        .formatted(ids, keys, roots);
+  }
+
+  /** The first parameter of {@link #given}. */
+  public Sql.Parameter idsOf(List<Given> rows) {
+    return columnOf(rows, Given::id);
+  }
+
+  /**
+   * A further parameter of {@link #given}. A column without values is left for SQL to fill with
+   * nulls.
+   */
+  public static Sql.Parameter columnOf(List<Given> rows, Function<Given, @Nullable String> column) {
+    @Nullable String[] values = new String[column.apply(rows.get(0)) == null ? 0 : rows.size()];
+    Arrays.setAll(values, i -> column.apply(rows.get(i)));
+    return Sql.value(values);
   }
 
   /** Whether {@link #given} can carry a key. */
@@ -299,11 +308,11 @@ public enum JsonSql {
   }
 
   /** The key in {@link #given}, fit to compare with a column of a kind. */
-  public String givenKey(ColumnKind key) {
+  public String givenKey(ColumnKind key, boolean isId) {
     return switch (key) {
       case INTEGER -> "cast(w.k as bigint)";
       case UUID -> "cast(w.k as uuid)";
-      default -> "w.k";
+      default -> isId ? "w.id" : "w.k";
     };
   }
 

@@ -8,7 +8,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import java.util.stream.IntStream;
 import org.hibernate.metamodel.mapping.SelectableMappings;
 import org.hibernate.type.descriptor.WrapperOptions;
@@ -28,8 +27,10 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** The key of these values, or null if any is missing. */
   public static @Nullable Object keyOf(List<? extends @Nullable Object> values) {
-    if (values.stream().anyMatch(Objects::isNull)) {
-      return null;
+    for (Object value : values) {
+      if (value == null) {
+        return null;
+      }
     }
     return values.size() == 1 ? values.get(0) : List.copyOf(values);
   }
@@ -85,7 +86,9 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** For a select list. */
   public String list(String alias) {
-    return columns.stream().map(column -> column.sql(alias)).collect(joining(", "));
+    return size() == 1
+        ? columns.get(0).sql(alias)
+        : columns.stream().map(column -> column.sql(alias)).collect(joining(", "));
   }
 
   /** A condition with a parameter for each column. */

@@ -17,7 +17,13 @@ public final class Sql {
   /** How many keys one statement names at most. */
   private static final int CHUNK = 500;
 
-  private final StringBuilder text;
+  private static final int ROOM = 128;
+
+  /**
+   * A string until something is added, so that a finished text is neither copied nor hashed anew.
+   */
+  private CharSequence text;
+
   private final List<Parameter> parameters = new ArrayList<>();
 
   /** Binds one value. */
@@ -27,7 +33,7 @@ public final class Sql {
   }
 
   public Sql(String text) {
-    this.text = new StringBuilder(text);
+    this.text = text;
   }
 
   /** A parameter for a column of the library's own. */
@@ -57,14 +63,14 @@ public final class Sql {
 
   /** Appends text, and one parameter for each question mark in it. */
   public Sql add(String fragment, Parameter... values) {
-    text.append(fragment);
+    append(fragment);
     Collections.addAll(parameters, values);
     return this;
   }
 
   /** Appends another statement, or a part of one. */
   public Sql add(Sql part) {
-    text.append(part.text);
+    append(part.text);
     return bind(part.parameters);
   }
 
@@ -76,8 +82,8 @@ public final class Sql {
 
   /** Appends a test of an expression against one value or more. */
   public <T> Sql in(String expression, List<T> values, Function<? super T, Parameter> parameter) {
-    text.append(expression)
-        .append(values.size() == 1 ? " = ?" : " in (?" + ",?".repeat(values.size() - 1) + ")");
+    append(expression);
+    append(values.size() == 1 ? " = ?" : " in (?" + ",?".repeat(values.size() - 1) + ")");
     values.forEach(value -> parameters.add(parameter.apply(value)));
     return this;
   }
@@ -89,11 +95,25 @@ public final class Sql {
         .add(" limit ? offset ?", value(paging.limit()), value(paging.offset()));
   }
 
+  /** Ends a select so that it returns only the last row in an order. */
+  public Sql last(String... order) {
+    return add(" order by " + String.join(" desc, ", order) + " desc limit 1");
+  }
+
   String text() {
     return text.toString();
   }
 
   List<Parameter> parameters() {
     return parameters;
+  }
+
+  private void append(CharSequence fragment) {
+    text =
+        text instanceof StringBuilder grown
+            ? grown.append(fragment)
+            : new StringBuilder(text.length() + fragment.length() + ROOM)
+                .append(text)
+                .append(fragment);
   }
 }

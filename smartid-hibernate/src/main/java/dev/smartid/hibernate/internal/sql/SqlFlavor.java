@@ -240,6 +240,14 @@ public enum SqlFlavor {
     return this == POSTGRESQL;
   }
 
+  /**
+   * Whether an insert can return its row as the statement leaves it. A trigger of PostgreSQL's can
+   * change it afterwards.
+   */
+  public boolean insertReturnsStoredRow(Dialect dialect) {
+    return dialect instanceof MariaDBDialect && dialect.getVersion().isSameOrAfter(10, 5);
+  }
+
   /** Ends an insert so that it returns columns. Empty if only JDBC's generated keys do that. */
   public String returning(List<String> columns) {
     return this == H2 ? "" : " returning " + String.join(", ", columns);

@@ -22,19 +22,17 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 final class DeleteGuards {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
-  private final List<RowRef> guarded;
+  private final List<RowRef> guarded = new ArrayList<>();
 
   DeleteGuards(SmartModel model, SharedSessionContractImplementor session, List<RowRef> rows) {
     this.model = model;
     this.session = session;
-    this.guarded =
-        rows.stream()
-            .filter(
-                row ->
-                    refuses(row.type())
-                        || model.canHaveChildren(row.type())
-                        || model.canBeLinked(row.type(), End.PARENT))
-            .toList();
+    for (RowRef row : rows) {
+      SmartType type = row.type();
+      if (refuses(type) || model.canHaveChildren(type) || model.canBeLinked(type, End.PARENT)) {
+        guarded.add(row);
+      }
+    }
   }
 
   static boolean refuses(SmartType type) {

@@ -101,6 +101,7 @@ record MarkStatements(
   }
 
   private List<Object> together(List<Move> moves) {
+    long mark = moves.get(0).mark();
     Sql sql =
         new Sql(
                 "update "
@@ -109,7 +110,10 @@ record MarkStatements(
                     + " set "
                     + MARK
                     + " = ")
-            .add(byKey(moves, move -> Sql.value(move.mark())))
+            .add(
+                moves.stream().allMatch(move -> move.mark() == mark)
+                    ? new Sql("").add("?", Sql.value(mark))
+                    : byKey(moves, move -> Sql.value(move.mark())))
             .add(RAISE);
     SqlColumn version = lock;
     if (version != null) {
@@ -121,7 +125,7 @@ record MarkStatements(
       sql.add(" and " + version.name() + " = ")
           .add(byKey(moves, move -> version.parameter(move.from().lock())));
     }
-    return Jdbc.execute(session, sql, List.of(), none -> {}) == moves.size()
+    return Jdbc.execute(session, sql, List.of(), none -> {}).get(0) == moves.size()
         ? keysOf(moves)
         : foundAtTheirMarks(moves);
   }
@@ -150,6 +154,8 @@ record MarkStatements(
   }
 
   private static List<Object> keysOf(List<Move> moves) {
-    return moves.stream().map(move -> move.row().key()).toList();
+    List<Object> keys = new ArrayList<>(moves.size());
+    moves.forEach(move -> keys.add(move.row().key()));
+    return keys;
   }
 }

@@ -49,13 +49,12 @@ final class MarkWriter {
   /** Marks the rows of removed entities. */
   void trash(List<TrashAction> actions) {
     WritePaths.requireTransaction(session, "Removing", actions.get(0).row());
-    List<RowRef> rows = actions.stream().map(TrashAction::row).toList();
+    List<RowRef> rows = TrashAction.rowsOf(actions);
     new DeleteGuards(model, session, rows).lock();
     trashing.caches(session).lock(session, rows);
-    List<Move> moves =
-        actions.stream().map(action -> move(stateOf(action), action.deletion().mark())).toList();
-    journal.moving(moves.stream().map(Move::from).toList());
-
+    List<Move> moves = new ArrayList<>(actions.size());
+    actions.forEach(action -> moves.add(move(stateOf(action), action.deletion().mark())));
+    journal.changing(rows);
     for (int i = 0; i < actions.size(); i++) {
       journal.trashed(rows.get(i), actions.get(i).deletion().rootId(model, session));
     }

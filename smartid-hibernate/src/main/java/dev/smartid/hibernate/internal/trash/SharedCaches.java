@@ -35,6 +35,9 @@ final class SharedCaches implements TransactionLocal.Value {
 
   /** Locks the entries of these rows, and those of the collections and entities that show them. */
   void lock(SharedSessionContractImplementor session, List<RowRef> rows) {
+    if (!session.getFactory().getSessionFactoryOptions().isSecondLevelCacheEnabled()) {
+      return;
+    }
     RowRef.keysByType(rows)
         .forEach(
             (type, keys) -> {

@@ -52,6 +52,12 @@ final class TrashAction extends EntityDeleteAction {
     }
   }
 
+  static List<RowRef> rowsOf(List<TrashAction> actions) {
+    List<RowRef> rows = new ArrayList<>(actions.size());
+    actions.forEach(action -> rows.add(action.row()));
+    return rows;
+  }
+
   RowRef row() {
     return type.rowOf(getId());
   }

@@ -101,7 +101,7 @@ public final class Trashing {
    */
   public void flushed(SessionImplementor session) {
     Removals own = removals.peek(session);
-    if (own != null) {
+    if (own != null && !(own.due.isEmpty() && own.marked.isEmpty() && own.released.isEmpty())) {
       markDue(session, own);
       List<TrashAction> marked = List.copyOf(own.marked);
       Set<Removals.Link> released = Set.copyOf(own.released);
@@ -110,8 +110,7 @@ public final class Trashing {
       if (!marked.isEmpty()) {
         new Sweeper(this, session).trashTagLinks(marked);
       }
-      new DeleteGuards(model, session, marked.stream().map(TrashAction::row).toList())
-          .check(released);
+      new DeleteGuards(model, session, TrashAction.rowsOf(marked)).check(released);
       if (flushesOf(session) == 1) {
         marked.forEach(own.scheduled::remove);
         marked.forEach(own.departed::add);

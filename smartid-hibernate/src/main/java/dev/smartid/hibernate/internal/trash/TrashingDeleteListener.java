@@ -165,7 +165,11 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       return; // without a key yet, it can have no child
     }
     SmartModel model = trashing.get().model();
-    RowRef owner = model.requireType(parent.getPersister()).rowOf(parent.getId());
+    SmartType type = model.requireType(parent.getPersister());
+    if (!model.canHaveChildren(type) && !model.canBeLinked(type, End.PARENT)) {
+      return;
+    }
+    RowRef owner = type.rowOf(parent.getId());
     List<RowRef> links = linksFrom(session, owner);
     new Resolver(trashing.get(), session).load(links); // all in one query
     for (RowRef row : Stream.concat(model.childrenOf(owner).stream(), links.stream()).toList()) {

@@ -105,6 +105,9 @@ public final class UniqueWatch implements TransactionLocal.Value {
 
   /** Checks the rows written so far, against the references that stand now. */
   void check() {
+    if (written.isEmpty()) {
+      return;
+    }
     List<RowRef> rows = List.copyOf(written);
     written.clear();
     values.checkNotInherited(owner, rows);
