@@ -5,14 +5,11 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.ColumnKind;
-import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.JsonSql;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import dev.smartid.hibernate.internal.sql.SqlTemplate;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,7 +119,7 @@ final class CopyStatement {
                         || column.name().contains(SqlColumn.ALIAS))) {
       return Optional.empty();
     }
-    SqlDocument document = new SqlDocument(json, session, describe(json, session, columns));
+    SqlDocument document = new SqlDocument(json, session, columns);
     SqlColumn tenant = type.tenant();
     if (naming.stream().map(document::plainKindOf).anyMatch(ColumnKind.OTHER::equals)
         || (tenant != null && tenant.mapping().getValueConverter() != null)) {
@@ -178,7 +175,7 @@ final class CopyStatement {
         "(select %s from %s p where %s order by version_number desc limit 1)"
             .formatted(form.kind.isFirst() ? "1" : follows(form, row), history, isOf(row));
     return insert(form, row)
-        + (form.single ? source : given() + " cross join lateral " + source)
+        + (form.single ? source : given(form.kind) + " cross join lateral " + source)
         + " where "
         + json.isSpelledAsInJava(row.document)
         + switch (form.kind) {
@@ -197,7 +194,8 @@ final class CopyStatement {
     Row row = new Row("w.id", tenant(), NUMBER, MARK, document);
     List<String> conditions = rowConditions(form);
     conditions.add(json.isSpelledAsInJava(document));
-    if (key == ColumnKind.TEXT && flavor.matchesTextLoosely()) { // the id must spell the stored key
+    // The id must spell the stored key.
+    if (key == ColumnKind.TEXT && flavor.matchesTextLoosely() && !type.keyIsId()) {
       conditions.add("cast(" + type.key().list("t") + " as binary) = cast(w.k as binary)");
     }
     String joins = join(type.key().table() + " t", byKey(form));
@@ -208,7 +206,11 @@ final class CopyStatement {
       joins += join(history + " p", isOf(row));
       conditions.add("p.version_number is null");
     }
-    return insert(form, row) + given() + joins + " where " + String.join(" and ", conditions);
+    return insert(form, row)
+        + given(form.kind)
+        + joins
+        + " where "
+        + String.join(" and ", conditions);
   }
 
   /** An insert locks the gaps that it reads, and neighbours would deadlock. A select does not. */
@@ -217,7 +219,7 @@ final class CopyStatement {
         + isFreeRange()
         + " into smartid_free;"
         + " if not smartid_free then select count(*) = 0 into smartid_free from "
-        + given()
+        + given(Case.CREATED)
         + join(history + " p", "p.entity_id = w.id")
         + "; end if; if smartid_free then "
         + insert
@@ -291,33 +293,18 @@ final class CopyStatement {
   private String byKey(Form form) {
     return type.key().list("t")
         + " = "
-        + (form.single ? Value.KEY : json.givenKey(key, type.keyIsId()));
+        + (form.single ? Value.KEY : type.keyIsId() ? "w.id" : json.givenKey(key));
   }
 
-  private String given() {
-    return json.given(key, Value.ID.toString(), Value.KEY.toString(), Value.ROOT.toString());
+  private String given(Case kind) {
+    return json.given(
+        type.keyIsId() ? null : key,
+        kind == Case.TRASHED,
+        Stream.of(Value.ID, Value.KEY, Value.ROOT).map(Value::toString).toList());
   }
 
   private String tenant() {
     SqlColumn column = type.tenant();
     return column == null ? "''" : json.exactText(column.sql("t"));
-  }
-
-  private static Map<SqlColumn, SqlDocument.ColumnType> describe(
-      JsonSql json, SharedSessionContractImplementor session, List<SqlColumn> columns) {
-    Map<SqlColumn, SqlDocument.ColumnType> types = new HashMap<>();
-    KeyColumns all = new KeyColumns(columns);
-    Jdbc.describe(
-        session,
-        "select " + all.list("t") + " from " + all.table() + " t where 1 = 0",
-        result -> {
-          for (int i = 1; i <= columns.size(); i++) {
-            types.put(
-                columns.get(i - 1),
-                new SqlDocument.ColumnType(
-                    json.kindOf(result, i), result.getPrecision(i) > 0 && result.getScale(i) <= 6));
-          }
-        });
-    return types;
   }
 }

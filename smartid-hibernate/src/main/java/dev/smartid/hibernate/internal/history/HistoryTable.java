@@ -250,10 +250,15 @@ public final class HistoryTable {
 
   /** The highest version whose time is not later. */
   Optional<StoredVersion> asOf(SmartId id, Instant time) {
-    // The limit is no parameter, or PostgreSQL would plan the statement anew each time.
+    // A planner cannot see the time through the coalesce. So it does not weigh the time's index,
+    // and
+    // PostgreSQL, which also has the limit in the text, can keep one plan.
     return read(
             select()
-                .add(" and entity_id = ? and changed_at <= ?", Sql.id(id), time(time))
+                .add(
+                    " and entity_id = ? and coalesce(changed_at <= ?, false)",
+                    Sql.id(id),
+                    time(time))
                 .last(byKey()))
         .stream()
         .findFirst();

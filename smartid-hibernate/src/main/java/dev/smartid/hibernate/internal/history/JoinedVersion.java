@@ -23,7 +23,7 @@ final class JoinedVersion {
 
   /**
    * Takes whether to read only the version that the counter names, and presume that it is the last.
-   * That takes MariaDB a third less time. Such a version lacks its actor and reason.
+   * MariaDB finds that much sooner. Such a version lacks its actor and reason.
    */
   JoinedVersion(HistoryTable table, RowRef row, String tenant, boolean presumed) {
     this.table = table;

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.ColumnKind;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.JsonSql;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.support.Json;
@@ -23,6 +24,7 @@ import java.time.zone.ZoneRules;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Date;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +54,7 @@ final class SqlDocument {
 
   private final JsonSql sql;
   private final SharedSessionContractImplementor session;
-  private final Map<SqlColumn, ColumnType> types;
+  private final Map<SqlColumn, ColumnType> types = new HashMap<>();
   private final List<String> guards = new ArrayList<>();
   private final Map<Part.Basic, ColumnKind> times = new LinkedHashMap<>();
 
@@ -61,13 +63,24 @@ final class SqlDocument {
    *
    * @param fewDecimals whether it holds at most six digits after the point
    */
-  record ColumnType(ColumnKind kind, boolean fewDecimals) {}
+  private record ColumnType(ColumnKind kind, boolean fewDecimals) {}
 
-  SqlDocument(
-      JsonSql sql, SharedSessionContractImplementor session, Map<SqlColumn, ColumnType> types) {
+  /** Asks the database about the columns, which are all in one table. */
+  SqlDocument(JsonSql sql, SharedSessionContractImplementor session, List<SqlColumn> columns) {
     this.sql = sql;
     this.session = session;
-    this.types = types;
+    KeyColumns all = new KeyColumns(columns);
+    Jdbc.describe(
+        session,
+        "select " + all.list("t") + " from " + all.table() + " t where 1 = 0",
+        result -> {
+          for (int i = 1; i <= columns.size(); i++) {
+            types.put(
+                columns.get(i - 1),
+                new ColumnType(
+                    sql.kindOf(result, i), result.getPrecision(i) > 0 && result.getScale(i) <= 6));
+          }
+        });
   }
 
   /** The expression, if there is one for the class. */

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
@@ -18,7 +17,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -60,7 +58,6 @@ final class VersionWriter {
         counted,
         (type, keys) ->
             forEachTenant(
-                type,
                 read(type, keys).stream().filter(row -> row.counter() == 1).toList(),
                 batch -> {
                   Map<SmartId, StoredVersion> leftOver =
@@ -80,25 +77,32 @@ final class VersionWriter {
         touched.keySet(),
         (type, keys) -> {
           RowRef first = type.row(keys.get(0));
-          Touch touch = requireNonNull(touched.get(first));
-          JoinedVersion joined = keys.size() == 1 ? joinedFor(first, touch) : null;
-          List<RowReader.Row> rows =
-              joined == null ? read(type, keys) : versions.readerOf(type).read(session, joined);
-          boolean named = joined != null && !rows.isEmpty() && joined.isOf(rows.get(0));
-          if (!(named && writePresumed(rows.get(0), touch, requireNonNull(joined)))) {
-            write(
-                type,
-                keys,
-                rows,
-                touched,
-                named && !requireNonNull(joined).isPresumed() ? joined : null);
+          JoinedVersion joined =
+              keys.size() == 1 ? joinedFor(first, requireNonNull(touched.get(first))) : null;
+          if (joined == null) {
+            write(type, keys, read(type, keys), touched, null);
+          } else {
+            writeJoined(joined, touched);
           }
         });
   }
 
+  private void writeJoined(JoinedVersion joined, Map<RowRef, Touch> touched) {
+    RowRef ref = joined.row();
+    List<RowReader.Row> rows = versions.readerOf(ref.type()).read(session, joined);
+    boolean usable = !rows.isEmpty() && joined.isOf(rows.get(0));
+    if (usable && joined.isPresumed()) {
+      if (writePresumed(rows.get(0), requireNonNull(touched.get(ref)), joined.found())) {
+        return;
+      }
+      usable = false;
+    }
+    write(ref.type(), List.of(ref.key()), rows, touched, usable ? joined : null);
+  }
+
   /** Writes the version of a row that its insert has returned, unless it needs a closer look. */
   boolean writeInserted(RowReader.Row row, RowRef inserted, Touch touch) {
-    Batch batch = batchOf(row);
+    VersionBatch batch = batchOf(List.of(row));
     if (!row.ref().equals(inserted)
         || row.counter() != 1
         || (!touch.freshId && batch.table.hasVersion(inserted.id()))) {
@@ -119,7 +123,8 @@ final class VersionWriter {
         !versions.model().flavor().abortsOnError()
             && !touch.created
             && !touch.found
-            && !touch.changedUnversioned;
+            && !touch.changedUnversioned
+            && touch.withdrawn == null;
     return new JoinedVersion(versions.table(session, tenant), row, tenant, presumed);
   }
 
@@ -127,12 +132,9 @@ final class VersionWriter {
    * Appends a version after the one that is presumed to be the last. If it is not, as after a
    * rollback to a savepoint, the primary key objects.
    */
-  private boolean writePresumed(RowReader.Row row, Touch touch, JoinedVersion joined) {
-    StoredVersion before = joined.found();
-    Batch batch = batchOf(row);
-    if (!joined.isPresumed()
-        || before == null
-        || touch.withdrawn != null
+  private boolean writePresumed(RowReader.Row row, Touch touch, @Nullable StoredVersion before) {
+    VersionBatch batch = batchOf(List.of(row));
+    if (before == null
         || isOwn(before.version())
         || isStale(row, touch)
         || isUnchanged(batch.reader, row, before, touch)) {
@@ -164,7 +166,6 @@ final class VersionWriter {
     Function<RowReader.Row, Touch> touchOf =
         row -> touches.computeIfAbsent(row.ref(), absent -> new Touch());
     forEachTenant(
-        type,
         rows,
         batch -> {
           Map<SmartId, StoredVersion> last = lastVersions(batch, touchOf, joined);
@@ -175,7 +176,8 @@ final class VersionWriter {
   }
 
   /** Adds a row's version to a batch, if it differs from the last. */
-  private void append(Batch batch, RowReader.Row row, Touch touch, @Nullable StoredVersion before) {
+  private void append(
+      VersionBatch batch, RowReader.Row row, Touch touch, @Nullable StoredVersion before) {
     if (isStale(row, touch)) {
       throw Refusals.stale(row.ref(), "was trashed by another transaction");
     }
@@ -213,7 +215,7 @@ final class VersionWriter {
    * @param joined what the first lookup would find, for a single row
    */
   private Map<SmartId, StoredVersion> lastVersions(
-      Batch batch, Function<RowReader.Row, Touch> touches, @Nullable JoinedVersion joined) {
+      VersionBatch batch, Function<RowReader.Row, Touch> touches, @Nullable JoinedVersion joined) {
     Map<SmartId, StoredVersion> last = new HashMap<>();
     if (joined == null) {
       Map<SmartId, Long> numbers = new HashMap<>();
@@ -264,7 +266,9 @@ final class VersionWriter {
    * A version that this transaction has written is withdrawn, and its number used again.
    */
   private void recount(
-      Batch batch, Function<RowReader.Row, Touch> touches, Map<SmartId, StoredVersion> last) {
+      VersionBatch batch,
+      Function<RowReader.Row, Touch> touches,
+      Map<SmartId, StoredVersion> last) {
     Map<RowRef, Touch> again = new LinkedHashMap<>();
     List<StoredVersion> withdrawn = new ArrayList<>();
     for (RowReader.Row row : batch.rows) {
@@ -324,93 +328,26 @@ final class VersionWriter {
         .forEach((type, keys) -> Sql.chunks(keys).forEach(chunk -> work.accept(type, chunk)));
   }
 
-  private Batch batchOf(RowReader.Row row) {
-    return new Batch(
-        versions.readerOf(row.ref().type()), versions.table(session, row.tenant()), List.of(row));
+  /** Takes rows of one type and tenant. */
+  private VersionBatch batchOf(List<RowReader.Row> rows) {
+    RowReader.Row first = rows.get(0);
+    return new VersionBatch(
+        versions.readerOf(first.ref().type()),
+        versions.table(session, first.tenant()),
+        rows,
+        counters,
+        stamp,
+        events);
   }
 
-  private void forEachTenant(SmartType type, List<RowReader.Row> rows, Consumer<Batch> work) {
-    rows.stream()
-        .collect(groupingBy(RowReader.Row::tenant))
-        .forEach(
-            (tenant, own) -> {
-              Batch batch =
-                  new Batch(
-                      versions.readerOf(type),
-                      versions.table(session, tenant),
-                      new ArrayList<>(own));
-              work.accept(batch);
-              batch.execute();
-            });
-  }
-
-  /** Rows of one type and tenant, their new versions, and the counters that must be put right. */
-  private final class Batch {
-    final RowReader reader;
-    final HistoryTable table;
-    final List<RowReader.Row> rows;
-    private final List<StoredVersion> appended = new ArrayList<>();
-    private final List<@Nullable StoredVersion> predecessors = new ArrayList<>();
-    private final Map<Long, List<RowRef>> byShift = new HashMap<>();
-
-    Batch(RowReader reader, HistoryTable table, List<RowReader.Row> rows) {
-      this.reader = reader;
-      this.table = table;
-      this.rows = rows;
-    }
-
-    void append(
-        RowReader.Row row,
-        @Nullable StoredVersion before,
-        EntityVersion.Kind kind,
-        @Nullable SmartId root) {
-      Commit shared = stamp.commit();
-      SmartId id = row.ref().id();
-      boolean found = kind == EntityVersion.Kind.BASELINE;
-      boolean live = row.mark() == 0;
-      EntityVersion version =
-          new EntityVersion(
-              id,
-              before == null ? 1 : before.number() + 1,
-              shared.change(),
-              shared.at(),
-              found ? null : shared.actor(),
-              found ? null : shared.reason(),
-              live ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED,
-              kind,
-              row.document());
-      StoredVersion stored =
-          new StoredVersion(
-              version,
-              row.tenant(),
-              row.mark(),
-              live ? null : Objects.requireNonNullElse(root, id));
-      appended.add(stored);
-      predecessors.add(before);
-      count(row, version.number());
-    }
-
-    void count(RowReader.Row row, long number) {
-      if (row.counter() != number) {
-        byShift.computeIfAbsent(number - row.counter(), shift -> new ArrayList<>()).add(row.ref());
-      }
-    }
-
-    void execute() {
-      table.insert(appended);
-      for (int i = 0; i < appended.size(); i++) {
-        StoredVersion before = predecessors.get(i);
-        if (before != null) {
-          stamp.follows(before.version().at());
-        }
-        events.appended(before, appended.get(i));
-      }
-      shift();
-    }
-
-    void shift() {
-      byShift.forEach((shift, shifted) -> counters.shift(shifted, shift));
-      byShift.clear();
+  private void forEachTenant(List<RowReader.Row> rows, Consumer<VersionBatch> work) {
+    Map<String, List<RowReader.Row>> byTenant = new LinkedHashMap<>();
+    rows.forEach(
+        row -> byTenant.computeIfAbsent(row.tenant(), tenant -> new ArrayList<>()).add(row));
+    for (List<RowReader.Row> own : byTenant.values()) {
+      VersionBatch batch = batchOf(own);
+      work.accept(batch);
+      batch.execute();
     }
   }
 }

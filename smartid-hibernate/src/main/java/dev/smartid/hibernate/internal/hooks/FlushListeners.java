@@ -61,7 +61,7 @@ final class FlushListeners {
   }
 
   private static @Nullable Object flush(
-      Supplier<@Nullable Object> call, EventSource session, SmartRuntime runtime) {
+      Supplier<? extends @Nullable Object> call, EventSource session, SmartRuntime runtime) {
     try {
       return call.get();
     } catch (ConstraintViolationException e) {

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.support.Json;
 import java.sql.ResultSetMetaData;
@@ -113,20 +115,36 @@ public enum JsonSql {
       return "cast('" + time + "' as " + (kind == ColumnKind.DATE ? "date)" : "datetime(6))");
     }
 
-    /** The key's collation gives way to that of whichever column it meets. */
+    /**
+     * Each column costs a pass over the JSON. Their collation gives way to that of whichever column
+     * they meet.
+     */
     @Override
-    public String given(ColumnKind key, String ids, String keys, String roots) {
-      String ascii = "varchar(" + SmartId.MAX_LENGTH + ") character set ascii collate ascii_";
-      return "json_table(%s, '$[*]' columns (id %sbin path '$[0]', k %s path '$[1]', root %2$sbin path '$[2]')) w"
-          .formatted(ids, ascii, key == ColumnKind.INTEGER ? "bigint" : ascii + "general_ci");
+    public String given(@Nullable ColumnKind key, boolean roots, List<String> parameters) {
+      String ascii =
+          "varchar(" + SmartId.MAX_LENGTH + ") character set ascii collate ascii_general_ci";
+      return "json_table(%s, '$[*]' columns (id %s path '$[0]'%s%s)) w"
+          .formatted(
+              parameters.get(0),
+              ascii,
+              key == null
+                  ? ""
+                  : ", k " + (key == ColumnKind.INTEGER ? "bigint" : ascii) + " path '$[1]'",
+              roots ? ", root " + ascii + " path '$[" + (key == null ? 1 : 2) + "]'" : "");
     }
 
     @Override
     public Sql.Parameter idsOf(List<Given> rows) {
       List<List<String>> table = new ArrayList<>(rows.size());
       for (Given row : rows) {
-        String key = row.key == null ? row.id : row.key;
-        table.add(row.root == null ? List.of(row.id, key) : List.of(row.id, key, row.root));
+        List<String> values = new ArrayList<>(List.of(row.id));
+        if (row.key != null) {
+          values.add(row.key);
+        }
+        if (row.root != null) {
+          values.add(row.root);
+        }
+        table.add(values);
       }
       return Sql.text(Json.write(table));
     }
@@ -137,7 +155,7 @@ public enum JsonSql {
     }
 
     @Override
-    public String givenKey(ColumnKind key, boolean isId) {
+    public String givenKey(ColumnKind key) {
       return "w.k";
     }
 
@@ -280,11 +298,14 @@ public enum JsonSql {
   /**
    * The table {@code w (id, k, root)} of some rows. Its SQL does not grow with them.
    *
-   * @param ids the parameter for {@link #idsOf}, which may carry the other two columns as well
+   * @param key none if the keys are the ids, and then {@code k} may be missing
+   * @param roots whether the rows have roots
+   * @param parameters one for each column. The first may carry the others' values as well.
    */
-  public String given(ColumnKind key, String ids, String keys, String roots) {
-    return "unnest(cast(%s as varchar array), cast(%s as varchar array), cast(%s as varchar array)) w (id, k, root)"
-        .formatted(ids, keys, roots);
+  public String given(@Nullable ColumnKind key, boolean roots, List<String> parameters) {
+    return parameters.stream()
+        .map(parameter -> "cast(" + parameter + " as varchar array)")
+        .collect(joining(", ", "unnest(", ") w (id, k, root)"));
   }
 
   /** The first parameter of {@link #given}. */
@@ -308,11 +329,11 @@ public enum JsonSql {
   }
 
   /** The key in {@link #given}, fit to compare with a column of a kind. */
-  public String givenKey(ColumnKind key, boolean isId) {
+  public String givenKey(ColumnKind key) {
     return switch (key) {
       case INTEGER -> "cast(w.k as bigint)";
       case UUID -> "cast(w.k as uuid)";
-      default -> isId ? "w.id" : "w.k";
+      default -> "w.k";
     };
   }
 

@@ -17,8 +17,6 @@ public final class Sql {
   /** How many keys one statement names at most. */
   private static final int CHUNK = 500;
 
-  private static final int ROOM = 128;
-
   /**
    * A string until something is added, so that a finished text is neither copied nor hashed anew.
    */
@@ -109,11 +107,7 @@ public final class Sql {
   }
 
   private void append(CharSequence fragment) {
-    text =
-        text instanceof StringBuilder grown
-            ? grown.append(fragment)
-            : new StringBuilder(text.length() + fragment.length() + ROOM)
-                .append(text)
-                .append(fragment);
+    StringBuilder grown = text instanceof StringBuilder own ? own : new StringBuilder(text);
+    text = grown.append(fragment);
   }
 }
