@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
@@ -87,11 +88,11 @@ public final class Comparison {
     }
     if (options.work().contains(Work.GROWTH) && options.contenders().contains(Entrant.SMARTID)) {
       progress(database.title + ", growth");
-      List<Samples.Spread> ratios = Growth.time(database, options);
-      targets.growth(database, ratios);
-      Table table = new Table("", Growth.WORKS);
-      table.add(Entrant.SMARTID.title, ratios.stream().map(String::valueOf));
-      section(database.title + ": ten times the history", table);
+      Map<Growth.Size, List<Samples>> samples = Growth.time(database, options);
+      for (Growth.Size size : List.of(Growth.Size.WIDE, Growth.Size.DEEP)) {
+        targets.growth(database, size, Growth.ratios(samples, size));
+      }
+      section(database.title + ": ten times the history", Growth.table(samples));
     }
   }
 

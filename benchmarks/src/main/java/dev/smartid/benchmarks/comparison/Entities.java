@@ -25,6 +25,10 @@ final class Entities {
   @SoftDelete
   static class IndexedFloor extends Item.ByText {}
 
+  @Entity(name = "reading_item")
+  @SoftDelete
+  static class ReadingFloor extends Item.ByText {}
+
   @Entity(name = "envers")
   @org.hibernate.envers.Audited
   @AuditOverride(forClass = Item.class)

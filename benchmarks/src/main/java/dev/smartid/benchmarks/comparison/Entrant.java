@@ -17,6 +17,7 @@ enum Entrant {
   BYSTANDER("Plain, beside SmartId", Entities.Bystander::new, Entities.Smart.class),
   FLOOR("Floor", Entities.Floor::new),
   INDEXED_FLOOR("Floor with SmartId's indexes", Entities.IndexedFloor::new),
+  READING_FLOOR("The same, reading back", Entities.ReadingFloor::new),
   ENVERS("Envers", Entities.Envers::new),
   AUDITED("`@Audited`", Entities.Audited::new),
   CHANGELOG("`@Audited`, `@Changelog`", Entities.Logged::new, Entities.Changeset.class),
@@ -47,7 +48,7 @@ enum Entrant {
   Contender enter(Scratch scratch) {
     return switch (this) {
       case PLAIN, BYSTANDER, SOFT_DELETE -> new Contender(this, scratch);
-      case FLOOR, INDEXED_FLOOR -> new FloorContender(this, scratch);
+      case FLOOR, INDEXED_FLOOR, READING_FLOOR -> new FloorContender(this, scratch);
       case ENVERS -> new EnversContender(scratch);
       case AUDITED, CHANGELOG -> new AuditedContender(this, scratch);
       case JAVERS -> new JaversContender(scratch);

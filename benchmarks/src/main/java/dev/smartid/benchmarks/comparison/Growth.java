@@ -1,80 +1,122 @@
 package dev.smartid.benchmarks.comparison;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.benchmarks.comparison.Contender.Write;
 import java.time.Instant;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
 
-/** SmartId in two databases with the same entities, of which one has ten times the history. */
+/** SmartId in three databases, of which two have ten times the history of the first. */
 final class Growth {
+
   static final List<String> WORKS = List.of("update 1", "`asOf`");
   private static final int EACH = 10;
 
-  /**
-   * The timed updates add one to each entity's versions, on average, so these end as 11 and 111.
-   */
-  private static final List<Integer> VERSIONS = List.of(10, 110);
-
   private Growth() {}
 
-  private record Side(SmartContender contender, Instant midway, List<Samples> samples) {}
+  /**
+   * The timed updates add one to each entity's versions, on average, so 10 and 110 end as 11 and
+   * 111.
+   */
+  enum Size {
+    BASE("1,000 entities, 10 versions each", 1_000, 10),
+    WIDE("Ten times the entities", 10_000, 10),
+    DEEP("Ten times the versions of each", 1_000, 110);
 
-  /** The time with the long history over that with the short one, for each of {@link #WORKS}. */
-  static List<Samples.Spread> time(Database database, Options options) {
-    int entities = options.scaled(1_000);
-    try (Scratch first = new Scratch(database, 1);
-        Scratch second = new Scratch(database, 1);
-        SmartContender few = new SmartContender(first);
-        SmartContender many = new SmartContender(second)) {
-      List<Side> sides =
-          List.of(fill(few, entities, VERSIONS.get(0)), fill(many, entities, VERSIONS.get(1)));
-      Rounds.run(
-          options.seconds(),
-          entities * 2 / 3 / EACH,
-          sides,
-          (side, round) -> {
-            SmartContender contender = side.contender;
-            long[] numbers = new Random(round).longs(EACH, 0, entities).toArray();
-            side.samples
-                .get(0)
-                .measure(
-                    round,
-                    EACH,
-                    () -> Arrays.stream(numbers).forEach(n -> contender.write(Write.UPDATE, n, 1)));
-            side.samples
-                .get(1)
-                .measure(
-                    round,
-                    EACH,
-                    () ->
-                        Arrays.stream(numbers)
-                            .forEach(
-                                n ->
-                                    contender.factory.inTransaction(
-                                        session ->
-                                            contender.asOf(
-                                                session, contender.key(n), side.midway))));
-          });
-      sides.forEach(side -> side.contender.checkHistory());
-      return IntStream.range(0, WORKS.size())
-          .mapToObj(i -> sides.get(1).samples.get(i).against(sides.get(0).samples.get(i)))
-          .toList();
+    final String title;
+    final int entities;
+    final int versions;
+
+    Size(String title, int entities, int versions) {
+      this.title = title;
+      this.entities = entities;
+      this.versions = versions;
     }
   }
 
-  private static Side fill(SmartContender contender, int entities, int versions) {
+  private record Side(
+      Size size,
+      SmartContender contender,
+      int entities,
+      Instant midway,
+      Samples updates,
+      Samples reads) {}
+
+  /** For each size, the samples of each of {@link #WORKS}. */
+  static Map<Size, List<Samples>> time(Database database, Options options) {
+    try (Scratch first = new Scratch(database, 1);
+        Scratch second = new Scratch(database, 1);
+        Scratch third = new Scratch(database, 1);
+        SmartContender base = new SmartContender(first);
+        SmartContender wide = new SmartContender(second);
+        SmartContender deep = new SmartContender(third)) {
+      List<Side> sides =
+          List.of(
+              fill(Size.BASE, base, options),
+              fill(Size.WIDE, wide, options),
+              fill(Size.DEEP, deep, options));
+      Rounds.run(options.seconds(), sides.get(0).entities * 2 / 3 / EACH, sides, Growth::turn);
+      Map<Size, List<Samples>> samples = new EnumMap<>(Size.class);
+      for (Side side : sides) {
+        side.contender.checkHistory();
+        samples.put(side.size, List.of(side.updates, side.reads));
+      }
+      return samples;
+    }
+  }
+
+  /** The times of the first size, and the others' against them. */
+  static Table table(Map<Size, List<Samples>> samples) {
+    Table table = new Table("", WORKS);
+    samples.forEach(
+        (size, own) ->
+            table.add(
+                size.title,
+                size == Size.BASE
+                    ? own.stream().map(work -> Table.whole(work.micros()) + " µs")
+                    : ratios(samples, size).stream().map(String::valueOf)));
+    return table;
+  }
+
+  /** A size's time over the first's, for each of {@link #WORKS}. */
+  static List<Samples.Spread> ratios(Map<Size, List<Samples>> samples, Size size) {
+    List<Samples> own = requireNonNull(samples.get(size));
+    List<Samples> base = requireNonNull(samples.get(Size.BASE));
+    return IntStream.range(0, WORKS.size()).mapToObj(i -> own.get(i).against(base.get(i))).toList();
+  }
+
+  private static void turn(Side side, int round) {
+    SmartContender contender = side.contender;
+    long[] numbers = new Random(round).longs(EACH, 0, side.entities).toArray();
+    LongConsumer read =
+        n ->
+            contender.factory.inTransaction(
+                session -> contender.asOf(session, contender.key(n), side.midway));
+    side.updates.measure(
+        round,
+        EACH,
+        () -> Arrays.stream(numbers).forEach(n -> contender.write(Write.UPDATE, n, 1)));
+    side.reads.measure(round, EACH, () -> Arrays.stream(numbers).forEach(read));
+  }
+
+  private static Side fill(Size size, SmartContender contender, Options options) {
+    int entities = options.scaled(size.entities);
     contender.write(Write.INSERT, 0, entities);
     Instant midway = Instant.now();
-    for (int version = 2; version <= versions; version++) {
+    for (int version = 2; version <= size.versions; version++) {
       contender.changed(
           contender.factory.fromTransaction(
               session ->
                   session
                       .createMutationQuery("update item set edits = edits + 1")
                       .executeUpdate()));
-      if (version == versions / 2) {
+      if (version == size.versions / 2) {
         midway = Instant.now();
       }
     }
@@ -83,6 +125,6 @@ final class Growth {
           "cluster item using item_pkey"); // drops the dead rows of the filling
     }
     contender.analyze();
-    return new Side(contender, midway, List.of(new Samples(), new Samples()));
+    return new Side(size, contender, entities, midway, new Samples(), new Samples());
   }
 }

@@ -73,11 +73,11 @@ final class Targets {
     }
   }
 
-  void growth(Database database, List<Samples.Spread> ratios) {
+  void growth(Database database, Growth.Size size, List<Samples.Spread> ratios) {
     for (int i = 0; i < ratios.size(); i++) {
       add(
           database,
-          new Target("Ten times the history, " + Growth.WORKS.get(i) + ": time", true, 1.2),
+          new Target(size.title + ", " + Growth.WORKS.get(i) + ": time", true, 1.2),
           Optional.of(ratios.get(i)));
     }
   }
