@@ -54,6 +54,7 @@ record ImportBatch<R, T>(
       session.setJdbcBatchSize(options.size());
       opened.setFetchBatchSize(options.size());
       Transaction transaction = opened.beginTransaction();
+      RuntimeException first = null;
       try {
         options.stamp().accept(SmartSession.of(opened));
         runtime.model().flavor().planAfresh().ifPresent(sql -> Jdbc.update(session, sql));
@@ -62,12 +63,30 @@ record ImportBatch<R, T>(
         runtime
             .newRows(session)
             .knownAbsent(rows.stream().filter(row -> !existing.containsKey(row)).toList());
-        return write(session, transaction, items, existing);
+        Attempt attempt = write(session, transaction, items, existing);
+        first = attempt.refusal();
+        return attempt;
+      } catch (RuntimeException e) {
+        first = e;
+        throw e;
       } finally {
-        if (transaction.isActive()) {
-          transaction.rollback();
-        }
+        rollBack(transaction, first);
       }
+    }
+  }
+
+  /** A rollback that fails, as on a lost connection, ends the import with the failure before it. */
+  private static void rollBack(Transaction transaction, @Nullable RuntimeException first) {
+    try {
+      if (transaction.isActive()) {
+        transaction.rollback();
+      }
+    } catch (RuntimeException e) {
+      if (first == null) {
+        throw e;
+      }
+      first.addSuppressed(e);
+      throw first;
     }
   }
 
