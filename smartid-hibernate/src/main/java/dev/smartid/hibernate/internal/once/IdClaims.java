@@ -31,14 +31,28 @@ public final class IdClaims {
 
   /** Returns the entity of a row, trashed or not, or null if this transaction is to create it. */
   public @Nullable Object findOrClaim(RowRef row) {
-    WritePaths.requireTransaction(session, "Writing a", row.type());
-    Object entity = row.load(session);
+    Object entity = find(row);
     return entity != null ? entity : claim(row);
+  }
+
+  /** Like {@link #findOrClaim}, for a row whose ends the caller has just checked. */
+  public @Nullable Object findOrClaimWithLiveEnds(RowRef row) {
+    Object entity = find(row);
+    return entity != null ? entity : race(row);
   }
 
   /** Like {@link #findOrClaim}, for a row that the caller has just failed to load. */
   public @Nullable Object claim(RowRef row) {
     NewRows.loadEnds(model, session, row);
+    return race(row);
+  }
+
+  private @Nullable Object find(RowRef row) {
+    WritePaths.requireTransaction(session, "Writing a", row.type());
+    return row.load(session);
+  }
+
+  private @Nullable Object race(RowRef row) {
     if (!Placeholders.claimFirstVersion(session, model.flavor(), row)) {
       return new NewerRows(model, trash, session).load(row);
     }

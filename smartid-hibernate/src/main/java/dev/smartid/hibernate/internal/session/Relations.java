@@ -56,7 +56,7 @@ final class Relations {
     Object existing =
         !stored
             ? row.instanceIn(session)
-            : type.isLink() ? claims.findOrClaim(row) : row.load(session);
+            : type.isLink() ? claims.findOrClaimWithLiveEnds(row) : row.load(session);
     if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
       if (Hibernate.unproxy(existing) == Hibernate.unproxy(entity)) {
         return entity;

@@ -98,9 +98,17 @@ public final class DefaultTags implements Tags {
       session.flush();
     }
     List<TagLink> present = of(entity);
-    wanted.values().forEach(writer::define);
-    List<TagLink> links =
-        wanted.values().stream().map(name -> writer.add(row, name, data.apply(name))).toList();
+    Map<SmartId, SmartTag> tags = new LinkedHashMap<>();
+    wanted.forEach((link, name) -> tags.put(link, writer.define(name)));
+    List<TagLink> links = new ArrayList<>();
+    tags.forEach(
+        (link, tag) ->
+            links.add(
+                writer.link(
+                    tables.link.row(link),
+                    row,
+                    tag,
+                    data.apply(requireNonNull(wanted.get(link))))));
     present.stream()
         .filter(link -> !wanted.containsKey(link.id()))
         .forEach(link -> writer.remove(tables.link.row(link.id())));

@@ -101,7 +101,11 @@ final class TagWriter {
 
   TagLink add(RowRef entity, String name, @Nullable Map<String, ?> data) {
     RowRef row = linkRow(entity, name);
-    SmartTag tag = define(name);
+    return link(row, entity, define(name), data);
+  }
+
+  /** Takes the {@link #linkRow} of an entity and a tag that has just been defined. */
+  TagLink link(RowRef row, RowRef entity, SmartTag tag, @Nullable Map<String, ?> data) {
     TagLink link =
         obtain(row, TagLink.class, Map.of("tag", tag, "entityKey", entity.id().key()), () -> {});
     if (data != null) {
