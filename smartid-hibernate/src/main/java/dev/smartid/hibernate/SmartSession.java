@@ -2,6 +2,7 @@ package dev.smartid.hibernate;
 
 import dev.smartid.AlreadyExistsException;
 import dev.smartid.IdempotencyConflictException;
+import dev.smartid.InvalidInputException;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
@@ -133,14 +134,14 @@ public interface SmartSession {
    * whenever it is called, and ends with the transaction. Called between transactions, it holds for
    * this entity manager's next one.
    *
-   * @throws SmartIdException if the name is longer than 255 characters, or contains U+0000
+   * @throws InvalidInputException if the name is longer than 255 characters, or contains U+0000
    */
   void actor(String name);
 
   /**
    * Says why this transaction makes its changes. It holds as {@link #actor} does.
    *
-   * @throws SmartIdException if the text is longer than 2,000 characters, or contains U+0000
+   * @throws InvalidInputException if the text is longer than 2,000 characters, or contains U+0000
    */
   void reason(String text);
 

@@ -125,6 +125,42 @@ class WebTest extends AppTest {
   }
 
   @Test
+  void anUnknownSortIsABadRequest() {
+    SmartId id = app.bean(Invoices.class).save(new Invoice()).id;
+    String path = "/invoices/" + id + "/versions?sort=";
+
+    assertThat(app.client().get(path + "at,desc").body()).isEqualTo("1");
+    assertThat(problem(app.client().get(path + "at&sort=colour"), 400))
+        .containsEntry(
+            "detail", "History and trash cannot be sorted by 'colour'. Sort by 'at' or 'number'.");
+    assertThat(problem(app.client().get(path + "x".repeat(3000)), 400).get("detail"))
+        .asString()
+        .hasSizeLessThan(200);
+  }
+
+  @Test
+  void anActorOrReasonThatDoesNotFitIsABadRequest() {
+    SmartId id = app.bean(Invoices.class).save(new Invoice()).id;
+    String path = "/invoices/" + id;
+
+    assertThat(problem(app.client().delete(path + "?who=" + "a".repeat(256)), 400))
+        .containsEntry("detail", "An actor has 256 characters; the limit is 255.");
+    assertThat(problem(app.client().delete(path + "?why=" + "a".repeat(2001)), 400))
+        .containsEntry("detail", "A reason has 2001 characters; the limit is 2000.");
+    assertThat(problem(app.client().delete(path + "?why=a%00"), 400))
+        .containsEntry("detail", "A reason cannot contain the character U+0000.");
+    assertThat(versions(id)).hasSize(1);
+  }
+
+  @Test
+  void aSignedInUserWhoseNameDoesNotFitIsAFaultOfTheServer() {
+    SmartId id = app.bean(Invoices.class).save(new Invoice()).id;
+
+    assertThat(app.client().as("a".repeat(256)).delete("/invoices/" + id).status()).isEqualTo(500);
+    assertThat(versions(id)).hasSize(1);
+  }
+
+  @Test
   void refusalsAreProblemDetails() {
     Invoice invoice = app.bean(Invoices.class).save(Invoice.withOneItem());
     String path = "/invoices/" + invoice.id;

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Trash;
 import java.util.List;
 import java.util.Map;
+import org.springframework.data.domain.Pageable;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -53,6 +54,18 @@ class InvoiceController {
     Invoice invoice = new Invoice();
     invoice.id = id;
     invoices.save(invoice);
+  }
+
+  @GetMapping("/invoices/{id}/versions")
+  int versions(@PathVariable SmartId id, Pageable page) {
+    return invoices.findVersions(id, page).getNumberOfElements();
+  }
+
+  @DeleteMapping(path = "/invoices/{id}", params = "who")
+  @Transactional
+  void deleteFor(@PathVariable SmartId id, @RequestParam String who) {
+    smart.actor(who);
+    invoices.deleteById(id);
   }
 
   @GetMapping("/invoices/{id}/diff")

@@ -1,9 +1,11 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartIdException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -24,20 +26,20 @@ final class Stamp {
   }
 
   void actor(String name) {
-    actor = checked("An actor", name, HistoryTable.MAX_ACTOR);
+    actor = checked("An actor", name, HistoryTable.MAX_ACTOR, InvalidInputException::new);
     reattribute();
   }
 
   void reason(String text) {
-    reason = checked("A reason", text, HistoryTable.MAX_REASON);
+    reason = checked("A reason", text, HistoryTable.MAX_REASON, InvalidInputException::new);
     reattribute();
   }
 
   Commit commit() {
     if (commit == null) {
       String found = actor == null ? versions.callbacks().actorOf(session) : null;
-      if (found != null) {
-        actor(found);
+      if (found != null) { // the application's to mend, as no caller has passed it
+        actor = checked("An actor", found, HistoryTable.MAX_ACTOR, SmartIdException::new);
       }
       commit = Commit.at(versions.clock().instant(), actor, reason);
     }
@@ -95,13 +97,14 @@ final class Stamp {
     commit = to;
   }
 
-  private static String checked(String what, String text, int limit) {
+  private static String checked(
+      String what, String text, int limit, Function<String, SmartIdException> refusal) {
     if (text.length() > limit) {
-      throw new SmartIdException(
+      throw refusal.apply(
           "%s has %d characters; the limit is %d.".formatted(what, text.length(), limit));
     }
     if (text.indexOf(0) >= 0) {
-      throw new SmartIdException(what + " cannot contain the character U+0000.");
+      throw refusal.apply(what + " cannot contain the character U+0000.");
     }
     return text;
   }

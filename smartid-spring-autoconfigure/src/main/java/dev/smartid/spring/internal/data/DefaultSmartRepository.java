@@ -1,5 +1,6 @@
 package dev.smartid.spring.internal.data;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Slice;
 import org.springframework.data.domain.SliceImpl;
@@ -29,6 +31,7 @@ import org.springframework.data.repository.core.support.RepositoryMetadataAccess
 final class DefaultSmartRepository<T, K>
     implements SmartRepository<T, K>, RepositoryMetadataAccess {
   private static final Set<String> ORDERS = Set.of("at", "number");
+  private static final int SHOWN = 40;
 
   private final Units units;
   private final History history;
@@ -116,9 +119,18 @@ final class DefaultSmartRepository<T, K>
   }
 
   private static boolean isNewestFirst(Sort sort) {
-    if (!sort.stream().map(Sort.Order::getProperty).allMatch(ORDERS::contains)) {
-      throw new IllegalArgumentException(
-          "History and trash cannot be sorted by '%s'. Sort by 'at' or 'number'.".formatted(sort));
+    for (Sort.Order order : sort) {
+      String property = order.getProperty();
+      if (!ORDERS.contains(property)) {
+        String shown =
+            property.codePointCount(0, property.length()) > SHOWN
+                ? property.substring(0, property.offsetByCodePoints(0, SHOWN)) + "..."
+                : property;
+        String message =
+            "History and trash cannot be sorted by '%s'. Sort by 'at' or 'number'."
+                .formatted(shown);
+        throw new InvalidDataAccessApiUsageException(message, new InvalidInputException(message));
+      }
     }
     return sort.stream().findFirst().filter(Sort.Order::isDescending).isPresent();
   }

@@ -3,6 +3,7 @@ package dev.smartid.spring.internal.web;
 import dev.smartid.AlreadyExistsException;
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.IdempotencyConflictException;
+import dev.smartid.InvalidInputException;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.ReferencedException;
 import dev.smartid.RestoreConflictException;
@@ -26,7 +27,8 @@ import org.springframework.http.HttpStatus;
 record Problem(HttpStatus status, String detail, Map<String, Object> members) {
   /** Null for a fault of the server. */
   static @Nullable Problem of(SmartIdException exception) {
-    if (exception instanceof InvalidSmartIdException) {
+    if (exception instanceof InvalidSmartIdException
+        || exception instanceof InvalidInputException) {
       return new Problem(HttpStatus.BAD_REQUEST, String.valueOf(exception.getMessage()), Map.of());
     }
     if (exception instanceof IdempotencyKeyException e) {
