@@ -76,8 +76,9 @@ public interface History {
    * @throws TrashedException if the entity is in the trash
    * @throws UnknownIdException if no entity of the class has the id
    * @throws HistoryUnavailableException if it lacks that version
-   * @throws SmartIdException if that version refers to an entity that is gone for good, or has a
-   *     value that no longer fits its field; nothing is then reverted
+   * @throws SmartIdException if that version refers to an entity that is gone for good, even if
+   *     another has taken its id, or has a value that no longer fits its field; nothing is then
+   *     reverted
    */
   <T> T revert(Class<T> type, SmartId id, long number);
 }

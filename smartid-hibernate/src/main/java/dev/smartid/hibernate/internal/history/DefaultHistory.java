@@ -114,11 +114,12 @@ public final class DefaultHistory implements History {
     if (state.isTrashed()) {
       throw new TrashedException(row.id());
     }
-    Documents.Document target = document(row, number);
+    EntityVersion version = version(row, number);
+    Documents.Document target = versions.documents().of(versions.readerOf(row.type()), version);
     T entity =
         Instances.as(type, requireNonNull(row.load(session)))
             .orElseThrow(() -> Refusals.unknown(type, id));
-    new Reverter(versions, session).revert(row, Hibernate.unproxy(entity), target);
+    new Reverter(versions, session).revert(row, Hibernate.unproxy(entity), target, timeOf(version));
     return entity;
   }
 
@@ -146,12 +147,16 @@ public final class DefaultHistory implements History {
   }
 
   private Documents.Document document(RowRef row, long number) {
+    return versions.documents().of(versions.readerOf(row.type()), version(row, number));
+  }
+
+  private EntityVersion version(RowRef row, long number) {
     Optional<StoredVersion> found = tableOf(row).version(row.id(), number);
     if (found.isEmpty()) {
       checkKept(row, number);
       throw noVersion(row.id(), number);
     }
-    return versions.documents().of(versions.readerOf(row.type()), found.get().version());
+    return found.get().version();
   }
 
   /** Refuses a number before an entity's first version. */

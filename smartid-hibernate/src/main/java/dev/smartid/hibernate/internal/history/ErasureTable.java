@@ -129,14 +129,22 @@ public final class ErasureTable {
    * One of these entities that is on record as purged or erased, if the session's tenant may know.
    */
   public Optional<SmartId> any(SmartEvent.Kind kind, Collection<SmartId> ids) {
+    return any(kind, ids, null);
+  }
+
+  /** The same, but only among the records after a time, if one is given. */
+  Optional<SmartId> any(SmartEvent.Kind kind, Collection<SmartId> ids, @Nullable Instant after) {
     Map<String, SmartId> bySubject = new HashMap<>();
     ids.forEach(id -> bySubject.put(subjectOf(kind, id.toString()), id));
     List<SmartId> found = new ArrayList<>();
     for (List<String> chunk : Sql.chunks(bySubject.keySet())) {
+      Sql sql = select("subject", Objects.toString(Tenants.of(session), null));
+      if (after != null) {
+        sql.add(" and changed_at > ?", history.time(after));
+      }
       Jdbc.query(
           session,
-          select("subject", Objects.toString(Tenants.of(session), null))
-              .add(" and kind = ? and ", HistoryTable.name(kind))
+          sql.add(" and kind = ? and ", HistoryTable.name(kind))
               .in("subject", chunk, Sql::text)
               .add(history.flavor().clause(RowLock.CURRENT)),
           row -> found.add(requireNonNull(bySubject.get(row.getString(1)))));

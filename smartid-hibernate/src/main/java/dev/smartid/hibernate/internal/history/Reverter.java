@@ -3,9 +3,11 @@ package dev.smartid.hibernate.internal.history;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.support.Json;
 import jakarta.persistence.LockModeType;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -35,8 +37,10 @@ final class Reverter {
     this.session = session;
   }
 
-  /** Takes a live row that the transaction has locked and flushed. */
-  void revert(RowRef row, Object entity, Documents.Document target) {
+  /**
+   * Takes a live row that the transaction has locked and flushed, and an old state with its time.
+   */
+  void revert(RowRef row, Object entity, Documents.Document target, Instant time) {
     // The session's copy may be older than the row, and Hibernate writes only what it sees change.
     session.refresh(
         entity,
@@ -52,7 +56,7 @@ final class Reverter {
                 .read(session, List.of(row.key()), RowLock.CURRENT)
                 .get(0));
 
-    RevertChecks checks = new RevertChecks(versions, session, row, target.source());
+    RevertChecks checks = new RevertChecks(versions, session, row, target.source(), time);
     // All are decoded first, so that a failure changes nothing.
     Map<Part.Member, Runnable> edits = new LinkedHashMap<>();
     for (Part.Member member : now.shape().members()) {
@@ -245,12 +249,13 @@ final class Reverter {
   /** A trashed member stays in the trash, and keeps whatever link it has. */
   private boolean isPresent(Part.Many many, @Nullable Object entry) {
     return many.memberOf(entry, session)
-        .map(
-            member -> {
-              Object entity = member.load(session);
-              return entity != null && !InstanceMarks.isTrashed(versions.model(), session, entity);
-            })
+        .map(member -> isLive(versions.model(), session, member))
         .orElse(true);
+  }
+
+  static boolean isLive(SmartModel model, SessionImplementor session, RowRef member) {
+    Object entity = member.load(session);
+    return entity != null && !InstanceMarks.isTrashed(model, session, entity);
   }
 
   @SuppressWarnings("unchecked") // both are of the attribute's type
