@@ -108,6 +108,18 @@ class ConnectionOptionsTest {
     }
   }
 
+  /** MySQL's driver, which also talks to MariaDB, runs only selects by {@code executeQuery}. */
+  @ParameterizedTest
+  @MethodSource("dev.smartid.testing.Database#available")
+  void noWriteIsRunAsAQuery(Database database) {
+    try (Scratch scratch = database.createScratch();
+        Unit unit = new Unit(scratch, List.of(Memo.class), Map.of())) {
+      assertThat(unit.log().queriesDuring(() -> unit.run(em -> insert(em, 1))))
+          .noneMatch(sql -> sql.startsWith("insert"));
+      assertThat(unit.count("smartid_history")).isEqualTo(1);
+    }
+  }
+
   private static void insert(EntityManager em, int rows) {
     for (long id = rows; id < 2L * rows; id++) {
       Memo memo = new Memo();

@@ -19,6 +19,7 @@ public final class StatementLog {
   private static final Pattern ONCE = Pattern.compile("^show variables | t where 1 = 0$");
 
   private volatile List<String> trips;
+  private volatile String watched = "execute";
 
   /** Returns the SQL of the round trips that some work makes. */
   public List<String> during(Runnable work) {
@@ -29,6 +30,16 @@ public final class StatementLog {
       return noted;
     } finally {
       trips = null;
+    }
+  }
+
+  /** The same, for those that go through {@code executeQuery}. */
+  public List<String> queriesDuring(Runnable work) {
+    watched = "executeQuery";
+    try {
+      return during(work);
+    } finally {
+      watched = "execute";
     }
   }
 
@@ -43,9 +54,7 @@ public final class StatementLog {
             return proxy == arguments[0];
           }
           List<String> noted = trips;
-          if (noted != null
-              && method.getName().startsWith("execute")
-              && !ONCE.matcher(sql).find()) {
+          if (noted != null && method.getName().startsWith(watched) && !ONCE.matcher(sql).find()) {
             noted.add(sql.toLowerCase(Locale.ROOT));
           }
           Object result = call(method, target, arguments);

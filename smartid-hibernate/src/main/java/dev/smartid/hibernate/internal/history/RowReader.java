@@ -125,9 +125,10 @@ final class RowReader {
   Row readReturned(SharedSessionContractImplementor session, Sql insert) {
     Select select = selects.get(0);
     List<Values> rows = new ArrayList<>(1);
-    Jdbc.lookUp(
+    Jdbc.execute(
         session,
         insert.add(requireNonNull(select.returned)),
+        List.of(),
         row -> rows.add(valuesOf(select, row, session)));
     Values values = rows.get(0);
     return toRow(values, new CollectionReader(session, List.of(values.key), flavor, RowLock.NONE));
