@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.annotations.DynamicUpdate;
+import org.hibernate.annotations.PartitionKey;
 import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.BeforeEach;
@@ -78,6 +79,13 @@ class WritePathTest extends DatabaseTest {
   static class Slip {
     @Id @GeneratedSmartId SmartId id;
     String name;
+  }
+
+  @SmartEntity
+  @Entity(name = "Pallet")
+  static class Pallet {
+    @Id Long id;
+    @PartitionKey int depot;
   }
 
   /** Changes a name on its way into the row, as the triggers of the servers do. */
@@ -416,6 +424,20 @@ class WritePathTest extends DatabaseTest {
     assertThat(versions(id(0))).hasSize(2);
   }
 
+  /** Hibernate may add the partition key to the primary key, which then lets an id in twice. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aTrashedIdIsRefusedInAnotherPartition(int rows) {
+    SmartId id = save(pallet(0, 1));
+    remove(id);
+    TrashedException refusal =
+        failure(
+            TrashedException.class,
+            em -> IntStream.range(0, rows).forEach(i -> em.persist(pallet(i, 2))));
+    assertThat(refusal.id()).isEqualTo(id);
+    assertThat(unit.count("Pallet")).isEqualTo(1);
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
   void aStaleLockNumberFailsAnUpdateOrRemove(int rows) {
@@ -487,6 +509,13 @@ class WritePathTest extends DatabaseTest {
     Bin bin = new Bin();
     bin.id = number;
     return bin;
+  }
+
+  private static Pallet pallet(long number, int depot) {
+    Pallet pallet = new Pallet();
+    pallet.id = number;
+    pallet.depot = depot;
+    return pallet;
   }
 
   private static Crate crate(long number) {

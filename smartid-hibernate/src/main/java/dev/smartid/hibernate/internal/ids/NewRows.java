@@ -86,7 +86,7 @@ public final class NewRows implements TransactionLocal.Value {
    * primary key will object if its key is taken, and the returned check then says by what.
    */
   public @Nullable Runnable postpone(SharedSessionContractImplementor session, RowRef row) {
-    if (unchecked.size() > 1 || unchecked.remove(row) == null) {
+    if (unchecked.size() > 1 || !row.type().refusesTakenKeys() || unchecked.remove(row) == null) {
       return null;
     }
     linksBySource.clear();
@@ -111,8 +111,7 @@ public final class NewRows implements TransactionLocal.Value {
       rows.removeIf(absent::remove);
     }
     if (!model.flavor().abortsOnError() && session.getPersistenceContextInternal().isFlushing()) {
-      // With a table for each class, no primary key sees them all.
-      rows.removeIf(row -> row.type().tables().size() == 1 && presumedFree.add(row));
+      rows.removeIf(row -> row.type().refusesTakenKeys() && presumedFree.add(row));
     }
     checkKeys(session, rows);
   }

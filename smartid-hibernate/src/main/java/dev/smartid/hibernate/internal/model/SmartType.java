@@ -26,7 +26,6 @@ public final class SmartType {
   private final KeyColumns key;
   private final KeyText keyText;
   private final boolean keyIsId;
-
   private final List<KeyColumns> tables;
   private final @Nullable SqlColumn lock;
   private final @Nullable SqlColumn tenant;
@@ -41,7 +40,6 @@ public final class SmartType {
         EntityTables.isTablePerClass(root)
             ? List.copyOf(EntityTables.keysOf(root).values())
             : List.of(key);
-
     this.lock = root.isVersioned() ? SqlColumn.of(root.getVersionMapping()) : null;
     this.tenant = Tenants.columnOf(root);
   }
@@ -62,6 +60,14 @@ public final class SmartType {
   /** The key of each table that has the hidden columns: the root's, or one for each class. */
   public List<KeyColumns> tables() {
     return tables;
+  }
+
+  /**
+   * Whether a primary key refuses a second row with the same key. With a table for each class none
+   * sees them all, and Hibernate may add a partition key to it.
+   */
+  public boolean refusesTakenKeys() {
+    return tables.size() == 1 && !persister.hasPartitionedSelectionMapping();
   }
 
   /** What to select the {@link #key} and the hidden columns from. */
