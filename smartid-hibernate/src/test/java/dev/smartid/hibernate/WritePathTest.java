@@ -28,6 +28,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
+import org.hibernate.StatelessSession;
 import org.hibernate.annotations.DynamicUpdate;
 import org.hibernate.annotations.PartitionKey;
 import org.hibernate.exception.ConstraintViolationException;
@@ -436,6 +437,35 @@ class WritePathTest extends DatabaseTest {
             em -> IntStream.range(0, rows).forEach(i -> em.persist(pallet(i, 2))));
     assertThat(refusal.id()).isEqualTo(id);
     assertThat(unit.count("Pallet")).isEqualTo(1);
+  }
+
+  /** The journal is full after 10,000 rows, when Hibernate still holds the last 16 back. */
+  @Test
+  void aBatchThatFailsWhenVersionsAreDueIsNotLost() {
+    tx(em -> IntStream.range(0, 20).forEach(i -> em.persist(new Slip())));
+    unit.sql("alter table Slip add constraint named check (name <> '9990')");
+    try (StatelessSession session =
+        unit.factory().unwrap(SessionFactory.class).openStatelessSession()) {
+      session.setJdbcBatchSize(64);
+      session.beginTransaction();
+      try {
+        causeOf(
+            ConstraintViolationException.class,
+            () -> {
+              for (int i = 0; i < 10_010; i++) {
+                Slip slip = new Slip();
+                slip.name = String.valueOf(i);
+                session.insert(slip);
+              }
+              session.getTransaction().commit();
+            });
+      } finally {
+        session.getTransaction().rollback();
+      }
+    } finally {
+      unit.sql("alter table Slip drop constraint named");
+    }
+    assertThat(unit.count("Slip")).isEqualTo(20);
   }
 
   @ParameterizedTest

@@ -231,6 +231,8 @@ public final class Journal implements TransactionLocal.Value {
     Map<RowRef, Touch> due = touched;
     touched = new LinkedHashMap<>();
     try {
+      // The writers recover from a broken constraint, so they must meet none but the history's.
+      session.getJdbcCoordinator().executeBatch();
       Galera.check(session, flavor());
       counters.countOnce(due);
       new Copier(versions, session, stamp, events).copy(due);
