@@ -251,8 +251,7 @@ public final class HistoryTable {
   /** The highest version whose time is not later. */
   Optional<StoredVersion> asOf(SmartId id, Instant time) {
     // A planner cannot see the time through the coalesce. So it does not weigh the time's index,
-    // and
-    // PostgreSQL, which also has the limit in the text, can keep one plan.
+    // and PostgreSQL, which also has the limit in the text, can keep one plan.
     return read(
             select()
                 .add(
