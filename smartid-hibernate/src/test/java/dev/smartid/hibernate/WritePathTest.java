@@ -439,6 +439,45 @@ class WritePathTest extends DatabaseTest {
     assertThat(unit.count("Pallet")).isEqualTo(1);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {1, 20})
+  void aTrashedIdIsRefusedWithoutAUniqueKey(int rows) {
+    Bin old = bin(0);
+    old.front = "old";
+    remove(save(old));
+    if (database == Database.MARIADB) { // where the library's statements name the primary key
+      unit.sql(
+          "alter table Bin modify front varchar(255) not null default '', drop primary key, add primary key (id, front)");
+    } else {
+      unit.sql(
+          database == Database.H2
+              ? "alter table Bin drop primary key"
+              : "alter table Bin drop constraint bin_pkey");
+    }
+    try {
+      TrashedException refusal =
+          causeOf(
+              TrashedException.class,
+              () ->
+                  tx(
+                      em ->
+                          IntStream.range(0, rows)
+                              .mapToObj(WritePathTest::bin)
+                              .forEach(
+                                  bin -> {
+                                    bin.front = "new";
+                                    em.persist(bin);
+                                  })));
+      assertThat(refusal.id()).isEqualTo(SmartId.of("bin", 0));
+      assertThat(unit.count("Bin")).isEqualTo(1);
+    } finally {
+      unit.sql(
+          database == Database.MARIADB
+              ? "alter table Bin drop primary key, add primary key (id), modify front varchar(255)"
+              : "alter table Bin add primary key (id)");
+    }
+  }
+
   /** The journal is full after 10,000 rows, when Hibernate still holds the last 16 back. */
   @Test
   void aBatchThatFailsWhenVersionsAreDueIsNotLost() {

@@ -121,7 +121,7 @@ final class Copier {
 
   private void copy(CopyStatement statement, Case kind, List<RowRef> rows, Map<RowRef, Touch> due) {
     SqlFlavor flavor = versions.model().flavor();
-    if (rows.size() == 1 && flavor.looksUpLaterally()) {
+    if (rows.size() == 1 && statement.hasSingleForm()) {
       copyOne(statement, null, rows.get(0), due);
       return;
     }

@@ -133,6 +133,11 @@ final class CopyStatement {
     return json;
   }
 
+  /** Whether there is a {@link Form#single}. The other databases read a single row back. */
+  boolean hasSingleForm() {
+    return flavor.looksUpLaterally();
+  }
+
   /** The statement for some rows, which the transaction has locked and counted. */
   SqlTemplate<Value> of(Form form) {
     SqlTemplate<Value> known = templates.get(form);

@@ -43,7 +43,7 @@ public final class HistoryTable {
   public static final int MAX_ACTOR = 255;
   public static final int MAX_REASON = 2000;
 
-  static final String COLUMNS =
+  private static final String COLUMNS =
       "entity_id, version_number, change_id, changed_at, actor, reason, status, kind, state, trash_mark, trash_root, tenant";
 
   /** The times that every database can compare. */
@@ -312,7 +312,7 @@ public final class HistoryTable {
   }
 
   /** Reads the {@link #COLUMNS}. */
-  StoredVersion read(ResultSet row) throws SQLException {
+  private StoredVersion read(ResultSet row) throws SQLException {
     EntityVersion version =
         new EntityVersion(
             SmartId.parse(row.getString(1)),

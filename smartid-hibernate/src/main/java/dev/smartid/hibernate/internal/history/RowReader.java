@@ -149,7 +149,8 @@ final class RowReader {
           session,
           sql.add(" where ").add(select.key.in("t0", keys)).add(flavor.clause(lock)),
           row -> {
-            if (last == null || found.isEmpty()) {
+            // The join repeats a row for each of its versions.
+            if (last == null || found.isEmpty() || found.get(0).mark != row.getLong(1)) {
               found.add(valuesOf(select, row, session));
             }
             if (last != null) {

@@ -156,7 +156,13 @@ final class VersionWriter {
       Map<RowRef, Touch> touched,
       @Nullable JoinedVersion joined) {
     Set<RowRef> found = new HashSet<>();
-    rows.forEach(row -> found.add(row.ref()));
+    for (RowReader.Row row : rows) {
+      // Only a table without a unique key lets a new row in beside a trashed one.
+      if (!found.add(row.ref())
+          && rows.stream().anyMatch(twin -> twin.ref().equals(row.ref()) && twin.mark() != 0)) {
+        throw Refusals.trashedId(row.ref());
+      }
+    }
     Map<RowRef, Touch> touches = new HashMap<>();
     for (Object key : keys) {
       RowRef row = type.row(key);

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.hibernate.internal.model.HiddenColumns;
-import org.hibernate.engine.jdbc.batch.spi.BatchKey;
 import org.hibernate.sql.model.PreparableMutationOperation;
 import org.hibernate.sql.model.jdbc.JdbcUpdateMutation;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +14,6 @@ final class CountingUpdates {
   private volatile @Nullable Rewritten last;
 
   private record Rewritten(PreparableMutationOperation from, PreparableMutationOperation to) {}
-
-  /** Hibernate batches by key, and also makes such updates without counting. */
-  record Key(BatchKey plain) implements BatchKey {}
 
   /** The update with the counter, or as it is if its text is not as expected. */
   PreparableMutationOperation of(PreparableMutationOperation update) {

@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
+import org.hibernate.engine.jdbc.batch.internal.BasicBatchKey;
 import org.hibernate.engine.jdbc.batch.spi.BatchKey;
 import org.hibernate.engine.jdbc.mutation.MutationExecutor;
 import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorServiceInitiator;
@@ -110,7 +111,8 @@ record SmartExecutors(MutationExecutorService standard) implements MutationExecu
     return counting;
   }
 
+  /** Hibernate batches by key, and also makes such updates without counting. */
   private static @Nullable BatchKey countingKey(@Nullable BatchKey key) {
-    return key == null ? null : new CountingUpdates.Key(key);
+    return key == null ? null : new BasicBatchKey(key.toLoggableString() + "#COUNTING");
   }
 }
