@@ -41,11 +41,9 @@ record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadE
         && !InstanceMarks.isKnownLive(event.getEntity())) {
       NaturalIds.forget(event.getSession(), event.getPersister(), event.getEntity());
     }
-    runtime
-        .get()
-        .model()
-        .inverseOnesOf(event.getPersister())
-        .forEach(association -> showLiveChild(event, association));
+    for (Association association : runtime.get().model().inverseOnesOf(event.getPersister())) {
+      showLiveChild(event, association);
+    }
   }
 
   /**

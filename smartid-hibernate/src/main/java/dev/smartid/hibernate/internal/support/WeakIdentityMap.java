@@ -12,19 +12,28 @@ public final class WeakIdentityMap<V> {
   private final ReferenceQueue<Object> collected = new ReferenceQueue<>();
 
   public @Nullable V get(Object key) {
-    return entries.isEmpty() ? null : entries.get(new Probe(key));
+    if (entries.isEmpty()) {
+      return null;
+    }
+    dropCollected();
+    return entries.get(new Probe(key));
   }
 
   public void put(Object key, V value) {
-    for (Object stale = collected.poll(); stale instanceof Key old; stale = collected.poll()) {
-      entries.remove(old);
-    }
+    dropCollected();
     entries.put(new Key(key, collected), value);
   }
 
+  /** Mostly the key is absent, and finding that out takes no lock. */
   public void remove(Object key) {
-    if (!entries.isEmpty()) {
+    if (get(key) != null) {
       entries.remove(new Probe(key));
+    }
+  }
+
+  private void dropCollected() {
+    for (Object stale = collected.poll(); stale instanceof Key old; stale = collected.poll()) {
+      entries.remove(old);
     }
   }
 
