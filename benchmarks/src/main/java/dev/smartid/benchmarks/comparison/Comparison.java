@@ -120,6 +120,9 @@ public final class Comparison {
       section(
           database.title + ": costs of insert / update / delete",
           Writes.costs(contenders, options.sizes(), timings));
+      if (Steps.areAmong(options.contenders())) {
+        section(database.title + ": where the time goes", Steps.table(timings));
+      }
     }
   }
 

@@ -6,6 +6,7 @@ import java.lang.management.ManagementFactory;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToDoubleBiFunction;
 
 /** What one contender took for one kind of work, round by round. */
 final class Samples {
@@ -50,13 +51,17 @@ final class Samples {
 
   /** The ratios of the times, in the rounds that both ran. */
   Spread against(Samples other) {
-    return Spread.of(
-        byRound.entrySet().stream()
-            .filter(round -> other.byRound.containsKey(round.getKey()))
-            .mapToDouble(
-                round ->
-                    round.getValue().nanos
-                        / requireNonNull(other.byRound.get(round.getKey())).nanos));
+    return paired(other, (own, theirs) -> own.nanos / theirs.nanos);
+  }
+
+  /** The median of the time that it took more than another. */
+  double microsOver(Samples other) {
+    return paired(other, (own, theirs) -> own.nanos - theirs.nanos).median / 1_000;
+  }
+
+  /** The same, for processor time. */
+  double cpuMicrosOver(Samples other) {
+    return paired(other, (own, theirs) -> own.cpuNanos - theirs.cpuNanos).median / 1_000;
   }
 
   double micros() {
@@ -69,6 +74,16 @@ final class Samples {
 
   double kilobytes() {
     return median(Sample::bytes) / 1_024;
+  }
+
+  private Spread paired(Samples other, ToDoubleBiFunction<Sample, Sample> figure) {
+    return Spread.of(
+        byRound.entrySet().stream()
+            .filter(round -> other.byRound.containsKey(round.getKey()))
+            .mapToDouble(
+                round ->
+                    figure.applyAsDouble(
+                        round.getValue(), requireNonNull(other.byRound.get(round.getKey())))));
   }
 
   private double median(java.util.function.ToDoubleFunction<Sample> value) {
