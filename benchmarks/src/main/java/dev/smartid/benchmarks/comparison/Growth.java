@@ -51,11 +51,11 @@ final class Growth {
   /** For each size, the samples of each of {@link #WORKS}. */
   static Map<Size, List<Samples>> time(Database database, Options options) {
     try (Scratch first = new Scratch(database, 1);
-        Scratch second = new Scratch(database, 1);
-        Scratch third = new Scratch(database, 1);
-        SmartContender base = new SmartContender(first);
-        SmartContender wide = new SmartContender(second);
-        SmartContender deep = new SmartContender(third)) {
+        Scratch second = first.beside();
+        Scratch third = first.beside();
+        SmartContender base = new SmartContender(first.select());
+        SmartContender wide = new SmartContender(second.select());
+        SmartContender deep = new SmartContender(third.select())) {
       List<Side> sides =
           List.of(
               fill(Size.BASE, base, options),
@@ -64,6 +64,7 @@ final class Growth {
       Rounds.run(options.seconds(), sides.get(0).entities * 2 / 3 / EACH, sides, Growth::turn);
       Map<Size, List<Samples>> samples = new EnumMap<>(Size.class);
       for (Side side : sides) {
+        side.contender.scratch.select();
         side.contender.checkHistory();
         samples.put(side.size, List.of(side.updates, side.reads));
       }
@@ -93,6 +94,7 @@ final class Growth {
 
   private static void turn(Side side, int round) {
     SmartContender contender = side.contender;
+    contender.scratch.select();
     long[] numbers = new Random(round).longs(EACH, 0, side.entities).toArray();
     LongConsumer read =
         n ->
@@ -107,6 +109,7 @@ final class Growth {
 
   private static Side fill(Size size, SmartContender contender, Options options) {
     int entities = options.scaled(size.entities);
+    contender.scratch.select();
     contender.write(Write.INSERT, 0, entities);
     Instant midway = Instant.now();
     for (int version = 2; version <= size.versions; version++) {

@@ -14,12 +14,15 @@ import org.jspecify.annotations.Nullable;
 /** A database that lasts for one run, and the pool that all contenders share. */
 final class Scratch implements AutoCloseable {
   final Database database;
-  final HikariDataSource pool = new CountingPool();
+  final HikariDataSource pool;
   private final String name = "smartid_bench_" + UUID.randomUUID().toString().substring(0, 8);
+  private final boolean ownsPool;
   private volatile @Nullable AtomicInteger executions;
 
   Scratch(Database database, int connections) {
     this.database = database;
+    this.pool = new CountingPool();
+    this.ownsPool = true;
     if (database == Database.H2) {
       pool.setJdbcUrl("jdbc:h2:mem:" + name + ";QUERY_CACHE_SIZE=256");
     } else {
@@ -28,6 +31,29 @@ final class Scratch implements AutoCloseable {
     }
     pool.setMaximumPoolSize(connections);
     pool.setAutoCommit(false);
+  }
+
+  private Scratch(Scratch other) {
+    this.database = other.database;
+    this.pool = other.pool;
+    this.ownsPool = false;
+    onServer(database.create.formatted(name));
+  }
+
+  /**
+   * Another database, beside one with a single connection, to be {@link #select}ed before each use.
+   * On MariaDB they share that connection, as two of its threads can differ by a third in speed.
+   */
+  Scratch beside() {
+    return database == Database.MARIADB ? new Scratch(this) : new Scratch(database, 1);
+  }
+
+  /** Has a shared connection use this database. */
+  Scratch select() {
+    if (database == Database.MARIADB) {
+      execute("use " + name);
+    }
+    return this;
   }
 
   /** How many statements some work executes. A batch counts once. */
@@ -73,7 +99,9 @@ final class Scratch implements AutoCloseable {
 
   @Override
   public void close() {
-    pool.close();
+    if (ownsPool) {
+      pool.close();
+    }
     if (database != Database.H2) {
       onServer("drop database " + name);
     }
