@@ -38,7 +38,7 @@ final class Events {
   }
 
   void withdrawn(@Nullable StoredVersion before, StoredVersion own) {
-    count(own.id().type(), moveOf(before, own), -1);
+    tally(own.id().type(), moveOf(before, own), -1);
     if (count > 0) {
       withdrawn.put(own.id(), count);
     }
@@ -47,7 +47,7 @@ final class Events {
   void appended(@Nullable StoredVersion before, StoredVersion after) {
     SmartId id = after.id();
     SmartEvent.Kind move = moveOf(before, after);
-    count(id.type(), move, 1);
+    tally(id.type(), move, 1);
     if (move != null || (isChange(before, after) && after.mark() == 0)) {
       note(id, after.number(), move);
     }
@@ -61,13 +61,13 @@ final class Events {
   /** The database has made a version itself. */
   void copied(RowRef row, long number, CopyStatement.Case kind) {
     SmartEvent.Kind move = kind == CopyStatement.Case.TRASHED ? SmartEvent.Kind.TRASHED : null;
-    count(row.type().name(), move, 1);
+    tally(row.type().name(), move, 1);
     if (needsNumber(kind)) {
       note(row.id(), number, move);
     }
   }
 
-  private void count(String type, SmartEvent.@Nullable Kind move, long amount) {
+  private void tally(String type, SmartEvent.@Nullable Kind move, long amount) {
     if (!callbacks.counters().isEmpty()) {
       tally.add(type, move, amount);
     }

@@ -116,7 +116,7 @@ public final class Journal implements TransactionLocal.Value {
 
   /**
    * Runs a write of one row, which the journal has heard of. If a commit is waiting for nothing
-   * else, that may make the row's version too, or bring back what it needs.
+   * else, the row's version may go in the same round trip.
    *
    * @return the row count of the write
    */

@@ -80,8 +80,8 @@ final class RevertChecks {
           Optional<RowRef> member = many.memberOf(entry, session);
           if (member.isEmpty()) {
             check(path, attribute, many.element(), many.elementOf(entry), null);
-          } else if (Reverter.isLive(
-              model, session, member.get())) { // any other smart member is left out
+          } else if (Reverter.isLive(model, session, member.get())) {
+            // Any other smart member is left out.
             returning.add(member.get());
           }
         }
