@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
@@ -10,7 +9,6 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
-import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -22,7 +20,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Optional;
-import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 
 /** The history as one session sees it. */
@@ -116,11 +113,7 @@ public final class DefaultHistory implements History {
     }
     EntityVersion version = version(row, number);
     Documents.Document target = versions.documents().of(versions.readerOf(row.type()), version);
-    T entity =
-        Instances.as(type, requireNonNull(row.load(session)))
-            .orElseThrow(() -> Refusals.unknown(type, id));
-    new Reverter(versions, session).revert(row, Hibernate.unproxy(entity), target, timeOf(version));
-    return entity;
+    return new Reverter(versions, session).revert(type, row, target, timeOf(version));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */

@@ -1,7 +1,11 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.LoadedValues;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.sql.RowLock;
@@ -40,7 +44,15 @@ final class Reverter {
   /**
    * Takes a live row that the transaction has locked and flushed, and an old state with its time.
    */
-  void revert(RowRef row, Object entity, Documents.Document target, Instant time) {
+  <T> T revert(Class<T> type, RowRef row, Documents.Document target, Instant time) {
+    T entity =
+        Instances.as(type, requireNonNull(row.load(session)))
+            .orElseThrow(() -> Refusals.unknown(type, row.id()));
+    revert(row, Hibernate.unproxy(entity), target, time);
+    return entity;
+  }
+
+  private void revert(RowRef row, Object entity, Documents.Document target, Instant time) {
     // The session's copy may be older than the row, and Hibernate writes only what it sees change.
     session.refresh(
         entity,
