@@ -6,7 +6,7 @@
 
   <groupId>dev.smartid</groupId>
   <artifactId>smartid-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.2.0-SNAPSHOT</version>
   <packaging>pom</packaging>
 
   <name>SmartId</name>

@@ -7,7 +7,7 @@
   <parent>
     <groupId>dev.smartid</groupId>
     <artifactId>smartid-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.2.0-SNAPSHOT</version>
   </parent>
 
   <artifactId>smartid-benchmarks</artifactId>
