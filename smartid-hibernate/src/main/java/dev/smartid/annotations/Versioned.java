@@ -7,11 +7,18 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Keeps a field in the history on purpose. Fields are versioned by default, but one that is named
- * like a password, secret or token stops start-up until it carries this or {@link NotVersioned}. On
- * an embedded value it covers every field inside.
+ * Keeps a field in the history on purpose. Fields are versioned by default, but one that looks like
+ * a secret, by its name or because it is hidden from JSON, stops start-up until it carries this or
+ * {@link NotVersioned}. On an embedded value it covers every field inside.
  */
 @Documented
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.FIELD, ElementType.METHOD})
-public @interface Versioned {}
+public @interface Versioned {
+  /**
+   * A revert leaves a field that looks like a secret as it is, so that an old password or a spent
+   * key never works again. Set this to false if the field only looks like one, and a revert is to
+   * restore it. This holds for the annotated field, not for fields inside it.
+   */
+  boolean secret() default true;
+}

@@ -4,10 +4,10 @@ import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.Versioned;
 import dev.smartid.hibernate.internal.history.ValueCodec;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import dev.smartid.hibernate.internal.model.Secrets;
 import jakarta.persistence.MapKey;
 import java.lang.annotation.Annotation;
-import java.util.Locale;
-import java.util.regex.Pattern;
+import java.util.Optional;
 import org.hibernate.annotations.ColumnTransformer;
 import org.hibernate.annotations.ColumnTransformers;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
@@ -29,11 +29,6 @@ import org.jspecify.annotations.Nullable;
  * versioned.
  */
 final class AttributeChecks {
-  private static final Pattern WORD_BOUNDARY =
-      Pattern.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[^A-Za-z]+");
-  private static final Pattern SECRET =
-      Pattern.compile(
-          "pass ?(word|wd|phrase|code)|(secret|token|credential)s?(hash|key|value)?\\b|\\bpwd\\b|(api|private) ?keys?\\b");
   private static final String OR_LEAVE_OUT = "or leave it out of the history with @NotVersioned.";
 
   private final Faults faults;
@@ -44,7 +39,7 @@ final class AttributeChecks {
    * One attribute, or a part of one.
    *
    * @param versioned whether the entity's documents hold it
-   * @param vetted whether it, or what it lies in, has {@code @Versioned}
+   * @param vetted whether it, or what it lies in, has {@code @Versioned} or is reported as a secret
    */
   record Site(
       String path, @Nullable Class<?> owner, Property property, boolean versioned, boolean vetted) {
@@ -81,18 +76,24 @@ final class AttributeChecks {
     }
     boolean leftOut = FieldAnnotations.has(owner, property.getName(), NotVersioned.class);
     boolean keptIn = FieldAnnotations.has(owner, property.getName(), Versioned.class);
-    Site site =
-        new Site(
-            parentPath + "." + property.getName(),
-            owner,
-            property,
-            versioned && !leftOut && !isInverse(property.getValue()),
-            vetted || keptIn);
-    faults.addIf(leftOut && keptIn, site.path, "has both @Versioned and @NotVersioned. Keep one.");
-    faults.addIf(
-        site.versioned && !site.vetted && looksSecret(property.getName()),
-        site.path,
-        "is named like a secret, and the history would keep every value it ever had. Add @NotVersioned, or @Versioned if that is wanted.");
+    String path = parentPath + "." + property.getName();
+    boolean stored = versioned && !leftOut && !isInverse(property.getValue());
+    faults.addIf(leftOut && keptIn, path, "has both @Versioned and @NotVersioned. Keep one.");
+    Optional<String> secret =
+        stored
+                && !vetted
+                && !keptIn
+                && owner != null
+                && !(property.getValue() instanceof BasicValue basic && basic.hasFormula())
+            ? Secrets.reason(owner, property.getName())
+            : Optional.empty();
+    secret.ifPresent(
+        reason ->
+            faults.add(
+                path,
+                reason
+                    + ", and the history would keep every value it ever had. Add @NotVersioned, or @Versioned if that is wanted, or @Versioned(secret = false) if it is no secret."));
+    Site site = new Site(path, owner, property, stored, vetted || keptIn || secret.isPresent());
     visit(site, property.getValue());
   }
 
@@ -160,11 +161,5 @@ final class AttributeChecks {
     return value instanceof Collection collection
         ? collection.isInverse()
         : value instanceof OneToOne oneToOne && oneToOne.getMappedByProperty() != null;
-  }
-
-  private static boolean looksSecret(String name) {
-    return SECRET
-        .matcher(WORD_BOUNDARY.matcher(name).replaceAll(" ").toLowerCase(Locale.ROOT))
-        .find();
   }
 }

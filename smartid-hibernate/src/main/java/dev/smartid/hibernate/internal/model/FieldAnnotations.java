@@ -1,8 +1,12 @@
 package dev.smartid.hibernate.internal.model;
 
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,19 +17,29 @@ public final class FieldAnnotations {
 
   public static <A extends Annotation> @Nullable A find(
       @Nullable Class<?> owner, String attribute, Class<A> annotation) {
+    return declarations(owner, attribute)
+        .filter(member -> member.isAnnotationPresent(annotation))
+        .findFirst()
+        .map(member -> member.getAnnotation(annotation))
+        .orElse(null);
+  }
+
+  /** The fields and getters that declare an attribute, those of a subclass first. */
+  public static Stream<AnnotatedElement> declarations(@Nullable Class<?> owner, String attribute) {
+    List<AnnotatedElement> found = new ArrayList<>();
     for (Class<?> type = owner; type != null; type = type.getSuperclass()) {
       for (Field field : type.getDeclaredFields()) {
-        if (field.getName().equals(attribute) && field.isAnnotationPresent(annotation)) {
-          return field.getAnnotation(annotation);
+        if (field.getName().equals(attribute)) {
+          found.add(field);
         }
       }
       for (Method method : type.getDeclaredMethods()) {
-        if (method.isAnnotationPresent(annotation) && isGetter(method, attribute)) {
-          return method.getAnnotation(annotation);
+        if (isGetter(method, attribute)) {
+          found.add(method);
         }
       }
     }
-    return null;
+    return found.stream();
   }
 
   public static boolean has(
