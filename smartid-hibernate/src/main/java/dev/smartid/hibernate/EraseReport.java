@@ -7,7 +7,8 @@ import java.util.List;
  * What {@link SmartMaintenance#erase} did, or in a dry run would do. Both lists are empty if
  * nothing is stored under the id.
  *
- * @param erased the entity, with its composed children and links; empty if it is held
+ * @param erased the entity, with its composed children and links, and under {@link
+ *     SmartMaintenance#withCascade()} what its delete took; empty if it is held
  * @param versions how many versions went with them
  * @param holds in a dry run, every row that refers to one of them; a real erase throws instead
  */

@@ -47,6 +47,12 @@ public interface SmartMaintenance {
   SmartMaintenance dryRun();
 
   /**
+   * Makes {@link #erase} of a trashed entity also erase what its delete took to the trash by
+   * cascade. Entities that are live, or that another delete took, are never included.
+   */
+  SmartMaintenance withCascade();
+
+  /**
    * Tells a callback how far each operation has come. It runs on the calling thread, between
    * transactions, and what it throws stops the operation.
    */
@@ -85,7 +91,9 @@ public interface SmartMaintenance {
    *
    * @throws ReferencedException if other rows refer to any of these, which it names; nothing has
    *     then changed. A dry run reports them as {@link EraseReport#holds()} instead. Old versions
-   *     never count.
+   *     never count. For rows that its own delete took, see {@link #withCascade()}.
+   * @throws SmartIdException if a trigger or policy keeps a row from being deleted; nothing has
+   *     then changed
    * @throws UnknownIdException if no entity can have the id, as its type is unknown
    */
   EraseReport erase(SmartId id);
@@ -111,7 +119,8 @@ public interface SmartMaintenance {
    * <p>While the field is versioned, each last version keeps it, as it equals its row. For a field
    * that has been dropped or has {@code @NotVersioned}, none does.
    *
-   * @throws SmartIdException if the type is unknown
+   * @throws SmartIdException if the type is unknown, or if neither its classes nor its versions
+   *     have the field and no earlier call has removed it
    */
   RedactReport redactHistory(String type, String field);
 

@@ -21,6 +21,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -152,6 +153,16 @@ public final class ErasureTable {
     return found.stream().findFirst();
   }
 
+  /** Whether a field has been taken out of the versions of a whole type, for any tenant. */
+  public boolean hasRedacted(String type, String field) {
+    List<String> fields = new ArrayList<>();
+    Jdbc.query(
+        session,
+        select("field_names", null).add(" and subject = ?", Sql.text(type)),
+        row -> fields.add(row.getString(1)));
+    return fields.stream().anyMatch(field::equalsIgnoreCase);
+  }
+
   /** Forgets some of the purges before a time, and says whether there were any. */
   public boolean forgetPurges(Instant time) {
     List<List<Sql.Parameter>> keys = new ArrayList<>();
@@ -163,8 +174,10 @@ public final class ErasureTable {
                 HistoryTable.name(SmartEvent.Kind.PURGED),
                 history.time(time)),
         row -> keys.add(List.of(Sql.text(row.getString(1)), Sql.text(row.getString(2)))));
-    Jdbc.batch(session, "delete from " + name + " where subject = ? and change_id = ?", keys);
-    return !keys.isEmpty();
+    return IntStream.of(
+            Jdbc.batch(
+                session, "delete from " + name + " where subject = ? and change_id = ?", keys))
+        .anyMatch(count -> count != 0);
   }
 
   /** A purged id is kept as a hash, as that of a link would outlive the erase of its source. */

@@ -13,6 +13,7 @@ import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -135,7 +137,10 @@ public final class HistoryUpkeep {
             .bind(parameters(cut)));
   }
 
-  /** Hands over the versions of some types that are dated from a time on, a page at a time. */
+  /**
+   * Hands over the versions of some types that are dated from a time on, a page at a time. The
+   * version before each entity's first comes too, as a long transaction may have committed it late.
+   */
   public void forEachSince(Instant time, Set<String> types, Consumer<StoredVersion> work) {
     Map<SmartId, List<Long>> numbers = new HashMap<>();
     table.query(
@@ -150,6 +155,7 @@ public final class HistoryUpkeep {
                 .add(row.getLong(2));
           }
         });
+    numbers.values().forEach(own -> own.add(Collections.min(own) - 1));
     while (!numbers.isEmpty()) {
       for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
         Map<SmartId, Long> page = new HashMap<>();
@@ -226,6 +232,17 @@ public final class HistoryUpkeep {
         .sum();
   }
 
+  /** Whether the first version of a cut is still there, and is not that of a newer entity. */
+  public boolean remains(Cut cut) {
+    return LongStream.of(cut.from, cut.span.last)
+        .allMatch(
+            number ->
+                table
+                    .version(cut.span.id, number)
+                    .filter(stored -> stored.version().change().compareTo(cut.span.lastChange) <= 0)
+                    .isPresent());
+  }
+
   /** Deletes every version of entities whose rows the transaction has locked. */
   public void delete(Collection<SmartId> ids) {
     Jdbc.batch(
@@ -274,7 +291,7 @@ public final class HistoryUpkeep {
 
   /**
    * Gives a trashed entity's new version the time, actor and reason of the one before, as the trash
-   * takes them for those of the delete.
+   * takes them for those of the delete. A baseline has no author, and stays as it is.
    */
   public void dateAsPredecessor(SmartId id, long number) {
     StoredVersion before = table.version(id, number - 1).orElseThrow();
@@ -290,9 +307,10 @@ public final class HistoryUpkeep {
                 Sql.text(commit.actor()),
                 Sql.text(commit.reason()))
             .add(
-                " where entity_id = ? and tenant = ? and version_number = ?",
+                " where entity_id = ? and tenant = ? and version_number = ? and kind <> ?",
                 Sql.id(id),
                 Sql.text(before.tenant()),
-                Sql.value(number)));
+                Sql.value(number),
+                HistoryTable.name(EntityVersion.Kind.BASELINE)));
   }
 }

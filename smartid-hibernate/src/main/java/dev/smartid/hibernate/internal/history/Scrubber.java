@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.Json;
@@ -42,6 +43,68 @@ public final class Scrubber {
     return edit(members, json, steps(path), (object, key) -> {})
         ? edited(version, path, (object, key) -> object.put(key, null))
         : Optional.of(Json.write(json));
+  }
+
+  /** The same version, with another state. */
+  public static EntityVersion withState(EntityVersion version, String json) {
+    return new EntityVersion(
+        version.id(),
+        version.number(),
+        version.change(),
+        version.at(),
+        version.actor(),
+        version.reason(),
+        version.status(),
+        version.kind(),
+        json);
+  }
+
+  /**
+   * Checks a version from which a field has been taken.
+   *
+   * @throws SmartIdException if a {@code DocumentUpgrade} fills the field again from another
+   */
+  public void requireNotUpgradedBack(EntityVersion version, String path) {
+    List<@Nullable Object> read = valuesAsRead(version, path);
+    if (read.isEmpty() || read.equals(valuesIn(version, Json.read(version.json()), path))) {
+      return;
+    }
+    List<String> sources =
+        pathsIn(Json.read(version.json()))
+            .filter(other -> !other.equals(Shape.ENTITY) && !(other + ".").startsWith(path + "."))
+            .filter(other -> differsWithout(version, other, path, read))
+            .toList();
+    if (!sources.isEmpty()) {
+      throw new SmartIdException(
+          "Cannot redact '%s' of %s: a DocumentUpgrade computes it for version %d from '%s'. Redact that first, or in the same call."
+              .formatted(path, version.id(), version.number(), String.join("', '", sources)));
+    }
+  }
+
+  private boolean differsWithout(
+      EntityVersion version, String other, String path, List<@Nullable Object> read) {
+    Map<String, @Nullable Object> json = Json.read(version.json());
+    edit(List.of(), json, steps(other), (object, key) -> object.put(key, null));
+    try {
+      return !read.equals(valuesAsRead(withState(version, Json.write(json)), path));
+    } catch (RuntimeException needsIt) {
+      return true;
+    }
+  }
+
+  /** The paths of the stored values that are not null. */
+  private static Stream<String> pathsIn(Map<?, ?> json) {
+    return json.entrySet().stream()
+        .filter(member -> member.getValue() != null)
+        .flatMap(
+            member ->
+                member.getValue() instanceof Map<?, ?> inner
+                    ? pathsIn(inner).map(path -> member.getKey() + "." + path)
+                    : Stream.of(String.valueOf(member.getKey())));
+  }
+
+  private List<@Nullable Object> valuesAsRead(EntityVersion version, String path) {
+    return valuesIn(version, versions.documents().of(reader, version).json(), path);
   }
 
   /** A version's state without some members of a collection, if it lists any of them. */
@@ -97,18 +160,30 @@ public final class Scrubber {
 
   /** Whether a version has a value for a field. */
   public boolean hasValue(EntityVersion version, String path) {
+    return !valuesIn(version, Json.read(version.json()), path).isEmpty();
+  }
+
+  /** What a document of a version has for a field, but for nulls and empty collections. */
+  private List<@Nullable Object> valuesIn(
+      EntityVersion version, Map<String, @Nullable Object> json, String path) {
     List<@Nullable Object> values = new ArrayList<>();
-    edit(
-        membersOf(version),
-        Json.read(version.json()),
-        steps(path),
-        (object, key) -> values.add(object.get(key)));
-    return values.stream().anyMatch(value -> value != null && !List.of().equals(value));
+    edit(membersOf(version), json, steps(path), (object, key) -> values.add(object.get(key)));
+    values.removeIf(value -> value == null || List.of().equals(value));
+    return values;
   }
 
   /** Whether new versions of the same class get the field. */
   public boolean isVersioned(EntityVersion version, String path) {
-    List<Part.Member> members = membersOf(version);
+    return has(membersOf(version), path);
+  }
+
+  /** Whether any class of the type versions a field, under this name or a later one. */
+  public boolean isVersioned(String path) {
+    return reader.shapes().stream().anyMatch(shape -> has(shape.members(), path));
+  }
+
+  private static boolean has(List<Part.Member> top, String path) {
+    List<Part.Member> members = top;
     for (String step : steps(path)) {
       Part.Member member = named(members, step);
       if (member == null) {

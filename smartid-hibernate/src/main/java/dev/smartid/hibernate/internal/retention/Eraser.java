@@ -7,11 +7,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
-import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.RowDocument;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.persister.entity.EntityPersister;
@@ -35,11 +36,16 @@ import org.hibernate.persister.entity.EntityPersister;
 public final class Eraser {
   private final Job job;
 
-  /** What a unit stores under an id: the rows, and the ids that have only versions. */
+  /**
+   * What a unit stores under an id: the rows, and the ids that have only versions.
+   *
+   * @param recorded the entities that go on record, each with its tenant. Children and links do
+   *     not, as the ids of links and tags are data.
+   */
   private record Found(
       Store store,
       SmartId id,
-      String tenant,
+      Map<String, String> recorded,
       Map<RowRef, RowState> rows,
       Set<SmartId> withoutRow) {}
 
@@ -50,6 +56,7 @@ public final class Eraser {
   public EraseReport erase(SmartId id) {
     Referrers referrers = new Referrers(job);
     EraseReport report = job.write(sessions -> erase(sessions, referrers, id));
+    job.deleteLargeObjects();
     job.advance(Progress.Step.ENTITIES_REMOVED, report.erased().size());
     return report;
   }
@@ -74,8 +81,7 @@ public final class Eraser {
                           .erasures(sessions)
                           .any(SmartEvent.Kind.ERASED, List.of(id))
                           .isEmpty())) {
-        throw new UnknownIdException(
-            id, "No entity can have the id %s. %s".formatted(id, job.knownTypes()));
+        throw job.unknownType(id);
       }
       return new EraseReport(List.of(), 0, List.of());
     }
@@ -86,15 +92,16 @@ public final class Eraser {
     List<Hold> holds = holdsAmong(sessions, found, references);
     if (!holds.isEmpty()) {
       if (!job.options().dryRun()) {
-        throw refusal(found.id, holds);
+        throw refusal(sessions, found, holds);
       }
       return new EraseReport(List.of(), 0, holds);
     }
-    Evictions.afterCommit(sessions, found.store, found.rows.keySet(), found.tenant);
+    for (String tenant : new HashSet<>(found.recorded.values())) {
+      Evictions.afterCommit(sessions, found.store, found.rows.keySet(), tenant);
+    }
     Removal removal =
         new Removal(job, found.store, sessions, found.rows.keySet(), found.withoutRow);
-    // Only the entity itself goes on record: the ids of its links and tags are data.
-    removal.run(SmartEvent.Kind.ERASED, references, Map.of(found.id.toString(), found.tenant));
+    removal.run(SmartEvent.Kind.ERASED, references, found.recorded);
     return new EraseReport(List.copyOf(removal.ids()), removal.versions(), List.of());
   }
 
@@ -138,10 +145,18 @@ public final class Eraser {
                 .toList());
   }
 
-  private static ReferencedException refusal(SmartId id, List<Hold> holds) {
+  private ReferencedException refusal(Sessions sessions, Found found, List<Hold> holds) {
+    SmartId id = found.id;
+    RowState entity = found.rows.get(found.store.model().rowOf(id).orElse(null));
+    Set<SmartId> taken =
+        entity == null || job.options().has(Options.Flag.CASCADE)
+            ? new HashSet<>()
+            : TakenAlong.by(found.store, sessions, entity).stream()
+                .map(RowRef::id)
+                .collect(toSet());
     return new ReferencedException(
         id,
-        "Cannot erase %s, and nothing has changed. %s Change or erase what refers to it%s."
+        "Cannot erase %s, and nothing has changed. %s Change or erase what refers to it%s.%s"
             .formatted(
                 id,
                 holds.stream()
@@ -150,6 +165,9 @@ public final class Eraser {
                     .collect(joining(" ")),
                 holds.size() > Due.HOLDS_PER_ENTITY
                     ? "; a dry run lists all " + holds.size() + " references"
+                    : "",
+                holds.stream().map(Hold::holder).anyMatch(taken::contains)
+                    ? " To also erase what its delete took to the trash, call withCascade().erase(id)."
                     : ""));
   }
 
@@ -158,7 +176,14 @@ public final class Eraser {
     SmartId id = store.spelling(asked);
     Map<RowRef, RowState> rows = new LinkedHashMap<>();
     Map<SmartId, String> versioned = new HashMap<>();
-    Set<SmartId> generation = Set.of(id);
+    Map<String, String> recorded = new TreeMap<>();
+    Set<SmartId> generation = new HashSet<>(Set.of(id));
+    for (HistoryUpkeep.Span taken : takenAlong(sessions, store, id)) {
+      generation.add(taken.id());
+      if (store.model().rowOf(taken.id()).flatMap(store.model()::parentOf).isEmpty()) {
+        recorded.put(taken.id().toString(), taken.tenant());
+      }
+    }
     while (!generation.isEmpty()) {
       List<RowRef> candidates =
           generation.stream().flatMap(member -> store.model().rowOf(member).stream()).toList();
@@ -187,8 +212,29 @@ public final class Eraser {
                 row -> RowDocument.of(store.versions(), sessions.of(store.factory()), row).tenant())
             .or(() -> Optional.ofNullable(versioned.get(id)));
     rows.keySet().forEach(row -> versioned.remove(row.id()));
+    tenant.ifPresent(own -> recorded.put(id.toString(), own));
     return tenant
         .filter(job::covers)
-        .map(own -> new Found(store, id, own, rows, versioned.keySet()));
+        .map(own -> new Found(store, id, recorded, rows, versioned.keySet()));
+  }
+
+  /** Locks what the entity's delete took, if that is to go too. A restore locks in this order. */
+  private List<HistoryUpkeep.Span> takenAlong(Sessions sessions, Store store, SmartId id) {
+    RowRef row = store.model().rowOf(id).orElse(null);
+    RowState entity =
+        row == null || !job.options().has(Options.Flag.CASCADE)
+            ? null
+            : store.read(sessions, List.of(row), job.lock()).get(row);
+    if (entity == null) {
+      return List.of();
+    }
+    List<SmartId> ids =
+        store.read(sessions, TakenAlong.by(store, sessions, entity), job.lock()).values().stream()
+            .filter(member -> member.mark() == entity.mark())
+            .map(member -> member.row().id())
+            .toList();
+    return store.history(sessions).spans(ids).stream()
+        .filter(span -> job.covers(span.tenant()))
+        .toList();
   }
 }

@@ -1,93 +1,194 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.Scrubber;
 import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import org.hibernate.persister.entity.EntityPersister;
 
 /** Takes a field out of every version of a type, page by page. It leaves the rows alone. */
 public final class HistoryRedactor {
   private final Job job;
+  private final SmartType type;
+  private final Store store;
+  private final Scrubber scrubber;
+  private final String field;
 
+  /** The field, and those that show the same data. */
+  private final Set<String> paths = new LinkedHashSet<>();
+
+  private final Set<String> knownFields = new TreeSet<>();
+  private boolean exists;
+  private boolean mayHaveLobs;
+  private long kept;
+
+  /**
+   * What one transaction has done with a page.
+   *
+   * @param wanted how many versions it tried to change
+   */
   private record Tally(int read, int wanted, int rewritten, int kept) {}
 
-  public HistoryRedactor(Job job) {
+  public HistoryRedactor(Job job, String typeName, String field) {
     this.job = job;
+    this.field = Redactor.pathOf(field);
+    this.type = typeNamed(job, requireNonNull(typeName, "type must not be null").strip());
+    this.store = job.storeOf(type);
+    this.scrubber = new Scrubber(store.versions(), type);
   }
 
-  public RedactReport redact(String typeName, String field) {
-    String path = Redactor.pathOf(field);
-    SmartType type =
-        job.typeNamed(typeName.strip())
-            .orElseThrow(
-                () ->
-                    new SmartIdException(
-                        "Cannot redact the unknown type '%s'. %s"
-                            .formatted(typeName, job.knownTypes())));
-    long[] kept = new long[1];
-    new HistoryWalk(job, type)
-        .forEachPage(
-            page -> {
-              Tally tally;
-              do { // a version that another redaction has changed meanwhile is read again
-                boolean recorded = job.done(Progress.Step.VERSIONS_REDACTED) > 0;
-                tally = job.write(sessions -> redact(sessions, type, page, path, recorded));
-                job.advance(Progress.Step.VERSIONS_REDACTED, tally.rewritten);
-              } while (tally.wanted > 0 && !job.options().dryRun());
-              kept[0] += tally.kept;
-              job.advance(Progress.Step.VERSIONS_READ, tally.read);
-            });
-    return new RedactReport(job.done(Progress.Step.VERSIONS_REDACTED), kept[0]);
+  public RedactReport redact() {
+    exists = job.read(this::chooseFields);
+    new HistoryWalk(job, type).forEachPage(this::redact);
+    if (!exists) {
+      throw new SmartIdException(
+          "The type %s has no field '%s' to redact, and none of its versions has. Its fields are: %s."
+              .formatted(type.name(), field, String.join(", ", knownFields)));
+    }
+    job.deleteLargeObjects();
+    return new RedactReport(job.done(Progress.Step.VERSIONS_REDACTED), kept);
+  }
+
+  private static SmartType typeNamed(Job job, String name) {
+    List<String> alike =
+        job.types().stream()
+            .map(SmartType::name)
+            .filter(name::equalsIgnoreCase)
+            .distinct()
+            .toList();
+    return job.typeNamed(alike.size() == 1 ? alike.get(0) : name)
+        .orElseThrow(
+            () ->
+                new SmartIdException(
+                    "Cannot redact the unknown type '%s'. %s".formatted(name, job.knownTypes())));
+  }
+
+  /** Returns whether a class has the field, or an earlier call has taken it out of the versions. */
+  private boolean chooseFields(Sessions sessions) {
+    paths.add(field);
+    boolean mapped = false;
+    boolean inElements = false;
+    for (EntityPersister entity : EntityTables.classesOf(type.persister())) {
+      RedactedFields fields =
+          new RedactedFields(store.model(), sessions.of(store.factory()), entity);
+      mapped |= fields.choose(field).isPresent();
+      fields.paths().stream().filter(path -> !path.equalsIgnoreCase(field)).forEach(paths::add);
+      knownFields.addAll(fields.known());
+      mayHaveLobs |= fields.mayHaveLobs();
+      inElements |= fields.isInElements(field);
+    }
+    mayHaveLobs |= !mapped;
+    return mapped
+        || inElements
+        || scrubber.isVersioned(field)
+        || store.erasures(sessions).hasRedacted(type.name(), field);
+  }
+
+  /** A version that another redaction has changed meanwhile is read again. */
+  private void redact(HistoryWalk.Page page) {
+    Tally tally;
+    do {
+      tally = job.write(sessions -> redact(sessions, page));
+      job.advance(Progress.Step.VERSIONS_REDACTED, tally.rewritten);
+    } while (tally.wanted > 0 && !job.options().dryRun());
+    kept += tally.kept;
+    job.advance(Progress.Step.VERSIONS_READ, tally.read);
   }
 
   /**
    * The record is written with the first change, so that no change is without one. Only the
    * versions that change are locked, as a writer may be adding others.
    */
-  private Tally redact(
-      Sessions sessions, SmartType type, HistoryWalk.Page page, String path, boolean recorded) {
-    Store store = job.storeOf(type);
+  private Tally redact(Sessions sessions, HistoryWalk.Page page) {
     HistoryUpkeep history = store.history(sessions);
-    Scrubber scrubber = new Scrubber(store.versions(), type);
-    List<StoredVersion> read =
+    List<StoredVersion> all =
         page.read(history).stream()
-            .filter(stored -> stored.id().type().equals(type.name()) && job.covers(stored.tenant()))
+            .filter(stored -> stored.id().type().equals(type.name()))
             .toList();
+    exists =
+        exists
+            || all.stream()
+                .anyMatch(stored -> scrubber.without(stored.version(), field).isPresent());
+    List<StoredVersion> read = all.stream().filter(stored -> job.covers(stored.tenant())).toList();
+    Set<StoredVersion> last = history.lastAmong(read);
     Map<StoredVersion, String> states = new LinkedHashMap<>();
-    read.forEach(
-        stored ->
-            scrubber.without(stored.version(), path).ifPresent(json -> states.put(stored, json)));
-
-    List<StoredVersion> versioned =
-        states.keySet().stream()
-            .filter(stored -> scrubber.isVersioned(stored.version(), path))
-            .toList();
-    Set<StoredVersion> last = history.lastAmong(versioned);
-    states.keySet().removeAll(last);
-    int rewritten = job.options().dryRun() ? states.size() : history.rewrite(states);
-    if (rewritten > 0 && !recorded && !job.options().dryRun()) {
+    for (StoredVersion stored : read) {
+      without(stored.version(), last.contains(stored)).ifPresent(json -> states.put(stored, json));
+    }
+    int rewritten = job.options().dryRun() ? states.size() : rewrite(history, page, states);
+    if (exists && mayHaveLobs && !job.options().dryRun()) {
+      store
+          .largeObjects()
+          .release(
+              sessions.of(store.factory()), read.stream().map(StoredVersion::id).collect(toSet()));
+    }
+    if (rewritten > 0
+        && job.done(Progress.Step.VERSIONS_REDACTED) == 0
+        && !job.options().dryRun()) {
       String tenant =
           type.tenant() == null
               ? Tenants.SHARED
               : Objects.requireNonNullElse(job.tenant(), Tenants.SHARED);
       store
           .act(sessions, SmartEvent.Kind.REDACTED, job.options())
-          .record(Map.of(type.name(), tenant), List.of(path));
+          .record(Map.of(type.name(), tenant), List.of(field));
     }
     return new Tally(
         read.size(),
         states.size(),
         rewritten,
-        (int) last.stream().filter(stored -> scrubber.hasValue(stored.version(), path)).count());
+        (int)
+            last.stream()
+                .map(StoredVersion::version)
+                .filter(
+                    version ->
+                        scrubber.isVersioned(version, field) && scrubber.hasValue(version, field))
+                .count());
+  }
+
+  /** A version's new state, if it needs one. A last version keeps what is still versioned. */
+  private Optional<String> without(EntityVersion version, boolean last) {
+    List<String> leaving =
+        paths.stream().filter(path -> !(last && scrubber.isVersioned(version, path))).toList();
+    EntityVersion result = version;
+    for (String path : leaving) {
+      result = Scrubber.withState(result, scrubber.without(result, path).orElse(result.json()));
+    }
+    for (String path : leaving) {
+      scrubber.requireNotUpgradedBack(result, path);
+    }
+    return Optional.of(result.json()).filter(json -> !json.equals(version.json()));
+  }
+
+  private static int rewrite(
+      HistoryUpkeep history, HistoryWalk.Page page, Map<StoredVersion, String> states) {
+    if (states.isEmpty()) {
+      return 0;
+    }
+    int count = history.rewrite(states);
+    for (StoredVersion stored : page.read(history)) {
+      if (states.containsKey(stored)) {
+        throw SkippedWrites.failure("update the versions of " + stored.id());
+      }
+    }
+    return count;
   }
 }

@@ -84,6 +84,11 @@ final class HistoryWalk {
           edit.apply(stored.version()).ifPresent(json -> states.put(stored, json));
         }
         count += history.rewrite(states);
+        // Without a lock, as a policy that forbids the update also hides from a locking select.
+        if (history.read(cut, RowLock.NONE).stream()
+            .anyMatch(stored -> edit.apply(stored.version()).isPresent())) {
+          throw SkippedWrites.failure("update the versions of " + id);
+        }
       }
     }
     return count;

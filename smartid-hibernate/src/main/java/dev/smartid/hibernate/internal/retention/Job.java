@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
+import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -82,6 +83,11 @@ public final class Job {
         .collect(joining(", ", "Known types: ", "."));
   }
 
+  UnknownIdException unknownType(SmartId id) {
+    return new UnknownIdException(
+        id, "No entity can have the id %s. %s".formatted(id, knownTypes()));
+  }
+
   /** Refuses to work for one tenant where the operation would take the data of all. */
   void requireWholeTables(String operation) {
     if (tenant() != null
@@ -135,6 +141,16 @@ public final class Job {
         if (attempt == ATTEMPTS || !isDeadlock(e)) {
           throw e;
         }
+      }
+    }
+  }
+
+  /** Deletes the large objects that removals have released, also those of a call that stopped. */
+  void deleteLargeObjects() {
+    for (Store store : stores()) {
+      boolean more = !options.dryRun() && store.largeObjects().areUsed();
+      while (more) {
+        more = write(sessions -> store.largeObjects().deleteReleased(sessions.of(store.factory())));
       }
     }
   }

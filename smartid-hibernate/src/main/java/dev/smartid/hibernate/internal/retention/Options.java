@@ -1,7 +1,10 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.hibernate.Progress;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -16,33 +19,53 @@ import org.jspecify.annotations.Nullable;
 public record Options(
     List<SessionFactoryImplementor> units,
     @Nullable Object tenant,
-    boolean dryRun,
+    Set<Flag> flags,
     Consumer<Progress> progress,
     @Nullable String actor,
     @Nullable String reason) {
+  /** The options that are either on or off. */
+  public enum Flag {
+    DRY_RUN,
+    CASCADE
+  }
+
   public Options withUnit(SessionFactoryImplementor unit) {
     return new Options(
         Stream.concat(units.stream(), Stream.of(unit)).distinct().toList(),
         tenant,
-        dryRun,
+        flags,
         progress,
         actor,
         reason);
   }
 
   public Options forTenant(Object other) {
-    return new Options(units, other, dryRun, progress, actor, reason);
+    return new Options(units, other, flags, progress, actor, reason);
   }
 
-  public Options dry() {
-    return new Options(units, tenant, true, progress, actor, reason);
+  public Options with(Flag flag) {
+    return new Options(
+        units,
+        tenant,
+        Stream.concat(flags.stream(), Stream.of(flag)).collect(toSet()),
+        progress,
+        actor,
+        reason);
+  }
+
+  boolean has(Flag flag) {
+    return flags.contains(flag);
+  }
+
+  boolean dryRun() {
+    return has(Flag.DRY_RUN);
   }
 
   public Options onProgress(Consumer<Progress> callback) {
-    return new Options(units, tenant, dryRun, callback, actor, reason);
+    return new Options(units, tenant, flags, callback, actor, reason);
   }
 
   public Options by(@Nullable String who, @Nullable String why) {
-    return new Options(units, tenant, dryRun, progress, who, why);
+    return new Options(units, tenant, flags, progress, who, why);
   }
 }

@@ -76,9 +76,20 @@ public final class Pruner {
       long count =
           job.options().dryRun()
               ? size
-              : job.write(sessions -> store.history(sessions).prune(batch));
+              : job.write(sessions -> delete(store.history(sessions), batch, size));
       removed.merge(type.name(), count, Long::sum);
       job.advance(Progress.Step.VERSIONS_PRUNED, count);
     }
+  }
+
+  /** Fewer versions go if another node has been quicker, but none may be left. */
+  private static long delete(HistoryUpkeep history, List<HistoryUpkeep.Cut> batch, long size) {
+    long count = history.prune(batch);
+    for (HistoryUpkeep.Cut cut : batch) {
+      if (count < size && history.remains(cut)) {
+        throw SkippedWrites.failure("delete the old versions of " + cut.span().id());
+      }
+    }
+    return count;
   }
 }

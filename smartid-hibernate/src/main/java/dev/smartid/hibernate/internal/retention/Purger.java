@@ -69,7 +69,13 @@ public final class Purger {
       while (more) {
         more = job.write(sessions -> store.erasures(sessions).forgetPurges(until));
       }
+      job.write(
+          sessions -> {
+            store.largeObjects().forgetMissing(sessions.of(store.factory()));
+            return store;
+          });
     }
+    job.deleteLargeObjects();
     return new PurgeReport(purged.stream().sorted().toList(), versions, due.held());
   }
 

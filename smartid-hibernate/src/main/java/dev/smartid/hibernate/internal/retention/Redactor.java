@@ -1,8 +1,11 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
@@ -13,6 +16,7 @@ import dev.smartid.hibernate.internal.history.Scrubber;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -42,14 +46,17 @@ public final class Redactor {
       throw new IllegalArgumentException("Name at least one field to redact.");
     }
     List<String> paths = fields.stream().map(Redactor::pathOf).distinct().toList();
+    SmartType type = job.typeNamed(id.type()).orElseThrow(() -> job.unknownType(id));
     long versions =
-        job.typeNamed(id.type())
-            .flatMap(type -> job.storeOf(type).model().rowOf(id))
+        job.storeOf(type)
+            .model()
+            .rowOf(id)
             .flatMap(row -> job.write(sessions -> redact(sessions, row, paths)))
             .orElseThrow(
                 () ->
                     new UnknownIdException(
                         id, "No entity has the id " + id + ", in the trash or outside it."));
+    job.deleteLargeObjects();
     job.advance(Progress.Step.VERSIONS_REDACTED, versions);
     return new RedactReport(versions, 0);
   }
@@ -69,7 +76,8 @@ public final class Redactor {
     if (!job.covers(before.tenant())) {
       return Optional.empty();
     }
-    RowBlanker blanker = new RowBlanker(store.model(), session, row, before.entity());
+    RedactedFields covered = new RedactedFields(store.model(), session, before.entity());
+    RowBlanker blanker = new RowBlanker(store.model(), session, row, covered);
     List<String> names = new ArrayList<>();
     Set<String> unseen = new LinkedHashSet<>();
     for (String field : fields) {
@@ -79,9 +87,14 @@ public final class Redactor {
         unseen.add(field);
       }
     }
-    List<String> paths = Stream.concat(blanker.paths().stream(), unseen.stream()).toList();
+    List<String> paths = Stream.concat(covered.paths().stream(), unseen.stream()).toList();
     forgetFirstCall(store, session, row, paths);
+    store.largeObjects().note(session, List.of(row));
+    // This may record an outside change as a version, so the versions are cleared afterwards.
     store.amend(sessions, List.of(row), () -> blanker.clear(state));
+    if (covered.mayHaveLobs() || !unseen.isEmpty()) {
+      store.largeObjects().release(session, List.of(row.id()));
+    }
     RowDocument after = RowDocument.of(store.versions(), session, row);
 
     Scrubber scrubber = new Scrubber(store.versions(), row.type());
@@ -96,12 +109,16 @@ public final class Redactor {
                   field ->
                       !scrubber.isVersioned(version, field)
                           && scrubber.without(version, field).isPresent());
-              return scrubber.cleared(version, paths, after);
+              Optional<String> cleared = scrubber.cleared(version, paths, after);
+              EntityVersion result = Scrubber.withState(version, cleared.orElse(version.json()));
+              paths.forEach(path -> scrubber.requireNotUpgradedBack(result, path));
+              return cleared;
             });
+    unseen.removeIf(field -> store.erasures(sessions).hasRedacted(row.type().name(), field));
     if (!unseen.isEmpty()) {
       throw new SmartIdException(
           "%s has no field '%s' to redact. Its fields are: %s."
-              .formatted(row, unseen.iterator().next(), blanker.knownFields()));
+              .formatted(row, unseen.iterator().next(), String.join(", ", covered.known())));
     }
 
     Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
@@ -132,7 +149,7 @@ public final class Redactor {
   }
 
   static String pathOf(String field) {
-    if (!PATH.matcher(field.strip()).matches()) {
+    if (!PATH.matcher(requireNonNull(field, "field must not be null").strip()).matches()) {
       throw new IllegalArgumentException(
           "A field to redact is named by its path alone, such as email or address.city.");
     }

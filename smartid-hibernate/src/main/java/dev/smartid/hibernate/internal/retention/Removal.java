@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
  * Entities of one unit that leave for good in one transaction, with all that the library stores
@@ -67,7 +68,9 @@ final class Removal {
     if (job.options().dryRun()) {
       return;
     }
-    store.firstCalls().delete(sessions.of(store.factory()), rows);
+    SharedSessionContractImplementor session = sessions.of(store.factory());
+    store.firstCalls().delete(session, rows);
+    store.largeObjects().note(session, rows);
     Places places =
         new Places(
             store,
@@ -79,12 +82,17 @@ final class Removal {
                             && !rows.contains(reference.holder())
                             && reference.isPlace(true))
                 .toList());
-    places.vacate(
-        new RowRemover(store.model(), sessions.of(store.factory()), rows, references)::remove);
+    places.vacate(new RowRemover(store.model(), session, rows, references)::remove);
     if (kind == SmartEvent.Kind.PURGED) {
       places.forget(); // an erase leaves other entities' versions as they are
     }
-    store.history(sessions).delete(ids);
+    store.largeObjects().release(session, ids);
+    HistoryUpkeep history = store.history(sessions);
+    history.delete(ids);
+    List<HistoryUpkeep.Span> left = history.spans(ids);
+    if (!left.isEmpty()) {
+      throw SkippedWrites.failure("delete the versions of " + left.get(0).id());
+    }
     ErasureTable.Act act = store.act(sessions, kind, job.options());
     act.record(recorded, List.of());
     Map<SmartId, Long> numbers = new HashMap<>();

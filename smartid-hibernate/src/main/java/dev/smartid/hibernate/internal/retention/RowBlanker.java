@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.retention;
 
-import static java.util.stream.Collectors.toSet;
-
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -14,27 +12,27 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.hibernate.engine.internal.Versioning;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Column;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
-import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.SqlTypes;
+import org.jspecify.annotations.Nullable;
 
 /** Clears fields in one entity's rows. */
 final class RowBlanker {
@@ -46,81 +44,31 @@ final class RowBlanker {
   private final RowRef row;
   private final EntityPersister entity;
 
-  /** By path, the attributes that have no others inside. */
-  private final Map<String, AttributeMapping> leaves = new TreeMap<>();
+  private final RedactedFields fields;
 
-  private final Map<String, AttributeMapping> chosen = new TreeMap<>();
-  private final Set<String> paths = new LinkedHashSet<>();
-
-  /** Takes the row's own class. */
+  /** Takes the fields of the row's own class. */
   RowBlanker(
       SmartModel model,
       SharedSessionContractImplementor session,
       RowRef row,
-      EntityPersister entity) {
+      RedactedFields fields) {
     this.model = model;
     this.session = session;
     this.row = row;
-    this.entity = entity;
-    entity.forEachAttributeMapping(
-        attribute -> {
-          if (attribute.getPropertyAccess().getGetter().getMember()
-              != null) { // or Hibernate has added it
-            collect(attribute.getAttributeName(), attribute);
-          }
-        });
+    this.entity = fields.entity();
+    this.fields = fields;
   }
 
   /**
-   * Chooses a field, with those that map the same columns. Returns its name as the class spells it,
-   * if it has the field.
+   * Chooses a field as {@link RedactedFields#choose} does, but no part of a column or collection.
    */
   Optional<String> choose(String field) {
-    for (String whole : leaves.keySet()) {
+    for (String whole : fields.known()) {
       if (field.regionMatches(true, 0, whole + ".", 0, whole.length() + 1)) {
         throw refusal(field, "only all of '%s' can be cleared. Name that.".formatted(whole));
       }
     }
-    Optional<String> named =
-        Stream.of(false, true)
-            .flatMap(
-                anyCase ->
-                    leaves.keySet().stream()
-                        .filter(
-                            path ->
-                                (path + ".")
-                                    .regionMatches(anyCase, 0, field + ".", 0, field.length() + 1)))
-            .map(path -> path.substring(0, field.length()))
-            .findFirst();
-    named.ifPresent(
-        name -> {
-          paths.add(name);
-          leaves.forEach(
-              (path, attribute) -> {
-                if ((path + ".").startsWith(name + ".")) {
-                  chosen.put(path, attribute);
-                }
-              });
-        });
-    Set<String> columns = chosen.values().stream().flatMap(this::placesOf).collect(toSet());
-    leaves.forEach(
-        (path, attribute) -> {
-          if (placesOf(attribute).anyMatch(columns::contains)
-              && chosen.putIfAbsent(path, attribute) == null) {
-            paths.add(path);
-          }
-        });
-    return named;
-  }
-
-  /** The fields that will be cleared. */
-  Set<String> paths() {
-    return paths;
-  }
-
-  /** The fields that can be chosen, for a message. */
-  String knownFields() {
-    return String.join(", ", leaves.keySet());
+    return fields.choose(field);
   }
 
   /**
@@ -129,27 +77,36 @@ final class RowBlanker {
    */
   void clear(RowState state) {
     Map<String, Map<String, Sql>> assignments = new LinkedHashMap<>();
-    chosen.forEach(
-        (path, attribute) -> {
-          refuseFixed(path, attribute);
-          if (attribute instanceof PluralAttributeMapping plural) {
-            delete(KeyColumns.of(plural.getKeyDescriptor().getKeyPart()));
-          } else if (attribute instanceof ToOneAttributeMapping toOne && toOne.hasJoinTable()) {
-            delete(EntityTables.keyIn(entity, columnsOf(attribute).get(0).table()));
-          } else {
-            for (SqlColumn column : columnsOf(attribute)) {
-              if (definitionOf(column).getGeneratedAs() == null) {
-                assignments
-                    .computeIfAbsent(tableOf(column), absent -> new LinkedHashMap<>())
-                    .put(SqlColumn.bare(column.name()), assignment(path, attribute, column));
+    List<Runnable> checks = new ArrayList<>();
+    fields
+        .chosen()
+        .forEach(
+            (path, attribute) -> {
+              refuseFixed(path, attribute);
+              if (attribute instanceof PluralAttributeMapping plural) {
+                delete(KeyColumns.of(plural.getKeyDescriptor().getKeyPart()));
+              } else if (attribute instanceof ToOneAttributeMapping toOne && toOne.hasJoinTable()) {
+                delete(
+                    EntityTables.keyIn(entity, RedactedFields.columnsOf(attribute).get(0).table()));
+              } else {
+                for (SqlColumn column : RedactedFields.columnsOf(attribute)) {
+                  if (!fields.isGenerated(column)) {
+                    Object blank =
+                        isNullable(attribute, column) ? null : blankOf(path, attribute, column);
+                    assignments
+                        .computeIfAbsent(fields.tableOf(column), absent -> new LinkedHashMap<>())
+                        .put(
+                            SqlColumn.bare(column.name()),
+                            new Sql(column.name() + " = ").add(valueOf(column, blank)));
+                    checks.add(checkOf(path, column, blank));
+                  }
+                }
               }
-            }
-          }
-        });
+            });
     SqlColumn lock = row.type().lock();
-    if (lock != null && state.lock() != null && !state.isTrashed() && !chosen.isEmpty()) {
+    if (lock != null && state.lock() != null && !state.isTrashed() && !fields.chosen().isEmpty()) {
       assignments
-          .computeIfAbsent(tableOf(lock), absent -> new LinkedHashMap<>())
+          .computeIfAbsent(fields.tableOf(lock), absent -> new LinkedHashMap<>())
           .put(
               lock.name(),
               new Sql(lock.name())
@@ -173,29 +130,55 @@ final class RowBlanker {
                   .add(" where ")
                   .add(EntityTables.keyIn(entity, table).in("", List.of(row.key()))));
         });
+    checks.forEach(Runnable::run);
   }
 
   private void delete(KeyColumns owner) {
     Jdbc.update(
         session,
         new Sql("delete from " + owner.table() + " where ").add(owner.in("", List.of(row.key()))));
+    SkippedWrites.requireDeleted(session, owner, row.type(), List.of(row.key()));
   }
 
-  private Sql assignment(String path, AttributeMapping attribute, SqlColumn column) {
-    boolean nullable =
-        !attribute.getPropertyAccess().getGetter().getReturnTypeClass().isPrimitive()
-            && (attribute.getAttributeMetadata().isNullable()
-                || attribute instanceof EmbeddableValuedModelPart)
-            && new Catalog(model, session)
-                .nullableColumns(tableOf(column))
-                .contains(SqlColumn.bare(column.name()));
-    return nullable
-        ? new Sql(column.name() + " = null")
-        : new Sql(column.name())
-            .add(
-                " = ?",
-                column.parameter(
-                    column.mapping().convertToRelationalValue(blankOf(path, attribute, column))));
+  /** Reads a column before it is cleared, and returns the check that it has lost that value. */
+  private Runnable checkOf(String path, SqlColumn column, @Nullable Object blank) {
+    Set<String> before = valuesIn(column, blank);
+    return () -> {
+      if (!Collections.disjoint(before, valuesIn(column, blank))) {
+        throw SkippedWrites.failure("clear '%s' of %s".formatted(path, row));
+      }
+    };
+  }
+
+  /** What the row has in a column, as text, unless that is blank. */
+  private Set<String> valuesIn(SqlColumn column, @Nullable Object blank) {
+    KeyColumns key = EntityTables.keyIn(entity, fields.tableOf(column));
+    Sql sql =
+        new Sql("select " + column.name() + " from " + key.table() + " where ")
+            .add(key.in("", List.of(row.key())));
+    if (blank != null && !(blank instanceof String)) {
+      sql.add(" and " + column.name() + " <> ").add(valueOf(column, blank));
+    }
+    Set<String> values = new HashSet<>();
+    Jdbc.lookUp(
+        session, sql, result -> Optional.ofNullable(result.getString(1)).ifPresent(values::add));
+    values.removeIf(value -> value.isEmpty() || value.equals(blank));
+    return values;
+  }
+
+  private static Sql valueOf(SqlColumn column, @Nullable Object value) {
+    return value == null
+        ? new Sql("null")
+        : new Sql("").add("?", column.parameter(column.mapping().convertToRelationalValue(value)));
+  }
+
+  private boolean isNullable(AttributeMapping attribute, SqlColumn column) {
+    return !attribute.getPropertyAccess().getGetter().getReturnTypeClass().isPrimitive()
+        && (attribute.getAttributeMetadata().isNullable()
+            || attribute instanceof EmbeddableValuedModelPart)
+        && new Catalog(model, session)
+            .nullableColumns(fields.tableOf(column))
+            .contains(SqlColumn.bare(column.name()));
   }
 
   /** Text becomes random, as a unique index may cover it, unless it must be JSON. */
@@ -229,10 +212,15 @@ final class RowBlanker {
     if (attribute instanceof PluralAttributeMapping plural
         ? plural.getCollectionDescriptor().isInverse()
             || plural.getCollectionDescriptor().isOneToMany()
-        : columnsOf(attribute).isEmpty()) {
+        : RedactedFields.columnsOf(attribute).isEmpty()) {
       throw refusal(
           path,
           "this entity's own columns do not store it. Redact the fields or entities that it comes from.");
+    }
+    for (SqlColumn column : RedactedFields.columnsOf(attribute)) {
+      if (fields.isGenerated(column) && !fields.followsChosen(column)) {
+        throw refusal(path, "the database computes it. Redact the fields that it comes from.");
+      }
     }
     Association association = model.associationOf(attribute);
     SmartType type = row.type();
@@ -241,14 +229,16 @@ final class RowBlanker {
             && type.declaration().ends().stream()
                 .anyMatch(end -> type.declaration().holds(end, path, association.target().name())))
         || (type.declaration().isTagLink() && !path.equals("data"))
-        || columnsOf(attribute).stream()
+        || RedactedFields.columnsOf(attribute).stream()
             .anyMatch(
                 column ->
                     Stream.concat(
-                            EntityTables.keyIn(entity, tableOf(column)).columns().stream(),
+                            EntityTables.keyIn(entity, fields.tableOf(column)).columns().stream(),
                             Stream.of(type.lock(), type.tenant()))
                         .anyMatch(
-                            fixed -> fixed != null && placeOf(fixed).equals(placeOf(column))))) {
+                            fixed ->
+                                fixed != null
+                                    && fields.placeOf(fixed).equals(fields.placeOf(column))))) {
       throw refusal(
           path, "it is part of the id, the tenant or the lock number. Erase the entity instead.");
     }
@@ -258,45 +248,8 @@ final class RowBlanker {
     return new SmartIdException("Cannot redact '%s' of %s: %s".formatted(path, row, why));
   }
 
-  private void collect(String path, AttributeMapping attribute) {
-    if (attribute instanceof EmbeddableValuedModelPart embedded
-        && embedded.getEmbeddableTypeDescriptor().getAggregateMapping() == null) {
-      embedded
-          .getEmbeddableTypeDescriptor()
-          .forEachAttributeMapping(inner -> collect(path + "." + inner.getAttributeName(), inner));
-    } else {
-      leaves.put(path, attribute);
-    }
-  }
-
-  private static List<SqlColumn> columnsOf(AttributeMapping attribute) {
-    if (attribute instanceof EmbeddableValuedModelPart whole) {
-      return List.of(SqlColumn.of(whole.getEmbeddableTypeDescriptor().getAggregateMapping()));
-    }
-    if (attribute instanceof ToOneAttributeMapping toOne) {
-      return toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY
-          ? KeyColumns.of(toOne.getForeignKeyDescriptor().getKeyPart()).columns()
-          : List.of();
-    }
-    return attribute instanceof BasicValuedModelPart basic && !basic.isFormula()
-        ? List.of(SqlColumn.of(basic))
-        : List.of();
-  }
-
-  private Stream<String> placesOf(AttributeMapping attribute) {
-    return columnsOf(attribute).stream().map(this::placeOf);
-  }
-
-  private String placeOf(SqlColumn column) {
-    return tableOf(column) + " " + SqlColumn.bare(column.name());
-  }
-
-  private String tableOf(SqlColumn column) {
-    return EntityTables.isTablePerClass(entity) ? EntityTables.ownTable(entity) : column.table();
-  }
-
   private Column definitionOf(SqlColumn column) {
-    return model.tables().get(tableOf(column)).getColumns().stream()
+    return model.tables().get(fields.tableOf(column)).getColumns().stream()
         .filter(mapped -> SqlColumn.bare(mapped.getName()).equals(SqlColumn.bare(column.name())))
         .findFirst()
         .orElseThrow();

@@ -63,7 +63,11 @@ final class RowRemover {
               Collection<KeyColumns> own = EntityTables.keysOf(type.persister()).values();
               EntityTables.holdingDataOf(type.persister()).stream()
                   .filter(table -> !own.contains(table))
-                  .forEach(table -> each("delete from " + table.table(), table, keys));
+                  .forEach(
+                      table -> {
+                        each("delete from " + table.table(), table, keys);
+                        SkippedWrites.requireDeleted(session, table, type, keys);
+                      });
             });
     untie();
 
@@ -79,7 +83,7 @@ final class RowRemover {
       List<RowRef> free = new ArrayList<>();
       for (List<RowRef> knot : layer) {
         if (knot.size() > 1 || targetsOf(knot.get(0)).contains(knot.get(0))) {
-          forEachTable(
+          delete(
               knot,
               (table, keys) ->
                   Jdbc.update(
@@ -90,7 +94,7 @@ final class RowRemover {
           free.addAll(knot);
         }
       }
-      forEachTable(free, (table, keys) -> each("delete from " + table.table(), table, keys));
+      delete(free, (table, keys) -> each("delete from " + table.table(), table, keys));
     }
   }
 
@@ -145,13 +149,15 @@ final class RowRemover {
   }
 
   /** Subclass and secondary tables come before the root's. */
-  private static void forEachTable(List<RowRef> rows, BiConsumer<KeyColumns, List<Object>> work) {
-    RowRef.keysByType(rows)
+  private void delete(List<RowRef> gone, BiConsumer<KeyColumns, List<Object>> statement) {
+    RowRef.keysByType(gone)
         .forEach(
-            (type, keys) ->
-                EntityTables.keysOf(type.persister())
-                    .values()
-                    .forEach(table -> work.accept(table, keys)));
+            (type, keys) -> {
+              for (KeyColumns table : EntityTables.keysOf(type.persister()).values()) {
+                statement.accept(table, keys);
+                SkippedWrites.requireDeleted(session, table, type, keys);
+              }
+            });
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.ErasureTable;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.history.LargeObjects;
 import dev.smartid.hibernate.internal.history.Versions;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
@@ -17,6 +18,7 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,6 +34,7 @@ public final class Store {
   private final Rules rules;
   private final Clock clock;
   private final ReferenceGuard guard;
+  private final LargeObjects largeObjects;
 
   public Store(
       SmartModel model, Versions versions, FirstCalls firstCalls, Rules rules, Clock clock) {
@@ -41,6 +44,7 @@ public final class Store {
     this.rules = rules;
     this.clock = clock;
     this.guard = new ReferenceGuard(model, versions, rules);
+    this.largeObjects = new LargeObjects(model);
   }
 
   SmartModel model() {
@@ -57,6 +61,10 @@ public final class Store {
 
   SessionFactoryImplementor factory() {
     return model.factory();
+  }
+
+  LargeObjects largeObjects() {
+    return largeObjects;
   }
 
   FirstCalls firstCalls() {
@@ -111,16 +119,19 @@ public final class Store {
     Map<RowRef, RowState> before = read(sessions, rows, RowLock.EXCLUSIVE);
     Journal journal = versions.journal(sessions.of(factory()));
     journal.changing(before.keySet());
+    HistoryUpkeep history = history(sessions);
+    List<SmartId> trashed =
+        before.values().stream()
+            .filter(RowState::isTrashed)
+            .map(state -> state.row().id())
+            .toList();
+    Map<SmartId, Long> last = new HashMap<>();
+    history.spans(trashed).forEach(span -> last.put(span.id(), span.last()));
     change.run();
     journal.write();
-    HistoryUpkeep history = history(sessions);
-    for (RowState state : before.values()) {
-      if (state.isTrashed()) {
-        history.spans(List.of(state.row().id())).stream()
-            .filter(span -> span.last() > Math.max(1, state.counter()))
-            .forEach(span -> history.dateAsPredecessor(span.id(), span.last()));
-      }
-    }
+    history.spans(trashed).stream()
+        .filter(span -> span.last() > last.getOrDefault(span.id(), 1L))
+        .forEach(span -> history.dateAsPredecessor(span.id(), span.last()));
   }
 
   /** The links, live or trashed, that have one of some rows at an end. */

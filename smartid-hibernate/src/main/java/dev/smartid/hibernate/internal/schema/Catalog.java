@@ -92,6 +92,20 @@ public final class Catalog {
     return columns;
   }
 
+  public GeneratedColumns generatedColumns(String table) {
+    Place place = session.doReturningWork(connection -> placeOf(table, currentPlace(connection)));
+    Map<String, String> expressions = new HashMap<>();
+    Jdbc.query(
+        session,
+        new Sql("select column_name, generation_expression from information_schema.columns")
+            .add(
+                " where table_schema = ? and table_name = ? and generation_expression <> ''",
+                Sql.text(place.schema == null ? place.catalog : place.schema),
+                Sql.text(place.table)),
+        row -> expressions.put(SqlColumn.bare(row.getString(1)), row.getString(2)));
+    return new GeneratedColumns(expressions);
+  }
+
   /** Whether what the mapping takes for a table is a view. */
   public boolean isView(String table) {
     List<String> kinds = new ArrayList<>();

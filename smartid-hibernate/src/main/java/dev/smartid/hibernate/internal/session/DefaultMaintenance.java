@@ -25,7 +25,9 @@ import dev.smartid.hibernate.internal.retention.Redactor;
 import dev.smartid.hibernate.internal.retention.Store;
 import dev.smartid.hibernate.internal.support.Pages;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -36,9 +38,10 @@ public final class DefaultMaintenance implements SmartMaintenance {
   private final Options options;
 
   public DefaultMaintenance(EntityManagerFactory factory) {
-    SessionFactoryImplementor unit = factory.unwrap(SessionFactoryImplementor.class);
+    SessionFactoryImplementor unit =
+        requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
     this.stores = List.of(SmartRuntime.require(unit).store());
-    this.options = new Options(List.of(unit), null, false, progress -> {}, null, null);
+    this.options = new Options(List.of(unit), null, Set.of(), progress -> {}, null, null);
   }
 
   private DefaultMaintenance(List<Store> stores, Options options) {
@@ -48,7 +51,8 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public SmartMaintenance withUnit(EntityManagerFactory factory) {
-    SessionFactoryImplementor unit = factory.unwrap(SessionFactoryImplementor.class);
+    SessionFactoryImplementor unit =
+        requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
     Stream<Store> added =
         SmartRuntime.isIn(unit) ? Stream.of(SmartRuntime.of(unit).store()) : Stream.empty();
     return new DefaultMaintenance(
@@ -62,7 +66,12 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public SmartMaintenance dryRun() {
-    return with(options.dry());
+    return with(options.with(Options.Flag.DRY_RUN));
+  }
+
+  @Override
+  public SmartMaintenance withCascade() {
+    return with(options.with(Options.Flag.CASCADE));
   }
 
   @Override
@@ -98,12 +107,14 @@ public final class DefaultMaintenance implements SmartMaintenance {
   @Override
   public RedactReport redact(SmartId id, String... fields) {
     return new Redactor(jobWithActor())
-        .redact(requireNonNull(id, "id must not be null"), List.of(fields));
+        .redact(
+            requireNonNull(id, "id must not be null"),
+            Arrays.asList(requireNonNull(fields, "fields must not be null")));
   }
 
   @Override
   public RedactReport redactHistory(String type, String field) {
-    return new HistoryRedactor(jobWithActor()).redact(type, field);
+    return new HistoryRedactor(jobWithActor(), type, field).redact();
   }
 
   @Override
@@ -113,7 +124,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public List<Erasure> erasures(Paging paging) {
-    return Erasures.list(job(), null, paging);
+    return Erasures.list(job(), null, requireNonNull(paging, "paging must not be null"));
   }
 
   @Override

@@ -1,0 +1,62 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Finds what went to the trash because one entity did. */
+final class TakenAlong {
+  private TakenAlong() {}
+
+  /**
+   * The entity and what it took, as the history has it. Where the entity was itself taken along,
+   * the rest of that delete is left out.
+   */
+  static Set<RowRef> by(Store store, Sessions sessions, RowState entity) {
+    SmartModel model = store.model();
+    Set<RowRef> taken = new LinkedHashSet<>(Set.of(entity.row()));
+    if (!entity.isTrashed()) {
+      return taken;
+    }
+    Set<RowRef> others = new HashSet<>();
+    for (HistoryUpkeep.Trashed member : store.history(sessions).takenBy(List.of(entity.mark()))) {
+      model
+          .rowOf(member.id())
+          .ifPresent(member.root().equals(entity.row().id()) ? taken::add : others::add);
+    }
+    others.remove(entity.row());
+    List<Association> cascades =
+        model.types().stream()
+            .flatMap(type -> model.associationsTo(type).stream())
+            .filter(Association::cascadesRemove)
+            .toList();
+    Deque<RowRef> open = new ArrayDeque<>(taken);
+    while (!open.isEmpty() && !others.isEmpty()) {
+      RowRef owner = open.remove();
+      List<RowRef> next = new ArrayList<>(model.childrenOf(owner));
+      store.links(sessions, End.PARENT, List.of(owner)).forEach(link -> next.add(link.row()));
+      for (Association cascade : cascades) {
+        if (cascade.ownerType() == owner.type()) {
+          next.addAll(cascade.targetsOf(sessions.of(store.factory()), owner.key()).keySet());
+        }
+      }
+      for (RowRef row : next) {
+        if (others.remove(row)) {
+          taken.add(row);
+          open.add(row);
+        }
+      }
+    }
+    return taken;
+  }
+}
