@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history;
 
-
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
@@ -13,7 +12,6 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.time.Instant;
@@ -41,60 +39,51 @@ public final class DefaultHistory implements History {
 
   @Override
   public List<EntityVersion> versions(SmartId id, Paging paging) {
-    versions.catchUp(session);
-    // A dropped type keeps its history.
-    List<StoredVersion> found =
-        model
-            .rowOf(id)
-            .map(row -> tableOf(row).versions(row.id(), paging))
-            .orElseGet(() -> versions.table(session).versions(id, paging));
-    return found.stream().map(StoredVersion::version).toList();
+    return caughtUp().versions(id, paging).stream().map(StoredVersion::version).toList();
   }
 
   @Override
   public List<EntityVersion> find(VersionQuery query, Paging paging) {
-    versions.catchUp(session);
-    return versions.table(session).search().matching(query, paging).stream()
-        .map(StoredVersion::version)
-        .toList();
+    return caughtUp().matching(query, paging).stream().map(StoredVersion::version).toList();
   }
 
   @Override
   public <T> Optional<T> at(Class<T> type, SmartId id, long number) {
-    versions.catchUp(session);
+    VisibleHistory history = caughtUp();
     return rowOf(type, id)
         .flatMap(
             row -> {
-              Optional<StoredVersion> found = tableOf(row).version(row.id(), number);
+              Optional<StoredVersion> found = history.version(row, number);
               if (found.isEmpty()) {
-                checkKept(row, number);
+                checkKept(history, row, number);
               }
-              return found.flatMap(stored -> copy(type, row, stored, timeOf(stored.version())));
+              return found.flatMap(
+                  stored -> copy(history, type, row, stored, timeOf(stored.version())));
             });
   }
 
   @Override
   public <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time) {
-    versions.catchUp(session);
+    VisibleHistory history = caughtUp();
     return rowOf(type, id)
         .flatMap(
             row -> {
-              Optional<StoredVersion> found = tableOf(row).asOf(row.id(), time);
+              Optional<StoredVersion> found = history.asOf(row, time);
               if (found.isEmpty()) {
-                checkCovered(row, time);
+                checkCovered(history, row, time);
               }
               return found
                   .filter(stored -> stored.mark() == 0)
-                  .flatMap(stored -> copy(type, row, stored, time));
+                  .flatMap(stored -> copy(history, type, row, stored, time));
             });
   }
 
   @Override
   public List<Change> diff(SmartId id, long from, long to) {
-    versions.catchUp(session);
+    VisibleHistory history = caughtUp();
     RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
-    Documents.Document before = document(row, from == 0 ? to : from);
-    Documents.Document after = from == 0 || to == 0 ? before : document(row, to);
+    Documents.Document before = document(history, row, from == 0 ? to : from);
+    Documents.Document after = from == 0 || to == 0 ? before : document(history, row, to);
     return new Differ(session)
         .between(from == 0 ? before.emptied() : before, to == 0 ? after.emptied() : after);
   }
@@ -106,20 +95,20 @@ public final class DefaultHistory implements History {
     versions.journal(session).write();
     RowRef row = rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id));
     RowState state =
-        RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-            .orElseThrow(() -> Refusals.unknown(type, id));
+        new VisibleRows(versions, session).lock(row).orElseThrow(() -> Refusals.unknown(type, id));
     if (state.isTrashed()) {
       throw new TrashedException(row.id());
     }
-    EntityVersion version = version(row, number);
+    VisibleHistory history = new VisibleHistory(versions, session);
+    EntityVersion version = version(history, row, number);
     Documents.Document target = versions.documents().of(versions.readerOf(row.type()), version);
     return new Reverter(versions, session).revert(type, row, target, timeOf(version));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */
-  private void checkCovered(RowRef row, Instant time) {
-    List<StoredVersion> first = tableOf(row).versions(row.id(), Paging.oldest(1));
-    if (first.isEmpty() && RowState.read(session, model.flavor(), row, RowLock.NONE).isPresent()) {
+  private void checkCovered(VisibleHistory history, RowRef row, Instant time) {
+    List<StoredVersion> first = history.versions(row, Paging.oldest(1));
+    if (first.isEmpty() && history.current(row).filter(now -> now.ref().equals(row)).isPresent()) {
       throw new HistoryUnavailableException(
           row.id(),
           "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
@@ -139,23 +128,23 @@ public final class DefaultHistory implements History {
     }
   }
 
-  private Documents.Document document(RowRef row, long number) {
-    return versions.documents().of(versions.readerOf(row.type()), version(row, number));
+  private Documents.Document document(VisibleHistory history, RowRef row, long number) {
+    return versions.documents().of(versions.readerOf(row.type()), version(history, row, number));
   }
 
-  private EntityVersion version(RowRef row, long number) {
-    Optional<StoredVersion> found = tableOf(row).version(row.id(), number);
+  private EntityVersion version(VisibleHistory history, RowRef row, long number) {
+    Optional<StoredVersion> found = history.version(row, number);
     if (found.isEmpty()) {
-      checkKept(row, number);
+      checkKept(history, row, number);
       throw noVersion(row.id(), number);
     }
     return found.get().version();
   }
 
   /** Refuses a number before an entity's first version. */
-  private void checkKept(RowRef row, long number) {
+  private void checkKept(VisibleHistory history, RowRef row, long number) {
     if (number > 0
-        && tableOf(row).versions(row.id(), Paging.oldest(1)).stream()
+        && history.versions(row, Paging.oldest(1)).stream()
             .anyMatch(first -> first.number() > number)) {
       throw new HistoryUnavailableException(
           row.id(),
@@ -164,8 +153,10 @@ public final class DefaultHistory implements History {
     }
   }
 
-  private HistoryTable tableOf(RowRef row) {
-    return versions.table(session, row.type());
+  /** The history for one call, with the versions of what the session has changed. */
+  private VisibleHistory caughtUp() {
+    versions.catchUp(session);
+    return new VisibleHistory(versions, session);
   }
 
   private Optional<RowRef> rowOf(Class<?> type, SmartId id) {
@@ -187,9 +178,10 @@ public final class DefaultHistory implements History {
         : version.at();
   }
 
-  private <T> Optional<T> copy(Class<T> type, RowRef row, StoredVersion stored, Instant time) {
+  private <T> Optional<T> copy(
+      VisibleHistory history, Class<T> type, RowRef row, StoredVersion stored, Instant time) {
     Object copy =
-        new OldCopies(session, new Past(versions, session, time, row, stored)).copyOf(row);
+        new OldCopies(session, new Past(versions, session, history, time, row, stored)).copyOf(row);
     return Optional.ofNullable(copy).filter(type::isInstance).map(type::cast);
   }
 

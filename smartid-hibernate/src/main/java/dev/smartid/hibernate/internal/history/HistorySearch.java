@@ -2,25 +2,28 @@ package dev.smartid.hibernate.internal.history;
 
 import static dev.smartid.hibernate.internal.history.HistoryTable.name;
 import static dev.smartid.hibernate.internal.sql.Sql.text;
+import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.Keyset;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The queries of the history table that look across entities. */
 public final class HistorySearch {
@@ -31,16 +34,17 @@ public final class HistorySearch {
     this.table = table;
   }
 
-  List<StoredVersion> matching(VersionQuery query, Paging paging) {
+  List<StoredVersion> matching(VersionQuery query, @Nullable StoredVersion after, Paging paging) {
     if (query.type() == null || query.change() != null) {
-      return table.read(where(query).page(paging, table.byTime()));
+      return table.read(page(where(query), after, paging, table.byTime()));
     }
     // The index on the type has the status before the time, so each status is walked apart.
     Paging start = paging.fromStart();
     Sql both = new Sql("select * from (");
     for (EntityVersion.Status status : EntityVersion.Status.values()) {
       both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
-          .add(where(query).add(" and status = ?", name(status)).page(start, table.byTime()))
+          .add(
+              page(where(query).add(" and status = ?", name(status)), after, start, table.byTime()))
           .add(")");
     }
     return table.read(both.add(") v").page(paging, table.byTime()));
@@ -121,8 +125,8 @@ public final class HistorySearch {
   }
 
   /** For each of these deletes, the entities whose last version still has its mark. */
-  public Map<Long, List<SmartId>> stillTakenBy(Set<Long> marks) {
-    Map<Long, List<SmartId>> taken = new HashMap<>();
+  List<Map.Entry<Long, SmartId>> stillTakenBy(Set<Long> marks) {
+    List<Map.Entry<Long, SmartId>> taken = new ArrayList<>();
     for (List<Long> chunk : Sql.chunks(marks)) {
       table.query(
           table
@@ -130,10 +134,7 @@ public final class HistorySearch {
               .add(" and ")
               .in("trash_mark", chunk, Sql::value)
               .add(table.isLast() + " order by entity_id"),
-          row ->
-              taken
-                  .computeIfAbsent(row.getLong(1), mark -> new ArrayList<>())
-                  .add(SmartId.parse(row.getString(2))));
+          row -> taken.add(Map.entry(row.getLong(1), SmartId.parse(row.getString(2)))));
     }
     return taken;
   }
@@ -143,7 +144,8 @@ public final class HistorySearch {
    *
    * @param classNames the classes to list, or none for all
    */
-  public List<StoredVersion> trashed(SmartType type, List<String> classNames, Paging paging) {
+  List<StoredVersion> trashed(
+      SmartType type, List<String> classNames, @Nullable StoredVersion after, Paging paging) {
     Sql sql = trashedOf(type);
     String joiner = " and (";
     for (String className : classNames) {
@@ -152,12 +154,12 @@ public final class HistorySearch {
           text(literally("{" + Json.write(Shape.ENTITY) + ":" + Json.write(className)) + "%"));
       joiner = " or ";
     }
-    return lastByTime(sql.add(classNames.isEmpty() ? "" : ")"), paging);
+    return lastByTime(sql.add(classNames.isEmpty() ? "" : ")"), after, paging);
   }
 
   /** Like {@link #trashed}, without the entities that another's delete took along. */
-  public List<StoredVersion> removed(SmartType type, Paging paging) {
-    return lastByTime(trashedOf(type).add(" and trash_root = entity_id"), paging);
+  List<StoredVersion> removed(SmartType type, @Nullable StoredVersion after, Paging paging) {
+    return lastByTime(trashedOf(type).add(" and trash_root = entity_id"), after, paging);
   }
 
   private Sql trashedOf(SmartType type) {
@@ -169,8 +171,28 @@ public final class HistorySearch {
             name(EntityVersion.Status.TRASHED));
   }
 
-  private List<StoredVersion> lastByTime(Sql sql, Paging paging) {
-    return table.read(sql.add(table.isLast()).page(paging, "changed_at", "entity_id"));
+  private List<StoredVersion> lastByTime(Sql sql, @Nullable StoredVersion after, Paging paging) {
+    return table.read(page(sql.add(table.isLast()), after, paging, "changed_at", "entity_id"));
+  }
+
+  /** Ends a select with its order and a page, which is counted from a version if there is one. */
+  private Sql page(Sql sql, @Nullable StoredVersion after, Paging paging, String... order) {
+    if (after != null) {
+      Map<String, Sql.Parameter> values =
+          Map.of(
+              "changed_at", table.time(after.version().at()),
+              "entity_id", Sql.id(after.id()),
+              "tenant", text(after.tenant()),
+              "version_number", Sql.value(after.number()));
+      sql.add(" and ")
+          .add(
+              Keyset.after(
+                  table.flavor(),
+                  paging.newestFirst(),
+                  List.of(order),
+                  Stream.of(order).map(column -> requireNonNull(values.get(column))).toList()));
+    }
+    return sql.page(paging, order);
   }
 
   private static boolean isWhole(Instant time) {

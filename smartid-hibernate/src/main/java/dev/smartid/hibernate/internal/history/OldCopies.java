@@ -20,6 +20,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
@@ -239,7 +240,8 @@ final class OldCopies {
             () -> {
               Object copy = copyOf(row);
               if (copy == null) {
-                throw new UnknownIdException(row.id(), row + " has neither a row nor a version.");
+                throw new UnknownIdException(
+                    row.id(), row + " has neither a row nor a version that this session may see.");
               }
               return copy;
             }));
@@ -261,15 +263,24 @@ final class OldCopies {
         many.attribute(),
         () ->
             many.decode(
-                entries.stream()
-                    .filter(
-                        entry ->
-                            many.memberOf(entry, session)
-                                .flatMap(past::stateOf)
-                                .filter(state -> state.isVisibleTo(owner.state))
-                                .isPresent())
-                    .toList(),
-                (part, value) -> valueOf(owner, part, value)));
+                present(owner, many, entries), (part, value) -> valueOf(owner, part, value)));
+  }
+
+  /** The entries whose smart members were in a collection then, and are not hidden now. */
+  private List<?> present(Owner owner, Part.Many many, List<?> entries) {
+    Set<RowRef> shown =
+        past.shownIn(
+            many.attribute(),
+            entries.stream().flatMap(entry -> many.memberOf(entry, session).stream()).toList());
+    return entries.stream()
+        .filter(
+            entry ->
+                many.memberOf(entry, session)
+                    .filter(shown::contains)
+                    .flatMap(past::stateOf)
+                    .filter(state -> state.isVisibleTo(owner.state))
+                    .isPresent())
+        .toList();
   }
 
   /** Whether a value refers to a plain entity that is gone. */

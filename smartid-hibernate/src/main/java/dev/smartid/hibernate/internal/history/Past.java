@@ -8,11 +8,10 @@ import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,12 +20,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.jspecify.annotations.Nullable;
 
 /** The documents of all entities as of one time. */
 final class Past {
   private final Versions versions;
   private final SessionImplementor session;
+  private final VisibleHistory history;
   private final Instant time;
   private final Map<RowRef, Optional<State>> states = new HashMap<>();
 
@@ -52,11 +54,13 @@ final class Past {
   Past(
       Versions versions,
       SessionImplementor session,
+      VisibleHistory history,
       Instant time,
       RowRef row,
       StoredVersion start) {
     this.versions = versions;
     this.session = session;
+    this.history = history;
     this.time = time;
     states.put(row, Optional.of(stateOf(row, start, true, false)));
   }
@@ -67,6 +71,7 @@ final class Past {
 
   /**
    * The version then current. Failing that, the nearest known state: the first version, or the row.
+   * An entity that is hidden from the session has none.
    */
   Optional<State> stateOf(RowRef row) {
     return states.computeIfAbsent(row, unused -> read(versions.model().asStored(session, row)));
@@ -81,12 +86,11 @@ final class Past {
   }
 
   private Optional<State> read(RowRef row) {
-    HistoryTable table = versions.table(session, row.type());
-    Optional<StoredVersion> current = table.asOf(row.id(), time);
+    Optional<StoredVersion> current = history.asOf(row, time);
     if (current.isPresent()) {
       return current.map(stored -> stateOf(row, stored, true, false));
     }
-    List<StoredVersion> oldest = table.versions(row.id(), Paging.oldest(1));
+    List<StoredVersion> oldest = history.versions(row, Paging.oldest(1));
     if (!oldest.isEmpty()) {
       StoredVersion first = oldest.get(0);
       boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
@@ -98,11 +102,7 @@ final class Past {
           ? Optional.empty()
           : Optional.of(stateOf(row, first, existed, first.number() > 1));
     }
-    String tenant = Tenants.scope(session, row.type());
-    return versions.readerOf(row.type()).read(session, List.of(row.key()), RowLock.NONE).stream()
-        .filter(now -> tenant == null || tenant.equals(now.tenant()))
-        .findFirst()
-        .map(now -> new State(Documents.of(now), now.mark(), true, false));
+    return history.current(row).map(now -> new State(Documents.of(now), now.mark(), true, false));
   }
 
   /**
@@ -125,12 +125,8 @@ final class Past {
     Set<RowRef> candidates = new HashSet<>(association.targetsOf(session, owner.key()).keySet());
     link.ifPresent(
         stored ->
-            versions
-                .table(session, type)
-                .search()
-                .mentioning(type, stored.spellingsOf(owner.key()), time)
-                .forEach(id -> type.rowSpelledBy(id).ifPresent(candidates::add)));
-    return candidates.stream()
+            candidates.addAll(history.mentioning(type, stored.spellingsOf(owner.key()), time)));
+    return shownIn(association.attribute(), candidates).stream()
         .filter(
             member ->
                 stateOf(member)
@@ -154,6 +150,16 @@ final class Past {
                     .isPresent())
         .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
         .toList();
+  }
+
+  /** Those of an association's members that pass the enabled filters on the association itself. */
+  Set<RowRef> shownIn(AttributeMapping association, Collection<RowRef> members) {
+    history.checkAll(members);
+    Set<RowRef> shown = new HashSet<>(members);
+    if (association instanceof PluralAttributeMapping collection) {
+      shown.removeAll(new VisibleRows(versions, session).hiddenIn(collection, members));
+    }
+    return shown;
   }
 
   boolean isPruned(RowRef row) {

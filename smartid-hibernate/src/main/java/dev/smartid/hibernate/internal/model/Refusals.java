@@ -29,6 +29,13 @@ public final class Refusals {
         id, "No entity has the id " + id + ", in the trash or outside it.");
   }
 
+  /** For a child or a link whose parent or target is missing. */
+  public static UnknownIdException unknownEnd(RowRef row, End end, RowRef other) {
+    return new UnknownIdException(
+        other.id(),
+        "%s needs its %s %s, which does not exist. Persist that first.".formatted(row, end, other));
+  }
+
   /** For a call that names a class too. */
   public static UnknownIdException unknown(Class<?> type, SmartId id) {
     return new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));

@@ -51,6 +51,12 @@ public final class Tenants {
     return type.tenant() == null ? SHARED : Objects.toString(of(session), null);
   }
 
+  /** The tenants, as the history stores them, of all that a session may see. Empty for all. */
+  public static List<String> scopes(SharedSessionContractImplementor session) {
+    Object tenant = of(session);
+    return tenant == null ? List.of() : List.of(SHARED, tenant.toString());
+  }
+
   /**
    * Opens a session for work on a whole database: that of a tenant, or with null the current one.
    */

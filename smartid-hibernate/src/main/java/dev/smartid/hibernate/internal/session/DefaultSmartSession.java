@@ -15,6 +15,7 @@ import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.history.DefaultHistory;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -43,11 +44,13 @@ public final class DefaultSmartSession implements SmartSession {
   private final SessionImplementor session;
   private final SmartRuntime runtime;
   private final SmartModel model;
+  private final VisibleRows visible;
 
   public DefaultSmartSession(EntityManager entityManager) {
     session = entityManager.unwrap(SessionImplementor.class);
     runtime = SmartRuntime.require(session.getFactory());
     model = runtime.model();
+    visible = new VisibleRows(runtime.versions(), session);
   }
 
   @Override
@@ -64,7 +67,10 @@ public final class DefaultSmartSession implements SmartSession {
     return model
         .rowOf(id)
         .filter(row -> model.asStored(session, row).equals(row))
-        .map(row -> row.find(session));
+        .flatMap(
+            row ->
+                Optional.ofNullable(row.find(session))
+                    .filter(entity -> !visible.hidesFromFind(row)));
   }
 
   @Override
@@ -167,7 +173,7 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public Tags tags() {
-    return new DefaultTags(model, claims(), trash(), session);
+    return new DefaultTags(model, visible, claims(), trash(), session);
   }
 
   @Override
@@ -197,11 +203,11 @@ public final class DefaultSmartSession implements SmartSession {
   }
 
   private IdClaims claims() {
-    return new IdClaims(model, trash(), runtime.newRows(session), session);
+    return new IdClaims(model, visible, trash(), runtime.newRows(session), session);
   }
 
   private Relations relations() {
-    return new Relations(runtime, session, trash(), claims());
+    return new Relations(runtime, session, visible, trash(), claims());
   }
 
   private SmartType typeOf(Object entity) {

@@ -5,40 +5,45 @@ import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.End;
-import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
-import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.once.IdClaims;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
-import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.query.SelectionQuery;
 
 /** Creates and finds the children and links of one session's entities. */
 final class Relations {
   private final SessionImplementor session;
   private final SmartModel model;
   private final IdRules ids;
+  private final VisibleRows visible;
   private final Trash trash;
   private final IdClaims claims;
 
-  Relations(SmartRuntime runtime, SessionImplementor session, Trash trash, IdClaims claims) {
+  Relations(
+      SmartRuntime runtime,
+      SessionImplementor session,
+      VisibleRows visible,
+      Trash trash,
+      IdClaims claims) {
     this.claims = claims;
     this.session = session;
     this.model = runtime.model();
     this.ids = runtime.ids();
+    this.visible = visible;
     this.trash = trash;
   }
 
@@ -52,11 +57,14 @@ final class Relations {
               .formatted(type, assigned, row));
     }
     // Nothing can be stored under an entity that is not stored itself.
+    claims.checkEndsVisible(row);
     boolean stored = NewRows.loadEnds(model, session, row);
     Object existing =
         !stored
             ? row.instanceIn(session)
-            : type.isLink() ? claims.findOrClaimWithLiveEnds(row) : row.load(session);
+            : type.isLink()
+                ? claims.findOrClaimWithLiveEnds(row)
+                : claims.unlessHidden(row, row.load(session));
     if (existing != null && !InstanceMarks.isTrashed(model, session, existing)) {
       if (Hibernate.unproxy(existing) == Hibernate.unproxy(entity)) {
         return entity;
@@ -90,31 +98,26 @@ final class Relations {
   /** The live links of a class that have an entity at one end, by the ids at their other ends. */
   <T> List<T> links(End end, SmartId entity, Class<T> linkClass, Paging paging) {
     SmartType type = model.requireType(linkClass);
-    EntityPersister root = type.persister();
     SmartId stored = ids.endId(type, end, entity);
-    boolean subclass = linkClass != root.getMappedClass();
-    SelectionQuery<Object> query =
-        session.createSelectionQuery(
-            "from %s l where column(l.%s as String) = :entity%s order by column(l.%s as String) %s"
-                .formatted(
-                    ((SmartPersister) root).jpaName(),
-                    end.column(),
-                    subclass ? " and type(l) in :classes" : "",
-                    end.other().column(),
-                    paging.newestFirst() ? "desc" : "asc"),
-            Object.class);
-    query.setParameter("entity", end.columnValue(stored));
-    if (subclass) {
-      query.setParameterList(
-          "classes",
-          EntityTables.classesOf(
-                  model.factory().getMappingMetamodel().getEntityDescriptor(linkClass))
-              .stream()
-              .map(EntityPersister::getMappedClass)
-              .toList());
+    LinkQuery<T> query = new LinkQuery<>(model, session, linkClass, end, stored);
+    return visible
+        .restrictionsOn(List.of(type))
+        .readIfNone(Lookup.QUERY, condition -> query.links(condition, paging))
+        .orElseGet(() -> visibleLinks(type, query, stored, paging));
+  }
+
+  /** Reads ids first, so that the session loads only the links of the page. */
+  private <T> List<T> visibleLinks(
+      SmartType type, LinkQuery<T> query, SmartId entity, Paging paging) {
+    Optional<RowRef> named = model.rowOf(entity).filter(row -> !visible.hidesFromFind(row));
+    if (named.isEmpty()) {
+      return List.of();
     }
-    return Pages.of(query, paging).stream()
-        .map(link -> Instances.as(linkClass, link).orElseThrow())
-        .toList();
+    return query.load(
+        visible.page(
+            query::ids,
+            type::row,
+            paging,
+            links -> visible.hiddenAmong(links, Lookup.QUERY, Set.of(named.get()))));
   }
 }

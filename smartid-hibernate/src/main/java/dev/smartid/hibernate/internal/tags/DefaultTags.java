@@ -11,13 +11,16 @@ import dev.smartid.hibernate.TagFilter;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.once.IdClaims;
 import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.RowSecurity;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.support.Blanks;
 import dev.smartid.hibernate.internal.support.Pages;
@@ -45,14 +48,21 @@ import org.jspecify.annotations.Nullable;
 /** The tags as one session sees them. */
 public final class DefaultTags implements Tags {
   private final SmartModel model;
+  private final VisibleRows visible;
   private final TagTables tables;
   private final TagWriter writer;
   private final SessionImplementor session;
 
-  public DefaultTags(SmartModel model, IdClaims claims, Trash trash, SessionImplementor session) {
+  public DefaultTags(
+      SmartModel model,
+      VisibleRows visible,
+      IdClaims claims,
+      Trash trash,
+      SessionImplementor session) {
     this.model = model;
+    this.visible = visible;
     this.tables = new TagTables(model);
-    this.writer = new TagWriter(model, tables, claims, trash, session);
+    this.writer = new TagWriter(model, visible, tables, claims, trash, session);
     this.session = session;
   }
 
@@ -132,28 +142,38 @@ public final class DefaultTags implements Tags {
   @Override
   public Map<SmartId, List<TagLink>> ofAll(Collection<SmartId> entities) {
     Flushes.asAQueryWould(session); // any pending removal may take links along
-    Set<String> sources =
-        entities.stream()
-            .flatMap(id -> sourceOf(id).stream())
-            .map(SmartId::toString)
-            .collect(toSet());
+    Set<RowRef> sources =
+        entities.stream().flatMap(id -> model.rowOf(id).stream()).collect(toSet());
     Map<SmartId, List<TagLink>> found =
-        Sql.chunks(sources).stream()
-            .flatMap(
-                chunk ->
-                    ofOwnTenant(
-                        "from SmartTagLink e join fetch e.tag where column(e.%s as String) in :sources"
-                            .formatted(End.PARENT.column()),
-                        "",
-                        TagLink.class)
-                        .setParameterList("sources", chunk)
-                        .getResultList()
-                        .stream())
+        visible
+            .restrictionsOn(RowRef.keysByType(sources).keySet())
+            .readIfNone(Lookup.BY_ID, condition -> linksOf(sources, condition))
+            .orElseGet(
+                () -> {
+                  sources.removeAll(visible.hiddenFromFind(sources));
+                  return linksOf(sources, Optional.empty());
+                })
+            .stream()
             .filter(link -> isLive(link) && isLive(link.tag()))
             .collect(groupingBy(TagLink::entity));
     Map<SmartId, List<TagLink>> links = new LinkedHashMap<>();
     entities.forEach(id -> links.put(id, byName(sourceOf(id).map(found::get).orElse(List.of()))));
     return Collections.unmodifiableMap(links);
+  }
+
+  private List<TagLink> linksOf(Set<RowRef> sources, Optional<String> condition) {
+    String select =
+        "from SmartTagLink e join fetch e.tag where column(e.%s as String) in :sources"
+                .formatted(End.PARENT.column())
+            + condition.map(RowSecurity::inHql).map(" and "::concat).orElse("");
+    return Sql.chunks(sources.stream().map(RowRef::toString).toList()).stream()
+        .flatMap(
+            chunk ->
+                ofOwnTenant(select, "", TagLink.class)
+                    .setParameterList("sources", chunk)
+                    .getResultList()
+                    .stream())
+        .toList();
   }
 
   @Override
@@ -174,8 +194,33 @@ public final class DefaultTags implements Tags {
       return List.of();
     }
     Flushes.asAQueryWould(session); // any pending removal may take links along
+    return Collections.unmodifiableList(
+        visible
+            .restrictionsOn(model.types())
+            .readIfNone(
+                Lookup.QUERY, condition -> sources(targets, filter, condition, null, paging))
+            .orElseGet(
+                () ->
+                    visible.page(
+                        (after, block) -> sources(targets, filter, Optional.empty(), after, block),
+                        id -> id,
+                        paging)));
+  }
+
+  /** One page of the entities with links to some tags, counted from an entity if there is one. */
+  private List<SmartId> sources(
+      List<String> targets,
+      TagFilter filter,
+      Optional<String> condition,
+      @Nullable SmartId after,
+      Paging paging) {
     Sql select =
         new Sql("select " + TagTables.SOURCE).in(tables.liveLinksTo(), targets, Sql::value);
+    condition.ifPresent(sql -> select.add(" and " + sql));
+    if (after != null) {
+      select.add(
+          " and " + TagTables.SOURCE + (paging.newestFirst() ? " < ?" : " > ?"), Sql.id(after));
+    }
     if (targets.size() > 1) {
       select.add(
           " group by "
@@ -185,7 +230,7 @@ public final class DefaultTags implements Tags {
     select.page(paging, TagTables.SOURCE);
     List<SmartId> ids = new ArrayList<>();
     Jdbc.query(session, select, row -> ids.add(SmartId.parse(row.getString(1))));
-    return Collections.unmodifiableList(ids);
+    return ids;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
@@ -29,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Creates and trashes tags and their links, beside other transactions that do the same. */
 final class TagWriter {
   private final SmartModel model;
+  private final VisibleRows visible;
   private final TagTables tables;
   private final IdClaims claims;
   private final Trash trash;
@@ -36,11 +38,13 @@ final class TagWriter {
 
   TagWriter(
       SmartModel model,
+      VisibleRows visible,
       TagTables tables,
       IdClaims claims,
       Trash trash,
       SessionImplementor session) {
     this.model = model;
+    this.visible = visible;
     this.tables = tables;
     this.claims = claims;
     this.trash = trash;
@@ -75,7 +79,7 @@ final class TagWriter {
     RowRef row =
         model.rowOf(id).filter(found -> model.asStored(session, found).equals(found)).orElse(null);
     Object entity = row == null ? null : row.load(session);
-    if (row == null || entity == null) {
+    if (row == null || entity == null || visible.hidesFromFind(row)) {
       throw new UnknownIdException(
           id, "No entity has the id " + id + ". Persist it before tagging it.");
     }
@@ -118,7 +122,9 @@ final class TagWriter {
   void remove(RowRef row) {
     WritePaths.requireTransaction(session, "Removing", row);
     Object link = row.load(session);
-    if (link != null && !InstanceMarks.isTrashed(model, session, link)) {
+    if (link != null
+        && !InstanceMarks.isTrashed(model, session, link)
+        && !visible.hidesFromFind(row)) {
       if (isTrashedOnceLocked(row)) {
         catchUp(row);
         session.detach(link);

@@ -11,24 +11,25 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.history.VisibleHistory;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
@@ -38,11 +39,13 @@ public final class DefaultTrash implements Trash {
   private final Trashing trashing;
   private final SmartModel model;
   private final SessionImplementor session;
+  private final VisibleRows visible;
 
   public DefaultTrash(Trashing trashing, SessionImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;
+    this.visible = new VisibleRows(trashing.versions(), session);
   }
 
   @Override
@@ -50,7 +53,11 @@ public final class DefaultTrash implements Trash {
     session.checkOpen();
     return model
         .rowOf(id)
-        .filter(row -> isRemovalPending(row) || RowState.isTrashed(session, model.flavor(), row))
+        .filter(
+            row ->
+                isRemovalPending(row)
+                    || (RowState.isTrashed(session, model.flavor(), row)
+                        && !visible.hides(row, Lookup.BY_ID)))
         .isPresent();
   }
 
@@ -116,28 +123,14 @@ public final class DefaultTrash implements Trash {
         trashing
             .versions()
             .namesOf(model.factory().getMappingMetamodel().getEntityDescriptor(type));
-    List<StoredVersion> last =
-        trashing.versions().table(session, smart).search().trashed(smart, classes, paging);
+    List<StoredVersion> last = history().trashed(smart, classes, paging);
     return entries(last, load(type, smart, last));
   }
 
   @Override
   public List<TrashEntry<Object>> deletes(Paging paging) {
     trashing.versions().catchUp(session);
-    Comparator<StoredVersion> byTime =
-        Comparator.comparing((StoredVersion stored) -> stored.version().at())
-            .thenComparing(StoredVersion::id);
-    Stream<StoredVersion> candidates =
-        model.types().stream()
-            .flatMap(
-                type ->
-                    trashing
-                        .versions()
-                        .table(session, type)
-                        .search()
-                        .removed(type, paging.fromStart())
-                        .stream());
-    List<StoredVersion> page = Pages.of(candidates, byTime, paging);
+    List<StoredVersion> page = history().removed(paging);
     Map<SmartId, Object> entities = new HashMap<>();
     new Resolver(trashing, session)
         .load(page.stream().flatMap(stored -> model.rowOf(stored.id()).stream()).toList())
@@ -147,16 +140,20 @@ public final class DefaultTrash implements Trash {
 
   private <T> List<TrashEntry<T>> entries(List<StoredVersion> last, Map<SmartId, T> entities) {
     Map<Long, List<SmartId>> taken =
-        trashing
-            .versions()
-            .table(session)
-            .search()
+        history()
             .stillTakenBy(
                 last.stream()
                     .filter(DefaultTrash::isRoot)
                     .map(StoredVersion::mark)
                     .collect(toSet()));
 
+    Set<SmartId> hiddenRoots =
+        visible.hiddenIds(
+            last.stream()
+                .filter(stored -> !isRoot(stored))
+                .map(stored -> requireNonNull(stored.root()))
+                .toList(),
+            Lookup.QUERY);
     List<TrashEntry<T>> entries = new ArrayList<>();
     for (StoredVersion stored : last) {
       SmartId id = stored.id();
@@ -176,7 +173,7 @@ public final class DefaultTrash implements Trash {
                 version.at(),
                 version.actor(),
                 version.reason(),
-                requireNonNull(stored.root()),
+                hiddenRoots.contains(stored.root()) ? id : requireNonNull(stored.root()),
                 others));
       }
     }
@@ -207,9 +204,7 @@ public final class DefaultTrash implements Trash {
   private RowState lock(RowRef row) {
     session.flush();
     trashing.versions().journal(session).write();
-    RowState state =
-        RowState.read(session, model.flavor(), row, RowLock.EXCLUSIVE)
-            .orElseThrow(() -> Refusals.unknown(row.id()));
+    RowState state = visible.lock(row).orElseThrow(() -> Refusals.unknown(row.id()));
     if (row.type().persister().hasWhereRestrictions() && row.load(session) == null) {
       throw new UnknownIdException(
           row.id(),
@@ -217,6 +212,10 @@ public final class DefaultTrash implements Trash {
               + " is outside the @SQLRestriction of its class, so no entity can stand for it. Change its row first.");
     }
     return state;
+  }
+
+  private VisibleHistory history() {
+    return new VisibleHistory(trashing.versions(), session);
   }
 
   private boolean isRemovalPending(RowRef row) {

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Resolved;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -38,6 +39,9 @@ public final class Resolver {
     Map<SmartId, RowRef> rows = new HashMap<>();
     ids.forEach(id -> model.rowOf(id).ifPresent(row -> rows.put(id, row)));
     Map<RowRef, Object> entities = load(new HashSet<>(rows.values()));
+    entities
+        .keySet()
+        .removeAll(new VisibleRows(trashing.versions(), session).hiddenFromFind(entities.keySet()));
     Map<SmartId, Resolved> resolved = new LinkedHashMap<>();
     for (SmartId id : ids) {
       Object entity = entities.get(rows.get(id));

@@ -1,11 +1,15 @@
 package dev.smartid.hibernate.internal.trash;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.HistorySearch;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -33,11 +37,13 @@ final class Restorer {
   private final Trashing trashing;
   private final SmartModel model;
   private final SessionImplementor session;
+  private final VisibleRows visible;
 
   Restorer(Trashing trashing, SessionImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;
+    this.visible = new VisibleRows(trashing.versions(), session);
   }
 
   Object restore(RowState asked) {
@@ -46,10 +52,11 @@ final class Restorer {
       Map<SmartId, SmartId> roots = takenBy(asked);
       Set<RowRef> candidates = new LinkedHashSet<>(Set.of(row));
       roots.keySet().forEach(id -> model.rowOf(id).ifPresent(candidates::add));
+      List<RowState> found = RowState.read(session, model.flavor(), candidates, RowLock.EXCLUSIVE);
+      found.forEach(member -> candidates.remove(member.row()));
+      checkNotSecured(row, candidates);
       List<RowState> members =
-          RowState.read(session, model.flavor(), candidates, RowLock.EXCLUSIVE).stream()
-              .filter(member -> member.mark() == asked.mark())
-              .toList();
+          found.stream().filter(member -> member.mark() == asked.mark()).toList();
       Set<RowRef> rows =
           members.stream().map(RowState::row).collect(Collectors.toCollection(LinkedHashSet::new));
       RowRef root =
@@ -65,7 +72,18 @@ final class Restorer {
       untrash(row, members);
       restoreOtherTenantsTags(rows, asked.mark());
     }
-    return new Reloader(trashing, session).live(row);
+    return WritePaths.allOrNothing(session, () -> new Reloader(trashing, session).live(row));
+  }
+
+  /** A filter keeps no member from returning, but row-level security would leave it behind. */
+  private void checkNotSecured(RowRef asked, Set<RowRef> missing) {
+    if (visible.restrictionsOn(RowRef.keysByType(missing).keySet()).includeRowSecurity()) {
+      throw conflict(
+          asked,
+          asked,
+          "Cannot restore %s: row-level security hides some of the entities that its delete took. Restore it as a database user who sees them all."
+              .formatted(asked));
+    }
   }
 
   /** Every tenant may have tagged an entity that they share. */
@@ -102,14 +120,17 @@ final class Restorer {
   private void refuse(RowRef asked, List<UniqueValues.Clash> clashes, String message) {
     if (!clashes.isEmpty()) {
       UniqueValues.Clash clash = clashes.get(0);
-      throw trashing.uniqueValues().isAnotherTenants(session, clash)
-          ? conflict(
-              asked,
-              clash.row(),
-              "%s cannot return, as an entity of another tenant has its %s."
-                  .formatted(clash.row(), clash.columns()))
-          : conflict(
-              asked, clash.other(), message.formatted(clash.row(), clash.other(), clash.columns()));
+      RowRef member = isHidden(asked, clash.row()) ? asked : clash.row();
+      if (trashing.uniqueValues().isAnotherTenants(session, clash)
+          || isHidden(asked, clash.other())) {
+        throw conflict(
+            asked,
+            member,
+            "%s cannot return, as an entity of another tenant or user has its %s."
+                .formatted(member, clash.columns()));
+      }
+      throw conflict(
+          asked, clash.other(), message.formatted(member, clash.other(), clash.columns()));
     }
   }
 
@@ -124,6 +145,7 @@ final class Restorer {
   /** Nothing may come back while that to which it belongs stays in the trash. */
   private void checkHolders(RowRef asked, RowRef root, Set<RowRef> members) {
     if (!holds(asked, root, members)) {
+      checkVisible(asked, root);
       throw conflict(
           asked,
           root,
@@ -145,13 +167,31 @@ final class Restorer {
     heldBy.keySet().removeAll(members);
     for (RowState holder : RowState.read(session, model.flavor(), heldBy.keySet(), RowLock.SHARE)) {
       if (holder.isTrashed()) {
+        checkVisible(asked, holder.row());
+        RowRef held = requireNonNull(heldBy.get(holder.row()));
         throw conflict(
             asked,
             holder.row(),
             "%s belongs to %s, which is in the trash. Restore %2$s first."
-                .formatted(heldBy.get(holder.row()), holder.row()));
+                .formatted(isHidden(asked, held) ? asked : held, holder.row()));
       }
     }
+  }
+
+  /** Refuses without naming the entity that is in the way, if that is hidden. */
+  private void checkVisible(RowRef asked, RowRef holder) {
+    if (isHidden(asked, holder)) {
+      throw conflict(
+          asked,
+          asked,
+          "Cannot restore %s: it belongs to a trashed entity that this session may not see. Restore that one first, in a session that sees it."
+              .formatted(asked));
+    }
+  }
+
+  /** Whether an error must not name an entity. The caller knows the one that it asked for. */
+  private boolean isHidden(RowRef asked, RowRef other) {
+    return !other.equals(asked) && visible.hides(other, Lookup.QUERY);
   }
 
   /** Whether removing one member would have taken another, as it does both ways in a cycle. */

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.hibernate.internal.model.EnabledFilters;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Visibility {
   /** The filter that is enabled while trashed entities are visible. */
-  public static final String FILTER = "smartid_include_trashed";
+  public static final String FILTER = EnabledFilters.INCLUDE_TRASHED;
 
   private Visibility() {}
 

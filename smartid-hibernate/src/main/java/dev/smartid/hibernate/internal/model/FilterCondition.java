@@ -1,0 +1,270 @@
+package dev.smartid.hibernate.internal.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.compat.Filters;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.BasicValuedMapping;
+import org.hibernate.metamodel.mapping.EntityDiscriminatorMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.SingleTableEntityPersister;
+import org.hibernate.spi.NavigablePath;
+import org.hibernate.sql.ast.tree.expression.QueryLiteral;
+import org.hibernate.sql.ast.tree.from.NamedTableReference;
+import org.hibernate.sql.ast.tree.from.StandardTableGroup;
+import org.hibernate.sql.ast.tree.from.TableGroup;
+import org.hibernate.sql.ast.tree.from.TableReference;
+import org.hibernate.sql.ast.tree.predicate.FilterPredicate;
+import org.hibernate.sql.ast.tree.predicate.GroupedPredicate;
+import org.hibernate.sql.ast.tree.predicate.Predicate;
+import org.hibernate.sql.ast.tree.select.QuerySpec;
+import org.hibernate.sql.ast.tree.select.SelectStatement;
+import org.hibernate.sql.exec.internal.BaseExecutionContext;
+import org.hibernate.sql.exec.spi.JdbcOperation;
+import org.hibernate.sql.exec.spi.JdbcParameterBinder;
+import org.hibernate.sql.exec.spi.JdbcParameterBindings;
+import org.hibernate.sql.results.internal.SqlSelectionImpl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Tests rows of one entity class against enabled filters. Hibernate writes the condition and binds
+ * its parameters. A load or a query would not do, as it also hides trashed rows and those outside
+ * an {@code @SQLRestriction}, and cannot tell a hidden row from a missing one.
+ */
+public final class FilterCondition {
+  private static final String ALIAS = "smartid_f";
+
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final EntityPersister entity;
+  private final SmartType type;
+
+  /** The key in each table of the class, its own table first. */
+  private final List<KeyColumns> tables = new ArrayList<>();
+
+  private final Map<Integer, Set<String>> columns = new HashMap<>();
+  private final @Nullable JdbcOperation subquery;
+
+  /** Takes the call that has Hibernate write its predicates for some tables. */
+  FilterCondition(
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      EntityPersister entity,
+      BiConsumer<Consumer<Predicate>, TableGroup> filters) {
+    this.model = model;
+    this.session = session;
+    this.entity = entity;
+    this.type = model.requireType(entity);
+    String own = EntityTables.ownTable(entity);
+    tables.add(EntityTables.keyIn(entity, own));
+    if (!EntityTables.isTablePerClass(entity)) {
+      entity.visitConstraintOrderedTables(
+          (table, keyColumns) -> {
+            if (!table.equals(own)) {
+              tables.add(EntityTables.keyIn(entity, table));
+            }
+          });
+    }
+    this.subquery = render(filters);
+  }
+
+  /** Whether no filter applies, so that every row passes. */
+  public boolean isEmpty() {
+    return subquery == null;
+  }
+
+  /**
+   * Says for each row whether it passes. Rows that the database does not show, or that are of
+   * another class, are left out.
+   */
+  public Map<RowRef, Boolean> test(List<Object> keys, RowLock lock) {
+    Map<RowRef, Boolean> passes = new HashMap<>();
+    KeyColumns key = tables.get(0);
+    SqlColumn discriminator = discriminator();
+    for (List<Object> chunk : Sql.chunks(keys)) {
+      Sql sql =
+          select()
+              .add(", " + key.list(alias(0)))
+              .add(discriminator == null ? "" : ", " + discriminator.sql(alias(0)))
+              .add(from(i -> new Sql(sourceOf(i))))
+              .add(" where ")
+              .add(key.in(alias(0), chunk))
+              .add(model.flavor().clause(lock));
+      Jdbc.lookUp(
+          session,
+          sql,
+          row -> {
+            if (discriminator == null
+                || isOfClass(discriminator.read(row, 2 + key.size(), session))) {
+              passes.put(
+                  type.row(requireNonNull(type.key().read(row, 2, session))), row.getInt(1) == 1);
+            }
+          });
+    }
+    return passes;
+  }
+
+  /**
+   * Whether a row that is gone would pass, given the values that it had. It does not if the
+   * condition names a column whose value is not among them.
+   */
+  public boolean passes(RowRef row, Map<SqlColumn, @Nullable Object> values) {
+    if (subquery == null) {
+      return true;
+    }
+    Set<String> words =
+        new HashSet<>(List.of(SqlColumn.bare(subquery.getSqlString()).split("\\W+")));
+    List<Sql> sources = new ArrayList<>();
+    for (int i = 0; i < tables.size(); i++) {
+      Map<String, Sql.Parameter> known = new LinkedHashMap<>();
+      KeyColumns key = tables.get(i);
+      for (int k = 0; k < key.size(); k++) {
+        known.put(key.names().get(k), key.parameters(row.key()).get(k));
+      }
+      Set<String> missing = new HashSet<>(columns.computeIfAbsent(i, this::columnsOf));
+      missing.removeIf(name -> !words.containsAll(List.of(name.split("\\W+"))));
+      missing.removeAll(SqlColumn.bareNames(key.names()));
+      values.forEach(
+          (column, value) -> {
+            if ((tables.size() == 1 || column.table().equals(key.table()))
+                && missing.remove(SqlColumn.bare(column.name()))) {
+              known.put(column.name(), column.parameter(value));
+            }
+          });
+      if (!missing.isEmpty()) {
+        return false;
+      }
+      // The empty select gives each value the type and the collation of its column.
+      sources.add(
+          new Sql(
+                  "(select %s from %s e where 1 = 0 union all select ?%s)"
+                      .formatted(
+                          String.join(", ", known.keySet()),
+                          sourceOf(i),
+                          ", ?".repeat(known.size() - 1)))
+              .bind(List.copyOf(known.values())));
+    }
+    boolean[] passes = {false};
+    Jdbc.lookUp(
+        session, select().add(from(sources::get)), result -> passes[0] = result.getInt(1) == 1);
+    return passes[0];
+  }
+
+  /** Asks the database, as a filter may name a column that is not mapped. */
+  private Set<String> columnsOf(int table) {
+    Set<String> names = new HashSet<>();
+    Jdbc.describe(
+        session,
+        "select * from " + sourceOf(table) + " e where 1 = 0",
+        result -> {
+          for (int i = 1; i <= result.getColumnCount(); i++) {
+            names.add(SqlColumn.bare(result.getColumnLabel(i)));
+          }
+        });
+    return names;
+  }
+
+  private Sql select() {
+    if (subquery == null) {
+      return new Sql("select 1");
+    }
+    Sql sql =
+        new Sql("select case when exists (" + subquery.getSqlString() + ") then 1 else 0 end");
+    for (JdbcParameterBinder binder : subquery.getParameterBinders()) {
+      sql.add(
+          "",
+          (statement, position, options) ->
+              binder.bindParameterValue(
+                  statement,
+                  position,
+                  JdbcParameterBindings.NO_BINDINGS,
+                  new BaseExecutionContext(session)));
+    }
+    return sql;
+  }
+
+  private Sql from(IntFunction<Sql> sources) {
+    Sql sql = new Sql(" from ").add(sources.apply(0)).add(" " + alias(0));
+    for (int i = 1; i < tables.size(); i++) {
+      sql.add(" left join ")
+          .add(sources.apply(i))
+          .add(" " + alias(i) + " on " + tables.get(i).joins(alias(i), tables.get(0), alias(0)));
+    }
+    return sql;
+  }
+
+  private String sourceOf(int table) {
+    return EntityTables.sourceOf(entity, tables.get(table).table());
+  }
+
+  /** The column that tells a subclass apart, where it has no table of its own. */
+  private @Nullable SqlColumn discriminator() {
+    return entity.getSuperMappingType() != null && entity instanceof SingleTableEntityPersister
+        ? SqlColumn.of(type.persister().getDiscriminatorMapping())
+        : null;
+  }
+
+  private boolean isOfClass(@Nullable Object discriminator) {
+    EntityDiscriminatorMapping mapping = type.persister().getDiscriminatorMapping();
+    return entity.isSubclassEntityName(
+        mapping.resolveDiscriminatorValue(discriminator).getIndicatedEntity().getEntityName());
+  }
+
+  /** Has Hibernate write {@code select 1 where <filters>}, or returns null if there are none. */
+  private @Nullable JdbcOperation render(BiConsumer<Consumer<Predicate>, TableGroup> filters) {
+    QuerySpec query = new QuerySpec(true);
+    filters.accept(
+        predicate -> {
+          if (predicate instanceof FilterPredicate filter) { // and no @SQLRestriction
+            filter.getFragments().forEach(one -> query.applyPredicate(new GroupedPredicate(one)));
+          }
+        },
+        tableGroup());
+    if (query.getWhereClauseRestrictions() == null) {
+      return null;
+    }
+    SessionFactoryImplementor factory = model.factory();
+    BasicValuedMapping integer =
+        factory.getTypeConfiguration().getBasicTypeForJavaType(Integer.class);
+    query.getSelectClause().addSqlSelection(new SqlSelectionImpl(new QueryLiteral<>(1, integer)));
+    return Filters.translate(new SelectStatement(query), factory);
+  }
+
+  /** Tells Hibernate the alias of each table. */
+  private TableGroup tableGroup() {
+    List<String> names = tables.stream().map(KeyColumns::table).toList();
+    return new StandardTableGroup(
+        true,
+        new NavigablePath(entity.getEntityName()),
+        entity,
+        null,
+        new NamedTableReference(names.get(0), alias(0)),
+        null,
+        model.factory()) {
+      @Override
+      public TableReference getTableReference(NavigablePath path, String table, boolean resolve) {
+        return new NamedTableReference(table, alias(Math.max(0, names.indexOf(table))));
+      }
+    };
+  }
+
+  private static String alias(int table) {
+    return ALIAS + table;
+  }
+}

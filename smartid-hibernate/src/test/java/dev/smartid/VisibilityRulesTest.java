@@ -1,0 +1,36 @@
+package dev.smartid;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** No call of the application's reads the history past the check of what its session may see. */
+class VisibilityRulesTest {
+  private static final String INTERNAL = "dev\\.smartid\\.hibernate\\.internal\\.";
+
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("dev.smartid");
+
+  /** All but the classes that write versions, and maintenance, which asks VisibleRows itself. */
+  private static final String READERS =
+      INTERNAL + "((?!history|retention).*|history\\.(DefaultHistory|Past|Old).*)";
+
+  @Test
+  void callsReadVersionsOnlyThroughVisibleHistory() {
+    noClasses()
+        .that()
+        .haveNameMatching(READERS)
+        // It must find every member of a delete, hidden or not, and returns only a checked root.
+        .and()
+        .doNotHaveSimpleName("Restorer")
+        .should()
+        .dependOnClassesThat()
+        .haveNameMatching(INTERNAL + "history\\.(HistoryTable|HistorySearch|HistoryUpkeep)")
+        .check(MAIN);
+  }
+}
