@@ -105,5 +105,17 @@
         <directory>${tests}/resources</directory>
       </testResource>
     </testResources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <excludes>
+            <exclude>**/*$*</exclude>
+            <!-- It loads every public class, and one of them needs Jackson 3. -->
+            <exclude>**/ReleasedApiTest.java</exclude>
+          </excludes>
+        </configuration>
+      </plugin>
+    </plugins>
   </build>
 </project>
