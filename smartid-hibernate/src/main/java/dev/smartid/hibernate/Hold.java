@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * @param id the entity that is held
  * @param kind how
  * @param holder the entity that holds it, or null for a row that is no {@code @SmartEntity}, or is
- *     another tenant's
+ *     another tenant's or hidden from the call
  * @param description a sentence for people, which names the holder and the field, table or version
  */
 public record Hold(SmartId id, Kind kind, @Nullable SmartId holder, String description) {

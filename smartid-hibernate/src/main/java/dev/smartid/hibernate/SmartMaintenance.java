@@ -17,6 +17,9 @@ import java.util.function.Consumer;
  * it stops, by a failure, an interrupt or a kill, the data is whole, and a second call does the
  * rest. It covers every tenant of a {@code @TenantId} column.
  *
+ * <p>Auto-enabled Hibernate filters and row-level security apply as in any session: a call neither
+ * changes nor names an entity that they hide. See {@link #withoutFilters()}.
+ *
  * <p>An instance is immutable and thread-safe. The methods that configure it return another.
  */
 public interface SmartMaintenance {
@@ -51,6 +54,12 @@ public interface SmartMaintenance {
    * cascade. Entities that are live, or that another delete took, are never included.
    */
   SmartMaintenance withCascade();
+
+  /**
+   * Leaves the auto-enabled Hibernate filters off, for work on the data of all users. Row-level
+   * security still applies.
+   */
+  SmartMaintenance withoutFilters();
 
   /**
    * Tells a callback how far each operation has come. It runs on the calling thread, between
@@ -94,7 +103,8 @@ public interface SmartMaintenance {
    *     never count. For rows that its own delete took, see {@link #withCascade()}.
    * @throws SmartIdException if a trigger or policy keeps a row from being deleted; nothing has
    *     then changed
-   * @throws UnknownIdException if no entity can have the id, as its type is unknown
+   * @throws UnknownIdException if no entity can have the id, as its type is unknown, or if a filter
+   *     or row-level security hides it
    */
   EraseReport erase(SmartId id);
 

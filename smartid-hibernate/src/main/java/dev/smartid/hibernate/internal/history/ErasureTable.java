@@ -108,7 +108,7 @@ public final class ErasureTable {
     List<Erasure> found = new ArrayList<>();
     Jdbc.query(
         session,
-        sql.page(paging, "changed_at", "change_id"),
+        sql.page(paging, "changed_at", "change_id", "subject"),
         row -> {
           String subject = row.getString(1);
           SmartId entity = subject.contains("@") ? SmartId.parse(subject) : null;

@@ -111,7 +111,12 @@ public final class Audit {
               block -> {
                 for (List<RowRef> rows : Sql.chunks(block)) {
                   Map<RowRef, Auditor.Finding> findings =
-                      job.read(sessions -> compare(sessions, type, rows));
+                      job.read(
+                          sessions ->
+                              compare(
+                                  sessions,
+                                  type,
+                                  job.storeOf(type).visible(sessions, rows, RowRef::id)));
                   Map<RowRef, Auditor.Finding> problems = problems(findings);
                   if (!problems.isEmpty()) {
                     followUp.accept(type, problems);
@@ -150,7 +155,10 @@ public final class Audit {
                           .keySet()
                           .forEach(row -> missing.remove(row.id()));
                       // One that has been purged or erased since has lost its versions too.
-                      return store.history(sessions).spans(missing).stream()
+                      return store
+                          .history(sessions)
+                          .spans(store.visible(sessions, List.copyOf(missing), id -> id))
+                          .stream()
                           .map(HistoryUpkeep.Span::id)
                           .distinct()
                           .toList();

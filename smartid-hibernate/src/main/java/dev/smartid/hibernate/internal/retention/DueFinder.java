@@ -16,6 +16,7 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import java.time.Instant;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -48,7 +49,8 @@ final class DueFinder {
       }
     }
     for (List<Long> chunk : Sql.chunks(marks)) {
-      List<HistoryUpkeep.Trashed> taken = job.read(sessions -> stillTaken(sessions, chunk));
+      List<HistoryUpkeep.Trashed> taken =
+          job.read(sessions -> stillTaken(sessions, whollyVisible(sessions, chunk)));
       taken.stream()
           .collect(groupingBy(HistoryUpkeep.Trashed::mark, LinkedHashMap::new, Collectors.toList()))
           .values()
@@ -72,13 +74,16 @@ final class DueFinder {
         job
             .read(
                 sessions ->
-                    LinkEnds.at(
-                        store.model(),
-                        sessions.of(store.factory()),
-                        tagLink,
-                        End.PARENT,
-                        sources,
-                        RowLock.NONE))
+                    store.visible(
+                        sessions,
+                        LinkEnds.at(
+                            store.model(),
+                            sessions.of(store.factory()),
+                            tagLink,
+                            End.PARENT,
+                            sources,
+                            RowLock.NONE),
+                        link -> link.row().id()))
             .stream()
             .filter(link -> link.isTrashed() && due.deleteOf(link.row()) == null)
             .toList();
@@ -91,9 +96,25 @@ final class DueFinder {
     return untagged.size();
   }
 
-  /** The row has the last word, as native SQL may have restored or deleted it. */
-  private List<HistoryUpkeep.Trashed> stillTaken(Sessions sessions, List<Long> marks) {
+  /** What some deletes took. A delete that took a hidden entity stays, as it leaves only whole. */
+  private List<HistoryUpkeep.Trashed> whollyVisible(Sessions sessions, List<Long> marks) {
     List<HistoryUpkeep.Trashed> taken = store.history(sessions).takenBy(marks);
+    Set<HistoryUpkeep.Trashed> visible =
+        new HashSet<>(store.visible(sessions, taken, HistoryUpkeep.Trashed::id));
+    Set<Long> staying =
+        taken.stream()
+            .filter(member -> !visible.contains(member))
+            .map(HistoryUpkeep.Trashed::mark)
+            .collect(toSet());
+    visible.stream()
+        .filter(member -> staying.contains(member.mark()))
+        .forEach(member -> due.report(Reference.hiddenHold(member.id())));
+    return taken.stream().filter(member -> !staying.contains(member.mark())).toList();
+  }
+
+  /** The row has the last word, as native SQL may have restored or deleted it. */
+  private List<HistoryUpkeep.Trashed> stillTaken(
+      Sessions sessions, List<HistoryUpkeep.Trashed> taken) {
     Map<RowRef, RowState> states =
         store.read(
             sessions,

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
+import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
@@ -14,6 +15,7 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.RowDocument;
 import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -30,10 +32,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.persister.entity.EntityPersister;
 
 /** Removes one entity now, with all that is composed under it, in one transaction. */
 public final class Eraser {
+  private static final String FOREIGN_KEY_VIOLATION = "23503";
+
   private final Job job;
 
   /**
@@ -73,18 +78,20 @@ public final class Eraser {
             .findFirst()
             .orElse(null);
     if (found == null) {
+      for (Store store : stores) {
+        // Under row-level security, a row that has no versions may be there all the same.
+        if (!wasErased(sessions, store, id) && store.model().rowOf(id).isPresent()) {
+          requireVisible(sessions, store, id);
+        }
+      }
       if (stores.stream()
           .allMatch(
-              store ->
-                  store.model().rowOf(id).isEmpty()
-                      && store
-                          .erasures(sessions)
-                          .any(SmartEvent.Kind.ERASED, List.of(id))
-                          .isEmpty())) {
+              store -> store.model().rowOf(id).isEmpty() && !wasErased(sessions, store, id))) {
         throw job.unknownType(id);
       }
       return new EraseReport(List.of(), 0, List.of());
     }
+    requireVisible(sessions, found.store, id);
     List<Reference> references = new ArrayList<>();
     if (!found.rows.isEmpty()) {
       referrers.find(sessions, new Targets(job, found.rows.keySet()), references::add);
@@ -101,13 +108,45 @@ public final class Eraser {
     }
     Removal removal =
         new Removal(job, found.store, sessions, found.rows.keySet(), found.withoutRow);
-    removal.run(SmartEvent.Kind.ERASED, references, found.recorded);
+    try {
+      removal.run(SmartEvent.Kind.ERASED, references, found.recorded);
+    } catch (ConstraintViolationException e) {
+      if (!FOREIGN_KEY_VIOLATION.equals(e.getSQLState())) {
+        throw e;
+      }
+      throw new ReferencedException(
+          found.id,
+          "Cannot erase %s, and nothing has changed. A row that this call cannot see refers to it through the foreign key %s."
+              .formatted(found.id, e.getConstraintName()));
+    }
     return new EraseReport(List.copyOf(removal.ids()), removal.versions(), List.of());
+  }
+
+  private static boolean wasErased(Sessions sessions, Store store, SmartId id) {
+    return store
+        .erasures(sessions)
+        .any(SmartEvent.Kind.ERASED, List.of(store.spelling(id)))
+        .isPresent();
+  }
+
+  private static void requireVisible(Sessions sessions, Store store, SmartId id) {
+    if (!store.visibleRows(sessions).hiddenIds(List.of(id), Lookup.BY_ID).isEmpty()) {
+      throw new UnknownIdException(
+          id,
+          "No entity that this call can see has the id %s, so nothing was erased. To reach hidden rows, use withoutFilters(), or a role that bypasses row-level security."
+              .formatted(id));
+    }
   }
 
   /** A call for one tenant neither changes nor names the rows of another. */
   private List<Hold> holdsAmong(Sessions sessions, Found found, List<Reference> references) {
     Set<Hold> holds = new LinkedHashSet<>();
+    List<SmartId> leaving =
+        Stream.concat(found.rows.keySet().stream().map(RowRef::id), found.withoutRow.stream())
+            .toList();
+    if (!found.store.visibleRows(sessions).hiddenIds(leaving, Lookup.BY_ID).isEmpty()) {
+      return List.of(Reference.hiddenHold(found.id));
+    }
     references.stream()
         .collect(
             groupingBy(
@@ -228,11 +267,11 @@ public final class Eraser {
     if (entity == null) {
       return List.of();
     }
-    List<SmartId> ids =
-        store.read(sessions, TakenAlong.by(store, sessions, entity), job.lock()).values().stream()
-            .filter(member -> member.mark() == entity.mark())
-            .map(member -> member.row().id())
-            .toList();
+    Set<RowRef> taken = TakenAlong.by(store, sessions, entity);
+    store.read(sessions, taken, job.lock()).values().stream()
+        .filter(member -> member.mark() != entity.mark())
+        .forEach(member -> taken.remove(member.row()));
+    List<SmartId> ids = taken.stream().map(RowRef::id).toList();
     return store.history(sessions).spans(ids).stream()
         .filter(span -> job.covers(span.tenant()))
         .toList();

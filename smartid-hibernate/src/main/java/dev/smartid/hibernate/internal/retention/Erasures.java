@@ -1,11 +1,18 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Erasure;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.internal.history.ErasureTable;
+import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.support.Pages;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +31,40 @@ public final class Erasures {
 
   private static List<Erasure> firstOf(Job job, Store store, @Nullable SmartId id, Paging start) {
     SmartId subject = id == null ? null : store.spelling(id);
-    return job.read(sessions -> store.erasures(sessions).list(subject, job.tenant(), start));
+    Lookup lookup = id == null ? Lookup.QUERY : Lookup.BY_ID;
+    return job.read(
+        sessions -> {
+          ErasureTable table = store.erasures(sessions);
+          VisibleRows rows = store.visibleRows(sessions);
+          if (!rows.restrictionsOnAll().exist(lookup)) {
+            return table.list(subject, job.tenant(), start);
+          }
+          int[] read = new int[1];
+          return rows.<Erasure, Erasure>page(
+              (last, block) -> {
+                List<Erasure> next =
+                    table.list(
+                        subject,
+                        job.tenant(),
+                        new Paging(block.newestFirst(), read[0], block.limit()));
+                read[0] += next.size();
+                return next;
+              },
+              erasure -> erasure,
+              start,
+              block -> hiddenAmong(block, rows, lookup));
+        });
+  }
+
+  /** Those about a hidden entity. An erase leaves no row to judge, so its record always shows. */
+  private static Set<Erasure> hiddenAmong(List<Erasure> erasures, VisibleRows rows, Lookup lookup) {
+    List<Erasure> redactions =
+        erasures.stream()
+            .filter(erasure -> erasure.id() != null && erasure.kind() == Erasure.Kind.REDACTED)
+            .toList();
+    Set<SmartId> hidden =
+        rows.hiddenIds(
+            redactions.stream().map(erasure -> requireNonNull(erasure.id())).toList(), lookup);
+    return redactions.stream().filter(erasure -> hidden.contains(erasure.id())).collect(toSet());
   }
 }

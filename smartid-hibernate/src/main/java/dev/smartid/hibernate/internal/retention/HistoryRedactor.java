@@ -127,7 +127,11 @@ public final class HistoryRedactor {
         exists
             || all.stream()
                 .anyMatch(stored -> scrubber.without(stored.version(), field).isPresent());
-    List<StoredVersion> read = all.stream().filter(stored -> job.covers(stored.tenant())).toList();
+    List<StoredVersion> read =
+        store.visible(
+            sessions,
+            all.stream().filter(stored -> job.covers(stored.tenant())).toList(),
+            StoredVersion::id);
     Set<StoredVersion> last = history.lastAmong(read);
     Map<StoredVersion, String> states = new LinkedHashMap<>();
     for (StoredVersion stored : read) {

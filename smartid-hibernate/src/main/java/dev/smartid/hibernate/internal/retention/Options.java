@@ -26,7 +26,8 @@ public record Options(
   /** The options that are either on or off. */
   public enum Flag {
     DRY_RUN,
-    CASCADE
+    CASCADE,
+    WITHOUT_FILTERS
   }
 
   public Options withUnit(SessionFactoryImplementor unit) {

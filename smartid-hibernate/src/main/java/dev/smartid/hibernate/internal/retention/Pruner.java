@@ -47,9 +47,14 @@ public final class Pruner {
             BATCH,
             (after, upTo) -> {
               List<HistoryUpkeep.Span> spans =
-                  job.read(sessions -> store.history(sessions).spans(after, upTo, start)).stream()
-                      .filter(span -> span.id().type().equals(type.name()))
-                      .toList();
+                  job.read(
+                      sessions ->
+                          store.visible(
+                              sessions,
+                              store.history(sessions).spans(after, upTo, start).stream()
+                                  .filter(span -> span.id().type().equals(type.name()))
+                                  .toList(),
+                              HistoryUpkeep.Span::id));
               job.advance(
                   Progress.Step.VERSIONS_READ,
                   spans.stream().mapToLong(HistoryUpkeep.Span::size).sum());

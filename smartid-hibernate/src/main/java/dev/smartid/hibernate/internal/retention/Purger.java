@@ -11,6 +11,7 @@ import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.Mentions;
 import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -18,11 +19,14 @@ import dev.smartid.hibernate.internal.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
@@ -76,7 +80,34 @@ public final class Purger {
           });
     }
     job.deleteLargeObjects();
-    return new PurgeReport(purged.stream().sorted().toList(), versions, due.held());
+    return new PurgeReport(
+        purged.stream().sorted().toList(), versions, withoutHiddenNames(due.held()));
+  }
+
+  /** The versions of hidden entities hold like any others, but the report must not name them. */
+  private Map<SmartId, List<Hold>> withoutHiddenNames(Map<SmartId, List<Hold>> held) {
+    Set<SmartId> holders =
+        held.values().stream()
+            .flatMap(List::stream)
+            .filter(hold -> hold.kind() == Hold.Kind.VERSION)
+            .map(hold -> requireNonNull(hold.holder()))
+            .collect(toSet());
+    Set<SmartId> hidden = new HashSet<>();
+    for (Store store : job.stores()) {
+      List<SmartId> own =
+          holders.stream().filter(id -> store.model().rowOf(id).isPresent()).toList();
+      hidden.addAll(job.read(sessions -> store.visibleRows(sessions).hiddenIds(own, Lookup.QUERY)));
+    }
+    Map<SmartId, List<Hold>> shown = new TreeMap<>();
+    held.forEach(
+        (id, holds) ->
+            shown.put(
+                id,
+                holds.stream()
+                    .map(hold -> hidden.contains(hold.holder()) ? Reference.hiddenHold(id) : hold)
+                    .distinct()
+                    .toList()));
+    return Collections.unmodifiableMap(shown);
   }
 
   private void searchRows(Referrers referrers, List<RowRef> rows) {

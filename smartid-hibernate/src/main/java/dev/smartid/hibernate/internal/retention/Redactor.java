@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.RowDocument;
 import dev.smartid.hibernate.internal.history.Scrubber;
 import dev.smartid.hibernate.internal.model.Derivation;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -62,13 +63,13 @@ public final class Redactor {
   }
 
   /**
-   * Empty if there is no row, or it is another tenant's. The change is a version too, which is what
-   * tells a writer with an older snapshot to read the row anew.
+   * Empty if there is no row, or it is hidden or another tenant's. The change is a version too,
+   * which is what tells a writer with an older snapshot to read the row anew.
    */
   private Optional<Long> redact(Sessions sessions, RowRef row, List<String> fields) {
     Store store = job.storeOf(row.type());
     RowState state = store.read(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
-    if (state == null) {
+    if (state == null || store.visibleRows(sessions).hides(row, Lookup.BY_ID)) {
       return Optional.empty();
     }
     SharedSessionContractImplementor session = sessions.of(store.factory());

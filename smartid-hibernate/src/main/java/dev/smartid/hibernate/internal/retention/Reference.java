@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.retention;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -11,7 +12,35 @@ import org.jspecify.annotations.Nullable;
  *
  * @param holderKey the key of the entity whose row it is, if that is known
  */
-record Reference(RowRef target, @Nullable Object holderKey, Pointer pointer) {
+record Reference(RowRef target, @Nullable Object holderKey, Pointer pointer, Sight sight) {
+  /** What a call can see of the holder. */
+  enum Sight {
+    VISIBLE,
+    /** It is a plain entity that a filter may hide, so its key is not told. */
+    UNCHECKED,
+    /** It holds the target, but may be neither named nor changed. */
+    HIDDEN,
+    /** Row-level security keeps the table from being searched, so there may be a holder. */
+    UNKNOWN
+  }
+
+  Reference(RowRef target, @Nullable Object holderKey, Pointer pointer) {
+    this(target, holderKey, pointer, Sight.VISIBLE);
+  }
+
+  Reference with(Sight other) {
+    return new Reference(target, holderKey, pointer, other);
+  }
+
+  /** What to report for a holder that may not be named. */
+  static Hold hiddenHold(SmartId held) {
+    return new Hold(
+        held,
+        Hold.Kind.ROW,
+        null,
+        "%s is held by an entity that a filter or row-level security hides.".formatted(held));
+  }
+
   /** The holder, if it is a smart entity. */
   @Nullable RowRef holder() {
     SmartType type = pointer.site().type();
@@ -24,7 +53,8 @@ record Reference(RowRef target, @Nullable Object holderKey, Pointer pointer) {
    * which has no way to remove it.
    */
   boolean isPlace(boolean targetIsTrashed) {
-    return pointer instanceof Pointer.Key key
+    return sight != Sight.HIDDEN
+        && pointer instanceof Pointer.Key key
         && key.membership() != null
         && holderKey != null
         && (key.isListing() || targetIsTrashed);
@@ -34,7 +64,8 @@ record Reference(RowRef target, @Nullable Object holderKey, Pointer pointer) {
    * Whether it is the place of a trashed member that no foreign key would have kept from a delete.
    */
   boolean isLoosePlace() {
-    return pointer instanceof Pointer.Key key
+    return sight != Sight.HIDDEN
+        && pointer instanceof Pointer.Key key
         && key.membership() != null
         && (key.isListing()
             || key.membership()
@@ -46,12 +77,23 @@ record Reference(RowRef target, @Nullable Object holderKey, Pointer pointer) {
 
   Hold hold() {
     Site site = pointer.site();
+    if (sight == Sight.HIDDEN) {
+      return hiddenHold(target.id());
+    }
+    if (sight == Sight.UNKNOWN) {
+      return new Hold(
+          target.id(),
+          Hold.Kind.ROW,
+          null,
+          "Row-level security may hide rows of %s that refer to %s through %s; run maintenance as a role that bypasses it."
+              .formatted(site.table(), target, site.name()));
+    }
     RowRef holder = holder();
     EntityPersister root = site.root();
     String who =
         holder != null
             ? holder.toString()
-            : root == null || holderKey == null
+            : root == null || holderKey == null || sight == Sight.UNCHECKED
                 ? "A row of " + site.table()
                 : "The " + root.getMappedClass().getSimpleName() + " " + holderKey;
     return new Hold(

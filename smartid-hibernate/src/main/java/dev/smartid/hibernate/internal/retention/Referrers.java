@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.retention;
 import static dev.smartid.hibernate.internal.sql.SqlColumn.bareNames;
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -13,11 +14,14 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 
 /**
@@ -30,9 +34,12 @@ final class Referrers {
   private final List<Pointer> pointers = new ArrayList<>();
   private final Set<SmartType> known = new HashSet<>();
   private final Map<List<Object>, Boolean> views = new HashMap<>();
+  private final HiddenHolders hidden;
+  private final List<Catalog.ForeignKey> restricting = new ArrayList<>();
 
   Referrers(Job job) {
     this.job = job;
+    this.hidden = new HiddenHolders(job);
     for (SessionFactoryImplementor factory : job.options().units()) {
       Store store = job.storeOf(factory);
       MappedPointers own =
@@ -45,7 +52,10 @@ final class Referrers {
     }
   }
 
-  /** Hands over every reference to the targets, also those among them. The work must run no SQL. */
+  /**
+   * Hands over every reference to the targets, also those among them. Hidden rows count too. The
+   * work must run no SQL.
+   */
   void find(Sessions sessions, Targets targets, Consumer<Reference> found) {
     for (SmartType type : targets.types()) {
       if (!known.contains(type)) {
@@ -53,13 +63,46 @@ final class Referrers {
         known.add(type);
       }
     }
-    for (Pointer pointer : pointers) {
-      if ((!(pointer instanceof Pointer.Key key) || targets.types().contains(key.target()))
-          && !isView(sessions, pointer.site())) {
-        pointer.find(sessions.of(pointer.site().factory()), targets, found);
-      }
+    List<Pointer> searched =
+        pointers.stream()
+            .filter(
+                pointer ->
+                    !(pointer instanceof Pointer.Key key) || targets.types().contains(key.target()))
+            .filter(pointer -> !isView(sessions, pointer.site()))
+            .toList();
+    for (Pointer pointer : searched) {
+      hidden.mark(
+          sessions,
+          pointer.site(),
+          found,
+          own -> pointer.find(sessions.of(pointer.site().factory()), targets, own));
     }
     targets.types().forEach(type -> findComposed(sessions, type, targets, found));
+    hidden.assume(sessions, unprotected(searched), targets, found);
+  }
+
+  /** The pointers that no foreign key would stop a delete for, each with the types it can name. */
+  private Map<Pointer, Predicate<SmartType>> unprotected(List<Pointer> searched) {
+    Map<Pointer, Predicate<SmartType>> unprotected = new LinkedHashMap<>();
+    for (Pointer pointer : searched) {
+      if (!(pointer instanceof Pointer.Key key)) {
+        unprotected.put(pointer, type -> true);
+      } else if (!key.isListing()
+          && restricting.stream()
+              .noneMatch(constraint -> isSame(constraint, key.site().table(), key.columns()))) {
+        unprotected.put(pointer, key.target()::equals);
+      }
+    }
+    for (Store store : job.stores()) {
+      for (SmartType link : store.model().linkTypes()) {
+        unprotected.put(
+            ownId(store, link),
+            type ->
+                Stream.of(End.values())
+                    .anyMatch(end -> link.declaration().takes(end, type.name())));
+      }
+    }
+    return unprotected;
   }
 
   /** The own key of a composed child names its parent, and that of a link both its ends. */
@@ -67,27 +110,40 @@ final class Referrers {
       Sessions sessions, SmartType type, Targets targets, Consumer<Reference> found) {
     Store store = job.storeOf(type);
     List<RowRef> rows = targets.keysOf(type).stream().map(type::row).toList();
+    List<RowRef> children =
+        rows.stream().flatMap(row -> store.model().childrenOf(row).stream()).toList();
+    Set<RowRef> present =
+        new LinkedHashSet<>(store.read(sessions, children, RowLock.NONE).keySet());
+    // Only its versions tell of a child that row-level security hides.
+    List<SmartId> unsure =
+        children.stream()
+            .filter(child -> hidden.isSecured(sessions, ownId(store, child.type()).site()))
+            .map(RowRef::id)
+            .toList();
     store
-        .read(
-            sessions,
-            rows.stream().flatMap(row -> store.model().childrenOf(row).stream()).toList(),
-            RowLock.NONE)
-        .keySet()
-        .forEach(child -> found.accept(byOwnId(store, child, End.PARENT)));
+        .history(sessions)
+        .spans(unsure)
+        .forEach(span -> store.model().rowOf(span.id()).ifPresent(present::add));
+    List<Reference> references = new ArrayList<>();
+    present.forEach(child -> references.add(byOwnId(store, child, End.PARENT)));
     for (End end : End.values()) {
       store
           .links(sessions, end, rows)
-          .forEach(link -> found.accept(byOwnId(store, link.row(), end)));
+          .forEach(link -> references.add(byOwnId(store, link.row(), end)));
     }
+    HiddenHolders.marked(sessions, store, references).forEach(found);
   }
 
   private static Reference byOwnId(Store store, RowRef row, End end) {
-    KeyColumns key = row.type().key();
-    Site site =
-        new Site(
-            "its id", store.factory(), key.table(), row.type().persister(), key, row.type(), false);
     return new Reference(
-        store.model().endOf(row, end).orElseThrow(), row.key(), new Pointer.Id(site, key.list("")));
+        store.model().endOf(row, end).orElseThrow(), row.key(), ownId(store, row.type()));
+  }
+
+  private static Pointer ownId(Store store, SmartType type) {
+    KeyColumns key = type.key();
+    return new Pointer.Id(
+        new Site("its id", store.factory(), key.table(), type.persister(), key, type, false),
+        key.list(""));
   }
 
   private void readConstraints(Sessions sessions, SmartType type) {
@@ -98,6 +154,9 @@ final class Referrers {
       for (Catalog.ForeignKey constraint : catalog.foreignKeysTo(table.table())) {
         if (tables.stream().anyMatch(own -> isSame(constraint, own.table(), own.names()))) {
           continue; // it ties the entity's own tables together
+        }
+        if (constraint.restricts()) {
+          restricting.add(constraint);
         }
         Predicate<Pointer> mapsIt =
             pointer ->

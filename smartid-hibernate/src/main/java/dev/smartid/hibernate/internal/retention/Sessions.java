@@ -17,7 +17,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
  * One step of maintenance: a stateless session and transaction for each unit, begun at first use.
- * They see every tenant of a {@code @TenantId} column.
+ * They see every tenant of a {@code @TenantId} column, and have the auto-enabled filters.
  */
 final class Sessions implements AutoCloseable {
   private final Job job;
@@ -37,6 +37,13 @@ final class Sessions implements AutoCloseable {
     StatelessSession stateless = Tenants.openFor(factory, job.options().tenant());
     open.put(factory, stateless);
     SharedSessionContractImplementor session = (SharedSessionContractImplementor) stateless;
+    if (!job.options().has(Options.Flag.WITHOUT_FILTERS)) {
+      // Hibernate does this only for a stateful session.
+      factory
+          .getAutoEnabledFilters()
+          .forEach(
+              filter -> session.getLoadQueryInfluencers().enableFilter(filter.getFilterName()));
+    }
     session.getLoadQueryInfluencers().disableFilter(TenantIdBinder.FILTER_NAME);
     stateless.beginTransaction();
     Store store = job.storeOf(factory);

@@ -7,8 +7,10 @@ import dev.smartid.hibernate.internal.history.HistoryUpkeep;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.history.LargeObjects;
 import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -23,7 +25,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 
 /** A persistence unit with smart entities, as maintenance sees it. */
@@ -93,6 +97,17 @@ public final class Store {
     return new HistoryUpkeep(versions, sessions.of(factory()));
   }
 
+  VisibleRows visibleRows(Sessions sessions) {
+    return new VisibleRows(versions, sessions.of(factory()));
+  }
+
+  /** Those of some items whose entities a query would show. */
+  <T> List<T> visible(Sessions sessions, List<T> items, Function<T, SmartId> idOf) {
+    Set<SmartId> hidden =
+        visibleRows(sessions).hiddenIds(items.stream().map(idOf).toList(), Lookup.QUERY);
+    return items.stream().filter(item -> !hidden.contains(idOf.apply(item))).toList();
+  }
+
   ErasureTable erasures(Sessions sessions) {
     return new ErasureTable(versions, sessions.of(factory()));
   }
@@ -108,7 +123,26 @@ public final class Store {
     RowState.read(sessions.of(factory()), model.flavor(), byId.values(), lock)
         .forEach(state -> states.put(state.row(), state));
     states.keySet().retainAll(new HashSet<>(rows));
+    if (lock == RowLock.EXCLUSIVE) {
+      requireLockable(
+          sessions, byId.values().stream().filter(row -> !states.containsKey(row)).toList());
+    }
     return states;
+  }
+
+  /** A policy that allows a select and no update makes a row look missing to a locking select. */
+  private void requireLockable(Sessions sessions, List<RowRef> missing) {
+    if (visibleRows(sessions)
+        .restrictionsOn(RowRef.keysByType(missing).keySet())
+        .includeRowSecurity()) {
+      for (RowRef row : read(sessions, missing, RowLock.NONE).keySet()) {
+        // It may only just have been inserted.
+        if (RowState.read(sessions.of(factory()), model.flavor(), row, RowLock.EXCLUSIVE)
+            .isEmpty()) {
+          throw SkippedWrites.failure("lock the row of " + row);
+        }
+      }
+    }
   }
 
   /**

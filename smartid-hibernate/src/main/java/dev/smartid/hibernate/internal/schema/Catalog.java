@@ -43,9 +43,14 @@ public final class Catalog {
    * A foreign key constraint, with its names as SQL has them.
    *
    * @param table the table that has it, spelled as the mapping does if that has the table
+   * @param restricts whether it refuses a delete, rather than deleting or changing its own rows
    */
   public record ForeignKey(
-      String name, String table, List<String> columns, List<String> referenced) {}
+      String name,
+      String table,
+      List<String> columns,
+      List<String> referenced,
+      boolean restricts) {}
 
   /** A table as the catalog spells it. */
   private record Place(@Nullable String catalog, @Nullable String schema, String table) {}
@@ -142,6 +147,7 @@ public final class Catalog {
                         + "."
                         + dialect.toQuotedIdentifier(place.table);
                 String constraint = row.getString("FK_NAME");
+                int onDelete = row.getInt("DELETE_RULE");
                 ForeignKey key =
                     keys.computeIfAbsent(
                         List.of(place, constraint),
@@ -150,7 +156,9 @@ public final class Catalog {
                                 constraint,
                                 mapped.getOrDefault(place, qualified),
                                 new ArrayList<>(),
-                                new ArrayList<>()));
+                                new ArrayList<>(),
+                                onDelete == DatabaseMetaData.importedKeyNoAction
+                                    || onDelete == DatabaseMetaData.importedKeyRestrict));
                 key.columns.add(dialect.toQuotedIdentifier(row.getString("FKCOLUMN_NAME")));
                 key.referenced.add(dialect.toQuotedIdentifier(row.getString("PKCOLUMN_NAME")));
               });

@@ -75,6 +75,11 @@ public final class DefaultMaintenance implements SmartMaintenance {
   }
 
   @Override
+  public SmartMaintenance withoutFilters() {
+    return with(options.with(Options.Flag.WITHOUT_FILTERS));
+  }
+
+  @Override
   public SmartMaintenance onProgress(Consumer<Progress> callback) {
     return with(options.onProgress(requireNonNull(callback, "callback must not be null")));
   }

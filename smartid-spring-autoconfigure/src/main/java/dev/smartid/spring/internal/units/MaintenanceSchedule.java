@@ -40,8 +40,10 @@ public final class MaintenanceSchedule extends BackgroundJob {
   @Override
   protected void run() {
     try {
-      long pruned = maintenance.get().prune().removed();
-      PurgeReport purge = maintenance.get().purge();
+      // No user is signed in here, and a retention rule is for the whole type.
+      SmartMaintenance unfiltered = maintenance.get().withoutFilters();
+      long pruned = unfiltered.prune().removed();
+      PurgeReport purge = unfiltered.purge();
       LOG.log(
           System.Logger.Level.INFO,
           "Pruned %d versions and purged %d entities; %d that are due are still referred to."

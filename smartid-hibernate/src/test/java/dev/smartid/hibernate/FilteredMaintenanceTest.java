@@ -1,0 +1,24 @@
+package dev.smartid.hibernate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+
+/** Maintenance under an auto-enabled filter. */
+class FilteredMaintenanceTest extends HiddenFromMaintenanceTest {
+  @Override
+  <T> T asAnn(Function<SmartMaintenance, T> work) {
+    SignedIn.USER.set("ann");
+    try {
+      return work.apply(maintenance());
+    } finally {
+      SignedIn.USER.remove();
+    }
+  }
+
+  @Test
+  void withoutFiltersReachesEveryEntity() {
+    assertThat(asAnn(own -> own.withoutFilters().erase(BOBS)).erased()).containsExactly(BOBS);
+  }
+}
