@@ -1,13 +1,11 @@
 package dev.smartid.hibernate.internal.retention;
 
 import dev.smartid.hibernate.internal.history.HistoryUpkeep;
-import dev.smartid.hibernate.internal.model.Association;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.Cascades;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -35,22 +33,9 @@ final class TakenAlong {
           .ifPresent(member.root().equals(entity.row().id()) ? taken::add : others::add);
     }
     others.remove(entity.row());
-    List<Association> cascades =
-        model.types().stream()
-            .flatMap(type -> model.associationsTo(type).stream())
-            .filter(Association::cascadesRemove)
-            .toList();
     Deque<RowRef> open = new ArrayDeque<>(taken);
     while (!open.isEmpty() && !others.isEmpty()) {
-      RowRef owner = open.remove();
-      List<RowRef> next = new ArrayList<>(model.childrenOf(owner));
-      store.links(sessions, End.PARENT, List.of(owner)).forEach(link -> next.add(link.row()));
-      for (Association cascade : cascades) {
-        if (cascade.ownerType() == owner.type()) {
-          next.addAll(cascade.targetsOf(sessions.of(store.factory()), owner.key()).keySet());
-        }
-      }
-      for (RowRef row : next) {
+      for (RowRef row : Cascades.from(model, sessions.of(store.factory()), open.remove())) {
         if (others.remove(row)) {
           taken.add(row);
           open.add(row);
