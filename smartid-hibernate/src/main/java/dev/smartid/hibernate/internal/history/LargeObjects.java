@@ -25,6 +25,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.BasicValue;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 
 /**
  * Keeps track of the large objects behind {@code @Lob} columns on PostgreSQL, so that they can be
@@ -49,6 +50,8 @@ public final class LargeObjects {
   /** By type, its key in each table that has LOB columns. */
   private final Map<SmartType, List<KeyColumns>> tables = new HashMap<>();
 
+  private final Set<String> entityTables = new HashSet<>();
+
   public LargeObjects(SmartModel model) {
     this.model = model;
     this.notes = model.tables().ownName(ErasureTable.NAME);
@@ -56,6 +59,7 @@ public final class LargeObjects {
       model.tables().names().forEach(table -> columns.put(table, lobColumnsOf(table)));
       columns.values().removeIf(List::isEmpty);
       for (SmartType type : model.types()) {
+        entityTables.addAll(EntityTables.keysOf(type.persister()).keySet());
         tables.put(
             type,
             EntityTables.holdingDataOf(type.persister()).stream()
@@ -75,8 +79,18 @@ public final class LargeObjects {
     note(session, rows, table -> true);
   }
 
-  /** The same, for a write to only some tables. */
-  public void note(
+  /** The same, for an update of the rows that leaves their collections alone. */
+  public void noteBeforeUpdate(SharedSessionContractImplementor session, Collection<RowRef> rows) {
+    note(session, rows, entityTables::contains);
+  }
+
+  /** The same, for a write to one collection. */
+  public void noteBeforeWrite(
+      SharedSessionContractImplementor session, PluralAttributeMapping collection, RowRef owner) {
+    note(session, List.of(owner), collection.getKeyDescriptor().getKeyTable()::equals);
+  }
+
+  private void note(
       SharedSessionContractImplementor session,
       Collection<RowRef> rows,
       Predicate<String> written) {
