@@ -300,10 +300,10 @@ class CollectionTest extends DatabaseTest {
         em -> {
           Team managed = em.find(Team.class, id);
           Sponsor sponsor = em.find(Sponsor.class, gone.id);
-          managed.sponsors.remove(sponsor);
+          managed.sponsors.remove(em.find(Sponsor.class, other.id));
           managed.backers.add(em.find(Sponsor.class, other.id));
           em.remove(sponsor);
-          em.remove(managed.players.remove(1));
+          em.remove(managed.players.get(1));
         });
     tx(em -> em.merge(team));
     tx(

@@ -123,10 +123,13 @@ class PurgeTest extends RetentionTest {
     Bill bill = new Bill();
     bill.about = about;
     tx(
-        em -> {
-          bill.client = client == null ? null : em.getReference(Client.class, client);
-          em.persist(bill);
-        });
+        em ->
+            includingTrash(
+                em,
+                () -> {
+                  bill.client = client == null ? null : em.getReference(Client.class, client);
+                  em.persist(bill);
+                }));
     return bill.id;
   }
 
@@ -358,7 +361,11 @@ class PurgeTest extends RetentionTest {
         (em, id) -> em.find(Bookmark.class, existing.id).others.add(id),
         (em, id) -> em.find(Bookmark.class, existing.id).others = new HashSet<>(Set.of(id)),
         (em, id) ->
-            em.find(Bookmark.class, existing.id).loosely = em.getReference(Client.class, id),
+            includingTrash(
+                em,
+                () ->
+                    em.find(Bookmark.class, existing.id).loosely =
+                        em.getReference(Client.class, id)),
         (em, id) ->
             em.createQuery("update Bill set about = ?1 where id = ?2")
                 .setParameter(1, id)
@@ -421,7 +428,7 @@ class PurgeTest extends RetentionTest {
         (em, id) -> {
           Bill bill = new Bill();
           bill.client = em.getReference(Client.class, id);
-          em.persist(bill);
+          includingTrash(em, () -> em.persist(bill));
         });
     for (BiConsumer<EntityManager, SmartId> way : ways) {
       SmartId id = dueClient();

@@ -347,7 +347,7 @@ class RetentionMappingTest extends RetentionTest {
     tx(
         em -> {
           square.drawnBy = em.getReference(Login.class, profile.id);
-          em.persist(square);
+          includingTrash(em, () -> em.persist(square));
         });
     assertHeld(login, "figure@1 refers");
     maintenance().erase(idOf(square));

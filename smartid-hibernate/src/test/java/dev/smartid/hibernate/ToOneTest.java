@@ -260,6 +260,6 @@ class ToOneTest extends DatabaseTest {
         });
     assertThat(isTrashed(id)).isTrue();
     restore(id);
-    tx(em -> assertThat(em.find(Visit.class, visit.id).stopovers).hasSize(1));
+    tx(em -> assertThat(em.find(Visit.class, visit.id).stopovers).isEmpty());
   }
 }

@@ -115,6 +115,18 @@ public abstract class DatabaseTest {
     return SmartSession.of(em);
   }
 
+  /** Makes and flushes changes that may refer to trashed entities. */
+  protected static void includingTrash(EntityManager em, Runnable changes) {
+    smart(em)
+        .trash()
+        .include(
+            () -> {
+              changes.run();
+              em.flush();
+              return em;
+            });
+  }
+
   /** Persists entities in one transaction, and returns the id of the first. */
   protected SmartId save(Object... entities) {
     return get(

@@ -89,6 +89,7 @@ final class Operations implements AutoCloseable {
     offer(1, () -> with(Row::isLive, this::restore));
     offer(5, () -> with(row -> row.isLive() && model.versions(row.id).size() > 1, this::revert));
     offer(1, () -> with(row -> !row.isLive(), this::writeTrashed));
+    offer(1, () -> with(row -> row.is("person") && !row.isLive(), this::referToTrashed));
     offer(3, this::flush);
     offer(2, this::clear);
     offer(2, this::look);
@@ -243,7 +244,21 @@ final class Operations implements AutoCloseable {
     relinked(row);
   }
 
+  private void referToTrashed(Row person) {
+    withLive(
+        "project",
+        row -> {
+          if (!person.id.equals(row.owner)) {
+            flush();
+            log("set owner of " + row.id + " to the trashed " + person.id);
+            Person reference = em.getReference(Person.class, person.id);
+            refusedAsTrashed(List.of(person), () -> project(row).owner = reference);
+          }
+        });
+  }
+
   private void changeLabels(Row row) {
+    settle(row.labels.stream().map(model::row).filter(label -> !label.isLive()).toList());
     List<SmartId> ids = someOf(model.live("label")).stream().map(label -> label.id).toList();
     boolean anew = random.nextBoolean();
     log("set labels of " + row.id + " to " + ids + (anew ? " in a new set" : ""));
@@ -294,6 +309,9 @@ final class Operations implements AutoCloseable {
     log("remove " + row.id + (lazily ? " by reference" : ""));
     em.remove(lazily ? em.getReference(Entities.classOf(row.id), row.id) : entity(row));
     model.trash(row);
+    if (row.is("label")) {
+      unsettled.add(row.id);
+    }
   }
 
   private void bulkUpdate() {

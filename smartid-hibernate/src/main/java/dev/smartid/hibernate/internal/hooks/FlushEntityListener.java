@@ -1,8 +1,6 @@
 package dev.smartid.hibernate.internal.hooks;
 
-import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
-import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.event.spi.FlushEntityEvent;
@@ -18,17 +16,14 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
     EntityPersister persister = entry.getPersister();
     if (!(persister instanceof SmartPersister)) {
       standard.onFlushEntity(event);
-    } else if (InstanceMarks.isKnownTrashed(event.getEntity())) {
+    } else if (runtime
+        .get()
+        .guards()
+        .isTrashedInFlush(event.getSession(), event.getEntity(), entry)) {
       runtime.get().guards().flushTrashed(event.getSession(), event.getEntity(), entry);
     } else {
       standard.onFlushEntity(event);
       if (event.hasDirtyProperties() && entry.isExistsInDatabase()) {
-        if (InstanceMarks.isTrashed(
-            runtime.get().model(),
-            event.getSession(),
-            event.getEntity())) { // a native query has loaded it
-          throw new TrashedException(runtime.get().model().rowOf(event.getEntity()).id());
-        }
         runtime
             .get()
             .trashing()

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.hooks;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.trash.MergedCopies;
 import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.event.spi.MergeContext;
 import org.hibernate.event.spi.MergeEvent;
 import org.hibernate.event.spi.MergeEventListener;
@@ -21,6 +22,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
       throw Refusals.trashedId(runtime.get().model().rowOf(trashed));
     }
     standard.onMerge(event);
+    merged(event);
   }
 
   @Override
@@ -28,6 +30,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     Object trashed = trashedTarget(event);
     if (trashed == null) {
       standard.onMerge(event, copies);
+      merged(event);
       return;
     }
     Object original = Hibernate.unproxy(event.getOriginal());
@@ -38,6 +41,14 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
       copies.put(original, trashed, true);
     }
     event.setResult(trashed);
+  }
+
+  private void merged(MergeEvent event) {
+    Object copy = event.getResult();
+    EntityEntry entry = event.getSession().getPersistenceContextInternal().getEntry(copy);
+    if (entry != null && !entry.isExistsInDatabase() && copy != event.getOriginal()) {
+      runtime.get().trashing().adding(event.getSession(), copy);
+    }
   }
 
   private @Nullable Object trashedTarget(MergeEvent event) {

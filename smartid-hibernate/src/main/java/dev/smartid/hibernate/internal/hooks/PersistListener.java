@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.hooks;
 
+import org.hibernate.Hibernate;
 import org.hibernate.PersistentObjectException;
 import org.hibernate.PropertyValueException;
 import org.hibernate.event.spi.EventSource;
@@ -22,6 +23,11 @@ record PersistListener(PersistEventListener standard, LazyRuntime runtime)
 
   private void persist(PersistEvent event, boolean cascaded, Runnable next) {
     EventSource session = event.getSession();
+    Object entity = event.getObject();
+    if (Hibernate.isInitialized(entity)
+        && !session.getPersistenceContextInternal().isEntryFor(Hibernate.unproxy(entity))) {
+      runtime.get().trashing().adding(session, Hibernate.unproxy(entity));
+    }
     Loaded smart = Loaded.smart(session, event.getObject());
     if (smart == null) {
       if (!(cascaded && runtime.get().guards().isOnlyLeftBehind(session, event.getObject()))) {

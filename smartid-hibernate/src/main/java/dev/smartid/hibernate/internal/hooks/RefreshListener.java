@@ -5,14 +5,14 @@ import org.hibernate.event.spi.RefreshEvent;
 import org.hibernate.event.spi.RefreshEventListener;
 
 /**
- * Ends a refresh's cascade at an entity that the session has removed, to which others may still
- * refer.
+ * Lets a refresh cascade to entities that the session has removed, to which others may still refer.
+ * It ends at those whose removal has been flushed.
  */
 record RefreshListener(RefreshEventListener standard, LazyRuntime runtime)
     implements RefreshEventListener {
   @Override
   public void onRefresh(RefreshEvent event) {
-    standard.onRefresh(event);
+    runtime.get().trashing().whileRefreshing(event.getSession(), () -> standard.onRefresh(event));
   }
 
   @Override

@@ -1,7 +1,9 @@
 package dev.smartid.hibernate.internal.hooks;
 
 import dev.smartid.MappingRefusedException;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.MappedTables;
+import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
@@ -15,6 +17,7 @@ import org.hibernate.boot.Metadata;
 import org.hibernate.boot.spi.BootstrapContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.event.internal.AbstractFlushingEventListener;
+import org.hibernate.event.internal.AbstractSaveEventListener;
 import org.hibernate.event.internal.DefaultDeleteEventListener;
 import org.hibernate.event.internal.DefaultFlushEntityEventListener;
 import org.hibernate.event.internal.DefaultMergeEventListener;
@@ -85,6 +88,18 @@ public final class SmartIntegrator implements Integrator {
     EventType.values().stream()
         .filter(event -> FlushListeners.EVENTS.contains(event.eventName()))
         .forEach(event -> surroundFlush(listeners, event, runtime));
+    EventType.values().stream()
+        .filter(event -> SaveOrUpdateListener.EVENTS.contains(event.eventName()))
+        .forEach(event -> surroundSaveOrUpdate(listeners, event, runtime));
+    listeners
+        .getEventListenerGroup(EventType.POST_LOAD)
+        .appendListener(
+            event -> {
+              if (event.getPersister() instanceof SmartPersister
+                  && !InstanceMarks.isKnownLive(event.getEntity())) {
+                runtime.get().guards().loaded(event.getSession(), event.getEntity());
+              }
+            });
     LoadListener loads = new LoadListener(runtime);
     listeners.getEventListenerGroup(EventType.LOAD).appendListener(loads);
     listeners.getEventListenerGroup(EventType.POST_LOAD).prependListener(loads);
@@ -121,6 +136,17 @@ public final class SmartIntegrator implements Integrator {
       throw new MappingRefusedException(
           List.of(
               "The 'flush' event needs its DefaultFlushEventListener. Append custom listeners instead of replacing it."));
+    }
+  }
+
+  private static <T> void surroundSaveOrUpdate(
+      EventListenerRegistry listeners, EventType<T> event, LazyRuntime runtime) {
+    EventListenerGroup<T> group = listeners.getEventListenerGroup(event);
+    for (T listener : takeAll(group)) {
+      group.appendListener(
+          listener instanceof AbstractSaveEventListener<?>
+              ? SaveOrUpdateListener.around(event.baseListenerInterface(), listener, runtime)
+              : listener);
     }
   }
 

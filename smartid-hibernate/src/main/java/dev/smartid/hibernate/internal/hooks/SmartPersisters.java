@@ -7,7 +7,10 @@ import java.util.List;
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
 import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.Component;
+import org.hibernate.mapping.IndexedCollection;
 import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.Value;
 import org.hibernate.persister.collection.BasicCollectionPersister;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.collection.OneToManyPersister;
@@ -18,10 +21,11 @@ import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 import org.hibernate.persister.internal.PersisterClassResolverInitiator;
 import org.hibernate.persister.spi.PersisterClassResolver;
 import org.hibernate.service.spi.ServiceRegistryImplementor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Has Hibernate use the library's persisters for smart entities and their collections, and for no
- * others.
+ * Has Hibernate use the library's persisters for smart entities, their collections and whatever
+ * refers to them, and for no others.
  */
 final class SmartPersisters implements StandardServiceInitiator<PersisterClassResolver> {
   @Override
@@ -41,7 +45,21 @@ final class SmartPersisters implements StandardServiceInitiator<PersisterClassRe
     public Class<? extends EntityPersister> getEntityPersisterClass(PersistentClass entity) {
       Class<? extends EntityPersister> usual = standard.getEntityPersisterClass(entity);
       if (Declaration.of(entity) == null) {
-        return usual;
+        return refersToSmart(entity.getIdentifier())
+                || refersToSmart(entity.getIdentifierMapper())
+                || entity.getPropertyClosure().stream()
+                    .anyMatch(property -> refersToSmart(property.getValue()))
+            ? replace(
+                entity.getEntityName(),
+                usual,
+                Map.of(
+                    SingleTableEntityPersister.class,
+                    ReferringSingleTablePersister.class,
+                    JoinedSubclassEntityPersister.class,
+                    ReferringJoinedPersister.class,
+                    UnionSubclassEntityPersister.class,
+                    ReferringUnionPersister.class))
+            : usual;
       }
       return replace(
           entity.getEntityName(),
@@ -59,7 +77,9 @@ final class SmartPersisters implements StandardServiceInitiator<PersisterClassRe
     public Class<? extends CollectionPersister> getCollectionPersisterClass(Collection collection) {
       Class<? extends CollectionPersister> usual = standard.getCollectionPersisterClass(collection);
       if (Declaration.of(collection.getOwner()) == null
-          && Declaration.of(BootModel.targetOf(collection.getElement())) == null) {
+          && !refersToSmart(collection.getElement())
+          && !(collection instanceof IndexedCollection indexed
+              && refersToSmart(indexed.getIndex()))) {
         return usual;
       }
       return replace(
@@ -70,6 +90,13 @@ final class SmartPersisters implements StandardServiceInitiator<PersisterClassRe
               SmartOneToManyPersister.class,
               BasicCollectionPersister.class,
               SmartCollectionPersister.class));
+    }
+
+    private static boolean refersToSmart(@Nullable Value value) {
+      return value instanceof Component embeddable
+          ? embeddable.getProperties().stream()
+              .anyMatch(property -> refersToSmart(property.getValue()))
+          : Declaration.of(BootModel.targetOf(value)) != null;
     }
 
     private static <T> Class<? extends T> replace(

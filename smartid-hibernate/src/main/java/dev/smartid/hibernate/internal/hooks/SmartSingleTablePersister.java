@@ -54,6 +54,7 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
   private final EntityReads reads;
   private final EntityWrites writes;
   private final EntityBulk bulk;
+  private final ReferenceHooks references;
   private final @Nullable EntityDataAccess cache;
 
   public SmartSingleTablePersister(
@@ -66,6 +67,7 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
     bulk = new EntityBulk(this);
+    references = new ReferenceHooks(this);
     writes = new EntityWrites(this, declaration);
     this.cache = reads.cache(super.getCacheAccessStrategy());
   }
@@ -205,12 +207,12 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
 
   @Override
   public InsertCoordinator getInsertCoordinator() {
-    return writes.inserts(super.getInsertCoordinator());
+    return references.inserts(writes.inserts(super.getInsertCoordinator()));
   }
 
   @Override
   public UpdateCoordinator getUpdateCoordinator() {
-    return writes.updates(super.getUpdateCoordinator());
+    return references.updates(writes.updates(super.getUpdateCoordinator()));
   }
 
   @Override

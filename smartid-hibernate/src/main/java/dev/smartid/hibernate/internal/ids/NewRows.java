@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.schema.PrimaryKeys;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NewRows implements TransactionLocal.Value {
   private final SmartModel model;
+  private final PrimaryKeys primaryKeys;
   private final Map<RowRef, Object> unchecked = new LinkedHashMap<>();
   private final Map<RowRef, List<RowRef>> linksBySource = new HashMap<>();
   private final Set<RowRef> absent = new HashSet<>();
@@ -40,6 +42,11 @@ public final class NewRows implements TransactionLocal.Value {
   private final List<RowRef> presumedFree = new ArrayList<>();
 
   public NewRows(SmartModel model) {
+    this(model, new PrimaryKeys(model));
+  }
+
+  public NewRows(SmartModel model, PrimaryKeys primaryKeys) {
+    this.primaryKeys = primaryKeys;
     this.model = model;
   }
 
@@ -86,9 +93,12 @@ public final class NewRows implements TransactionLocal.Value {
    * primary key will object if its key is taken, and the returned check then says by what.
    */
   public @Nullable Runnable postpone(SharedSessionContractImplementor session, RowRef row) {
-    if (unchecked.size() > 1 || !row.type().refusesTakenKeys() || unchecked.remove(row) == null) {
+    if (unchecked.size() > 1
+        || !unchecked.containsKey(row)
+        || !primaryKeys.refusesTakenIds(session, row.type())) {
       return null;
     }
+    unchecked.remove(row);
     linksBySource.clear();
     checkEnds(session, Set.of(row));
     return absent.remove(row) ? null : () -> checkKeys(session, Set.of(row));
@@ -111,7 +121,8 @@ public final class NewRows implements TransactionLocal.Value {
       rows.removeIf(absent::remove);
     }
     if (!model.flavor().abortsOnError() && session.getPersistenceContextInternal().isFlushing()) {
-      rows.removeIf(row -> row.type().refusesTakenKeys() && presumedFree.add(row));
+      rows.removeIf(
+          row -> primaryKeys.refusesTakenIds(session, row.type()) && presumedFree.add(row));
     }
     checkKeys(session, rows);
   }

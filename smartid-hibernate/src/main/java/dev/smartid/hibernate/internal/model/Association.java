@@ -89,8 +89,18 @@ public record Association(
 
   /** Whether removing the owner removes the target. */
   public boolean cascadesRemove() {
+    return cascadesRemove(attribute);
+  }
+
+  /** The same, for any attribute. */
+  public static boolean cascadesRemove(AttributeMapping attribute) {
     CascadeStyle style = attribute.getAttributeMetadata().getCascadeStyle();
     return style.hasOrphanDelete() || style.doCascade(CascadingActions.REMOVE);
+  }
+
+  /** Whether taking the target out of the attribute removes it. */
+  public boolean removesOrphans() {
+    return attribute.getAttributeMetadata().getCascadeStyle().hasOrphanDelete();
   }
 
   /** Whether a foreign key would have kept the target from being deleted. */

@@ -48,6 +48,39 @@ public final class AssociationFinder {
     return found;
   }
 
+  /**
+   * The maps whose keys are entities of a type. They are not among the model's associations, where
+   * a collection stands for its elements.
+   */
+  public static List<Association> mapKeysTo(SmartModel model, SmartType target) {
+    List<Association> found = new ArrayList<>();
+    model
+        .factory()
+        .getMappingMetamodel()
+        .forEachCollectionDescriptor(
+            collection -> {
+              PluralAttributeMapping map = collection.getAttributeMapping();
+              if (map.getIndexDescriptor() instanceof ManyToManyCollectionPart key
+                  && model.typeOf(key.getAssociatedEntityMappingType()) == target
+                  && CollectionIndex.storedBy(map) != null) {
+                EntityPersister owner = collection.getOwnerEntityPersister();
+                Association.End ownerEnd = endOf(map.getKeyDescriptor(), owner);
+                found.add(
+                    new Association(
+                        map,
+                        Association.Kind.TO_ONE,
+                        owner,
+                        model.typeOf(owner),
+                        target,
+                        ownerEnd.columns().table(),
+                        ownerEnd,
+                        endOf(
+                            key.getForeignKeyDescriptor(), key.getAssociatedEntityMappingType())));
+              }
+            });
+    return found;
+  }
+
   /** The side of a foreign key that holds the columns, for the entity that it refers to. */
   public static Association.End endOf(ForeignKeyDescriptor foreignKey, EntityMappingType entity) {
     KeyColumns target = KeyColumns.of(foreignKey.getTargetPart());
@@ -101,6 +134,10 @@ public final class AssociationFinder {
   }
 
   private void visitCollection(PluralAttributeMapping plural) {
+    if (plural.getIndexDescriptor() instanceof EmbeddableValuedModelPart key
+        && CollectionIndex.storedBy(plural) != null) {
+      visit(key, plural);
+    }
     if (!(plural.getElementDescriptor() instanceof EntityCollectionPart element)) {
       visit(plural.getElementDescriptor(), plural);
       return;

@@ -1,7 +1,13 @@
 package dev.smartid.hibernate.internal.model;
 
+import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -67,6 +73,23 @@ public final class InstanceMarks {
     boolean trashed = RowState.isTrashed(session, model.flavor(), model.rowOf(entity));
     set(entity, trashed);
     return trashed;
+  }
+
+  /** Finds out about all the entities that a session has loaded without their marks. */
+  public static void readUnknown(SmartModel model, SharedSessionContractImplementor session) {
+    Map<RowRef, Object> unknown = new LinkedHashMap<>();
+    for (Map.Entry<Object, EntityEntry> managed :
+        session.getPersistenceContextInternal().reentrantSafeEntityEntries()) {
+      if (markOf(managed.getKey()) == Mark.UNKNOWN) {
+        unknown.put(model.rowOf(managed.getKey()), managed.getKey());
+      }
+    }
+    List<RowState> states = RowState.read(session, model.flavor(), unknown.keySet(), RowLock.NONE);
+    unknown.values().forEach(entity -> set(entity, false));
+    for (RowState state : states) {
+      Optional.ofNullable(unknown.get(state.row()))
+          .ifPresent(entity -> set(entity, state.isTrashed()));
+    }
   }
 
   private static @Nullable Mark markOf(Object entity) {

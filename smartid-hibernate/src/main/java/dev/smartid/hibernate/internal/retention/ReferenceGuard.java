@@ -43,8 +43,9 @@ import org.jspecify.annotations.Nullable;
  * Does for the references that no constraint protects what a foreign key does: a transaction that
  * writes one to a trashed entity either keeps {@code purge()} from taking it, or fails.
  *
- * <p>It notes the rows that were written, and reads their references back before the commit. In a
- * unit without a rule for purging it does nothing.
+ * <p>For ids in {@code SmartId} and {@code @Any} fields, it notes the rows that were written, and
+ * reads them back before the commit. Associations are checked with every write, and it only hears
+ * of their targets that may not be live. In a unit without a rule for purging it does nothing.
  */
 public final class ReferenceGuard {
   private static final int LIMIT = 10_000;
@@ -52,6 +53,7 @@ public final class ReferenceGuard {
   private final SmartModel model;
   private final Versions versions;
   private final Set<SmartType> purgeable = new HashSet<>();
+  private final Set<SmartType> unprotected = new HashSet<>();
   private final Map<String, List<Pointer>> byRootEntity = new HashMap<>();
   private final TransactionLocal<Written> written = new TransactionLocal<>(Written::new);
 
@@ -69,7 +71,11 @@ public final class ReferenceGuard {
     if (!purgeable.isEmpty()) {
       for (Pointer pointer : new MappedPointers(model.factory(), model, versions).pointers()) {
         EntityPersister root = pointer.site().root();
-        if (root != null && (!(pointer instanceof Pointer.Key key) || isUnprotected(key))) {
+        if (pointer instanceof Pointer.Key key) {
+          if (isUnprotected(key)) {
+            unprotected.add(key.target());
+          }
+        } else if (root != null) {
           byRootEntity
               .computeIfAbsent(root.getEntityName(), absent -> new ArrayList<>())
               .add(pointer);
@@ -122,9 +128,18 @@ public final class ReferenceGuard {
                 pointer -> !pointer.site().collection()));
   }
 
+  /** Associations have been written whose targets may be trashed or gone. */
+  public void referred(SharedSessionContractImplementor session, List<RowRef> targets) {
+    for (RowRef target : targets) {
+      if (unprotected.contains(target.type()) && session.isTransactionInProgress()) {
+        written.get(session).add(target);
+      }
+    }
+  }
+
   /** Whether any write is checked, so that purged ids are worth remembering. */
   boolean isActive() {
-    return !byRootEntity.isEmpty();
+    return !byRootEntity.isEmpty() || !unprotected.isEmpty();
   }
 
   private void note(
@@ -180,6 +195,7 @@ public final class ReferenceGuard {
   private final class Written implements TransactionLocal.Value {
     private final SharedSessionContractImplementor session;
     private final IdentityHashMap<Pointer, Set<Object>> holders = new IdentityHashMap<>();
+    private final List<RowRef> referred = new ArrayList<>();
     private int size;
 
     Written(SharedSessionContractImplementor session) {
@@ -188,6 +204,15 @@ public final class ReferenceGuard {
 
     void add(Pointer pointer, Object key) {
       holders.computeIfAbsent(pointer, absent -> new LinkedHashSet<>()).add(key);
+      grown();
+    }
+
+    void add(RowRef target) {
+      referred.add(target);
+      grown();
+    }
+
+    private void grown() {
       if (++size >= LIMIT) {
         check();
       }
@@ -201,6 +226,7 @@ public final class ReferenceGuard {
     @Override
     public void afterCompletion(boolean successful, boolean delayed) {
       holders.clear();
+      referred.clear();
       size = 0;
     }
 
@@ -223,7 +249,9 @@ public final class ReferenceGuard {
                                       .rowOf(id)
                                       .filter(row -> purgeable.contains(row.type()))
                                       .ifPresent(row -> targets.put(row.id(), row)))));
+      referred.forEach(row -> targets.put(row.id(), row));
       holders.clear();
+      referred.clear();
       size = 0;
       RowState.read(session, model.flavor(), targets.values(), RowLock.CURRENT).stream()
           .filter(state -> !state.isTrashed())

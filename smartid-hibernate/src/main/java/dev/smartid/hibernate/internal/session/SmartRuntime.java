@@ -9,7 +9,9 @@ import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.once.DerivedKeys;
 import dev.smartid.hibernate.internal.retention.Store;
+import dev.smartid.hibernate.internal.schema.PrimaryKeys;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import dev.smartid.hibernate.internal.trash.NewReferences;
 import dev.smartid.hibernate.internal.trash.Trashing;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
@@ -48,8 +50,14 @@ public final class SmartRuntime implements Service {
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
     versions = new Versions(model, settings.clock(), settings.upgrades(), settings.callbacks());
-    newRows = new TransactionLocal<>(session -> new NewRows(built));
-    trashing = new Trashing(model, versions, newRows);
+    PrimaryKeys primaryKeys = new PrimaryKeys(built);
+    newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
+    trashing =
+        new Trashing(
+            model,
+            versions,
+            newRows,
+            new NewReferences(model, (session, rows) -> store().guard().referred(session, rows)));
     guards = new WriteGuards(trashing);
     store =
         new Store(

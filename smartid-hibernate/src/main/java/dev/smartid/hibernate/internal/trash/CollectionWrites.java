@@ -17,6 +17,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
@@ -24,9 +25,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.hibernate.Hibernate;
 import org.hibernate.StatelessSession;
 import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.EntityKey;
 import org.hibernate.engine.spi.PersistenceContext;
@@ -35,8 +38,8 @@ import org.hibernate.persister.collection.AbstractCollectionPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands before Hibernate's writes to one collection. It tells the history of them, refuses them
- * for a trashed owner, and spares the links of trashed members, which the collection does not show.
+ * Stands before Hibernate's writes to one collection. It tells the history of them, drops them for
+ * a trashed owner, and spares the links of trashed members, which the collection does not show.
  */
 public final class CollectionWrites {
   private final Trashing trashing;
@@ -63,21 +66,25 @@ public final class CollectionWrites {
     if (persister.isInverse() || isStatelessDelete(session, id) || !admit(session, id)) {
       return;
     }
+    List<CollectionLinks.Link> present = links == null ? List.of() : links.read(session, keyOf(id));
+    if (!isOwnerBeingDeleted(session, id)) {
+      trashing.references().clearing(session, persister, id, membersOf(present));
+    }
     if (links == null) {
       standard.run();
       return;
     }
-    List<CollectionLinks.Link> present = links.read(session, keyOf(id));
     List<CollectionLinks.Link> spared =
         isOwnerBeingDeleted(session, id)
             ? List.of()
-            : present.stream().filter(CollectionLinks.Link::trashed).toList();
+            : spared(
+                session,
+                present,
+                session
+                    .getPersistenceContextInternal()
+                    .getCollection(new CollectionKey(persister, id)));
     if (spared.isEmpty()) {
-      journal.relinking(
-          session,
-          links.association(),
-          present.stream().map(CollectionLinks.Link::member).toList(),
-          false);
+      journal.relinking(session, links.association(), membersOf(present), false);
       standard.run();
       return;
     }
@@ -110,10 +117,10 @@ public final class CollectionWrites {
     }
     List<Object> gone = new ArrayList<>();
     collection.getDeletes(persister, true).forEachRemaining(gone::add);
-    gone.stream()
-        .filter(InstanceMarks::isKnownTrashed)
-        .forEach(member -> release(session, id, model.rowOf(member)));
-    gone.removeIf(InstanceMarks::isKnownTrashed);
+    Predicate<Object> spared =
+        member -> InstanceMarks.isKnownTrashed(member) && !losesItsLink(session, member);
+    gone.stream().filter(spared).forEach(member -> release(session, id, model.rowOf(member)));
+    gone.removeIf(spared);
     journal.relinking(session, association, gone.stream().map(model::rowOf).toList(), false);
     standard.accept(
         Decorators.around(
@@ -144,6 +151,16 @@ public final class CollectionWrites {
       return;
     }
     refuseDeparted(session, collection);
+    insert(session, id, collection, all, standard);
+    trashing.references().wrote(session, persister, id, collection, all);
+  }
+
+  private void insert(
+      SharedSessionContractImplementor session,
+      Object id,
+      PersistentCollection<?> collection,
+      boolean all,
+      Consumer<PersistentCollection<?>> standard) {
     if (links == null || (persister.isInverse() && !isRewritten())) {
       standard.accept(collection);
       return;
@@ -158,15 +175,18 @@ public final class CollectionWrites {
     List<RowRef> rows = added.stream().map(model::rowOf).toList();
     journal.relinking(session, links.association(), rows, true);
     links.takeFromTrashedOwners(session, keyOf(id), rows);
-    if (links.association().kind() == Association.Kind.JOIN_COLUMN
-        || (!(session instanceof StatelessSession)
-            && added.stream().allMatch(CollectionWrites::isKnownLive))) {
+    List<CollectionLinks.Link> present =
+        newOwner || added.stream().allMatch(member -> isKnownLive(session, member))
+            ? List.of()
+            : links.read(session, keyOf(id));
+    trashing.references().exist(session, persister, id, membersOf(present));
+    if (present.isEmpty() || links.association().kind() == Association.Kind.JOIN_COLUMN) {
       standard.accept(collection);
       return;
     }
     rows.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
     Set<RowRef> spared =
-        links.read(session, keyOf(id)).stream()
+        present.stream()
             .filter(CollectionLinks.Link::trashed)
             .map(CollectionLinks.Link::member)
             .collect(toSet());
@@ -257,6 +277,7 @@ public final class CollectionWrites {
       PersistentCollection<?> collection,
       CollectionLinks links) {
     List<CollectionLinks.Link> present = links.read(session, keyOf(id));
+    trashing.references().exist(session, persister, id, membersOf(present));
     List<CollectionLinks.Link> shown = links.of(collection);
     Set<RowRef> members = shown.stream().map(CollectionLinks.Link::member).collect(toSet());
     members.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
@@ -267,18 +288,49 @@ public final class CollectionWrites {
             .filter(Objects::nonNull)
             .map(model::rowOf)
             .collect(toSet());
+    Set<CollectionLinks.Link> spared = new HashSet<>(spared(session, present, collection));
     List<CollectionLinks.Link> hidden =
         present.stream()
             .filter(
                 link ->
                     !members.contains(link.member())
-                        && (link.trashed() || !seen.contains(link.member())))
+                        && (spared.contains(link) || !seen.contains(link.member())))
             .toList();
     hidden.stream()
         .filter(CollectionLinks.Link::trashed)
         .forEach(link -> release(session, id, link.member()));
     links.takeFromTrashedOwners(session, keyOf(id), members);
     links.write(session, keyOf(id), present, links.merge(shown, hidden, present));
+  }
+
+  /** The links of trashed members that stay, whatever becomes of the loaded collection. */
+  private List<CollectionLinks.Link> spared(
+      SharedSessionContractImplementor session,
+      List<CollectionLinks.Link> present,
+      @Nullable PersistentCollection<?> loaded) {
+    Set<RowRef> shown = new HashSet<>();
+    if (loaded != null) {
+      for (Object member : Snapshots.elementsOf(loaded)) {
+        if (member != null && losesItsLink(session, member)) {
+          shown.add(model.rowOf(member));
+        }
+      }
+    }
+    return present.stream()
+        .filter(link -> link.trashed() && !shown.contains(link.member()))
+        .toList();
+  }
+
+  /**
+   * Whether taking a trashed member out of the collection deletes its link. It does if the same
+   * flush removes the member, as if the collection had been flushed first. An orphan keeps its
+   * link, so that a restore returns it to its owner.
+   */
+  private boolean losesItsLink(SharedSessionContractImplementor session, Object member) {
+    PersistenceContext context = session.getPersistenceContextInternal();
+    return !requireNonNull(association).removesOrphans()
+        && InstanceMarks.isKnownTrashed(member)
+        && RemovalNote.of(context.getEntry(Hibernate.unproxy(member))) != null;
   }
 
   private List<Object> added(PersistentCollection<?> collection, boolean all) {
@@ -295,7 +347,7 @@ public final class CollectionWrites {
     return added;
   }
 
-  /** Whether the write may go ahead. It is dropped if the session has removed the owner. */
+  /** Whether the write may go ahead. It is dropped if the owner is removed or trashed. */
   private boolean admit(SharedSessionContractImplementor session, Object id) {
     if (ownerType == null || (persister.isInverse() && !isRewritten())) {
       return true;
@@ -306,10 +358,10 @@ public final class CollectionWrites {
     if (removal != null && !removal.followsInsert()) {
       return false;
     }
+    if (removal == null && InstanceMarks.isKnownTrashed(owner.instanceIn(session))) {
+      return false; // the flush has refused any change that the application made
+    }
     if (!persister.isInverse()) {
-      if (removal == null && InstanceMarks.isKnownTrashed(owner.instanceIn(session))) {
-        throw new TrashedException(owner.id());
-      }
       journal.writing(session, persister.getAttributeMapping(), owner);
     }
     return true;
@@ -348,7 +400,14 @@ public final class CollectionWrites {
         Keys.keyOf(persister.getOwnerEntityPersister().getIdentifierMapping(), id));
   }
 
-  private static boolean isKnownLive(Object member) {
-    return Hibernate.isInitialized(member) && InstanceMarks.isKnownLive(Hibernate.unproxy(member));
+  private static List<RowRef> membersOf(List<CollectionLinks.Link> links) {
+    return links.stream().map(CollectionLinks.Link::member).toList();
+  }
+
+  /** An instance that the session has not loaded says nothing about its row. */
+  private static boolean isKnownLive(SharedSessionContractImplementor session, Object member) {
+    return Hibernate.isInitialized(member)
+        && InstanceMarks.isKnownLive(Hibernate.unproxy(member))
+        && session.getPersistenceContextInternal().isEntryFor(Hibernate.unproxy(member));
   }
 }

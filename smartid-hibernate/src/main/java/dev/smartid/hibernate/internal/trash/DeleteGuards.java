@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.ReferencedException;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.AssociationFinder;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -11,22 +12,27 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.sql.ReferenceLock;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Does for marks what foreign keys would have done for deletes. */
+/** Rejects a soft delete that a foreign key would have rejected. */
 final class DeleteGuards {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final List<RowRef> guarded = new ArrayList<>();
+  private final List<RowRef> rows;
 
   DeleteGuards(SmartModel model, SharedSessionContractImplementor session, List<RowRef> rows) {
     this.model = model;
     this.session = session;
+    this.rows = rows;
     for (RowRef row : rows) {
       SmartType type = row.type();
       if (refuses(type) || model.canHaveChildren(type) || model.canBeLinked(type, End.PARENT)) {
@@ -41,7 +47,17 @@ final class DeleteGuards {
 
   /** Before the marks: waits for transactions that are adding a reference or a child. */
   void lock() {
-    RowState.read(session, model.flavor(), guarded, RowLock.EXCLUSIVE);
+    Set<RowRef> locked = new LinkedHashSet<>(guarded);
+    if (ReferenceLock.passesUpdates(model.flavor())) {
+      RowRef.keysByType(rows)
+          .forEach(
+              (type, keys) -> {
+                if (!referencesTo(type).isEmpty()) {
+                  keys.forEach(key -> locked.add(type.row(key)));
+                }
+              });
+    }
+    RowState.read(session, model.flavor(), locked, RowLock.EXCLUSIVE);
   }
 
   /**
@@ -72,13 +88,21 @@ final class DeleteGuards {
     RowRef.keysByType(guarded)
         .forEach(
             (type, keys) -> {
-              for (Association association : model.associationsTo(type)) {
-                if (refuses(type) && association.pinsTarget()) {
+              if (refuses(type)) {
+                for (Association association : referencesTo(type)) {
                   Sql.chunks(keys)
                       .forEach(chunk -> checkUnreferenced(association, chunk, released));
                 }
               }
             });
+  }
+
+  /** What a foreign key would have kept an entity of a type for. */
+  private List<Association> referencesTo(SmartType type) {
+    return Stream.concat(
+            model.associationsTo(type).stream().filter(Association::pinsTarget),
+            AssociationFinder.mapKeysTo(model, type).stream())
+        .toList();
   }
 
   private void checkUnreferenced(

@@ -44,6 +44,9 @@ final class Removals implements TransactionLocal.Value {
 
   @Nullable DeleteContext context;
 
+  /** Whether this flush has looked for children that have joined another owner. */
+  boolean adoptionsSettled;
+
   Departed departed = new Departed();
 
   record Link(Association association, Association.Pair pair) {}

@@ -112,11 +112,28 @@ final class TrashAction extends EntityDeleteAction {
                     && !types[i].isEqual(now[i], getState()[i], getSession().getFactory()));
   }
 
-  /** Takes the removal back, with those that it caused. */
-  void cancelWithCascades() {
+  /** Takes the removal back, with those that it caused, and returns their entities. */
+  List<Object> cancelWithCascades() {
+    List<Object> entities = new ArrayList<>();
     if (!executed) {
       cancel();
-      cascades.forEach(TrashAction::cancelWithCascades);
+      entities.add(getInstance());
+      cascades.forEach(cascade -> entities.addAll(cascade.cancelWithCascades()));
+    }
+    return entities;
+  }
+
+  /** Whether the entity has not been detached. */
+  boolean isInSession() {
+    return getSession().getPersistenceContextInternal().isEntryFor(getInstance());
+  }
+
+  /** Records the removal with the entity and its entry, if it still stands. */
+  void note() {
+    EntityEntry entry = getSession().getPersistenceContextInternal().getEntry(getInstance());
+    if (entry != null && !cancelled) {
+      RemovalNote.note(entry, this);
+      InstanceMarks.set(getInstance(), true);
     }
   }
 
@@ -142,7 +159,7 @@ final class TrashAction extends EntityDeleteAction {
       return; // it may have run ahead of its turn, to free a unique value
     }
     // JPA drops the removal of an entity that has been detached since.
-    if (!getSession().getPersistenceContextInternal().isEntryFor(getInstance()) || preDelete()) {
+    if (!isInSession() || preDelete()) {
       cancel();
       return;
     }

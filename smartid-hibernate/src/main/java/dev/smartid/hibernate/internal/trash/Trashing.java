@@ -29,13 +29,19 @@ public final class Trashing {
   private final SmartModel model;
   private final Versions versions;
   private final TransactionLocal<NewRows> newRows;
+  private final NewReferences references;
   private final UniqueValues uniqueValues;
   private final TransactionLocal<Removals> removals =
       new TransactionLocal<>(session -> new Removals());
   private final TransactionLocal<SharedCaches> caches;
   private final TransactionLocal<UniqueWatch> uniqueWatches;
 
-  public Trashing(SmartModel model, Versions versions, TransactionLocal<NewRows> newRows) {
+  public Trashing(
+      SmartModel model,
+      Versions versions,
+      TransactionLocal<NewRows> newRows,
+      NewReferences references) {
+    this.references = references;
     this.newRows = newRows;
     this.model = model;
     this.versions = versions;
@@ -52,13 +58,9 @@ public final class Trashing {
     Removals own = removals.peek(session);
     boolean outermost = flushesOf(session) == 0;
     if (own != null && outermost) {
-      own.scheduled.removeIf(
-          action ->
-              !action
-                  .getSession()
-                  .getPersistenceContextInternal()
-                  .isEntryFor(action.getInstance()));
+      own.scheduled.removeIf(action -> !action.isInSession());
       own.scheduled.forEach(action -> action.show(Status.MANAGED));
+      own.adoptionsSettled = false;
     }
     List<Object> flushing = FLUSHING.get();
     flushing.add(session.getTransactionCoordinator());
@@ -69,6 +71,25 @@ public final class Trashing {
       Removals left = outermost ? removals.peek(session) : null;
       if (left != null) {
         left.scheduled.forEach(action -> action.show(Status.DELETED));
+      }
+    }
+  }
+
+  /**
+   * Hibernate cannot reload an entity that has the status of a deleted one. It gives each that it
+   * does reload a new entry, which must hear of the removal again.
+   */
+  public void whileRefreshing(EventSource session, Runnable refresh) {
+    Removals own = removals.peek(session);
+    List<TrashAction> pending =
+        own == null ? List.of() : own.scheduled.stream().filter(TrashAction::isInSession).toList();
+    pending.forEach(action -> action.show(Status.MANAGED));
+    try {
+      refresh.run();
+    } finally {
+      for (TrashAction action : pending) {
+        action.note();
+        action.show(flushesOf(session) == 0 ? Status.DELETED : Status.MANAGED);
       }
     }
   }
@@ -101,8 +122,11 @@ public final class Trashing {
    */
   public void flushed(SessionImplementor session) {
     Removals own = removals.peek(session);
-    if (own != null && !(own.due.isEmpty() && own.marked.isEmpty() && own.released.isEmpty())) {
+    if (own != null) {
       markDue(session, own);
+    }
+    references.flushed(session);
+    if (own != null && !(own.marked.isEmpty() && own.released.isEmpty())) {
       List<TrashAction> marked = List.copyOf(own.marked);
       Set<Removals.Link> released = Set.copyOf(own.released);
       own.marked.clear();
@@ -126,6 +150,27 @@ public final class Trashing {
   public void updatedStatelessly(SharedSessionContractImplementor session, RowRef row) {
     removals(session).updated = row;
     removals(session).rewritten.clear();
+  }
+
+  /** A flush has finished its cascades, and reached an entity that the session has removed. */
+  void cascaded(SharedSessionContractImplementor session) {
+    Removals own = removals(session);
+    if (!own.adoptionsSettled) {
+      own.adoptionsSettled = true;
+      Adoptions.settle(session, List.copyOf(own.scheduled));
+    }
+  }
+
+  /** The application is making a new entity managed. */
+  public void adding(SharedSessionContractImplementor session, Object entity) {
+    Removals own = removals.peek(session);
+    if (own != null && !own.scheduled.isEmpty() && flushesOf(session) == 0) {
+      references.adding(session, entity);
+    }
+  }
+
+  public NewReferences references() {
+    return references;
   }
 
   public UniqueValues uniqueValues() {
@@ -166,6 +211,7 @@ public final class Trashing {
     List<TrashAction> due = List.copyOf(own.due);
     own.due.clear();
     if (!due.isEmpty()) {
+      references.beforeTrashing(session, due.stream().map(TrashAction::type).collect(toSet()));
       new MarkWriter(this, session).trash(due);
       own.marked.addAll(due);
     }

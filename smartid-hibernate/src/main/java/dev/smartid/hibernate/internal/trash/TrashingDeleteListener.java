@@ -136,8 +136,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
             entry,
             state,
             session);
-    RemovalNote.note(entry, action);
-    InstanceMarks.set(entity, true);
+    action.note();
 
     TrashAction outer = removals.current;
     DeleteContext outerContext = removals.context;

@@ -7,15 +7,15 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.Arrays;
-import java.util.Objects;
+import java.util.List;
+import java.util.Map;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.Status;
 import org.hibernate.event.internal.FlushVisitor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.loader.ast.spi.CascadingFetchProfile;
-import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -109,23 +109,69 @@ public final class WriteGuards {
   }
 
   /**
+   * Decides on a smart entity that is about to be saved or updated without a merge.
+   *
+   * @return false if it is the old copy of a trashed entity, and the cascade ends here
+   */
+  public boolean admitReattach(EventSource session, EntityPersister persister, Object entity) {
+    PersistenceContext context = session.getPersistenceContextInternal();
+    boolean cascaded = context.getCascadeLevel() > 0;
+    if (context.isEntryFor(entity) || Boolean.TRUE.equals(persister.isTransient(entity, session))) {
+      return true;
+    }
+    if (cascaded && trashing.hasDeparted(session, entity)) {
+      return false;
+    }
+    RowRef row = rowOf(session, persister, entity);
+    if (row == null || !RowState.isTrashed(session, model.flavor(), row)) {
+      return true;
+    }
+    List<Object> graph =
+        Arrays.stream(context.reentrantSafeEntityEntries()).map(Map.Entry::getKey).toList();
+    if (cascaded && MergedCopies.isOne(session, entity, graph)) {
+      return false;
+    }
+    throw Refusals.trashedId(row);
+  }
+
+  /** An entity that may be trashed has been loaded, and its callbacks have run. */
+  public void loaded(EventSource session, Object entity) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    if (entry != null) {
+      LoadNote.note(entry, new TrashedChanges(session).changedByLoading(entity, entry));
+    }
+  }
+
+  /** Whether a flush must leave a smart entity to {@link #flushTrashed}. */
+  public boolean isTrashedInFlush(EventSource session, Object entity, EntityEntry entry) {
+    if (InstanceMarks.isKnownLive(entity)) {
+      return false;
+    }
+    if (RemovalNote.of(entry) != null) {
+      trashing.cascaded(session);
+    } else if (!InstanceMarks.isKnownTrashed(entity)) {
+      InstanceMarks.readUnknown(model, session);
+    }
+    return InstanceMarks.isKnownTrashed(entity);
+  }
+
+  /**
    * Flushes a trashed entity, which writes nothing. Changes to an entity that the session itself
    * has removed are dropped, as a delete drops them; changes to any other are refused.
    */
   public void flushTrashed(EventSource session, Object entity, EntityEntry entry) {
     EntityPersister persister = entry.getPersister();
     Object[] loaded = entry.getLoadedState();
-    if (loaded != null && RemovalNote.of(entry) == null && entry.requiresDirtyCheck(entity)) {
-      Object[] values = persister.getValues(entity);
-      int[] dirty = persister.findDirty(values, loaded, entity, session);
-      if (dirty != null
-          && Arrays.stream(dirty)
-              .anyMatch(
-                  i ->
-                      !storesTheSame(
-                          session, persister.getAttributeMapping(i), values[i], loaded[i]))) {
-        throw new TrashedException(model.rowOf(entity).id());
-      }
+    String changed =
+        RemovalNote.of(entry) == null
+            ? new TrashedChanges(session).changedAttribute(entity, entry, LoadNote.of(entry))
+            : null;
+    if (changed != null) {
+      RowRef row = model.rowOf(entity);
+      throw new TrashedException(
+          row.id(),
+          "%s is in the trash, so its %s cannot change. Call trash().restore(id) before changing it."
+              .formatted(row, changed));
     }
     // Hibernate deletes the rows of a collection that no flush reaches.
     if (persister.hasCollections()) {
@@ -146,17 +192,5 @@ public final class WriteGuards {
 
   private @Nullable RowRef rowOf(EventSource session, EntityPersister persister, Object entity) {
     return model.requireType(persister).rowIfComplete(persister.getIdentifier(entity, session));
-  }
-
-  /** A converted value without {@code equals} looks changed at every flush. */
-  private static boolean storesTheSame(
-      EventSource session,
-      AttributeMapping attribute,
-      @Nullable Object first,
-      @Nullable Object second) {
-    return !attribute.isPluralAttributeMapping()
-        && !(attribute instanceof ToOneAttributeMapping)
-        && Objects.deepEquals(
-            attribute.disassemble(first, session), attribute.disassemble(second, session));
   }
 }
