@@ -92,7 +92,7 @@ final class Differ {
     if (part instanceof Part.Reference reference) {
       Object key = reference.decodeKey(json, session);
       return reference.type() == null
-          ? Keys.identifierOf(reference.target(), key, session)
+          ? Keys.loadedIdentifierOf(reference.target(), key, session)
           : reference.type().row(key).id();
     }
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();

@@ -193,15 +193,25 @@ sealed interface Part {
 
     @Override
     public List<String> spellingsOf(Object key) {
-      return type != null
-              && read.stream().allMatch(column -> ValueCodec.of(column.mapping()).isPresent())
-          ? List.of(Json.write(encodeValue(key)), Json.write(encodePlain(key)))
-          : Stored.super.spellingsOf(key);
+      if (type == null
+          || read.stream().anyMatch(column -> ValueCodec.of(column.mapping()).isEmpty())) {
+        return Stored.super.spellingsOf(key);
+      }
+      return Stream.of(key, type.keyStorage().unpadded(key))
+          .flatMap(values -> Stream.of(type.idOf(values).toString(), encodePlain(values)))
+          .map(Json::write)
+          .distinct()
+          .toList();
     }
 
-    /** A value from before the target was annotated, as it would be written today. */
+    /**
+     * A value as it would be written today, if it is from before the target was annotated or lacks
+     * the padding of its key.
+     */
     @Nullable Object respell(@Nullable Object json) {
-      if (type == null || !(json instanceof Map<?, ?>)) {
+      if (type == null
+          || json == null
+          || !(json instanceof Map<?, ?> || type.keyStorage().changesKeys())) {
         return json;
       }
       try {
@@ -252,7 +262,7 @@ sealed interface Part {
         Object json, SharedSessionContractImplementor session, boolean now) {
       return session.internalLoad(
           target.getEntityName(),
-          Keys.identifierOf(target, decodeKey(json, session), session),
+          Keys.loadedIdentifierOf(target, decodeKey(json, session), session),
           now,
           now);
     }

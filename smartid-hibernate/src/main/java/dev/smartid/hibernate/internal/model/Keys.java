@@ -5,6 +5,7 @@ import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import org.hibernate.engine.FetchTiming;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.CompositeIdentifierMapping;
@@ -13,6 +14,8 @@ import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,10 +35,20 @@ public final class Keys {
     return KeyColumns.keyOf(values);
   }
 
-  /** The identifier of an entity, for Hibernate. */
+  /**
+   * An identifier to look an entity up by, in the session or a cache. It adds nothing to the
+   * session, where a proxy would stand in for the entity from then on.
+   */
   public static Object identifierOf(
       EntityMappingType entity, Object key, SharedSessionContractImplementor session) {
-    return build(entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), session);
+    return build(
+        entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), false, session);
+  }
+
+  /** An identifier that an entity can keep: each to-one in it is as a load would leave it. */
+  public static Object loadedIdentifierOf(
+      EntityMappingType entity, Object key, SharedSessionContractImplementor session) {
+    return build(entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), true, session);
   }
 
   /**
@@ -49,20 +62,30 @@ public final class Keys {
   }
 
   private static Object build(
-      ModelPart part, Iterator<?> values, SharedSessionContractImplementor session) {
+      ModelPart part, Iterator<?> values, boolean load, SharedSessionContractImplementor session) {
     if (part instanceof EntityValuedModelPart reference) {
-      EntityMappingType target = reference.getEntityMappingType();
-      return session.internalLoad(
-          target.getEntityName(),
-          build(target.getIdentifierMapping(), values, session),
-          false,
-          false);
+      EntityPersister target = reference.getEntityMappingType().getEntityPersister();
+      Object id = build(target.getIdentifierMapping(), values, load, session);
+      if (!load
+          && target.hasProxy()
+          && target.getRepresentationStrategy().getProxyFactory() != null) {
+        return target.createProxy(id, session);
+      }
+      Object loaded =
+          load
+                  && reference instanceof ToOneAttributeMapping toOne
+                  && toOne.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE
+              ? session.internalLoad(target.getEntityName(), id, true, true)
+              : null;
+      return loaded != null
+          ? loaded
+          : session.internalLoad(target.getEntityName(), id, false, false);
     }
     if (part instanceof EmbeddableValuedModelPart embedded) {
       EmbeddableMappingType type = typeOf(embedded);
       Object[] parts = new Object[type.getNumberOfAttributeMappings()];
       for (int i = 0; i < parts.length; i++) {
-        parts[i] = build(type.getAttributeMapping(i), values, session);
+        parts[i] = build(type.getAttributeMapping(i), values, load, session);
       }
       return HibernateVersions.instantiate(type, parts, session.getFactory());
     }

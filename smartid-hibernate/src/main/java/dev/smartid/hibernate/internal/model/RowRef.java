@@ -8,11 +8,13 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.hibernate.EntityFilterException;
 import org.hibernate.FetchNotFoundException;
 import org.hibernate.Hibernate;
 import org.hibernate.HibernateException;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.EntityKey;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -21,9 +23,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row of a smart entity, whether it exists or not.
  *
- * @param key the values of its key columns, as {@link KeyColumns} has them
+ * @param key the values of its key columns, as {@link KeyColumns} has them and the row stores them
+ * @param given the same before the columns pad or round them, as a session may still have them. It
+ *     plays no part in equality.
  */
-public record RowRef(SmartType type, Object key) {
+public record RowRef(SmartType type, Object key, Object given) {
   /** The keys of some rows, by type, in the order given. */
   public static Map<SmartType, List<Object>> keysByType(Collection<RowRef> rows) {
     Map<SmartType, List<Object>> keys = new LinkedHashMap<>();
@@ -37,17 +41,40 @@ public record RowRef(SmartType type, Object key) {
     return type.idOf(key);
   }
 
-  /** The value of its {@code @Id}. */
+  /** The value of its {@code @Id}, fit for an entity: an eager to-one in it is loaded. */
   public Object identifier(SharedSessionContractImplementor session) {
-    return type.keyIsId() ? key : Keys.identifierOf(type.persister(), key, session);
+    return type.keyIsId()
+        ? key
+        : Keys.loadedIdentifierOf(type.persister(), keyIn(session), session);
+  }
+
+  /** What a session has, or would have, its entity under. This loads nothing. */
+  public EntityKey entityKey(SharedSessionContractImplementor session) {
+    return entityKey(keyIn(session), session);
+  }
+
+  private EntityKey entityKey(Object values, SharedSessionContractImplementor session) {
+    return session.generateEntityKey(
+        type.keyIsId() ? values : Keys.identifierOf(type.persister(), values, session),
+        type.persister());
+  }
+
+  /** Hibernate keeps an entity under the key that it was persisted or asked for with. */
+  private Object keyIn(SharedSessionContractImplementor session) {
+    if (!type.keyStorage().changesKeys()) {
+      return key;
+    }
+    PersistenceContext context = session.getPersistenceContextInternal();
+    return Stream.of(given, key, type.keyStorage().unpadded(key))
+        .filter(values -> context.getEntityHolder(entityKey(values, session)) != null)
+        .findFirst()
+        .orElse(key);
   }
 
   /** The instance that a session has loaded for this row, never a proxy. */
   public @Nullable Object instanceIn(SharedSessionContractImplementor session) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    return context.getNumberOfManagedEntities() == 0
-        ? null
-        : context.getEntity(session.generateEntityKey(identifier(session), type.persister()));
+    return context.getNumberOfManagedEntities() == 0 ? null : context.getEntity(entityKey(session));
   }
 
   /** The session's entry for this row, if it has loaded it. */
@@ -78,6 +105,16 @@ public record RowRef(SmartType type, Object key) {
     } catch (HibernateException e) {
       throw session.getExceptionConverter().convert(e);
     }
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof RowRef row && row.type.equals(type) && row.key.equals(key);
+  }
+
+  @Override
+  public int hashCode() {
+    return 31 * type.hashCode() + key.hashCode();
   }
 
   @Override

@@ -9,6 +9,8 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -17,6 +19,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.hibernate.boot.Metadata;
+import org.hibernate.cfg.JdbcSettings;
+import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -29,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The smart entities of one persistence unit, and how they hang together. */
 public final class SmartModel {
+  private static final System.Logger LOG = System.getLogger(SmartModel.class.getName());
+
   private final SessionFactoryImplementor factory;
   private final Metadata metadata;
   private final SqlFlavor flavor;
@@ -99,6 +105,46 @@ public final class SmartModel {
                             .add(association);
                       }
                     }));
+    readKeyStorage();
+  }
+
+  /**
+   * Asks the database how it stores text and time keys, so that calls without a session spell ids
+   * right too. {@link #ensureKeyStorage} makes up for what cannot be asked yet.
+   */
+  private void readKeyStorage() {
+    List<SmartType> unknown = types().stream().filter(type -> !type.knowsKeyStorage()).toList();
+    Object mayConnect = factory.getProperties().get(JdbcSettings.ALLOW_METADATA_ON_BOOT);
+    if (unknown.isEmpty() || "false".equalsIgnoreCase(String.valueOf(mayConnect).strip())) {
+      return;
+    }
+    JdbcConnectionAccess access = factory.getJdbcServices().getBootstrapJdbcConnectionAccess();
+    try {
+      Connection connection = access.obtainConnection();
+      try {
+        for (SmartType type : unknown) {
+          try {
+            type.readKeyStorage(connection, flavor);
+          } catch (SQLException noTable) {
+            LOG.log(System.Logger.Level.DEBUG, "Cannot read the key of " + type + " yet", noTable);
+          }
+          if (!connection.getAutoCommit()) {
+            connection.rollback();
+          }
+        }
+      } finally {
+        access.releaseConnection(connection);
+      }
+    } catch (SQLException | RuntimeException noConnection) {
+      LOG.log(System.Logger.Level.DEBUG, "Cannot read the types of keys yet", noConnection);
+    }
+  }
+
+  /** Asks how a type's key is stored, if its table could not be read at start-up. */
+  public void ensureKeyStorage(SharedSessionContractImplementor session, SmartType type) {
+    if (!type.knowsKeyStorage()) {
+      session.doWork(connection -> type.readKeyStorage(connection, flavor));
+    }
   }
 
   public SessionFactoryImplementor factory() {
@@ -196,8 +242,11 @@ public final class SmartModel {
    * by, which a lenient collation lets differ.
    */
   public RowRef asStored(SharedSessionContractImplementor session, RowRef row) {
-    if (!flavor.matchesTextLoosely()
-        || KeyColumns.valuesOf(row.key()).stream().noneMatch(String.class::isInstance)) {
+    if (!row.type().knowsKeyStorage()) {
+      ensureKeyStorage(session, row.type());
+      return asStored(session, row.type().row(row.key()));
+    }
+    if (!row.type().keyStorage().matchesLoosely()) {
       return row;
     }
     return RowState.read(session, flavor, List.of(row), RowLock.NONE).stream()

@@ -6,8 +6,12 @@ import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.KeyStorage;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -30,6 +34,9 @@ public final class SmartType {
   private final @Nullable SqlColumn lock;
   private final @Nullable SqlColumn tenant;
 
+  /** Null until the database has been asked, which needs the table to exist. */
+  private volatile @Nullable KeyStorage storage;
+
   SmartType(EntityPersister root, Declaration declaration) {
     this.persister = root;
     this.declaration = declaration;
@@ -42,6 +49,7 @@ public final class SmartType {
             : List.of(key);
     this.lock = root.isVersioned() ? SqlColumn.of(root.getVersionMapping()) : null;
     this.tenant = Tenants.columnOf(root);
+    this.storage = KeyStorage.matters(key) ? null : KeyStorage.UNCHANGED;
   }
 
   public String name() {
@@ -110,9 +118,23 @@ public final class SmartType {
     return keyIsId;
   }
 
-  /** The row with a key of column values. */
+  /** The row with a key of column values, which its columns may yet pad or round. */
   public RowRef row(Object key) {
-    return new RowRef(this, key);
+    return new RowRef(this, keyStorage().stored(key), key);
+  }
+
+  /** What the key's columns do to their values. */
+  public KeyStorage keyStorage() {
+    KeyStorage known = storage;
+    return known == null ? KeyStorage.UNCHANGED : known;
+  }
+
+  boolean knowsKeyStorage() {
+    return storage != null;
+  }
+
+  void readKeyStorage(Connection connection, SqlFlavor flavor) throws SQLException {
+    storage = KeyStorage.read(connection, flavor, source(), key);
   }
 
   /** The row with this value of the {@code @Id}. */
@@ -154,7 +176,8 @@ public final class SmartType {
     return found;
   }
 
-  SmartId idOf(Object key) {
+  /** The id that spells exactly these values. */
+  public SmartId idOf(Object key) {
     try {
       return keyIsId ? (SmartId) key : SmartId.of(name(), keyText.write(key));
     } catch (InvalidSmartIdException e) {

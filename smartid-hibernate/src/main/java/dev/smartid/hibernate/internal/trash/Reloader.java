@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import jakarta.persistence.LockModeType;
 import java.util.Collections;
@@ -86,8 +87,7 @@ final class Reloader {
       if (entity == null) {
         continue;
       }
-      EntityKey key = session.generateEntityKey(row.identifier(session), row.type().persister());
-      if (session.getPersistenceContextInternal().getEntityHolder(key) != null) {
+      if (session.getPersistenceContextInternal().getEntityHolder(row.entityKey(session)) != null) {
         superseded.put(entity, row);
       } else {
         EntityPersister persister = session.getEntityPersister(null, entity);
@@ -98,7 +98,7 @@ final class Reloader {
                 entity,
                 persister.isMutable() ? Status.MANAGED : Status.READ_ONLY,
                 state,
-                key,
+                session.generateEntityKey(persister.getIdentifier(entity, session), persister),
                 persister.getVersion(entity),
                 LockMode.NONE,
                 true,
@@ -136,20 +136,29 @@ final class Reloader {
     }
   }
 
+  /** Adds an owner that the session has loaded, unless the collection has yet to load. */
   private void addIfShown(Set<Object> owners, Association association, Object key) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    Object id = Keys.identifierOf(association.owner(), key, session);
-    Object owner = context.getEntity(session.generateEntityKey(id, association.owner()));
-    if (association.attribute() instanceof PluralAttributeMapping plural) {
+    SmartType type = association.ownerType();
+    EntityKey ownerKey =
+        type != null
+            ? type.row(key).entityKey(session)
+            : session.generateEntityKey(
+                Keys.identifierOf(association.owner(), key, session), association.owner());
+    Object owner = context.getEntity(ownerKey);
+    if (owner == null) {
+      return;
+    }
+    // A collection that joins on other columns is not kept under its owner's id.
+    if (association.attribute() instanceof PluralAttributeMapping plural
+        && association.ownerEnd().referenced() == null) {
       PersistentCollection<?> collection =
-          context.getCollection(new CollectionKey(plural.getCollectionDescriptor(), id));
-      if (association.ownerEnd().referenced() == null
-          && (collection == null || !collection.wasInitialized())) {
+          context.getCollection(
+              new CollectionKey(plural.getCollectionDescriptor(), ownerKey.getIdentifier()));
+      if (collection == null || !collection.wasInitialized()) {
         return;
       }
     }
-    if (owner != null) {
-      owners.add(owner);
-    }
+    owners.add(owner);
   }
 }

@@ -56,6 +56,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
       Object entity,
       int @Nullable [] dirty) {
     SmartType type = model.requireType(persister);
+    model.ensureKeyStorage(session, type); // this is the first that a write asks about the table
     if (!values.isKnownToHaveNone(type)
         && (dirty == null || touchesKey(session, persister, dirty))) {
       expected.put(entity, persister);
