@@ -2,7 +2,9 @@ package dev.smartid;
 
 import java.io.Serial;
 
-/** A restore was refused because another entity stands in its way. Nothing was restored. */
+/**
+ * A restore or revert was refused because another entity stands in its way. Nothing has changed.
+ */
 public final class RestoreConflictException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
 
@@ -16,14 +18,15 @@ public final class RestoreConflictException extends SmartIdException {
     this.blocker = blocker;
   }
 
-  /** Returns the id of the entity that could not be restored. */
+  /** Returns the id of the entity that could not be restored or reverted. */
   public SmartId id() {
     return id;
   }
 
   /**
    * Returns the id of the entity in the way: a live one that took a unique value, or a trashed one
-   * that must be restored first.
+   * that must be restored first. If the session may not see that entity, it is the id of the one
+   * whose value is taken.
    */
   public SmartId blocker() {
     return blocker;

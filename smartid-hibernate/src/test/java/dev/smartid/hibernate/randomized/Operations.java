@@ -379,11 +379,22 @@ final class Operations implements AutoCloseable {
     Row old = version.state();
     log("revert " + row.id + " to version " + number);
     flushed();
+    Runnable revert = () -> smart().history().revert(Entities.classOf(row.id), row.id, number);
+    List<Row> keepers =
+        Objects.equals(old.login, row.login) ? List.of() : model.keepersOf(old.login, row.id);
     if (old.owner != null && model.row(old.owner) == null) {
       assertThatThrownBy(() -> smart().history().revert(Project.class, row.id, number))
           .hasMessageContaining("'owner'");
-    } else if (takeLogin(
-        row, old.login, () -> smart().history().revert(Entities.classOf(row.id), row.id, number))) {
+    } else if (old.owner != null
+        && !old.owner.equals(row.owner)
+        && !model.row(old.owner).isLive()) {
+      assertThat(causeOf(TrashedException.class, revert).id()).isEqualTo(old.owner);
+    } else if (!keepers.isEmpty()) {
+      assertThat(causeOf(RestoreConflictException.class, revert).blocker())
+          .isIn(keepers.stream().map(keeper -> keeper.id).toList());
+    } else {
+      revert.run();
+      row.login = old.login;
       model.revert(row, old);
       flushed();
     }

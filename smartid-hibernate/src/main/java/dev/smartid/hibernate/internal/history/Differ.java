@@ -24,9 +24,8 @@ final class Differ {
 
   List<Change> between(Documents.Document from, Documents.Document to) {
     compare(
-        to.shape(),
         "",
-        to.shape().members(),
+        Part.Member.without(to.shape().members(), Part.Member::bookkeeping),
         from.json(),
         to.json(),
         from.source() + " or " + to.source());
@@ -34,40 +33,37 @@ final class Differ {
   }
 
   private void compare(
-      Shape shape,
-      String prefix,
-      List<Part.Member> members,
-      Map<?, ?> from,
-      Map<?, ?> to,
-      String source) {
+      String prefix, List<Part.Member> members, Map<?, ?> from, Map<?, ?> to, String source) {
     for (Part.Member member : members) {
       Object before = from.get(member.name());
       Object after = to.get(member.name());
       if (member.part() instanceof Part.Embedded embedded) {
         compare(
-            shape,
             prefix + member.name() + ".",
             embedded.members(),
             membersOf(before),
             membersOf(after),
             source);
       } else if (!(member.part() instanceof Part.Inverse)
-          && !shape.bookkeeping().contains(prefix + member.name())
           && !(Documents.holds(before, after) && Documents.holds(after, before))) {
         Change change =
             member.decoding(
                 source,
                 () ->
-                    new Change(
-                        prefix + member.name(),
-                        valueOf(member.part(), before),
-                        valueOf(member.part(), after)));
+                    new Change(prefix + member.name(), valueOf(member, from), valueOf(member, to)));
         // An encrypted value may differ only as stored.
         if (!Objects.deepEquals(change.before(), change.after())) {
           changes.add(change);
         }
       }
     }
+  }
+
+  /** A field that a version lacks has no value, whatever its converter makes of a null. */
+  private @Nullable Object valueOf(Part.Member member, Map<?, ?> json) {
+    return member.part() instanceof Part.Basic && !member.isIn(json)
+        ? null
+        : valueOf(member.part(), json.get(member.name()));
   }
 
   private @Nullable Object valueOf(Part part, @Nullable Object json) {
@@ -98,10 +94,7 @@ final class Differ {
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
     ((Part.Embedded) part)
         .members()
-        .forEach(
-            member ->
-                fields.put(
-                    member.name(), valueOf(member.part(), membersOf(json).get(member.name()))));
+        .forEach(member -> fields.put(member.name(), valueOf(member, membersOf(json))));
     return fields;
   }
 }

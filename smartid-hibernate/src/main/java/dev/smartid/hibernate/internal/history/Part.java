@@ -17,6 +17,7 @@ import jakarta.persistence.PersistenceException;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -65,12 +67,45 @@ sealed interface Part {
         .flatMap(part -> ((Stored) part).read().stream());
   }
 
+  /** The same part, but for some members of the embeddables in it. */
+  default Part without(Predicate<Member> leftOut) {
+    return this;
+  }
+
+  /** A stored value, cut down to the members that this part has. */
+  default @Nullable Object select(@Nullable Object json) {
+    return json;
+  }
+
   /**
    * A named part of an entity or embeddable.
    *
    * @param formerNames what {@code @RenamedFrom} says
+   * @param bookkeeping whether it is the {@code @Version} field, or a timestamp that Hibernate sets
+   *     on every update
+   * @param secret whether it looks like a secret, and is versioned all the same
    */
-  record Member(AttributeMapping attribute, Part part, List<String> formerNames) {
+  record Member(
+      AttributeMapping attribute,
+      Part part,
+      List<String> formerNames,
+      boolean bookkeeping,
+      boolean secret) {
+    /** Some members, but for those that are left out, at any depth. */
+    static List<Member> without(List<Member> members, Predicate<Member> leftOut) {
+      return members.stream()
+          .filter(leftOut.negate())
+          .map(
+              kept ->
+                  new Member(
+                      kept.attribute,
+                      kept.part.without(leftOut),
+                      kept.formerNames,
+                      kept.bookkeeping,
+                      kept.secret))
+          .toList();
+    }
+
     String name() {
       return attribute.getAttributeName();
     }
@@ -160,9 +195,20 @@ sealed interface Part {
 
     /** The value as the application holds it. */
     @Nullable Object decode(@Nullable Object json, WrapperOptions options) {
+      try {
+        return mapping.convertToDomainValue(decodeColumn(json, options));
+      } catch (RuntimeException e) {
+        if (json == null) {
+          return null; // a converter need not take a null that its column cannot hold today
+        }
+        throw e;
+      }
+    }
+
+    /** The value as {@link #mapping} binds it, after any converter. */
+    @Nullable Object decodeColumn(@Nullable Object json, WrapperOptions options) {
       Object value = codec.decode(json, options);
-      return mapping.convertToDomainValue(
-          column.mapping().equals(mapping) ? value : RawValue.interpret(mapping, value, options));
+      return column.mapping().equals(mapping) ? value : RawValue.interpret(mapping, value, options);
     }
   }
 
@@ -171,11 +217,13 @@ sealed interface Part {
    * that old documents still read once the target has been annotated.
    *
    * @param read the target's key, which takes a lookup where the foreign key holds other columns
+   * @param referenced those other columns of the target, if there are such
    * @param order the order in which the parts of that key are written
    */
   record Reference(
       KeyColumns stored,
       List<SqlColumn> read,
+      @Nullable KeyColumns referenced,
       List<Integer> order,
       EntityPersister target,
       @Nullable SmartType type,
@@ -287,6 +335,25 @@ sealed interface Part {
           Stream.of(this), members.stream().flatMap(member -> member.part().flatten()));
     }
 
+    @Override
+    public Part without(Predicate<Member> leftOut) {
+      return new Embedded(type, Member.without(members, leftOut));
+    }
+
+    @Override
+    public @Nullable Object select(@Nullable Object json) {
+      if (!(json instanceof Map<?, ?> stored)) {
+        return json;
+      }
+      Map<String, @Nullable Object> selected = new LinkedHashMap<>();
+      for (Member member : members) {
+        if (member.isIn(stored)) {
+          selected.put(member.name(), member.part().select(stored.get(member.name())));
+        }
+      }
+      return selected;
+    }
+
     /** Builds one from a value for each of its attributes. */
     Object instantiate(
         Function<AttributeMapping, @Nullable Object> values, SessionFactoryImplementor factory) {
@@ -326,6 +393,27 @@ sealed interface Part {
     @Override
     public Object encode(Source source) {
       return source.elements(this);
+    }
+
+    @Override
+    public Part without(Predicate<Member> leftOut) {
+      return new Many(attribute, key, element.without(leftOut), index);
+    }
+
+    @Override
+    public @Nullable Object select(@Nullable Object json) {
+      if (!(json instanceof List<?> entries && element instanceof Embedded)) {
+        return json;
+      }
+      List<@Nullable Object> selected = new ArrayList<>();
+      for (Object entry : entries) {
+        Object value = element.select(elementOf(entry));
+        selected.add(hasEntries() ? CollectionReader.entry(keyOf(entry), value) : value);
+      }
+      if (index == null) {
+        selected.sort(Comparator.comparing(Json::write)); // what is gone may have set the order
+      }
+      return selected;
     }
 
     /** Whether each element is written with its key. */

@@ -1,25 +1,30 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.IdValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
+import jakarta.persistence.OneToMany;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -33,6 +38,11 @@ final class RevertChecks {
   private final RowRef row;
   private final String source;
   private final Instant time;
+  private final TrashRules trash;
+  private final Set<RowRef> formerOwners = new LinkedHashSet<>();
+
+  /** The live members of changed collections that an {@code @SQLRestriction} may hide. */
+  private final Map<RowRef, String> restricted = new LinkedHashMap<>();
 
   RevertChecks(
       Versions versions, SessionImplementor session, RowRef row, String source, Instant time) {
@@ -42,51 +52,140 @@ final class RevertChecks {
     this.row = row;
     this.source = source;
     this.time = time;
+    this.trash = TrashRules.of(session);
   }
 
   /** Checks the references that a field had then, and does not have now. */
-  void check(Part.Member member, @Nullable Object then, @Nullable Object now) {
-    check(member.name(), member.attribute(), member.part(), then, now);
+  void check(RevertedField field) {
+    Part.Member member = field.member();
+    member.decoding(
+        source,
+        () -> {
+          check(member.name(), member.part(), field.then(), field.now());
+          return field;
+        });
+  }
+
+  /** The live entities from which the checked fields take one-to-many members back. */
+  Set<RowRef> formerOwners() {
+    return formerOwners;
+  }
+
+  /** Hibernate may lose the link to a member that it cannot load. Filters must be off. */
+  void checkRestrictedMembers() {
+    restricted.forEach(
+        (member, path) -> {
+          if (member.load(session) == null) {
+            throw new SmartIdException(
+                "Cannot revert to %s: '%s' links to %s, which is outside the @SQLRestriction of its class. Change that row first, or copy the fields you need from history().at(..)."
+                    .formatted(source, path, member));
+          }
+        });
+  }
+
+  static TrashedException trashedTarget(String source, String path, RowRef target) {
+    return new TrashedException(
+        target.id(),
+        "Cannot revert to %s: '%s' refers to %s, which is in the trash. Restore %3$s first."
+            .formatted(source, path, target));
   }
 
   private void check(
-      String path,
-      AttributeMapping attribute,
-      @Nullable Part part,
-      @Nullable Object then,
-      @Nullable Object now) {
+      String path, @Nullable Part part, @Nullable Object then, @Nullable Object now) {
     if (then == null || Objects.equals(then, now)) {
       return;
     }
     if (part instanceof Part.Reference reference) {
-      checkReference(path, attribute, reference, then);
+      checkReference(path, reference, then);
     } else if (part instanceof Part.Basic basic && IdValues.canBeIn(basic.mapping())) {
       IdValues.forEachIn(basic.decode(then, session), id -> checkId(path, id));
     } else if (part instanceof Part.Embedded embedded) {
       for (Part.Member member : embedded.members()) {
         check(
             path + "." + member.name(),
-            member.attribute(),
             member.part(),
             Documents.membersOf(then).get(member.name()),
             Documents.membersOf(now).get(member.name()));
       }
     } else if (part instanceof Part.Many many) {
-      Set<?> kept = now instanceof List<?> entries ? new HashSet<>(entries) : new HashSet<>();
-      List<RowRef> returning = new ArrayList<>();
-      for (Object entry : (List<?>) then) {
-        if (!kept.contains(entry)) {
-          check(path, attribute, many.index(), many.keyOf(entry), null);
-          Optional<RowRef> member = many.memberOf(entry, session);
-          if (member.isEmpty()) {
-            check(path, attribute, many.element(), many.elementOf(entry), null);
-          } else if (Reverter.isLive(model, session, member.get())) {
-            // Any other smart member is left out.
-            returning.add(member.get());
-          }
+      checkCollection(path, many, (List<?>) then, now instanceof List<?> list ? list : List.of());
+    }
+  }
+
+  private void checkCollection(String path, Part.Many many, List<?> then, List<?> now) {
+    Set<?> kept = new HashSet<>(now);
+    Association association = model.associationOf(many.attribute());
+    for (Object entry : then) {
+      if (!kept.contains(entry)) {
+        check(path, many.index(), many.keyOf(entry), null);
+        if (association == null) {
+          check(path, many.element(), many.elementOf(entry), null);
         }
       }
-      checkNotTaken(path, returning);
+    }
+    if (association == null) {
+      return;
+    }
+    Set<RowRef> before = membersAmong(many, then);
+    Set<RowRef> present = membersAmong(many, now);
+    // Any member that is not live is left out.
+    List<RowRef> returning = live(before.stream().filter(member -> !present.contains(member)));
+    checkNotTaken(path, returning);
+    checkNotMoved(path, association, returning);
+    if (association.targetEnd().entity().getRootEntityDescriptor().hasWhereRestrictions()) {
+      Stream.concat(returning.stream(), live(present.stream()).stream())
+          .forEach(member -> restricted.put(member, path));
+    }
+  }
+
+  private Set<RowRef> membersAmong(Part.Many many, List<?> entries) {
+    return entries.stream()
+        .flatMap(entry -> many.memberOf(entry, session).stream())
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  private List<RowRef> live(Stream<RowRef> rows) {
+    return RowState.read(session, model.flavor(), rows.toList(), RowLock.CURRENT).stream()
+        .filter(state -> !state.isTrashed())
+        .map(RowState::row)
+        .toList();
+  }
+
+  /**
+   * A member of a one-to-many has one owner. Setting its join column takes it from another, while a
+   * join table would keep both links. A trashed owner gives it up either way.
+   */
+  private void checkNotMoved(String path, Association association, List<RowRef> returning) {
+    AttributeMapping attribute = association.attribute();
+    boolean joinColumn = association.kind() == Association.Kind.JOIN_COLUMN;
+    if (!joinColumn
+        && !FieldAnnotations.has(
+            attribute.getDeclaringType().getJavaType().getJavaTypeClass(),
+            attribute.getAttributeName(),
+            OneToMany.class)) {
+      return;
+    }
+    List<Object> keys = returning.stream().map(RowRef::key).toList();
+    for (Object key : association.ownersOf(session, model.flavor(), keys, RowLock.CURRENT)) {
+      RowRef owner = row.type().row(key);
+      if (RowState.isTrashed(session, model.flavor(), owner, RowLock.CURRENT)) {
+        continue;
+      }
+      if (trash.isHidden(session, owner)) {
+        throw new RestoreConflictException(
+            row.id(),
+            row.id(),
+            "Cannot revert to %s: a member of '%s' has moved to an entity that this session cannot see. Copy the fields you need from history().at(..)."
+                .formatted(source, path));
+      }
+      if (!joinColumn) {
+        throw new RestoreConflictException(
+            row.id(),
+            owner.id(),
+            "Cannot revert to %s: a member of '%s' has moved to %s. Take it out of %3$s first."
+                .formatted(source, path, owner));
+      }
+      formerOwners.add(owner);
     }
   }
 
@@ -136,8 +235,7 @@ final class RevertChecks {
         .map(erasedWith::get);
   }
 
-  private void checkReference(
-      String path, AttributeMapping attribute, Part.Reference reference, Object json) {
+  private void checkReference(String path, Part.Reference reference, Object json) {
     Object key = reference.decodeKey(json, session);
     SmartType type = reference.type();
     if (!reference.exists(json, session)) {
@@ -145,7 +243,7 @@ final class RevertChecks {
         checkNotErased(path, type.row(key));
       }
       throw new SmartIdException(
-          "Cannot revert to %s: '%s' refers to the %s %s, which has been deleted. Insert that again, or copy the fields you need from history().at(..)."
+          "Cannot revert to %s: '%s' refers to the %s %s, which has been deleted or is hidden from this session. Insert that again, or copy the fields you need from history().at(..)."
               .formatted(source, path, reference.target().getMappedClass().getSimpleName(), key));
     }
     if (type == null) {
@@ -153,24 +251,9 @@ final class RevertChecks {
     }
     RowRef target = type.row(key);
     checkNotTaken(path, List.of(target));
-    Association own = attribute.isPluralAttributeMapping() ? null : model.associationOf(attribute);
-    boolean cascades = (own != null && own.cascadesRemove()) || leadsToOwner(reference);
-    if (cascades && RowState.isTrashed(session, model.flavor(), target, RowLock.SHARE)) {
-      throw new TrashedException(
-          target.id(),
-          "Cannot revert to %s: '%s' refers to %s, which is in the trash. Restore %3$s first."
-              .formatted(source, path, target));
+    if (!trash.includesTrashed(session)
+        && RowState.isTrashed(session, model.flavor(), target, RowLock.SHARE)) {
+      throw trashedTarget(source, path, target);
     }
-  }
-
-  /** Whether removing the target of a reference removes the row that has it. */
-  private boolean leadsToOwner(Part.Reference reference) {
-    return model.associationsTo(row.type()).stream()
-        .anyMatch(
-            association ->
-                association.kind() != Association.Kind.TO_ONE
-                    && Objects.equals(association.ownerType(), reference.type())
-                    && association.cascadesRemove()
-                    && association.namesOwnerIn(reference.stored()));
   }
 }

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.Secrets;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
@@ -68,12 +69,9 @@ final class ShapeBuilder {
           if (leftOut) {
             unversioned.add(attribute.getStateArrayPosition());
           }
-          if (isBookkeeping(attribute)) {
-            bookkeeping.add(attribute.getAttributeName());
-          }
         });
     members.sort(Comparator.comparing(Part.Member::name));
-    members.forEach(member -> addTimestampsInside(member.name(), member.part(), bookkeeping));
+    addBookkeeping("", members, bookkeeping);
     boolean inHierarchy = persister.getRootEntityDescriptor().hasSubclasses();
     return new Shape(
         persister,
@@ -136,7 +134,20 @@ final class ShapeBuilder {
     return positions;
   }
 
-  private boolean isBookkeeping(AttributeMapping attribute) {
+  private boolean isBookkeeping(Class<?> owner, AttributeMapping attribute) {
+    if (attribute.getDeclaringType() instanceof EmbeddableMappingType) {
+      if (attribute
+          .getNavigableRole()
+          .getFullPath()
+          .contains(CollectionPart.Nature.ELEMENT.getName())) {
+        return false; // Hibernate generates nothing in the rows of a collection
+      }
+      // By annotations, as Hibernate has one generator for an embeddable as a whole.
+      String name = attribute.getAttributeName();
+      CurrentTimestamp current = FieldAnnotations.find(owner, name, CurrentTimestamp.class);
+      return FieldAnnotations.has(owner, name, UpdateTimestamp.class)
+          || (current != null && List.of(current.event()).contains(EventType.UPDATE));
+    }
     if (persister.isVersioned()
         && attribute.equals(persister.getVersionMapping().getVersionAttribute())) {
       return true;
@@ -147,21 +158,13 @@ final class ShapeBuilder {
         && attribute.getJavaType() instanceof TemporalJavaType<?>;
   }
 
-  /** Goes by annotations, as Hibernate has one generator for an embeddable as a whole. */
-  private static void addTimestampsInside(String path, Part part, Set<String> paths) {
-    if (!(part instanceof Part.Embedded embedded)) {
-      return;
-    }
-    Class<?> owner = embedded.type().getJavaType().getJavaTypeClass();
-    for (Part.Member member : embedded.members()) {
-      String inner = path + "." + member.name();
-      CurrentTimestamp current =
-          FieldAnnotations.find(owner, member.name(), CurrentTimestamp.class);
-      if (FieldAnnotations.has(owner, member.name(), UpdateTimestamp.class)
-          || (current != null && List.of(current.event()).contains(EventType.UPDATE))) {
-        paths.add(inner);
+  private static void addBookkeeping(String prefix, List<Part.Member> members, Set<String> paths) {
+    for (Part.Member member : members) {
+      if (member.bookkeeping()) {
+        paths.add(prefix + member.name());
+      } else if (member.part() instanceof Part.Embedded embedded) {
+        addBookkeeping(prefix + member.name() + ".", embedded.members(), paths);
       }
-      addTimestampsInside(inner, member.part(), paths);
     }
   }
 
@@ -177,7 +180,11 @@ final class ShapeBuilder {
     RenamedFrom former = FieldAnnotations.find(owner, name, RenamedFrom.class);
     return Optional.of(
         new Part.Member(
-            attribute, part(attribute), former == null ? List.of() : List.of(former.value())));
+            attribute,
+            part(attribute),
+            former == null ? List.of() : List.of(former.value()),
+            isBookkeeping(owner, attribute),
+            Secrets.looksSecret(owner, name)));
   }
 
   /** A formula, or the copy of the id that Hibernate makes for its own use. */
@@ -270,6 +277,7 @@ final class ShapeBuilder {
     return new Part.Reference(
         end.columns(),
         read.columns(),
+        referenced,
         KeyColumns.of(end.entity().getIdentifierMapping()).storedOrder(),
         end.entity(),
         model.typeOf(end.entity()),

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.history.TrashRules;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -15,10 +16,13 @@ import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -27,7 +31,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * Who holds which unique value. The constraints come from the database's catalog, as a schema that
  * is migrated by hand has constraints that the mapping does not know.
  */
-public final class UniqueValues {
+public final class UniqueValues implements TrashRules {
   private final SmartModel model;
   private final Map<SmartType, List<UniqueIndex>> keys = new ConcurrentHashMap<>();
 
@@ -42,7 +46,8 @@ public final class UniqueValues {
     this.model = model;
   }
 
-  List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
+  @Override
+  public List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
     List<UniqueIndex> known = keys.get(type);
     return known != null ? known : reread(session, type);
   }
@@ -136,7 +141,64 @@ public final class UniqueValues {
 
   /** A constraint may span tenants, while an error must not tell one of another's ids. */
   boolean isAnotherTenants(SharedSessionContractImplementor session, Clash clash) {
-    return RowState.read(session, model.flavor(), clash.other, RowLock.CURRENT).isEmpty();
+    return isHidden(session, clash.other);
+  }
+
+  @Override
+  public boolean isHidden(SharedSessionContractImplementor session, RowRef row) {
+    return RowState.read(session, model.flavor(), row, RowLock.CURRENT).isEmpty();
+  }
+
+  @Override
+  public boolean includesTrashed(SharedSessionContractImplementor session) {
+    return Visibility.includesTrashed(session);
+  }
+
+  @Override
+  public Optional<Holder> holderOf(
+      SharedSessionContractImplementor session,
+      RowRef row,
+      UniqueIndex key,
+      Map<SqlColumn, Object> values) {
+    SmartType type = row.type();
+    KeyColumns owner = key.owner();
+    Set<String> given = SqlColumn.bareNames(values.keySet().stream().map(SqlColumn::name).toList());
+    Sql sql =
+        new Sql(
+            "select m.%s, %s from %s o join %s m on %s where not (%s)"
+                .formatted(
+                    HiddenColumns.MARK,
+                    type.key().list("m"),
+                    owner.table(),
+                    type.source(),
+                    type.key().joins("m", owner, "o"),
+                    owner.matches("o")));
+    sql.bind(owner.parameters(row.key()));
+    values.forEach(
+        (column, value) -> sql.add(" and " + column.sql("o") + " = ?", column.parameter(value)));
+    for (String column : key.quotedColumns(session.getJdbcServices().getDialect())) {
+      if (!given.contains(SqlColumn.bare(column))) {
+        sql.add(" and o.%1$s in (select n.%1$s from %2$s n where ".formatted(column, owner.table()))
+            .add(owner.in("n", List.of(row.key())))
+            .add(")");
+      }
+    }
+    List<Holder> others = new ArrayList<>();
+    Jdbc.query(
+        session,
+        sql.add(model.flavor().clause(RowLock.CURRENT)),
+        result ->
+            others.add(
+                new Holder(
+                    type.row(requireNonNull(type.key().read(result, 2, session))),
+                    result.getLong(1) != 0)));
+    return others.stream()
+        .filter(
+            other ->
+                !other.trashed()
+                    || key.reach() != UniqueIndex.Reach.LIVE_ROWS
+                    || isReferredTo(session, other.row()))
+        .min(Comparator.comparing(Holder::trashed));
   }
 
   /** The live rows that have taken values of these trashed rows. */
