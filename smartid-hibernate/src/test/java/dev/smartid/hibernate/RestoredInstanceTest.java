@@ -8,17 +8,23 @@ import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.IdClass;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.JoinColumns;
+import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
+import jakarta.persistence.PostLoad;
 import jakarta.persistence.Table;
 import jakarta.persistence.UniqueConstraint;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import org.hibernate.annotations.SQLRestriction;
 import org.junit.jupiter.api.Test;
 
 /** What restore, replace and revert return is the entity as {@code find} gives it. */
@@ -96,6 +102,61 @@ class RestoredInstanceTest extends DatabaseTest {
   static class Box {
     @Id @ManyToOne Hall hall;
     @Id int place = 7;
+  }
+
+  @Entity(name = "Desk")
+  @SmartEntity
+  @SQLRestriction("phase <> 'closed'")
+  static class Desk {
+    @Id Long id = 1L;
+    String phase = "open";
+    @ManyToMany Set<Lamp> lamps = new HashSet<>();
+  }
+
+  @Entity(name = "Lamp")
+  @SmartEntity
+  static class Lamp {
+    static boolean failing;
+    @Id Long id = 1L;
+
+    @PostLoad
+    void loaded() {
+      if (failing) {
+        throw new IllegalStateException("broken");
+      }
+    }
+  }
+
+  @Test
+  void anOwnerThatHasLeftItsRestrictionShowsTheRestoredMember() {
+    Lamp lamp = new Lamp();
+    Desk desk = new Desk();
+    desk.lamps.add(lamp);
+    SmartId id = save(lamp, desk);
+    remove(id);
+    tx(
+        em -> {
+          Desk managed = em.find(Desk.class, 1L);
+          assertThat(managed.lamps).isEmpty();
+          managed.phase = "closed";
+          smart(em).trash().restore(id);
+          assertThat(managed.lamps).hasSize(1);
+        });
+  }
+
+  @Test
+  void aRestoreWhoseEntityFailsToLoadCannotCommit() {
+    SmartId id = save(new Lamp());
+    remove(id);
+    Lamp.failing = true;
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      em.getTransaction().begin();
+      causeOf(IllegalStateException.class, () -> smart(em).trash().restore(id));
+      assertThat(em.getTransaction().getRollbackOnly()).isTrue();
+      em.getTransaction().rollback();
+    } finally {
+      Lamp.failing = false;
+    }
   }
 
   @Test

@@ -82,6 +82,7 @@ class RevertConflictTest extends DatabaseTest {
 
     @OneToMany
     @JoinColumn(name = "playsFor")
+    @Filter(name = "first", condition = "id = 1")
     Set<Person> players = new HashSet<>();
 
     @OneToMany

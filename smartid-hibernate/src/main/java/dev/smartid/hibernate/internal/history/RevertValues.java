@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history;
 
-
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.SmartModel;

@@ -49,13 +49,13 @@ final class Reverter {
     changed.forEach(checks::check);
     new RevertColumns(versions.model(), session, row, persister, target.source()).check(fields);
 
-    WholeLoads loads = new WholeLoads(versions.model(), session);
+    WholeLoads loads = new WholeLoads(versions, session);
     RevertValues values = new RevertValues(versions.model(), session, target.source());
     Runnable write =
         () -> {
           // The session's copy may be older than the row, and Hibernate writes only what it sees
           // change.
-          Object entity = loads.fresh(row);
+          Object entity = WritePaths.allOrNothing(session, () -> loads.fresh(row));
           checks.checkRestrictedMembers();
           List<Runnable> edits = changed.stream().map(field -> values.edit(entity, field)).toList();
           WritePaths.allOrNothing(

@@ -1,7 +1,9 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.compat.Decorators;
-import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
@@ -34,13 +36,15 @@ import org.hibernate.resource.transaction.spi.TransactionStatus;
  * Loads an entity with all that its versions hold, which is more than an {@code @SQLRestriction} or
  * an enabled filter lets Hibernate load. The caller has checked that the session may see the row.
  */
-final class WholeLoads {
+public final class WholeLoads {
+  private final Versions versions;
   private final SmartModel model;
   private final SessionImplementor session;
   private final PersistenceContext context;
 
-  WholeLoads(SmartModel model, SessionImplementor session) {
-    this.model = model;
+  public WholeLoads(Versions versions, SessionImplementor session) {
+    this.versions = versions;
+    this.model = versions.model();
     this.session = session;
     this.context = session.getPersistenceContextInternal();
   }
@@ -48,15 +52,23 @@ final class WholeLoads {
   /** The managed instance of a row in a flushed session, as the database has it now. */
   Object fresh(RowRef row) {
     boolean locking = model.flavor().readsLagBehindWrites();
-    if (row.type().persister().hasWhereRestrictions()) {
-      return loadUnrestricted(row.type().persister(), row.identifier(session), locking);
-    }
-    Object entity = row.load(session);
+    EntityPersister persister = row.type().persister();
+    Object entity = persister.hasWhereRestrictions() ? null : row.load(session);
     if (entity == null) {
-      throw Refusals.unknown(row.id());
+      return loadUnrestricted(persister, row.identifier(session), locking);
     }
-    session.refresh(entity, locking ? LockModeType.PESSIMISTIC_WRITE : LockModeType.NONE);
+    refresh(entity, locking);
     return Hibernate.unproxy(entity);
+  }
+
+  /** Refreshes a managed entity, even one that has left its {@code @SQLRestriction}. */
+  public void refresh(Object entity, boolean locking) {
+    EntityEntry entry = context.getEntry(Hibernate.unproxy(entity));
+    if (entry.getPersister().getRootEntityDescriptor().hasWhereRestrictions()) {
+      loadUnrestricted(entry.getPersister(), entry.getId(), locking);
+    } else {
+      session.refresh(entity, locking ? LockModeType.PESSIMISTIC_WRITE : LockModeType.NONE);
+    }
   }
 
   /**
@@ -97,15 +109,15 @@ final class WholeLoads {
     loadedCollections().stream()
         .filter(collection -> !before.contains(collection))
         .forEach(collection -> owners.add(collection.getOwner()));
-    TrashRules trash = TrashRules.of(session);
-    for (Object entity : entities()) {
-      if (!before.contains(entity)
-          && context.getEntry(entity).getPersister() instanceof SmartPersister
-          && !model.rowOf(entity).equals(row)
-          && trash.isHidden(session, model.rowOf(entity))) {
-        forget(entity);
-      }
-    }
+    Map<RowRef, Object> loaded = new HashMap<>();
+    entities().stream()
+        .filter(entity -> !before.contains(entity))
+        .filter(entity -> context.getEntry(entity).getPersister() instanceof SmartPersister)
+        .forEach(entity -> loaded.put(model.rowOf(entity), entity));
+    loaded.remove(row);
+    new VisibleRows(versions, session)
+        .hiddenAmong(loaded.keySet(), Lookup.BY_ID)
+        .forEach(hidden -> forget(requireNonNull(loaded.get(hidden))));
     for (Object owner : owners) {
       EntityEntry entry = context.getEntry(owner);
       if (entry != null) {

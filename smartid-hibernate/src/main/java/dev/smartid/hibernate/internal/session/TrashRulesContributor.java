@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.session;
 
 import dev.smartid.hibernate.internal.history.TrashRules;
+import dev.smartid.hibernate.internal.trash.DefaultTrashRules;
 import org.hibernate.service.spi.SessionFactoryServiceContributor;
 import org.hibernate.service.spi.SessionFactoryServiceInitiator;
 import org.hibernate.service.spi.SessionFactoryServiceInitiatorContext;
@@ -21,6 +22,6 @@ public final class TrashRulesContributor
 
   @Override
   public TrashRules initiateService(SessionFactoryServiceInitiatorContext context) {
-    return SmartRuntime.of(context.getSessionFactory()).trashing().uniqueValues();
+    return new DefaultTrashRules(SmartRuntime.of(context.getSessionFactory()).trashing());
   }
 }

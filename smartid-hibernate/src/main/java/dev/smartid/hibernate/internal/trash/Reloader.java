@@ -1,15 +1,15 @@
 package dev.smartid.hibernate.internal.trash;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.smartid.hibernate.internal.history.WholeLoads;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import jakarta.persistence.LockModeType;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -31,13 +31,14 @@ import org.jspecify.annotations.Nullable;
 final class Reloader {
   private final SmartModel model;
   private final SessionImplementor session;
-
+  private final WholeLoads loads;
   private final Departed departed;
 
   Reloader(Trashing trashing, SessionImplementor session) {
     this.model = trashing.model();
     this.departed = trashing.removals(session).departed;
     this.session = session;
+    this.loads = new WholeLoads(trashing.versions(), session);
   }
 
   /** Refreshes the loaded instances of these rows, and the loaded entities that now show them. */
@@ -59,21 +60,28 @@ final class Reloader {
       Object instance = row.instanceIn(session);
       // A cascade may have refreshed it.
       if (instance != null && !InstanceMarks.isKnownLive(instance)) {
-        session.refresh(instance);
+        loads.refresh(instance, false);
         owners.remove(instance);
       }
     }
-    owners.forEach(session::refresh);
+    owners.forEach(owner -> loads.refresh(owner, false));
   }
 
-  /** The managed entity of a row that is locked and live. */
+  /** The managed entity of a row that is locked and live. A failure undoes its restore. */
   Object live(RowRef row) {
-    Object entity = requireNonNull(row.load(session));
-    if (InstanceMarks.isTrashed(model, session, entity)) {
-      // Another transaction has restored it, which only a locking read is sure to show.
-      session.refresh(entity, LockModeType.PESSIMISTIC_WRITE);
-    }
-    return entity;
+    return WritePaths.allOrNothing(
+        session,
+        () -> {
+          Object entity = row.load(session);
+          if (entity == null) {
+            throw Refusals.unknown(row.id());
+          }
+          if (InstanceMarks.isTrashed(model, session, entity)) {
+            // Another transaction has restored it, which only a locking read is sure to show.
+            loads.refresh(entity, true);
+          }
+          return entity;
+        });
   }
 
   /**

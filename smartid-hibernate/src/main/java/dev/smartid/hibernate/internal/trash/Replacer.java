@@ -7,6 +7,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.LoadedValues;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -44,7 +45,11 @@ final class Replacer {
   <T> T replace(RowState trashed, T replacement) {
     RowRef row = trashed.row();
     Object state = Hibernate.unproxy(replacement);
-    Class<?> stored = Hibernate.getClass(requireNonNull(row.load(session)));
+    Object present = row.load(session);
+    if (present == null) {
+      throw Refusals.unknown(row.id());
+    }
+    Class<?> stored = Hibernate.getClass(present);
     if (stored != state.getClass()) {
       throw new SmartIdException(
           "%s is a %s, and cannot be replaced by a %s."

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.history.TrashRules;
+import dev.smartid.hibernate.internal.history.TrashRules.Holder;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
@@ -31,7 +31,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * Who holds which unique value. The constraints come from the database's catalog, as a schema that
  * is migrated by hand has constraints that the mapping does not know.
  */
-public final class UniqueValues implements TrashRules {
+public final class UniqueValues {
   private final SmartModel model;
   private final Map<SmartType, List<UniqueIndex>> keys = new ConcurrentHashMap<>();
 
@@ -46,8 +46,7 @@ public final class UniqueValues implements TrashRules {
     this.model = model;
   }
 
-  @Override
-  public List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
+  List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
     List<UniqueIndex> known = keys.get(type);
     return known != null ? known : reread(session, type);
   }
@@ -93,7 +92,7 @@ public final class UniqueValues implements TrashRules {
                             if (isAnotherTenants(session, clash)) {
                               throw new TrashedException(
                                   clash.row.id(),
-                                  "%s cannot have its %s, which an entity of another tenant keeps. Use another value."
+                                  "%s cannot have its %s, which an entity of another tenant or user keeps. Use another value."
                                       .formatted(clash.row, clash.columns()));
                             }
                             throw new TrashedException(
@@ -102,7 +101,7 @@ public final class UniqueValues implements TrashRules {
                                     .formatted(
                                         clash.other,
                                         clash.columns(),
-                                        association.describeOwner(pair.ownerKey()),
+                                        describeOwner(session, association, pair.ownerKey()),
                                         association.name()));
                           });
                 }
@@ -139,23 +138,23 @@ public final class UniqueValues implements TrashRules {
                         .isEmpty());
   }
 
-  /** A constraint may span tenants, while an error must not tell one of another's ids. */
+  /**
+   * A constraint spans tenants and filters, while an error must name only what the session sees.
+   */
   boolean isAnotherTenants(SharedSessionContractImplementor session, Clash clash) {
-    return isHidden(session, clash.other);
+    return TrashRules.of(session).isHidden(session, clash.other);
   }
 
-  @Override
-  public boolean isHidden(SharedSessionContractImplementor session, RowRef row) {
-    return RowState.read(session, model.flavor(), row, RowLock.CURRENT).isEmpty();
+  private static String describeOwner(
+      SharedSessionContractImplementor session, Association association, Object key) {
+    SmartType type = association.ownerType();
+    return type != null && TrashRules.of(session).isHidden(session, type.row(key))
+        ? "another entity"
+        : association.describeOwner(key);
   }
 
-  @Override
-  public boolean includesTrashed(SharedSessionContractImplementor session) {
-    return Visibility.includesTrashed(session);
-  }
-
-  @Override
-  public Optional<Holder> holderOf(
+  /** See {@link TrashRules#holderOf}. */
+  Optional<Holder> holderOf(
       SharedSessionContractImplementor session,
       RowRef row,
       UniqueIndex key,

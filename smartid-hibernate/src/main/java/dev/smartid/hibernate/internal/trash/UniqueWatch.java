@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.trash;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.history.TrashRules;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.Instances;
@@ -181,8 +182,10 @@ public final class UniqueWatch implements TransactionLocal.Value {
 
   private void refuse(SharedSessionContractImplementor session, RowRef holder, UniqueIndex key) {
     List<UniqueIndex> now = values.reread(session, holder.type());
-    // Another tenant's entity is not this session's to know of, so the database's own error stands.
-    if (now.contains(key) && RowState.isTrashed(session, model.flavor(), holder)) {
+    // A hidden entity is not this session's to know of, so the database's own error stands.
+    if (now.contains(key)
+        && RowState.isTrashed(session, model.flavor(), holder)
+        && !TrashRules.of(session).isHidden(session, holder)) {
       String remedy =
           key.reach() == UniqueIndex.Reach.OUTDATED
               ? "The constraint still covers trashed rows. Replace it: "

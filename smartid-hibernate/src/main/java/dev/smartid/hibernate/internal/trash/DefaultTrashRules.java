@@ -1,0 +1,44 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.hibernate.internal.history.TrashRules;
+import dev.smartid.hibernate.internal.history.TrashRules.Holder;
+import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.schema.UniqueIndex;
+import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/** Answers a revert's questions about the trash. */
+public record DefaultTrashRules(Trashing trashing) implements TrashRules {
+  @Override
+  public boolean includesTrashed(SharedSessionContractImplementor session) {
+    return Visibility.includesTrashed(session);
+  }
+
+  @Override
+  public boolean isHidden(SharedSessionContractImplementor session, RowRef row) {
+    return RowState.read(session, trashing.model().flavor(), row, RowLock.CURRENT).isEmpty()
+        || new VisibleRows(trashing.versions(), session).hides(row, Lookup.QUERY);
+  }
+
+  @Override
+  public List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
+    return trashing.uniqueValues().keysOf(session, type);
+  }
+
+  @Override
+  public Optional<Holder> holderOf(
+      SharedSessionContractImplementor session,
+      RowRef row,
+      UniqueIndex key,
+      Map<SqlColumn, Object> values) {
+    return trashing.uniqueValues().holderOf(session, row, key, values);
+  }
+}
