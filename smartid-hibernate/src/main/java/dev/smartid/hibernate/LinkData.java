@@ -1,5 +1,7 @@
 package dev.smartid.hibernate;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.support.Json;
 import java.math.BigDecimal;
@@ -21,6 +23,7 @@ final class LinkData {
   private LinkData() {}
 
   static String write(Map<String, ?> data) {
+    requireNonNull(data, "data must not be null");
     String json = Json.write(new LinkData().plain("data", data, 0));
     checkSize(json.length());
     return json;

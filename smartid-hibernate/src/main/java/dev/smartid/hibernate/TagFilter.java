@@ -1,5 +1,8 @@
 package dev.smartid.hibernate;
 
+import static dev.smartid.hibernate.internal.support.Arguments.requireNoNulls;
+import static java.util.Objects.requireNonNull;
+
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.criteria.Expression;
 import jakarta.persistence.criteria.Path;
@@ -26,6 +29,7 @@ public record TagFilter(boolean all, List<String> names) {
    * @throws IllegalArgumentException if there are more than {@value #MAX_NAMES}
    */
   public TagFilter {
+    requireNoNulls(names, "names");
     if (names.size() > MAX_NAMES) {
       throw new IllegalArgumentException(
           "A condition names %d tags; the limit is %d.".formatted(names.size(), MAX_NAMES));
@@ -35,22 +39,22 @@ public record TagFilter(boolean all, List<String> names) {
 
   /** Matches the entities that have every one of these tags. */
   public static TagFilter allOf(String... names) {
-    return allOf(List.of(names));
+    return allOf(requireNoNulls(names, "names"));
   }
 
   /** Matches the entities that have every one of these tags. */
   public static TagFilter allOf(Collection<String> names) {
-    return new TagFilter(true, List.copyOf(names));
+    return new TagFilter(true, List.copyOf(requireNoNulls(names, "names")));
   }
 
   /** Matches the entities that have at least one of these tags. */
   public static TagFilter anyOf(String... names) {
-    return anyOf(List.of(names));
+    return anyOf(requireNoNulls(names, "names"));
   }
 
   /** Matches the entities that have at least one of these tags. */
   public static TagFilter anyOf(Collection<String> names) {
-    return new TagFilter(false, List.copyOf(names));
+    return new TagFilter(false, List.copyOf(requireNoNulls(names, "names")));
   }
 
   /**
@@ -59,6 +63,8 @@ public record TagFilter(boolean all, List<String> names) {
    * @param entity a root, join or to-one path of a smart entity
    */
   public Predicate toPredicate(CriteriaBuilder builder, Path<?> entity) {
+    requireNonNull(builder, "builder must not be null");
+    requireNonNull(entity, "entity must not be null");
     if (names.isEmpty()) {
       return all ? builder.conjunction() : builder.disjunction();
     }

@@ -29,21 +29,26 @@ public record VersionQuery(
 
   /** Only the versions of one type. */
   public VersionQuery ofType(String type) {
+    requireNonNull(type, "type must not be null");
     return new VersionQuery(type.strip(), actor, change, from, until);
   }
 
   /** Only the versions that one actor made. */
   public VersionQuery byActor(String actor) {
-    return new VersionQuery(type, requireNonNull(actor), change, from, until);
+    requireNonNull(actor, "actor must not be null");
+    return new VersionQuery(type, actor, change, from, until);
   }
 
   /** Only the versions of one transaction. */
   public VersionQuery inChange(String change) {
+    requireNonNull(change, "change must not be null");
     return new VersionQuery(type, actor, change.strip().toLowerCase(Locale.ROOT), from, until);
   }
 
   /** Only the versions from one time until just before another. */
   public VersionQuery between(Instant from, Instant until) {
-    return new VersionQuery(type, actor, change, requireNonNull(from), requireNonNull(until));
+    requireNonNull(from, "from must not be null");
+    requireNonNull(until, "until must not be null");
+    return new VersionQuery(type, actor, change, from, until);
   }
 }

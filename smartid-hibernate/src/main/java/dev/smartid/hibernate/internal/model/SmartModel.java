@@ -189,6 +189,7 @@ public final class SmartModel {
    * @throws SmartIdException if it has none
    */
   public SmartType requireType(Class<?> javaType) {
+    requireNonNull(javaType, "type must not be null");
     EntityPersister persister = factory.getMappingMetamodel().findEntityDescriptor(javaType);
     SmartType type = persister == null ? null : typeOf(persister);
     if (type == null) {
