@@ -14,6 +14,10 @@ import java.util.Optional;
  *
  * <p>Inside a transaction, each call flushes as a query would, and shows the transaction's own
  * version as it stands. That version can still change or vanish until the commit.
+ *
+ * <p>An entity that the session's tenant, an enabled filter or row-level security hides is treated
+ * as one that never existed. Its row as it is now decides, for all its versions. A call by id
+ * applies the filters that {@code EntityManager.find} applies, and {@link #find} those of a query.
  */
 public interface History {
   /** Returns all versions of an entity, oldest first. Empty if it has none. */

@@ -22,6 +22,9 @@ import java.util.function.Consumer;
  *
  * <p>Where an entity keeps a {@code UUID} key, every method that takes its id also takes the dashed
  * and upper-case spellings.
+ *
+ * <p>An entity that the session's tenant, an enabled filter or row-level security hides is unknown
+ * to every method, and so is each child and link whose id names it.
  */
 public interface SmartSession {
   /**
@@ -170,6 +173,7 @@ public interface SmartSession {
    * @param id as a rule from {@link SmartId#external}
    * @throws TrashedException if the entity is in the trash, where it stays; the transaction can go
    *     on
+   * @throws dev.smartid.AlreadyExistsException if an enabled filter hides the entity with the id
    * @throws InvalidSmartIdException if an entity of the class cannot have the id
    * @throws UnknownIdException if there is no such entity, and the class generates or derives its
    *     keys

@@ -17,6 +17,9 @@ import java.util.Optional;
  * of its own. Writes need a transaction; two that create the same tag or link at once both succeed.
  * Reads flush as a query does, and never show what is in the trash. In a {@link Paging}, "newest"
  * means the last in the list's order.
+ *
+ * <p>An entity that the session's tenant, an enabled filter or row-level security hides has no
+ * tags, cannot be tagged, and is in no list.
  */
 public interface Tags {
   /**

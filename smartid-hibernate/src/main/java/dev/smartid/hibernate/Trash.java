@@ -12,6 +12,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * The deleted entities. {@code EntityManager.remove} puts an entity here, together with its
  * cascades and its composed children.
+ *
+ * <p>An entity that the session's tenant, an enabled filter or row-level security hides is treated
+ * as one that never existed. A call by id applies the filters that {@code EntityManager.find}
+ * applies, and a listing those of a query.
  */
 public interface Trash {
   /**
@@ -22,15 +26,16 @@ public interface Trash {
 
   /**
    * Brings an entity back, with exactly what its delete took. Each gets a version. Restoring a live
-   * entity changes nothing.
+   * entity changes nothing. Entities of that delete which a filter hides come back too.
    *
    * <p>The call needs a transaction, and flushes it. It refreshes the restored entities that the
    * persistence context holds, and the loaded owners of the collections that they return to.
    *
    * @return the managed entity
    * @throws RestoreConflictException if the entity belongs to another that is in the trash, and
-   *     must be restored first, or if a live row has taken one of their unique values; nothing is
-   *     then restored, and the transaction can go on
+   *     must be restored first, or if a live row has taken one of their unique values, or if
+   *     row-level security hides one of them; nothing is then restored, and the transaction can go
+   *     on
    * @throws UnknownIdException if no entity has the id
    */
   Object restore(SmartId id);

@@ -76,7 +76,7 @@ class FilterTest extends HiddenEntitiesTest {
           signInAsAnn(em);
           em.remove(em.find(Folder.class, 1L));
           em.flush();
-          smart(em).trash().restore(ANNS);
+          smart(em).trash().restore(Folder.class, ANNS).name = "back";
         });
     assertThat(query("select id from Paper")).hasSize(2);
   }

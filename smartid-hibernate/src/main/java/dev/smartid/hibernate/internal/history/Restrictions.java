@@ -83,7 +83,7 @@ public final class Restrictions {
         : Optional.empty();
   }
 
-  boolean includeFilter(Lookup lookup) {
+  public boolean includeFilter(Lookup lookup) {
     EnabledFilters filters = new EnabledFilters(model, session, lookup);
     Set<String> enabled = filters.names();
     if (enabled.isEmpty()) {

@@ -112,9 +112,20 @@ final class Restorer {
         session,
         () -> {
           new MarkWriter(trashing, session).untrash(members);
-          new Reloader(trashing, session).returned(rows);
+          new Reloader(trashing, session).returned(reloadable(asked, rows));
           return rows;
         });
+  }
+
+  /**
+   * Hibernate cannot refresh an entity that a filter hides, so the session's copy stays as it is.
+   */
+  private Set<RowRef> reloadable(RowRef asked, Set<RowRef> rows) {
+    Set<RowRef> reloadable = new LinkedHashSet<>(rows);
+    if (visible.restrictionsOn(RowRef.keysByType(rows).keySet()).includeFilter(Lookup.BY_ID)) {
+      reloadable.removeAll(visible.hiddenAmong(rows, Lookup.BY_ID, Set.of(asked)));
+    }
+    return reloadable;
   }
 
   private void refuse(RowRef asked, List<UniqueValues.Clash> clashes, String message) {
