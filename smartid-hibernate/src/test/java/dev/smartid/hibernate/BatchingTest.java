@@ -60,7 +60,7 @@ class BatchingTest extends DatabaseTest {
     assertThat(unit.sql("select distinct version_number from smartid_history")).hasSize(1);
     assertThat(unit.sql("select distinct changed_at from smartid_history")).hasSize(1);
     assertThat(versions(SmartId.of("message", 1)).get(0).json()).contains("edited");
-    assertThat(trips).hasSizeLessThan(1000 + 120);
+    assertThat(trips).hasSizeLessThan(1000 + 135);
   }
 
   @Test
@@ -93,9 +93,10 @@ class BatchingTest extends DatabaseTest {
                     em.createQuery("from Line", Line.class)
                         .getResultList()
                         .forEach(line -> line.product += "!")))
-        .hasSize(1 + 20 + 2);
-    assertThat(trips(em -> em.remove(smart(em).find(order).orElseThrow()))).hasSizeLessThan(20);
-    assertThat(trips(em -> smart(em).trash().restore(order))).hasSizeLessThan(30);
+        .hasSize(
+            1 + 4 + 20 + 2); // the query, two reads for each 500 rows, the batches and the versions
+    assertThat(trips(em -> em.remove(smart(em).find(order).orElseThrow()))).hasSizeLessThan(28);
+    assertThat(trips(em -> smart(em).trash().restore(order))).hasSizeLessThan(38);
     assertThat(unit.count("smartid_history")).isEqualTo(3 + 4 * 999);
   }
 

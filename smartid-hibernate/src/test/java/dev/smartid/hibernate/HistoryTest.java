@@ -316,7 +316,8 @@ class HistoryTest extends DatabaseTest {
     unit.sql("delete from smartid_history");
     edit(Message.class, id, managed -> managed.subject = "two");
     edit(Message.class, id, managed -> managed.subject = "three");
-    assertThat(versions(id)).extracting(EntityVersion::number).containsExactly(1L, 2L);
+    assertThat(versions(id)).extracting(EntityVersion::number).containsExactly(1L, 2L, 3L);
+    assertThat(versions(id).get(0).kind()).isEqualTo(EntityVersion.Kind.BASELINE);
   }
 
   @Test

@@ -216,7 +216,7 @@ class ImportTest extends DatabaseTest {
   }
 
   @Test
-  void aFirstAndAnUpdatingRunTakeOneSelectForEachBatch() {
+  void aFirstRunTakesOneSelectForEachBatchAndAnUpdatingRunThree() {
     Importer<Maker> importer = Importer.of(unit.factory(), Maker.class).batchSize(100);
     importer.run(
         Stream.of(0), key -> SmartId.of("maker", key), (key, maker) -> {}); // reads the catalog
@@ -229,7 +229,9 @@ class ImportTest extends DatabaseTest {
                           IntStream.rangeClosed(1, 1_000).boxed(),
                           key -> SmartId.of("maker", key),
                           (key, maker) -> maker.name = name));
-      assertThat(trips).filteredOn(sql -> sql.startsWith("select")).hasSize(10);
+      assertThat(trips)
+          .filteredOn(sql -> sql.startsWith("select"))
+          .hasSize(name.equals("first") ? 10 : 30);
     }
     assertThat(unit.count("smartid_history")).isEqualTo(2_001);
   }

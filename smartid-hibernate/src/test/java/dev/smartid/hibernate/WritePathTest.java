@@ -124,8 +124,11 @@ class WritePathTest extends DatabaseTest {
   void oneEntityTakesFewRoundTrips() {
     int more = database == Database.POSTGRESQL ? 0 : 2;
     assertThat(trips(em -> em.persist(part(0)))).hasSize(1 + more);
-    assertThat(trips(em -> em.find(Part.class, id(0)).name = "new")).hasSize(2 + more);
-    assertThat(trips(em -> em.remove(em.find(Part.class, id(0))))).hasSize(2 + more);
+    // MariaDB reads the row and its last version apart.
+    int apart = database == Database.MARIADB ? 1 : 0;
+    assertThat(trips(em -> em.find(Part.class, id(0)).name = "new")).hasSize(3 + more + apart);
+    assertThat(trips(em -> em.remove(em.find(Part.class, id(0)))))
+        .hasSize(3 + more + apart + (database == Database.POSTGRESQL ? 0 : 1)); // on update columns
     assertThat(versions(id(0))).hasSize(3);
   }
 
@@ -152,9 +155,14 @@ class WritePathTest extends DatabaseTest {
               case MARIADB -> List.of("insert", "begin");
             });
     assertThat(verbs(em -> parts(em).forEach(part -> part.name = "new")))
-        .containsExactly("select", "update", "insert");
+        .containsExactly("select", "select", "select", "update", "insert");
     assertThat(verbs(em -> parts(em).forEach(em::remove)))
-        .containsExactly("select", "update", "insert");
+        .isEqualTo(
+            switch (database) {
+              case H2 -> List.of("select", "select", "select", "select", "update", "insert");
+              case POSTGRESQL -> List.of("select", "select", "select", "update", "insert");
+              case MARIADB -> List.of("select", "select", "select", "show", "update", "insert");
+            });
     assertThat(unit.count("smartid_history")).isEqualTo(1 + 3 * 40);
   }
 
@@ -192,7 +200,6 @@ class WritePathTest extends DatabaseTest {
         .contains("\"old!\"");
   }
 
-  /** The library's own updates fire it too, so none may follow the read of the row. */
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
   void aTriggerShowsAfterABulkUpdateOrARewrittenVersion(int rows) {
@@ -394,12 +401,12 @@ class WritePathTest extends DatabaseTest {
   }
 
   @Test
-  void aCounterThatIsBehindItsHistoryCatchesUp() {
+  void theHiddenColumnHasNoSayInTheNumbers() {
     insert(1);
     for (String name : List.of("second", "third", "fourth")) {
       edit(Part.class, id(0), part -> part.name = name);
     }
-    for (String name : List.of("fifth", "second")) { // the latter is what the counter's version has
+    for (String name : List.of("fifth", "second")) {
       unit.sql("update Part set smartid_version = 2 where id = 'part@0'");
       edit(Part.class, id(0), part -> part.name = name);
     }

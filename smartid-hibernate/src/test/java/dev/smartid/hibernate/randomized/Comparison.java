@@ -190,12 +190,6 @@ final class Comparison {
     }
     assertThat(changes.values()).as("changes of different transactions").doesNotHaveDuplicates();
     assertThat(select("entity_id, version_number from smartid_history")).hasSize(total);
-    for (String type : Entities.TYPES) {
-      table(
-          type,
-          "id, smartid_version from " + Entities.nameOf(type),
-          row -> Stream.of(line(row.id, model.last(row.id).number())));
-    }
   }
 
   /** The live versions of each project lead to the entities of their own time. */

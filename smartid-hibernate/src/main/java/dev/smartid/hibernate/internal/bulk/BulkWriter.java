@@ -20,10 +20,13 @@ import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.Sweeper;
 import dev.smartid.hibernate.internal.trash.Trashing;
+import java.sql.Connection;
+import java.sql.Savepoint;
 import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -40,10 +43,13 @@ import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 /**
  * Runs one HQL or Criteria statement on a smart entity, in memory that hardly grows with its rows.
  *
- * <p>An update or insert stays Hibernate's own statement. It is extended so that it writes exactly
- * the rows that are tagged by a negative counter, which then get their versions.
+ * <p>An update or insert stays one statement of Hibernate's. An update must write only rows that
+ * were locked and compared with their history before it, and an insert marks its rows.
  */
 public final class BulkWriter {
+  /** An update of more rows first tries to do without a list of their keys. */
+  private static final int LISTED_ROWS = 5_000;
+
   private final Trashing trashing;
   private final Versions versions;
   private final SmartModel model;
@@ -85,7 +91,7 @@ public final class BulkWriter {
     WritePaths.requireTransaction(session, "A bulk write to " + type);
     refuseUnsupported(statement);
     versions.catchUp(session);
-    // The session has just flushed. Doing so again between the steps would write to tagged rows.
+    // The session has just flushed. Doing so again between the steps would change rows unseen.
     return WritePaths.allOrNothing(
         session,
         () ->
@@ -116,16 +122,11 @@ public final class BulkWriter {
   }
 
   private int update(SqmUpdateStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
-    Journal journal = versions.journal(session);
-    RowLog tagged = new RowLog(type);
+    Journal.BulkUpdate journal = versions.journal(session).bulkUpdate();
+    RowLog locked = new RowLog(type);
     MatchingRows.of(type, persister, statement, parameters, context)
-        .forEachBlock(
-            rows -> {
-              List<RowState> live = lockLive(rows);
-              journal.tag(live);
-              live.forEach(row -> tagged.add(row.row()));
-            });
-    int count = standard.applyAsInt(TaggedStatements.restrictToTagged(statement));
+        .forEachBlock(rows -> journal.add(rows).forEach(locked::add));
+    int count = updateOnly(locked, statement, standard);
 
     int[] assigned =
         assignedAttributes(statement)
@@ -136,36 +137,62 @@ public final class BulkWriter {
     boolean unversioned =
         Arrays.stream(assigned).anyMatch(position -> versions.isUnversioned(persister, position));
     boolean unique = trashing.uniqueWatch(session).touchesKey(session, persister, assigned);
-    tagged.forEachBlock(
+    journal.write(unversioned);
+    locked.forEachBlock(
         rows -> {
-          journal.writeTagged(rows, false, unversioned);
           guard.wrote(session, rows);
           trashing.uniqueValues().checkNotInherited(session, unique ? rows : List.of());
         });
     return count;
   }
 
+  /**
+   * Runs an update so that it leaves alone the rows that have begun to match since they were
+   * locked. Without a subquery, a locked row goes on matching, so the row count tells whether there
+   * are any.
+   */
+  private int updateOnly(
+      RowLog locked, SqmUpdateStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
+    if (locked.size() > LISTED_ROWS && dependsOnlyOnItsRow(statement)) {
+      Savepoint before = session.doReturningWork(Connection::setSavepoint);
+      if (standard.applyAsInt(statement) == locked.size()) {
+        session.doWork(connection -> connection.releaseSavepoint(before));
+        return locked.size();
+      }
+      session.doWork(connection -> connection.rollback(before));
+    }
+    return standard.applyAsInt(
+        new KeyRestriction(model.flavor(), type, persister, locked).applyTo(statement));
+  }
+
+  private static boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
+    return !statement.getTarget().hasJoins() && !statement.toHqlString().contains("select ");
+  }
+
   private int insert(SqmInsertStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
-    int count = standard.applyAsInt(TaggedStatements.insertTagged(statement));
-    RowLog.where(session, type, HiddenColumns.COUNTER + " < 0")
+    long tag = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
+    int count = standard.applyAsInt(TaggedInserts.of(statement, tag));
+    Journal journal = versions.journal(session);
+    RowLog.where(session, type, HiddenColumns.COUNTER + " = " + tag)
         .forEachBlock(
             rows -> {
               if (type.keyIsId()) {
                 rows.forEach(row -> ids.checkStored(type, row.id()));
                 new NewRows(model).checkEnds(session, new LinkedHashSet<>(rows));
               }
-              versions.journal(session).writeTagged(rows, true, false);
+              rows.forEach(row -> journal.inserted(row, false));
+              journal.write();
               guard.wrote(session, rows);
               trashing.uniqueValues().checkNotInherited(session, rows);
             });
     return count;
   }
 
-  /** A join can match a row twice, in which case it is marked or tagged by now. */
+  /** A join can match a row twice. A delete may have marked it by then. */
   private List<RowState> lockLive(List<RowRef> rows) {
     return RowState.read(session, model.flavor(), new LinkedHashSet<>(rows), RowLock.EXCLUSIVE)
         .stream()
-        .filter(row -> !row.isTrashed() && row.counter() >= 0)
+        .filter(row -> !row.isTrashed())
         .toList();
   }
 

@@ -53,25 +53,15 @@ public final class Auditor {
     return findings;
   }
 
-  /** Gives each of these locked rows a version as it is, if it has none or differs from it. */
+  /** Gives each of these rows a version as it is, if it has none or differs from it. */
   public void record(List<RowState> rows) {
-    Journal journal = versions.journal(session);
-    for (RowState row : rows) {
-      journal.touchOf(row.row()).found = true;
-    }
-    journal.write();
+    versions.journal(session).recordBaselines(rows.stream().map(RowState::row).toList());
   }
 
   private Finding compare(RowReader reader, RowReader.Row row, @Nullable StoredVersion last) {
     if (last == null) {
       return Finding.NO_VERSION;
     }
-    boolean same =
-        last.number() == row.counter()
-            && last.mark() == row.mark()
-            && versions
-                .documents()
-                .matches(reader, last.version(), row, !row.shape().unversioned().isEmpty());
-    return same ? Finding.MATCHES : Finding.DIFFERS;
+    return versions.documents().matches(reader, last, row) ? Finding.MATCHES : Finding.DIFFERS;
   }
 }

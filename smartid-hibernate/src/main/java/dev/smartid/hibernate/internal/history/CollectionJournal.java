@@ -24,18 +24,18 @@ public final class CollectionJournal {
   }
 
   /**
-   * An owner's collection is about to be written. The owner is locked first: locking it only at the
-   * commit would let two writers of one collection deadlock.
+   * An owner's collection is about to be written. The owner is locked first, so that its earlier
+   * state can be read, and two writers of one collection do not deadlock.
    */
   public void writing(
       SharedSessionContractImplementor session, PluralAttributeMapping collection, RowRef owner) {
     Journal journal = versions.journal(session);
     if (versions.isRecorded(collection)) {
-      if (journal.existingTouch(owner) == null) {
-        journal.claim(
-            journal.isFirstCollectionWrite() ? ownersDue(session, owner) : List.of(owner), true);
+      if (journal.isFirstCollectionWrite()) {
+        journal.changing(ownersDue(session, owner));
       }
-      journal.touchOf(owner).expectsLive = true;
+      journal.changingUnlessTouched(owner);
+      journal.edited(owner);
     }
     Touch touch = journal.existingTouch(owner);
     if (touch != null && !versions.isVersionedByMembers(collection)) {
@@ -63,17 +63,16 @@ public final class CollectionJournal {
         && versions.isRecorded(collection)) {
       List<Object> older =
           members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList();
-      journal.claim(
+      journal.changing(
           association.ownersOf(session, model.flavor(), older, RowLock.EXCLUSIVE).stream()
               .map(ownerType::row)
-              .toList(),
-          true);
+              .toList());
     }
   }
 
   /** A trashed owner is about to lose links. */
   public void unlinking(SharedSessionContractImplementor session, RowRef owner) {
-    versions.journal(session).claim(List.of(owner), true);
+    versions.journal(session).changing(List.of(owner));
   }
 
   /** Whether the transaction has inserted a row since the journal was last written. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.hibernate.internal.history.CopyStatement.Case;
 import dev.smartid.hibernate.internal.history.CopyStatement.Form;
 import dev.smartid.hibernate.internal.history.CopyStatement.Value;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Jdbc;
@@ -36,20 +37,24 @@ final class Copier {
   private final Stamp stamp;
   private final Events events;
 
-  /** Whether the transaction had written versions before these. */
-  private final boolean afterOwn;
+  private final EarlyVersions early;
 
   private record Group(SmartType type, Case kind) {}
 
-  Copier(Versions versions, SharedSessionContractImplementor session, Stamp stamp, Events events) {
+  Copier(
+      Versions versions,
+      SharedSessionContractImplementor session,
+      Stamp stamp,
+      Events events,
+      EarlyVersions early) {
     this.versions = versions;
     this.session = session;
     this.stamp = stamp;
     this.events = events;
-    this.afterOwn = stamp.used() != null;
+    this.early = early;
   }
 
-  /** Writes the versions of those counted rows that it can, and takes these rows out. */
+  /** Writes the versions of those rows that it can, and takes these rows out. */
   void copy(Map<RowRef, Touch> due) {
     Map<Group, List<RowRef>> groups = new LinkedHashMap<>();
     due.forEach(
@@ -94,8 +99,7 @@ final class Copier {
     Case kind = requireNonNull(caseOf(touch));
     Commit commit = stamp.commit();
     SqlTemplate<Value> template =
-        statement.of(
-            new Form(kind, true, commit.isAttributed(), afterOwn, events.needsNumber(kind)));
+        statement.of(new Form(kind, true, commit.isAttributed(), events.needsNumber(kind)));
     Sql.Parameter id = Sql.id(row.id());
     Function<Value, Sql.Parameter> values =
         value ->
@@ -113,8 +117,7 @@ final class Copier {
             List.of(),
             result -> number[0] = result.getLong(2));
     if (counts.get(counts.size() - 1) > 0) {
-      events.copied(row, number[0], kind);
-      due.remove(row);
+      copied(row, number[0], kind, due);
     }
     return counts.get(0);
   }
@@ -130,22 +133,25 @@ final class Copier {
     for (RowRef row : rows) {
       String id = row.id().toString();
       byId.put(id, row);
+      Touch touch = requireNonNull(due.get(row));
       given.add(
           new Given(
               id,
               row.type().keyIsId() ? null : row.key().toString(),
-              Objects.toString(requireNonNull(due.get(row)).trashedWith, null)));
+              Objects.toString(touch.trashedWith, null),
+              kind.isFirst() ? null : Long.toString(touch.previous)));
     }
     Commit commit = stamp.commit();
     Sql sql =
         statement
-            .of(new Form(kind, false, commit.isAttributed(), afterOwn, true))
+            .of(new Form(kind, false, commit.isAttributed(), true))
             .fill(
                 value ->
                     switch (value) {
                       case ID -> statement.json().idsOf(given);
                       case KEY -> JsonSql.columnOf(given, Given::key);
                       case ROOT -> JsonSql.columnOf(given, Given::root);
+                      case PREVIOUS -> JsonSql.columnOf(given, Given::previous);
                       case LOWEST_ID -> Sql.text(Collections.min(byId.keySet()));
                       case HIGHEST_ID -> Sql.text(Collections.max(byId.keySet()));
                       default -> valueOf(commit, value);
@@ -161,14 +167,20 @@ final class Copier {
                   Map.entry(requireNonNull(byId.get(result.getString(1))), result.getLong(2))));
     } catch (ConstraintViolationException taken) {
       if (flavor.abortsOnError()) {
-        throw taken;
+        throw Refusals.stale(
+            rows.get(0), "or a row written with it was changed by another transaction");
       }
-      return; // a counter is behind its history, as after a rollback to a savepoint
+      return; // a row has later versions than the one that it was compared with
     }
     for (Map.Entry<RowRef, Long> version : written) {
-      events.copied(version.getKey(), version.getValue(), kind);
-      due.remove(version.getKey());
+      copied(version.getKey(), version.getValue(), kind, due);
     }
+  }
+
+  private void copied(RowRef row, long number, Case kind, Map<RowRef, Touch> due) {
+    events.copied(row, number, kind);
+    early.changed(row.id());
+    due.remove(row);
   }
 
   private Sql.Parameter valueOf(Commit commit, Value value) {
@@ -182,7 +194,7 @@ final class Copier {
   }
 
   private static @Nullable Case caseOf(Touch touch) {
-    if (touch.found) {
+    if (touch.rewrites) {
       return null;
     }
     if (touch.trashedWith != null) {
@@ -191,6 +203,6 @@ final class Copier {
     if (touch.created) {
       return touch.freshId ? Case.FRESH : Case.CREATED;
     }
-    return (touch.expectsLive || touch.inBulk) && !touch.changedUnversioned ? Case.CHANGED : null;
+    return touch.expectsLive && !touch.changedUnversioned ? Case.CHANGED : null;
   }
 }

@@ -27,7 +27,6 @@ final class CopyStatement {
   /** What a {@link Form#returning} statement returns for each version. */
   static final List<String> RETURNED = List.of("entity_id", "version_number");
 
-  private static final String NUMBER = "t." + HiddenColumns.COUNTER;
   private static final String MARK = "t." + HiddenColumns.MARK;
 
   private final JsonSql json;
@@ -60,12 +59,11 @@ final class CopyStatement {
    *
    * @param single whether it names one row, by parameters
    * @param attributed whether there is an actor or a reason
-   * @param afterOwn whether the transaction may have written versions of these rows already
    * @param returning whether it returns ids and numbers, and not only a count
    */
-  record Form(Case kind, boolean single, boolean attributed, boolean afterOwn, boolean returning) {}
+  record Form(Case kind, boolean single, boolean attributed, boolean returning) {}
 
-  /** The parameters. The last three are those of a single row, or else of the table of rows. */
+  /** The parameters. The last four are those of a single row, or else of the table of rows. */
   enum Value {
     CHANGE,
     TIME,
@@ -75,7 +73,8 @@ final class CopyStatement {
     HIGHEST_ID,
     ID,
     KEY,
-    ROOT;
+    ROOT,
+    PREVIOUS;
 
     @Override
     public String toString() {
@@ -138,7 +137,7 @@ final class CopyStatement {
     return flavor.looksUpLaterally();
   }
 
-  /** The statement for some rows, which the transaction has locked and counted. */
+  /** The statement for some rows, which the transaction has locked. */
   SqlTemplate<Value> of(Form form) {
     SqlTemplate<Value> known = templates.get(form);
     return known != null ? known : templates.computeIfAbsent(form, this::build);
@@ -163,13 +162,12 @@ final class CopyStatement {
         new Row(
             form.single ? Value.ID.toString() : "w.id",
             tenants ? "r.tenant" : "''",
-            "r.n",
+            numberOf(form),
             "r.mark",
             "r.document");
     String source =
-        "(select %s as n, %s as mark, %s as document%s from %s t where %s and %s offset 0) r"
+        "(select %s as mark, %s as document%s from %s t where %s and %s offset 0) r"
             .formatted(
-                NUMBER,
                 MARK,
                 document,
                 tenants ? ", " + tenant() + " as tenant" : "",
@@ -177,26 +175,34 @@ final class CopyStatement {
                 byKey(form),
                 String.join(" and ", rowConditions(form)));
     String last =
-        "(select %s from %s p where %s order by version_number desc limit 1)"
-            .formatted(form.kind.isFirst() ? "1" : follows(form, row), history, isOf(row));
+        " from " + history + " p where " + isOf(row) + " order by version_number desc limit 1)";
     return insert(form, row)
         + (form.single ? source : given(form.kind) + " cross join lateral " + source)
+        + (form.kind.isFirst()
+            ? ""
+            : " cross join lateral (select version_number, trash_mark, changed_at, state"
+                + last
+                + " p")
         + " where "
         + json.isSpelledAsInJava(row.document)
         + switch (form.kind) {
           case FRESH -> "";
           case CREATED ->
-              " and (" + (form.single ? "" : isFreeRange() + " or ") + last + " is null)";
-          case CHANGED, TRASHED -> " and " + last;
+              " and ("
+                  + (form.single ? "" : isFreeRange() + " or ")
+                  + "(select 1"
+                  + last
+                  + " is null)";
+          case CHANGED, TRASHED -> " and " + follows(form, row);
         };
   }
 
   /**
-   * The last version is the one that the counter names. The primary key objects if there is a later
-   * one.
+   * The last version is the one that the row was compared with. The primary key objects if there is
+   * a later one.
    */
   private String byJoins(Form form) {
-    Row row = new Row("w.id", tenant(), NUMBER, MARK, document);
+    Row row = new Row("w.id", tenant(), numberOf(form), MARK, document);
     List<String> conditions = rowConditions(form);
     conditions.add(json.isSpelledAsInJava(document));
     // The id must spell the stored key.
@@ -205,7 +211,7 @@ final class CopyStatement {
     }
     String joins = join(type.key().table() + " t", byKey(form));
     if (!form.kind.isFirst()) {
-      joins += join(history + " p", isOf(row) + " and p.version_number = " + NUMBER + " - 1");
+      joins += join(history + " p", isOf(row) + " and p.version_number = " + json.givenPrevious());
       conditions.add(follows(form, row));
     } else if (form.kind == Case.CREATED && !flavor.readsLagBehindWrites()) {
       joins += join(history + " p", isOf(row));
@@ -272,19 +278,20 @@ final class CopyStatement {
     List<String> conditions = new ArrayList<>(guards);
     conditions.add(MARK + (form.kind == Case.TRASHED ? " <> 0" : " = 0"));
     if (form.kind.isFirst()) {
-      conditions.add(NUMBER + " = 1");
+      conditions.add("t." + HiddenColumns.COUNTER + " <> 0"); // or the insert has failed
     }
     return conditions;
   }
 
   /** The condition that a row's version may follow the version {@code p}. */
   private static String follows(Form form, Row row) {
-    return "p.version_number = "
-        + row.number
-        + " - 1 and p.trash_mark is null and p.changed_at <= "
+    return "p.trash_mark is null and p.changed_at <= "
         + Value.TIME
-        + (form.afterOwn ? " and (p.change_id <> " + Value.CHANGE + " or p.kind = 'baseline')" : "")
         + (form.kind == Case.CHANGED ? " and p.state <> " + row.document : "");
+  }
+
+  private static String numberOf(Form form) {
+    return form.kind.isFirst() ? "1" : "p.version_number + 1";
   }
 
   private static String isOf(Row row) {
@@ -305,7 +312,8 @@ final class CopyStatement {
     return json.given(
         type.keyIsId() ? null : key,
         kind == Case.TRASHED,
-        Stream.of(Value.ID, Value.KEY, Value.ROOT).map(Value::toString).toList());
+        !kind.isFirst(),
+        Stream.of(Value.ID, Value.KEY, Value.ROOT, Value.PREVIOUS).map(Value::toString).toList());
   }
 
   private String tenant() {

@@ -50,22 +50,27 @@ final class Documents {
 
   /**
    * Whether a version holds what a row holds. A field that the version lacks counts as null or
-   * empty.
-   *
-   * @param butBookkeeping whether the lock number and Hibernate's timestamps may differ
+   * empty. A change to a {@code @NotVersioned} field makes no version, so where there is such a
+   * field, the {@code @Version} value and Hibernate's timestamps may differ.
    */
-  boolean matches(
-      RowReader reader, EntityVersion version, RowReader.Row row, boolean butBookkeeping) {
-    if (version.json().equals(row.document())) {
+  boolean matches(RowReader reader, StoredVersion stored, RowReader.Row row) {
+    if (stored.mark() != row.mark()) {
+      return false;
+    }
+    if (stored.version().json().equals(row.document())) {
       return true;
     }
     Map<String, @Nullable Object> now = Json.read(row.document());
     now.remove(Shape.ENTITY);
-    if (butBookkeeping) {
+    if (!row.shape().unversioned().isEmpty()) {
       row.shape().bookkeeping().forEach(path -> remove(now, path));
     }
-    Document then = of(reader, version);
-    return then.shape().equals(row.shape()) && holds(then.json(), now);
+    try {
+      Document then = of(reader, stored.version());
+      return then.shape().equals(row.shape()) && holds(then.json(), now);
+    } catch (SmartIdException ofADroppedClass) {
+      return false;
+    }
   }
 
   private static void remove(Map<?, ?> json, String path) {

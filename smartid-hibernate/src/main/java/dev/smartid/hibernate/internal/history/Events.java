@@ -20,8 +20,8 @@ final class Events {
   private static final System.Logger LOG = System.getLogger(SmartListener.class.getName());
 
   private final Callbacks callbacks;
-  private final Tally tally = new Tally();
-  private final TextLog log = new TextLog();
+  private Tally tally = new Tally();
+  private TextLog log = new TextLog();
   private final Set<SmartId> reverted = new HashSet<>();
 
   /** For each entity whose version was rewritten, how many events there were by then. */
@@ -31,6 +31,14 @@ final class Events {
 
   Events(Callbacks callbacks) {
     this.callbacks = callbacks;
+  }
+
+  /** Forgets every version, as all are about to be written again. */
+  void reset() {
+    tally = new Tally();
+    log = new TextLog();
+    withdrawn.clear();
+    count = 0;
   }
 
   void reverted(SmartId id) {

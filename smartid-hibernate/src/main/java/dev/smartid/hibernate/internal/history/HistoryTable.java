@@ -30,7 +30,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -43,8 +42,8 @@ public final class HistoryTable {
   public static final int MAX_ACTOR = 255;
   public static final int MAX_REASON = 2000;
 
-  private static final String COLUMNS =
-      "entity_id, version_number, change_id, changed_at, actor, reason, status, kind, state, trash_mark, trash_root, tenant";
+  static final String COLUMNS =
+      "h.entity_id, h.version_number, h.change_id, h.changed_at, h.actor, h.reason, h.status, h.kind, h.state, h.trash_mark, h.trash_root, h.tenant";
 
   /** The times that every database can compare. */
   private static final Instant EARLIEST = Instant.parse("1600-01-01T00:00:00Z");
@@ -110,6 +109,16 @@ public final class HistoryTable {
     return found[0];
   }
 
+  /** Whether any version is dated after a time. */
+  boolean hasVersionAfter(Instant time) {
+    boolean[] found = {false};
+    Jdbc.lookUp(
+        session,
+        select("1").add(" and changed_at > ? order by changed_at limit 1", time(time)),
+        row -> found[0] = true);
+    return found[0];
+  }
+
   /** Takes back versions that the running transaction has written. */
   void delete(Collection<StoredVersion> versions) {
     Jdbc.batch(
@@ -128,19 +137,19 @@ public final class HistoryTable {
     TextLog keys = new TextLog();
     // By primary key, as a write through another index would lock gaps on MariaDB.
     query(
-        new Sql("select entity_id, tenant, version_number from " + name)
+        new Sql("select entity_id, tenant, version_number, kind from " + name)
             .add(
-                " where changed_at = ? and change_id = ? and kind <> ?",
+                " where changed_at = ? and change_id = ?",
                 time(from.at()),
-                Sql.text(from.change()),
-                name(EntityVersion.Kind.BASELINE)),
+                Sql.text(from.change())),
         row ->
             keys.add(
-                row.getString(1)
-                    + " "
-                    + URLEncoder.encode(row.getString(2), StandardCharsets.UTF_8)
-                    + " "
-                    + row.getLong(3)));
+                String.join(
+                    " ",
+                    row.getString(1),
+                    URLEncoder.encode(row.getString(2), StandardCharsets.UTF_8),
+                    row.getString(3),
+                    row.getString(4))));
     keys.forEachBlock(
         lines ->
             Jdbc.batch(
@@ -148,60 +157,46 @@ public final class HistoryTable {
                 "update "
                     + name
                     + " set changed_at = ?, change_id = ?, actor = ?, reason = ? where entity_id = ? and tenant = ? and version_number = ?",
-                lines.stream()
-                    .map(line -> line.split(" ", -1))
-                    .map(
-                        key ->
-                            List.of(
-                                time(to.at()),
-                                Sql.text(to.change()),
-                                Sql.text(to.actor()),
-                                Sql.text(to.reason()),
-                                Sql.text(key[0]),
-                                Sql.text(URLDecoder.decode(key[1], StandardCharsets.UTF_8)),
-                                Sql.value(Long.parseLong(key[2]))))
-                    .toList()));
+                lines.stream().map(line -> restamping(line.split(" ", -1), to)).toList()));
+  }
+
+  private List<Sql.Parameter> restamping(String[] key, Commit to) {
+    boolean baseline = constant(EntityVersion.Kind.class, key[3]) == EntityVersion.Kind.BASELINE;
+    return List.of(
+        time(to.at()),
+        Sql.text(to.change()),
+        Sql.text(baseline ? null : to.actor()),
+        Sql.text(baseline ? null : to.reason()),
+        Sql.text(key[0]),
+        Sql.text(URLDecoder.decode(key[1], StandardCharsets.UTF_8)),
+        Sql.value(Long.parseLong(key[2])));
   }
 
   /** Reads one given version of each entity, where it exists. */
   Map<SmartId, StoredVersion> byNumber(Map<SmartId, Long> numbers, RowLock lock) {
-    return lookUp(numbers, "=", lock);
-  }
-
-  /** Reads the last version of each entity, if it has at least the given number. */
-  Map<SmartId, StoredVersion> lastFrom(Map<SmartId, Long> numbers) {
-    return lookUp(numbers, ">=", RowLock.NONE);
-  }
-
-  private Map<SmartId, StoredVersion> lookUp(
-      Map<SmartId, Long> numbers, String comparison, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
-
       Sql sql = new Sql("");
       if (flavor.looksUpLaterally() && chunk.size() > 1) {
-        sql.add(
-            lateral(
-                chunk,
-                numbers::get,
-                " and version_number " + comparison + " w.n order by version_number desc limit 1"));
+        sql.add(lateral(chunk, numbers::get, " and version_number = w.n limit 1"));
       } else {
+        Map<Long, List<SmartId>> groups =
+            chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id))));
+        boolean several = groups.size() > 1;
         String union = "";
-        for (Map.Entry<Long, List<SmartId>> group :
-            chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id)))).entrySet()) {
+        for (Map.Entry<Long, List<SmartId>> group : groups.entrySet()) {
           String number =
               group.getValue().size() > 1 ? flavor.besideList("version_number") : "version_number";
-          sql.add(union)
-              .add(select())
+          sql.add(union + (several ? "(" : "")) // so that each select has its own lock
+              .add(select(COLUMNS, flavor.primaryKeyHint()))
               .add(" and ")
               .in("entity_id", group.getValue(), Sql::id)
-              .add(" and " + number + " " + comparison + " ?", Sql.value(group.getKey()));
+              .add(" and " + number + " = ?", Sql.value(group.getKey()))
+              .add(flavor.clause(lock) + (several ? ")" : ""));
           union = " union all ";
         }
       }
-      for (StoredVersion stored : read(sql.add(flavor.clause(lock)))) {
-        found.merge(stored.id(), stored, StoredVersion::later);
-      }
+      read(sql).forEach(stored -> found.put(stored.id(), stored));
     }
     return found;
   }
@@ -212,23 +207,48 @@ public final class HistoryTable {
 
   /** Reads the last version of each entity that has one. */
   Map<SmartId, StoredVersion> latest(List<SmartId> ids) {
-    if (flavor.looksUpLaterally()) {
-      return Sql.chunks(ids).stream()
-          .flatMap(
-              chunk ->
-                  read(lateral(chunk, id -> 0L, " order by version_number desc limit 1")).stream())
-          .collect(Collectors.toMap(StoredVersion::id, stored -> stored));
-    }
-    Map<SmartId, Long> numbers = new HashMap<>();
+    return latest(ids, RowLock.NONE);
+  }
+
+  /**
+   * The same with a lock. On MariaDB the snapshot says which that is, and a locking read leaves out
+   * one that has been pruned since.
+   */
+  Map<SmartId, StoredVersion> latest(List<SmartId> ids, RowLock lock) {
+    Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
-      query(
-          select("entity_id, max(version_number)")
-              .add(" and ")
-              .in("entity_id", chunk, Sql::id)
-              .add(" group by entity_id"),
-          row -> numbers.put(SmartId.parse(row.getString(1)), row.getLong(2)));
+      Sql sql =
+          flavor.looksUpLaterally()
+              ? lateral(chunk, id -> 0L, " order by version_number desc limit 1")
+              : new Sql("select " + COLUMNS + " from (")
+                  .add(select("entity_id, tenant, max(version_number) n"))
+                  .add(" and ")
+                  .in("entity_id", chunk, Sql::id)
+                  .add(
+                      " group by entity_id, tenant) m"
+                          + flavor.orderedJoin()
+                          + name
+                          + " h"
+                          + flavor.primaryKeyHint())
+                  .add(
+                      " on h.entity_id = m.entity_id and h.tenant = m.tenant and h.version_number = m.n"
+                          + flavor.clause(lock));
+      read(sql).forEach(stored -> found.put(stored.id(), stored));
     }
-    return byNumber(numbers, RowLock.NONE);
+    return found;
+  }
+
+  /** Reads an entity's last version. On MariaDB a locking read also locks the gap behind it. */
+  Optional<StoredVersion> last(SmartId id, RowLock lock) {
+    return read(
+            select().add(" and entity_id = ?", Sql.id(id)).last(byKey()).add(flavor.clause(lock)))
+        .stream()
+        .findFirst();
+  }
+
+  /** A select of the number of an entity's last version. */
+  Sql lastNumberOf(SmartId id) {
+    return select("version_number").add(" and entity_id = ?", Sql.id(id)).last(byKey());
   }
 
   /** One lookup for each id, which has its number as {@code w.n}. */
@@ -290,7 +310,11 @@ public final class HistoryTable {
   }
 
   Sql select(String columns) {
-    Sql sql = new Sql("select " + columns + " from " + name + " h where ");
+    return select(columns, "");
+  }
+
+  private Sql select(String columns, String hint) {
+    Sql sql = new Sql("select " + columns + " from " + name + " h" + hint + " where ");
     return tenants.isEmpty() ? sql.add("1 = 1") : sql.in("tenant", tenants, Sql::text);
   }
 
@@ -307,26 +331,29 @@ public final class HistoryTable {
 
   List<StoredVersion> read(Sql sql) {
     List<StoredVersion> versions = new ArrayList<>();
-    Jdbc.lookUp(session, sql, row -> versions.add(read(row)));
+    Jdbc.lookUp(session, sql, row -> versions.add(read(row, 0)));
     return versions;
   }
 
-  /** Reads the {@link #COLUMNS}. */
-  private StoredVersion read(ResultSet row) throws SQLException {
+  /** Reads the {@link #COLUMNS}, which follow some others. */
+  StoredVersion read(ResultSet row, int others) throws SQLException {
     EntityVersion version =
         new EntityVersion(
-            SmartId.parse(row.getString(1)),
-            row.getLong(2),
-            row.getString(3),
-            flavor.readTime(row, 4),
-            row.getString(5),
-            row.getString(6),
-            constant(EntityVersion.Status.class, row.getString(7)),
-            constant(EntityVersion.Kind.class, row.getString(8)),
-            row.getString(9));
-    long mark = row.getLong(10);
+            SmartId.parse(row.getString(others + 1)),
+            row.getLong(others + 2),
+            row.getString(others + 3),
+            flavor.readTime(row, others + 4),
+            row.getString(others + 5),
+            row.getString(others + 6),
+            constant(EntityVersion.Status.class, row.getString(others + 7)),
+            constant(EntityVersion.Kind.class, row.getString(others + 8)),
+            row.getString(others + 9));
+    long mark = row.getLong(others + 10);
     return new StoredVersion(
-        version, row.getString(12), mark, mark == 0 ? null : SmartId.parse(row.getString(11)));
+        version,
+        row.getString(others + 12),
+        mark,
+        mark == 0 ? null : SmartId.parse(row.getString(others + 11)));
   }
 
   private List<Sql.Parameter> parameters(

@@ -209,12 +209,15 @@ public final class HistoryUpkeep {
    * created anew since its span was read has other changes, and loses nothing.
    */
   public long prune(List<Cut> cuts) {
+    // InnoDB would wait for the version after the range, which a writer may have locked.
+    boolean limited = table.flavor().readsLagBehindWrites();
     int[] counts =
         Jdbc.batch(
             session,
             ("delete from %s where entity_id = ? and tenant = ? and version_number between ? and ?"
-                    + " and exists (select 1 from %1$s k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.change_id <= ?)")
-                .formatted(table.name()),
+                        + " and exists (select 1 from %1$s k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.change_id <= ?)")
+                    .formatted(table.name())
+                + (limited ? " limit ?" : ""),
             cuts.stream()
                 .map(
                     cut ->
@@ -224,7 +227,9 @@ public final class HistoryUpkeep {
                                     Sql.id(cut.span.id),
                                     Sql.text(cut.span.tenant),
                                     Sql.value(cut.span.last),
-                                    Sql.text(cut.span.lastChange)))
+                                    Sql.text(cut.span.lastChange),
+                                    Sql.value(cut.size())))
+                            .limit(limited ? 9 : 8)
                             .toList())
                 .toList());
     return IntStream.range(0, counts.length)

@@ -1,23 +1,23 @@
 package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.Galera;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import dev.smartid.hibernate.internal.transactions.Commits;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
-import java.util.ArrayList;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The rows that one transaction has touched and that still need their version.
  *
- * <p>Versions are written before the commit, and sooner if the application reads history or the
- * journal grows long. A row that is touched again after that has its version rewritten, so the
- * journal can forget what it has written.
+ * <p>A row enters before its first change, through {@link Baselines}. Versions are written before
+ * the commit, and sooner if the application reads history or the journal grows long. A row that is
+ * touched again after that has its version rewritten.
  */
 public final class Journal implements TransactionLocal.Value {
   /** With this many rows in the journal, their versions are written at the next chance. */
@@ -36,35 +36,76 @@ public final class Journal implements TransactionLocal.Value {
 
   private final Versions versions;
   private final SharedSessionContractImplementor session;
-  private final Counters counters;
-  private final Set<RowRef> announced = new LinkedHashSet<>();
+  private final Map<SmartType, Set<RowRef>> announced = new HashMap<>();
   private Map<RowRef, Touch> touched = new LinkedHashMap<>();
-  private Events events;
   private boolean collectionsClaimed;
   private boolean completing;
-  private Stamp stamp;
+  private Writers writers;
+
+  /** What writes the versions of one transaction. */
+  private final class Writers {
+    final Stamp stamp = new Stamp(versions, session);
+    final Events events = new Events(versions.callbacks());
+    final EarlyVersions early = new EarlyVersions(versions, session);
+    final LockedRows locked = new LockedRows(versions, session);
+    final Appender appender = new Appender(versions, session, stamp, events, early);
+    final Baselines baselines = new Baselines(versions, locked, appender);
+    final Copier copier = new Copier(versions, session, stamp, events, early);
+    final VersionWriter general =
+        new VersionWriter(versions, session, locked, appender, events, early);
+  }
+
+  /** The rows of one bulk update, which may be too many to keep in the journal. */
+  public final class BulkUpdate {
+    private final TouchLog rows = new TouchLog();
+
+    /** Locks some rows that the update matches, and returns those that are still live. */
+    public List<RowRef> add(List<RowRef> block) {
+      recoverFromRollback();
+      List<RowRef> distinct = block.stream().distinct().toList();
+      Map<RowRef, Touch> claimed = new LinkedHashMap<>();
+      claimInto(claimed, distinct.stream().filter(row -> !touched.containsKey(row)).toList());
+      claimed.values().removeIf(touch -> !touch.foundLive);
+      claimed.forEach(rows::add);
+      return distinct.stream()
+          .filter(row -> claimed.containsKey(row) || touched.containsKey(row))
+          .toList();
+    }
+
+    /** The statement has run. */
+    public void write(boolean changedUnversioned) {
+      touched.values().forEach(touch -> touch.changedUnversioned |= changedUnversioned);
+      rows.forEachBlock(
+          block -> {
+            for (Touch touch : block.values()) {
+              touch.hasEvents = touch.rewrites;
+              touch.expectsLive = true;
+              touch.changedUnversioned = changedUnversioned;
+            }
+            touched.putAll(block);
+            Journal.this.write();
+          });
+    }
+  }
 
   Journal(Versions versions, SharedSessionContractImplementor session) {
     this.versions = versions;
     this.session = session;
-    this.counters = new Counters(session, versions.model().flavor());
-    this.events = new Events(versions.callbacks());
-    this.stamp = new Stamp(versions, session);
+    this.writers = new Writers();
   }
 
   public void actor(String name) {
-    stamp.actor(name);
+    writers.stamp.actor(name);
   }
 
   public void reason(String text) {
-    stamp.reason(text);
+    writers.stamp.reason(text);
   }
 
-  /** A row has been inserted, with its first version counted. */
+  /** A row has been inserted. */
   public void inserted(RowRef row, boolean freshId) {
     Touch touch = touchOf(row);
     touch.created = true;
-    touch.counted = 1;
     touch.freshId = freshId;
   }
 
@@ -76,42 +117,35 @@ public final class Journal implements TransactionLocal.Value {
             (position, ownerType) -> {
               Object identifier = state[position];
               if (identifier != null && identifier != PropertyAccessStrategyBackRefImpl.UNKNOWN) {
-                claim(List.of(ownerType.rowOf(identifier)), true);
+                changingUnlessTouched(ownerType.rowOf(identifier));
               }
             });
   }
 
-  /** This flush will update a row that may have no version yet. Such rows are read together. */
+  /** This flush will update a row. It is locked together with the others of its type. */
   public void announce(RowRef row) {
-    announced.add(row);
+    announced.computeIfAbsent(row.type(), type -> new LinkedHashSet<>()).add(row);
   }
 
   /**
    * A live entity's row is about to be updated.
    *
    * @param dirty the attributes that have changed, or null if any may have
+   * @return the row's {@code smartid_version}, if the journal has read it
    */
-  public void updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
-    if (announced.isEmpty()) {
-      claim(List.of(row), false);
+  public @Nullable Long updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
+    Set<RowRef> rows = announced.remove(row.type());
+    if (rows != null) {
+      rows.add(row);
+      changing(rows);
+    } else if (session instanceof StatelessSession) {
+      changing(List.of(row));
     } else {
-      announced.add(row);
-      claim(announced, false);
-      announced.clear();
+      changingUnlessTouched(row);
     }
-    Touch touch = touchOf(row);
-    touch.expectsLive = true;
+    Touch touch = edited(row);
     touch.changedUnversioned |= versions.isUnversioned(entity, dirty);
-  }
-
-  /** A statement that is about to change a row will also raise its counter. */
-  public void counting(RowRef row) {
-    touchOf(row).counted++;
-  }
-
-  /** Whether the row's coming version has been counted. */
-  public boolean isCounted(RowRef row) {
-    return touchOf(row).counted > 0;
+    return touch.counter;
   }
 
   /**
@@ -121,67 +155,53 @@ public final class Journal implements TransactionLocal.Value {
    * @return the row count of the write
    */
   public int send(Sql write, RowRef row) {
-    if (isLast(row)) {
-      Copier copier = new Copier(versions, session, stamp, events);
-      if (copier.canSend(row, touchOf(row))) {
-        boolean first = stamp.used() == null;
-        int count = copier.sendWith(write, row, touched);
-        if (first) { // the time was taken before the row's lock
-          if (touched.isEmpty()) {
-            stamp.renewAfterWait();
-          } else {
-            stamp.forget();
-          }
-        }
-        return count;
+    if (!(isLast(row) && writers.copier.canSend(row, touchOf(row)))) {
+      return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
+    }
+    boolean first = writers.stamp.used() == null;
+    int count = writers.copier.sendWith(write, row, touched);
+    if (first) { // the time was taken before the write, which may have waited
+      if (touched.isEmpty()) {
+        writers.stamp.renewAfterWait();
+      } else {
+        writers.stamp.forget();
       }
     }
-    return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
+    return count;
   }
 
   /** Whether {@link #insertReturning} can take a row. */
   public boolean canReturn(RowRef row) {
     return isLast(row)
         && flavor().insertReturnsStoredRow(session.getJdbcServices().getDialect())
-        && versions.readerOf(row.type()).canReturn();
+        && versions.readerOf(row.type()).isOneTable();
   }
 
   /** Runs a row's insert so that it returns the row, and writes the version. */
   public void insertReturning(Sql insert, RowRef row) {
     RowReader.Row stored = versions.readerOf(row.type()).readReturned(session, insert);
     Galera.check(session, flavor());
-    if (writer().writeInserted(stored, row, touchOf(row))) {
+    if (writers.general.writeInserted(stored, row, touchOf(row))) {
       touched.remove(row);
     }
-  }
-
-  /** Whether a commit is waiting for nothing but one counted write of a row. */
-  private boolean isLast(RowRef row) {
-    return touchOf(row).counted == 1
-        && touched.size() == 1
-        && (completing || Commits.isFlushing(session));
   }
 
   public SqlFlavor flavor() {
     return versions.model().flavor();
   }
 
-  /** These rows are about to change, live or trashed. */
+  /** These rows are about to change, live or trashed. This locks them. */
   public void changing(Collection<RowRef> rows) {
-    claim(rows, false);
+    if (!rows.isEmpty()) {
+      recoverFromRollback();
+      claimInto(
+          touched, rows.stream().distinct().filter(row -> !touched.containsKey(row)).toList());
+    }
   }
 
-  /** Like {@link #changing}, for rows whose counters may be known. */
-  public void moving(List<RowState> rows) {
-    List<RowRef> unknown = new ArrayList<>();
-    for (RowState row : rows) {
-      if (row.counter() > 0) {
-        touchOf(row.row());
-      } else {
-        unknown.add(row.row());
-      }
-    }
-    claim(unknown, false);
+  /** Records the baselines of rows that the transaction will not change. */
+  void recordBaselines(List<RowRef> rows) {
+    claimInto(new HashMap<>(), rows);
   }
 
   /** A row has been trashed by the removal of the given entity. */
@@ -189,29 +209,9 @@ public final class Journal implements TransactionLocal.Value {
     touchOf(row).trashedWith = root;
   }
 
-  /** Tags locked rows for a bulk update. The journal must be written, and so empty. */
-  public void tag(List<RowState> rows) {
-    List<RowRef> unversioned =
-        rows.stream().filter(row -> row.counter() == 0).map(RowState::row).toList();
-    counters.raise(unversioned);
-    writer().writeBaselines(unversioned);
-    counters.tag(rows.stream().map(RowState::row).toList());
-  }
-
-  /**
-   * Takes the tags off rows that a bulk statement has inserted or updated, and writes their
-   * versions. In that order, as a trigger may change the rows once more.
-   */
-  public void writeTagged(List<RowRef> rows, boolean inserted, boolean changedUnversioned) {
-    counters.shift(rows, 0);
-    for (RowRef row : rows) {
-      Touch touch = touchOf(row);
-      touch.counted = 1;
-      touch.inBulk = true;
-      touch.created |= inserted;
-      touch.changedUnversioned |= changedUnversioned;
-    }
-    write();
+  /** Begins a bulk update. */
+  public BulkUpdate bulkUpdate() {
+    return new BulkUpdate();
   }
 
   /** The flush is over, whether it wrote or not. */
@@ -225,20 +225,22 @@ public final class Journal implements TransactionLocal.Value {
 
   /** Brings the history up to date with the rows. If that fails, the transaction cannot commit. */
   public void write() {
-    if (touched.isEmpty()) {
-      return;
-    }
-    Map<RowRef, Touch> due = touched;
-    touched = new LinkedHashMap<>();
     try {
+      recoverFromRollback();
+      if (touched.isEmpty()) {
+        return;
+      }
+      Map<RowRef, Touch> all = touched;
+      touched = new LinkedHashMap<>();
       // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
       Galera.check(session, flavor());
-      counters.countOnce(due);
-      new Copier(versions, session, stamp, events).copy(due);
-      writer().write(due);
+      Map<RowRef, Touch> due = new LinkedHashMap<>(all);
+      writers.copier.copy(due);
+      writers.general.write(due);
+      wrote(all);
     } catch (RuntimeException e) {
-      session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+      WritePaths.doom(session);
       throw e;
     }
   }
@@ -247,26 +249,25 @@ public final class Journal implements TransactionLocal.Value {
   public void beforeCompletion() {
     completing = true;
     write();
-    stamp.settle();
+    writers.stamp.settle();
   }
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
-    Commit done = stamp.used();
-    Events due = events;
+    Writers done = writers;
     touched.clear();
     announced.clear();
-    events = new Events(versions.callbacks());
     collectionsClaimed = false;
     completing = false;
-    stamp = new Stamp(versions, session);
-    if (successful && done != null) {
-      due.deliver(done);
+    writers = new Writers();
+    Commit commit = done.stamp.used();
+    if (successful && commit != null) {
+      done.events.deliver(commit);
     }
   }
 
   Events events() {
-    return events;
+    return writers.events;
   }
 
   /** True the first time in each flush. */
@@ -280,40 +281,70 @@ public final class Journal implements TransactionLocal.Value {
     return touched.get(row);
   }
 
-  Touch touchOf(RowRef row) {
+  /** Like {@link #changing}, for a row that a flush may mention many times. */
+  void changingUnlessTouched(RowRef row) {
+    if (!touched.containsKey(row)) {
+      changing(List.of(row));
+    }
+  }
+
+  /** The state of a live entity, whose row is in the journal, is about to be written. */
+  Touch edited(RowRef row) {
+    Touch touch = touchOf(row);
+    if (!touch.expectsLive) {
+      RedactionGuard.check(versions, session, row, touch.counter);
+    }
+    touch.expectsLive = true;
+    return touch;
+  }
+
+  private Touch touchOf(RowRef row) {
     return touched.computeIfAbsent(row, absent -> new Touch());
   }
 
-  /**
-   * Enters rows before their first change, and saves the earlier state of those without a version.
-   *
-   * @param lock whether to lock the rows now, because the change itself will not
-   */
-  void claim(Collection<RowRef> rows, boolean lock) {
-    List<RowRef> toCount = new ArrayList<>();
-    List<RowRef> maybeUnversioned = new ArrayList<>();
-    for (RowRef row : rows) {
-      if (touched.putIfAbsent(row, new Touch()) == null) {
-        EntityEntry entry = row.entryIn(session);
-        boolean hasHistory =
-            entry != null
-                && HiddenColumns.provesHistory(entry.getPersister(), entry.getLoadedState());
-        if (!hasHistory) {
-          maybeUnversioned.add(row);
-        }
-        if (lock || !hasHistory) {
-          toCount.add(row);
-        }
-      }
-    }
-    if (!toCount.isEmpty()) {
-      counters.raise(toCount);
-      toCount.forEach(row -> touchOf(row).counted = 1);
-      writer().writeBaselines(maybeUnversioned).forEach(row -> touchOf(row).counted = 0);
+  /** Whether a commit is waiting for nothing but one write of a row. */
+  private boolean isLast(RowRef row) {
+    return touched.size() == 1
+        && touched.containsKey(row)
+        && isCommitting()
+        && !writers.early.exist();
+  }
+
+  private boolean isCommitting() {
+    return completing || Commits.isFlushing(session);
+  }
+
+  private void claimInto(Map<RowRef, Touch> into, List<RowRef> rows) {
+    if (!rows.isEmpty()) {
+      writers.baselines.claim(rows, into);
+      wrote(Map.of());
     }
   }
 
-  private VersionWriter writer() {
-    return new VersionWriter(versions, session, counters, stamp, events);
+  private void wrote(Map<RowRef, Touch> rows) {
+    if (!isCommitting()) {
+      writers.early.written(rows);
+      writers.stamp.continues();
+    }
+  }
+
+  /**
+   * After a rollback to a savepoint, every row of the transaction needs its version again. A row
+   * whose baseline is gone has lost its changes too, as the baseline came first.
+   */
+  private void recoverFromRollback() {
+    if (writers.early.areUndone()) {
+      Map<RowRef, Touch> all = writers.early.takeAll();
+      touched.forEach((row, touch) -> all.merge(row, touch, Touch::then));
+      all.keySet().removeAll(writers.baselines.undone(all));
+      for (Touch touch : all.values()) {
+        touch.rewrites = true;
+        touch.hasEvents = false;
+        touch.freshId = false;
+        touch.withdrawn = null;
+      }
+      touched = all;
+      writers.events.reset();
+    }
   }
 }

@@ -20,6 +20,7 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +44,11 @@ final class RowReader {
   private final @Nullable SqlColumn discriminator;
   private final List<Select> selects = new ArrayList<>();
 
+  /** For each class, the statement that names only its own tables. */
+  private final Map<Shape, Select> ownSelects = new IdentityHashMap<>();
+
+  private final boolean hasCollections;
+
   /** A row as the database has it now. */
   record Row(RowRef ref, Shape shape, String tenant, long mark, long counter, String document) {}
 
@@ -50,12 +56,12 @@ final class RowReader {
    * The statement for a whole hierarchy or, with a table per class, for one class.
    *
    * @param list what it selects
-   * @param from its tables
+   * @param joins the tables besides that of its key
    * @param returned the list for an insert into its table, if it has only one
    */
   private record Select(
       String list,
-      String from,
+      String joins,
       @Nullable String returned,
       KeyColumns key,
       List<SqlColumn> columns,
@@ -83,7 +89,12 @@ final class RowReader {
       shapes.forEach(
           (entity, shape) ->
               Optional.ofNullable(tableKeys.get(EntityTables.ownTable(entity)))
-                  .ifPresent(key -> selects.add(select(key, shape.columns(), shape))));
+                  .map(key -> select(key, shape.columns(), shape))
+                  .ifPresent(
+                      select -> {
+                        selects.add(select);
+                        ownSelects.put(shape, select);
+                      }));
     } else {
       Stream<SqlColumn> telling =
           discriminator != null || !root.hasSubclasses()
@@ -94,7 +105,12 @@ final class RowReader {
               type.key(),
               Stream.concat(shapes.values().stream().flatMap(Shape::columns), telling),
               null));
+      shapes
+          .values()
+          .forEach(shape -> ownSelects.put(shape, select(type.key(), shape.columns(), shape)));
     }
+    hasCollections =
+        shapes.values().stream().flatMap(Shape::parts).anyMatch(Part.Many.class::isInstance);
   }
 
   /** The root's first. */
@@ -111,14 +127,49 @@ final class RowReader {
     return read(session, keys, lock, null);
   }
 
-  /** Reads one row, if it exists, and fills in its last version by the same statement. */
-  List<Row> read(SharedSessionContractImplementor session, JoinedVersion last) {
-    return read(session, List.of(last.row().key()), RowLock.NONE, last);
+  /** The same, and fills in the last version of a single row by the same statement. */
+  List<Row> read(
+      SharedSessionContractImplementor session,
+      List<Object> keys,
+      RowLock lock,
+      @Nullable JoinedVersion last) {
+    return toRows(session, valuesOf(session, selects, keys, lock, last), keys, lock);
   }
 
-  /** Whether a row is in one table, and so {@link #readReturned} can read it. */
-  boolean canReturn() {
+  /**
+   * Locks rows as an update would, and reads them as they are once they are locked.
+   *
+   * @param collections how to read their collections
+   * @param last only for a type that {@link #isOneTable}
+   */
+  List<Row> lockAndRead(
+      SharedSessionContractImplementor session,
+      List<Object> keys,
+      RowLock collections,
+      @Nullable JoinedVersion last) {
+    List<Values> found;
+    if (isOneTable()) {
+      found = valuesOf(session, selects, keys, RowLock.UPDATE, last);
+    } else if (flavor.readsLagBehindWrites()) {
+      found = lockByClass(session, keys);
+    } else {
+      // A select that waits for a lock on one table sees the others as they were before.
+      type.byTable(session, keys).forEach((table, own) -> lock(session, table, own));
+      found = valuesOf(session, selects, keys, RowLock.NONE, null);
+    }
+    return toRows(session, found, keys, collections);
+  }
+
+  /**
+   * Whether a row, apart from its collections, is in one table. {@link #readReturned} needs that.
+   */
+  boolean isOneTable() {
     return selects.size() == 1 && selects.get(0).returned != null;
+  }
+
+  /** Whether documents hold collections. */
+  boolean hasCollections() {
+    return hasCollections;
   }
 
   /** Runs the insert of one row, and reads the row from its result. */
@@ -134,30 +185,77 @@ final class RowReader {
     return toRow(values, new CollectionReader(session, List.of(values.key), flavor, RowLock.NONE));
   }
 
-  private List<Row> read(
+  private void lock(SharedSessionContractImplementor session, KeyColumns table, List<Object> keys) {
+    if (!keys.isEmpty()) {
+      Jdbc.lookUp(
+          session,
+          new Sql("select 1 from " + table.table() + " t0").add(where(table, keys, RowLock.UPDATE)),
+          row -> {});
+    }
+  }
+
+  /** A locking read of a table that lacks the row would lock a gap, so each class is read apart. */
+  private List<Values> lockByClass(SharedSessionContractImplementor session, List<Object> keys) {
+    Map<Object, List<Select>> own = new HashMap<>();
+    if (shapes.size() > 1) {
+      valuesOf(session, selects, keys, RowLock.NONE, null)
+          .forEach(
+              values ->
+                  own.put(values.key, List.of(requireNonNull(ownSelects.get(shapeOf(values))))));
+    }
+    Map<List<Select>, List<Object>> bySelects = new LinkedHashMap<>();
+    keys.forEach(
+        key ->
+            bySelects
+                .computeIfAbsent(own.getOrDefault(key, selects), absent -> new ArrayList<>())
+                .add(key));
+    List<Values> found = new ArrayList<>();
+    bySelects.forEach(
+        (some, group) -> found.addAll(valuesOf(session, some, group, RowLock.UPDATE, null)));
+    return found;
+  }
+
+  private List<Values> valuesOf(
       SharedSessionContractImplementor session,
+      List<Select> some,
       List<Object> keys,
       RowLock lock,
       @Nullable JoinedVersion last) {
     List<Values> found = new ArrayList<>();
-    for (Select select : selects) {
-      Sql sql =
-          last == null
-              ? new Sql(select.list).add(select.from)
-              : last.joinTo(select.list, select.from);
+    for (Select select : some) {
+      String from =
+          " from "
+              + select.key.table()
+              + " t0"
+              + (lock == RowLock.NONE ? "" : flavor.primaryKeyHint())
+              + select.joins;
+      Sql sql = last == null ? new Sql(select.list).add(from) : last.joinTo(select.list, from);
       Jdbc.lookUp(
           session,
-          sql.add(" where ").add(select.key.in("t0", keys)).add(flavor.clause(lock)),
+          sql.add(where(select.key, keys, lock)),
           row -> {
-            // The join repeats a row for each of its versions.
-            if (last == null || found.isEmpty() || found.get(0).mark != row.getLong(1)) {
-              found.add(valuesOf(select, row, session));
-            }
+            found.add(valuesOf(select, row, session));
             if (last != null) {
               last.read(row, 2 + select.key.size() + select.columns.size());
             }
           });
     }
+    return found;
+  }
+
+  /** Rows are locked in the order of their keys. */
+  private Sql where(KeyColumns key, List<Object> keys, RowLock lock) {
+    return new Sql(" where ")
+        .add(key.in("t0", keys))
+        .add(lock == RowLock.UPDATE && keys.size() > 1 ? " order by " + key.list("t0") : "")
+        .add(flavor.clause(lock, "t0"));
+  }
+
+  private List<Row> toRows(
+      SharedSessionContractImplementor session,
+      List<Values> found,
+      List<Object> keys,
+      RowLock lock) {
     CollectionReader collections = new CollectionReader(session, keys, flavor, lock);
     List<Row> rows = new ArrayList<>(found.size());
     found.forEach(values -> rows.add(toRow(values, collections)));
@@ -176,7 +274,7 @@ final class RowReader {
   }
 
   private Row toRow(Values values, CollectionReader collections) {
-    Shape shape = values.select.shape != null ? values.select.shape : shapeOf(values.columns);
+    Shape shape = shapeOf(values);
     String document =
         shape.encode(
             new Part.Source() {
@@ -198,8 +296,12 @@ final class RowReader {
             ? Tenants.SHARED
             : String.valueOf(tenant.mapping().convertToDomainValue(values.columns.get(tenant))),
         values.mark,
-        Math.abs(values.counter),
+        values.counter,
         document);
+  }
+
+  private Shape shapeOf(Values values) {
+    return values.select.shape != null ? values.select.shape : shapeOf(values.columns);
   }
 
   private Shape shapeOf(Map<SqlColumn, @Nullable Object> values) {
@@ -229,7 +331,9 @@ final class RowReader {
     List<String> tables =
         Stream.concat(
                 Stream.of(key.table()),
-                only == null ? columns.stream().map(SqlColumn::table) : Stream.empty())
+                EntityTables.isTablePerClass(type.persister())
+                    ? Stream.empty()
+                    : columns.stream().map(SqlColumn::table))
             .distinct()
             .toList();
     Function<IntFunction<String>, String> list =
@@ -245,7 +349,7 @@ final class RowReader {
                                 column.sql(
                                     aliases.apply(Math.max(0, tables.indexOf(column.table()))))))
                 .collect(joining(", "));
-    StringBuilder sql = new StringBuilder(" from ").append(key.table()).append(" t0");
+    StringBuilder sql = new StringBuilder();
     for (int i = 1; i < tables.size(); i++) {
       sql.append(" left join ")
           .append(tables.get(i))

@@ -4,6 +4,7 @@ import dev.smartid.InvalidInputException;
 import dev.smartid.SmartIdException;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -19,6 +20,11 @@ final class Stamp {
   private @Nullable String actor;
   private @Nullable String reason;
   private Instant latestPredecessor = Instant.MIN;
+
+  /** Whether the application has gone on after the time was taken. */
+  private boolean early;
+
+  private boolean reattributed;
 
   Stamp(Versions versions, SharedSessionContractImplementor session) {
     this.versions = versions;
@@ -71,24 +77,47 @@ final class Stamp {
     }
   }
 
+  /** The application goes on, and may see what others commit from now on. */
+  void continues() {
+    early = commit != null;
+  }
+
   /**
-   * A transaction that began to write early must not be dated before one whose change it has
-   * overwritten.
+   * A transaction that began to write early must not be dated before one whose changes it has read
+   * or overwritten. If there may be one, it takes the time of its commit.
    */
   void settle() {
-    if (commit != null && commit.at().isBefore(latestPredecessor)) {
+    Commit used = commit;
+    if (used == null) {
+      return;
+    }
+    if (used.at().isBefore(latestPredecessor) || (early && maySeeLaterThan(used.at()))) {
       Instant now = versions.clock().instant();
-      if (!now.isBefore(
-          latestPredecessor)) { // otherwise the other's clock is ahead, and no time would help
-        replace(commit, Commit.at(now, actor, reason));
+      // Otherwise the other's clock is ahead, and no time would help.
+      if (now.isAfter(used.at()) && !now.isBefore(latestPredecessor)) {
+        replace(used, Commit.at(now, actor, reason));
+        return;
       }
     }
+    if (reattributed) { // which a rollback to a savepoint may have undone
+      replace(used, used);
+    }
+  }
+
+  /** On MariaDB, a locking read shows an entity whose versions the snapshot lacks. */
+  private boolean maySeeLaterThan(Instant time) {
+    return versions.table(session).hasVersionAfter(time)
+        || (versions.model().flavor().readsLagBehindWrites()
+            && Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
+                .anyMatch(
+                    entry -> entry.getValue().getLockMode().name().startsWith("PESSIMISTIC")));
   }
 
   private void reattribute() {
     if (commit != null
         && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
       replace(commit, new Commit(commit.change(), commit.at(), actor, reason));
+      reattributed = true;
     }
   }
 

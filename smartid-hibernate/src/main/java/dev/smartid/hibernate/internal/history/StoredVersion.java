@@ -19,8 +19,4 @@ public record StoredVersion(
   long number() {
     return version.number();
   }
-
-  StoredVersion later(StoredVersion other) {
-    return number() > other.number() ? this : other;
-  }
 }

@@ -5,26 +5,37 @@ import org.jspecify.annotations.Nullable;
 
 /** What a transaction has done to one row since its version was last written. */
 final class Touch {
-  /** It has not changed the row, and only records it as it is. */
-  boolean found;
-
   /** It inserted the row. */
   boolean created;
 
   /** The id is random and new, so no earlier row can have left versions under it. */
   boolean freshId;
 
+  /** The number of the version that the transaction's own follows, or 0 if that is not known. */
+  long previous;
+
+  /** That version is a baseline that this transaction wrote before it changed the row. */
+  boolean afterBaseline;
+
+  /** The transaction may have written its version of the row already. */
+  boolean rewrites;
+
+  /** The listeners and counters will hear of that version, unless it is taken back. */
+  boolean hasEvents;
+
+  /** The row's {@code smartid_version} when it was locked, if it has been. */
+  @Nullable Long counter;
+
   /**
-   * How often it has raised the row's counter. At 1 that holds the number of the coming version. A
-   * rollback to a savepoint makes this too high, which the writer finds out.
+   * It changed a field that is not versioned, which may be all that raised the {@code @Version}.
    */
-  int counted;
-
-  /** A bulk statement has written it. */
-  boolean inBulk;
-
-  /** It changed a field that is not versioned, which may be all that moved the lock number. */
   boolean changedUnversioned;
+
+  /** The row was as the transaction's snapshot has it, and no rollback can release its lock. */
+  boolean inSnapshot;
+
+  /** The row was live when it was locked. */
+  boolean foundLive;
 
   /** It wrote to the row in the belief that the row is live. */
   boolean expectsLive;
@@ -34,4 +45,16 @@ final class Touch {
 
   /** The entity whose removal took the row, if this transaction trashed it. */
   @Nullable SmartId trashedWith;
+
+  /** Adds what the transaction did to the row afterwards. */
+  Touch then(Touch later) {
+    created |= later.created;
+    changedUnversioned |= later.changedUnversioned;
+    expectsLive = later.expectsLive;
+    counter = later.counter;
+    if (later.trashedWith != null) {
+      trashedWith = later.trashedWith;
+    }
+    return this;
+  }
 }

@@ -36,7 +36,6 @@ final class EntityWrites {
   private final EntityPersister persister;
   private final LazyRuntime runtime;
   private final @Nullable Generator generator;
-  private final CountingUpdates counting = new CountingUpdates();
 
   EntityWrites(EntityPersister persister, Declaration declaration) {
     this.persister = persister;
@@ -77,7 +76,7 @@ final class EntityWrites {
         RowRef row = type().rowOf(id);
         if (alone) {
           inserted(row, session); // its version may go with it
-          return new RowWrite(session, journal(session), row, counting, true, keyCheck)
+          return new RowWrite(session, journal(session), row, true, keyCheck)
               .<@Nullable GeneratedValues>during(() -> standard.insert(entity, id, state, session));
         }
         GeneratedValues generated = standard.insert(entity, id, state, session);
@@ -276,7 +275,7 @@ final class EntityWrites {
     newRows.check(session);
     uniqueWatch(session).writing(session);
     journal(session).inserting(persister, state);
-    markVersioned(state);
+    setCounter(state, 1L);
     return keyCheck;
   }
 
@@ -298,15 +297,15 @@ final class EntityWrites {
     runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
     uniqueWatch(session).writing(session);
     Journal journal = journal(session);
-    journal.updating(row, persister, update.dirty);
+    Long counter = journal.updating(row, persister, update.dirty);
     uniqueWatch(session).wrote(session, persister, row, update.dirty);
-    markVersioned(update.state);
-    return new RowWrite(session, journal, row, counting, RowWrite.isAlone(session), null);
+    setCounter(update.state, counter == null ? 1L : counter);
+    return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);
   }
 
-  /** An insert writes this counter. After any write, the session keeps it as proof of a version. */
-  private void markVersioned(Object[] state) {
-    state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = 1L;
+  /** An insert writes this value. After any write, the session and the cache keep it. */
+  private void setCounter(Object[] state, Long value) {
+    state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = value;
   }
 
   private Journal journal(SharedSessionContractImplementor session) {

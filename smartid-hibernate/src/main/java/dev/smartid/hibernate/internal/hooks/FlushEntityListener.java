@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.hooks;
 
-import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.event.spi.FlushEntityEvent;
@@ -22,6 +21,7 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
         .isTrashedInFlush(event.getSession(), event.getEntity(), entry)) {
       runtime.get().guards().flushTrashed(event.getSession(), event.getEntity(), entry);
     } else {
+      int updates = event.getSession().getActionQueue().numberOfUpdates();
       standard.onFlushEntity(event);
       if (event.hasDirtyProperties() && entry.isExistsInDatabase()) {
         runtime
@@ -29,13 +29,14 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
             .trashing()
             .uniqueWatch(event.getSession())
             .expect(event.getSession(), persister, event.getEntity(), event.getDirtyProperties());
-        if (!HiddenColumns.provesHistory(persister, entry.getLoadedState())) {
-          runtime
-              .get()
-              .versions()
-              .journal(event.getSession())
-              .announce(runtime.get().model().requireType(persister).rowOf(entry.getId()));
-        }
+      }
+      if (entry.isExistsInDatabase()
+          && event.getSession().getActionQueue().numberOfUpdates() > updates) {
+        runtime
+            .get()
+            .versions()
+            .journal(event.getSession())
+            .announce(runtime.get().model().requireType(persister).rowOf(entry.getId()));
       }
     }
   }

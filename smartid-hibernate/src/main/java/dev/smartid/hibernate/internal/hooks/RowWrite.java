@@ -20,7 +20,6 @@ record RowWrite(
     SharedSessionContractImplementor session,
     Journal journal,
     RowRef row,
-    CountingUpdates updates,
     boolean alone,
     @Nullable Runnable keyCheck) {
   private static final ThreadLocal<@Nullable RowWrite> NEXT = new ThreadLocal<>();

@@ -4,8 +4,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
-import org.hibernate.engine.jdbc.batch.internal.BasicBatchKey;
-import org.hibernate.engine.jdbc.batch.spi.BatchKey;
 import org.hibernate.engine.jdbc.mutation.MutationExecutor;
 import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorServiceInitiator;
 import org.hibernate.engine.jdbc.mutation.internal.StandardMutationExecutorService;
@@ -18,14 +16,11 @@ import org.hibernate.sql.model.MutationOperationGroup;
 import org.hibernate.sql.model.MutationType;
 import org.hibernate.sql.model.PreparableMutationOperation;
 import org.hibernate.sql.model.TableMapping;
-import org.hibernate.sql.model.internal.MutationOperationGroupFactory;
-import org.hibernate.sql.model.jdbc.JdbcUpdateMutation;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Saves statements around Hibernate's own write of a smart entity. An update also raises the row's
- * counter, and a write that is alone goes to a {@link LoneWrite}. Any statement that it does not
- * know stays as it is, and the journal then does that work itself.
+ * Saves statements around Hibernate's own write of a smart entity: a write that is alone goes to a
+ * {@link LoneWrite}. Any statement that it does not know stays as it is.
  */
 record SmartExecutors(MutationExecutorService standard) implements MutationExecutorService {
 
@@ -57,28 +52,17 @@ record SmartExecutors(MutationExecutorService standard) implements MutationExecu
       return standard.createExecutor(batchKey, group, session);
     }
     PreparableMutationOperation own = generatedStatementOf(group, write.row());
-    if (own == null) {
-      write.checkKey();
-      return standard.createExecutor(batchKey, group, session);
-    }
-    PreparableMutationOperation statement = counting(own, write);
-    if (write.alone()
+    if (own != null
+        && write.alone()
         && standard instanceof StandardMutationExecutorService
         && group.asEntityMutationOperationGroup().getMutationDelegate() == null) {
-      return new LoneWrite(statement, write);
+      return new LoneWrite(own, write);
     }
     write.checkKey();
-    if (statement == own) {
-      return standard.createExecutor(batchKey, group, session);
-    }
-    return standard.createExecutor(
-        () -> countingKey(batchKey.getBatchKey()),
-        MutationOperationGroupFactory.singleOperation(
-            MutationType.UPDATE, group.getMutationTarget(), statement),
-        session);
+    return standard.createExecutor(batchKey, group, session);
   }
 
-  /** The only statement, if Hibernate wrote it and it goes to the table with the counter. */
+  /** The only statement, if Hibernate wrote it and it goes to the table with the hidden columns. */
   private static @Nullable PreparableMutationOperation generatedStatementOf(
       MutationOperationGroup group, RowRef row) {
     if (group.getNumberOfOperations() != 1
@@ -93,26 +77,5 @@ record SmartExecutors(MutationExecutorService standard) implements MutationExecu
             && !statement.isCallable()
         ? statement
         : null;
-  }
-
-  /**
-   * The updates of a batch must be alike, so they all count, even a row that is counted already.
-   */
-  private static PreparableMutationOperation counting(
-      PreparableMutationOperation statement, RowWrite write) {
-    if (!(statement instanceof JdbcUpdateMutation)
-        || (write.alone() && write.journal().isCounted(write.row()))) {
-      return statement;
-    }
-    PreparableMutationOperation counting = write.updates().of(statement);
-    if (counting != statement) {
-      write.journal().counting(write.row());
-    }
-    return counting;
-  }
-
-  /** Hibernate batches by key, and also makes such updates without counting. */
-  private static @Nullable BatchKey countingKey(@Nullable BatchKey key) {
-    return key == null ? null : new BasicBatchKey(key.toLoggableString() + "#COUNTING");
   }
 }

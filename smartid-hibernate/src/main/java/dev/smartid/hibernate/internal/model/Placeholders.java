@@ -1,12 +1,18 @@
 package dev.smartid.hibernate.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.sql.AbsentRows;
 import dev.smartid.hibernate.internal.sql.Galera;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -20,6 +26,7 @@ public final class Placeholders {
   private static final String COLUMNS =
       " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state)";
   private static final int KEY_SIZE = 3;
+  private static final int MOST_AT_ONCE = 5_000;
 
   private Placeholders() {}
 
@@ -40,6 +47,76 @@ public final class Placeholders {
       delete(session, List.of(values));
     }
     return free;
+  }
+
+  /**
+   * The numbers of the last versions of some locked rows, where a snapshot may lack the newest. It
+   * tries to take the following numbers, which unlike a locking search locks no gap on MariaDB.
+   *
+   * @param known for some hundreds of rows at most, the number of the last version that is known
+   */
+  public static Map<RowRef, Long> lastVersionNumbers(
+      SharedSessionContractImplementor session,
+      SqlFlavor flavor,
+      String tenant,
+      Map<RowRef, Long> known) {
+    Map<RowRef, Long> last = new LinkedHashMap<>(known);
+    Map<String, RowRef> open = new LinkedHashMap<>();
+    known.keySet().forEach(row -> open.put(row.toString(), row));
+    for (int width = 1;
+        !open.isEmpty();
+        width = Math.min(16 * width, MOST_AT_ONCE / Math.max(1, open.size()))) {
+      List<List<Sql.Parameter>> tried = new ArrayList<>();
+      for (RowRef row : open.values()) {
+        for (int step = 1; step <= width; step++) {
+          tried.add(values(flavor, row, tenant, requireNonNull(last.get(row)) + step));
+        }
+      }
+      if (AbsentRows.insertAll(session, flavor, table(session) + COLUMNS, tried) == tried.size()) {
+        delete(session, tried);
+        break;
+      }
+      Map<String, Long> firstFree = new HashMap<>();
+      List<List<Sql.Parameter>> taken = new ArrayList<>();
+      Sql own =
+          new Sql(
+              "select entity_id, version_number from "
+                  + table(session)
+                  + " where change_id = '' and (");
+      String or = "";
+      for (RowRef row : open.values()) {
+        own.add(
+            or + "entity_id = ? and tenant = ? and version_number > ?",
+            Sql.id(row.id()),
+            Sql.text(tenant),
+            Sql.value(last.get(row)));
+        or = " or ";
+      }
+      Jdbc.lookUp(
+          session,
+          own.add(")"),
+          result -> {
+            firstFree.merge(result.getString(1), result.getLong(2), Math::min);
+            taken.add(
+                values(
+                    flavor,
+                    requireNonNull(open.get(result.getString(1))),
+                    tenant,
+                    result.getLong(2)));
+          });
+      delete(session, taken);
+      long passed = width;
+      open.forEach(
+          (id, row) ->
+              last.compute(
+                  row,
+                  (same, number) ->
+                      firstFree.containsKey(id)
+                          ? firstFree.get(id) - 1
+                          : requireNonNull(number) + passed));
+      open.keySet().removeAll(firstFree.keySet());
+    }
+    return last;
   }
 
   /**

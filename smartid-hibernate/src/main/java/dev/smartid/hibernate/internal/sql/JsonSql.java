@@ -13,6 +13,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.MariaDBDialect;
@@ -120,17 +121,23 @@ public enum JsonSql {
      * they meet.
      */
     @Override
-    public String given(@Nullable ColumnKind key, boolean roots, List<String> parameters) {
+    public String given(
+        @Nullable ColumnKind key, boolean roots, boolean previous, List<String> parameters) {
       String ascii =
           "varchar(" + SmartId.MAX_LENGTH + ") character set ascii collate ascii_general_ci";
-      return "json_table(%s, '$[*]' columns (id %s path '$[0]'%s%s)) w"
-          .formatted(
-              parameters.get(0),
-              ascii,
-              key == null
-                  ? ""
-                  : ", k " + (key == ColumnKind.INTEGER ? "bigint" : ascii) + " path '$[1]'",
-              roots ? ", root " + ascii + " path '$[" + (key == null ? 1 : 2) + "]'" : "");
+      List<String> columns = new ArrayList<>(List.of("id " + ascii));
+      if (key != null) {
+        columns.add("k " + (key == ColumnKind.INTEGER ? "bigint" : ascii));
+      }
+      if (roots) {
+        columns.add("root " + ascii);
+      }
+      if (previous) {
+        columns.add("n bigint");
+      }
+      return IntStream.range(0, columns.size())
+          .mapToObj(i -> columns.get(i) + " path '$[" + i + "]'")
+          .collect(joining(", ", "json_table(" + parameters.get(0) + ", '$[*]' columns (", ")) w"));
     }
 
     @Override
@@ -143,6 +150,9 @@ public enum JsonSql {
         }
         if (row.root != null) {
           values.add(row.root);
+        }
+        if (row.previous != null) {
+          values.add(row.previous);
         }
         table.add(values);
       }
@@ -159,6 +169,11 @@ public enum JsonSql {
       return "w.k";
     }
 
+    @Override
+    public String givenPrevious() {
+      return "w.n";
+    }
+
     /** It parses and plans a statement each time, which for this one costs more than a select. */
     @Override
     public int fewestRows() {
@@ -171,8 +186,10 @@ public enum JsonSql {
    *
    * @param key none if it is the id
    * @param root the entity whose removal took it
+   * @param previous the number of the version that its new one follows
    */
-  public record Given(String id, @Nullable String key, @Nullable String root) {}
+  public record Given(
+      String id, @Nullable String key, @Nullable String root, @Nullable String previous) {}
 
   /** None for a database that only takes the everyday SQL of a supported one. */
   public static @Nullable JsonSql of(SqlFlavor flavor, SharedSessionContractImplementor session) {
@@ -296,16 +313,18 @@ public enum JsonSql {
   }
 
   /**
-   * The table {@code w (id, k, root)} of some rows. Its SQL does not grow with them.
+   * The table {@code w (id, k, root, n)} of some rows. Its SQL does not grow with them.
    *
    * @param key none if the keys are the ids, and then {@code k} may be missing
    * @param roots whether the rows have roots
+   * @param previous whether they have previous versions
    * @param parameters one for each column. The first may carry the others' values as well.
    */
-  public String given(@Nullable ColumnKind key, boolean roots, List<String> parameters) {
+  public String given(
+      @Nullable ColumnKind key, boolean roots, boolean previous, List<String> parameters) {
     return parameters.stream()
         .map(parameter -> "cast(" + parameter + " as varchar array)")
-        .collect(joining(", ", "unnest(", ") w (id, k, root)"));
+        .collect(joining(", ", "unnest(", ") w (id, k, root, n)"));
   }
 
   /** The first parameter of {@link #given}. */
@@ -335,6 +354,11 @@ public enum JsonSql {
       case UUID -> "cast(w.k as uuid)";
       default -> "w.k";
     };
+  }
+
+  /** The number of the previous version in {@link #given}. */
+  public String givenPrevious() {
+    return "cast(w.n as bigint)";
   }
 
   /** From how many rows on it pays to make their JSON in the database. */

@@ -8,6 +8,8 @@ public enum RowLock {
   CURRENT,
   /** It keeps others from taking {@link #EXCLUSIVE}, as a foreign key check does. */
   SHARE,
+  /** It locks the rows as an update does, which lets others go on referring to them. */
+  UPDATE,
   /** It locks the rows as a delete does. */
   EXCLUSIVE
 }

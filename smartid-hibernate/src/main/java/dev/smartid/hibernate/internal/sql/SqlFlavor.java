@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.smartid.SmartIdException;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -165,8 +167,15 @@ public enum SqlFlavor {
       case NONE -> "";
       case CURRENT -> readsLagBehindWrites() ? shareLock : "";
       case SHARE -> shareLock;
+      case UPDATE -> this == POSTGRESQL ? " for no key update" : " for update";
       case EXCLUSIVE -> " for update";
     };
+  }
+
+  /** The same for a select with outer joins, where PostgreSQL can lock only the first table. */
+  public String clause(RowLock lock, String alias) {
+    String clause = clause(lock);
+    return this == POSTGRESQL && !clause.isEmpty() ? clause + " of " + alias : clause;
   }
 
   /**
@@ -223,6 +232,18 @@ public enum SqlFlavor {
    */
   public boolean prefersExists() {
     return this == POSTGRESQL;
+  }
+
+  /**
+   * Begins a long list of keys of several columns. PostgreSQL would nest a condition for each, and
+   * overflow its stack. So it gets a table, whose first row is empty and has the columns' types.
+   */
+  public String beforeManyKeys(KeyColumns key, String source) {
+    return this != POSTGRESQL
+        ? ""
+        : key.names().stream()
+            .map(name -> "(select k." + name + " from " + source + " k where false)")
+            .collect(joining(", ", "values (", "),"));
   }
 
   /** Whether an index can have a condition. */

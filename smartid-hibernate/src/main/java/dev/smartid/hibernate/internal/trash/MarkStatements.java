@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.sql.AutoUpdatedColumns;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
@@ -21,7 +22,8 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The updates that move rows of one table to their marks. They also raise the rows' counters.
+ * The updates that move rows of one table to their marks. They change none of the application's
+ * columns but the {@code @Version}.
  *
  * @param lock the {@code @Version} column, if it is to be checked and raised
  */
@@ -31,8 +33,6 @@ record MarkStatements(
     KeyColumns table,
     @Nullable SqlColumn lock) {
   private static final String MARK = HiddenColumns.MARK;
-  private static final String RAISE =
-      ", " + HiddenColumns.COUNTER + " = " + HiddenColumns.COUNTER + " + 1";
 
   /** Each row of such a statement looks through all its keys. */
   private static final int TOGETHER = 100;
@@ -42,21 +42,23 @@ record MarkStatements(
     if (moves.isEmpty()) {
       return List.of();
     }
+    String kept = AutoUpdatedColumns.keep(session, journal.flavor(), table.table());
     boolean oneTable = moves.get(0).row().type().tables().size() == 1;
     if (oneTable && moves.size() == 1) {
       Move move = moves.get(0);
-      return journal.send(new Sql(single()).bind(parameters(move)), move.row()) == 0
+      return journal.send(new Sql(single(kept)).bind(parameters(move)), move.row()) == 0
           ? List.of()
           : keysOf(moves);
     }
     if (oneTable && table.size() == 1 && moves.stream().allMatch(MarkStatements::isPlainRemoval)) {
       List<Object> written = new ArrayList<>();
       for (int from = 0; from < moves.size(); from += TOGETHER) {
-        written.addAll(together(moves.subList(from, Math.min(moves.size(), from + TOGETHER))));
+        written.addAll(
+            together(moves.subList(from, Math.min(moves.size(), from + TOGETHER)), kept));
       }
       return written;
     }
-    int[] counts = Jdbc.batch(session, single(), moves.stream().map(this::parameters).toList());
+    int[] counts = Jdbc.batch(session, single(kept), moves.stream().map(this::parameters).toList());
     if (IntStream.of(counts).anyMatch(count -> count == Statement.SUCCESS_NO_INFO)) {
       return foundAtTheirMarks(moves);
     }
@@ -72,14 +74,14 @@ record MarkStatements(
     return move.from().mark() == 0 && (move.lock() == null || move.lock() instanceof Number);
   }
 
-  private String single() {
+  private String single(String kept) {
     String version = lock == null ? null : lock.name() + " = ?";
     return "update "
         + table.table()
         + " set "
         + MARK
         + " = ?"
-        + RAISE
+        + kept
         + (version == null ? "" : ", " + version)
         + " where "
         + MARK
@@ -100,7 +102,7 @@ record MarkStatements(
     return row;
   }
 
-  private List<Object> together(List<Move> moves) {
+  private List<Object> together(List<Move> moves, String kept) {
     long mark = moves.get(0).mark();
     Sql sql =
         new Sql(
@@ -114,7 +116,7 @@ record MarkStatements(
                 moves.stream().allMatch(move -> move.mark() == mark)
                     ? new Sql("").add("?", Sql.value(mark))
                     : byKey(moves, move -> Sql.value(move.mark())))
-            .add(RAISE);
+            .add(kept);
     SqlColumn version = lock;
     if (version != null) {
       sql.add(", " + version.name() + " = ")

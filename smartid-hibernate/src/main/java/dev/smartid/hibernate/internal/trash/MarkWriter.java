@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.AutoUpdatedColumns;
 import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.Sql;
@@ -87,12 +88,12 @@ final class MarkWriter {
   }
 
   void write(List<Move> moves) {
-    journal.moving(moves.stream().map(Move::from).toList());
+    journal.changing(moves.stream().map(Move::row).toList());
     store(moves);
   }
 
   private void store(List<Move> moves) {
-    moves.forEach(move -> journal.counting(move.row()));
+
     Map<SmartType, Map<Object, Move>> byType = new LinkedHashMap<>();
     for (Move move : moves) {
       byType
@@ -116,7 +117,9 @@ final class MarkWriter {
                     + table.table()
                     + " set "
                     + HiddenColumns.MARK
-                    + " = ? where "
+                    + " = ?"
+                    + AutoUpdatedColumns.keep(session, model.flavor(), table.table())
+                    + " where "
                     + table.matches(""),
                 own.stream()
                     .map(

@@ -61,7 +61,7 @@ final class Replacer {
         () -> {
           EntityPersister persister = session.getEntityPersister(null, state);
           session.getFactory().getEventEngine().getCallbackRegistry().preCreate(state);
-          trashing.versions().journal(session).moving(List.of(trashed));
+          trashing.versions().journal(session).changing(List.of(row));
           writeAhead(row, persister, state);
           new Restorer(trashing, session).untrash(row, List.of(trashed));
           trashing.uniqueValues().checkNotInherited(session, List.of(row));

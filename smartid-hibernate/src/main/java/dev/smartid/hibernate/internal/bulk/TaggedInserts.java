@@ -18,37 +18,23 @@ import org.hibernate.query.sqm.tree.insert.SqmInsertSelectStatement;
 import org.hibernate.query.sqm.tree.insert.SqmInsertStatement;
 import org.hibernate.query.sqm.tree.insert.SqmInsertValuesStatement;
 import org.hibernate.query.sqm.tree.insert.SqmValues;
-import org.hibernate.query.sqm.tree.predicate.SqmPredicate;
 import org.hibernate.query.sqm.tree.select.SqmQueryGroup;
 import org.hibernate.query.sqm.tree.select.SqmQueryPart;
 import org.hibernate.query.sqm.tree.select.SqmQuerySpec;
 import org.hibernate.query.sqm.tree.select.SqmSelection;
-import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 import org.hibernate.type.BasicType;
 
-/** Extends copies of statements by the hidden counter, which HQL itself cannot name. */
-final class TaggedStatements {
-  private TaggedStatements() {}
+/** Extends a copy of an insert by {@code smartid_version}, which HQL itself cannot name. */
+final class TaggedInserts {
+  private TaggedInserts() {}
 
-  /**
-   * Adds {@code and smartid_version < 0}, so that a row that has only just begun to match is left
-   * alone.
-   */
-  static SqmUpdateStatement<?> restrictToTagged(SqmUpdateStatement<?> statement) {
-    SqmUpdateStatement<?> copy = statement.copy(SqmCopyContext.noParamCopyContext());
-    CriteriaBuilder builder = copy.nodeBuilder();
-    copy.applyPredicate(
-        (SqmPredicate) builder.lt(counterOf(copy.getTarget()), builder.literal(0L)));
-    return copy;
-  }
-
-  /** Inserts each row with {@code smartid_version = -1}. */
-  static SqmInsertStatement<?> insertTagged(SqmInsertStatement<?> statement) {
+  /** Inserts each row with a value by which it can be found afterwards. */
+  static SqmInsertStatement<?> of(SqmInsertStatement<?> statement, long value) {
     AbstractSqmInsertStatement<?> copy =
         (AbstractSqmInsertStatement<?>)
             ((SqmStatement<?>) statement).copy(SqmCopyContext.noParamCopyContext());
     CriteriaBuilder builder = copy.nodeBuilder();
-    Supplier<SqmExpression<?>> tag = () -> (SqmExpression<?>) builder.literal(-1L);
+    Supplier<SqmExpression<?>> tag = () -> (SqmExpression<?>) builder.literal(value);
     copy.addInsertTargetStateField(counterOf(copy.getTarget()));
     if (copy instanceof SqmInsertValuesStatement<?> insert) {
       insert.values(

@@ -1,0 +1,106 @@
+package dev.smartid.hibernate.internal.bulk;
+
+import dev.smartid.hibernate.internal.compat.SqlFunctions;
+import dev.smartid.hibernate.internal.model.RowLog;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.sqm.mutation.internal.SelectableMappingExpressionConverter;
+import org.hibernate.query.sqm.tree.SqmCopyContext;
+import org.hibernate.query.sqm.tree.SqmTypedNode;
+import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
+import org.hibernate.sql.ast.SqlAstTranslator;
+import org.hibernate.sql.ast.spi.SqlAppender;
+import org.hibernate.sql.ast.tree.SqlAstNode;
+import org.hibernate.sql.ast.tree.expression.JdbcLiteral;
+import org.hibernate.sql.exec.internal.JdbcParameterImpl;
+import org.hibernate.sql.exec.spi.ExecutionContext;
+import org.hibernate.sql.exec.spi.JdbcParameterBindings;
+
+/** Confines an update to some rows, by a list of their keys. */
+record KeyRestriction(SqlFlavor flavor, SmartType type, EntityPersister target, RowLog rows)
+    implements SqlFunctions.Renderer {
+  /**
+   * More keys are literals, as drivers take only so many parameters, and H2 indexes no list of
+   * them.
+   */
+  private static final int AS_PARAMETERS = 500;
+
+  /** A copy of a statement that leaves all other rows alone. */
+  SqmUpdateStatement<?> applyTo(SqmUpdateStatement<?> statement) {
+    SqmUpdateStatement<?> copy = statement.copy(SqmCopyContext.noParamCopyContext());
+
+    List<SqmTypedNode<?>> columns = new ArrayList<>();
+    target
+        .getIdentifierMapping()
+        .forEachSelectable(
+            (index, column) ->
+                columns.add(
+                    SelectableMappingExpressionConverter.forSelectableMapping(
+                            copy.getTarget(), column)
+                        .getSelectableNode()));
+    copy.applyPredicate(SqlFunctions.condition(columns, copy.nodeBuilder(), this));
+    return copy;
+  }
+
+  @Override
+  public void render(
+      SqlAppender sql, List<? extends SqlAstNode> columns, SqlAstTranslator<?> translator) {
+    if (rows.size() == 0) {
+      sql.appendSql("(1=0)");
+      return;
+    }
+    String separator = "((";
+    for (SqlAstNode column : columns) {
+      sql.appendSql(separator);
+      column.accept(translator);
+      separator = ",";
+    }
+
+    boolean tuples = columns.size() > 1;
+    sql.appendSql(") in (" + (tuples ? flavor.beforeManyKeys(type.key(), type.source()) : ""));
+    boolean[] first = {true};
+    rows.forEachBlock(
+        block -> {
+          for (RowRef row : block) {
+            sql.appendSql((first[0] ? "" : ",") + (tuples ? "(" : ""));
+            first[0] = false;
+            List<?> values = KeyColumns.valuesOf(row.key());
+            for (int i = 0; i < values.size(); i++) {
+              sql.appendSql(i == 0 ? "" : ",");
+              valueOf(type.key().columns().get(i), values.get(i)).accept(translator);
+            }
+            sql.appendSql(tuples ? ")" : "");
+          }
+        });
+    sql.appendSql("))");
+  }
+
+  private SqlAstNode valueOf(SqlColumn column, Object value) {
+    // The literal of a time may be read in another zone.
+    if (rows.size() > AS_PARAMETERS
+        && !(value instanceof Instant || value instanceof LocalDateTime)) {
+      return new JdbcLiteral<>(value, column.mapping());
+    }
+    return new JdbcParameterImpl(column.mapping()) {
+      @Override
+      public void bindParameterValue(
+          PreparedStatement statement,
+          int position,
+          JdbcParameterBindings bindings,
+          ExecutionContext context)
+          throws SQLException {
+        column.parameter(value).bind(statement, position, context.getSession());
+      }
+    };
+  }
+}

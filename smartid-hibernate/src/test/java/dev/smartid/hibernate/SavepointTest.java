@@ -1,0 +1,158 @@
+package dev.smartid.hibernate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
+import java.sql.Connection;
+import java.sql.Savepoint;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.hibernate.Session;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A rollback to a JDBC savepoint, of which Hibernate does not hear, loses no version and keeps no
+ * wrong one.
+ */
+class SavepointTest extends DatabaseTest {
+  private static final SmartId FIRST = SmartId.of("card", 1);
+  private static final SmartId SECOND = SmartId.of("card", 2);
+
+  private final List<SmartEvent> events = new CopyOnWriteArrayList<>();
+
+  @SmartEntity
+  @Entity(name = "Card")
+  static class Card {
+    @Id Long id;
+    String words = "old";
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    return Map.of("smartid.listeners", (SmartListener) events::add);
+  }
+
+  @BeforeEach
+  void insertTwo() {
+    save(card(1), card(2));
+    events.clear();
+  }
+
+  @Test
+  void anEditBeforeARolledBackBulkStatementHasItsVersion() {
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          em.find(Card.class, 1L).words = "edited";
+          em.persist(card(3));
+          rolledBack(em, () -> em.createQuery("update Card set words = 'bulk'").executeUpdate());
+        });
+    assertThat(story(FIRST)).containsExactly("CREATED null old", "CHANGED ann edited");
+    assertThat(story(SECOND)).containsExactly("CREATED null old");
+    assertThat(story(SmartId.of("card", 3))).containsExactly("CREATED ann old");
+  }
+
+  @Test
+  void itIsStillTheAuthorsWhenTheRowIsEditedAgain() {
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          em.find(Card.class, 1L).words = "edited";
+          rolledBack(em, () -> smart(em).history().versions(FIRST));
+          em.find(Card.class, 1L).words = "again";
+        });
+    assertThat(story(FIRST)).containsExactly("CREATED null old", "CHANGED ann again");
+  }
+
+  @Test
+  void aRewrittenVersionThatIsRolledBackIsWrittenAgain() {
+    tx(
+        em -> {
+          em.find(Card.class, 1L).words = "first";
+          smart(em).history().versions(FIRST);
+          em.find(Card.class, 1L).words = "second";
+          rolledBack(
+              em,
+              () -> {
+                smart(em).history().versions(FIRST);
+                smart(em).actor("ann");
+              });
+          em.persist(card(3));
+        });
+    assertThat(story(FIRST)).containsExactly("CREATED null old", "CHANGED ann second");
+  }
+
+  @Test
+  void aBaselineThatIsRolledBackIsWrittenAgain() {
+    unit.sql("update Card set words = 'outside'");
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          rolledBack(
+              em,
+              () -> {
+                em.find(Card.class, 1L).words = "undone";
+                em.find(Card.class, 2L).words = "undone";
+              });
+          em.find(Card.class, 1L).words = "kept";
+        });
+    assertThat(story(FIRST))
+        .containsExactly("CREATED null old", "BASELINE null outside", "CHANGED ann kept");
+    assertThat(story(SECOND)).containsExactly("CREATED null old");
+    SmartMaintenance.of(unit.factory()).baseline();
+  }
+
+  @Test
+  void listenersHearOnlyOfTheDeletesThatStand() {
+    tx(
+        em -> {
+          em.remove(em.find(Card.class, 1L));
+          rolledBack(em, () -> em.createQuery("delete from Card").executeUpdate());
+        });
+    assertThat(events).extracting(SmartEvent::id).containsExactly(FIRST);
+    assertThat(statuses(FIRST))
+        .containsExactly(EntityVersion.Status.LIVE, EntityVersion.Status.TRASHED);
+    assertThat(statuses(SECOND)).containsExactly(EntityVersion.Status.LIVE);
+  }
+
+  private static void rolledBack(EntityManager em, Runnable work) {
+    Session session = em.unwrap(Session.class);
+    em.flush();
+    Savepoint before = session.doReturningWork(Connection::setSavepoint);
+    work.run();
+    em.flush();
+    session.doWork(connection -> connection.rollback(before));
+    em.clear();
+  }
+
+  private List<String> story(SmartId id) {
+    return get(
+        em ->
+            smart(em).history().versions(id).stream()
+                .map(
+                    version ->
+                        "%s %s %s"
+                            .formatted(
+                                version.kind(),
+                                version.actor(),
+                                smart(em)
+                                    .history()
+                                    .at(Card.class, id, version.number())
+                                    .orElseThrow()
+                                    .words))
+                .toList());
+  }
+
+  private static Card card(long id) {
+    Card card = new Card();
+    card.id = id;
+    return card;
+  }
+}
