@@ -23,6 +23,7 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.hibernate.SessionFactory;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -147,6 +148,95 @@ class LargeObjectRemovalTest extends RetentionTest {
     maintenance().erase(zoe);
     assertThat(texts("zoe")).isEmpty();
     assertThat(texts("redacted-")).isEmpty();
+  }
+
+  /** Replaces the objects by every path, some of them twice in one transaction. */
+  private void rewrite(SmartId id) {
+    edit(Paper.class, id, paper -> paper.title = "another column");
+    tx(
+        em -> {
+          Contract contract = find(em, Contract.class, id);
+          for (String draft : List.of("zoe draft", "zoe final")) {
+            contract.body = draft + " body";
+            contract.annex = draft + " annex";
+            contract.terms = draft + " terms";
+            contract.photo = draft.getBytes(StandardCharsets.UTF_8);
+            contract.pages.get(0).scan = draft + " page";
+            contract.pages.add(new Page(draft + " page"));
+            em.flush();
+          }
+        });
+    edit(Paper.class, id, paper -> paper.pages.remove(0));
+    edit(
+        Paper.class,
+        id,
+        paper -> paper.pages = new ArrayList<>(List.of(new Page("zoe last page"))));
+    for (String text : List.of("zoe bulk body", "zoe later body")) {
+      tx(
+          em ->
+              em.createQuery("update Paper set body = :text where id = 1")
+                  .setParameter("text", text)
+                  .executeUpdate());
+    }
+    Contract detached =
+        get(
+            em -> {
+              Contract contract = find(em, Contract.class, id);
+              assertThat(contract.pages).isNotEmpty();
+              return contract;
+            });
+    unit.factory()
+        .unwrap(SessionFactory.class)
+        .inStatelessTransaction(session -> session.update(detached));
+    tx(em -> smart(em).history().revert(Paper.class, id, 1));
+  }
+
+  @Test
+  void eraseDeletesTheEarlierObjects() {
+    SmartId zoe = contract(1, "zoe");
+    SmartId ann = contract(2, "ann");
+    rewrite(zoe);
+    maintenance().erase(zoe);
+    assertThat(texts("zoe")).isEmpty();
+    assertThat(unit.count("smartid_erasures")).isEqualTo(1);
+    assertWhole(ann, "ann");
+  }
+
+  @Test
+  void purgeDeletesTheEarlierObjects() {
+    SmartId zoe = contract(1, "zoe");
+    rewrite(zoe);
+    remove(zoe);
+    restore(zoe);
+    remove(zoe);
+    days(2);
+    maintenance().purge();
+    assertThat(texts("zoe")).isEmpty();
+  }
+
+  @Test
+  void redactionsDeleteTheEarlierObjects() {
+    SmartId zoe = contract(1, "zoe");
+    rewrite(zoe);
+    maintenance().redactHistory("paper", "terms");
+    assertThat(texts("zoe final terms")).isEmpty();
+    assertWhole(zoe, "zoe");
+    edit(Paper.class, zoe, paper -> paper.body = "zoe newest body");
+    maintenance().redact(zoe, "body");
+    assertThat(texts("zoe")).noneMatch(text -> text.matches(".*zoe (\\w+ )?body.*"));
+  }
+
+  @Test
+  void purgeForgetsTheObjectsThatVacuumloHasDeleted() {
+    assumeTrue(database == Database.POSTGRESQL, "Only PostgreSQL has large objects.");
+    SmartId zoe = contract(1, "zoe");
+    Object earlier = unit.sql("select body from Paper").get(0);
+    edit(Paper.class, zoe, paper -> paper.body = "zoe again");
+    long notes = unit.count("smartid_erasures");
+    unit.sql("select lo_unlink(" + earlier + ")");
+    maintenance().purge();
+    assertThat(unit.count("smartid_erasures")).isEqualTo(notes - 1);
+    assertThat(maintenance().erasures(Paging.oldest(1))).isEmpty();
   }
 
   @Test

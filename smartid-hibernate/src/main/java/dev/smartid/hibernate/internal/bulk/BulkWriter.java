@@ -125,7 +125,12 @@ public final class BulkWriter {
     Journal.BulkUpdate journal = versions.journal(session).bulkUpdate();
     RowLog locked = new RowLog(type);
     MatchingRows.of(type, persister, statement, parameters, context)
-        .forEachBlock(rows -> journal.add(rows).forEach(locked::add));
+        .forEachBlock(
+            rows -> {
+              List<RowRef> live = journal.add(rows);
+              versions.largeObjects().noteBeforeUpdate(session, live);
+              live.forEach(locked::add);
+            });
     int count = updateOnly(locked, statement, standard);
 
     int[] assigned =

@@ -37,6 +37,7 @@ public final class CollectionJournal {
       journal.changingUnlessTouched(owner);
       journal.edited(owner);
     }
+    versions.largeObjects().noteBeforeWrite(session, collection, owner);
     Touch touch = journal.existingTouch(owner);
     if (touch != null && !versions.isVersionedByMembers(collection)) {
       touch.changedUnversioned = true; // the collection, or a part of its elements, may be left out

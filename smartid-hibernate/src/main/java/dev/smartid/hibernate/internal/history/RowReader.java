@@ -45,7 +45,7 @@ final class RowReader {
   private final List<Select> selects = new ArrayList<>();
 
   /** For each class, the statement that names only its own tables. */
-  private final Map<Shape, Select> ownSelects = new IdentityHashMap<>();
+  private final IdentityHashMap<Shape, Select> ownSelects = new IdentityHashMap<>();
 
   private final boolean hasCollections;
 

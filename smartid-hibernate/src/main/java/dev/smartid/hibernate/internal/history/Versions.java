@@ -34,6 +34,7 @@ public final class Versions {
   private final Documents documents;
   private final Callbacks callbacks;
   private final String tableName;
+  private final LargeObjects largeObjects;
   private final Map<SmartType, RowReader> readers = new HashMap<>();
   private final Set<NavigableRole> recorded = new HashSet<>();
   private final Set<NavigableRole> versionedByMembers = new HashSet<>();
@@ -47,6 +48,7 @@ public final class Versions {
     this.clock = clock;
     this.documents = new Documents(upgrades);
     this.callbacks = callbacks;
+    this.largeObjects = new LargeObjects(model);
     this.tableName = model.tables().ownName(HistoryTable.NAME);
     this.journals = new TransactionLocal<>(session -> new Journal(this, session));
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
@@ -147,6 +149,10 @@ public final class Versions {
 
   Documents documents() {
     return documents;
+  }
+
+  public LargeObjects largeObjects() {
+    return largeObjects;
   }
 
   public Callbacks callbacks() {

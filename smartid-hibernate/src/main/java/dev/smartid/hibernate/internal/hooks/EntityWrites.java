@@ -298,6 +298,7 @@ final class EntityWrites {
     uniqueWatch(session).writing(session);
     Journal journal = journal(session);
     Long counter = journal.updating(row, persister, update.dirty);
+    runtime.get().versions().largeObjects().noteBeforeUpdate(session, List.of(row));
     uniqueWatch(session).wrote(session, persister, row, update.dirty);
     setCounter(update.state, counter == null ? 1L : counter);
     return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);

@@ -38,7 +38,6 @@ public final class Store {
   private final Rules rules;
   private final Clock clock;
   private final ReferenceGuard guard;
-  private final LargeObjects largeObjects;
 
   public Store(
       SmartModel model, Versions versions, FirstCalls firstCalls, Rules rules, Clock clock) {
@@ -48,7 +47,6 @@ public final class Store {
     this.rules = rules;
     this.clock = clock;
     this.guard = new ReferenceGuard(model, versions, rules);
-    this.largeObjects = new LargeObjects(model);
   }
 
   SmartModel model() {
@@ -68,7 +66,7 @@ public final class Store {
   }
 
   LargeObjects largeObjects() {
-    return largeObjects;
+    return versions.largeObjects();
   }
 
   FirstCalls firstCalls() {
