@@ -291,7 +291,7 @@ public final class Journal implements TransactionLocal.Value {
   /** The state of a live entity, whose row is in the journal, is about to be written. */
   Touch edited(RowRef row) {
     Touch touch = touchOf(row);
-    if (!touch.expectsLive) {
+    if (!touch.expectsLive && touch.counter != null) {
       RedactionGuard.check(versions, session, row, touch.counter);
     }
     touch.expectsLive = true;

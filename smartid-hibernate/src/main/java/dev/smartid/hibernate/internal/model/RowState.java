@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param row with the key as the row spells it, which a lenient collation lets differ from the one
  *     asked for
- * @param counter the number of its last version
+ * @param counter its {@link HiddenColumns#COUNTER}
  * @param lock the value of the {@code @Version} column
  */
 public record RowState(RowRef row, long mark, long counter, @Nullable Object lock) {

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.retention;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -116,6 +117,16 @@ final class RowBlanker {
                           Versioning.increment(
                               state.lock(), entity.getVersionMapping(), session))));
     }
+    // This tells a session that has loaded the entity before not to write it back.
+    String home =
+        EntityTables.isTablePerClass(entity)
+            ? EntityTables.ownTable(entity)
+            : row.type().key().table();
+    assignments
+        .computeIfAbsent(home, absent -> new LinkedHashMap<>())
+        .put(
+            HiddenColumns.COUNTER,
+            new Sql(HiddenColumns.COUNTER + " = " + HiddenColumns.COUNTER + " + 1"));
     assignments.forEach(
         (table, own) -> {
           Sql update = new Sql("update " + table);
