@@ -250,7 +250,12 @@ final class Comparison {
           }
         };
     compare.accept(copy.labels, row.labels);
-    compare.accept(copy.tasks, tasks);
+    // Any task whose state of that time is pruned may have been the project's.
+    if (model.rows(task -> task.is("task")).stream().anyMatch(task -> pruned.test(task.id))) {
+      causeOf(HistoryUnavailableException.class, () -> scores(copy.tasks.stream()));
+    } else {
+      compare.accept(copy.tasks, tasks);
+    }
     if (row.owner != null && pruned.test(row.owner)) {
       causeOf(HistoryUnavailableException.class, () -> Hibernate.unproxy(copy.owner));
       return;

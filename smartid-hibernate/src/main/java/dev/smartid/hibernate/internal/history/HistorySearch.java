@@ -92,6 +92,19 @@ public final class HistorySearch {
       joiner = " or ";
     }
     sql.add(")");
+    return ids(sql);
+  }
+
+  /** The entities whose state at a time has been pruned, if they existed then. */
+  Set<SmartId> prunedAt(SmartType type, Instant time) {
+    return ids(
+        table
+            .select("entity_id")
+            .add(" and entity_type = ? group by entity_id", text(type.name()))
+            .add(" having min(version_number) > 1 and min(changed_at) > ?", table.time(time)));
+  }
+
+  private Set<SmartId> ids(Sql sql) {
     Set<SmartId> ids = new TreeSet<>();
     table.query(sql, row -> ids.add(SmartId.parse(row.getString(1))));
     return ids;

@@ -31,6 +31,7 @@ final class Past {
   private final VisibleHistory history;
   private final Instant time;
   private final Map<RowRef, Optional<State>> states = new HashMap<>();
+  private final Map<SmartType, List<RowRef>> pruned = new HashMap<>();
 
   /**
    * An entity at that time.
@@ -126,6 +127,26 @@ final class Past {
     link.ifPresent(
         stored ->
             candidates.addAll(history.mentioning(type, stored.spellingsOf(owner.key()), time)));
+    if (link.isPresent()) {
+      // Any of them may have been a member, and one is enough to make the answer unknown.
+      shownIn(
+              association.attribute(),
+              pruned.computeIfAbsent(type, unused -> history.prunedAt(type, time)))
+          .stream()
+          .filter(
+              row ->
+                  stateOf(row)
+                      .filter(
+                          state ->
+                              association
+                                  .targetEnd()
+                                  .entity()
+                                  .isSubclassEntityName(
+                                      state.document().shape().persister().getEntityName()))
+                      .isPresent())
+          .findFirst()
+          .ifPresent(candidates::add);
+    }
     return shownIn(association.attribute(), candidates).stream()
         .filter(
             member ->

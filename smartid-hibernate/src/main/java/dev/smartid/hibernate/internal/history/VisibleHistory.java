@@ -100,10 +100,16 @@ public final class VisibleHistory {
    * The visible entities with a version, not later than a time, that contains one of some texts.
    */
   List<RowRef> mentioning(SmartType type, List<String> fragments, Instant time) {
-    List<RowRef> found =
-        table(type, Optional.empty()).search().mentioning(type, fragments, time).stream()
-            .flatMap(id -> type.rowSpelledBy(id).stream())
-            .toList();
+    return visible(type, table(type, Optional.empty()).search().mentioning(type, fragments, time));
+  }
+
+  /** The visible entities whose state at a time has been pruned. */
+  List<RowRef> prunedAt(SmartType type, Instant time) {
+    return visible(type, table(type, Optional.empty()).search().prunedAt(type, time));
+  }
+
+  private List<RowRef> visible(SmartType type, Set<SmartId> ids) {
+    List<RowRef> found = ids.stream().flatMap(id -> type.rowSpelledBy(id).stream()).toList();
     checkAll(found);
     return found.stream().filter(row -> requireNonNull(checked.get(row))).toList();
   }
