@@ -143,7 +143,7 @@ final class EntityWrites {
   }
 
   /**
-   * A stateless upsert would overwrite the counter, and the state of a trashed row. So it first
+   * A stateless upsert would overwrite {@code smartid_version}, and the state of a trashed row. So it first
    * looks.
    */
   UpdateCoordinator upserts(UpdateCoordinator standard) {
