@@ -25,7 +25,10 @@ import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/** Tells what a flush would find, without its cascades and callbacks. */
+/**
+ * Tells what a flush would write, without its cascades and callbacks. A field that has changed to a
+ * value which is stored alike is marked as clean on the way.
+ */
 public final class DirtyCheck {
   private final SessionImplementor session;
   private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -49,22 +52,25 @@ public final class DirtyCheck {
     }
     EntityPersister persister = entry.getPersister();
     Object[] values = persister.getValues(entity);
+    boolean dirty = false;
     try {
-      if (persister.findDirty(values, entry.getLoadedState(), entity, session) != null) {
-        return true;
+      int[] changed = persister.findDirty(values, entry.getLoadedState(), entity, session);
+      for (int position : changed == null ? new int[0] : changed) {
+        dirty |= !CleanFields.of(session).markIfAlike(entity, entry, position, values[position]);
       }
     } catch (TransientObjectException e) {
-      return true; // Hibernate 6.6 cannot compare a reference that has yet to be cascaded to
+      dirty = true; // Hibernate 6.6 cannot compare a reference that has yet to be cascaded to
     }
     for (int i = 0; i < values.length; i++) {
       AttributeMapping attribute = persister.getAttributeMapping(i);
-      if (hasDirtyCollection(attribute, values[i], entry.getLoadedState()[i])
-          || (persister.getPropertyCascadeStyles()[i].doCascade(CascadingActions.PERSIST)
-              && cascadesOf(attribute, values[i]).anyMatch(this::isDirty))) {
-        return true;
+      dirty |= hasDirtyCollection(attribute, values[i], entry.getLoadedState()[i]);
+      if (persister.getPropertyCascadeStyles()[i].doCascade(CascadingActions.PERSIST)) {
+        for (Object member : cascadesOf(attribute, values[i]).toList()) {
+          dirty |= isDirty(member);
+        }
       }
     }
-    return false;
+    return dirty;
   }
 
   private boolean hasDirtyCollection(

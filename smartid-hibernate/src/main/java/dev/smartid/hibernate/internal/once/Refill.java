@@ -3,10 +3,6 @@ package dev.smartid.hibernate.internal.once;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
-import java.time.Instant;
-import java.time.OffsetDateTime;
-import java.time.ZonedDateTime;
-import java.time.temporal.Temporal;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -26,25 +22,25 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
-import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ManagedMappingType;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.type.SqlTypes;
 import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs code that sets every field of an entity from a record, and takes back what Hibernate would
  * write although the row would stay the same: a collection replaced or refilled with the same
- * elements, a time in a zone that its column does not keep, and a lazy field set without being
- * read.
+ * elements, a value that its column stores as the one it has ({@link DirtyCheck}), and a lazy field
+ * set without being read.
  */
 final class Refill {
   private final SessionImplementor session;
+  private final StoredValues values;
 
   Refill(SessionImplementor session) {
+    this.values = StoredValues.of(session);
     this.session = session;
   }
 
@@ -54,7 +50,7 @@ final class Refill {
   boolean changes(Object entity, Runnable fill) {
     EntityPersister persister = session.getEntityPersister(null, entity);
     Map<AttributeMapping, @Nullable Object> before = new HashMap<>();
-    forEachField(
+    forEachCollection(
         persister,
         entity,
         (holder, field) -> {
@@ -64,7 +60,8 @@ final class Refill {
           }
         });
     fill.run();
-    forEachField(persister, entity, (holder, field) -> settle(holder, field, before.get(field)));
+    forEachCollection(
+        persister, entity, (holder, field) -> settle(holder, field, before.get(field)));
     fetchOverwritten(persister, entity);
     boolean changed = DirtyCheck.needsWrite(session, entity);
     if (!changed && entity instanceof SelfDirtinessTracker tracker) {
@@ -73,58 +70,77 @@ final class Refill {
     return changed;
   }
 
-  /** Visits the collections and the times with a zone, also those inside embeddables. */
-  private static void forEachField(
-      ManagedMappingType type, Object holder, BiConsumer<Object, AttributeMapping> visitor) {
+  /** Visits the collections, also those inside embeddables. */
+  private static void forEachCollection(
+      ManagedMappingType type, Object holder, BiConsumer<Object, PluralAttributeMapping> visitor) {
     type.forEachAttributeMapping(
         field -> {
-          Class<?> javaType = field.getJavaType().getJavaTypeClass();
-          if (field instanceof EmbeddableValuedModelPart embedded) {
+          if (field instanceof PluralAttributeMapping plural) {
+            visitor.accept(holder, plural);
+          } else if (field instanceof EmbeddableValuedModelPart embedded) {
             Object inner = field.getValue(holder);
             if (inner != null
-                && !javaType.isRecord()
-                && !Temporal.class.isAssignableFrom(javaType)) {
-              forEachField(embedded.getEmbeddableTypeDescriptor(), inner, visitor);
+                && inner != LazyPropertyInitializer.UNFETCHED_PROPERTY
+                && !inner.getClass().isRecord()) {
+              forEachCollection(embedded.getEmbeddableTypeDescriptor(), inner, visitor);
             }
-          } else if (field.isPluralAttributeMapping()
-              || javaType == OffsetDateTime.class
-              || javaType == ZonedDateTime.class) {
-            visitor.accept(holder, field);
           }
         });
   }
 
-  private void settle(Object holder, AttributeMapping field, @Nullable Object before) {
-    Object after = field.getValue(holder);
-    if (field instanceof PluralAttributeMapping plural
-        && before instanceof PersistentCollection<?> collection) {
-      CollectionEntry entry =
-          session.getPersistenceContextInternal().getCollectionEntry(collection);
-      if (entry == null || entry.getLoadedPersister() == null) {
-        return; // a flush has deleted its rows
-      }
-      if (after != collection
-          && !collection.isDirty()
-          && elementsOf(plural, after).equals(elementsOf(plural, collection))) {
+  private void settle(Object holder, PluralAttributeMapping plural, @Nullable Object before) {
+    if (!(before instanceof PersistentCollection<?> collection)) {
+      return;
+    }
+    CollectionEntry entry = session.getPersistenceContextInternal().getCollectionEntry(collection);
+    if (entry == null || entry.getLoadedPersister() == null) {
+      return; // a flush has deleted its rows
+    }
+    Object after = plural.getValue(holder);
+    if (after != collection) {
+      if (!collection.isDirty()
+          && (elementsOf(plural, after).equals(elementsOf(plural, collection))
+              || storesAlike(plural, collection, after))) {
         plural.setValue(holder, collection);
-      } else if (after == collection
-          && collection.wasInitialized()
-          && collection.equalsSnapshot(plural.getCollectionDescriptor())) {
-        collection.clearDirty();
       }
-    } else if (field instanceof BasicValuedModelPart basic
-        && before instanceof Temporal old
-        && after instanceof Temporal time
-        && storesAlike(basic.getJdbcMapping(), old, time)) {
-      field.setValue(holder, before);
+    } else if (collection.wasInitialized()
+        && (collection.equalsSnapshot(plural.getCollectionDescriptor())
+            || returnsToSnapshot(plural, collection))) {
+      collection.clearDirty();
     }
   }
 
-  private static boolean storesAlike(JdbcMapping column, Temporal first, Temporal second) {
-    return column.getValueConverter() == null
-        && (column.getJdbcType().getDefaultSqlTypeCode() == SqlTypes.TIMESTAMP_UTC
-            ? Instant.from(first).equals(Instant.from(second))
-            : OffsetDateTime.from(first).equals(OffsetDateTime.from(second)));
+  /** Gives a collection its stored elements again, if its new ones would be stored as those. */
+  @SuppressWarnings("unchecked") // the snapshot holds copies of its elements
+  private boolean returnsToSnapshot(
+      PluralAttributeMapping plural, PersistentCollection<?> current) {
+    Object snapshot = current.getStoredSnapshot();
+    Type element = plural.getCollectionDescriptor().getElementType();
+    if (snapshot instanceof Map<?, ?> stored
+        && current instanceof Map<?, ?> map
+        && storesAlike(plural, stored, map)) {
+      ((Map<Object, @Nullable Object>) map)
+          .replaceAll((key, value) -> element.deepCopy(stored.get(key), session.getFactory()));
+      return true;
+    }
+    if ((snapshot instanceof Map<?, ?> set ? set.values() : snapshot)
+            instanceof Collection<?> stored
+        && current instanceof Collection<?> elements
+        && storesAlike(plural, stored, elements)) {
+      elements.clear();
+      stored.forEach(
+          value ->
+              ((Collection<@Nullable Object>) elements)
+                  .add(element.deepCopy(value, session.getFactory())));
+      return true;
+    }
+    return false;
+  }
+
+  private boolean storesAlike(
+      PluralAttributeMapping plural, Object stored, @Nullable Object given) {
+    return !plural.getCollectionDescriptor().getElementType().isEntityType()
+        && values.alikeElements(plural, stored, given);
   }
 
   /** Gives the session the stored values of the lazy fields that have been set unread. */
