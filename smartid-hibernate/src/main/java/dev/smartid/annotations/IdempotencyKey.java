@@ -20,6 +20,18 @@ public @interface IdempotencyKey {
   /** The fields that make the key. Their order is part of it, and their names are not. */
   String[] value();
 
-  /** Further fields in which a retry may differ from the first call without being a conflict. */
+  /**
+   * Further fields in which a retry may differ from the first call without being a conflict. A path
+   * such as {@code lines.addedAt} names a field of an embeddable, or of an entity that is created
+   * along. A field covers all that lies inside it.
+   */
   String[] ignore() default {};
+
+  /**
+   * Fields that a retry must repeat although they look as if each call filled them anew, as a
+   * {@code createdOn} or a field with a random default does. Start-up asks for each such field to
+   * be listed here or under {@link #ignore}, by the same kind of path. Other fields are compared
+   * without being listed.
+   */
+  String[] compare() default {};
 }

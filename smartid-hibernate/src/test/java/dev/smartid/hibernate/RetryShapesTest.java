@@ -145,7 +145,29 @@ class RetryShapesTest extends DatabaseTest {
   @SmartEntity
   @Inheritance(strategy = InheritanceType.JOINED)
   static class Sale extends Base {
-    @IdempotencyKey("reference")
+    @IdempotencyKey(
+        value = "reference",
+        ignore = {
+          "createdAt",
+          "madeAt",
+          "trace",
+          "trail.seen",
+          "buyer.id",
+          "buyer.madeAt",
+          "buyer.trace",
+          "buyer.friends.id",
+          "buyer.friends.madeAt",
+          "buyer.friends.trace",
+          "guests.id",
+          "guests.madeAt",
+          "guests.trace",
+          "guests.friends.id",
+          "guests.friends.madeAt",
+          "guests.friends.trace",
+          "slip.id",
+          "slip.madeAt",
+          "slip.trace"
+        })
     @Column(nullable = false, updatable = false, length = 64)
     String requestKey;
 
@@ -301,7 +323,7 @@ class RetryShapesTest extends DatabaseTest {
   }
 
   @Test
-  void whatAConstructorMakesUpAndACreationTimeAreNoConflict() {
+  void ignoredFieldsAreNoConflictAtAnyDepth() {
     Export first = once(sale()).entity();
     Export retry = sale();
     retry.createdAt = retry.createdAt.plusSeconds(60);

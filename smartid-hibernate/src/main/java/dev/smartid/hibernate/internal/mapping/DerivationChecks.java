@@ -108,13 +108,7 @@ final class DerivationChecks {
         checkType(name, field, property.getType());
       }
     }
-    for (String field : derivation.ignored()) {
-      faults.addIf(
-          root.getSubclassPropertyClosure().stream()
-              .noneMatch(property -> property.getName().equals(field)),
-          name,
-          "ignores '%s', which is no field of this class. %s".formatted(field, known));
-    }
+    new RetryChecks(faults, name, root, derivation).check();
   }
 
   private boolean holdsKey(Property property) {

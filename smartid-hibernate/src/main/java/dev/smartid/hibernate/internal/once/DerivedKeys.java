@@ -25,6 +25,7 @@ import org.hibernate.Hibernate;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
@@ -74,7 +75,11 @@ public final class DerivedKeys {
       own.passed.put(
           entity,
           new PendingCreates.Call(
-              derived, key, entity, fingerprinter(session, derived, key, entity).take(), false));
+              derived,
+              key,
+              entity,
+              fingerprinter(session, derived, key, entity).take(),
+              PendingCreates.Route.PERSIST));
     }
     try {
       persist.run();
@@ -83,11 +88,32 @@ public final class DerivedKeys {
     }
   }
 
+  /** Runs a {@code merge}. If that creates a copy, the original is what the call was given. */
+  public void merge(
+      SharedSessionContractImplementor session, SmartType type, Object original, Runnable merge) {
+    if (!byType.containsKey(type)) {
+      merge.run();
+      return;
+    }
+    PendingCreates own = pending.get(session);
+    Object outer = own.merging;
+    own.merging = original;
+    try {
+      merge.run();
+    } finally {
+      own.merging = outer;
+    }
+  }
+
   /** Hibernate is scheduling an entity's insert, after its callbacks. This fills a key field. */
   public void scheduled(SharedSessionContractImplementor session, SmartType type, Object entity) {
     DerivedKey derived = byType.get(type);
     if (derived == null) {
       return;
+    }
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    if (entry != null && entry.getStatus() != Status.SAVING) {
+      return; // a merge asks for the values again, when the insert may have run
     }
     PendingCreates own = pending.get(session);
     PendingCreates.Call call = own.passed.get(entity);
@@ -103,11 +129,22 @@ public final class DerivedKeys {
     if (field != null) {
       field.setValue(entity, key.key());
     }
-    own.scheduled.put(
-        key,
-        call != null
-            ? call
-            : new PendingCreates.Call(derived, key, entity, Fingerprint.NONE, false));
+    own.scheduled.put(key, call != null ? call : unannounced(session, derived, key, entity));
+  }
+
+  /** A create that no {@code persist} has announced. */
+  private PendingCreates.Call unannounced(
+      SharedSessionContractImplementor session, DerivedKey derived, SmartId key, Object entity) {
+    Object original = pending.get(session).merging;
+    if (original != null && original.getClass() == entity.getClass()) {
+      Fingerprint given = fingerprinter(session, derived, key, original).take();
+      return new PendingCreates.Call(derived, key, entity, given, PendingCreates.Route.MERGE);
+    }
+    Fingerprint given =
+        session instanceof StatelessSession
+            ? Fingerprint.NONE // until inserting gets the state
+            : fingerprinter(session, derived, key, entity).take();
+    return new PendingCreates.Call(derived, key, entity, given, PendingCreates.Route.PERSIST);
   }
 
   /**
@@ -123,10 +160,16 @@ public final class DerivedKeys {
       return;
     }
     AttributeMapping field = derived.keyField();
-    if (field != null && session instanceof StatelessSession) { // which has taken the state already
-      state[field.getStateArrayPosition()] = field.getValue(entity);
-    }
     PendingCreates own = pending.get(session);
+    if (session instanceof StatelessSession) { // which has taken the state before any callback
+      if (field != null) {
+        state[field.getStateArrayPosition()] = field.getValue(entity);
+      }
+      SmartId key = derived.of(session, entity);
+      Fingerprint given = fingerprinter(session, derived, key, entity).take(state);
+      own.scheduled.put(
+          key, new PendingCreates.Call(derived, key, entity, given, PendingCreates.Route.PERSIST));
+    }
     List<PendingCreates.Call> calls =
         own.scheduled.values().stream()
             .filter(call -> Instances.isStillIn(session, call.entity()))
@@ -136,7 +179,7 @@ public final class DerivedKeys {
     Map<DerivedKey, Map<SmartId, Fingerprint>> unclaimed = new LinkedHashMap<>();
     for (PendingCreates.Call call : calls) {
       Fingerprint now = accepted(session, call);
-      if (!call.claimed()) {
+      if (call.route() != PendingCreates.Route.PERSIST_ONCE) {
         unclaimed.computeIfAbsent(call.derived(), absent -> new TreeMap<>()).put(call.key(), now);
       } else if (!now.equals(call.given())) {
         outdated.put(call.key(), now);
@@ -231,10 +274,11 @@ public final class DerivedKeys {
 
   /** What retries of a create may hold: what it was given, or what the entity has become since. */
   Fingerprint accepted(SharedSessionContractImplementor session, PendingCreates.Call call) {
-    return call.given().digests().isEmpty()
+    // The copy that a merge inserts may not have its collections yet.
+    return call.route() == PendingCreates.Route.MERGE
         ? call.given()
-        : call.given()
-            .or(fingerprinter(session, call.derived(), call.key(), call.entity()).takePersisted());
+        : fingerprinter(session, call.derived(), call.key(), call.entity())
+            .addPersisted(call.given());
   }
 
   Fingerprinter fingerprinter(

@@ -75,7 +75,10 @@ public final class OnceCreator {
     if (existing == null) {
       keys.pending(session)
           .passed
-          .put(entity, new PendingCreates.Call(derived, key, entity, given, true));
+          .put(
+              entity,
+              new PendingCreates.Call(
+                  derived, key, entity, given, PendingCreates.Route.PERSIST_ONCE));
       session.persist(entity);
       return new Outcome<>(passed, true);
     }

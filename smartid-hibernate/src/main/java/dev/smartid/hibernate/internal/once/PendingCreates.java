@@ -5,6 +5,7 @@ import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A session's new entities with derived keys, from {@code persist} until the first insert runs. */
 final class PendingCreates implements TransactionLocal.Value {
@@ -13,12 +14,20 @@ final class PendingCreates implements TransactionLocal.Value {
 
   final Map<SmartId, Call> scheduled = new TreeMap<>();
 
-  /**
-   * One create.
-   *
-   * @param claimed whether {@link FirstCalls} has it already
-   */
-  record Call(DerivedKey derived, SmartId key, Object entity, Fingerprint given, boolean claimed) {}
+  /** The instance that the innermost running {@code merge} was given. */
+  @Nullable Object merging;
+
+  /** How an entity came to be created. */
+  enum Route {
+    /** {@link FirstCalls} has its key already. */
+    PERSIST_ONCE,
+    /** A plain persist, or the insert of a stateless session. */
+    PERSIST,
+    MERGE
+  }
+
+  /** One create. */
+  record Call(DerivedKey derived, SmartId key, Object entity, Fingerprint given, Route route) {}
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
