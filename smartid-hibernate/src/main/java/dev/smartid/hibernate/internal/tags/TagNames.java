@@ -21,6 +21,13 @@ final class TagNames {
   private static final String TYPE = "tag";
   private static final Pattern CONTROL = Pattern.compile("[\\p{Cc}\\p{Cs}]");
 
+  /** Blanks, what Unicode says to draw as nothing, and the symbols that are drawn as a blank. */
+  private static final Pattern INVISIBLE =
+      Pattern.compile(
+          "[\\p{IsWhite_Space}\\p{Cf}\\x{34F}\\x{115F}\\x{1160}\\x{17B4}\\x{17B5}\\x{180B}-\\x{180F}"
+              + "\\x{2065}\\x{2800}\\x{3164}\\x{FE00}-\\x{FE0F}\\x{FFA0}\\x{FFF0}-\\x{FFFC}"
+              + "\\x{13441}\\x{13442}\\x{16FE4}\\x{1D159}\\x{E0000}-\\x{E0FFF}]+");
+
   /** Leaves most of a link's 512 characters to the tagged entity's id. */
   private static final int MAX_KEY_IN_LINK = 128;
 
@@ -29,11 +36,16 @@ final class TagNames {
 
   private TagNames() {}
 
-  /** The name as it is shown, if a tag can have it. */
+  /** The name as it is shown, if a new tag or link can have it. */
   static String check(String typed) {
     String fault = fault(requireNonNull(typed, "name must not be null"));
     if (fault != null) {
       throw new InvalidSmartIdException("A tag's name " + fault);
+    }
+    // Stored tags may have such a name, so it still has an id to find and remove them by.
+    if (INVISIBLE.matcher(typed).matches()) {
+      throw new InvalidSmartIdException(
+          "A tag's name has only invisible characters. Give it at least one that can be seen.");
     }
     return Blanks.collapse(typed);
   }
