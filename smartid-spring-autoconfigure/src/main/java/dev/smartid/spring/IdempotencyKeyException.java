@@ -20,9 +20,9 @@ public final class IdempotencyKeyException extends SmartIdException {
   }
 
   /**
-   * Returns 400 for a missing or malformed key, 409 while the first request runs, 410 if its
-   * response was too large to store, 413 for too large a request, or 422 if the key was used for
-   * another request.
+   * Returns 400 for a missing or malformed key, 403 if the caller has lost an authority since the
+   * first request, 409 while the first request runs, 410 if its response was too large to store,
+   * 413 for too large a request, or 422 if the key was used for another request.
    */
   public HttpStatusCode status() {
     return HttpStatusCode.valueOf(status);

@@ -13,7 +13,7 @@ import java.lang.annotation.Target;
  * stored in that transaction, and sent only after the commit. A repeat with the same key, caller,
  * method and path gets that response again, marked {@code Idempotent-Replayed: true}, and does not
  * reach the handler. A repeat while the first still runs gets 409, and one with another body or
- * other parameters 422.
+ * other parameters 422. A caller who has lost a Spring Security authority since gets 403.
  *
  * <p>If the handler throws, or answers 408, 425, 429 or 5xx, its work is rolled back and nothing is
  * stored, so a retry runs it again. What it does outside that transaction, such as calling another

@@ -12,8 +12,10 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.security.Principal;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.hibernate.Hibernate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.BeanFactory;
@@ -43,6 +45,9 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
   private final StandardMvc mvc;
 
   private record Lookup(@Nullable String tenant, String key, Optional<RequestTable.Row> row) {}
+
+  /** What a repeat is checked against: a digest of the request, and one of each authority. */
+  private record Attempt(String fingerprint, List<String> authorities) {}
 
   public IdempotentAdapter(
       BeanFactory beans, Operations operations, IdempotencyProperties properties) {
@@ -78,7 +83,10 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
     }
     BufferedRequest request = new BufferedRequest(original, properties.maxRequestSize());
     String caller = callerOf(request);
-    String fingerprint = Fingerprint.of(request, given, caller == null);
+    Attempt attempt =
+        new Attempt(
+            Fingerprint.of(request, given, caller == null),
+            Users.authorities(beans).stream().map(name -> digest(given, name)).sorted().toList());
     String actor = caller == null ? beans.getBean(ActorSource.class).currentActor() : null;
 
     Store store = operation.store();
@@ -96,7 +104,7 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
       row = Optional.empty();
     }
     if (row.isEmpty()) {
-      if (runFirst(operation, lookup.key(), fingerprint, request, response, handler)) {
+      if (runFirst(operation, lookup.key(), attempt, request, response, handler)) {
         store.sweep(lookup.tenant());
         return null;
       }
@@ -105,7 +113,7 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
               .call(table -> table.find(lookup.key()))
               .filter(found -> found.expiry().isAfter(store.now()));
     }
-    replay(row, fingerprint, response);
+    replay(row, attempt, response);
     return null;
   }
 
@@ -113,7 +121,7 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
   private boolean runFirst(
       Operations.Operation operation,
       String key,
-      String fingerprint,
+      Attempt attempt,
       BufferedRequest request,
       HttpServletResponse response,
       Object handler)
@@ -131,12 +139,16 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
     try (BufferedResponse buffer =
         new BufferedResponse(response, properties.maxResponseSize(), flush)) {
       try {
-        if (!store.table().claim(key, fingerprint, store.now().plus(properties.expiry()))) {
+        if (!store
+            .table()
+            .claim(key, attempt.fingerprint(), store.now().plus(properties.expiry()))) {
           return false;
         }
         mvc.invokeAndRender(request, buffer, handler);
         Answer answer = buffer.finish();
-        if (!buffer.isError() && !answer.invitesRetry() && keep(store, key, answer, transaction)) {
+        if (!buffer.isError()
+            && !answer.invitesRetry()
+            && keep(store, key, attempt, answer, transaction)) {
           transactions.commit(transaction);
         }
       } catch (Exception e) {
@@ -157,14 +169,14 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
    * made PostgreSQL abort it. Its refusal is then still true, but its success is not.
    */
   private static boolean keep(
-      Store store, String key, Answer answer, TransactionStatus transaction) {
+      Store store, String key, Attempt attempt, Answer answer, TransactionStatus transaction) {
     try {
       if (transaction.isRollbackOnly()) {
         throw new UnexpectedRollbackException(
             "The @Idempotent handler answered %d, but a failure inside it had marked its transaction for rollback."
                 .formatted(answer.status()));
       }
-      store.table().store(key, answer);
+      store.table().store(key, attempt.authorities(), answer);
       return true;
     } catch (RuntimeException e) {
       if (answer.status() < 400) {
@@ -175,8 +187,7 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
     }
   }
 
-  private void replay(
-      Optional<RequestTable.Row> row, String fingerprint, HttpServletResponse response)
+  private void replay(Optional<RequestTable.Row> row, Attempt attempt, HttpServletResponse response)
       throws IOException {
     Answer answer =
         row.map(RequestTable.Row::answer)
@@ -185,7 +196,13 @@ public final class IdempotentAdapter implements HandlerAdapter, Ordered {
                     new IdempotencyKeyException(
                         409,
                         "A request with this Idempotency-Key is still running. Try again later."));
-    if (!row.orElseThrow().fingerprint().equals(fingerprint)) {
+    // The handler's own checks, such as @PreAuthorize, do not run for a repeat.
+    if (!Set.copyOf(attempt.authorities()).containsAll(row.orElseThrow().authorities())) {
+      throw new IdempotencyKeyException(
+          403,
+          "You no longer have all the authorities that you had when you first used this Idempotency-Key, so its response is withheld.");
+    }
+    if (!row.orElseThrow().fingerprint().equals(attempt.fingerprint())) {
       throw new IdempotencyKeyException(
           422,
           "This Idempotency-Key was used for another request. Send the same request again, or use a new key.");

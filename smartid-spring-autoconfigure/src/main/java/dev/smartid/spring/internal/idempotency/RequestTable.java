@@ -12,7 +12,9 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
@@ -26,6 +28,9 @@ import org.jspecify.annotations.Nullable;
  * uncommitted row is all that says "in flight", so a crash leaves nothing to time out or clean up.
  */
 final class RequestTable {
+  /** The member of the stored headers that is no header, and is never sent. */
+  private static final String AUTHORITIES = "SmartId-Authorities";
+
   private final SharedSessionContractImplementor session;
   private final SqlFlavor flavor;
   private final String name;
@@ -33,9 +38,11 @@ final class RequestTable {
   /**
    * A committed row.
    *
+   * @param authorities digests of those that the caller had
    * @param answer null only if the handler committed on its own, as DDL may, and has yet to answer
    */
-  record Row(String fingerprint, Instant expiry, @Nullable Answer answer) {}
+  record Row(
+      String fingerprint, Instant expiry, List<String> authorities, @Nullable Answer answer) {}
 
   RequestTable(SharedSessionContractImplementor session) {
     this.session = session;
@@ -54,7 +61,7 @@ final class RequestTable {
         session,
         new Sql("select fingerprint, expires_at, status, headers, body from " + name)
             .add(" where request_key = ?", Sql.value(key)),
-        row -> rows.add(new Row(row.getString(1), flavor.readTime(row, 2), answerIn(row))));
+        row -> rows.add(read(row)));
     return rows.stream().findFirst();
   }
 
@@ -72,7 +79,11 @@ final class RequestTable {
         flavor.timeValue(expiry));
   }
 
-  void store(String key, Answer answer) {
+  void store(String key, List<String> authorities, Answer answer) {
+    Map<String, List<String>> headers = new LinkedHashMap<>(answer.headers());
+    if (!authorities.isEmpty()) {
+      headers.put(AUTHORITIES, authorities);
+    }
     int[] updated =
         Jdbc.batch(
             session,
@@ -82,7 +93,7 @@ final class RequestTable {
             List.of(
                 List.of(
                     Sql.value(answer.status()),
-                    Sql.value(Json.write(answer.headers())),
+                    Sql.value(Json.write(headers)),
                     (statement, position, options) -> statement.setBytes(position, answer.body()),
                     Sql.value(key))));
     if (updated[0] != 1) {
@@ -120,8 +131,14 @@ final class RequestTable {
     return deleted;
   }
 
-  private static @Nullable Answer answerIn(ResultSet row) throws SQLException {
+  private Row read(ResultSet row) throws SQLException {
     String json = row.getString(4);
-    return json == null ? null : new Answer(row.getInt(3), Json.readLists(json), row.getBytes(5));
+    Map<String, List<String>> headers = Json.readLists(json == null ? "{}" : json);
+    List<String> authorities = Objects.requireNonNullElse(headers.remove(AUTHORITIES), List.of());
+    return new Row(
+        row.getString(1),
+        flavor.readTime(row, 2),
+        authorities,
+        json == null ? null : new Answer(row.getInt(3), headers, row.getBytes(5)));
   }
 }

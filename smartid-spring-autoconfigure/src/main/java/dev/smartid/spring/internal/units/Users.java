@@ -3,12 +3,18 @@ package dev.smartid.spring.internal.units;
 import dev.smartid.SmartId;
 import java.security.Principal;
 import java.util.Objects;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.security.access.hierarchicalroles.NullRoleHierarchy;
+import org.springframework.security.access.hierarchicalroles.RoleHierarchy;
 import org.springframework.security.authentication.AbstractAuthenticationToken;
 import org.springframework.security.authentication.AnonymousAuthenticationToken;
 import org.springframework.security.core.AuthenticatedPrincipal;
 import org.springframework.security.core.Authentication;
+import org.springframework.security.core.GrantedAuthority;
 import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.userdetails.UserDetails;
 import org.springframework.util.ClassUtils;
@@ -32,6 +38,14 @@ public final class Users {
   /** The user itself, for a token that has no name but the user's {@code toString()}. */
   public static @Nullable Object behind(@Nullable Object token) {
     return HAS_SECURITY ? Security.behind(token) : token;
+  }
+
+  /**
+   * What Spring Security has granted its user, with the roles that a {@code RoleHierarchy} bean
+   * implies. Empty if the user is anonymous, or without Spring Security.
+   */
+  public static Set<String> authorities(BeanFactory beans) {
+    return HAS_SECURITY ? Security.authorities(beans) : Set.of();
   }
 
   /** Null if the user has none. */
@@ -63,6 +77,20 @@ public final class Users {
 
   /** Loaded only with Spring Security. */
   private static final class Security {
+    static Set<String> authorities(BeanFactory beans) {
+      if (!(signedIn() instanceof Authentication user)) {
+        return Set.of();
+      }
+      return beans
+          .getBeanProvider(RoleHierarchy.class)
+          .getIfUnique(NullRoleHierarchy::new)
+          .getReachableGrantedAuthorities(user.getAuthorities())
+          .stream()
+          .map(GrantedAuthority::getAuthority)
+          .filter(Objects::nonNull)
+          .collect(Collectors.toSet());
+    }
+
     static @Nullable Object signedIn() {
       Authentication current = SecurityContextHolder.getContext().getAuthentication();
       return current instanceof AnonymousAuthenticationToken ? null : current;
