@@ -56,7 +56,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       return;
     }
 
-    faults.collect(settings::flavor);
+    faults.collect(roots.isEmpty() ? settings::flavor : settings::checkedFlavor);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
     faults.collect(settings::callbacks);

@@ -6,8 +6,10 @@ import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.sql.H2Modes;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import org.hibernate.mapping.Table;
 public final class MissingDdl {
   private final SmartModel model;
 
+  private final SharedSessionContractImplementor session;
   private final Catalog catalog;
   private final SqlStringGenerationContext context;
   private final List<String> ddl = new ArrayList<>();
@@ -33,6 +36,7 @@ public final class MissingDdl {
   private MissingDdl(SmartModel model, SharedSessionContractImplementor session) {
     this.model = model;
 
+    this.session = session;
     this.catalog = new Catalog(model, session);
     this.context = model.factory().getSqlStringGenerationContext();
   }
@@ -80,9 +84,17 @@ public final class MissingDdl {
     if (present.isEmpty()) {
       return;
     }
+    boolean redefine = present.contains(End.PARENT.column()) && miscomputesSource(name);
+    if (redefine) {
+      String schema = name.substring(0, name.lastIndexOf('.') + 1);
+      for (End end : End.values()) {
+        ddl.add("drop index if exists " + schema + LinkEnds.indexName(table.getName(), end));
+      }
+      ddl.add("alter table %s drop column %s".formatted(name, End.PARENT.column()));
+    }
     for (End end : End.values()) {
-      Column column = requireNonNull(table.getColumn(Identifier.toIdentifier(end.column())));
-      if (!present.contains(end.column())) {
+      Column column = linkColumn(name, end);
+      if (!present.contains(end.column()) || (redefine && end == End.PARENT)) {
         Dialect dialect = context.getDialect();
         String collation =
             column.getCollation() == null
@@ -98,7 +110,23 @@ public final class MissingDdl {
                     dialect.generatedAs(column.getGeneratedAs())));
       }
     }
-    addIndexes(name);
+    addIndexes(name, redefine ? Set.of() : catalog.indexNames(name));
+  }
+
+  private Column linkColumn(String table, End end) {
+    return requireNonNull(
+        model.tables().get(table).getColumn(Identifier.toIdentifier(end.column())));
+  }
+
+  private boolean miscomputesSource(String table) {
+    String column = End.PARENT.column();
+    return H2Modes.miscomputes(
+        session,
+        model.flavor(),
+        table,
+        column,
+        () -> catalog.generatedColumns(table).expressions().getOrDefault(column, ""),
+        linkColumn(table, End.PARENT).getGeneratedAs());
   }
 
   private void addDerivedKey(SmartType type) {
@@ -153,13 +181,12 @@ public final class MissingDdl {
               .getTableExporter()
               .getSqlCreateStrings(model.tables().get(name), model.metadata(), context));
     }
-    addIndexes(name);
+    addIndexes(name, catalog.indexNames(name));
   }
 
-  private void addIndexes(String name) {
+  private void addIndexes(String name, Set<String> present) {
     Table table = model.tables().get(name);
     Dialect dialect = context.getDialect();
-    Set<String> present = catalog.indexNames(name);
     table
         .getIndexes()
         .forEach(

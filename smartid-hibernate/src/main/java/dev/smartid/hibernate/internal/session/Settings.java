@@ -7,6 +7,7 @@ import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.history.Callbacks;
 import dev.smartid.hibernate.internal.retention.Rules;
+import dev.smartid.hibernate.internal.sql.H2Modes;
 import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Clock;
 import java.util.Arrays;
@@ -42,6 +43,19 @@ public final class Settings {
   /** Throws {@link SmartIdException} if the database is not supported. */
   public SqlFlavor flavor() {
     return SqlFlavor.of(dialect, values);
+  }
+
+  /** Like {@link #flavor}, and also asks the database for its mode, where start-up may do so. */
+  public SqlFlavor checkedFlavor() {
+    SqlFlavor flavor = flavor();
+    if (Stream.of(
+            "hibernate.boot.allow_jdbc_metadata_access",
+            "hibernate.temp.use_jdbc_metadata_defaults")
+        .noneMatch(name -> "false".equalsIgnoreCase(String.valueOf(values.get(name)).strip()))) {
+      H2Modes.check(
+          flavor, services.requireService(JdbcServices.class).getBootstrapJdbcConnectionAccess());
+    }
+    return flavor;
   }
 
   /** Throws {@link SmartIdException} if the setting holds anything else. */

@@ -28,15 +28,16 @@ public final class IndexOptions {
             where a.attcollation <> i.indcollation[k] or not o.opcdefault))
       """;
 
+  /** In capitals, which H2 takes whichever way it is told to treat the case of names. */
   private static final String H2_OPTIONS =
       """
-      select i.index_name, count(*) filter (where c.is_unique)
-      from information_schema.indexes i
-      join information_schema.index_columns c
-        on c.index_schema = i.index_schema and c.index_name = i.index_name
-      where i.table_schema = ? and i.table_name = ? and i.index_type_name = 'UNIQUE INDEX'
-      group by i.index_name
-      having not every(c.is_unique)
+      select i.INDEX_NAME, count(*) filter (where c.IS_UNIQUE)
+      from INFORMATION_SCHEMA.INDEXES i
+      join INFORMATION_SCHEMA.INDEX_COLUMNS c
+        on c.INDEX_SCHEMA = i.INDEX_SCHEMA and c.INDEX_NAME = i.INDEX_NAME
+      where i.TABLE_SCHEMA = ? and i.TABLE_NAME = ? and i.INDEX_TYPE_NAME = 'UNIQUE INDEX'
+      group by i.INDEX_NAME
+      having not every(c.IS_UNIQUE)
       """;
 
   private IndexOptions() {}
@@ -71,7 +72,7 @@ public final class IndexOptions {
   /** An index has a say on nulls from H2 2.2 on. */
   private static String h2Options(DatabaseMetaData metadata) throws SQLException {
     return metadata.getDatabaseMajorVersion() > 2 || metadata.getDatabaseMinorVersion() >= 2
-        ? H2_OPTIONS + " or max(i.nulls_distinct) <> 'YES'"
+        ? H2_OPTIONS + " or max(i.NULLS_DISTINCT) <> 'YES'"
         : H2_OPTIONS;
   }
 

@@ -325,7 +325,8 @@ public enum SqlFlavor {
   /** An expression for an id without its first segment and its last two. */
   public String innerSegments(String id) {
     return switch (this) {
-      case H2 -> "regexp_replace(" + id + ", '^[^@]*@|@[^@]*@[^@]*$', '')";
+      // Its regexp_replace stops at the first match in PostgreSQL mode.
+      case H2 -> "regexp_substr(" + id + ", '(?<=@).*(?=@[^@]*@[^@]*$)')";
       case POSTGRESQL -> "regexp_replace(" + id + ", '^[^@]*@|@[^@]*@[^@]*$', '', 'g')";
       case MARIADB ->
           "substring(left(%1$s, length(%1$s) - length(%2$s) - 1), locate('@', %1$s) + 1)"
