@@ -421,6 +421,23 @@ class PurgeTest extends RetentionTest {
   }
 
   @Test
+  void aStatelessSessionsKeyWithoutAConstraintIsCheckedToo() {
+    SmartId id = dueClient();
+    Bookmark bookmark = new Bookmark();
+    bookmark.loosely = get(em -> em.getReference(Client.class, id));
+    causeOf(
+        UnknownIdException.class,
+        () ->
+            unit.factory()
+                .unwrap(SessionFactory.class)
+                .inStatelessTransaction(
+                    session -> {
+                      session.insert(bookmark);
+                      assertThat(maintenance().purge().purged()).containsExactly(id);
+                    }));
+  }
+
+  @Test
   void aRaceWithAReferenceOrARestoreHasOneWinner() {
     List<BiConsumer<EntityManager, SmartId>> ways = new ArrayList<>(waysToRefer());
     ways.add((em, id) -> smart(em).trash().restore(id));

@@ -128,11 +128,19 @@ public final class ReferenceGuard {
                 pointer -> !pointer.site().collection()));
   }
 
-  /** Associations have been written whose targets may be trashed or gone. */
-  public void referred(SharedSessionContractImplementor session, List<RowRef> targets) {
-    for (RowRef target : targets) {
-      if (unprotected.contains(target.type()) && session.isTransactionInProgress()) {
-        written.get(session).add(target);
+  /**
+   * Associations have been written whose targets may be trashed or gone.
+   *
+   * @param missing whether they are gone, which may turn out too late in a commit to wait for it
+   */
+  public void referred(
+      SharedSessionContractImplementor session, List<RowRef> targets, boolean missing) {
+    List<RowRef> open = targets.stream().filter(row -> unprotected.contains(row.type())).toList();
+    if (!open.isEmpty() && session.isTransactionInProgress()) {
+      Written own = written.get(session);
+      open.forEach(own::add);
+      if (missing) {
+        own.check();
       }
     }
   }

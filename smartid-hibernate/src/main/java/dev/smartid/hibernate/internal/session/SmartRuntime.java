@@ -57,7 +57,9 @@ public final class SmartRuntime implements Service {
             model,
             versions,
             newRows,
-            new NewReferences(model, (session, rows) -> store().guard().referred(session, rows)));
+            new NewReferences(
+                model,
+                (session, rows, missing) -> store().guard().referred(session, rows, missing)));
     guards = new WriteGuards(trashing);
     store =
         new Store(

@@ -54,11 +54,13 @@ public final class BulkReferences {
 
   /** These rows have been inserted or updated. */
   public void after(List<RowRef> rows) {
-    written.accept(
-        read(rows).stream()
-            .filter(stored -> !existing.contains(stored))
-            .map(Reference.Stored::value)
-            .toList());
+    if (!references.isEmpty()) {
+      written.accept(
+          read(rows).stream()
+              .filter(stored -> !existing.contains(stored))
+              .map(Reference.Stored::value)
+              .toList());
+    }
   }
 
   private Set<Reference.Stored> read(List<RowRef> rows) {

@@ -17,7 +17,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
@@ -38,14 +37,16 @@ public final class NewReferences {
   private final TransactionLocal<ReferenceOrigins> origins =
       new TransactionLocal<>(session -> new ReferenceOrigins());
 
-  /** Takes what to tell of targets that are referred to, though they may not be live. */
-  public NewReferences(
-      SmartModel model, BiConsumer<SharedSessionContractImplementor, List<RowRef>> unguarded) {
+  /** Hears of targets that references lead to, and that may not be live. */
+  public interface UnguardedTargets {
+    /** Takes whether the targets have been looked up, and were not found. */
+    void referred(SharedSessionContractImplementor session, List<RowRef> targets, boolean missing);
+  }
+
+  public NewReferences(SmartModel model, UnguardedTargets unguarded) {
     this.model = model;
     this.references = new References(model);
-    this.checks =
-        new TransactionLocal<>(
-            session -> new ReferenceCheck(model, session, rows -> unguarded.accept(session, rows)));
+    this.checks = new TransactionLocal<>(session -> new ReferenceCheck(model, session, unguarded));
   }
 
   /** An entity's row has been inserted. */
@@ -196,7 +197,13 @@ public final class NewReferences {
                             .anyMatch(reference::isWrittenBy))
             .toList();
     return new BulkReferences(
-        session, model.flavor(), written, values -> wrote(session, null, values));
+        session,
+        model.flavor(),
+        written,
+        values -> {
+          wrote(session, null, values);
+          Optional.ofNullable(checks.peek(session)).ifPresent(ReferenceCheck::statementRan);
+        });
   }
 
   /**

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.CollectionKey;
@@ -35,7 +34,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
 
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
-  private final Consumer<List<RowRef>> unguarded;
+  private final NewReferences.UnguardedTargets unguarded;
 
   /** The referring field's name, by the value that it has written. */
   private final Map<ReferenceTarget, Map<Object, String>> unchecked = new LinkedHashMap<>();
@@ -58,11 +57,10 @@ final class ReferenceCheck implements TransactionLocal.Value {
     }
   }
 
-  /** Takes what to tell of targets that are referred to, though they may not be live. */
   ReferenceCheck(
       SmartModel model,
       SharedSessionContractImplementor session,
-      Consumer<List<RowRef>> unguarded) {
+      NewReferences.UnguardedTargets unguarded) {
     this.model = model;
     this.session = session;
     this.unguarded = unguarded;
@@ -80,7 +78,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
 
   /** A new reference has been written that may lead into the trash. */
   void allow(Reference.Value written) {
-    leaveUnguarded(written.reference().target(), List.of(written.value()));
+    leaveUnguarded(written.reference().target(), List.of(written.value()), false);
   }
 
   /** The transaction has inserted this row, or has locked it and found it live. */
@@ -98,6 +96,11 @@ final class ReferenceCheck implements TransactionLocal.Value {
         || (waiting >= LIMIT && !session.getPersistenceContextInternal().isFlushing())) {
       check(type -> true, true);
     }
+  }
+
+  /** A bulk statement has written, which is to fail by itself. */
+  void statementRan() {
+    check(type -> true, false);
   }
 
   void flushed() {
@@ -148,7 +151,10 @@ final class ReferenceCheck implements TransactionLocal.Value {
           }
           return targets;
         });
-    waiting = unchecked.values().stream().mapToInt(Map::size).sum();
+    waiting =
+        Stream.concat(unchecked.values().stream(), unlocked.values().stream())
+            .mapToInt(Map::size)
+            .sum();
   }
 
   private void check(ReferenceTarget target, Map<Object, String> names, boolean last) {
@@ -176,7 +182,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
         knownLive(target, one.value());
       }
     }
-    leaveUnguarded(target, names.keySet()); // missing, which only a constraint can judge
+    leaveUnguarded(target, names.keySet(), true);
   }
 
   static TrashedException refusal(RowRef target, String field) {
@@ -186,9 +192,9 @@ final class ReferenceCheck implements TransactionLocal.Value {
             .formatted(target, field));
   }
 
-  private void leaveUnguarded(ReferenceTarget target, Collection<Object> values) {
+  private void leaveUnguarded(ReferenceTarget target, Collection<Object> values, boolean missing) {
     if (!values.isEmpty() && target.isRowKey()) {
-      unguarded.accept(values.stream().map(target.type()::row).toList());
+      unguarded.referred(session, values.stream().map(target.type()::row).toList(), missing);
     }
   }
 

@@ -12,6 +12,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
+import org.hibernate.internal.util.ReflectHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the contents of two values, whether or not their classes have an {@code equals}. */
@@ -86,13 +87,17 @@ final class SameValue {
         && sameFields(first, second);
   }
 
-  /** A class that does not let its fields be read, as those of the JDK, is judged by its text. */
+  /**
+   * A class that does not let its fields be read, as those of the JDK, is judged by its equals, or
+   * else by its text.
+   */
   private boolean sameFields(Object first, Object second) {
     for (Class<?> type = first.getClass(); type != null; type = type.getSuperclass()) {
       if (type != Object.class
           && type != Record.class
           && !type.getModule().isOpen(type.getPackageName(), SameValue.class.getModule())) {
-        return first.toString().equals(second.toString());
+        return !ReflectHelper.overridesEquals(first.getClass())
+            && first.toString().equals(second.toString());
       }
       for (Field field : type.getDeclaredFields()) {
         if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
