@@ -79,6 +79,7 @@ class H2ModesTest {
         "MODE=DB2",
         "MODE=HSQLDB",
         "MODE=LEGACY",
+        "DATABASE_TO_UPPER=FALSE",
         "IGNORECASE=TRUE"
       })
   void tagsAndLinksFollowTheirEntity(String options) {

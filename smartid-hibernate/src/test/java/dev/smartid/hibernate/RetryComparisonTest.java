@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.smartid.IdempotencyConflictException;
 import dev.smartid.MappingRefusedException;
 import dev.smartid.SmartId;
+import dev.smartid.annotations.IdempotencyKey;
 import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
@@ -20,6 +21,7 @@ import jakarta.persistence.Embedded;
 import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
+import jakarta.persistence.GenerationType;
 import jakarta.persistence.Id;
 import jakarta.persistence.IdClass;
 import jakarta.persistence.ManyToMany;
@@ -338,6 +340,46 @@ class RetryComparisonTest extends DatabaseTest {
         .inStatelessTransaction(session -> session.insert(plainBill()));
     assertThat(conflicts(plainBill(), bill -> {})).isEmpty();
     assertThat(conflicts(plainBill(), bill -> bill.amount = 1)).containsExactly("amount");
+  }
+
+  @Test
+  void aFirstCallByMergeIsComparedAsItWasGiven() {
+    Bill first = bill();
+    first.readers.clear();
+    tx(em -> em.merge(first));
+    assertThat(conflicts(bill -> bill.readers.clear())).isEmpty();
+    assertThat(conflicts(plainBill(), bill -> bill.amount = 1)).containsExactly("amount", "items");
+  }
+
+  @Entity(name = "Ticket")
+  @SmartEntity
+  static class Ticket {
+    @Id
+    @GeneratedValue(strategy = GenerationType.IDENTITY)
+    Long id;
+
+    @IdempotencyKey("reference")
+    String requestKey;
+
+    String reference;
+    @ElementCollection Set<String> seats = new HashSet<>();
+  }
+
+  private static Ticket ticket(String reference, String... seats) {
+    Ticket ticket = new Ticket();
+    ticket.reference = reference;
+    ticket.seats.addAll(List.of(seats));
+    return ticket;
+  }
+
+  @Test
+  void mergesThatInsertAtOnceAreComparedInTheirCollections() {
+    tx(em -> List.of("T-1", "T-2").forEach(reference -> em.merge(ticket(reference, "A1"))));
+    assertThat(get(em -> smart(em).persistOnce(ticket("T-1", "A1"))).created()).isFalse();
+    assertThat(
+            failure(IdempotencyConflictException.class, em -> smart(em).persistOnce(ticket("T-2")))
+                .fields())
+        .containsExactly("seats");
   }
 
   @Test

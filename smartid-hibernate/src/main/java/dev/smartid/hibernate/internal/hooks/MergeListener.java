@@ -21,7 +21,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     if (trashed != null) {
       throw Refusals.trashedId(runtime.get().model().rowOf(trashed));
     }
-    standard.onMerge(event);
+    merge(event, () -> standard.onMerge(event));
     merged(event);
   }
 
@@ -29,7 +29,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
   public void onMerge(MergeEvent event, MergeContext copies) {
     Object trashed = trashedTarget(event);
     if (trashed == null) {
-      standard.onMerge(event, copies);
+      merge(event, () -> standard.onMerge(event, copies));
       merged(event);
       return;
     }
@@ -41,6 +41,22 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
       copies.put(original, trashed, true);
     }
     event.setResult(trashed);
+  }
+
+  private void merge(MergeEvent event, Runnable next) {
+    Loaded smart = Loaded.smart(event.getSession(), event.getOriginal());
+    if (smart == null) {
+      next.run();
+    } else {
+      runtime
+          .get()
+          .derivedKeys()
+          .merge(
+              event.getSession(),
+              runtime.get().model().requireType(smart.persister()),
+              smart.entity(),
+              next);
+    }
   }
 
   private void merged(MergeEvent event) {

@@ -98,13 +98,15 @@ public final class Catalog {
   }
 
   public GeneratedColumns generatedColumns(String table) {
-    Place place = session.doReturningWork(connection -> placeOf(table, currentPlace(connection)));
+    Place place =
+        session.doReturningWork(
+            connection -> placeOf(table, currentPlace(connection), connection.getMetaData()));
     Map<String, String> expressions = new HashMap<>();
     Jdbc.query(
         session,
-        new Sql("select column_name, generation_expression from information_schema.columns")
+        new Sql("select COLUMN_NAME, GENERATION_EXPRESSION from INFORMATION_SCHEMA.COLUMNS")
             .add(
-                " where table_schema = ? and table_name = ? and generation_expression <> ''",
+                " where TABLE_SCHEMA = ? and TABLE_NAME = ? and GENERATION_EXPRESSION <> ''",
                 Sql.text(place.schema == null ? place.catalog : place.schema),
                 Sql.text(place.table)),
         row -> expressions.put(SqlColumn.bare(row.getString(1)), row.getString(2)));
@@ -132,7 +134,9 @@ public final class Catalog {
         table,
         (metadata, catalog, schema, name) -> {
           Place current = currentPlace(metadata.getConnection());
-          model.tables().names().forEach(other -> mapped.put(placeOf(other, current), other));
+          for (String other : model.tables().names()) {
+            mapped.put(placeOf(other, current, metadata), other);
+          }
           Jdbc.forEach(
               metadata.getExportedKeys(catalog, schema, name),
               row -> {
@@ -290,7 +294,7 @@ public final class Catalog {
   private void read(String table, Reader reader) {
     session.doWork(
         connection -> {
-          Place place = placeOf(table, currentPlace(connection));
+          Place place = placeOf(table, currentPlace(connection), connection.getMetaData());
           reader.read(connection.getMetaData(), place.catalog, place.schema, place.table);
         });
   }
@@ -299,8 +303,16 @@ public final class Catalog {
     return new Place(connection.getCatalog(), connection.getSchema(), "");
   }
 
-  private Place placeOf(String table, Place current) {
+  private Place placeOf(String table, Place current, DatabaseMetaData metadata)
+      throws SQLException {
     QualifiedTableName name = nameOf(model, table);
+    if (!metadata.storesUpperCaseIdentifiers() && !metadata.storesLowerCaseIdentifiers()) {
+      // Hibernate expects capitals of H2 even under DATABASE_TO_UPPER=FALSE.
+      return new Place(
+          name.getCatalogName() == null ? current.catalog : name.getCatalogName().getText(),
+          name.getSchemaName() == null ? current.schema : name.getSchemaName().getText(),
+          name.getTableName().getText());
+    }
     IdentifierHelper names = session.getJdbcServices().getJdbcEnvironment().getIdentifierHelper();
     return new Place(
         name.getCatalogName() == null

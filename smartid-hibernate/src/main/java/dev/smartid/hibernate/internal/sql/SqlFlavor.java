@@ -340,7 +340,7 @@ public enum SqlFlavor {
    */
   public @Nullable String constraintOfIndex() {
     return this == H2
-        ? "select constraint_name from information_schema.table_constraints where constraint_type = 'UNIQUE' and index_name = ?"
+        ? "select CONSTRAINT_NAME from INFORMATION_SCHEMA.TABLE_CONSTRAINTS where CONSTRAINT_TYPE = 'UNIQUE' and INDEX_NAME = ?"
         : null;
   }
 
