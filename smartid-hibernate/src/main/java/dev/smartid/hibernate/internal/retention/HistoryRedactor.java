@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.history.StoredVersion;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -36,6 +37,10 @@ public final class HistoryRedactor {
   private final Set<String> paths = new LinkedHashSet<>();
 
   private final Set<String> knownFields = new TreeSet<>();
+
+  /** The entity's own fields in which retries are no longer compared. */
+  private final Set<String> forgotten = new HashSet<>();
+
   private boolean exists;
   private boolean mayHaveLobs;
   private long kept;
@@ -91,11 +96,13 @@ public final class HistoryRedactor {
           new RedactedFields(store.model(), sessions.of(store.factory()), entity);
       mapped |= fields.choose(field).isPresent();
       fields.paths().stream().filter(path -> !path.equalsIgnoreCase(field)).forEach(paths::add);
+      fields.paths().forEach(path -> forgotten.add(path.split("\\.", -1)[0]));
       knownFields.addAll(fields.known());
       mayHaveLobs |= fields.mayHaveLobs();
       inElements |= fields.isInElements(field);
     }
     mayHaveLobs |= !mapped;
+    forgotten.add(field.split("\\.", -1)[0]);
     return mapped
         || inElements
         || scrubber.isVersioned(field)
@@ -143,6 +150,15 @@ public final class HistoryRedactor {
           .largeObjects()
           .release(
               sessions.of(store.factory()), read.stream().map(StoredVersion::id).collect(toSet()));
+    }
+    if (exists && !scrubber.isVersioned(field) && !job.options().dryRun()) {
+      // A short secret could be guessed from the digest that retries are compared with.
+      store
+          .firstCalls()
+          .forget(
+              sessions.of(store.factory()),
+              last.stream().flatMap(stored -> type.rowSpelledBy(stored.id()).stream()).toList(),
+              forgotten);
     }
     if (rewritten > 0
         && job.done(Progress.Step.VERSIONS_REDACTED) == 0

@@ -54,7 +54,7 @@ record Problem(HttpStatus status, String detail, Map<String, Object> members) {
     if (exception instanceof RestoreConflictException e) {
       return new Problem(
           HttpStatus.CONFLICT,
-          "%s cannot be restored, as %s is in the way.".formatted(e.id(), e.blocker()),
+          "%s cannot be restored or reverted, as %s is in the way.".formatted(e.id(), e.blocker()),
           Map.of("id", e.id().toString(), "blocker", e.blocker().toString()));
     }
     if (exception instanceof IdempotencyConflictException e) {
