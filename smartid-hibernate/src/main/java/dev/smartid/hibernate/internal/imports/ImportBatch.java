@@ -3,7 +3,9 @@ package dev.smartid.hibernate.internal.imports;
 import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.once.Upserter;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
@@ -12,6 +14,7 @@ import dev.smartid.hibernate.internal.trash.Resolver;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.hibernate.JDBCException;
 import org.hibernate.Session;
@@ -98,10 +101,15 @@ record ImportBatch<R, T>(
     Upserter<T> upserter = new Upserter<>(runtime.model(), runtime.ids(), session, options.type());
     FlushedChanges flushed = new FlushedChanges(session);
     session.addEventListeners(flushed);
+    Set<RowRef> hidden =
+        new VisibleRows(runtime.versions(), session).hiddenFromFind(existing.keySet());
     Map<RowRef, Result> results = new LinkedHashMap<>();
     Map<RowRef, ImportReport.Failure> failures = new LinkedHashMap<>();
     for (Item<R> item : items) {
       try {
+        if (hidden.contains(item.row)) {
+          throw Refusals.takenByHidden(item.row);
+        }
         if (items.size() == 1 && !existing.containsKey(item.row)) { // where a failed batch ends up
           upserter.checkSpelling(item.row);
         }

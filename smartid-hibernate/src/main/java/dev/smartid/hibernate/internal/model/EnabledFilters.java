@@ -47,10 +47,15 @@ public final class EnabledFilters {
 
   /** Those that are on any class of a type, the filter of {@code @TenantId} among them. */
   public Set<String> namesOn(SmartType type) {
+    return namesOn(type.persister());
+  }
+
+  /** The same for any entity class and its subclasses. */
+  public Set<String> namesOn(EntityMappingType root) {
     Set<String> enabled = names();
     return enabled.isEmpty()
         ? enabled
-        : EntityTables.classesOf(type.persister()).stream()
+        : EntityTables.classesOf(root).stream()
             .flatMap(entity -> declaredOn(entity, enabled).stream())
             .collect(toSet());
   }

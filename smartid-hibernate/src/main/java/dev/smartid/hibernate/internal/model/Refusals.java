@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
+import dev.smartid.AlreadyExistsException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
@@ -27,6 +28,14 @@ public final class Refusals {
   public static UnknownIdException unknown(SmartId id) {
     return new UnknownIdException(
         id, "No entity has the id " + id + ", in the trash or outside it.");
+  }
+
+  /** The refusal to create or change an entity under an id that a hidden one has. */
+  public static AlreadyExistsException takenByHidden(RowRef row) {
+    return new AlreadyExistsException(
+        row.id(),
+        "The id %s is taken by an entity that this session may not see. Use another id."
+            .formatted(row));
   }
 
   /** For a child or a link whose parent or target is missing. */

@@ -79,10 +79,7 @@ public final class IdClaims {
   public @Nullable Object unlessHidden(RowRef row, @Nullable Object entity) {
     if (entity != null ? visible.hidesFromFind(row) : visible.hasFilteredRow(row)) {
       checkEndsVisible(row);
-      throw new AlreadyExistsException(
-          row.id(),
-          "The id %s is taken by an entity that this session may not see. Use another id."
-              .formatted(row));
+      throw Refusals.takenByHidden(row);
     }
     return entity;
   }

@@ -7,6 +7,7 @@ import dev.smartid.hibernate.Outcome;
 import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.history.Callbacks;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -23,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /** Carries out {@code persistOnce}. */
 public final class OnceCreator {
   private final SmartModel model;
+  private final VisibleRows visible;
   private final DerivedKeys keys;
   private final FirstCalls firstCalls;
   private final NewerRows newer;
@@ -31,12 +33,14 @@ public final class OnceCreator {
 
   public OnceCreator(
       SmartModel model,
+      VisibleRows visible,
       DerivedKeys keys,
       Trash trash,
       Callbacks callbacks,
       SessionImplementor session) {
     this.callbacks = callbacks;
     this.model = model;
+    this.visible = visible;
     this.keys = keys;
     this.firstCalls = keys.firstCalls();
     this.newer = new NewerRows(model, trash, session);
@@ -103,10 +107,11 @@ public final class OnceCreator {
     }
     RowRef row = rows.get(0).row();
     Object entity = newer.load(row);
-    if (entity == null) {
+    if (entity == null || visible.hidesFromFind(row)) {
       throw new AlreadyExistsException(
-          row.id(),
-          row + " has the same key, but a filter or restriction hides it from this session.");
+          key,
+          "Another %s has the same key, but a filter or restriction hides it from this session."
+              .formatted(row.type()));
     }
     return entity;
   }

@@ -162,7 +162,7 @@ public final class DefaultSmartSession implements SmartSession {
   @Override
   public <T> Outcome<T> persistOnce(T entity) {
     return new OnceCreator(
-            model, runtime.derivedKeys(), trash(), runtime.versions().callbacks(), session)
+            model, visible, runtime.derivedKeys(), trash(), runtime.versions().callbacks(), session)
         .persistOnce(typeOf(entity), entity);
   }
 

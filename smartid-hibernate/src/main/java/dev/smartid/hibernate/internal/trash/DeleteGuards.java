@@ -11,7 +11,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.sql.ReferenceLock;
 import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.Sql;
@@ -114,7 +113,9 @@ final class DeleteGuards {
             pair.target().id(),
             "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
                 .formatted(
-                    pair.target(), association.describeOwner(pair.ownerKey()), association.name()));
+                    pair.target(),
+                    VisibleNames.ofOwner(model, session, association, pair.ownerKey()),
+                    association.name()));
       }
     }
   }
@@ -127,11 +128,7 @@ final class DeleteGuards {
         throw new ReferencedException(
             target.id(),
             "%s cannot be deleted while %s links to it. Remove that first, or drop whenReferenced = REFUSE."
-                .formatted(
-                    target,
-                    Tenants.of(session) != null && target.type().tenant() == null
-                        ? "a " + link.row().type()
-                        : link.row()));
+                .formatted(target, VisibleNames.of(session, link.row())));
       }
     }
   }

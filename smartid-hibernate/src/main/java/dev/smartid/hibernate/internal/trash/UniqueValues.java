@@ -101,7 +101,8 @@ public final class UniqueValues {
                                     .formatted(
                                         clash.other,
                                         clash.columns(),
-                                        describeOwner(session, association, pair.ownerKey()),
+                                        VisibleNames.ofOwner(
+                                            model, session, association, pair.ownerKey()),
                                         association.name()));
                           });
                 }
@@ -143,14 +144,6 @@ public final class UniqueValues {
    */
   boolean isAnotherTenants(SharedSessionContractImplementor session, Clash clash) {
     return TrashRules.of(session).isHidden(session, clash.other);
-  }
-
-  private static String describeOwner(
-      SharedSessionContractImplementor session, Association association, Object key) {
-    SmartType type = association.ownerType();
-    return type != null && TrashRules.of(session).isHidden(session, type.row(key))
-        ? "another entity"
-        : association.describeOwner(key);
   }
 
   /** See {@link TrashRules#holderOf}. */
