@@ -108,7 +108,7 @@ final class Retries {
 
     @IdempotencyKey(
         value = "requestId",
-        ignore = {"createdAt", "received"})
+        compare = {"createdAt", "received"})
     String requestKey;
 
     UUID requestId;

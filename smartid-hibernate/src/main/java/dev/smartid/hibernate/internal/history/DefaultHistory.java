@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
@@ -39,16 +41,22 @@ public final class DefaultHistory implements History {
 
   @Override
   public List<EntityVersion> versions(SmartId id, Paging paging) {
+    requireNonNull(id, "id must not be null");
+    requireNonNull(paging, "paging must not be null");
     return caughtUp().versions(id, paging).stream().map(StoredVersion::version).toList();
   }
 
   @Override
   public List<EntityVersion> find(VersionQuery query, Paging paging) {
+    requireNonNull(query, "query must not be null");
+    requireNonNull(paging, "paging must not be null");
     return caughtUp().matching(query, paging).stream().map(StoredVersion::version).toList();
   }
 
   @Override
   public <T> Optional<T> at(Class<T> type, SmartId id, long number) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
     VisibleHistory history = caughtUp();
     return rowOf(type, id)
         .flatMap(
@@ -64,6 +72,9 @@ public final class DefaultHistory implements History {
 
   @Override
   public <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(time, "time must not be null");
     VisibleHistory history = caughtUp();
     return rowOf(type, id)
         .flatMap(
@@ -80,6 +91,7 @@ public final class DefaultHistory implements History {
 
   @Override
   public List<Change> diff(SmartId id, long from, long to) {
+    requireNonNull(id, "id must not be null");
     VisibleHistory history = caughtUp();
     RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
     Documents.Document before = document(history, row, from == 0 ? to : from);
@@ -90,6 +102,8 @@ public final class DefaultHistory implements History {
 
   @Override
   public <T> T revert(Class<T> type, SmartId id, long number) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
     WritePaths.requireTransaction(session, "Reverting", id);
     session.flush();
     versions.journal(session).write();

@@ -30,7 +30,8 @@ public record DefaultImporter<T>(
   private static final int MAX_SIZE = 5_000;
 
   public static <T> Importer<T> of(EntityManagerFactory unit, Class<T> type) {
-    SessionFactoryImplementor factory = unit.unwrap(SessionFactoryImplementor.class);
+    SessionFactoryImplementor factory =
+        requireNonNull(unit, "factory must not be null").unwrap(SessionFactoryImplementor.class);
     SmartRuntime.require(factory).model().requireType(type);
     return new DefaultImporter<>(
         factory, type, DEFAULT_SIZE, null, smart -> {}, report -> {}, failure -> {}, id -> {});
@@ -48,34 +49,40 @@ public record DefaultImporter<T>(
 
   @Override
   public Importer<T> actor(String name) {
+    requireNonNull(name, "name must not be null");
     return stamping(smart -> smart.actor(name));
   }
 
   @Override
   public Importer<T> reason(String text) {
+    requireNonNull(text, "text must not be null");
     return stamping(smart -> smart.reason(text));
   }
 
   @Override
   public Importer<T> forTenant(Object other) {
+    requireNonNull(other, "tenant must not be null");
     return new DefaultImporter<>(
         factory, type, size, requireNonNull(other), stamp, progress, failures, trashed);
   }
 
   @Override
   public Importer<T> onProgress(Consumer<ImportReport> listener) {
+    requireNonNull(listener, "listener must not be null");
     return new DefaultImporter<>(
         factory, type, size, tenant, stamp, progress.andThen(listener), failures, trashed);
   }
 
   @Override
   public Importer<T> onFailure(Consumer<ImportReport.Failure> listener) {
+    requireNonNull(listener, "listener must not be null");
     return new DefaultImporter<>(
         factory, type, size, tenant, stamp, progress, failures.andThen(listener), trashed);
   }
 
   @Override
   public Importer<T> onTrashed(Consumer<SmartId> listener) {
+    requireNonNull(listener, "listener must not be null");
     return new DefaultImporter<>(
         factory, type, size, tenant, stamp, progress, failures, trashed.andThen(listener));
   }
@@ -84,6 +91,9 @@ public record DefaultImporter<T>(
   @Override
   public <R> ImportReport run(
       Stream<R> records, Function<? super R, SmartId> id, BiConsumer<? super R, T> fill) {
+    requireNonNull(records, "records must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(fill, "fill must not be null");
     return run(
         records,
         new ImportRun<R, T>(
@@ -93,6 +103,9 @@ public record DefaultImporter<T>(
   @Override
   public <R> ImportReport run(
       Stream<R> records, Function<? super R, SmartId> id, Fill<? super R, T> fill) {
+    requireNonNull(records, "records must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(fill, "fill must not be null");
     return run(records, new ImportRun<R, T>(this, id, fill, false));
   }
 

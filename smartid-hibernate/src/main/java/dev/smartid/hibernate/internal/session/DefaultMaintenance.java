@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.session;
 
+import static dev.smartid.hibernate.internal.support.Arguments.requireNoNulls;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -111,14 +112,15 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public RedactReport redact(SmartId id, String... fields) {
+    requireNoNulls(fields, "fields");
     return new Redactor(jobWithActor())
-        .redact(
-            requireNonNull(id, "id must not be null"),
-            Arrays.asList(requireNonNull(fields, "fields must not be null")));
+        .redact(requireNonNull(id, "id must not be null"), Arrays.asList(fields));
   }
 
   @Override
   public RedactReport redactHistory(String type, String field) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(field, "field must not be null");
     return new HistoryRedactor(jobWithActor(), type, field).redact();
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.session;
 
+import static dev.smartid.hibernate.internal.support.Arguments.requireNoNulls;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -47,7 +48,9 @@ public final class DefaultSmartSession implements SmartSession {
   private final VisibleRows visible;
 
   public DefaultSmartSession(EntityManager entityManager) {
-    session = entityManager.unwrap(SessionImplementor.class);
+    session =
+        requireNonNull(entityManager, "entityManager must not be null")
+            .unwrap(SessionImplementor.class);
     runtime = SmartRuntime.require(session.getFactory());
     model = runtime.model();
     visible = new VisibleRows(runtime.versions(), session);
@@ -55,11 +58,13 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public SmartId idOf(Object entity) {
+    requireNonNull(entity, "entity must not be null");
     return model.asStored(session, model.rowOf(entity)).id();
   }
 
   @Override
   public Optional<Object> find(SmartId id) {
+    requireNonNull(id, "id must not be null");
     if (taggedBy(id).isPresent()) {
       return requireNonNull(resolve(List.of(id)).get(id)).live();
     }
@@ -75,16 +80,21 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> Optional<T> find(Class<T> type, SmartId id) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
     return find(id).flatMap(entity -> Instances.as(type, entity));
   }
 
   @Override
   public <T> T require(Class<T> type, SmartId id) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
     return find(type, id).orElseThrow(() -> whyMissing(type, id));
   }
 
   @Override
   public Map<SmartId, Resolved> resolve(Collection<SmartId> ids) {
+    requireNoNulls(ids, "ids");
     Map<SmartId, Resolved> entities =
         new Resolver(runtime.trashing(), session)
             .resolve(ids.stream().map(id -> taggedBy(id).orElse(id)).toList());
@@ -107,12 +117,17 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> T attach(Object parent, T child) {
+    requireNonNull(parent, "parent must not be null");
+    requireNonNull(child, "child must not be null");
     SmartType type = typeOf(child);
     return relations().create(type.row(runtime.ids().childId(type, idFrom(parent))), child);
   }
 
   @Override
   public <T> T link(Object source, Object target, T link) {
+    requireNonNull(source, "source must not be null");
+    requireNonNull(target, "target must not be null");
+    requireNonNull(link, "link must not be null");
     SmartType type = typeOf(link);
     return relations()
         .create(type.row(runtime.ids().linkId(type, idFrom(source), idFrom(target))), link);
@@ -120,6 +135,9 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> Optional<T> findLink(Object source, Object target, Class<T> type) {
+    requireNonNull(source, "source must not be null");
+    requireNonNull(target, "target must not be null");
+    requireNonNull(type, "type must not be null");
     return find(
         type, runtime.ids().linkId(model.requireType(type), idFrom(source), idFrom(target)));
   }
@@ -131,6 +149,9 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> List<T> linksFrom(Object source, Class<T> type, Paging paging) {
+    requireNonNull(source, "source must not be null");
+    requireNonNull(type, "type must not be null");
+    requireNonNull(paging, "paging must not be null");
     return relations().links(End.PARENT, idFrom(source), type, paging);
   }
 
@@ -141,11 +162,16 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> List<T> linksTo(Object target, Class<T> type, Paging paging) {
+    requireNonNull(target, "target must not be null");
+    requireNonNull(type, "type must not be null");
+    requireNonNull(paging, "paging must not be null");
     return relations().links(End.TARGET, idFrom(target), type, paging);
   }
 
   @Override
   public <T> Optional<T> child(Object parent, Class<T> type) {
+    requireNonNull(parent, "parent must not be null");
+    requireNonNull(type, "type must not be null");
     return find(type, runtime.ids().childId(model.requireType(type), idFrom(parent)));
   }
 
@@ -161,6 +187,7 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> Outcome<T> persistOnce(T entity) {
+    requireNonNull(entity, "entity must not be null");
     return new OnceCreator(
             model, visible, runtime.derivedKeys(), trash(), runtime.versions().callbacks(), session)
         .persistOnce(typeOf(entity), entity);
@@ -168,6 +195,9 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public <T> Outcome<T> upsert(Class<T> type, SmartId id, Consumer<T> fill) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(fill, "fill must not be null");
     return new Upserter<>(model, runtime.ids(), session, type).upsert(claims(), id, fill);
   }
 

@@ -25,7 +25,8 @@ public final class DefaultSmartUnit implements SmartUnit {
   private final SessionFactoryImplementor factory;
 
   public DefaultSmartUnit(EntityManagerFactory factory) {
-    this.factory = factory.unwrap(SessionFactoryImplementor.class);
+    this.factory =
+        requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
   }
 
   @Override
@@ -40,6 +41,7 @@ public final class DefaultSmartUnit implements SmartUnit {
 
   @Override
   public Optional<SmartId> idOf(Class<?> type, Object key) {
+    requireNonNull(type, "type must not be null");
     SmartType smart = SmartRuntime.require(factory).model().requireType(type);
     return Optional.ofNullable(smart.rowIfComplete(requireNonNull(key, "key must not be null")))
         .map(RowRef::id)

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.tags;
 
+import static dev.smartid.hibernate.internal.support.Arguments.requireNoNulls;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
@@ -68,17 +69,24 @@ public final class DefaultTags implements Tags {
 
   @Override
   public TagLink add(SmartId entity, String name) {
+    requireNonNull(entity, "entity must not be null");
+    requireNonNull(name, "name must not be null");
     return writer.add(writer.taggable(entity), name, null);
   }
 
   @Override
   public TagLink add(SmartId entity, String name, Map<String, ?> data) {
+    requireNonNull(entity, "entity must not be null");
+    requireNonNull(name, "name must not be null");
+    requireNonNull(data, "data must not be null");
     writer.checkData(data);
     return writer.add(writer.taggable(entity), name, data);
   }
 
   @Override
   public void remove(SmartId entity, String name) {
+    requireNonNull(entity, "entity must not be null");
+    requireNonNull(name, "name must not be null");
     sourceOf(entity)
         .flatMap(
             source -> tables.tagId(session, name).map(tag -> source.link(tables.link.name(), tag)))
@@ -87,11 +95,17 @@ public final class DefaultTags implements Tags {
 
   @Override
   public List<TagLink> set(SmartId entity, Collection<String> names) {
+    requireNonNull(entity, "entity must not be null");
+    requireNoNulls(names, "names");
     return set(entity, names, name -> null);
   }
 
   @Override
   public List<TagLink> set(SmartId entity, Map<String, ? extends Map<String, ?>> dataByName) {
+    requireNonNull(entity, "entity must not be null");
+    requireNonNull(dataByName, "dataByName must not be null");
+    requireNoNulls(dataByName.keySet(), "dataByName");
+    requireNoNulls(dataByName.values(), "dataByName");
     dataByName.values().forEach(writer::checkData);
     return set(entity, dataByName.keySet(), dataByName::get);
   }
@@ -127,11 +141,14 @@ public final class DefaultTags implements Tags {
 
   @Override
   public List<TagLink> of(SmartId entity) {
+    requireNonNull(entity, "entity must not be null");
     return requireNonNull(ofAll(List.of(entity)).get(entity));
   }
 
   @Override
   public List<TagLink> of(SmartId entity, Paging paging) {
+    requireNonNull(entity, "entity must not be null");
+    requireNonNull(paging, "paging must not be null");
     List<TagLink> links = new ArrayList<>(of(entity));
     if (paging.newestFirst()) {
       Collections.reverse(links);
@@ -141,6 +158,7 @@ public final class DefaultTags implements Tags {
 
   @Override
   public Map<SmartId, List<TagLink>> ofAll(Collection<SmartId> entities) {
+    requireNoNulls(entities, "entities");
     Flushes.asAQueryWould(session); // any pending removal may take links along
     Set<RowRef> sources =
         entities.stream().flatMap(id -> model.rowOf(id).stream()).collect(toSet());
@@ -183,11 +201,15 @@ public final class DefaultTags implements Tags {
 
   @Override
   public List<SmartId> taggedWith(String name, Paging paging) {
+    requireNonNull(name, "name must not be null");
+    requireNonNull(paging, "paging must not be null");
     return taggedWith(TagFilter.anyOf(name), paging);
   }
 
   @Override
   public List<SmartId> taggedWith(TagFilter filter, Paging paging) {
+    requireNonNull(filter, "filter must not be null");
+    requireNonNull(paging, "paging must not be null");
     List<String> targets =
         filter.names().stream().map(name -> tables.target(session, name)).distinct().toList();
     if (targets.isEmpty()) {
@@ -235,6 +257,9 @@ public final class DefaultTags implements Tags {
 
   @Override
   public <T> List<T> find(Class<T> type, TagFilter filter, Paging paging) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(filter, "filter must not be null");
+    requireNonNull(paging, "paging must not be null");
     model.requireType(type);
     CriteriaBuilder builder = ((EntityManager) session).getCriteriaBuilder();
     CriteriaQuery<T> query = builder.createQuery(type);
@@ -247,11 +272,13 @@ public final class DefaultTags implements Tags {
 
   @Override
   public SmartTag define(String name) {
+    requireNonNull(name, "name must not be null");
     return writer.define(name);
   }
 
   @Override
   public Optional<SmartTag> tag(String name) {
+    requireNonNull(name, "name must not be null");
     return tables
         .tagId(session, name)
         .map(id -> tables.tag.row(id).load(session))
@@ -266,6 +293,7 @@ public final class DefaultTags implements Tags {
 
   @Override
   public List<SmartTag> all(Paging paging) {
+    requireNonNull(paging, "paging must not be null");
     String live = "from SmartTag e where column(e.%s as Long) = 0".formatted(HiddenColumns.MARK);
     return Pages.of(
         ofOwnTenant(live, " order by e.id" + (paging.newestFirst() ? " desc" : ""), SmartTag.class),

@@ -50,6 +50,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public boolean contains(SmartId id) {
+    requireNonNull(id, "id must not be null");
     session.checkOpen();
     return model
         .rowOf(id)
@@ -63,6 +64,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public Object restore(SmartId id) {
+    requireNonNull(id, "id must not be null");
     WritePaths.requireTransaction(session, "Restoring " + id);
     RowRef row = model.rowOf(id).orElseThrow(() -> Refusals.unknown(id));
     return new Restorer(trashing, session).restore(lock(row));
@@ -70,6 +72,8 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public <T> T restore(Class<T> type, SmartId id) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
     model
         .rowOf(id)
         .filter(
@@ -85,6 +89,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public <T> T replace(T entity) {
+    requireNonNull(entity, "entity must not be null");
     RowRef row = model.rowOf(entity);
     WritePaths.requireTransaction(session, "Replacing " + row);
     Object instance = Hibernate.unproxy(entity);
@@ -117,6 +122,8 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public <T> List<TrashEntry<T>> list(Class<T> type, Paging paging) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(paging, "paging must not be null");
     SmartType smart = model.requireType(type);
     trashing.versions().catchUp(session);
     List<String> classes =
@@ -129,6 +136,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public List<TrashEntry<Object>> deletes(Paging paging) {
+    requireNonNull(paging, "paging must not be null");
     trashing.versions().catchUp(session);
     List<StoredVersion> page = history().removed(paging);
     Map<SmartId, Object> entities = new HashMap<>();
@@ -182,6 +190,7 @@ public final class DefaultTrash implements Trash {
 
   @Override
   public <R extends @Nullable Object> R include(Supplier<R> work) {
+    requireNonNull(work, "work must not be null");
     return Visibility.include(trashing, session, work);
   }
 
