@@ -18,6 +18,7 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
+import dev.smartid.hibernate.internal.trash.BulkReferences;
 import dev.smartid.hibernate.internal.trash.Sweeper;
 import dev.smartid.hibernate.internal.trash.Trashing;
 import java.sql.Connection;
@@ -122,6 +123,13 @@ public final class BulkWriter {
   }
 
   private int update(SqmUpdateStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
+    int[] assigned =
+        assignedAttributes(statement)
+            .map(persister::findAttributeMapping)
+            .filter(Objects::nonNull)
+            .mapToInt(AttributeMapping::getStateArrayPosition)
+            .toArray();
+    BulkReferences references = trashing.references().inBulk(session, persister, assigned);
     Journal.BulkUpdate journal = versions.journal(session).bulkUpdate();
     RowLog locked = new RowLog(type);
     MatchingRows.of(type, persister, statement, parameters, context)
@@ -129,16 +137,11 @@ public final class BulkWriter {
             rows -> {
               List<RowRef> live = journal.add(rows);
               versions.largeObjects().noteBeforeUpdate(session, live);
+              references.before(live);
               live.forEach(locked::add);
             });
     int count = updateOnly(locked, statement, standard);
 
-    int[] assigned =
-        assignedAttributes(statement)
-            .map(persister::findAttributeMapping)
-            .filter(Objects::nonNull)
-            .mapToInt(AttributeMapping::getStateArrayPosition)
-            .toArray();
     boolean unversioned =
         Arrays.stream(assigned).anyMatch(position -> versions.isUnversioned(persister, position));
     boolean unique = trashing.uniqueWatch(session).touchesKey(session, persister, assigned);
@@ -146,6 +149,7 @@ public final class BulkWriter {
     locked.forEachBlock(
         rows -> {
           guard.wrote(session, rows);
+          references.after(rows);
           trashing.uniqueValues().checkNotInherited(session, unique ? rows : List.of());
         });
     return count;
@@ -170,8 +174,13 @@ public final class BulkWriter {
         new KeyRestriction(model.flavor(), type, persister, locked).applyTo(statement));
   }
 
+  /**
+   * Whether it has no join, subquery or random number. A literal with such a word only costs time.
+   */
   private static boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
-    return !statement.getTarget().hasJoins() && !statement.toHqlString().contains("select ");
+    String hql = statement.toHqlString();
+    return !statement.getTarget().hasJoins()
+        && Stream.of("select ", "rand(", "random(").noneMatch(hql::contains);
   }
 
   private int insert(SqmInsertStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
@@ -188,6 +197,7 @@ public final class BulkWriter {
               rows.forEach(row -> journal.inserted(row, false));
               journal.write();
               guard.wrote(session, rows);
+              trashing.references().inBulk(session, persister, null).after(rows);
               trashing.uniqueValues().checkNotInherited(session, rows);
             });
     return count;

@@ -23,6 +23,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -173,16 +174,19 @@ public final class NewRows implements TransactionLocal.Value {
   }
 
   /**
-   * Refuses at once a composed row whose parent or target is missing or trashed, which leaves the
-   * transaction usable. Returns whether they are in the database already.
+   * Refuses at once a composed row whose parent or target is missing, hidden or trashed, which
+   * leaves the transaction usable. Returns whether they are in the database already.
    */
   public static boolean loadEnds(
-      SmartModel model, SharedSessionContractImplementor session, RowRef row) {
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      RowRef row,
+      Predicate<RowRef> hidden) {
     boolean stored = true;
     for (End end : row.type().declaration().ends()) {
       RowRef other = model.endOf(row, end).orElseThrow();
       Object entity = other.load(session);
-      if (entity == null) {
+      if (entity == null || hidden.test(other)) {
         throw unknownEnd(row, end, other);
       }
       if (InstanceMarks.isTrashed(model, session, entity)) {

@@ -57,12 +57,12 @@ public final class IdClaims {
 
   /** Like {@link #findOrClaim}, for a row that the caller has just failed to load. */
   public @Nullable Object claim(RowRef row) {
-    NewRows.loadEnds(model, session, row);
+    NewRows.loadEnds(model, session, row, visible::hidesFromFind);
     return race(row);
   }
 
   /** Refuses a child or a link whose parent or target is missing or hidden, in the same words. */
-  public void checkEndsVisible(RowRef row) {
+  private void checkEndsVisible(RowRef row) {
     for (End end : row.type().declaration().ends()) {
       RowRef other = model.endOf(row, end).orElseThrow();
       if (other.load(session) == null || visible.hidesFromFind(other)) {

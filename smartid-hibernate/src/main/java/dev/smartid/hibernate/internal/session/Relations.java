@@ -57,8 +57,7 @@ final class Relations {
               .formatted(type, assigned, row));
     }
     // Nothing can be stored under an entity that is not stored itself.
-    claims.checkEndsVisible(row);
-    boolean stored = NewRows.loadEnds(model, session, row);
+    boolean stored = NewRows.loadEnds(model, session, row, visible::hidesFromFind);
     Object existing =
         !stored
             ? row.instanceIn(session)

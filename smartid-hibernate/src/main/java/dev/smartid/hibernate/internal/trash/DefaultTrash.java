@@ -191,7 +191,9 @@ public final class DefaultTrash implements Trash {
   @Override
   public <R extends @Nullable Object> R include(Supplier<R> work) {
     requireNonNull(work, "work must not be null");
-    return Visibility.include(trashing, session, work);
+    return trashing
+        .references()
+        .allowingDuring(session, () -> Visibility.include(trashing, session, work));
   }
 
   private <T> Map<SmartId, T> load(Class<T> type, SmartType smart, List<StoredVersion> versions) {
@@ -201,7 +203,7 @@ public final class DefaultTrash implements Trash {
             .map(row -> row.identifier(session))
             .toList();
     Map<SmartId, T> entities = new HashMap<>();
-    include(() -> session.byMultipleIds(type).multiLoad(ids)).stream()
+    Visibility.include(trashing, session, () -> session.byMultipleIds(type).multiLoad(ids)).stream()
         .filter(Objects::nonNull)
         .forEach(entity -> entities.put(model.rowOf(entity).id(), entity));
     return entities;

@@ -88,6 +88,9 @@ final class MarkWriter {
   }
 
   void write(List<Move> moves) {
+    trashing
+        .references()
+        .beforeTrashing(session, moves.stream().map(move -> move.row().type()).collect(toSet()));
     journal.changing(moves.stream().map(Move::row).toList());
     store(moves);
   }

@@ -62,7 +62,10 @@ final class Replacer {
           EntityPersister persister = session.getEntityPersister(null, state);
           session.getFactory().getEventEngine().getCallbackRegistry().preCreate(state);
           trashing.versions().journal(session).changing(List.of(row));
+          BulkReferences references = trashing.references().inBulk(session, persister, null);
+          references.before(List.of(row));
           writeAhead(row, persister, state);
+          references.after(List.of(row));
           new Restorer(trashing, session).untrash(row, List.of(trashed));
           trashing.uniqueValues().checkNotInherited(session, List.of(row));
 

@@ -5,7 +5,10 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.hibernate.Hibernate;
@@ -127,10 +130,14 @@ public final class Visibility {
               || !persister.getElementType().isEntityType()) {
             return;
           }
-          if (collection.getStoredSnapshot() == null
-              || Snapshots.elementsOf(collection).removeIf(hidden)) {
+          // A trashed member that the block has added stays, as it has yet to be written.
+          boolean readOnly = collection.getStoredSnapshot() == null;
+          Set<Object> loaded = Collections.newSetFromMap(new IdentityHashMap<>());
+          Snapshots.elementsOf(collection).stream().filter(hidden).forEach(loaded::add);
+          if (readOnly || Snapshots.elementsOf(collection).removeIf(loaded::contains)) {
             for (Iterator<?> entries = collection.entries(persister); entries.hasNext(); ) {
-              if (hidden.test(collection.getElement(entries.next()))) {
+              Object member = collection.getElement(entries.next());
+              if (readOnly ? hidden.test(member) : loaded.contains(member)) {
                 entries.remove();
               }
             }
