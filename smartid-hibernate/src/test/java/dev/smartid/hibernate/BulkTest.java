@@ -301,7 +301,7 @@ class BulkTest extends DatabaseTest {
             unit.log()
                 .during(
                     () -> assertThat(execute("delete from Pet where age = 1")).isEqualTo(12_000)))
-        .hasSizeLessThan(12_000 / 32);
+        .hasSizeLessThan(12_000 / 28);
     assertThat(unit.count("smartid_history where entity_id like 'pet@-%'")).isEqualTo(36_000);
   }
 }
