@@ -143,8 +143,8 @@ final class EntityWrites {
   }
 
   /**
-   * A stateless upsert would overwrite {@code smartid_version}, and the state of a trashed row. So it first
-   * looks.
+   * A stateless upsert would overwrite {@code smartid_version}, and the state of a trashed row. So
+   * it first looks.
    */
   UpdateCoordinator upserts(UpdateCoordinator standard) {
     return Decorators.around(
