@@ -7,6 +7,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.history.HistorySearch;
 import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Cascades;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Lookup;
@@ -21,11 +22,13 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -56,7 +59,8 @@ final class Restorer {
       found.forEach(member -> candidates.remove(member.row()));
       checkNotSecured(row, candidates);
       List<RowState> members =
-          found.stream().filter(member -> member.mark() == asked.mark()).toList();
+          oneDeleteOf(
+              row, found.stream().filter(member -> member.mark() == asked.mark()).toList(), roots);
       Set<RowRef> rows =
           members.stream().map(RowState::row).collect(Collectors.toCollection(LinkedHashSet::new));
       RowRef root =
@@ -73,6 +77,29 @@ final class Restorer {
       restoreOtherTenantsTags(rows, asked.mark());
     }
     return WritePaths.allOrNothing(session, () -> new Reloader(trashing, session).live(row));
+  }
+
+  /**
+   * Rows that SQL has given the same mark are each their own root. They count as one delete only
+   * where a cascade connects them.
+   */
+  private List<RowState> oneDeleteOf(
+      RowRef asked, List<RowState> marked, Map<SmartId, SmartId> roots) {
+    Map<RowRef, SmartId> rootOf = new HashMap<>();
+    marked.forEach(
+        member ->
+            rootOf.put(member.row(), roots.getOrDefault(member.row().id(), member.row().id())));
+    SmartId root = rootOf.get(asked);
+    Set<RowRef> taken = new HashSet<>(rootOf.keySet());
+    taken.removeIf(row -> !Objects.equals(rootOf.get(row), root));
+    Deque<RowRef> open = new ArrayDeque<>(taken);
+    while (!open.isEmpty() && taken.size() < marked.size()) {
+      Cascades.from(model, session, open.remove()).stream()
+          .filter(rootOf::containsKey)
+          .filter(taken::add)
+          .forEach(open::add);
+    }
+    return marked.stream().filter(member -> taken.contains(member.row())).toList();
   }
 
   /** A filter keeps no member from returning, but row-level security would leave it behind. */
