@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.hibernate.SessionFactory;
 import org.junit.jupiter.api.Test;
 
 /** Keys that their columns pad or round. */
@@ -164,6 +165,19 @@ class StoredKeyTest extends DatabaseTest {
     restore(TYPED);
     assertThat(query("from Remark")).hasSize(1);
     tx(em -> assertThat(smart(em).tags().of(TYPED)).hasSize(1));
+  }
+
+  @Test
+  void anotherSpellingOfATrashedTargetIsNoNewReference() {
+    Ship ship = new Ship();
+    ship.port = new Port();
+    remove(save(ship.port, ship));
+
+    unit.factory().unwrap(SessionFactory.class).inStatelessTransaction(it -> it.update(ship));
+    tx(em -> em.find(Ship.class, 1L).port = em.getReference(Port.class, "OSL"));
+
+    ship.id = 2L;
+    failure(TrashedException.class, em -> em.persist(ship));
   }
 
   @Test

@@ -51,6 +51,10 @@ record Reference(
 
   /** One value of the columns, which is one referenced entity. */
   record Value(Reference reference, Object value) {
+    Value {
+      value = reference.target.stored(value);
+    }
+
     @Override
     public boolean equals(Object other) {
       return other instanceof Value that

@@ -41,6 +41,11 @@ record ReferenceTarget(SmartType type, KeyColumns columns, boolean isKey, Refere
     return columns.equals(type.key());
   }
 
+  /** A value as the target's row has it, so that {@code OSL} equals its padded form. */
+  Object stored(Object value) {
+    return type.keyStorage().changesKeys() && isRowKey() ? type.keyStorage().stored(value) : value;
+  }
+
   /** The value that leads to a row that has just been inserted, if its state has one. */
   @Nullable Object valueOfNewRow(
       SharedSessionContractImplementor session,
