@@ -31,6 +31,8 @@ import jakarta.persistence.OneToMany;
 import jakarta.persistence.OneToOne;
 import jakarta.persistence.OrderColumn;
 import java.io.Serializable;
+import java.sql.Connection;
+import java.sql.Savepoint;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -41,6 +43,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
+import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
 import org.junit.jupiter.api.BeforeEach;
@@ -373,6 +376,21 @@ class NewReferenceTest extends DatabaseTest {
           Account loaded = em.find(Account.class, 1L);
           remove(GONE);
           em.persist(way.refer(booking(1), loaded, 1));
+        });
+  }
+
+  @Test
+  void aRestoreThatASavepointTakesBackExcusesNoLaterOne() {
+    remove(GONE);
+    refused(
+        em -> {
+          Session session = em.unwrap(Session.class);
+          Savepoint before = session.doReturningWork(Connection::setSavepoint);
+          em.persist(Way.TO_ONE.refer(memo(1), smart(em).trash().restore(Account.class, GONE), 1));
+          em.flush();
+          session.doWork(connection -> connection.rollback(before));
+          em.clear();
+          em.persist(Way.TO_ONE.refer(memo(2), em.getReference(Account.class, 1L), 1));
         });
   }
 

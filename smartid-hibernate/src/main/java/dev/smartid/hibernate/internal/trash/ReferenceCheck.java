@@ -177,11 +177,8 @@ final class ReferenceCheck implements TransactionLocal.Value {
       valuesOf(unlocked, target).putAll(names);
       return;
     }
-    for (ReferenceTarget.Found one : found) {
-      if (names.remove(one.value()) != null && model.flavor().foreignKeysLock()) {
-        knownLive(target, one.value());
-      }
-    }
+    // Not remembered as live: a rollback to a savepoint can undo a restore, and release the lock.
+    found.forEach(one -> names.remove(one.value()));
     leaveUnguarded(target, names.keySet(), true);
   }
 
