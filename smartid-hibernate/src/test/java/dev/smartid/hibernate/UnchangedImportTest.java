@@ -54,6 +54,7 @@ class UnchangedImportTest {
   static class Spec {
     public String colour;
     public Map<String, Long> sizes = new LinkedHashMap<>();
+    public Map<String, Object> extras = new LinkedHashMap<>();
   }
 
   /** Has no {@code equals}. */
@@ -156,6 +157,7 @@ class UnchangedImportTest {
     spec.colour = colour;
     spec.sizes.put("width", 2L);
     spec.sizes.put("top", 1L);
+    spec.extras.put("deposit", new BigDecimal("1.50"));
     return spec;
   }
 
@@ -233,6 +235,7 @@ class UnchangedImportTest {
     changes.put("shelf", article -> article.shelf = " B2");
     changes.put("title", article -> article.title = "Lamp ");
     changes.put("spec", article -> article.spec.sizes.put("top", 3L));
+    changes.put("extras", article -> article.spec.extras.put("deposit", new BigDecimal("1.51")));
     changes.put("converted", article -> article.converted.colour = "Red");
     changes.put("cost", article -> article.cost = new Cost(PRICE, "USD"));
     changes.put("offers", article -> article.offers = Set.of(PRICE, new BigDecimal("1.5")));

@@ -207,18 +207,25 @@ final class StoredValues implements TransactionLocal.Value {
         : OffsetDateTime.from(first).equals(OffsetDateTime.from(second));
   }
 
-  /** The order of an object's members does not count. */
+  /**
+   * The order of an object's members does not count. Nor does what loading has made of the stored
+   * value, such as the double 1.5 of a decimal 1.50 in a map.
+   */
   private <T> boolean isSameJson(JavaType<T> type, Object stored, Object given) {
     try {
-      return parse(type, stored).equals(parse(type, given));
+      FormatMapper mapper = session.getFactory().getSessionFactoryOptions().getJsonFormatMapper();
+      Map<String, ?> loaded = parse(mapper.toString(cast(type, stored), type, session));
+      String json = mapper.toString(cast(type, given), type, session);
+      return loaded.equals(parse(json))
+          || loaded.equals(
+              parse(mapper.toString(mapper.fromString(json, type, session), type, session)));
     } catch (UncheckedIOException malformed) {
       return false;
     }
   }
 
-  private <T> Map<String, ?> parse(JavaType<T> type, Object value) {
-    FormatMapper mapper = session.getFactory().getSessionFactoryOptions().getJsonFormatMapper();
-    return Json.read("{\"value\":" + mapper.toString(cast(type, value), type, session) + "}");
+  private static Map<String, ?> parse(String json) {
+    return Json.read("{\"value\":" + json + "}");
   }
 
   private static <T> boolean areEqual(JavaType<T> type, Object first, Object second) {
