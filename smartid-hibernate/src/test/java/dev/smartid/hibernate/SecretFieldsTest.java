@@ -16,6 +16,8 @@ import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
+import jakarta.persistence.AttributeConverter;
+import jakarta.persistence.Convert;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Embedded;
@@ -147,6 +149,20 @@ class SecretFieldsTest {
       double east;
     }
 
+    record Money(long cents) {}
+
+    class InCents implements AttributeConverter<Money, Long> {
+      @Override
+      public Long convertToDatabaseColumn(Money money) {
+        return money == null ? null : money.cents();
+      }
+
+      @Override
+      public Money convertToEntityAttribute(Long cents) {
+        return cents == null ? null : new Money(cents);
+      }
+    }
+
     @Entity(name = "Member")
     @SmartEntity
     @JsonIgnoreProperties(value = "createdBy", allowGetters = true)
@@ -174,6 +190,10 @@ class SecretFieldsTest {
       @JsonIgnore int failedLogins;
       @JsonIgnore Instant seen;
       @JsonIgnore @ElementCollection Set<DayOfWeek> workdays;
+
+      @JsonIgnore
+      @Convert(converter = InCents.class)
+      Money salary;
 
       @JsonIgnore(false)
       String shown;

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.model;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.IdempotencyKey;
 import dev.smartid.annotations.Versioned;
+import jakarta.persistence.Convert;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Embedded;
 import jakarta.persistence.Entity;
@@ -99,7 +100,9 @@ public final class Secrets {
     if (isNamedLikeSecret(attribute, type)) {
       return Optional.of("is named like a secret");
     }
-    if (JsonVisibility.isHidden(owner, attribute) && holdsText(type)) {
+    if (JsonVisibility.isHidden(owner, attribute)
+        && holdsText(type)
+        && convertedClasses(owner, attribute).allMatch(Secrets::holdsText)) {
       return Optional.of("is hidden from JSON like a secret");
     }
     return secretPart(owner, attribute, type)
@@ -141,6 +144,15 @@ public final class Secrets {
     return !type.isPrimitive()
         && !type.isAnnotationPresent(Entity.class)
         && NEVER_SECRET.stream().noneMatch(never -> never.isAssignableFrom(type));
+  }
+
+  /** What the converter that an attribute names stores, if it names one. */
+  private static Stream<Class<?>> convertedClasses(Class<?> owner, String attribute) {
+    return Stream.ofNullable(FieldAnnotations.find(owner, attribute, Convert.class))
+        .filter(convert -> convert.attributeName().isEmpty())
+        .flatMap(convert -> Arrays.stream(convert.converter().getMethods()))
+        .filter(method -> method.getName().equals("convertToDatabaseColumn") && !method.isBridge())
+        .map(Method::getReturnType);
   }
 
   /** The stored fields of one of the application's value classes, at any depth. */
