@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.ids;
 
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
-import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.model.End;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Instances;
@@ -169,7 +168,7 @@ public final class NewRows implements TransactionLocal.Value {
     }
     neededBy.forEach(
         (other, need) -> {
-          throw unknownEnd(need.getKey(), need.getValue(), other);
+          throw Refusals.unknownEnd(need.getKey(), need.getValue(), other);
         });
   }
 
@@ -187,7 +186,7 @@ public final class NewRows implements TransactionLocal.Value {
       RowRef other = model.endOf(row, end).orElseThrow();
       Object entity = other.load(session);
       if (entity == null || hidden.test(other)) {
-        throw unknownEnd(row, end, other);
+        throw Refusals.unknownEnd(row, end, other);
       }
       if (InstanceMarks.isTrashed(model, session, entity)) {
         throw trashedEnd(row, end, other);
@@ -195,12 +194,6 @@ public final class NewRows implements TransactionLocal.Value {
       stored &= !isScheduled(session, other);
     }
     return stored;
-  }
-
-  private static UnknownIdException unknownEnd(RowRef row, End end, RowRef other) {
-    return new UnknownIdException(
-        other.id(),
-        "%s needs its %s %s, which does not exist. Persist that first.".formatted(row, end, other));
   }
 
   private static TrashedException trashedEnd(RowRef row, End end, RowRef other) {

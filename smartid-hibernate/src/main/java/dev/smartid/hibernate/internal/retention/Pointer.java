@@ -36,9 +36,12 @@ sealed interface Pointer {
   /** Hands over every reference to some entities, from live and trashed rows of every tenant. */
   void find(SharedSessionContractImplementor session, Targets targets, Consumer<Reference> found);
 
-  /** Hands over the ids that the rows of some holders refer to. They must fit one statement. */
-  void follow(
-      SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found);
+  /** A reference that is no association, so that only reading its rows tells their targets. */
+  sealed interface ById extends Pointer {
+    /** Hands over the ids that the rows of some holders refer to. They must fit one statement. */
+    void follow(
+        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found);
+  }
 
   /**
    * A foreign key, be it mapped, a constraint, or both.
@@ -104,24 +107,10 @@ sealed interface Pointer {
             });
       }
     }
-
-    /** Only for columns that hold the target's key. */
-    @Override
-    public void follow(
-        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
-      KeyColumns own = key.as(site.table(), columns);
-      site.readHeldBy(
-          session,
-          own.list("l"),
-          holders,
-          row ->
-              Optional.ofNullable(own.read(row, 1, session))
-                  .ifPresent(value -> found.accept(target.row(value).id())));
-    }
   }
 
   /** A column that holds one id as its text, which an index can find. */
-  record Id(Site site, String column) implements Pointer {
+  record Id(Site site, String column) implements ById {
     @Override
     public List<String> columns() {
       return List.of(column);
@@ -162,8 +151,7 @@ sealed interface Pointer {
    * Hibernate's {@code @Any}, which only a plain entity can have: a key, and a column that tells
    * its class.
    */
-  record Any(Site site, SmartModel model, DiscriminatedAssociationModelPart part)
-      implements Pointer {
+  record Any(Site site, SmartModel model, DiscriminatedAssociationModelPart part) implements ById {
     @Override
     public List<String> columns() {
       return List.of(
@@ -223,7 +211,7 @@ sealed interface Pointer {
   }
 
   /** An array, JSON or converted column with ids inside. Finding them takes reading it all. */
-  record Packed(Site site, SqlColumn column) implements Pointer {
+  record Packed(Site site, SqlColumn column) implements ById {
     @Override
     public List<String> columns() {
       return List.of(column.name());

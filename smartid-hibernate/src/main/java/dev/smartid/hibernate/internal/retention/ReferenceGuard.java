@@ -54,7 +54,7 @@ public final class ReferenceGuard {
   private final Versions versions;
   private final Set<SmartType> purgeable = new HashSet<>();
   private final Set<SmartType> unprotected = new HashSet<>();
-  private final Map<String, List<Pointer>> byRootEntity = new HashMap<>();
+  private final Map<String, List<Pointer.ById>> byRootEntity = new HashMap<>();
   private final TransactionLocal<Written> written = new TransactionLocal<>(Written::new);
 
   ReferenceGuard(SmartModel model, Versions versions, Rules rules) {
@@ -75,10 +75,8 @@ public final class ReferenceGuard {
           if (isUnprotected(key)) {
             unprotected.add(key.target());
           }
-        } else if (root != null) {
-          byRootEntity
-              .computeIfAbsent(root.getEntityName(), absent -> new ArrayList<>())
-              .add(pointer);
+        } else if (root != null && pointer instanceof Pointer.ById byId) {
+          byRootEntity.computeIfAbsent(root.getEntityName(), absent -> new ArrayList<>()).add(byId);
         }
       }
     }
@@ -154,8 +152,8 @@ public final class ReferenceGuard {
       SharedSessionContractImplementor session,
       EntityPersister entity,
       Supplier<@Nullable Object> key,
-      Predicate<Pointer> affected) {
-    for (Pointer pointer : byRootEntity.getOrDefault(entity.getRootEntityName(), List.of())) {
+      Predicate<Pointer.ById> affected) {
+    for (Pointer.ById pointer : byRootEntity.getOrDefault(entity.getRootEntityName(), List.of())) {
       if (affected.test(pointer) && session.isTransactionInProgress()) {
         written.get(session).add(pointer, requireNonNull(key.get()));
       }
@@ -202,7 +200,7 @@ public final class ReferenceGuard {
   /** The rows of one transaction whose references are yet to be checked. */
   private final class Written implements TransactionLocal.Value {
     private final SharedSessionContractImplementor session;
-    private final IdentityHashMap<Pointer, Set<Object>> holders = new IdentityHashMap<>();
+    private final IdentityHashMap<Pointer.ById, Set<Object>> holders = new IdentityHashMap<>();
     private final List<RowRef> referred = new ArrayList<>();
     private int size;
 
@@ -210,7 +208,7 @@ public final class ReferenceGuard {
       this.session = session;
     }
 
-    void add(Pointer pointer, Object key) {
+    void add(Pointer.ById pointer, Object key) {
       holders.computeIfAbsent(pointer, absent -> new LinkedHashSet<>()).add(key);
       grown();
     }
