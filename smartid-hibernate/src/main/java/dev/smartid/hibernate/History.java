@@ -1,6 +1,7 @@
 package dev.smartid.hibernate;
 
 import dev.smartid.HistoryUnavailableException;
+import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
@@ -71,13 +72,14 @@ public interface History {
    * Gives a live entity the state of an earlier version, as an ordinary change that appends a
    * version. It needs a transaction, and flushes it.
    *
-   * <p>It leaves alone what that version does not hold, or no update can write:
-   * {@code @NotVersioned} fields, fields added since, inverse collections and read-only columns. It
+   * <p>It leaves alone
+   * {@code @NotVersioned} fields, fields that look like secrets, fields added since, inverse collections and read-only columns. It
    * brings nothing out of the trash, so a collection gets back only those of its members that are
    * live.
    *
    * @return the managed entity
-   * @throws TrashedException if the entity is in the trash
+   * @throws TrashedException if the entity is in the trash or, outside {@link Trash#include}, that version refers to one that is
+   * @throws RestoreConflictException if another entity has one of that version's unique values; nothing is then reverted
    * @throws UnknownIdException if no entity of the class has the id
    * @throws HistoryUnavailableException if it lacks that version
    * @throws SmartIdException if that version refers to an entity that is gone for good, even if

@@ -26,11 +26,13 @@ import org.hibernate.engine.spi.SessionImplementor;
 public final class DefaultHistory implements History {
   private final Versions versions;
   private final SmartModel model;
+  private final TrashRules trash;
   private final SessionImplementor session;
 
-  public DefaultHistory(Versions versions, SessionImplementor session) {
+  public DefaultHistory(Versions versions, TrashRules trash, SessionImplementor session) {
     this.versions = versions;
     this.model = versions.model();
+    this.trash = trash;
     this.session = session;
   }
 
@@ -116,7 +118,7 @@ public final class DefaultHistory implements History {
     VisibleHistory history = new VisibleHistory(versions, session);
     EntityVersion version = version(history, row, number);
     Documents.Document target = versions.documents().of(versions.readerOf(row.type()), version);
-    return new Reverter(versions, session).revert(type, row, target, timeOf(version));
+    return new Reverter(versions, trash, session).revert(type, row, target, timeOf(version));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */

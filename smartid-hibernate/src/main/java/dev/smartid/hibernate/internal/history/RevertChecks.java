@@ -39,20 +39,22 @@ final class RevertChecks {
   private final String source;
   private final Instant time;
   private final TrashRules trash;
+  private final VisibleRows visible;
   private final Set<RowRef> formerOwners = new LinkedHashSet<>();
 
   /** The live members of changed collections that an {@code @SQLRestriction} may hide. */
   private final Map<RowRef, String> restricted = new LinkedHashMap<>();
 
   RevertChecks(
-      Versions versions, SessionImplementor session, RowRef row, String source, Instant time) {
+      Versions versions, TrashRules trash, SessionImplementor session, RowRef row, String source, Instant time) {
     this.versions = versions;
     this.model = versions.model();
     this.session = session;
     this.row = row;
     this.source = source;
     this.time = time;
-    this.trash = TrashRules.of(session);
+    this.trash = trash;
+    this.visible = new VisibleRows(versions, session);
   }
 
   /** Checks the references that a field had then, and does not have now. */
@@ -171,7 +173,7 @@ final class RevertChecks {
       if (RowState.isTrashed(session, model.flavor(), owner, RowLock.CURRENT)) {
         continue;
       }
-      if (trash.isHidden(session, owner)) {
+      if (!visible.mayName(owner)) {
         throw new RestoreConflictException(
             row.id(),
             row.id(),

@@ -39,6 +39,7 @@ final class RevertColumns {
   private final SmartModel model;
   private final SessionImplementor session;
   private final TrashRules trash;
+  private final VisibleRows visible;
   private final RowRef row;
   private final EntityPersister persister;
   private final String source;
@@ -54,14 +55,16 @@ final class RevertColumns {
   }
 
   RevertColumns(
-      SmartModel model,
+      Versions versions,
+ TrashRules trash,
       SessionImplementor session,
       RowRef row,
       EntityPersister persister,
       String source) {
-    this.model = model;
+    this.model = versions.model();
     this.session = session;
-    this.trash = TrashRules.of(session);
+    this.trash = trash;
+    this.visible = new VisibleRows(versions, session);
     this.row = row;
     this.persister = persister;
     this.source = source;
@@ -201,7 +204,7 @@ final class RevertColumns {
       return;
     }
     String problem = "Cannot revert to %s: %s has the same value in the unique field %s. %s";
-    if (trash.isHidden(session, holder.row())) {
+    if (!visible.mayName(holder.row())) {
       throw new RestoreConflictException(
           row.id(),
           row.id(),

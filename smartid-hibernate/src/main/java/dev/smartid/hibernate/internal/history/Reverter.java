@@ -21,10 +21,12 @@ import org.hibernate.persister.entity.EntityPersister;
  */
 final class Reverter {
   private final Versions versions;
+  private final TrashRules trash;
   private final SessionImplementor session;
 
-  Reverter(Versions versions, SessionImplementor session) {
+  Reverter(Versions versions, TrashRules trash, SessionImplementor session) {
     this.versions = versions;
+    this.trash = trash;
     this.session = session;
   }
 
@@ -45,9 +47,9 @@ final class Reverter {
           "Cannot revert to %s: %s is @Immutable, so Hibernate would not write the change."
               .formatted(target.source(), persister.getMappedClass().getSimpleName()));
     }
-    RevertChecks checks = new RevertChecks(versions, session, row, target.source(), time);
+    RevertChecks checks = new RevertChecks(versions, trash, session, row, target.source(), time);
     changed.forEach(checks::check);
-    new RevertColumns(versions.model(), session, row, persister, target.source()).check(fields);
+    new RevertColumns(versions, trash, session, row, persister, target.source()).check(fields);
 
     WholeLoads loads = new WholeLoads(versions, session);
     RevertValues values = new RevertValues(versions.model(), session, target.source());

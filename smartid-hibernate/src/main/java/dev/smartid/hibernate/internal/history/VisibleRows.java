@@ -80,6 +80,12 @@ public final class VisibleRows {
     return !hiddenAmong(List.of(row), lookup).isEmpty();
   }
 
+  /** Whether an error may name a row: it exists, and a query of the session's would not hide it. */
+  public boolean mayName(RowRef row) {
+    return RowState.read(session, model.flavor(), row, RowLock.CURRENT).isPresent()
+        && !hides(row, Lookup.QUERY);
+  }
+
   public Set<RowRef> hiddenAmong(Collection<RowRef> rows, Lookup lookup) {
     return hiddenAmong(rows, lookup, Set.of());
   }

@@ -28,6 +28,7 @@ import dev.smartid.hibernate.internal.once.Upserter;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.tags.DefaultTags;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
+import dev.smartid.hibernate.internal.trash.DefaultTrashRules;
 import dev.smartid.hibernate.internal.trash.Resolver;
 import jakarta.persistence.EntityManager;
 import java.util.Collection;
@@ -208,7 +209,7 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public History history() {
-    return new DefaultHistory(runtime.versions(), session);
+    return new DefaultHistory(runtime.versions(), new DefaultTrashRules(runtime.trashing()), session);
   }
 
   @Override

@@ -23,12 +23,6 @@ public record DefaultTrashRules(Trashing trashing) implements TrashRules {
   }
 
   @Override
-  public boolean isHidden(SharedSessionContractImplementor session, RowRef row) {
-    return RowState.read(session, trashing.model().flavor(), row, RowLock.CURRENT).isEmpty()
-        || new VisibleRows(trashing.versions(), session).hides(row, Lookup.QUERY);
-  }
-
-  @Override
   public List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
     return trashing.uniqueValues().keysOf(session, type);
   }

@@ -63,7 +63,7 @@ final class DeleteGuards {
    * After the marks: nothing live may be left behind, but for the links that the application has
    * let go.
    */
-  void check(Set<Removals.Link> released) {
+  void check(Set<Removals.Link> released, VisibleNames names) {
     if (guarded.isEmpty()) {
       return;
     }
@@ -83,14 +83,14 @@ final class DeleteGuards {
             "gained the child " + child.row() + " while it was being removed");
       }
     }
-    checkNotLinked();
+    checkNotLinked(names);
     RowRef.keysByType(guarded)
         .forEach(
             (type, keys) -> {
               if (refuses(type)) {
                 for (Association association : referencesTo(type)) {
                   Sql.chunks(keys)
-                      .forEach(chunk -> checkUnreferenced(association, chunk, released));
+                      .forEach(chunk -> checkUnreferenced(association, chunk, released, names));
                 }
               }
             });
@@ -105,7 +105,7 @@ final class DeleteGuards {
   }
 
   private void checkUnreferenced(
-      Association association, List<Object> keys, Set<Removals.Link> released) {
+      Association association, List<Object> keys, Set<Removals.Link> released, VisibleNames names) {
     for (Association.Pair pair :
         association.livePairs(session, model.flavor(), keys, released.size() + 1)) {
       if (!released.contains(new Removals.Link(association, pair))) {
@@ -114,13 +114,13 @@ final class DeleteGuards {
             "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
                 .formatted(
                     pair.target(),
-                    VisibleNames.ofOwner(model, session, association, pair.ownerKey()),
+                    names.ofOwner(association, pair.ownerKey()),
                     association.name()));
       }
     }
   }
 
-  private void checkNotLinked() {
+  private void checkNotLinked(VisibleNames names) {
     List<RowRef> targets = guarded.stream().filter(row -> refuses(row.type())).toList();
     for (RowState link : LinkEnds.at(model, session, End.TARGET, targets, RowLock.CURRENT)) {
       if (!link.isTrashed()) {
@@ -128,7 +128,7 @@ final class DeleteGuards {
         throw new ReferencedException(
             target.id(),
             "%s cannot be deleted while %s links to it. Remove that first, or drop whenReferenced = REFUSE."
-                .formatted(target, VisibleNames.of(session, link.row())));
+                .formatted(target, names.of(link.row())));
       }
     }
   }

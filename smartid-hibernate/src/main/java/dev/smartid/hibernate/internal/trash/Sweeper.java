@@ -38,6 +38,7 @@ public final class Sweeper {
   private final MarkWriter marks;
   private final SharedCaches caches;
   private final Journal journal;
+  private final VisibleNames names;
   private final Set<SmartType> types = new HashSet<>();
   private final Map<SmartType, RowLog> guarded = new HashMap<>();
 
@@ -49,6 +50,7 @@ public final class Sweeper {
     this.caches = trashing.caches(session);
     this.marks = new MarkWriter(trashing, session);
     this.journal = trashing.versions().journal(session);
+    this.names = trashing.names(session);
   }
 
   /** Trashes one row, if it still has the lock number that the application has seen. */
@@ -132,7 +134,7 @@ public final class Sweeper {
         .values()
         .forEach(
             log ->
-                log.forEachBlock(rows -> new DeleteGuards(model, session, rows).check(Set.of())));
+                log.forEachBlock(rows -> new DeleteGuards(model, session, rows).check(Set.of(), names)));
     for (SmartType type : types) {
       Stream<EntityPersister> owners =
           model.associationsTo(type).stream()

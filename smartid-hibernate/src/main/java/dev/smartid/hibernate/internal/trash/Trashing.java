@@ -45,7 +45,7 @@ public final class Trashing {
     this.newRows = newRows;
     this.model = model;
     this.versions = versions;
-    this.uniqueValues = new UniqueValues(model);
+    this.uniqueValues = new UniqueValues(model, versions);
     this.caches = new TransactionLocal<>(session -> new SharedCaches(model));
     this.uniqueWatches = new TransactionLocal<>(session -> new UniqueWatch(this, session));
   }
@@ -134,7 +134,7 @@ public final class Trashing {
       if (!marked.isEmpty()) {
         new Sweeper(this, session).trashTagLinks(marked);
       }
-      new DeleteGuards(model, session, TrashAction.rowsOf(marked)).check(released);
+      new DeleteGuards(model, session, TrashAction.rowsOf(marked)).check(released, names(session));
       if (flushesOf(session) == 1) {
         marked.forEach(own.scheduled::remove);
         marked.forEach(own.departed::add);
@@ -223,6 +223,10 @@ public final class Trashing {
 
   Versions versions() {
     return versions;
+  }
+
+  VisibleNames names(SharedSessionContractImplementor session) {
+    return new VisibleNames(model, versions, session);
   }
 
   NewRows newRows(SharedSessionContractImplementor session) {

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.history.TrashRules;
 import dev.smartid.hibernate.internal.history.TrashRules.Holder;
+import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -33,6 +35,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  */
 public final class UniqueValues {
   private final SmartModel model;
+  private final Versions versions;
   private final Map<SmartType, List<UniqueIndex>> keys = new ConcurrentHashMap<>();
 
   /** A row, and another that has the same values. */
@@ -42,7 +45,8 @@ public final class UniqueValues {
     }
   }
 
-  UniqueValues(SmartModel model) {
+  UniqueValues(SmartModel model, Versions versions) {
+    this.versions = versions;
     this.model = model;
   }
 
@@ -101,8 +105,7 @@ public final class UniqueValues {
                                     .formatted(
                                         clash.other,
                                         clash.columns(),
-                                        VisibleNames.ofOwner(
-                                            model, session, association, pair.ownerKey()),
+                                        new VisibleNames(model, versions, session).ofOwner(association, pair.ownerKey()),
                                         association.name()));
                           });
                 }
@@ -143,7 +146,7 @@ public final class UniqueValues {
    * A constraint spans tenants and filters, while an error must name only what the session sees.
    */
   boolean isAnotherTenants(SharedSessionContractImplementor session, Clash clash) {
-    return TrashRules.of(session).isHidden(session, clash.other);
+    return !new VisibleRows(versions, session).mayName(clash.other);
   }
 
   /** See {@link TrashRules#holderOf}. */

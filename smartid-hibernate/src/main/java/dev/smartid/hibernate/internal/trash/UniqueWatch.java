@@ -3,7 +3,7 @@ package dev.smartid.hibernate.internal.trash;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.TrashedException;
-import dev.smartid.hibernate.internal.history.TrashRules;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.Instances;
@@ -185,7 +185,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
     // A hidden entity is not this session's to know of, so the database's own error stands.
     if (now.contains(key)
         && RowState.isTrashed(session, model.flavor(), holder)
-        && !TrashRules.of(session).isHidden(session, holder)) {
+        && new VisibleRows(trashing.versions(), session).mayName(holder)) {
       String remedy =
           key.reach() == UniqueIndex.Reach.OUTDATED
               ? "The constraint still covers trashed rows. Replace it: "

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.history.TrashRules;
+import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.history.VisibleRows;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EnabledFilters;
 import dev.smartid.hibernate.internal.model.Lookup;
@@ -11,21 +12,26 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Names an entity in an error, or only its type if the entity is hidden from the session. */
 final class VisibleNames {
-  private VisibleNames() {}
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final VisibleRows visible;
 
-  static String of(SharedSessionContractImplementor session, RowRef row) {
-    return TrashRules.of(session).isHidden(session, row) ? "a " + row.type() : row.toString();
+  VisibleNames(SmartModel model, Versions versions, SharedSessionContractImplementor session) {
+    this.model = model;
+    this.session = session;
+    this.visible = new VisibleRows(versions, session);
+  }
+
+  String of(RowRef row) {
+    return visible.mayName(row) ? row.toString() : "a " + row.type();
   }
 
   /** An entity without {@code @SmartEntity} is named only if no enabled filter is on its class. */
-  static String ofOwner(
-      SmartModel model,
-      SharedSessionContractImplementor session,
-      Association association,
+  String ofOwner(Association association,
       Object key) {
     SmartType type = association.ownerType();
     if (type != null) {
-      return of(session, type.row(key));
+      return of(type.row(key));
     }
     return new EnabledFilters(model, session, Lookup.QUERY).namesOn(association.owner()).isEmpty()
         ? association.describeOwner(key)
