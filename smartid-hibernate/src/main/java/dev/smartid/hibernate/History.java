@@ -72,14 +72,15 @@ public interface History {
    * Gives a live entity the state of an earlier version, as an ordinary change that appends a
    * version. It needs a transaction, and flushes it.
    *
-   * <p>It leaves alone
-   * {@code @NotVersioned} fields, fields that look like secrets, fields added since, inverse collections and read-only columns. It
-   * brings nothing out of the trash, so a collection gets back only those of its members that are
-   * live.
+   * <p>It leaves alone {@code @NotVersioned} fields, fields that look like secrets, fields added
+   * since, inverse collections and read-only columns. It brings nothing out of the trash, so a
+   * collection gets back only those of its members that are live.
    *
    * @return the managed entity
-   * @throws TrashedException if the entity is in the trash or, outside {@link Trash#include}, that version refers to one that is
-   * @throws RestoreConflictException if another entity has one of that version's unique values; nothing is then reverted
+   * @throws TrashedException if the entity is in the trash or, outside {@link Trash#include}, that
+   *     version refers to one that is
+   * @throws RestoreConflictException if another entity has one of that version's unique values;
+   *     nothing is then reverted
    * @throws UnknownIdException if no entity of the class has the id
    * @throws HistoryUnavailableException if it lacks that version
    * @throws SmartIdException if that version refers to an entity that is gone for good, even if

@@ -82,7 +82,7 @@ public final class DefaultHistory implements History {
         .flatMap(
             row -> {
               Optional<StoredVersion> found = history.asOf(row, time);
-              if (found.isEmpty()) {
+              if (found.isEmpty() && !history.hidesAt(row, time)) {
                 checkCovered(history, row, time);
               }
               return found
@@ -96,10 +96,15 @@ public final class DefaultHistory implements History {
     requireNonNull(id, "id must not be null");
     VisibleHistory history = caughtUp();
     RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
-    Documents.Document before = document(history, row, from == 0 ? to : from);
-    Documents.Document after = from == 0 || to == 0 ? before : document(history, row, to);
+    Optional<StoredVersion> start = from == 0 ? Optional.empty() : history.version(row, from);
+    boolean fromNothing = from == 0 || (to == from + 1 && history.followsHidden(row, to));
+    Documents.Document before =
+        start
+            .map(stored -> versions.documents().of(versions.readerOf(row.type()), stored.version()))
+            .orElseGet(() -> document(history, row, fromNothing ? to : from));
+    Documents.Document after = fromNothing || to == 0 ? before : document(history, row, to);
     return new Differ(session)
-        .between(from == 0 ? before.emptied() : before, to == 0 ? after.emptied() : after);
+        .between(fromNothing ? before.emptied() : before, to == 0 ? after.emptied() : after);
   }
 
   @Override
@@ -123,24 +128,24 @@ public final class DefaultHistory implements History {
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */
   private void checkCovered(VisibleHistory history, RowRef row, Instant time) {
-    List<StoredVersion> first = history.versions(row, Paging.oldest(1));
+    Optional<StoredVersion> first = history.oldest(row);
     if (first.isEmpty() && history.current(row).filter(now -> now.ref().equals(row)).isPresent()) {
       throw new HistoryUnavailableException(
           row.id(),
           "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
               .formatted(row));
     }
-    if (!first.isEmpty() && first.get(0).number() > 1) {
+    if (first.isPresent() && first.get().number() > 1) {
       throw new HistoryUnavailableException(
           row.id(),
           "The history of %s before %s has been pruned, so its state at %s is not known."
-              .formatted(row, first.get(0).version().at(), time));
+              .formatted(row, first.get().version().at(), time));
     }
-    if (!first.isEmpty() && first.get(0).version().kind() != EntityVersion.Kind.CREATED) {
+    if (first.isPresent() && first.get().version().kind() != EntityVersion.Kind.CREATED) {
       throw new HistoryUnavailableException(
           row.id(),
           "The history of %s begins at %s, and the row is older, so its state at %s is not known."
-              .formatted(row, first.get(0).version().at(), time));
+              .formatted(row, first.get().version().at(), time));
     }
   }
 
@@ -159,9 +164,7 @@ public final class DefaultHistory implements History {
 
   /** Refuses a number before an entity's first version. */
   private void checkKept(VisibleHistory history, RowRef row, long number) {
-    if (number > 0
-        && history.versions(row, Paging.oldest(1)).stream()
-            .anyMatch(first -> first.number() > number)) {
+    if (number > 0 && history.oldest(row).filter(first -> first.number() > number).isPresent()) {
       throw new HistoryUnavailableException(
           row.id(),
           "Version %d of %s has been pruned. History.versions lists those that are kept."

@@ -16,6 +16,7 @@ import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -29,6 +30,19 @@ import org.jspecify.annotations.Nullable;
 public final class HistorySearch {
 
   private final HistoryTable table;
+
+  /**
+   * A version with which an entity begins: its creation, or the oldest that a prune has left.
+   *
+   * @param followsKept whether the version before it is kept, which is then another entity's
+   */
+  record Start(String tenant, long number, String change, Instant at, boolean followsKept) {
+    /** The place of any version among the starts. */
+    static Start of(StoredVersion stored) {
+      EntityVersion version = stored.version();
+      return new Start(stored.tenant(), version.number(), version.change(), version.at(), false);
+    }
+  }
 
   HistorySearch(HistoryTable table) {
     this.table = table;
@@ -48,6 +62,39 @@ public final class HistorySearch {
           .add(")");
     }
     return table.read(both.add(") v").page(paging, table.byTime()));
+  }
+
+  /** The versions under one id, by number. */
+  List<StoredVersion> of(SmartId id, @Nullable StoredVersion after, Paging paging) {
+    Sql sql = table.select().add(" and entity_id = ?", Sql.id(id));
+    return table.read(page(sql, after, paging, "version_number", "tenant"));
+  }
+
+  Map<SmartId, List<Start>> startsOf(List<SmartId> ids) {
+    Map<SmartId, List<Start>> starts = new HashMap<>();
+    String columns =
+        "entity_id, tenant, version_number, change_id, changed_at, kind, min(version_number) over (partition by entity_id, tenant) oldest";
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      table.query(
+          new Sql("select * from (")
+              .add(table.select(columns))
+              .add(" and ")
+              .in("entity_id", chunk, Sql::id)
+              .add(
+                  ") v where kind = ? or (version_number = oldest and oldest > 1)",
+                  name(EntityVersion.Kind.CREATED)),
+          row ->
+              starts
+                  .computeIfAbsent(SmartId.parse(row.getString(1)), id -> new ArrayList<>())
+                  .add(
+                      new Start(
+                          row.getString(2),
+                          row.getLong(3),
+                          row.getString(4),
+                          table.flavor().readTime(row, 5),
+                          row.getLong(3) > row.getLong(7))));
+    }
+    return starts;
   }
 
   private Sql where(VersionQuery query) {

@@ -42,10 +42,19 @@ final class LastVersions {
             type,
             rows,
             (row, document) ->
-                conditions
-                    .computeIfAbsent(document.shape().persister(), filters)
-                    .passes(row, columnsOf(document)));
+                passes(row, document, entity -> conditions.computeIfAbsent(entity, filters)));
     return rows.stream().filter(row -> !passing.contains(row)).toList();
+  }
+
+  /** Whether a row would pass the filters of its class, if it were as a version has it. */
+  boolean passes(
+      RowRef row, StoredVersion stored, Function<EntityPersister, FilterCondition> filters) {
+    return documentOf(row.type(), stored).filter(old -> passes(row, old, filters)).isPresent();
+  }
+
+  private boolean passes(
+      RowRef row, Documents.Document document, Function<EntityPersister, FilterCondition> filters) {
+    return filters.apply(document.shape().persister()).passes(row, columnsOf(document));
   }
 
   /** Those of the rows whose last version is of a class, or of a subclass of it. */

@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -91,9 +90,12 @@ final class Past {
     if (current.isPresent()) {
       return current.map(stored -> stateOf(row, stored, true, false));
     }
-    List<StoredVersion> oldest = history.versions(row, Paging.oldest(1));
-    if (!oldest.isEmpty()) {
-      StoredVersion first = oldest.get(0);
+    if (history.hidesAt(row, time)) {
+      return Optional.empty();
+    }
+    Optional<StoredVersion> oldest = history.oldest(row);
+    if (oldest.isPresent()) {
+      StoredVersion first = oldest.get();
       boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
       // What has taken the id of an erased entity since is another entity.
       return !existed

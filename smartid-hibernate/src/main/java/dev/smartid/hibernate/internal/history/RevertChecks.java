@@ -46,7 +46,12 @@ final class RevertChecks {
   private final Map<RowRef, String> restricted = new LinkedHashMap<>();
 
   RevertChecks(
-      Versions versions, TrashRules trash, SessionImplementor session, RowRef row, String source, Instant time) {
+      Versions versions,
+      TrashRules trash,
+      SessionImplementor session,
+      RowRef row,
+      String source,
+      Instant time) {
     this.versions = versions;
     this.model = versions.model();
     this.session = session;

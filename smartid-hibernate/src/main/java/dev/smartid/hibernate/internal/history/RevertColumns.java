@@ -56,7 +56,7 @@ final class RevertColumns {
 
   RevertColumns(
       Versions versions,
- TrashRules trash,
+      TrashRules trash,
       SessionImplementor session,
       RowRef row,
       EntityPersister persister,

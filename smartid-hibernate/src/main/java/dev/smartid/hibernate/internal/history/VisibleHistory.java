@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.smartid.SmartId;
@@ -16,7 +15,6 @@ import dev.smartid.hibernate.internal.support.Pages;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -28,16 +26,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The history table as a session may see it, for one call. It is the only way from a call of the
- * application's to that table, and leaves out the entities that {@link VisibleRows} hides.
+ * application's to that table, and leaves out the entities that {@link VisibleRows} hides. Where a
+ * key has been used again, each of its {@link Lives} is an entity of its own.
  */
 public final class VisibleHistory {
   private final Versions versions;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final VisibleRows rows;
-
-  /** For each entity that the call has asked for by id, whether it is visible. */
-  private final Map<RowRef, Boolean> checked = new HashMap<>();
+  private final Lives lives;
 
   /** A query across entities, which continues after a version if it is given one. */
   private interface Search {
@@ -50,6 +47,7 @@ public final class VisibleHistory {
     this.model = versions.model();
     this.session = session;
     this.rows = new VisibleRows(versions, session);
+    this.lives = new Lives(versions, session, Lookup.BY_ID);
   }
 
   /** Takes any id, as a type that is no longer mapped keeps its history. */
@@ -65,22 +63,62 @@ public final class VisibleHistory {
                     .orElse(List.of()));
   }
 
-  List<StoredVersion> versions(RowRef row, Paging paging) {
-    return read(row, table -> table.versions(row.id(), paging));
+  private List<StoredVersion> versions(RowRef row, Paging paging) {
+    return read(
+        row,
+        table -> table.versions(row.id(), paging),
+        table ->
+            rows.page(
+                (after, block) -> table.search().of(row.id(), after, block),
+                stored -> stored,
+                paging,
+                lives::hiddenAmong));
   }
 
   Optional<StoredVersion> version(RowRef row, long number) {
-    return read(row, table -> table.version(row.id(), number).stream().toList()).stream().findAny();
+    return readOne(row, table -> table.version(row.id(), number));
   }
 
   Optional<StoredVersion> asOf(RowRef row, Instant time) {
-    return read(row, table -> table.asOf(row.id(), time).stream().toList()).stream().findAny();
+    return readOne(row, table -> table.asOf(row.id(), time));
+  }
+
+  /** The oldest version that is kept under an id, unless it is hidden. */
+  Optional<StoredVersion> oldest(RowRef row) {
+    return readOne(row, table -> oldestIn(table, row));
+  }
+
+  /** Whether an id was that of a hidden entity at a time, as far as its versions tell. */
+  boolean hidesAt(RowRef row, Instant time) {
+    if (!lives.hidesAny(row)) {
+      return false;
+    }
+    HistoryTable table = table(row.type(), Optional.empty());
+    return lives.hidesAll(row)
+        || table
+            .asOf(row.id(), time)
+            .or(() -> oldestIn(table, row))
+            .filter(stored -> lives.hides(row, stored))
+            .isPresent();
+  }
+
+  /** Whether a version begins a visible life, and the one before it ends a hidden life. */
+  boolean followsHidden(RowRef row, long number) {
+    return lives.hidesAny(row)
+        && version(row, number).isPresent()
+        && table(row.type(), Optional.empty())
+            .version(row.id(), number - 1)
+            .filter(stored -> lives.hides(row, stored))
+            .isPresent();
+  }
+
+  private static Optional<StoredVersion> oldestIn(HistoryTable table, RowRef row) {
+    return table.versions(row.id(), Paging.oldest(1)).stream().findAny();
   }
 
   /** The row as it is now, for an entity that has no version yet. */
   Optional<RowReader.Row> current(RowRef row) {
-    checkAll(List.of(row));
-    if (!requireNonNull(checked.get(row))) {
+    if (lives.hidesLast(row)) {
       return Optional.empty();
     }
     String tenant = Tenants.scope(session, row.type());
@@ -91,9 +129,7 @@ public final class VisibleHistory {
 
   /** Checks entities together that the call is about to read one by one. */
   void checkAll(Collection<RowRef> entities) {
-    List<RowRef> unchecked = entities.stream().filter(row -> !checked.containsKey(row)).toList();
-    Set<RowRef> hidden = rows.hiddenAmong(unchecked, Lookup.BY_ID);
-    unchecked.forEach(row -> checked.put(row, !hidden.contains(row)));
+    lives.checkAll(entities);
   }
 
   /**
@@ -111,7 +147,7 @@ public final class VisibleHistory {
   private List<RowRef> visible(SmartType type, Set<SmartId> ids) {
     List<RowRef> found = ids.stream().flatMap(id -> type.rowSpelledBy(id).stream()).toList();
     checkAll(found);
-    return found.stream().filter(row -> requireNonNull(checked.get(row))).toList();
+    return found.stream().filter(row -> !lives.hidesAll(row)).toList();
   }
 
   List<StoredVersion> matching(VersionQuery query, Paging paging) {
@@ -180,20 +216,39 @@ public final class VisibleHistory {
                 Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
   }
 
-  private List<StoredVersion> read(RowRef row, Function<HistoryTable, List<StoredVersion>> query) {
-    if (!checked.containsKey(row)) {
+  private Optional<StoredVersion> readOne(
+      RowRef row, Function<HistoryTable, Optional<StoredVersion>> query) {
+    return read(
+            row,
+            table -> query.apply(table).stream().toList(),
+            table ->
+                query.apply(table).filter(stored -> !lives.hides(row, stored)).stream().toList())
+        .stream()
+        .findAny();
+  }
+
+  /**
+   * Reads versions under one id.
+   *
+   * @param whole the query for an id of which nothing is hidden
+   * @param partial the query for one with both hidden and visible lives
+   */
+  private List<StoredVersion> read(
+      RowRef row,
+      Function<HistoryTable, List<StoredVersion>> whole,
+      Function<HistoryTable, List<StoredVersion>> partial) {
+    if (!lives.isChecked(row)) {
       Optional<List<StoredVersion>> found =
           rows.restrictionsOn(List.of(row.type()))
-              .readIfNone(Lookup.BY_ID, condition -> query.apply(table(row.type(), condition)));
+              .readIfNone(Lookup.BY_ID, condition -> whole.apply(table(row.type(), condition)));
       if (found.isPresent()) {
-        checked.put(row, true);
+        lives.showWhole(row);
         return found.get();
       }
-      checkAll(List.of(row));
     }
-    return requireNonNull(checked.get(row))
-        ? query.apply(table(row.type(), Optional.empty()))
-        : List.of();
+    return lives.hidesAll(row)
+        ? List.of()
+        : (lives.hidesAny(row) ? partial : whole).apply(table(row.type(), Optional.empty()));
   }
 
   private List<StoredVersion> page(Restrictions restrictions, Search search, Paging paging) {
@@ -203,8 +258,9 @@ public final class VisibleHistory {
             () ->
                 rows.page(
                     (after, block) -> search.run(Optional.empty(), after, block),
-                    StoredVersion::id,
-                    paging));
+                    stored -> stored,
+                    paging,
+                    new Lives(versions, session, Lookup.QUERY)::hiddenAmong));
   }
 
   /** The versions of the session's tenant, of one type or of all, if a condition holds. */

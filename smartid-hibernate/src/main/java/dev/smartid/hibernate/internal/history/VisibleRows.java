@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -159,6 +160,26 @@ public final class VisibleRows {
       }
     }
     return hidden;
+  }
+
+  /**
+   * A test of whether an entity of a type that no longer has a row is hidden, given its last
+   * version if that is kept. It does not look at parents and targets.
+   */
+  BiPredicate<RowRef, Optional<StoredVersion>> hidesEnded(SmartType type, Lookup lookup) {
+    if (!underRowSecurity(Set.of(type)).isEmpty()) {
+      return (row, last) -> true;
+    }
+    EnabledFilters filters = new EnabledFilters(model, session, lookup);
+    if (filters.namesOn(type).isEmpty()) {
+      return (row, last) -> false;
+    }
+    LastVersions stored = new LastVersions(versions, session);
+    Map<EntityPersister, FilterCondition> known = new HashMap<>();
+    return (row, last) ->
+        last.isEmpty()
+            || !stored.passes(
+                row, last.get(), entity -> known.computeIfAbsent(entity, filters::on));
   }
 
   /** Locks a row, and returns its state unless it is missing or hidden by id. */

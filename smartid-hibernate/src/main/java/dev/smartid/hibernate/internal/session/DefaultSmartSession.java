@@ -209,7 +209,8 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public History history() {
-    return new DefaultHistory(runtime.versions(), new DefaultTrashRules(runtime.trashing()), session);
+    return new DefaultHistory(
+        runtime.versions(), new DefaultTrashRules(runtime.trashing()), session);
   }
 
   @Override

@@ -2,13 +2,9 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.history.TrashRules;
 import dev.smartid.hibernate.internal.history.TrashRules.Holder;
-import dev.smartid.hibernate.internal.history.VisibleRows;
-import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.List;
 import java.util.Map;

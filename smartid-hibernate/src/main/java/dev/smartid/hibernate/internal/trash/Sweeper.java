@@ -134,7 +134,8 @@ public final class Sweeper {
         .values()
         .forEach(
             log ->
-                log.forEachBlock(rows -> new DeleteGuards(model, session, rows).check(Set.of(), names)));
+                log.forEachBlock(
+                    rows -> new DeleteGuards(model, session, rows).check(Set.of(), names)));
     for (SmartType type : types) {
       Stream<EntityPersister> owners =
           model.associationsTo(type).stream()

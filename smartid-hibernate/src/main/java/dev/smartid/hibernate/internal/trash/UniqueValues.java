@@ -105,7 +105,8 @@ public final class UniqueValues {
                                     .formatted(
                                         clash.other,
                                         clash.columns(),
-                                        new VisibleNames(model, versions, session).ofOwner(association, pair.ownerKey()),
+                                        new VisibleNames(model, versions, session)
+                                            .ofOwner(association, pair.ownerKey()),
                                         association.name()));
                           });
                 }

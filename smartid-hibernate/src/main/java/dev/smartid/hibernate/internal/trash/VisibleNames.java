@@ -27,8 +27,7 @@ final class VisibleNames {
   }
 
   /** An entity without {@code @SmartEntity} is named only if no enabled filter is on its class. */
-  String ofOwner(Association association,
-      Object key) {
+  String ofOwner(Association association, Object key) {
     SmartType type = association.ownerType();
     if (type != null) {
       return of(type.row(key));
