@@ -45,6 +45,11 @@ final class RevertChecks {
   /** The live members of changed collections that an {@code @SQLRestriction} may hide. */
   private final Map<RowRef, String> restricted = new LinkedHashMap<>();
 
+  /** What the elements and keys of changed collections refer to now. That may stay trashed. */
+  private final Set<Existing> existing = new HashSet<>();
+
+  private record Existing(Part.Reference reference, Object json) {}
+
   RevertChecks(
       Versions versions,
       TrashRules trash,
@@ -122,6 +127,10 @@ final class RevertChecks {
   private void checkCollection(String path, Part.Many many, List<?> then, List<?> now) {
     Set<?> kept = new HashSet<>(now);
     Association association = model.associationOf(many.attribute());
+    for (Object entry : now) {
+      noteExisting(many.index(), many.keyOf(entry));
+      noteExisting(many.element(), many.elementOf(entry));
+    }
     for (Object entry : then) {
       if (!kept.contains(entry)) {
         check(path, many.index(), many.keyOf(entry), null);
@@ -142,6 +151,16 @@ final class RevertChecks {
     if (association.targetEnd().entity().getRootEntityDescriptor().hasWhereRestrictions()) {
       Stream.concat(returning.stream(), live(present.stream()).stream())
           .forEach(member -> restricted.put(member, path));
+    }
+  }
+
+  private void noteExisting(@Nullable Part part, @Nullable Object json) {
+    if (json != null && part instanceof Part.Reference reference) {
+      existing.add(new Existing(reference, json));
+    } else if (part instanceof Part.Embedded embedded) {
+      for (Part.Member member : embedded.members()) {
+        noteExisting(member.part(), Documents.membersOf(json).get(member.name()));
+      }
     }
   }
 
@@ -259,6 +278,7 @@ final class RevertChecks {
     RowRef target = type.row(key);
     checkNotTaken(path, List.of(target));
     if (!trash.includesTrashed(session)
+        && !existing.contains(new Existing(reference, json))
         && RowState.isTrashed(session, model.flavor(), target, RowLock.SHARE)) {
       throw trashedTarget(source, path, target);
     }
