@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.ComposedId;
+import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
@@ -93,6 +94,31 @@ class StoredKeyTest extends DatabaseTest {
   @Override
   protected Map<String, Object> settings() {
     return Map.of("smartid.tags.enabled", "true");
+  }
+
+  @Entity(name = "Toll")
+  @SmartEntity
+  static class Toll {
+    @Id
+    @IdempotentId("port")
+    SmartId id;
+
+    @ManyToOne Port port;
+  }
+
+  /** The SHA-256 of the texts {@code toll}, null and {@code port@OSL}. */
+  @Test
+  void aDerivedKeyIsMadeOfTheUnpaddedIdThatTheInstanceHas() {
+    save(new Port());
+    SmartId id =
+        get(
+            em -> {
+              Toll toll = new Toll();
+              toll.port = em.getReference(Port.class, "OSL");
+              return smart(em).persistOnce(toll).entity().id;
+            });
+    assertThat(id.key())
+        .isEqualTo("bc07bac186e6e80df23312a3abb093dc10ff69ab624e869317d480f80d232425");
   }
 
   @Test

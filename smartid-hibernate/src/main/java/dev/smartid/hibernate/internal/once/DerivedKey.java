@@ -196,7 +196,7 @@ final class DerivedKey {
     if (part instanceof EntityValuedModelPart reference) {
       EntityMappingType target = reference.getEntityMappingType();
       if (model.typeOf(target) != null) {
-        texts.add(value == null ? null : model.asStored(session, model.rowOf(value)).toString());
+        texts.add(value == null ? null : idOf(session, value).toString());
         return texts;
       }
       Object id =
@@ -232,5 +232,12 @@ final class DerivedKey {
               .formatted(type, part.getPartName()));
     }
     return stored == null ? null : ValueText.of(stored);
+  }
+
+  /** Stored keys were derived from the key that the instance has, before its column pads it. */
+  private SmartId idOf(SharedSessionContractImplementor session, Object target) {
+    RowRef row = model.rowOf(target);
+    RowRef stored = model.asStored(session, row);
+    return row.type().keyStorage().matchesLoosely() ? stored.id() : row.type().idOf(row.given());
   }
 }

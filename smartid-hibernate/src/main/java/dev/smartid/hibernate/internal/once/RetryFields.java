@@ -58,10 +58,7 @@ public final class RetryFields {
       List.of(Temporal.class, Date.class, Calendar.class, Long.class, long.class);
 
   /** A default this near to the present may be read from a clock. */
-  private static final Duration BEFORE = Duration.ofDays(400);
-
-  /** So long that a constant which starts today does not stop a start-up as its date comes near. */
-  private static final Duration AHEAD = Duration.ofDays(30 * 365);
+  private static final Duration NEAR = Duration.ofDays(400);
 
   /** Enough new instances that a random default among few values all but surely differs. */
   private static final int SAMPLES = 16;
@@ -100,9 +97,7 @@ public final class RetryFields {
     }
     List<Object> defaults = defaultsOf(owner, attribute);
     Instant time = defaults.isEmpty() ? null : instantOf(defaults.get(0));
-    if (time != null
-        && time.isAfter(Instant.now().minus(BEFORE))
-        && time.isBefore(Instant.now().plus(AHEAD))) {
+    if (time != null && Duration.between(time, Instant.now()).abs().compareTo(NEAR) < 0) {
       return Optional.of("has a default near the present time");
     }
     return defaults.stream().map(ValueText::of).distinct().count() > 1
