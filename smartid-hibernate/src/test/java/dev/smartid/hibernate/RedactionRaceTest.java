@@ -15,6 +15,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.OptimisticLockException;
 import java.util.ArrayList;
 import java.util.List;
+import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,6 +50,26 @@ class RedactionRaceTest extends DatabaseTest {
           ? em.find(Guest.class, 1L)
           : (Guest) em.createNativeQuery("select * from Guest", Guest.class).getSingleResult();
     }
+  }
+
+  @Test
+  void anEditFailsTooInASessionThatSharesAnothersConnection() {
+    save(new Guest());
+
+    OptimisticLockException lost =
+        failure(
+            OptimisticLockException.class,
+            em -> {
+              smart(em).actor("ann");
+              try (Session child =
+                  em.unwrap(Session.class).sessionWithOptions().connection().openSession()) {
+                child.find(Guest.class, 1L).city = "Rome";
+                SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+                child.flush();
+              }
+            });
+
+    assertThat(lost).hasMessageContaining("guest@1 was redacted");
   }
 
   @ParameterizedTest

@@ -4,12 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.CascadeType;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.JoinColumn;
+import jakarta.persistence.OneToMany;
 import java.sql.Connection;
 import java.sql.Savepoint;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -32,6 +37,23 @@ class SavepointTest extends DatabaseTest {
   static class Card {
     @Id Long id;
     String words = "old";
+  }
+
+  @SmartEntity
+  @Entity(name = "Deck")
+  static class Deck {
+    @Id Long id = 1L;
+    String name = "old";
+
+    @OneToMany(cascade = CascadeType.ALL)
+    @JoinColumn(name = "deck_id", nullable = false)
+    List<Slot> slots = new ArrayList<>();
+  }
+
+  @SmartEntity
+  @Entity(name = "Slot")
+  static class Slot {
+    @Id Long id = 1L;
   }
 
   @Override
@@ -120,6 +142,93 @@ class SavepointTest extends DatabaseTest {
     assertThat(statuses(FIRST))
         .containsExactly(EntityVersion.Status.LIVE, EntityVersion.Status.TRASHED);
     assertThat(statuses(SECOND)).containsExactly(EntityVersion.Status.LIVE);
+  }
+
+  @Test
+  void anEditHasItsVersionAfterRolledBackStatementsThatCancelEachOther() {
+    tx(
+        em -> {
+          em.find(Card.class, 1L).words = "edited";
+          rolledBack(
+              em,
+              () -> {
+                em.createQuery("update Card set words = 'bulk' where id = 2").executeUpdate();
+                em.createQuery("update Card set words = 'old' where id = 2").executeUpdate();
+              });
+        });
+
+    assertThat(story(FIRST)).containsExactly("CREATED null old", "CHANGED null edited");
+    assertThat(unit.count("smartid_history")).isEqualTo(3);
+  }
+
+  @Test
+  void anEditHasItsVersionAfterItsReversalIsRolledBack() {
+    tx(
+        em -> {
+          em.find(Card.class, 1L).words = "edited";
+          rolledBack(
+              em,
+              () -> {
+                em.find(Card.class, 1L).words = "old";
+                assertThat(smart(em).history().find(VersionQuery.all(), Paging.newest(9)))
+                    .hasSize(2);
+              });
+        });
+
+    assertThat(story(FIRST)).containsExactly("CREATED null old", "CHANGED null edited");
+  }
+
+  @Test
+  void aSecondRollbackTakesBackAnEarlierBaseline() {
+    unit.sql("update Card set words = 'outside' where id = 1");
+
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          rolledBack(
+              em,
+              () -> {
+                em.find(Card.class, 1L).words = "undone";
+                rolledBack(
+                    em, () -> em.createQuery("delete from Card where id = 2").executeUpdate());
+                em.find(Card.class, 2L).words = "undone";
+              });
+          em.find(Card.class, 1L).words = "kept";
+        });
+
+    assertThat(story(FIRST))
+        .containsExactly("CREATED null old", "BASELINE null outside", "CHANGED ann kept");
+  }
+
+  @Test
+  void aNewMemberIsNotPartOfABaselineThatIsWrittenAgain() {
+    SmartId id = save(new Deck());
+    unit.sql("update Deck set name = 'outside'");
+
+    tx(
+        em -> {
+          rolledBack(em, () -> em.find(Deck.class, 1L).name = "undone");
+          em.find(Deck.class, 1L).slots.add(new Slot());
+        });
+
+    assertThat(versions(id))
+        .extracting(EntityVersion::json)
+        .endsWith(
+            "{\"name\":\"outside\",\"slots\":[]}", "{\"name\":\"outside\",\"slots\":[\"slot@1\"]}");
+  }
+
+  @Test
+  void anotherTransactionMayRemoveARowWhoseEditWasRolledBack() {
+    if (database == Database.MARIADB) {
+      return; // which keeps the row locked
+    }
+    tx(
+        em -> {
+          rolledBack(em, () -> em.find(Card.class, 1L).words = "undone");
+          remove(FIRST);
+        });
+
+    assertThat(versions(FIRST)).hasSize(2);
   }
 
   private static void rolledBack(EntityManager em, Runnable work) {

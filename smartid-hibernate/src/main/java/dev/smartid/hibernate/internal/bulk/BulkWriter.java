@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.bulk;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.Journal;
 import dev.smartid.hibernate.internal.history.Versions;
@@ -27,6 +29,7 @@ import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
@@ -35,6 +38,7 @@ import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.spi.DomainQueryExecutionContext;
 import org.hibernate.query.sqm.internal.DomainParameterXref;
+import org.hibernate.query.sqm.tree.SqmDeleteOrUpdateStatement;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
 import org.hibernate.query.sqm.tree.domain.SqmPath;
@@ -111,7 +115,12 @@ public final class BulkWriter {
   private int delete(SqmDeleteStatement<?> statement) {
     Sweeper sweeper = new Sweeper(trashing, session);
     int[] count = new int[1];
-    MatchingRows.of(type, persister, statement, parameters, context)
+    MatchingRows matching = matching(statement);
+    if (matching.sparesJoinedRows()) {
+      matching.select().forEachBlock(this::lockLive); // a row may stop matching during the wait
+    }
+    matching
+        .select()
         .forEachBlock(
             rows -> {
               List<RowState> live = lockLive(rows);
@@ -132,7 +141,8 @@ public final class BulkWriter {
     BulkReferences references = trashing.references().inBulk(session, persister, assigned);
     Journal.BulkUpdate journal = versions.journal(session).bulkUpdate();
     RowLog locked = new RowLog(type);
-    MatchingRows.of(type, persister, statement, parameters, context)
+    matching(statement)
+        .select()
         .forEachBlock(
             rows -> {
               List<RowRef> live = journal.add(rows);
@@ -157,12 +167,14 @@ public final class BulkWriter {
 
   /**
    * Runs an update so that it leaves alone the rows that have begun to match since they were
-   * locked. Without a subquery, a locked row goes on matching, so the row count tells whether there
-   * are any.
+   * locked. Without a join or subquery, a locked row that matches goes on matching, so the row
+   * count tells whether there are any.
    */
   private int updateOnly(
       RowLog locked, SqmUpdateStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
-    if (locked.size() > LISTED_ROWS && dependsOnlyOnItsRow(statement)) {
+    if (locked.size() > LISTED_ROWS
+        && dependsOnlyOnItsRow(statement)
+        && checksum(matching(statement).select()) == checksum(locked)) {
       Savepoint before = session.doReturningWork(Connection::setSavepoint);
       if (standard.applyAsInt(statement) == locked.size()) {
         session.doWork(connection -> connection.releaseSavepoint(before));
@@ -174,20 +186,37 @@ public final class BulkWriter {
         new KeyRestriction(model.flavor(), type, persister, locked).applyTo(statement));
   }
 
+  private MatchingRows matching(SqmDeleteOrUpdateStatement<?> statement) {
+    return new MatchingRows(model.flavor(), type, persister, statement, parameters, context);
+  }
+
+  /** The same for the same rows in any order. */
+  private static long checksum(RowLog rows) {
+    long[] sum = {0};
+    rows.forEachBlock(
+        block ->
+            block.forEach(
+                row ->
+                    sum[0] +=
+                        UUID.nameUUIDFromBytes(row.toString().getBytes(UTF_8))
+                            .getLeastSignificantBits()));
+    return sum[0];
+  }
+
   /**
    * Whether it has no join, subquery or random number. A literal with such a word only costs time.
    */
-  private static boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
+  private boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
     String hql = statement.toHqlString();
-    return !statement.getTarget().hasJoins()
+    return !matching(statement).joins()
         && Stream.of("select ", "rand(", "random(").noneMatch(hql::contains);
   }
 
   private int insert(SqmInsertStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
-    long tag = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
-    int count = standard.applyAsInt(TaggedInserts.of(statement, tag));
+    long token = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
+    int count = standard.applyAsInt(TraceableInserts.of(statement, token));
     Journal journal = versions.journal(session);
-    RowLog.where(session, type, HiddenColumns.COUNTER + " = " + tag)
+    RowLog.where(session, type, HiddenColumns.COUNTER + " = " + token)
         .forEachBlock(
             rows -> {
               if (type.keyIsId()) {

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.hibernate.LockMode;
@@ -23,29 +24,63 @@ import org.hibernate.query.sqm.mutation.internal.MatchingIdSelectionHelper;
 import org.hibernate.query.sqm.tree.SqmCopyContext;
 import org.hibernate.query.sqm.tree.SqmDeleteOrUpdateStatement;
 import org.hibernate.query.sqm.tree.SqmStatement;
+import org.hibernate.query.sqm.tree.domain.SqmEntityValuedSimplePath;
+import org.hibernate.query.sqm.tree.domain.SqmPath;
 import org.hibernate.query.sqm.tree.select.SqmSelectStatement;
+import org.hibernate.spi.EntityIdentifierNavigablePath;
+import org.hibernate.spi.NavigablePath;
 
 /** Finds the rows that an update or delete is about. */
-final class MatchingRows {
+record MatchingRows(
+    SqlFlavor flavor,
+    SmartType type,
+    EntityPersister persister,
+    SqmDeleteOrUpdateStatement<?> statement,
+    DomainParameterXref parameters,
+    DomainQueryExecutionContext context) {
   private static final int FETCH_SIZE = 1_000;
 
-  private MatchingRows() {}
+  /**
+   * Whether the select leaves its rows unlocked, because it would also lock those that it joins.
+   * Where a plain select reads an old snapshot it has to, and so does the statement.
+   */
+  boolean sparesJoinedRows() {
+    return !flavor.readsLagBehindWrites() && joins();
+  }
+
+  /** Whether the statement has a join, or a path that implies one. */
+  boolean joins() {
+    return statement.getTarget().hasJoins() || joins(statement.getTarget());
+  }
+
+  private boolean joins(SqmPath<?> path) {
+    return path.getReusablePaths().stream()
+        .anyMatch(
+            next ->
+                (path instanceof SqmEntityValuedSimplePath<?> && !isId(path, next)) || joins(next));
+  }
+
+  /** The foreign key holds a target's id. */
+  private boolean isId(SqmPath<?> target, SqmPath<?> attribute) {
+    EntityPersister entity =
+        persister.getFactory().getMappingMetamodel().findEntityDescriptor(target.getJavaType());
+    NavigablePath name = attribute.getNavigablePath();
+    return name instanceof EntityIdentifierNavigablePath
+        || (entity != null && name.getLocalName().equals(entity.getIdentifierPropertyName()));
+  }
 
   /**
-   * The select locks, so that it waits for other writers and judges their rows as the statement
-   * would have.
+   * The select locks where it can, so that it waits for other writers and judges their rows as the
+   * statement would have. Hibernate drops the lock of an outer join, except on MariaDB.
    */
-  static RowLog of(
-      SmartType type,
-      EntityPersister persister,
-      SqmDeleteOrUpdateStatement<?> statement,
-      DomainParameterXref parameters,
-      DomainQueryExecutionContext context) {
+  RowLog select() {
+    // No union can be locked.
     LockOptions lock =
         new LockOptions(
-            EntityTables.isTablePerClass(persister) && persister.hasSubclasses()
+            (EntityTables.isTablePerClass(persister) && persister.hasSubclasses())
+                    || sparesJoinedRows()
                 ? LockMode.NONE
-                : LockMode.PESSIMISTIC_WRITE); // no union can be locked
+                : LockMode.PESSIMISTIC_WRITE);
     QueryOptions options =
         Decorators.around(
             QueryOptions.class,

@@ -15,7 +15,6 @@ final class Appender {
   private final SharedSessionContractImplementor session;
   private final Stamp stamp;
   private final Events events;
-  private final EarlyVersions early;
 
   /**
    * A version that is due.
@@ -35,16 +34,11 @@ final class Appender {
   }
 
   Appender(
-      Versions versions,
-      SharedSessionContractImplementor session,
-      Stamp stamp,
-      Events events,
-      EarlyVersions early) {
+      Versions versions, SharedSessionContractImplementor session, Stamp stamp, Events events) {
     this.versions = versions;
     this.session = session;
     this.stamp = stamp;
     this.events = events;
-    this.early = early;
   }
 
   /** Whether a version records this transaction's changes. */
@@ -56,12 +50,12 @@ final class Appender {
   }
 
   /**
-   * Inserts versions. If that fails, the listeners hear of none of them.
+   * Inserts versions, and returns them. If that fails, the listeners hear of none of them.
    *
    * @throws OptimisticLockException if a transaction that the snapshot does not show has taken one
    *     of their numbers
    */
-  void append(List<Next> due) {
+  List<StoredVersion> append(List<Next> due) {
     List<StoredVersion> appended = due.stream().map(this::versionOf).toList();
     try {
       versions.table(session).insert(appended);
@@ -77,10 +71,8 @@ final class Appender {
         stamp.follows(before.version().at());
       }
       events.appended(before, appended.get(i));
-      if (due.get(i).kind == EntityVersion.Kind.BASELINE) {
-        early.changed(appended.get(i).id());
-      }
     }
+    return appended;
   }
 
   private StoredVersion versionOf(Next next) {

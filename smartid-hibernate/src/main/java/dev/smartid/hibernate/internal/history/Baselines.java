@@ -33,7 +33,7 @@ final class Baselines {
         rows,
         chunk -> {
           List<LockedRows.Found> inDoubt = new ArrayList<>();
-          for (LockedRows.Found found : locked.read(chunk, row -> false, row -> false)) {
+          for (LockedRows.Found found : locked.lockAndRead(chunk)) {
             Touch sameRow = touched.get(found.row().ref());
             if (sameRow != null) { // which was touched under another spelling of its key
               touched.put(found.asked(), sameRow);
@@ -66,7 +66,7 @@ final class Baselines {
             .filter(row -> requireNonNull(touched.get(row)).afterBaseline)
             .toList(),
         chunk ->
-            locked.read(chunk, row -> false, row -> false).stream()
+            locked.lockAndRead(chunk).stream()
                 .filter(
                     found ->
                         found.lastNumber() < requireNonNull(touched.get(found.asked())).previous)
@@ -92,6 +92,9 @@ final class Baselines {
     touch.previous = found.lastNumber() + (baseline ? 1 : 0) - (touch.rewrites ? 1 : 0);
     touch.counter = found.row().counter();
     touch.foundLive = found.row().mark() == 0;
+    touch.stored = found.row().ref();
+    touch.comparesFields =
+        !baseline && !requireNonNull(found.last()).version().json().equals(found.row().document());
     touched.put(found.asked(), touch);
     touched.put(found.row().ref(), touch);
     return touch;

@@ -35,12 +35,12 @@ public final class CollectionJournal {
         journal.changing(ownersDue(session, owner));
       }
       journal.changingUnlessTouched(owner);
-      journal.edited(owner);
+      journal.edited(session, owner);
     }
     versions.largeObjects().noteBeforeWrite(session, collection, owner);
     Touch touch = journal.existingTouch(owner);
     if (touch != null && !versions.isVersionedByMembers(collection)) {
-      touch.changedUnversioned = true; // the collection, or a part of its elements, may be left out
+      touch.comparesFields = true; // the collection, or a part of its elements, may be left out
     }
   }
 

@@ -37,21 +37,13 @@ final class Copier {
   private final Stamp stamp;
   private final Events events;
 
-  private final EarlyVersions early;
-
   private record Group(SmartType type, Case kind) {}
 
-  Copier(
-      Versions versions,
-      SharedSessionContractImplementor session,
-      Stamp stamp,
-      Events events,
-      EarlyVersions early) {
+  Copier(Versions versions, SharedSessionContractImplementor session, Stamp stamp, Events events) {
     this.versions = versions;
     this.session = session;
     this.stamp = stamp;
     this.events = events;
-    this.early = early;
   }
 
   /** Writes the versions of those rows that it can, and takes these rows out. */
@@ -179,7 +171,7 @@ final class Copier {
 
   private void copied(RowRef row, long number, Case kind, Map<RowRef, Touch> due) {
     events.copied(row, number, kind);
-    early.changed(row.id());
+
     due.remove(row);
   }
 
@@ -203,6 +195,6 @@ final class Copier {
     if (touch.created) {
       return touch.freshId ? Case.FRESH : Case.CREATED;
     }
-    return touch.expectsLive && !touch.changedUnversioned ? Case.CHANGED : null;
+    return touch.expectsLive && !touch.comparesFields ? Case.CHANGED : null;
   }
 }

@@ -1,59 +1,40 @@
 package dev.smartid.hibernate.internal.history;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.smartid.SmartId;
-import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.jspecify.annotations.Nullable;
 
 /**
- * The versions that a transaction has written before its commit. A rollback to a JDBC savepoint can
- * undo them without undoing the changes that they record, and Hibernate does not hear of it.
- *
- * <p>Such a rollback always undoes the newest write. So it is enough to remember how that left the
- * history of one entity, and to look at that entity again before the next write.
+ * The rows whose history a transaction has brought up to date before its commit. A rollback to a
+ * JDBC savepoint can undo their versions without undoing their changes, and Hibernate does not hear
+ * of it.
  */
 final class EarlyVersions {
-  private final Versions versions;
-  private final SharedSessionContractImplementor session;
+  private final RollbackMarker marker;
   private TouchLog rows = new TouchLog();
-  private @Nullable SmartId newest;
-  private boolean newestIsRead;
-  private List<?> expected = List.of();
 
-  EarlyVersions(Versions versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
-    this.session = session;
+  EarlyVersions(RollbackMarker marker) {
+    this.marker = marker;
   }
 
-  /** Whether the application has gone on after a write. */
+  /** Whether the application has gone on after a write to the history. */
   boolean exist() {
-    return newest != null && newestIsRead;
+    return marker.isSet();
   }
 
-  /** The last version of an entity has become another. */
-  void changed(SmartId id) {
-    newest = id;
-    newestIsRead = false;
-  }
-
-  /** Versions have been written for these rows, and the application is about to go on. */
+  /** The history has been written, for these rows or for baselines, and the application goes on. */
   void written(Map<RowRef, Touch> touched) {
     touched.forEach(rows::add);
-    if (newest != null && !newestIsRead) {
-      expected = lastVersionOf(newest);
-      newestIsRead = true;
-    }
+    marker.advance();
   }
 
-  /** Whether a rollback has undone any write since the last {@link #takeAll}. */
-  boolean areUndone() {
-    return exist() && !lastVersionOf(requireNonNull(newest)).equals(expected);
+  /**
+   * Whether a rollback has undone any write since the last call.
+   *
+   * @param last whether the transaction is about to commit, so that no rollback can follow
+   */
+  boolean areUndone(boolean last) {
+    return last ? !marker.remove() : !marker.isInPlace();
   }
 
   /** Forgets every row, and returns them all. */
@@ -61,14 +42,6 @@ final class EarlyVersions {
     Map<RowRef, Touch> all = new LinkedHashMap<>();
     rows.forEachBlock(block -> block.forEach((row, touch) -> all.merge(row, touch, Touch::then)));
     rows = new TouchLog();
-    newest = null;
     return all;
-  }
-
-  /** Without the time and actor, which the transaction itself may change. */
-  private List<?> lastVersionOf(SmartId id) {
-    return versions.table(session).versions(id, Paging.newest(1)).stream()
-        .map(last -> List.of(last.number(), last.mark(), last.version().json()))
-        .toList();
   }
 }

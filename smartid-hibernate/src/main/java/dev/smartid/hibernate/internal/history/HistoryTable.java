@@ -315,7 +315,9 @@ public final class HistoryTable {
 
   private Sql select(String columns, String hint) {
     Sql sql = new Sql("select " + columns + " from " + name + " h" + hint + " where ");
-    return tenants.isEmpty() ? sql.add("1 = 1") : sql.in("tenant", tenants, Sql::text);
+    return tenants.isEmpty()
+        ? sql.add("h.entity_id not like '" + RollbackMarker.PREFIX + "%'")
+        : sql.in("tenant", tenants, Sql::text);
   }
 
   /** Adds to a {@link #select} the condition that a row is the last version of its entity. */

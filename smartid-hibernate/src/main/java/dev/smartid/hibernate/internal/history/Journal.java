@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -17,7 +19,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
@@ -39,6 +40,7 @@ public final class Journal implements TransactionLocal.Value {
   private final Map<SmartType, Set<RowRef>> announced = new HashMap<>();
   private Map<RowRef, Touch> touched = new LinkedHashMap<>();
   private boolean collectionsClaimed;
+  private boolean checkedInFlush;
   private boolean completing;
   private Writers writers;
 
@@ -46,13 +48,12 @@ public final class Journal implements TransactionLocal.Value {
   private final class Writers {
     final Stamp stamp = new Stamp(versions, session);
     final Events events = new Events(versions.callbacks());
-    final EarlyVersions early = new EarlyVersions(versions, session);
+    final EarlyVersions early = new EarlyVersions(new RollbackMarker(versions, session));
     final LockedRows locked = new LockedRows(versions, session);
-    final Appender appender = new Appender(versions, session, stamp, events, early);
+    final Appender appender = new Appender(versions, session, stamp, events);
     final Baselines baselines = new Baselines(versions, locked, appender);
-    final Copier copier = new Copier(versions, session, stamp, events, early);
-    final VersionWriter general =
-        new VersionWriter(versions, session, locked, appender, events, early);
+    final Copier copier = new Copier(versions, session, stamp, events);
+    final VersionWriter general = new VersionWriter(versions, session, locked, appender, events);
   }
 
   /** The rows of one bulk update, which may be too many to keep in the journal. */
@@ -74,13 +75,13 @@ public final class Journal implements TransactionLocal.Value {
 
     /** The statement has run. */
     public void write(boolean changedUnversioned) {
-      touched.values().forEach(touch -> touch.changedUnversioned |= changedUnversioned);
+      touched.values().forEach(touch -> touch.comparesFields |= changedUnversioned);
       rows.forEachBlock(
           block -> {
             for (Touch touch : block.values()) {
               touch.hasEvents = touch.rewrites;
               touch.expectsLive = true;
-              touch.changedUnversioned = changedUnversioned;
+              touch.comparesFields |= changedUnversioned;
             }
             touched.putAll(block);
             Journal.this.write();
@@ -130,21 +131,24 @@ public final class Journal implements TransactionLocal.Value {
   /**
    * A live entity's row is about to be updated.
    *
+   * @param writer the session that writes, of those that share the transaction
    * @param dirty the attributes that have changed, or null if any may have
    * @return the row's {@code smartid_version}, if the journal has read it
    */
-  public @Nullable Long updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
+  public @Nullable Long updating(
+      SharedSessionContractImplementor writer,
+      RowRef row,
+      EntityPersister entity,
+      int @Nullable [] dirty) {
     Set<RowRef> rows = announced.remove(row.type());
     if (rows != null) {
       rows.add(row);
       changing(rows);
-    } else if (session instanceof StatelessSession) {
-      changing(List.of(row));
     } else {
       changingUnlessTouched(row);
     }
-    Touch touch = edited(row);
-    touch.changedUnversioned |= versions.isUnversioned(entity, dirty);
+    Touch touch = edited(writer, row);
+    touch.comparesFields |= versions.isUnversioned(entity, dirty);
     return touch.counter;
   }
 
@@ -201,6 +205,7 @@ public final class Journal implements TransactionLocal.Value {
 
   /** Records the baselines of rows that the transaction will not change. */
   void recordBaselines(List<RowRef> rows) {
+    recoverFromRollback();
     claimInto(new HashMap<>(), rows);
   }
 
@@ -214,9 +219,15 @@ public final class Journal implements TransactionLocal.Value {
     return new BulkUpdate();
   }
 
+  /** Hibernate has looked for changes, but will not flush them now. */
+  public void flushSkipped() {
+    announced.clear();
+  }
+
   /** The flush is over, whether it wrote or not. */
   public void flushed(boolean writeNow) {
     announced.clear();
+    checkedInFlush = false;
     collectionsClaimed = false;
     if (writeNow || completing || touched.size() >= LIMIT) {
       write();
@@ -230,15 +241,14 @@ public final class Journal implements TransactionLocal.Value {
       if (touched.isEmpty()) {
         return;
       }
-      Map<RowRef, Touch> all = touched;
-      touched = new LinkedHashMap<>();
+      Map<RowRef, Touch> all = takeTouched();
       // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
       Galera.check(session, flavor());
       Map<RowRef, Touch> due = new LinkedHashMap<>(all);
       writers.copier.copy(due);
       writers.general.write(due);
-      wrote(all);
+      goOnAfterWriting(all);
     } catch (RuntimeException e) {
       WritePaths.doom(session);
       throw e;
@@ -258,6 +268,7 @@ public final class Journal implements TransactionLocal.Value {
     touched.clear();
     announced.clear();
     collectionsClaimed = false;
+    checkedInFlush = false;
     completing = false;
     writers = new Writers();
     Commit commit = done.stamp.used();
@@ -270,7 +281,7 @@ public final class Journal implements TransactionLocal.Value {
     return writers.events;
   }
 
-  /** True the first time in each flush. */
+  /** Whether this is the first write of a collection in the running flush. */
   boolean isFirstCollectionWrite() {
     boolean first = !collectionsClaimed;
     collectionsClaimed = true;
@@ -281,18 +292,21 @@ public final class Journal implements TransactionLocal.Value {
     return touched.get(row);
   }
 
-  /** Like {@link #changing}, for a row that a flush may mention many times. */
+  /**
+   * Like {@link #changing}, for a row that a flush may mention many times. It looks for a rollback
+   * only once in a flush.
+   */
   void changingUnlessTouched(RowRef row) {
-    if (!touched.containsKey(row)) {
+    if (!checkedInFlush || !touched.containsKey(row)) {
       changing(List.of(row));
     }
   }
 
   /** The state of a live entity, whose row is in the journal, is about to be written. */
-  Touch edited(RowRef row) {
+  Touch edited(SharedSessionContractImplementor writer, RowRef row) {
     Touch touch = touchOf(row);
     if (!touch.expectsLive && touch.counter != null) {
-      RedactionGuard.check(versions, session, row, touch.counter);
+      RedactionGuard.check(versions, writer, row, touch.counter);
     }
     touch.expectsLive = true;
     return touch;
@@ -317,15 +331,28 @@ public final class Journal implements TransactionLocal.Value {
   private void claimInto(Map<RowRef, Touch> into, List<RowRef> rows) {
     if (!rows.isEmpty()) {
       writers.baselines.claim(rows, into);
-      wrote(Map.of());
+      if (rows.stream().anyMatch(row -> requireNonNull(into.get(row)).afterBaseline)) {
+        goOnAfterWriting(Map.of());
+      }
     }
   }
 
-  private void wrote(Map<RowRef, Touch> rows) {
+  private void goOnAfterWriting(Map<RowRef, Touch> rows) {
     if (!isCommitting()) {
       writers.early.written(rows);
       writers.stamp.continues();
     }
+  }
+
+  /** Empties the journal. A row that was touched under several spellings of its key counts once. */
+  private Map<RowRef, Touch> takeTouched() {
+    Map<RowRef, Touch> all = touched;
+    touched = new LinkedHashMap<>();
+    all.entrySet()
+        .removeIf(
+            entry ->
+                entry.getValue().stored != null && !entry.getKey().equals(entry.getValue().stored));
+    return all;
   }
 
   /**
@@ -333,9 +360,10 @@ public final class Journal implements TransactionLocal.Value {
    * whose baseline is gone has lost its changes too, as the baseline came first.
    */
   private void recoverFromRollback() {
-    if (writers.early.areUndone()) {
+    checkedInFlush = session.getPersistenceContextInternal().isFlushing();
+    if (writers.early.areUndone(completing)) {
       Map<RowRef, Touch> all = writers.early.takeAll();
-      touched.forEach((row, touch) -> all.merge(row, touch, Touch::then));
+      takeTouched().forEach((row, touch) -> all.merge(row, touch, Touch::then));
       all.keySet().removeAll(writers.baselines.undone(all));
       for (Touch touch : all.values()) {
         touch.rewrites = true;
@@ -345,6 +373,7 @@ public final class Journal implements TransactionLocal.Value {
       }
       touched = all;
       writers.events.reset();
+      goOnAfterWriting(Map.of()); // the baselines that remain can still be rolled back
     }
   }
 }

@@ -39,7 +39,10 @@ final class LockedRows {
   private final SharedSessionContractImplementor session;
   private final SqlFlavor flavor;
 
-  /** The types with versions that the snapshot lacks, as it then may their collections' rows. */
+  /**
+   * The types with versions that the snapshot lacks, so that it may also lack rows of their
+   * collections and secondary tables.
+   */
   private final Set<SmartType> newerThanSnapshot = new HashSet<>();
 
   /**
@@ -72,8 +75,13 @@ final class LockedRows {
                     .forEach(work));
   }
 
+  /** Locks and reads those of some rows of one type that exist. */
+  List<Found> lockAndRead(List<RowRef> refs) {
+    return read(refs, row -> false, row -> false);
+  }
+
   /**
-   * Locks and reads those of some rows of one type that exist.
+   * Like {@link #lockAndRead}, with fewer statements for rows of which more is known.
    *
    * @param current tells the rows that are locked already, and that a plain select shows as they
    *     are
@@ -84,15 +92,13 @@ final class LockedRows {
     RowReader reader = versions.readerOf(first.type());
     boolean lock = !refs.stream().allMatch(current);
     String tenant = Tenants.scope(session, first.type());
+    // On MariaDB, a join would lock the version as exclusively as the row.
     JoinedVersion joined =
         refs.size() == 1
                 && tenant != null
                 && reader.isOneTable()
                 && !unversioned.test(first)
-                && !(lock
-                    && flavor
-                        .readsLagBehindWrites()) // where it would lock the version as it does the
-            // row
+                && !(lock && flavor.readsLagBehindWrites())
             ? new JoinedVersion(versions.table(session, tenant), first, tenant)
             : null;
     List<RowReader.Row> rows = rowsOf(refs, lock, joined);
@@ -110,10 +116,11 @@ final class LockedRows {
 
   /**
    * Whether a row that equals its last version as read may still have later ones that matter. A
-   * later version of a collection changes nothing that a locking read of the row would show.
+   * later version of a collection or a secondary table may change nothing that a locking read of
+   * the row would show.
    */
   boolean mayHideChanges(SmartType type) {
-    return flavor.readsLagBehindWrites() && versions.readerOf(type).hasCollections();
+    return flavor.readsLagBehindWrites() && versions.readerOf(type).hasOptionalRows();
   }
 
   /**

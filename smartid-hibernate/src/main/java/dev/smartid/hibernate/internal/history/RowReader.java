@@ -47,10 +47,20 @@ final class RowReader {
   /** For each class, the statement that names only its own tables. */
   private final IdentityHashMap<Shape, Select> ownSelects = new IdentityHashMap<>();
 
+  /**
+   * A key column of each secondary table that the documents use. An entity may have no row there.
+   */
+  private final List<SqlColumn> secondaryKeys;
+
   private final boolean hasCollections;
 
   /** A row as the database has it now. */
-  record Row(RowRef ref, Shape shape, String tenant, long mark, long counter, String document) {}
+  record Row(RowRef ref, Shape shape, String tenant, long mark, long counter, String document) {
+    /** The row as one of its versions has it. */
+    Row asIn(StoredVersion version) {
+      return new Row(ref, shape, tenant, version.mark(), counter, version.version().json());
+    }
+  }
 
   /**
    * The statement for a whole hierarchy or, with a table per class, for one class.
@@ -81,6 +91,17 @@ final class RowReader {
     EntityTables.classesOf(root)
         .forEach(entity -> shapes.put(entity, new ShapeBuilder(model, entity).build()));
     tableKeys = EntityTables.keysOf(root);
+    List<String> classTables = shapes.keySet().stream().map(EntityTables::ownTable).toList();
+    secondaryKeys =
+        EntityTables.isTablePerClass(root)
+            ? List.of()
+            : shapes.values().stream()
+                .flatMap(Shape::columns)
+                .map(SqlColumn::table)
+                .distinct()
+                .filter(table -> !classTables.contains(table))
+                .map(table -> requireNonNull(tableKeys.get(table)).columns().get(0))
+                .toList();
     discriminator =
         root.hasSubclasses() && root.getDiscriminatorMapping().hasPhysicalColumn()
             ? SqlColumn.of(root.getDiscriminatorMapping())
@@ -103,7 +124,9 @@ final class RowReader {
       selects.add(
           select(
               type.key(),
-              Stream.concat(shapes.values().stream().flatMap(Shape::columns), telling),
+              Stream.concat(
+                  shapes.values().stream().flatMap(Shape::columns),
+                  Stream.concat(telling, secondaryKeys.stream())),
               null));
       shapes
           .values()
@@ -139,25 +162,25 @@ final class RowReader {
   /**
    * Locks rows as an update would, and reads them as they are once they are locked.
    *
-   * @param collections how to read their collections
+   * @param optional how to read their collections, and secondary rows that the snapshot lacks
    * @param last only for a type that {@link #isOneTable}
    */
   List<Row> lockAndRead(
       SharedSessionContractImplementor session,
       List<Object> keys,
-      RowLock collections,
+      RowLock optional,
       @Nullable JoinedVersion last) {
     List<Values> found;
     if (isOneTable()) {
       found = valuesOf(session, selects, keys, RowLock.UPDATE, last);
     } else if (flavor.readsLagBehindWrites()) {
-      found = lockByClass(session, keys);
+      found = lockByClass(session, keys, optional);
     } else {
       // A select that waits for a lock on one table sees the others as they were before.
-      type.byTable(session, keys).forEach((table, own) -> lock(session, table, own));
+      lock(session, keys);
       found = valuesOf(session, selects, keys, RowLock.NONE, null);
     }
-    return toRows(session, found, keys, collections);
+    return toRows(session, found, keys, optional);
   }
 
   /**
@@ -167,9 +190,9 @@ final class RowReader {
     return selects.size() == 1 && selects.get(0).returned != null;
   }
 
-  /** Whether documents hold collections. */
-  boolean hasCollections() {
-    return hasCollections;
+  /** Whether documents hold collections, or columns of secondary tables. */
+  boolean hasOptionalRows() {
+    return hasCollections || !secondaryKeys.isEmpty();
   }
 
   /** Runs the insert of one row, and reads the row from its result. */
@@ -185,23 +208,43 @@ final class RowReader {
     return toRow(values, new CollectionReader(session, List.of(values.key), flavor, RowLock.NONE));
   }
 
+  private void lock(SharedSessionContractImplementor session, List<Object> keys) {
+    type.byTable(session, keys).forEach((table, own) -> lock(session, table, own));
+  }
+
   private void lock(SharedSessionContractImplementor session, KeyColumns table, List<Object> keys) {
     if (!keys.isEmpty()) {
       Jdbc.lookUp(
           session,
-          new Sql("select 1 from " + table.table() + " t0").add(where(table, keys, RowLock.UPDATE)),
+          new Sql("select 1 from " + table.table() + " t0" + flavor.primaryKeyHint())
+              .add(where(table, keys, RowLock.UPDATE)),
           row -> {});
     }
   }
 
-  /** A locking read of a table that lacks the row would lock a gap, so each class is read apart. */
-  private List<Values> lockByClass(SharedSessionContractImplementor session, List<Object> keys) {
+  /**
+   * A locking read of a table that lacks the row would lock a gap, so each row is read from the
+   * tables that the snapshot has it in. Two transactions must still lock their rows in the same
+   * order.
+   */
+  private List<Values> lockByClass(
+      SharedSessionContractImplementor session, List<Object> keys, RowLock optional) {
     Map<Object, List<Select>> own = new HashMap<>();
-    if (shapes.size() > 1) {
-      valuesOf(session, selects, keys, RowLock.NONE, null)
-          .forEach(
-              values ->
-                  own.put(values.key, List.of(requireNonNull(ownSelects.get(shapeOf(values))))));
+    for (Values values : valuesOf(session, selects, keys, RowLock.NONE, null)) {
+      Shape shape = shapeOf(values);
+      List<String> absent =
+          secondaryKeys.stream()
+              .filter(key -> optional == RowLock.NONE && values.columns.get(key) == null)
+              .map(SqlColumn::table)
+              .toList();
+      Stream<SqlColumn> present =
+          shape.columns().filter(column -> !absent.contains(column.table()));
+      own.put(
+          values.key,
+          List.of(
+              absent.isEmpty()
+                  ? requireNonNull(ownSelects.get(shape))
+                  : select(type.key(), present, shape)));
     }
     Map<List<Select>, List<Object>> bySelects = new LinkedHashMap<>();
     keys.forEach(
@@ -209,6 +252,9 @@ final class RowReader {
             bySelects
                 .computeIfAbsent(own.getOrDefault(key, selects), absent -> new ArrayList<>())
                 .add(key));
+    if (bySelects.size() > 1) {
+      lock(session, keys);
+    }
     List<Values> found = new ArrayList<>();
     bySelects.forEach(
         (some, group) -> found.addAll(valuesOf(session, some, group, RowLock.UPDATE, null)));

@@ -1,11 +1,15 @@
 package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.model.RowRef;
 import org.jspecify.annotations.Nullable;
 
 /** What a transaction has done to one row since its version was last written. */
 final class Touch {
-  /** It inserted the row. */
+  /** The row under its key as the database spells it, if it has been locked. */
+  @Nullable RowRef stored;
+
+  /** The transaction inserted the row. */
   boolean created;
 
   /** The id is random and new, so no earlier row can have left versions under it. */
@@ -27,17 +31,18 @@ final class Touch {
   @Nullable Long counter;
 
   /**
-   * It changed a field that is not versioned, which may be all that raised the {@code @Version}.
+   * The row's document may differ from its last version although no versioned field has changed: a
+   * {@code @NotVersioned} field has raised the {@code @Version}, or the model has changed.
    */
-  boolean changedUnversioned;
+  boolean comparesFields;
 
-  /** The row was as the transaction's snapshot has it, and no rollback can release its lock. */
+  /** The row was as the transaction's snapshot has it, so a plain select shows it as it is. */
   boolean inSnapshot;
 
   /** The row was live when it was locked. */
   boolean foundLive;
 
-  /** It wrote to the row in the belief that the row is live. */
+  /** The transaction wrote to the row in the belief that the row is live. */
   boolean expectsLive;
 
   /** Its own earlier version of the row, which the writer has just taken back. */
@@ -49,8 +54,9 @@ final class Touch {
   /** Adds what the transaction did to the row afterwards. */
   Touch then(Touch later) {
     created |= later.created;
-    changedUnversioned |= later.changedUnversioned;
+    comparesFields |= later.comparesFields;
     expectsLive = later.expectsLive;
+    foundLive = later.foundLive;
     counter = later.counter;
     if (later.trashedWith != null) {
       trashedWith = later.trashedWith;

@@ -31,7 +31,7 @@ final class TouchLog {
             (touch.created ? "c" : "")
                 + (touch.afterBaseline ? "b" : "")
                 + (touch.rewrites ? "r" : "")
-                + (touch.changedUnversioned ? "u" : "")));
+                + (touch.comparesFields ? "u" : "")));
   }
 
   /** Hands over the rows in order, some thousands at a time. */
@@ -48,7 +48,7 @@ final class TouchLog {
             touch.created = parts[3].contains("c");
             touch.afterBaseline = parts[3].contains("b");
             touch.rewrites = parts[3].contains("r");
-            touch.changedUnversioned = parts[3].contains("u");
+            touch.comparesFields = parts[3].contains("u");
             touches.merge(
                 requireNonNull(types.get(id.type())).rowSpelledBy(id).orElseThrow(),
                 touch,

@@ -20,21 +20,18 @@ final class VersionWriter {
   private final LockedRows locked;
   private final Appender appender;
   private final Events events;
-  private final EarlyVersions early;
 
   VersionWriter(
       Versions versions,
       SharedSessionContractImplementor session,
       LockedRows locked,
       Appender appender,
-      Events events,
-      EarlyVersions early) {
+      Events events) {
     this.versions = versions;
     this.session = session;
     this.locked = locked;
     this.appender = appender;
     this.events = events;
-    this.early = early;
   }
 
   /** Writes a version for each row that differs from its last one. */
@@ -59,9 +56,8 @@ final class VersionWriter {
             // Others have changed a row, and changed it back, since the transaction's snapshot.
 
             deleteOwn(due);
-            appender.append(
-                versionsDue(
-                    locked.confirm(locked.read(chunk, row -> false, row -> false)), touchOf));
+            List<LockedRows.Found> confirmed = locked.confirm(locked.lockAndRead(chunk));
+            appender.append(versionsDue(withMissedBaselines(confirmed, touchOf), touchOf));
           }
         });
   }
@@ -96,7 +92,11 @@ final class VersionWriter {
       Touch touch = touchOf.apply(found.asked());
       StoredVersion before = predecessors.get(found.id());
       StoredVersion withdrawn = touch.withdrawn;
-      if (row.mark() != 0 && touch.expectsLive && touch.trashedWith == null) {
+      // A row that was live can only have been trashed after a rollback released its lock.
+      if (row.mark() != 0
+          && touch.expectsLive
+          && touch.trashedWith == null
+          && !(touch.foundLive && before != null && isIdentical(row, before))) {
         throw Refusals.stale(row.ref(), "was trashed by another transaction");
       }
       if (withdrawn != null && touch.hasEvents) {
@@ -106,17 +106,13 @@ final class VersionWriter {
       boolean created =
           touch.created
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
-      boolean changed = created || before == null || !isUnchanged(row, before, touch);
-      if (changed) {
+      if (created || before == null || !isUnchanged(row, before, touch)) {
         due.add(
             new Appender.Next(
                 row,
                 before,
                 created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED,
                 touch.trashedWith != null ? touch.trashedWith : Appender.rootOf(row, withdrawn)));
-      }
-      if (withdrawn == null ? changed : !(changed && isIdentical(row, withdrawn))) {
-        early.changed(found.id());
       }
     }
     return due;
@@ -156,6 +152,33 @@ final class VersionWriter {
     return predecessors;
   }
 
+  /**
+   * When it was locked, a row equalled the last version in the snapshot. If the true last version
+   * differs from that one, SQL had changed the row back, which takes a baseline.
+   */
+  private List<LockedRows.Found> withMissedBaselines(
+      List<LockedRows.Found> rows, Function<RowRef, Touch> touchOf) {
+    List<LockedRows.Found> result = new ArrayList<>();
+    for (LockedRows.Found found : rows) {
+      StoredVersion last = found.last();
+      long previous = touchOf.apply(found.asked()).previous;
+      RowReader.Row row = found.row();
+      if (last != null && previous > 0 && previous < last.number() && !appender.isOwn(last)) {
+        StoredVersion compared =
+            versions.table(session, row.tenant()).version(found.id(), previous).orElse(last);
+        RowReader reader = versions.readerOf(row.ref().type());
+        if (!versions.documents().matches(reader, compared, row.asIn(last))) {
+          Appender.Next baseline =
+              new Appender.Next(
+                  row.asIn(compared), last, EntityVersion.Kind.BASELINE, compared.root());
+          last = appender.append(List.of(baseline)).get(0);
+        }
+      }
+      result.add(new LockedRows.Found(found.asked(), row, last));
+    }
+    return result;
+  }
+
   /** Takes back that part of a batch which went in before another part failed. */
   private void deleteOwn(List<Appender.Next> batch) {
     Map<SmartId, Long> numbers = new HashMap<>();
@@ -166,7 +189,7 @@ final class VersionWriter {
   }
 
   private boolean isUnchanged(RowReader.Row row, StoredVersion before, Touch touch) {
-    return touch.changedUnversioned
+    return touch.comparesFields
         ? versions.documents().matches(versions.readerOf(row.ref().type()), before, row)
         : isIdentical(row, before);
   }

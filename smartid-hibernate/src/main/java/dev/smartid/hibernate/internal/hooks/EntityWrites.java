@@ -297,7 +297,7 @@ final class EntityWrites {
     runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
     uniqueWatch(session).writing(session);
     Journal journal = journal(session);
-    Long counter = journal.updating(row, persister, update.dirty);
+    Long counter = journal.updating(session, row, persister, update.dirty);
     runtime.get().versions().largeObjects().noteBeforeUpdate(session, List.of(row));
     uniqueWatch(session).wrote(session, persister, row, update.dirty);
     setCounter(update.state, counter == null ? 1L : counter);

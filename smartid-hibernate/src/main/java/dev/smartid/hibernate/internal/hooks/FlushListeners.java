@@ -50,6 +50,8 @@ final class FlushListeners {
                               ? auto.isFlushRequired()
                               : method.equals("onFlush"))) {
                         finish(session, runtime.get());
+                      } else if (!nested) {
+                        skip(session, runtime.get());
                       }
                       return result;
                     });
@@ -67,6 +69,13 @@ final class FlushListeners {
     } catch (ConstraintViolationException e) {
       runtime.newRows(session).explainFailure(session);
       throw e;
+    }
+  }
+
+  private static void skip(EventSource session, SmartRuntime runtime) {
+    Journal journal = runtime.versions().existingJournal(session);
+    if (journal != null) {
+      journal.flushSkipped();
     }
   }
 

@@ -23,8 +23,10 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 public final class Placeholders {
   public static final String HISTORY_TABLE = "smartid_history";
 
-  private static final String COLUMNS =
+  /** The columns of the history table that take no null. */
+  public static final String COLUMNS =
       " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state)";
+
   private static final int KEY_SIZE = 3;
   private static final int MOST_AT_ONCE = 5_000;
 

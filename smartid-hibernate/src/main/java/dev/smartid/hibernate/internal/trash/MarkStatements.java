@@ -22,7 +22,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The updates that move rows of one table to their marks. They change none of the application's
+ * The updates that set the marks of rows in one table. They change none of the application's
  * columns but the {@code @Version}.
  *
  * @param lock the {@code @Version} column, if it is to be checked and raised
@@ -34,8 +34,8 @@ record MarkStatements(
     @Nullable SqlColumn lock) {
   private static final String MARK = HiddenColumns.MARK;
 
-  /** Each row of such a statement looks through all its keys. */
-  private static final int TOGETHER = 100;
+  /** The database goes through a statement's whole {@code case} for each of its rows. */
+  private static final int ROWS_PER_STATEMENT = 100;
 
   /** Returns the keys of the rows that were as expected. */
   List<Object> write(List<Move> moves) {
@@ -50,17 +50,20 @@ record MarkStatements(
           ? List.of()
           : keysOf(moves);
     }
-    if (oneTable && table.size() == 1 && moves.stream().allMatch(MarkStatements::isPlainRemoval)) {
+    if (oneTable
+        && table.size() == 1
+        && moves.stream().allMatch(MarkStatements::canShareStatement)) {
       List<Object> written = new ArrayList<>();
-      for (int from = 0; from < moves.size(); from += TOGETHER) {
+      for (int from = 0; from < moves.size(); from += ROWS_PER_STATEMENT) {
         written.addAll(
-            together(moves.subList(from, Math.min(moves.size(), from + TOGETHER)), kept));
+            writeInOneStatement(
+                moves.subList(from, Math.min(moves.size(), from + ROWS_PER_STATEMENT)), kept));
       }
       return written;
     }
     int[] counts = Jdbc.batch(session, single(kept), moves.stream().map(this::parameters).toList());
     if (IntStream.of(counts).anyMatch(count -> count == Statement.SUCCESS_NO_INFO)) {
-      return foundAtTheirMarks(moves);
+      return readBackWritten(moves);
     }
     return keysOf(
         IntStream.range(0, counts.length)
@@ -70,7 +73,7 @@ record MarkStatements(
   }
 
   /** PostgreSQL cannot tell the type of a timestamp parameter inside a {@code case}. */
-  private static boolean isPlainRemoval(Move move) {
+  private static boolean canShareStatement(Move move) {
     return move.from().mark() == 0 && (move.lock() == null || move.lock() instanceof Number);
   }
 
@@ -102,7 +105,7 @@ record MarkStatements(
     return row;
   }
 
-  private List<Object> together(List<Move> moves, String kept) {
+  private List<Object> writeInOneStatement(List<Move> moves, String kept) {
     long mark = moves.get(0).mark();
     Sql sql =
         new Sql(
@@ -129,11 +132,13 @@ record MarkStatements(
     }
     return Jdbc.execute(session, sql, List.of(), none -> {}).get(0) == moves.size()
         ? keysOf(moves)
-        : foundAtTheirMarks(moves);
+        : readBackWritten(moves);
   }
 
-  /** Where row counts do not tell which rows were written. */
-  private List<Object> foundAtTheirMarks(List<Move> moves) {
+  /**
+   * Selects the rows that have their new marks, where the row counts do not tell which those are.
+   */
+  private List<Object> readBackWritten(List<Move> moves) {
     Set<Long> marks = moves.stream().map(Move::mark).collect(toSet());
     List<Object> found =
         RowState.read(

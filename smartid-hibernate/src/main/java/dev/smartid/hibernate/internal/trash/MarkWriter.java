@@ -26,14 +26,17 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/** Sets and clears marks, in batches, with the optimistic check of a delete. */
+/**
+ * Sets and clears the {@code smartid_trashed} column, the mark, in batches and with the optimistic
+ * check of a delete.
+ */
 final class MarkWriter {
   private final Trashing trashing;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final Journal journal;
 
-  /** One row's way to a mark, with its next lock number. */
+  /** A row as it is expected to be, with its new mark and its next {@code @Version} value. */
   record Move(RowState from, long mark, @Nullable Object lock) {
     RowRef row() {
       return from.row();
@@ -64,7 +67,7 @@ final class MarkWriter {
       TrashAction action = actions.get(i);
       InstanceMarks.set(action.getInstance(), true);
       NaturalIds.forget(session, action.getPersister(), action.getInstance());
-      setLockNumber(action.getInstance(), moves.get(i).lock);
+      setVersion(action.getInstance(), moves.get(i).lock);
     }
   }
 
@@ -159,7 +162,7 @@ final class MarkWriter {
         action.row(), 0, 0, entry == null ? action.getVersion() : entry.getVersion());
   }
 
-  private void setLockNumber(Object entity, @Nullable Object lock) {
+  private void setVersion(Object entity, @Nullable Object lock) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (lock != null && entry != null) {
       if (entry.getLoadedState() != null) {

@@ -25,8 +25,8 @@ import org.hibernate.query.sqm.tree.select.SqmSelection;
 import org.hibernate.type.BasicType;
 
 /** Extends a copy of an insert by {@code smartid_version}, which HQL itself cannot name. */
-final class TaggedInserts {
-  private TaggedInserts() {}
+final class TraceableInserts {
+  private TraceableInserts() {}
 
   /** Inserts each row with a value by which it can be found afterwards. */
   static SqmInsertStatement<?> of(SqmInsertStatement<?> statement, long value) {
@@ -34,7 +34,7 @@ final class TaggedInserts {
         (AbstractSqmInsertStatement<?>)
             ((SqmStatement<?>) statement).copy(SqmCopyContext.noParamCopyContext());
     CriteriaBuilder builder = copy.nodeBuilder();
-    Supplier<SqmExpression<?>> tag = () -> (SqmExpression<?>) builder.literal(value);
+    Supplier<SqmExpression<?>> token = () -> (SqmExpression<?>) builder.literal(value);
     copy.addInsertTargetStateField(counterOf(copy.getTarget()));
     if (copy instanceof SqmInsertValuesStatement<?> insert) {
       insert.values(
@@ -42,22 +42,22 @@ final class TaggedInserts {
               .map(
                   row ->
                       new SqmValues(
-                          Stream.concat(row.getExpressions().stream(), Stream.of(tag.get()))
+                          Stream.concat(row.getExpressions().stream(), Stream.of(token.get()))
                               .toList()))
               .toList());
     } else {
-      select(((SqmInsertSelectStatement<?>) copy).getSelectQueryPart(), tag);
+      select(((SqmInsertSelectStatement<?>) copy).getSelectQueryPart(), token);
     }
     return copy;
   }
 
-  private static void select(SqmQueryPart<?> part, Supplier<SqmExpression<?>> tag) {
+  private static void select(SqmQueryPart<?> part, Supplier<SqmExpression<?>> token) {
     if (part instanceof SqmQueryGroup<?> group) {
-      group.getQueryParts().forEach(member -> select(member, tag));
+      group.getQueryParts().forEach(member -> select(member, token));
     } else {
       ((SqmQuerySpec<?>) part)
           .getSelectClause()
-          .addSelection(new SqmSelection<>(tag.get(), part.nodeBuilder()));
+          .addSelection(new SqmSelection<>(token.get(), part.nodeBuilder()));
     }
   }
 
