@@ -9,16 +9,21 @@ import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Embeddable;
+import jakarta.persistence.Embedded;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OptimisticLockException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.hibernate.Session;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * An edit that began before a redaction cannot write the data back, even without a
@@ -34,12 +39,23 @@ class RedactionRaceTest extends DatabaseTest {
     String phone = "555";
     String city = "Oslo";
     @NotVersioned String remark = "private";
+    @Embedded Home home = new Home("Quay 7", "0150");
+    @ManyToOne Guest friend;
+
+    @NotVersioned
+    @ElementCollection
+    @CollectionTable(name = "guest_visit")
+    @Column(name = "visit")
+    List<String> visits = new ArrayList<>(List.of("May"));
 
     @ElementCollection
     @CollectionTable(name = "guest_alias")
     @Column(name = "alias")
     List<String> aliases = new ArrayList<>(List.of("Nan"));
   }
+
+  @Embeddable
+  record Home(String street, String zip) {}
 
   enum Load {
     FIND,
@@ -53,63 +69,89 @@ class RedactionRaceTest extends DatabaseTest {
   }
 
   @Test
-  void anEditFailsTooInASessionThatSharesAnothersConnection() {
+  void aSessionThatSharesAnothersConnectionIsGuardedToo() {
     save(new Guest());
-
-    OptimisticLockException lost =
-        failure(
-            OptimisticLockException.class,
-            em -> {
-              smart(em).actor("ann");
-              try (Session child =
-                  em.unwrap(Session.class).sessionWithOptions().connection().openSession()) {
-                child.find(Guest.class, 1L).city = "Rome";
-                SmartMaintenance.of(unit.factory()).redact(ID, "phone");
-                child.flush();
-              }
-            });
-
-    assertThat(lost).hasMessageContaining("guest@1 was redacted");
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          try (Session child =
+              em.unwrap(Session.class).sessionWithOptions().connection().openSession()) {
+            child.find(Guest.class, 1L).city = "Rome";
+            SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+            child.flush();
+          }
+        });
+    assertThat(unit.count("Guest where city = 'Rome' and phone is null")).isEqualTo(1);
   }
 
   @ParameterizedTest
   @EnumSource
-  void theEditFailsAsALostRaceAndItsRetryCommits(Load load) {
-    save(new Guest());
-    for (String field : List.of("phone", "remark")) {
-      OptimisticLockException lost =
-          failure(
-              OptimisticLockException.class,
-              em -> {
-                load.from(em).city = "Rome";
-                SmartMaintenance.of(unit.factory()).redact(ID, field);
-              });
-      assertThat(lost).hasMessageContaining("guest@1 was redacted");
-    }
+  void anEditOfOtherFieldsCommitsWithoutTheRedactedOnes(Load load) {
+    Guest created = new Guest();
+    save(created);
+    edit(Guest.class, ID, guest -> guest.friend = guest);
     tx(
         em -> {
           Guest guest = load.from(em);
           guest.city = "Bern";
+          guest.home = new Home(guest.home.street(), "0151");
+          SmartMaintenance.of(unit.factory())
+              .redact(ID, "phone", "remark", "home.street", "friend", "aliases");
           em.flush();
+          assertThat(guest.phone).isNull();
           smart(em).history().versions(ID);
           guest.city = "Rome";
         });
 
-    assertThat(unit.count("Guest where city = 'Rome' and phone is null and remark is null"))
+    assertThat(
+            unit.count(
+                "Guest where city = 'Rome' and zip = '0151' and coalesce(phone, remark, street) is null and friend_id is null"))
         .isEqualTo(1);
-    assertThat(versions(ID)).noneMatch(version -> version.json().contains("555"));
+    assertThat(versions(ID)).noneMatch(version -> version.json().matches(".*(555|Quay|Nan).*"));
   }
 
-  @Test
-  void aListThatHibernateRewritesDoesNotComeBack() {
+  @ParameterizedTest
+  @EnumSource
+  void anEditOfTheRedactedFieldFailsAndItsRetryCommits(Load load) {
     save(new Guest());
+    OptimisticLockException lost =
+        failure(
+            OptimisticLockException.class,
+            em -> {
+              load.from(em).phone += " 1";
+              SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+            });
+    assertThat(lost).hasMessageContaining("guest@1 had 'phone' redacted");
+
+    tx(
+        em -> {
+          Guest guest = load.from(em);
+          guest.phone = "777";
+          guest.aliases.add("Annie");
+        });
+    assertThat(unit.sql("select phone from Guest")).containsExactly("777");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"aliases", "visits"})
+  void aListThatHibernateRewritesDoesNotComeBack(String field) {
+    save(new Guest());
+    Function<Guest, List<String>> list =
+        guest -> field.equals("aliases") ? guest.aliases : guest.visits;
     failure(
         OptimisticLockException.class,
         em -> {
-          em.find(Guest.class, 1L).aliases.add("Annie");
-          SmartMaintenance.of(unit.factory()).redact(ID, "aliases");
+          Guest guest = em.find(Guest.class, 1L);
+          guest.city = "Rome";
+          list.apply(guest).add("new");
+          SmartMaintenance.of(unit.factory()).redact(ID, field);
         });
-    assertThat(unit.count("guest_alias")).isZero();
+    assertThat(unit.count("guest_alias") + unit.count("guest_visit")).isEqualTo(1);
+
+    for (String added : List.of("first", "second")) {
+      tx(em -> list.apply(Load.NATIVE_QUERY.from(em)).add(added));
+    }
+    assertThat(unit.count("guest_alias") + unit.count("guest_visit")).isEqualTo(3);
   }
 
   @Test

@@ -231,6 +231,14 @@ class SavepointTest extends DatabaseTest {
     assertThat(versions(FIRST)).hasSize(2);
   }
 
+  @Test
+  void aRestoreAndEditThatAreRolledBackFailNoCommit() {
+    remove(FIRST);
+    tx(em -> rolledBack(em, () -> smart(em).trash().restore(Card.class, FIRST).words = "undone"));
+    assertThat(statuses(FIRST))
+        .containsExactly(EntityVersion.Status.LIVE, EntityVersion.Status.TRASHED);
+  }
+
   private static void rolledBack(EntityManager em, Runnable work) {
     Session session = em.unwrap(Session.class);
     em.flush();

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -9,6 +11,7 @@ import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
@@ -35,12 +38,21 @@ public final class CollectionJournal {
         journal.changing(ownersDue(session, owner));
       }
       journal.changingUnlessTouched(owner);
-      journal.edited(session, owner);
+      journal.edited(owner);
+    } else if (!versions.isVersionedByMembers(collection)) {
+      journal.changingUnlessTouched(owner); // only to learn of a redaction
     }
     versions.largeObjects().noteBeforeWrite(session, collection, owner);
     Touch touch = journal.existingTouch(owner);
     if (touch != null && !versions.isVersionedByMembers(collection)) {
       touch.comparesFields = true; // the collection, or a part of its elements, may be left out
+      if (!touch.unredacted.contains(collection.getNavigableRole())) {
+        RedactionGuard.of(versions, session, owner, touch.counter)
+            .ifPresent(guard -> guard.beforeWrite(collection));
+        touch.unredacted =
+            Stream.concat(touch.unredacted.stream(), Stream.of(collection.getNavigableRole()))
+                .collect(toSet());
+      }
     }
   }
 

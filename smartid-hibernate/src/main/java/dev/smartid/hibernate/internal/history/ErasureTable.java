@@ -15,11 +15,13 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.stream.IntStream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -151,6 +153,20 @@ public final class ErasureTable {
           row -> found.add(requireNonNull(bySubject.get(row.getString(1)))));
     }
     return found.stream().findFirst();
+  }
+
+  /** The paths that have been redacted in an entity, by any transaction that has committed. */
+  Set<String> redactedFieldsOf(SmartId id) {
+    Set<String> fields = new HashSet<>();
+    Jdbc.query(
+        session,
+        select("field_names", null)
+            .add(
+                " and subject = ? and kind = ?" + history.flavor().clause(RowLock.CURRENT),
+                Sql.id(id),
+                HistoryTable.name(SmartEvent.Kind.REDACTED)),
+        row -> fields.addAll(List.of(row.getString(1).split(",", -1))));
+    return fields;
   }
 
   /** Whether a field has been taken out of the versions of a whole type, for any tenant. */

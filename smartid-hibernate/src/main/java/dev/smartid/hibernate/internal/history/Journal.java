@@ -131,15 +131,10 @@ public final class Journal implements TransactionLocal.Value {
   /**
    * A live entity's row is about to be updated.
    *
-   * @param writer the session that writes, of those that share the transaction
    * @param dirty the attributes that have changed, or null if any may have
    * @return the row's {@code smartid_version}, if the journal has read it
    */
-  public @Nullable Long updating(
-      SharedSessionContractImplementor writer,
-      RowRef row,
-      EntityPersister entity,
-      int @Nullable [] dirty) {
+  public @Nullable Long updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
     Set<RowRef> rows = announced.remove(row.type());
     if (rows != null) {
       rows.add(row);
@@ -147,7 +142,7 @@ public final class Journal implements TransactionLocal.Value {
     } else {
       changingUnlessTouched(row);
     }
-    Touch touch = edited(writer, row);
+    Touch touch = edited(row);
     touch.comparesFields |= versions.isUnversioned(entity, dirty);
     return touch.counter;
   }
@@ -212,6 +207,11 @@ public final class Journal implements TransactionLocal.Value {
   /** A row has been trashed by the removal of the given entity. */
   public void trashed(RowRef row, SmartId root) {
     touchOf(row).trashedWith = root;
+  }
+
+  /** A row has been taken out of the trash. */
+  public void restored(RowRef row) {
+    touchOf(row).foundLive = true;
   }
 
   /** Begins a bulk update. */
@@ -303,11 +303,8 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   /** The state of a live entity, whose row is in the journal, is about to be written. */
-  Touch edited(SharedSessionContractImplementor writer, RowRef row) {
+  Touch edited(RowRef row) {
     Touch touch = touchOf(row);
-    if (!touch.expectsLive && touch.counter != null) {
-      RedactionGuard.check(versions, writer, row, touch.counter);
-    }
     touch.expectsLive = true;
     return touch;
   }

@@ -1,70 +1,209 @@
 package dev.smartid.hibernate.internal.history;
 
-import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.compat.HibernateVersions;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.sql.Jdbc;
+import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.RowLock;
-import java.util.Arrays;
+import dev.smartid.hibernate.internal.sql.Sql;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
+import jakarta.persistence.OptimisticLockException;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.type.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps an entity that was loaded before a redaction from writing the redacted values back. It
- * fails as a stale {@code @Version} would, whether the entity has one or not.
+ * Keeps an entity that was loaded before a redaction from writing the redacted values back, as
+ * Hibernate's update sets every column. The fields that the application has left alone take the
+ * row's values. An edit of a redacted field itself fails, as it would with a stale
+ * {@code @Version}.
  */
-final class RedactionGuard {
-  private RedactionGuard() {}
+public final class RedactionGuard {
+  private final Versions versions;
+  private final SharedSessionContractImplementor session;
+  private final RowRef row;
+  private final Object entity;
+  private final EntityEntry entry;
+  private final Set<String> redacted;
 
-  /** Takes the {@code smartid_version} of a locked row, which each redaction raises. */
-  static void check(
-      Versions versions, SharedSessionContractImplementor session, RowRef row, long counter) {
-    EntityEntry entry = row.entryIn(session);
-    Object[] loaded = entry == null ? null : entry.getLoadedState();
-    if (entry == null || loaded == null) {
-      return;
-    }
-    Object seen = loaded[HiddenColumns.position(entry.getPersister(), HiddenColumns.COUNTER)];
-    if (!Long.valueOf(counter).equals(seen)
-        && isRedacted(versions, session, row)
-        && (seen != null || isOutdated(versions, session, row, entry, counter))) {
-      throw Refusals.stale(row, "was redacted after this session loaded it");
-    }
-  }
-
-  private static boolean isRedacted(
-      Versions versions, SharedSessionContractImplementor session, RowRef row) {
-    return new ErasureTable(versions, session)
-        .any(SmartEvent.Kind.REDACTED, List.of(versions.model().asStored(session, row).id()))
-        .isPresent();
-  }
-
-  /** For an entity that a native query has loaded without the hidden columns. */
-  private static boolean isOutdated(
+  private RedactionGuard(
       Versions versions,
       SharedSessionContractImplementor session,
       RowRef row,
-      EntityEntry entry,
-      long counter) {
-    if (RowState.read(session, versions.model().flavor(), List.of(row), RowLock.NONE).stream()
-        .anyMatch(inSnapshot -> inSnapshot.counter() != counter)) {
-      return true;
+      Object entity,
+      Set<String> redacted) {
+    this.versions = versions;
+    this.session = session;
+    this.row = row;
+    this.entity = entity;
+    this.entry = session.getPersistenceContextInternal().getEntry(entity);
+    this.redacted = redacted;
+  }
+
+  /**
+   * The guard for a locked row, if it may have been redacted since the session loaded it.
+   *
+   * @param counter the row's {@code smartid_version}, which each redaction raises
+   */
+  public static Optional<RedactionGuard> of(
+      Versions versions,
+      SharedSessionContractImplementor session,
+      RowRef row,
+      @Nullable Long counter) {
+    Object entity = counter == null ? null : row.instanceIn(session);
+    EntityEntry entry =
+        entity == null ? null : session.getPersistenceContextInternal().getEntry(entity);
+    if (entity == null
+        || entry == null
+        || entry.getLoadedState() == null
+        || Objects.equals(counter, loadedCounter(entry))) {
+      return Optional.empty();
+    }
+    return Optional.of(
+            new ErasureTable(versions, session)
+                .redactedFieldsOf(versions.model().asStored(session, row).id()))
+        .filter(fields -> !fields.isEmpty())
+        .map(fields -> new RedactionGuard(versions, session, row, entity, fields));
+  }
+
+  /** Corrects the entity, and the state that its update is about to write. */
+  public void beforeUpdate(@Nullable Object[] state) {
+    EntityPersister persister = entry.getPersister();
+    persister.forEachAttributeMapping(
+        attribute -> {
+          int position = attribute.getStateArrayPosition();
+          if (attribute.getAttributeMetadata().isUpdatable()
+              && !(persister.isVersioned()
+                  && attribute.equals(persister.getVersionMapping().getVersionAttribute()))
+              && state[position] != LazyPropertyInitializer.UNFETCHED_PROPERTY
+              && entry.getLoadedState()[position] != LazyPropertyInitializer.UNFETCHED_PROPERTY) {
+            Object value =
+                valueOf(
+                    attribute.getAttributeName(),
+                    attribute,
+                    entry.getLoadedState()[position],
+                    state[position]);
+            if (value != state[position]) {
+              state[position] = value;
+              attribute.setValue(entity, Defaults.orDefault(attribute, value));
+            }
+          }
+        });
+  }
+
+  /** Refuses the first write to a collection whose loaded elements have been redacted. */
+  void beforeWrite(PluralAttributeMapping attribute) {
+    CollectionPersister persister = attribute.getCollectionDescriptor();
+    String path =
+        persister
+            .getRole()
+            .substring(persister.getOwnerEntityPersister().getEntityName().length() + 1);
+    PersistentCollection<?> loaded =
+        session
+            .getPersistenceContextInternal()
+            .getCollection(new CollectionKey(persister, entry.getId()));
+    KeyColumns owner = KeyColumns.of(attribute.getKeyDescriptor().getKeyPart());
+    if (isRedacted(path)
+        && loaded != null
+        && loaded.getStoredSnapshot() != null
+        && !loaded.isSnapshotEmpty(loaded.getStoredSnapshot())
+        && read(owner.columns().get(0), owner) == null) {
+      throw conflict(path);
+    }
+  }
+
+  /** What to write for a field: the same instance if it can stay as it is. */
+  private @Nullable Object valueOf(
+      String path, AttributeMapping attribute, @Nullable Object loaded, @Nullable Object now) {
+    if (loaded == null || now == null) {
+      return now;
+    }
+    if (attribute instanceof EmbeddableValuedModelPart embedded
+        && embedded.getEmbeddableTypeDescriptor().getAggregateMapping() == null) {
+      return embeddable(path, embedded.getEmbeddableTypeDescriptor(), loaded, now);
+    }
+    List<SqlColumn> columns = EntityTables.columnsOf(attribute);
+    if (columns.isEmpty()) {
+      return now;
     }
     EntityPersister persister = entry.getPersister();
-    Object[] stored = persister.getDatabaseSnapshot(entry.getId(), session);
-    int[] modified =
-        persister.findModified(stored, entry.getLoadedState(), row.instanceIn(session), session);
-    // A mutable value may only lack an equals method.
-    return modified != null
-        && Arrays.stream(modified)
-            .anyMatch(
-                i -> {
-                  Type type = persister.getPropertyTypes()[i];
-                  return stored[i] == null || type.isComponentType() || !type.isMutable();
-                });
+    String table =
+        EntityTables.isTablePerClass(persister)
+            ? EntityTables.ownTable(persister)
+            : columns.get(0).table();
+    Object stored = read(columns.get(0), EntityTables.keyIn(persister, table));
+    if (attribute instanceof ToOneAttributeMapping) {
+      return stored == null && attribute.areEqual(loaded, now, session) ? null : now;
+    }
+    stored = stored == null ? null : columns.get(0).mapping().convertToDomainValue(stored);
+    if (stored != null && attribute.areEqual(loaded, stored, session)) {
+      return now;
+    }
+    if (attribute.areEqual(loaded, now, session)) {
+      return stored;
+    }
+    // A value without an equals method differs from everything, so more must speak against it.
+    if (isRedacted(path) && (stored == null || loadedCounter(entry) != null)) {
+      throw conflict(path);
+    }
+    return now;
+  }
+
+  private @Nullable Object embeddable(
+      String path, EmbeddableMappingType type, Object loaded, Object now) {
+    @Nullable Object[] parts = new Object[type.getNumberOfAttributeMappings()];
+    boolean changed = false;
+    for (int i = 0; i < parts.length; i++) {
+      AttributeMapping part = type.getAttributeMapping(i);
+      Object own = part.getValue(now);
+      Object value =
+          valueOf(path + "." + part.getAttributeName(), part, part.getValue(loaded), own);
+      changed |= value != own;
+      parts[i] = Defaults.orDefault(part, value);
+    }
+    return changed ? HibernateVersions.instantiate(type, parts, session.getFactory()) : now;
+  }
+
+  /** A column of the entity's row in a table, or null if it has no row there. */
+  private @Nullable Object read(SqlColumn column, KeyColumns key) {
+    @Nullable Object[] value = {null};
+    Jdbc.lookUp(
+        session,
+        new Sql("select " + column.sql("") + " from " + key.table() + " where ")
+            .add(key.in("", List.of(row.key())))
+            .add(" limit 1" + versions.model().flavor().clause(RowLock.CURRENT)),
+        result -> value[0] = column.read(result, 1, session));
+    return value[0];
+  }
+
+  private boolean isRedacted(String path) {
+    return redacted.stream().anyMatch(field -> (path + ".").startsWith(field + "."));
+  }
+
+  private OptimisticLockException conflict(String path) {
+    return Refusals.stale(row, "had '" + path + "' redacted after this session loaded it");
+  }
+
+  /** Null where a native query has loaded the entity. */
+  private static @Nullable Object loadedCounter(EntityEntry entry) {
+    return entry
+        .getLoadedState()[HiddenColumns.position(entry.getPersister(), HiddenColumns.COUNTER)];
   }
 }

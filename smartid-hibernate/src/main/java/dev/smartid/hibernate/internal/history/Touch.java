@@ -2,6 +2,8 @@ package dev.smartid.hibernate.internal.history;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.Set;
+import org.hibernate.metamodel.model.domain.NavigableRole;
 import org.jspecify.annotations.Nullable;
 
 /** What a transaction has done to one row since its version was last written. */
@@ -39,7 +41,7 @@ final class Touch {
   /** The row was as the transaction's snapshot has it, so a plain select shows it as it is. */
   boolean inSnapshot;
 
-  /** The row was live when it was locked. */
+  /** The row was live when it was locked, or the transaction has restored it since. */
   boolean foundLive;
 
   /** The transaction wrote to the row in the belief that the row is live. */
@@ -51,11 +53,15 @@ final class Touch {
   /** The entity whose removal took the row, if this transaction trashed it. */
   @Nullable SmartId trashedWith;
 
+  /** The collections that have been found safe to write after a redaction. */
+  Set<NavigableRole> unredacted = Set.of();
+
   /** Adds what the transaction did to the row afterwards. */
   Touch then(Touch later) {
     created |= later.created;
     comparesFields |= later.comparesFields;
     expectsLive = later.expectsLive;
+    foundLive = later.foundLive;
     foundLive = later.foundLive;
     counter = later.counter;
     if (later.trashedWith != null) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.compat.Decorators;
 import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.history.RedactionGuard;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -18,6 +19,8 @@ import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.Sweeper;
 import dev.smartid.hibernate.internal.trash.UniqueWatch;
 import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.generator.Generator;
@@ -297,15 +300,19 @@ final class EntityWrites {
     runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
     uniqueWatch(session).writing(session);
     Journal journal = journal(session);
-    Long counter = journal.updating(session, row, persister, update.dirty);
+    Long counter = journal.updating(row, persister, update.dirty);
     runtime.get().versions().largeObjects().noteBeforeUpdate(session, List.of(row));
     uniqueWatch(session).wrote(session, persister, row, update.dirty);
-    setCounter(update.state, counter == null ? 1L : counter);
+    Optional<RedactionGuard> guard =
+        RedactionGuard.of(runtime.get().versions(), session, row, counter);
+    guard.ifPresent(found -> found.beforeUpdate(update.state));
+    // After a redaction it stays unknown, as the entity's collections may still be older.
+    setCounter(update.state, guard.isPresent() ? null : Objects.requireNonNullElse(counter, 1L));
     return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);
   }
 
   /** An insert writes this value. After any write, the session and the cache keep it. */
-  private void setCounter(Object[] state, Long value) {
+  private void setCounter(@Nullable Object[] state, @Nullable Long value) {
     state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = value;
   }
 

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -9,7 +10,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 
@@ -74,6 +80,23 @@ public final class EntityTables {
     return entity.getEntityPersister() instanceof UnionSubclassEntityPersister union
         ? union.getTableName()
         : table;
+  }
+
+  /**
+   * The columns that hold a basic field, a to-one or a JSON embeddable. Any other field has none.
+   */
+  public static List<SqlColumn> columnsOf(AttributeMapping attribute) {
+    if (attribute instanceof EmbeddableValuedModelPart whole) {
+      return List.of(SqlColumn.of(whole.getEmbeddableTypeDescriptor().getAggregateMapping()));
+    }
+    if (attribute instanceof ToOneAttributeMapping toOne) {
+      return toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY
+          ? KeyColumns.of(toOne.getForeignKeyDescriptor().getKeyPart()).columns()
+          : List.of();
+    }
+    return attribute instanceof BasicValuedModelPart basic && !basic.isFormula()
+        ? List.of(SqlColumn.of(basic))
+        : List.of();
   }
 
   public static boolean isTablePerClass(EntityMappingType entity) {

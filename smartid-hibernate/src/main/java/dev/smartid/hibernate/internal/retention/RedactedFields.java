@@ -4,7 +4,6 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.schema.Catalog;
 import dev.smartid.hibernate.internal.schema.GeneratedColumns;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
 import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,12 +17,9 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
-import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 
 /**
@@ -84,7 +80,7 @@ final class RedactedFields {
         });
     Set<String> columns = new HashSet<>();
     for (AttributeMapping attribute : chosen.values()) {
-      for (SqlColumn column : columnsOf(attribute)) {
+      for (SqlColumn column : EntityTables.columnsOf(attribute)) {
         columns.add(placeOf(column));
         generatedIn(column)
             .computedFrom(column.name())
@@ -148,7 +144,7 @@ final class RedactedFields {
         .anyMatch(
             attribute ->
                 attribute.isPluralAttributeMapping()
-                    || columnsOf(attribute).stream()
+                    || EntityTables.columnsOf(attribute).stream()
                         .anyMatch(column -> column.mapping().getJdbcType().isLob()));
   }
 
@@ -160,7 +156,7 @@ final class RedactedFields {
   /** Whether a column is generated from one of a chosen field. */
   boolean followsChosen(SqlColumn column) {
     return chosen.values().stream()
-        .flatMap(attribute -> columnsOf(attribute).stream())
+        .flatMap(attribute -> EntityTables.columnsOf(attribute).stream())
         .filter(source -> tableOf(source).equals(tableOf(column)))
         .anyMatch(
             source ->
@@ -185,22 +181,8 @@ final class RedactedFields {
     }
   }
 
-  static List<SqlColumn> columnsOf(AttributeMapping attribute) {
-    if (attribute instanceof EmbeddableValuedModelPart whole) {
-      return List.of(SqlColumn.of(whole.getEmbeddableTypeDescriptor().getAggregateMapping()));
-    }
-    if (attribute instanceof ToOneAttributeMapping toOne) {
-      return toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY
-          ? KeyColumns.of(toOne.getForeignKeyDescriptor().getKeyPart()).columns()
-          : List.of();
-    }
-    return attribute instanceof BasicValuedModelPart basic && !basic.isFormula()
-        ? List.of(SqlColumn.of(basic))
-        : List.of();
-  }
-
   private Stream<String> placesOf(AttributeMapping attribute) {
-    return columnsOf(attribute).stream().map(this::placeOf);
+    return EntityTables.columnsOf(attribute).stream().map(this::placeOf);
   }
 
   /** What tells a column from all others, however it is mapped. */

@@ -88,9 +88,9 @@ final class RowBlanker {
                 delete(KeyColumns.of(plural.getKeyDescriptor().getKeyPart()));
               } else if (attribute instanceof ToOneAttributeMapping toOne && toOne.hasJoinTable()) {
                 delete(
-                    EntityTables.keyIn(entity, RedactedFields.columnsOf(attribute).get(0).table()));
+                    EntityTables.keyIn(entity, EntityTables.columnsOf(attribute).get(0).table()));
               } else {
-                for (SqlColumn column : RedactedFields.columnsOf(attribute)) {
+                for (SqlColumn column : EntityTables.columnsOf(attribute)) {
                   if (!fields.isGenerated(column)) {
                     Object blank =
                         isNullable(attribute, column) ? null : blankOf(path, attribute, column);
@@ -223,12 +223,12 @@ final class RowBlanker {
     if (attribute instanceof PluralAttributeMapping plural
         ? plural.getCollectionDescriptor().isInverse()
             || plural.getCollectionDescriptor().isOneToMany()
-        : RedactedFields.columnsOf(attribute).isEmpty()) {
+        : EntityTables.columnsOf(attribute).isEmpty()) {
       throw refusal(
           path,
           "this entity's own columns do not store it. Redact the fields or entities that it comes from.");
     }
-    for (SqlColumn column : RedactedFields.columnsOf(attribute)) {
+    for (SqlColumn column : EntityTables.columnsOf(attribute)) {
       if (fields.isGenerated(column) && !fields.followsChosen(column)) {
         throw refusal(path, "the database computes it. Redact the fields that it comes from.");
       }
@@ -240,7 +240,7 @@ final class RowBlanker {
             && type.declaration().ends().stream()
                 .anyMatch(end -> type.declaration().holds(end, path, association.target().name())))
         || (type.declaration().isTagLink() && !path.equals("data"))
-        || RedactedFields.columnsOf(attribute).stream()
+        || EntityTables.columnsOf(attribute).stream()
             .anyMatch(
                 column ->
                     Stream.concat(

@@ -75,6 +75,7 @@ final class MarkWriter {
   void untrash(List<RowState> rows) {
     trashing.caches(session).lock(session, rows.stream().map(RowState::row).toList());
     write(rows.stream().map(row -> move(row, 0)).toList());
+    rows.forEach(row -> journal.restored(row.row()));
     trashing
         .caches(session)
         .invalidateQueries(session, rows.stream().map(row -> row.row().type()).collect(toSet()));
