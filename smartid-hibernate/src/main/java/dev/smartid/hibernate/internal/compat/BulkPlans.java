@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.compat;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.Optional;
 import java.util.Set;
 import org.hibernate.dialect.temptable.TemporaryTable;
 import org.hibernate.query.spi.DomainQueryExecutionContext;
@@ -38,6 +39,11 @@ public final class BulkPlans {
     return caller().startsWith(PLANS);
   }
 
+  /** Whether the query that chooses its plan is a delete. */
+  public static boolean isPlanningDelete() {
+    return callingFrame().filter(frame -> frame.getMethodName().contains("Delete")).isPresent();
+  }
+
   /** Whether Hibernate 7 is choosing the columns of the staging table for a bulk insert. */
   public static boolean isStaging() {
     return Set.of(TemporaryTable.class.getName(), CteTable.class.getName()).contains(caller());
@@ -50,14 +56,12 @@ public final class BulkPlans {
   }
 
   private static String caller() {
-    return STACK
-        .walk(
-            frames ->
-                frames
-                    .map(StackWalker.StackFrame::getClassName)
-                    .dropWhile(BulkPlans::isPersisterCode)
-                    .findFirst())
-        .orElse("");
+    return callingFrame().map(StackWalker.StackFrame::getClassName).orElse("");
+  }
+
+  private static Optional<StackWalker.StackFrame> callingFrame() {
+    return STACK.walk(
+        frames -> frames.dropWhile(frame -> isPersisterCode(frame.getClassName())).findFirst());
   }
 
   /** A strategy that leaves each statement to a runner. Hibernate 7 asks it for a handler first. */

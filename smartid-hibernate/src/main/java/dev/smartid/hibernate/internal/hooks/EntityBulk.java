@@ -20,7 +20,10 @@ import org.hibernate.sql.ast.spi.SqlAstCreationState;
 import org.hibernate.sql.ast.tree.from.TableGroup;
 import org.jspecify.annotations.Nullable;
 
-/** What the persister of a smart entity does with HQL and Criteria statements that write to it. */
+/**
+ * What the persister of a smart entity, or of a plain one that refers to one, does with HQL and
+ * Criteria statements that write to it.
+ */
 final class EntityBulk {
   /** Set while Hibernate runs a statement that the library has extended. */
   private static final ThreadLocal<Boolean> EXTENDED = new ThreadLocal<>();
@@ -35,7 +38,7 @@ final class EntityBulk {
 
   @Nullable SqmMultiTableMutationStrategy mutations(
       @Nullable SqmMultiTableMutationStrategy standard) {
-    return !BulkPlans.isPlanning()
+    return !BulkPlans.isPlanning() || (isPlain() && BulkPlans.isPlanningDelete())
         ? standard
         : BulkPlans.strategy(
             SqmMultiTableMutationStrategy.class,
@@ -99,6 +102,13 @@ final class EntityBulk {
       DomainQueryExecutionContext context,
       ToIntFunction<SqmDmlStatement<?>> standard) {
     SmartRuntime smart = runtime.get();
+    if (isPlain()) {
+      return smart
+          .trashing()
+          .references()
+          .inPlainBulk(
+              persister, statement, parameters, context, () -> standard.applyAsInt(statement));
+    }
     return new BulkWriter(
             smart.model(),
             smart.ids(),
@@ -120,13 +130,18 @@ final class EntityBulk {
             });
   }
 
+  private boolean isPlain() {
+    return runtime.get().model().typeOf(persister) == null;
+  }
+
   /**
    * On one table, Hibernate needs its strategy only to draw the keys of several rows from a pool.
    */
   private boolean needsManyKeys(SqmInsertStatement<?> insert) {
-    boolean oneRow =
-        insert instanceof SqmInsertValuesStatement<?> values && values.getValuesList().size() == 1;
-    return !oneRow
+    boolean oneByOne =
+        insert instanceof SqmInsertValuesStatement<?> values
+            && (isPlain() || values.getValuesList().size() == 1);
+    return !oneByOne
         && insert.getInsertionTargetPaths().stream()
             .noneMatch(
                 path ->

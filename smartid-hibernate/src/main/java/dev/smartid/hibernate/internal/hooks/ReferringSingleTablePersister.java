@@ -7,6 +7,9 @@ import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
 import org.hibernate.persister.entity.SingleTableEntityPersister;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The persister of a plain entity that refers to a smart one, alone or in a single-table hierarchy.
@@ -14,6 +17,7 @@ import org.hibernate.persister.entity.mutation.UpdateCoordinator;
  */
 public final class ReferringSingleTablePersister extends SingleTableEntityPersister {
   private final ReferenceHooks references;
+  private final EntityBulk bulk;
 
   public ReferringSingleTablePersister(
       PersistentClass entity,
@@ -22,6 +26,7 @@ public final class ReferringSingleTablePersister extends SingleTableEntityPersis
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
     references = new ReferenceHooks(this);
+    bulk = new EntityBulk(this);
   }
 
   @Override
@@ -37,5 +42,20 @@ public final class ReferringSingleTablePersister extends SingleTableEntityPersis
   @Override
   public UpdateCoordinator getMergeCoordinator() {
     return references.updates(super.getMergeCoordinator());
+  }
+
+  @Override
+  public boolean hasMultipleTables() {
+    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
+  }
+
+  @Override
+  public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
+    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
+  }
+
+  @Override
+  public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
+    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
   }
 }

@@ -7,10 +7,14 @@ import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
+import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
+import org.jspecify.annotations.Nullable;
 
 /** Like {@link ReferringSingleTablePersister}, for a hierarchy with a table per class. */
 public final class ReferringUnionPersister extends UnionSubclassEntityPersister {
   private final ReferenceHooks references;
+  private final EntityBulk bulk;
 
   public ReferringUnionPersister(
       PersistentClass entity,
@@ -19,6 +23,7 @@ public final class ReferringUnionPersister extends UnionSubclassEntityPersister 
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
     references = new ReferenceHooks(this);
+    bulk = new EntityBulk(this);
   }
 
   @Override
@@ -34,5 +39,20 @@ public final class ReferringUnionPersister extends UnionSubclassEntityPersister 
   @Override
   public UpdateCoordinator getMergeCoordinator() {
     return references.updates(super.getMergeCoordinator());
+  }
+
+  @Override
+  public boolean hasMultipleTables() {
+    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
+  }
+
+  @Override
+  public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
+    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
+  }
+
+  @Override
+  public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
+    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
   }
 }

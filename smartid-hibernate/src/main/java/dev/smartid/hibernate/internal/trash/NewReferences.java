@@ -17,12 +17,16 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.spi.DomainQueryExecutionContext;
+import org.hibernate.query.sqm.internal.DomainParameterXref;
+import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -197,13 +201,31 @@ public final class NewReferences {
                             .anyMatch(reference::isWrittenBy))
             .toList();
     return new BulkReferences(
-        session,
-        model.flavor(),
-        written,
-        values -> {
-          wrote(session, null, values);
-          Optional.ofNullable(checks.peek(session)).ifPresent(ReferenceCheck::statementRan);
-        });
+        session, model.flavor(), written, values -> statementWrote(session, values));
+  }
+
+  /** Runs a bulk update or insert on a plain entity, and returns its row count. */
+  public int inPlainBulk(
+      EntityPersister persister,
+      SqmDmlStatement<?> statement,
+      DomainParameterXref parameters,
+      DomainQueryExecutionContext context,
+      IntSupplier standard) {
+    SharedSessionContractImplementor session = context.getSession();
+    List<PlainBulkReferences> written = new ArrayList<>();
+    for (Reference reference : references.in(persister)) {
+      Set<Object> assigned =
+          new AssignedValues(model.flavor(), persister, reference, statement, parameters, context)
+              .read();
+      if (!assigned.isEmpty()) {
+        written.add(new PlainBulkReferences(session, model.flavor(), reference, assigned));
+      }
+    }
+    int count = standard.getAsInt();
+    if (count > 0 && !written.isEmpty()) {
+      statementWrote(session, written.stream().flatMap(PlainBulkReferences::written).toList());
+    }
+    return count;
   }
 
   /**
@@ -259,6 +281,12 @@ public final class NewReferences {
   void flushed(SharedSessionContractImplementor session) {
     Optional.ofNullable(checks.peek(session)).ifPresent(ReferenceCheck::flushed);
     Optional.ofNullable(origins.peek(session)).ifPresent(ReferenceOrigins::clear);
+  }
+
+  private void statementWrote(
+      SharedSessionContractImplementor session, List<Reference.Value> values) {
+    wrote(session, null, values);
+    Optional.ofNullable(checks.peek(session)).ifPresent(ReferenceCheck::statementRan);
   }
 
   private void wrote(
