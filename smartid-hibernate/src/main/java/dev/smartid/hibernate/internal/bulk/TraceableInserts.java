@@ -31,8 +31,7 @@ final class TraceableInserts {
   /** Inserts each row with a value by which it can be found afterwards. */
   static SqmInsertStatement<?> of(SqmInsertStatement<?> statement, long value) {
     AbstractSqmInsertStatement<?> copy =
-        (AbstractSqmInsertStatement<?>)
-            ((SqmStatement<?>) statement).copy(SqmCopyContext.noParamCopyContext());
+        (AbstractSqmInsertStatement<?>) ((SqmStatement<?>) statement).copy(contextFor(statement));
     CriteriaBuilder builder = copy.nodeBuilder();
     Supplier<SqmExpression<?>> token = () -> (SqmExpression<?>) builder.literal(value);
     copy.addInsertTargetStateField(counterOf(copy.getTarget()));
@@ -49,6 +48,23 @@ final class TraceableInserts {
       select(((SqmInsertSelectStatement<?>) copy).getSelectQueryPart(), token);
     }
     return copy;
+  }
+
+  /**
+   * Hibernate cannot copy an insert whose select has a subquery, as each asks for the other's copy
+   * first. So the select is copied beforehand, with an empty statement as its parent.
+   */
+  private static <T> SqmCopyContext contextFor(SqmInsertStatement<T> statement) {
+    SqmCopyContext context = SqmCopyContext.noParamCopyContext();
+    if (statement instanceof SqmInsertSelectStatement<T> insert) {
+      SqmCopyContext first = SqmCopyContext.noParamCopyContext();
+      first.registerCopy(
+          insert,
+          new SqmInsertSelectStatement<>(insert.getTarget().copy(first), insert.nodeBuilder()));
+      insert.getCteStatements().forEach(cte -> context.registerCopy(cte, cte.copy(first)));
+      context.registerCopy(insert.getSelectQueryPart(), insert.getSelectQueryPart().copy(first));
+    }
+    return context;
   }
 
   private static void select(SqmQueryPart<?> part, Supplier<SqmExpression<?>> token) {
