@@ -50,6 +50,7 @@ import java.util.TimeZone;
 import java.util.TreeMap;
 import java.util.UUID;
 import org.hibernate.annotations.ColumnDefault;
+import org.hibernate.annotations.DynamicUpdate;
 import org.hibernate.annotations.Formula;
 import org.hibernate.annotations.JdbcTypeCode;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -243,6 +244,7 @@ final class Values {
 
   @Entity(name = "Attachment")
   @SmartEntity
+  @DynamicUpdate // Hibernate 7.2 cannot bind a Clob that it has loaded from H2
   static class Attachment extends Labelled {
     @Id Long id;
 
