@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -55,17 +55,30 @@ class PackageDirectionsTest {
 
   @Test
   void mechanismsFormNoCycle() {
-    slices().matching("dev.smartid.hibernate.internal.(*)..").should().beFreeOfCycles().check(MAIN);
+    // The hooks lead from Hibernate to every mechanism, and no mechanism leads back to them.
+    String hooks = "dev.smartid.hibernate.internal.orm.hooks..";
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(hooks)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(hooks)
+        .check(MAIN);
+    slices()
+        .matching("dev.smartid.hibernate.internal.(*)..")
+        .should()
+        .beFreeOfCycles()
+        .check(MAIN.that(JavaClass.Predicates.resideOutsideOfPackage(hooks)));
   }
 
   @Test
   void onlyTheSqlPackageAsksWhichDatabaseItIs() {
-    for (SqlFlavor flavor : SqlFlavor.values()) {
+    for (Database database : Database.values()) {
       noClasses()
           .that()
-          .resideOutsideOfPackage(SqlFlavor.class.getPackageName())
+          .resideOutsideOfPackage(Database.class.getPackageName())
           .should()
-          .accessField(SqlFlavor.class, flavor.name())
+          .accessField(Database.class, database.name())
           .check(MAIN);
     }
   }

@@ -18,7 +18,8 @@ class VisibilityRulesTest {
 
   /** All but the classes that write versions, and maintenance, which asks VisibleRows itself. */
   private static final String READERS =
-      INTERNAL + "((?!history|retention).*|history\\.(DefaultHistory|Past|Old).*)";
+      INTERNAL
+          + "((?!history|retention).*|history\\.read\\.(DefaultHistory|PointInTime|Historical).*)";
 
   @Test
   void callsReadVersionsOnlyThroughVisibleHistory() {
@@ -30,7 +31,8 @@ class VisibilityRulesTest {
         .doNotHaveSimpleName("Restorer")
         .should()
         .dependOnClassesThat()
-        .haveNameMatching(INTERNAL + "history\\.(HistoryTable|HistorySearch|HistoryUpkeep)")
+        .haveNameMatching(
+            INTERNAL + "history\\.store\\.(HistoryTable|HistorySearch|HistoryMaintenance)")
         .check(MAIN);
   }
 }

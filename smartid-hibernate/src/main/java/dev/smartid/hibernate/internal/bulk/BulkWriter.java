@@ -3,8 +3,11 @@ package dev.smartid.hibernate.internal.bulk;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.smartid.SmartIdException;
-import dev.smartid.hibernate.internal.history.Journal;
-import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Derivation;
@@ -15,14 +18,11 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.retention.ReferenceGuard;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
-import dev.smartid.hibernate.internal.trash.BulkReferences;
-import dev.smartid.hibernate.internal.trash.Sweeper;
-import dev.smartid.hibernate.internal.trash.Trashing;
+import dev.smartid.hibernate.internal.trash.BulkTrasher;
+import dev.smartid.hibernate.internal.trash.TrashServices;
+import dev.smartid.hibernate.internal.trash.references.BulkReferences;
 import java.sql.Connection;
 import java.sql.Savepoint;
 import java.util.Arrays;
@@ -55,8 +55,8 @@ public final class BulkWriter {
   /** An update of more rows first tries to do without a list of their keys. */
   private static final int LISTED_ROWS = 5_000;
 
-  private final Trashing trashing;
-  private final Versions versions;
+  private final TrashServices trashing;
+  private final HistoryServices versions;
   private final SmartModel model;
   private final IdRules ids;
   private final ReferenceGuard guard;
@@ -69,8 +69,8 @@ public final class BulkWriter {
   public BulkWriter(
       SmartModel model,
       IdRules ids,
-      Versions versions,
-      Trashing trashing,
+      HistoryServices versions,
+      TrashServices trashing,
       ReferenceGuard guard,
       EntityPersister persister,
       DomainParameterXref parameters,
@@ -113,7 +113,7 @@ public final class BulkWriter {
   }
 
   private int delete(SqmDeleteStatement<?> statement) {
-    Sweeper sweeper = new Sweeper(trashing, session);
+    BulkTrasher sweeper = new BulkTrasher(trashing, session);
     int[] count = new int[1];
     MatchingRows matching = matching(statement);
     if (matching.sparesJoinedRows()) {
@@ -183,11 +183,11 @@ public final class BulkWriter {
       session.doWork(connection -> connection.rollback(before));
     }
     return standard.applyAsInt(
-        new KeyRestriction(model.flavor(), type, persister, locked).applyTo(statement));
+        new KeyRestriction(model.database(), type, persister, locked).applyTo(statement));
   }
 
   private MatchingRows matching(SqmDeleteOrUpdateStatement<?> statement) {
-    return new MatchingRows(model.flavor(), type, persister, statement, parameters, context);
+    return new MatchingRows(model.database(), type, persister, statement, parameters, context);
   }
 
   /** The same for the same rows in any order. */
@@ -234,7 +234,7 @@ public final class BulkWriter {
 
   /** A join can match a row twice. A delete may have marked it by then. */
   private List<RowState> lockLive(List<RowRef> rows) {
-    return RowState.read(session, model.flavor(), new LinkedHashSet<>(rows), RowLock.EXCLUSIVE)
+    return RowState.read(session, model.database(), new LinkedHashSet<>(rows), RowLock.EXCLUSIVE)
         .stream()
         .filter(row -> !row.isTrashed())
         .toList();

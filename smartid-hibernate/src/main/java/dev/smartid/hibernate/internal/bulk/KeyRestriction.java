@@ -1,12 +1,12 @@
 package dev.smartid.hibernate.internal.bulk;
 
-import dev.smartid.hibernate.internal.compat.SqlFunctions;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.orm.SqlFunctions;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.time.Instant;
@@ -27,7 +27,7 @@ import org.hibernate.sql.exec.spi.ExecutionContext;
 import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 
 /** Confines an update to some rows, by a list of their keys. */
-record KeyRestriction(SqlFlavor flavor, SmartType type, EntityPersister target, RowLog rows)
+record KeyRestriction(Database database, SmartType type, EntityPersister target, RowLog rows)
     implements SqlFunctions.Renderer {
   /**
    * More keys are literals, as drivers take only so many parameters, and H2 indexes no list of
@@ -67,7 +67,7 @@ record KeyRestriction(SqlFlavor flavor, SmartType type, EntityPersister target, 
     }
 
     boolean tuples = columns.size() > 1;
-    sql.appendSql(") in (" + (tuples ? flavor.beforeManyKeys(type.key(), type.source()) : ""));
+    sql.appendSql(") in (" + (tuples ? database.beforeManyKeys(type.key(), type.source()) : ""));
     boolean[] first = {true};
     rows.forEachBlock(
         block -> {

@@ -2,13 +2,13 @@ package dev.smartid.hibernate.internal.bulk;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.compat.Decorators;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.orm.Decorators;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.hibernate.LockMode;
@@ -32,7 +32,7 @@ import org.hibernate.spi.NavigablePath;
 
 /** Finds the rows that an update or delete is about. */
 record MatchingRows(
-    SqlFlavor flavor,
+    Database database,
     SmartType type,
     EntityPersister persister,
     SqmDeleteOrUpdateStatement<?> statement,
@@ -45,7 +45,7 @@ record MatchingRows(
    * Where a plain select reads an old snapshot it has to, and so does the statement.
    */
   boolean sparesJoinedRows() {
-    return !flavor.readsLagBehindWrites() && joins();
+    return !database.readsLagBehindWrites() && joins();
   }
 
   /** Whether the statement has a join, or a path that implies one. */

@@ -1,4 +1,6 @@
-/** Writes versions, and reads them back. Not API; any release may change it. */
+/**
+ * What all sessions of a persistence unit share of the history. Not API; any release may change it.
+ */
 @NullMarked
 package dev.smartid.hibernate.internal.history;
 

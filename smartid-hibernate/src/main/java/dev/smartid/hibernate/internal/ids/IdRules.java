@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.Association;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -28,7 +28,7 @@ public final class IdRules {
   private final Map<SmartType, List<EndField>> endFields = new HashMap<>();
 
   /** A to-one of a composed entity that holds one of the ends of its id. */
-  private record EndField(End end, Association association) {
+  private record EndField(ComposedIdPart end, Association association) {
     AttributeMapping attribute() {
       return association.attribute();
     }
@@ -42,7 +42,7 @@ public final class IdRules {
           .forEachAttributeMapping(
               attribute -> {
                 Association association = model.associationOf(attribute);
-                for (End end : type.declaration().ends()) {
+                for (ComposedIdPart end : type.declaration().ends()) {
                   if (association != null
                       && association.kind() == Association.Kind.TO_ONE
                       && type.declaration()
@@ -95,11 +95,12 @@ public final class IdRules {
 
   /** The id that the link of a type between two entities has. */
   public SmartId linkId(SmartType type, SmartId source, SmartId target) {
-    return endId(type, End.PARENT, source).link(type.name(), endId(type, End.TARGET, target));
+    return endId(type, ComposedIdPart.PARENT, source)
+        .link(type.name(), endId(type, ComposedIdPart.TARGET, target));
   }
 
   /** Returns an id as a link's id spells it, if it can be at that end of a link of the type. */
-  public SmartId endId(SmartType type, End end, SmartId id) {
+  public SmartId endId(SmartType type, ComposedIdPart end, SmartId id) {
     if (!type.isLink()) {
       throw new InvalidSmartIdException(
           "A %s is no link. Give its id @ComposedId(parent = .., target = ..).".formatted(type));
@@ -195,14 +196,14 @@ public final class IdRules {
 
   private SmartId fromFields(
       SharedSessionContractImplementor session, SmartType type, Object entity) {
-    SmartId parent = fromField(session, type, End.PARENT, entity);
+    SmartId parent = fromField(session, type, ComposedIdPart.PARENT, entity);
     return type.isLink()
-        ? linkId(type, parent, fromField(session, type, End.TARGET, entity))
+        ? linkId(type, parent, fromField(session, type, ComposedIdPart.TARGET, entity))
         : childId(type, parent);
   }
 
   private SmartId fromField(
-      SharedSessionContractImplementor session, SmartType type, End end, Object entity) {
+      SharedSessionContractImplementor session, SmartType type, ComposedIdPart end, Object entity) {
     List<EndField> set =
         fieldsOf(type).stream()
             .filter(field -> field.end == end && field.attribute().getValue(entity) != null)

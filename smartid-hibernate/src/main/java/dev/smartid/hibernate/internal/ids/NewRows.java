@@ -2,7 +2,8 @@ package dev.smartid.hibernate.internal.ids;
 
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -11,7 +12,6 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.PrimaryKeys;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -59,12 +59,12 @@ public final class NewRows implements TransactionLocal.Value {
 
   /** Refuses at once what the session knows to be wrong, and notes the rest for later. */
   public void scheduled(SharedSessionContractImplementor session, RowRef row, Object entity) {
-    for (End end : row.type().declaration().ends()) {
+    for (ComposedIdPart end : row.type().declaration().ends()) {
       RowRef other = model.endOf(row, end).orElseThrow();
       if (InstanceMarks.isKnownTrashed(other.instanceIn(session))) {
         throw trashedEnd(row, end, other);
       }
-      if (end == End.PARENT && row.type().isLink()) {
+      if (end == ComposedIdPart.PARENT && row.type().isLink()) {
         linksBySource.computeIfAbsent(other, source -> new ArrayList<>()).add(row);
       }
     }
@@ -120,7 +120,7 @@ public final class NewRows implements TransactionLocal.Value {
     if (!absent.isEmpty()) {
       rows.removeIf(absent::remove);
     }
-    if (!model.flavor().abortsOnError() && session.getPersistenceContextInternal().isFlushing()) {
+    if (!model.database().abortsOnError() && session.getPersistenceContextInternal().isFlushing()) {
       rows.removeIf(
           row -> primaryKeys.refusesTakenIds(session, row.type()) && presumedFree.add(row));
     }
@@ -138,7 +138,7 @@ public final class NewRows implements TransactionLocal.Value {
   }
 
   private void checkKeys(SharedSessionContractImplementor session, Collection<RowRef> rows) {
-    for (RowState existing : RowState.read(session, model.flavor(), rows, RowLock.NONE)) {
+    for (RowState existing : RowState.read(session, model.database(), rows, RowLock.NONE)) {
       if (existing.isTrashed()) {
         throw Refusals.trashedId(existing.row());
       }
@@ -147,9 +147,9 @@ public final class NewRows implements TransactionLocal.Value {
 
   /** Locks the parents and targets of composed rows, and refuses a missing or trashed one. */
   public void checkEnds(SharedSessionContractImplementor session, Set<RowRef> rows) {
-    Map<RowRef, Map.Entry<RowRef, End>> neededBy = new LinkedHashMap<>();
+    Map<RowRef, Map.Entry<RowRef, ComposedIdPart>> neededBy = new LinkedHashMap<>();
     for (RowRef row : rows) {
-      for (End end : row.type().declaration().ends()) {
+      for (ComposedIdPart end : row.type().declaration().ends()) {
         model
             .endOf(row, end)
             .filter(other -> !isScheduled(session, other))
@@ -160,8 +160,8 @@ public final class NewRows implements TransactionLocal.Value {
       return;
     }
     for (RowState other :
-        RowState.read(session, model.flavor(), neededBy.keySet(), RowLock.SHARE)) {
-      Map.Entry<RowRef, End> need = neededBy.remove(other.row());
+        RowState.read(session, model.database(), neededBy.keySet(), RowLock.SHARE)) {
+      Map.Entry<RowRef, ComposedIdPart> need = neededBy.remove(other.row());
       if (need != null && other.isTrashed()) {
         throw trashedEnd(need.getKey(), need.getValue(), other.row());
       }
@@ -182,7 +182,7 @@ public final class NewRows implements TransactionLocal.Value {
       RowRef row,
       Predicate<RowRef> hidden) {
     boolean stored = true;
-    for (End end : row.type().declaration().ends()) {
+    for (ComposedIdPart end : row.type().declaration().ends()) {
       RowRef other = model.endOf(row, end).orElseThrow();
       Object entity = other.load(session);
       if (entity == null || hidden.test(other)) {
@@ -196,7 +196,7 @@ public final class NewRows implements TransactionLocal.Value {
     return stored;
   }
 
-  private static TrashedException trashedEnd(RowRef row, End end, RowRef other) {
+  private static TrashedException trashedEnd(RowRef row, ComposedIdPart end, RowRef other) {
     return new TrashedException(
         other.id(),
         "%s needs its %s %s, which is in the trash. Restore that first."

@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.imports;
 
-import dev.smartid.hibernate.internal.once.DirtyCheck;
+import dev.smartid.hibernate.internal.idempotency.DirtyCheck;
 import java.util.function.BooleanSupplier;
 import org.hibernate.SessionEventListener;
 import org.hibernate.engine.spi.SessionImplementor;

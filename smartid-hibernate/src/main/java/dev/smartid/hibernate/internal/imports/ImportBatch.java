@@ -3,13 +3,13 @@ package dev.smartid.hibernate.internal.imports;
 import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.SmartSession;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.idempotency.Upserter;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.once.Upserter;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
-import dev.smartid.hibernate.internal.sql.Jdbc;
 import dev.smartid.hibernate.internal.trash.Resolver;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -60,7 +60,7 @@ record ImportBatch<R, T>(
       RuntimeException first = null;
       try {
         options.stamp().accept(SmartSession.of(opened));
-        runtime.model().flavor().planAfresh().ifPresent(sql -> Jdbc.update(session, sql));
+        runtime.model().database().planAfresh().ifPresent(sql -> Jdbc.update(session, sql));
         List<RowRef> rows = items.stream().map(Item::row).toList();
         Map<RowRef, Object> existing = new Resolver(runtime.trashing(), session).load(rows);
         runtime

@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.Versioned;
-import dev.smartid.hibernate.internal.history.ValueCodec;
+import dev.smartid.hibernate.internal.document.ValueCodec;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Secrets;
 import jakarta.persistence.MapKey;

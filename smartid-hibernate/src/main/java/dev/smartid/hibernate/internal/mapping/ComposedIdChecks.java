@@ -1,8 +1,8 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.annotations.ComposedId;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Declaration;
-import dev.smartid.hibernate.internal.model.End;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,10 +32,10 @@ final class ComposedIdChecks {
   void check() {
     String known = "Known types: " + String.join(", ", rootsByType.keySet()) + ".";
     faults.addIf(
-        declaration.types(End.PARENT).stream().allMatch(declaration.type()::equals),
+        declaration.types(ComposedIdPart.PARENT).stream().allMatch(declaration.type()::equals),
         field,
         "has no parent type but its own. Name one. " + known);
-    for (End end : declaration.ends()) {
+    for (ComposedIdPart end : declaration.ends()) {
       for (String type : declaration.types(end)) {
         faults.addIf(
             !type.equals(ComposedId.ANY_TYPE) && !rootsByType.containsKey(type),
@@ -58,14 +58,14 @@ final class ComposedIdChecks {
       rootsByType.forEach(
           (type, other) ->
               faults.addIf(
-                  declaration.takes(End.PARENT, type) && !BootModel.hasTenant(other),
+                  declaration.takes(ComposedIdPart.PARENT, type) && !BootModel.hasTenant(other),
                   field,
                   "belongs to one tenant, but all tenants share its parent type '%s' and so its id. Give both a @TenantId, or neither."
                       .formatted(type)));
     }
   }
 
-  private void checkFields(End end) {
+  private void checkFields(ComposedIdPart end) {
     Map<String, List<String>> fieldsByType = new TreeMap<>();
     for (Property property : root.getProperties()) {
       Declaration other =
@@ -77,7 +77,8 @@ final class ComposedIdChecks {
             .computeIfAbsent(other.type(), type -> new ArrayList<>())
             .add(property.getName());
         faults.addIf(
-            end == End.TARGET && declaration.holds(End.PARENT, property.getName(), other.type()),
+            end == ComposedIdPart.TARGET
+                && declaration.holds(ComposedIdPart.PARENT, property.getName(), other.type()),
             field,
             "%s could hold the parent or the target. Name it in @ComposedId(via) or in targetVia."
                 .formatted(property.getName()));

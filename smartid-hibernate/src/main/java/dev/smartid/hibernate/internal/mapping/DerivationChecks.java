@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.IdempotencyKey;
+import dev.smartid.hibernate.internal.idempotency.ValueText;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
-import dev.smartid.hibernate.internal.once.ValueText;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

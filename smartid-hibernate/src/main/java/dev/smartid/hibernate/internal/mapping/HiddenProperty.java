@@ -1,8 +1,8 @@
 package dev.smartid.hibernate.internal.mapping;
 
-import dev.smartid.hibernate.internal.compat.BulkPlans;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.orm.BulkPlans;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.Map;

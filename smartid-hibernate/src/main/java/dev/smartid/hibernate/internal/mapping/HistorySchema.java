@@ -1,8 +1,8 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.history.HistoryTable;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import java.time.Instant;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.mapping.Column;
@@ -13,21 +13,21 @@ final class HistorySchema {
 
   private HistorySchema() {}
 
-  static void addTo(MetadataBuildingContext context, SqlFlavor flavor) {
-    OwnTable table = new OwnTable(context, flavor, HistoryTable.NAME);
+  static void addTo(MetadataBuildingContext context, Database database) {
+    OwnTable table = new OwnTable(context, database, HistoryTable.NAME);
     Column id = OwnTable.required(table.ascii("entity_id", SmartId.MAX_LENGTH));
-    Column tenant = OwnTable.required(table.column("tenant", String.class, flavor.textType(255)));
+    Column tenant = OwnTable.required(table.column("tenant", String.class, database.textType(255)));
     Column number = OwnTable.required(table.column("version_number", Long.class, null));
     Column type = OwnTable.required(table.ascii("entity_type", TYPE_LENGTH));
     OwnTable.required(table.ascii("change_id", 32));
-    Column time = OwnTable.required(table.column("changed_at", Instant.class, flavor.timeType()));
-    Column actor = table.column("actor", String.class, flavor.textType(HistoryTable.MAX_ACTOR));
-    table.column("reason", String.class, flavor.textType(HistoryTable.MAX_REASON));
+    Column time = OwnTable.required(table.column("changed_at", Instant.class, database.timeType()));
+    Column actor = table.column("actor", String.class, database.textType(HistoryTable.MAX_ACTOR));
+    table.column("reason", String.class, database.textType(HistoryTable.MAX_REASON));
     Column status = OwnTable.required(table.ascii("status", 16));
     OwnTable.required(table.ascii("kind", 16));
     Column mark = table.column("trash_mark", Long.class, null);
     table.ascii("trash_root", SmartId.MAX_LENGTH);
-    OwnTable.required(table.column("state", String.class, flavor.documentType()));
+    OwnTable.required(table.column("state", String.class, database.documentType()));
 
     table.primaryKey(id, tenant, number);
     table.index("type", type, status, time);

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
 import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
@@ -29,13 +29,13 @@ final class IdColumns {
     return found;
   }
 
-  static void define(List<Column> columns, SqlFlavor flavor) {
+  static void define(List<Column> columns, Database database) {
     for (Column column : columns) {
       if (column.getLength() == null || column.getLength() == JPA_DEFAULT_LENGTH) {
         column.setLength(SmartId.MAX_LENGTH);
       }
       if (column.getCollation() == null && column.getSqlType() == null) {
-        column.setCollation(flavor.idCollation());
+        column.setCollation(database.idCollation());
       }
     }
   }

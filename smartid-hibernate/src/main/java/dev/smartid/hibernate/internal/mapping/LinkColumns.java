@@ -1,9 +1,9 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.LinkEnds;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.EnumMap;
 import java.util.Map;
 import org.hibernate.boot.spi.MetadataBuildingContext;
@@ -19,22 +19,24 @@ import org.hibernate.mapping.Table;
 final class LinkColumns {
   private LinkColumns() {}
 
-  static void addTo(RootClass root, MetadataBuildingContext context, SqlFlavor flavor) {
+  static void addTo(RootClass root, MetadataBuildingContext context, Database database) {
     Table table = root.getTable();
-    Map<End, Column> ends = new EnumMap<>(End.class);
+    Map<ComposedIdPart, Column> ends = new EnumMap<>(ComposedIdPart.class);
     Column id = root.getIdentifier().getColumns().get(0);
     String text = id.getQuotedName(context.getMetadataCollector().getDatabase().getDialect());
-    for (End end : End.values()) {
+    for (ComposedIdPart end : ComposedIdPart.values()) {
       Column column =
           Additions.column(context, table, end.column(), String.class, Additions.Written.NEVER);
       column.setLength(SmartId.MAX_LENGTH);
-      column.setCollation(flavor.idCollation());
+      column.setCollation(database.idCollation());
       column.setGeneratedAs(
-          end == End.PARENT ? flavor.innerSegments(text) : flavor.lastTwoSegments(text));
+          end == ComposedIdPart.PARENT
+              ? database.innerSegments(text)
+              : database.lastTwoSegments(text));
 
       ends.put(end, column);
     }
-    for (End end : End.values()) {
+    for (ComposedIdPart end : ComposedIdPart.values()) {
       Index index = table.getOrCreateIndex(LinkEnds.indexName(table.getName(), end));
       index.addColumn(ends.get(end));
       index.addColumn(ends.get(end.other()));

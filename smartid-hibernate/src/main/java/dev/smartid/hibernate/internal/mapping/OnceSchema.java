@@ -2,11 +2,11 @@ package dev.smartid.hibernate.internal.mapping;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.idempotency.FirstCalls;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.Derivation;
-import dev.smartid.hibernate.internal.once.FirstCalls;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.util.List;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.mapping.Column;
@@ -19,7 +19,7 @@ final class OnceSchema {
   private OnceSchema() {}
 
   /** Runs after the unique constraints have been widened, as a derived key is never freed. */
-  static void addTo(List<RootClass> roots, MetadataBuildingContext context, SqlFlavor flavor) {
+  static void addTo(List<RootClass> roots, MetadataBuildingContext context, Database database) {
     boolean used = false;
     for (RootClass root : roots) {
       Derivation derivation = requireNonNull(Declaration.of(root)).derivation();
@@ -36,9 +36,9 @@ final class OnceSchema {
       }
     }
     if (used) {
-      OwnTable table = new OwnTable(context, flavor, Derivation.TABLE);
+      OwnTable table = new OwnTable(context, database, Derivation.TABLE);
       table.primaryKey(OwnTable.required(table.ascii("derived_key", FirstCalls.KEY_LENGTH)));
-      OwnTable.required(table.column("first_call", String.class, flavor.documentType()));
+      OwnTable.required(table.column("first_call", String.class, database.documentType()));
     }
   }
 }

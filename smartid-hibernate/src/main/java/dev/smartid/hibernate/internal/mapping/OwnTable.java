@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.mapping;
 
-import dev.smartid.hibernate.internal.compat.HibernateVersions;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.Arrays;
 import java.util.List;
 import org.hibernate.boot.model.naming.Identifier;
@@ -19,12 +19,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OwnTable {
   private final MetadataBuildingContext context;
-  private final SqlFlavor flavor;
+  private final Database database;
   private final Table table;
 
-  public OwnTable(MetadataBuildingContext context, SqlFlavor flavor, String name) {
+  public OwnTable(MetadataBuildingContext context, Database database, String name) {
     this.context = context;
-    this.flavor = flavor;
+    this.database = database;
     Namespace namespace = context.getMetadataCollector().getDatabase().getDefaultNamespace();
     Identifier identifier = Identifier.toIdentifier(name);
     this.table =
@@ -36,7 +36,7 @@ public final class OwnTable {
   public Column ascii(String name, int length) {
     Column column = column(name, String.class, null);
     column.setLength(length);
-    column.setCollation(flavor.idCollation());
+    column.setCollation(database.idCollation());
     return column;
   }
 
@@ -66,7 +66,7 @@ public final class OwnTable {
   /** Adds an index that leaves out the rows without its first column, where the database can. */
   void sparseIndex(String suffix, Column... columns) {
     index(suffix, columns);
-    if (flavor.hasPartialIndexes()) {
+    if (database.hasPartialIndexes()) {
       HibernateVersions.setOptions(
           table.getIndex(table.getName() + "_" + suffix),
           "where " + columns[0].getName() + " is not null");

@@ -1,9 +1,9 @@
 package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.annotations.NotVersioned;
+import dev.smartid.hibernate.internal.idempotency.RetryFields;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
-import dev.smartid.hibernate.internal.once.RetryFields;
 import java.sql.Blob;
 import java.sql.Clob;
 import java.util.ArrayDeque;

@@ -37,7 +37,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       faults.collect(
           () -> {
             if (settings.tagsEnabled()) {
-              TagEntities.addTo(context, settings.flavor(), faults);
+              TagEntities.addTo(context, settings.database(), faults);
             }
             return settings;
           });
@@ -56,7 +56,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       return;
     }
 
-    faults.collect(roots.isEmpty() ? settings::flavor : settings::checkedFlavor);
+    faults.collect(roots.isEmpty() ? settings::database : settings::checkedFlavor);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
     faults.collect(settings::callbacks);
@@ -67,22 +67,22 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     }
     faults.throwIfAny();
 
-    IdColumns.define(idColumns, settings.flavor());
+    IdColumns.define(idColumns, settings.database());
     if (!roots.isEmpty()) {
       roots.forEach(root -> HiddenProperty.addTo(root, context));
       roots.forEach(root -> UniqueConstraints.widen(root, context));
       roots.stream()
           .filter(root -> requireNonNull(Declaration.of(root)).isLink())
-          .forEach(root -> LinkColumns.addTo(root, context, settings.flavor()));
+          .forEach(root -> LinkColumns.addTo(root, context, settings.database()));
       metadata.getCollectionBindings().stream()
           .filter(
               collection ->
                   collection instanceof org.hibernate.mapping.List
                       && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
           .forEach(list -> list.setTypeName(CompactListType.class.getName()));
-      HistorySchema.addTo(context, settings.flavor());
-      ErasureSchema.addTo(context, settings.flavor());
-      OnceSchema.addTo(roots, context, settings.flavor());
+      HistorySchema.addTo(context, settings.database());
+      ErasureSchema.addTo(context, settings.database());
+      OnceSchema.addTo(roots, context, settings.database());
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }
   }

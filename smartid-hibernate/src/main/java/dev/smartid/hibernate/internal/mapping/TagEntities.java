@@ -6,9 +6,9 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityTags;
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.TagLink;
-import dev.smartid.hibernate.internal.compat.HibernateVersions;
+import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.model.Declaration;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.binder.internal.TenantIdBinder;
@@ -31,7 +31,7 @@ final class TagEntities {
 
   private TagEntities() {}
 
-  static void addTo(MetadataBuildingContext context, SqlFlavor flavor, Faults faults) {
+  static void addTo(MetadataBuildingContext context, Database database, Faults faults) {
     InFlightMetadataCollector metadata = context.getMetadataCollector();
     for (PersistentClass entity : metadata.getEntityBindings()) {
       Declaration declaration = Declaration.of(entity);
@@ -52,17 +52,17 @@ final class TagEntities {
         context);
     PersistentClass tag = metadata.getEntityBinding(SmartTag.class.getName());
     PersistentClass link = metadata.getEntityBinding(TagLink.class.getName());
-    define(tag, "name", flavor.textType(NAME_LENGTH));
-    define(tag, "description", flavor.textType(SmartTag.MAX_DESCRIPTION));
-    define(link, "data", flavor.documentType());
-    define(link, "entityKey", flavor.textType(SmartId.MAX_LENGTH));
+    define(tag, "name", database.textType(NAME_LENGTH));
+    define(tag, "description", database.textType(SmartTag.MAX_DESCRIPTION));
+    define(link, "data", database.documentType());
+    define(link, "entityKey", database.textType(SmartId.MAX_LENGTH));
     FilterDefinition tenants = metadata.getFilterDefinition(TenantIdBinder.FILTER_NAME);
     if (tenants != null) {
       Class<?> type =
           requireNonNull(tenants.getParameterJdbcMapping(TenantIdBinder.PARAMETER_NAME))
               .getJavaTypeDescriptor()
               .getJavaTypeClass();
-      List.of(tag, link).forEach(entity -> addTenant(entity, type, context, flavor));
+      List.of(tag, link).forEach(entity -> addTenant(entity, type, context, database));
     }
   }
 
@@ -72,12 +72,12 @@ final class TagEntities {
 
   /** An annotation would fix the column's type, which must be that of the application's tenants. */
   private static void addTenant(
-      PersistentClass entity, Class<?> type, MetadataBuildingContext context, SqlFlavor flavor) {
+      PersistentClass entity, Class<?> type, MetadataBuildingContext context, Database database) {
     Column column =
         Additions.column(context, entity.getTable(), TENANT, type, Additions.Written.ON_INSERT);
     column.setNullable(false);
     if (type == String.class) {
-      column.setSqlType(flavor.textType(255));
+      column.setSqlType(database.textType(255));
     }
 
     Property property = new Property();

@@ -2,11 +2,11 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -128,17 +128,17 @@ public record Association(
   /** The keys of the owners, trashed or not, that lead to any of these targets. */
   public Set<Object> ownersOf(
       SharedSessionContractImplementor session,
-      SqlFlavor flavor,
+      Database database,
       Collection<Object> targetKeys,
       RowLock lock) {
-    String hint = kind == Kind.JOIN_COLUMN && lock != RowLock.NONE ? flavor.primaryKeyHint() : "";
+    String hint = kind == Kind.JOIN_COLUMN && lock != RowLock.NONE ? database.primaryKeyHint() : "";
     KeyColumns key = ownerEnd.key();
     Set<Object> owners = new LinkedHashSet<>();
     for (List<Object> chunk : Sql.chunks(targetKeys)) {
       Sql sql =
           new Sql("select " + key.list(ownerEnd.alias("o")) + from(hint) + " where ")
               .add(targetEnd.key().in(targetEnd.alias("t"), chunk))
-              .add(flavor.clause(lock));
+              .add(database.clause(lock));
       Jdbc.query(
           session,
           sql,
@@ -199,7 +199,7 @@ public record Association(
    */
   public List<Pair> livePairs(
       SharedSessionContractImplementor session,
-      SqlFlavor flavor,
+      Database database,
       List<Object> targetKeys,
       int limit) {
     KeyColumns ownerKey = ownerEnd.key();
@@ -213,7 +213,7 @@ public record Association(
             .add(
                 from(
                     source.equals(targetEnd.columns.table())
-                        ? flavor.indexHint(session, targetEnd.columns)
+                        ? database.indexHint(session, targetEnd.columns)
                         : ""))
             .add(
                 ownerType == null
@@ -221,7 +221,7 @@ public record Association(
                     : joinMarks(ownerType, ownerEnd, "o") + " and m." + HiddenColumns.MARK + " = 0")
             .add(" where ")
             .add(targetKey.in(targetEnd.alias("t"), targetKeys))
-            .add(" limit ?" + flavor.clause(RowLock.CURRENT), Sql.value(limit));
+            .add(" limit ?" + database.clause(RowLock.CURRENT), Sql.value(limit));
     List<Pair> pairs = new ArrayList<>();
     Jdbc.query(
         session,

@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

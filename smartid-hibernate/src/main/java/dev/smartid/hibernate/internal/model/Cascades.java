@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.db.RowLock;
 import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -16,7 +16,7 @@ public final class Cascades {
   public static List<RowRef> from(
       SmartModel model, SharedSessionContractImplementor session, RowRef row) {
     List<RowRef> next = new ArrayList<>(model.childrenOf(row));
-    LinkEnds.at(model, session, End.PARENT, List.of(row), RowLock.NONE)
+    LinkEnds.at(model, session, ComposedIdPart.PARENT, List.of(row), RowLock.NONE)
         .forEach(link -> next.add(link.row()));
     model.types().stream()
         .flatMap(type -> model.associationsTo(type).stream())

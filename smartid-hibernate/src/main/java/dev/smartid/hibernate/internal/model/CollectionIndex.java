@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import jakarta.persistence.MapKey;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;

@@ -50,7 +50,7 @@ public record Declaration(
 
   /** Whether the id joins two entities. */
   public boolean isLink() {
-    return !types(End.TARGET).isEmpty();
+    return !types(ComposedIdPart.TARGET).isEmpty();
   }
 
   /** Whether these are the library's own links from an entity to a tag. */
@@ -59,39 +59,41 @@ public record Declaration(
   }
 
   /** What the id is made of. Empty unless it is composed. */
-  public List<End> ends() {
-    return composed == null ? List.of() : isLink() ? List.of(End.values()) : List.of(End.PARENT);
+  public List<ComposedIdPart> ends() {
+    return composed == null
+        ? List.of()
+        : isLink() ? List.of(ComposedIdPart.values()) : List.of(ComposedIdPart.PARENT);
   }
 
   /** The types that the annotation names for an end. */
-  public List<String> types(End end) {
+  public List<String> types(ComposedIdPart end) {
     return composed == null
         ? List.of()
-        : List.of(end == End.PARENT ? composed.parent() : composed.target());
+        : List.of(end == ComposedIdPart.PARENT ? composed.parent() : composed.target());
   }
 
   /** The fields that the annotation names for an end. */
-  public List<String> via(End end) {
+  public List<String> via(ComposedIdPart end) {
     return composed == null
         ? List.of()
-        : List.of(end == End.PARENT ? composed.via() : composed.targetVia());
+        : List.of(end == ComposedIdPart.PARENT ? composed.via() : composed.targetVia());
   }
 
   /** Whether an entity of a type can be at an end. */
-  public boolean takes(End end, String other) {
+  public boolean takes(ComposedIdPart end, String other) {
     List<String> types = types(end);
     return types.contains(other) || (types.contains(ComposedId.ANY_TYPE) && !other.equals(type));
   }
 
   /** Those types, for a message. */
-  public String describe(End end) {
+  public String describe(ComposedIdPart end) {
     return types(end).contains(ComposedId.ANY_TYPE)
         ? "an entity of another type"
         : "a " + String.join(" or ", types(end));
   }
 
   /** Whether a to-one with this name and target type holds an end. */
-  public boolean holds(End end, String field, String targetType) {
+  public boolean holds(ComposedIdPart end, String field, String targetType) {
     return via(end).contains(field)
         ? takes(end, targetType)
         : via(end).contains(ComposedId.ANY_FIELD)

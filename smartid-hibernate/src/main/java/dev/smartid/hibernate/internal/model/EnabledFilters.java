@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.hibernate.internal.compat.Filters;
+import dev.smartid.hibernate.internal.orm.Filters;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.RowLock;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class InstanceMarks {
     if (mark != Mark.UNKNOWN) {
       return mark == Mark.TRASHED;
     }
-    boolean trashed = RowState.isTrashed(session, model.flavor(), model.rowOf(entity));
+    boolean trashed = RowState.isTrashed(session, model.database(), model.rowOf(entity));
     set(entity, trashed);
     return trashed;
   }
@@ -84,7 +84,8 @@ public final class InstanceMarks {
         unknown.put(model.rowOf(managed.getKey()), managed.getKey());
       }
     }
-    List<RowState> states = RowState.read(session, model.flavor(), unknown.keySet(), RowLock.NONE);
+    List<RowState> states =
+        RowState.read(session, model.database(), unknown.keySet(), RowLock.NONE);
     unknown.values().forEach(entity -> set(entity, false));
     for (RowState state : states) {
       Optional.ofNullable(unknown.get(state.row()))

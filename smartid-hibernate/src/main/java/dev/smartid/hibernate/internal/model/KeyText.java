@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;

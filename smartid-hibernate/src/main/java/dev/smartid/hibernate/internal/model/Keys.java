@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.compat.HibernateVersions;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;

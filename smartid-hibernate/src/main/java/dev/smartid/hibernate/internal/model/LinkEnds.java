@@ -1,8 +1,8 @@
 package dev.smartid.hibernate.internal.model;
 
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -14,7 +14,7 @@ public final class LinkEnds {
   private LinkEnds() {}
 
   /** The name of the index that the library defines on an end's column of a table. */
-  public static String indexName(String table, End end) {
+  public static String indexName(String table, ComposedIdPart end) {
     String name = SqlColumn.bare(table.substring(table.lastIndexOf('.') + 1));
     return end.column() + "_" + NamingHelper.INSTANCE.hashedName(name);
   }
@@ -23,7 +23,7 @@ public final class LinkEnds {
   public static List<RowState> at(
       SmartModel model,
       SharedSessionContractImplementor session,
-      End end,
+      ComposedIdPart end,
       Collection<RowRef> rows,
       RowLock lock) {
     List<RowState> found = new ArrayList<>();
@@ -36,7 +36,7 @@ public final class LinkEnds {
       SmartModel model,
       SharedSessionContractImplementor session,
       SmartType link,
-      End end,
+      ComposedIdPart end,
       Collection<RowRef> rows,
       RowLock lock) {
     List<String> values =
@@ -45,12 +45,13 @@ public final class LinkEnds {
             .map(row -> end.columnValue(row.id()))
             .toList();
     String table = link.key().table();
-    String hint = lock == RowLock.NONE ? "" : model.flavor().namedIndexHint(indexName(table, end));
+    String hint =
+        lock == RowLock.NONE ? "" : model.database().namedIndexHint(indexName(table, end));
     List<RowState> found = new ArrayList<>();
     for (List<String> chunk : Sql.chunks(values)) {
       Sql where = new Sql(hint + " where ").in(end.column(), chunk, Sql::value);
       found.addAll(
-          RowState.where(session, link, link.key(), where.add(model.flavor().clause(lock))));
+          RowState.where(session, link, link.key(), where.add(model.database().clause(lock))));
     }
     return found;
   }

@@ -2,11 +2,11 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.sql.AbsentRows;
-import dev.smartid.hibernate.internal.sql.Galera;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.AbsentRows;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Galera;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -37,14 +37,14 @@ public final class Placeholders {
    * that is taking it.
    */
   public static boolean claimFirstVersion(
-      SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row) {
+      SharedSessionContractImplementor session, Database database, RowRef row) {
     String tenant =
         row.type().tenant() == null
             ? Tenants.SHARED
             : session.getTenantIdentifierValue().toString();
-    List<Sql.Parameter> values = values(flavor, row, tenant, 1);
+    List<Sql.Parameter> values = values(database, row, tenant, 1);
     boolean free =
-        AbsentRows.insert(session, flavor, table(session) + COLUMNS, row.toString(), values);
+        AbsentRows.insert(session, database, table(session) + COLUMNS, row.toString(), values);
     if (free) {
       delete(session, List.of(values));
     }
@@ -59,7 +59,7 @@ public final class Placeholders {
    */
   public static Map<RowRef, Long> lastVersionNumbers(
       SharedSessionContractImplementor session,
-      SqlFlavor flavor,
+      Database database,
       String tenant,
       Map<RowRef, Long> known) {
     Map<RowRef, Long> last = new LinkedHashMap<>(known);
@@ -71,10 +71,11 @@ public final class Placeholders {
       List<List<Sql.Parameter>> tried = new ArrayList<>();
       for (RowRef row : open.values()) {
         for (int step = 1; step <= width; step++) {
-          tried.add(values(flavor, row, tenant, requireNonNull(last.get(row)) + step));
+          tried.add(values(database, row, tenant, requireNonNull(last.get(row)) + step));
         }
       }
-      if (AbsentRows.insertAll(session, flavor, table(session) + COLUMNS, tried) == tried.size()) {
+      if (AbsentRows.insertAll(session, database, table(session) + COLUMNS, tried)
+          == tried.size()) {
         delete(session, tried);
         break;
       }
@@ -101,7 +102,7 @@ public final class Placeholders {
             firstFree.merge(result.getString(1), result.getLong(2), Math::min);
             taken.add(
                 values(
-                    flavor,
+                    database,
                     requireNonNull(open.get(result.getString(1))),
                     tenant,
                     result.getLong(2)));
@@ -126,12 +127,12 @@ public final class Placeholders {
    * keys that transactions write. Of two that lock a row on different nodes, one then fails.
    */
   static void spreadLocks(
-      SharedSessionContractImplementor session, SqlFlavor flavor, List<RowState> locked) {
-    if (locked.isEmpty() || !Galera.isOn(session, flavor)) {
+      SharedSessionContractImplementor session, Database database, List<RowState> locked) {
+    if (locked.isEmpty() || !Galera.isOn(session, database)) {
       return;
     }
     List<List<Sql.Parameter>> rows =
-        locked.stream().map(state -> values(flavor, state.row(), Tenants.SHARED, 0)).toList();
+        locked.stream().map(state -> values(database, state.row(), Tenants.SHARED, 0)).toList();
     Galera.insertLocks(session, table(session) + COLUMNS, "kind", rows);
     delete(session, rows);
   }
@@ -147,14 +148,14 @@ public final class Placeholders {
   }
 
   private static List<Sql.Parameter> values(
-      SqlFlavor flavor, RowRef row, String tenant, long number) {
+      Database database, RowRef row, String tenant, long number) {
     return Stream.of(
             row.toString(),
             tenant,
             number,
             row.type().name(),
             "",
-            flavor.timeValue(Instant.EPOCH),
+            database.timeValue(Instant.EPOCH),
             "",
             "",
             "")

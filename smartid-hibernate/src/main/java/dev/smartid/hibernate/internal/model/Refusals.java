@@ -39,7 +39,7 @@ public final class Refusals {
   }
 
   /** For a child or a link whose parent or target is missing. */
-  public static UnknownIdException unknownEnd(RowRef row, End end, RowRef other) {
+  public static UnknownIdException unknownEnd(RowRef row, ComposedIdPart end, RowRef other) {
     return new UnknownIdException(
         other.id(),
         "%s needs its %s %s, which does not exist. Persist that first.".formatted(row, end, other));

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import jakarta.persistence.EntityNotFoundException;
 import java.util.ArrayList;
 import java.util.Collection;

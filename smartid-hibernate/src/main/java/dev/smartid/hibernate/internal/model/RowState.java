@@ -2,12 +2,12 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -30,28 +30,28 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
 
   /** Reads one row, if it exists under exactly this key. */
   public static Optional<RowState> read(
-      SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row, RowLock lock) {
-    return read(session, flavor, List.of(row), lock).stream()
+      SharedSessionContractImplementor session, Database database, RowRef row, RowLock lock) {
+    return read(session, database, List.of(row), lock).stream()
         .filter(state -> state.row.equals(row))
         .findFirst();
   }
 
   /** Whether a row exists, and is trashed. */
   public static boolean isTrashed(
-      SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row) {
-    return isTrashed(session, flavor, row, RowLock.NONE);
+      SharedSessionContractImplementor session, Database database, RowRef row) {
+    return isTrashed(session, database, row, RowLock.NONE);
   }
 
   /** The same, once the row has been locked. */
   public static boolean isTrashed(
-      SharedSessionContractImplementor session, SqlFlavor flavor, RowRef row, RowLock lock) {
-    return read(session, flavor, row, lock).filter(RowState::isTrashed).isPresent();
+      SharedSessionContractImplementor session, Database database, RowRef row, RowLock lock) {
+    return read(session, database, row, lock).filter(RowState::isTrashed).isPresent();
   }
 
   /** Reads those of the rows that exist, and that the session's tenant may see. */
   public static List<RowState> read(
       SharedSessionContractImplementor session,
-      SqlFlavor flavor,
+      Database database,
       Collection<RowRef> rows,
       RowLock lock) {
     List<RowState> states = new ArrayList<>();
@@ -62,25 +62,28 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
                 for (List<Object> chunk : Sql.chunks(keys)) {
                   states.addAll(
                       where(
-                          session, type, table, byKeys(session, flavor, type, table, chunk, lock)));
+                          session,
+                          type,
+                          table,
+                          byKeys(session, database, type, table, chunk, lock)));
                 }
               }
             });
     if (lock == RowLock.SHARE || lock == RowLock.EXCLUSIVE) {
-      Placeholders.spreadLocks(session, flavor, states);
+      Placeholders.spreadLocks(session, database, states);
     }
     return states;
   }
 
   private static Sql byKeys(
       SharedSessionContractImplementor session,
-      SqlFlavor flavor,
+      Database database,
       SmartType type,
       KeyColumns table,
       List<Object> keys,
       RowLock lock) {
     Sql sql =
-        new Sql((lock == RowLock.NONE ? "" : flavor.primaryKeyHint()) + " where ")
+        new Sql((lock == RowLock.NONE ? "" : database.primaryKeyHint()) + " where ")
             .add(table.in("", keys));
     SqlColumn tenant = type.tenant();
     if (tenant != null && Tenants.of(session) != null) {
@@ -88,7 +91,7 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
           " and " + tenant.name() + " = ?",
           tenant.parameter(tenant.mapping().convertToRelationalValue(Tenants.of(session))));
     }
-    return sql.add(flavor.clause(lock));
+    return sql.add(database.clause(lock));
   }
 
   /**

@@ -6,9 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ public final class SmartModel {
 
   private final SessionFactoryImplementor factory;
   private final Metadata metadata;
-  private final SqlFlavor flavor;
+  private final Database database;
   private final MappedTables tables;
   private final Map<SmartType, List<KeyColumns>> furtherMarks = new HashMap<>();
   private final Map<String, SmartType> byName = new TreeMap<>();
@@ -50,11 +50,11 @@ public final class SmartModel {
 
   private final Map<EntityPersister, List<Association>> inverseOnes = new HashMap<>();
 
-  public SmartModel(SessionFactoryImplementor factory, Metadata metadata, SqlFlavor flavor) {
+  public SmartModel(SessionFactoryImplementor factory, Metadata metadata, Database database) {
     this.metadata = metadata;
     this.tables = new MappedTables(factory, metadata);
     this.factory = factory;
-    this.flavor = flavor;
+    this.database = database;
     factory
         .getMappingMetamodel()
         .forEachEntityDescriptor(
@@ -77,7 +77,7 @@ public final class SmartModel {
               .toList());
       if (!type.isLink()) {
         byName.keySet().stream()
-            .filter(parent -> type.declaration().takes(End.PARENT, parent))
+            .filter(parent -> type.declaration().takes(ComposedIdPart.PARENT, parent))
             .forEach(
                 parent ->
                     childrenByParent.computeIfAbsent(parent, name -> new ArrayList<>()).add(type));
@@ -124,7 +124,7 @@ public final class SmartModel {
       try {
         for (SmartType type : unknown) {
           try {
-            type.readKeyStorage(connection, flavor);
+            type.readKeyStorage(connection, database);
           } catch (SQLException noTable) {
             LOG.log(System.Logger.Level.DEBUG, "Cannot read the key of " + type + " yet", noTable);
           }
@@ -143,7 +143,7 @@ public final class SmartModel {
   /** Asks how a type's key is stored, if its table could not be read at start-up. */
   public void ensureKeyStorage(SharedSessionContractImplementor session, SmartType type) {
     if (!type.knowsKeyStorage()) {
-      session.doWork(connection -> type.readKeyStorage(connection, flavor));
+      session.doWork(connection -> type.readKeyStorage(connection, database));
     }
   }
 
@@ -165,8 +165,8 @@ public final class SmartModel {
     return requireNonNull(furtherMarks.get(type));
   }
 
-  public SqlFlavor flavor() {
-    return flavor;
+  public Database database() {
+    return database;
   }
 
   public Collection<SmartType> types() {
@@ -231,7 +231,7 @@ public final class SmartModel {
     }
     if (type.isComposed()) {
       return id.parent()
-          .flatMap(parent -> endRowOf(type, End.PARENT, parent))
+          .flatMap(parent -> endRowOf(type, ComposedIdPart.PARENT, parent))
           .map(parent -> type.row(parent.id().child(type.name())));
     }
     String text = id.toString();
@@ -250,7 +250,7 @@ public final class SmartModel {
     if (!row.type().keyStorage().matchesLoosely()) {
       return row;
     }
-    return RowState.read(session, flavor, List.of(row), RowLock.NONE).stream()
+    return RowState.read(session, database, List.of(row), RowLock.NONE).stream()
         .map(RowState::row)
         .findFirst()
         .orElse(row);
@@ -263,29 +263,29 @@ public final class SmartModel {
     } catch (InvalidSmartIdException noLink) {
       return Optional.empty();
     }
-    return endRowOf(type, End.PARENT, ends.source())
+    return endRowOf(type, ComposedIdPart.PARENT, ends.source())
         .flatMap(
             source ->
-                endRowOf(type, End.TARGET, ends.target())
+                endRowOf(type, ComposedIdPart.TARGET, ends.target())
                     .map(target -> type.row(source.id().link(type.name(), target.id()))));
   }
 
-  private Optional<RowRef> endRowOf(SmartType type, End end, SmartId id) {
+  private Optional<RowRef> endRowOf(SmartType type, ComposedIdPart end, SmartId id) {
     return type.declaration().takes(end, id.type()) ? rowOf(id) : Optional.empty();
   }
 
   /** The parent of a composed child, or the source of a link. */
   public Optional<RowRef> parentOf(RowRef row) {
-    return endOf(row, End.PARENT);
+    return endOf(row, ComposedIdPart.PARENT);
   }
 
   /** The entity at one end of a row's id, if the id has that end. */
-  public Optional<RowRef> endOf(RowRef row, End end) {
+  public Optional<RowRef> endOf(RowRef row, ComposedIdPart end) {
     if (row.type().isLink()) {
       SmartId.Link ends = row.id().asLink();
-      return rowOf(end == End.PARENT ? ends.source() : ends.target());
+      return rowOf(end == ComposedIdPart.PARENT ? ends.source() : ends.target());
     }
-    return end == End.PARENT && row.type().isComposed()
+    return end == ComposedIdPart.PARENT && row.type().isComposed()
         ? row.id().parent().flatMap(this::rowOf)
         : Optional.empty();
   }
@@ -301,7 +301,7 @@ public final class SmartModel {
   }
 
   /** Whether an entity of a type can be at one end of some link. */
-  public boolean canBeLinked(SmartType type, End end) {
+  public boolean canBeLinked(SmartType type, ComposedIdPart end) {
     for (SmartType link : linkTypes) {
       if (link.declaration().takes(end, type.name())) {
         return true;

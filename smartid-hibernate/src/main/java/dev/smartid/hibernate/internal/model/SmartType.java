@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.KeyStorage;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyStorage;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -133,8 +133,8 @@ public final class SmartType {
     return storage != null;
   }
 
-  void readKeyStorage(Connection connection, SqlFlavor flavor) throws SQLException {
-    storage = KeyStorage.read(connection, flavor, source(), key);
+  void readKeyStorage(Connection connection, Database database) throws SQLException {
+    storage = KeyStorage.read(connection, database, source(), key);
   }
 
   /** The row with this value of the {@code @Id}. */

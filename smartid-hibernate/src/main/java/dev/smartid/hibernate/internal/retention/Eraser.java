@@ -12,9 +12,9 @@ import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.HistoryUpkeep;
-import dev.smartid.hibernate.internal.history.RowDocument;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.RowDocument;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -39,7 +39,7 @@ import org.hibernate.persister.entity.EntityPersister;
 public final class Eraser {
   private static final String FOREIGN_KEY_VIOLATION = "23503";
 
-  private final Job job;
+  private final MaintenanceJob job;
 
   /**
    * What a unit stores under an id: the rows, and the ids that have only versions.
@@ -48,13 +48,13 @@ public final class Eraser {
    *     not, as the ids of links and tags are data.
    */
   private record Found(
-      Store store,
+      MaintainedUnit store,
       SmartId id,
       Map<String, String> recorded,
       Map<RowRef, RowState> rows,
       Set<SmartId> withoutRow) {}
 
-  public Eraser(Job job) {
+  public Eraser(MaintenanceJob job) {
     this.job = job;
   }
 
@@ -66,11 +66,11 @@ public final class Eraser {
     return report;
   }
 
-  private EraseReport erase(Sessions sessions, Referrers referrers, SmartId id) {
+  private EraseReport erase(MaintenanceSessions sessions, Referrers referrers, SmartId id) {
     // A type that no unit has any more can still have versions.
-    Collection<Store> stores =
+    Collection<MaintainedUnit> stores =
         job.typeNamed(id.type())
-            .<Collection<Store>>map(type -> List.of(job.storeOf(type)))
+            .<Collection<MaintainedUnit>>map(type -> List.of(job.storeOf(type)))
             .orElse(job.stores());
     Found found =
         stores.stream()
@@ -78,7 +78,7 @@ public final class Eraser {
             .findFirst()
             .orElse(null);
     if (found == null) {
-      for (Store store : stores) {
+      for (MaintainedUnit store : stores) {
         // Under row-level security, a row that has no versions may be there all the same.
         if (!wasErased(sessions, store, id) && store.model().rowOf(id).isPresent()) {
           requireVisible(sessions, store, id);
@@ -92,9 +92,9 @@ public final class Eraser {
       return new EraseReport(List.of(), 0, List.of());
     }
     requireVisible(sessions, found.store, id);
-    List<Reference> references = new ArrayList<>();
+    List<ReferringRow> references = new ArrayList<>();
     if (!found.rows.isEmpty()) {
-      referrers.find(sessions, new Targets(job, found.rows.keySet()), references::add);
+      referrers.find(sessions, new ReferenceTargets(job, found.rows.keySet()), references::add);
     }
     List<Hold> holds = holdsAmong(sessions, found, references);
     if (!holds.isEmpty()) {
@@ -106,8 +106,8 @@ public final class Eraser {
     for (String tenant : new HashSet<>(found.recorded.values())) {
       Evictions.afterCommit(sessions, found.store, found.rows.keySet(), tenant);
     }
-    Removal removal =
-        new Removal(job, found.store, sessions, found.rows.keySet(), found.withoutRow);
+    PermanentDelete removal =
+        new PermanentDelete(job, found.store, sessions, found.rows.keySet(), found.withoutRow);
     try {
       removal.run(SmartEvent.Kind.ERASED, references, found.recorded);
     } catch (ConstraintViolationException e) {
@@ -122,14 +122,15 @@ public final class Eraser {
     return new EraseReport(List.copyOf(removal.ids()), removal.versions(), List.of());
   }
 
-  private static boolean wasErased(Sessions sessions, Store store, SmartId id) {
+  private static boolean wasErased(MaintenanceSessions sessions, MaintainedUnit store, SmartId id) {
     return store
         .erasures(sessions)
         .any(SmartEvent.Kind.ERASED, List.of(store.spelling(id)))
         .isPresent();
   }
 
-  private static void requireVisible(Sessions sessions, Store store, SmartId id) {
+  private static void requireVisible(
+      MaintenanceSessions sessions, MaintainedUnit store, SmartId id) {
     if (!store.visibleRows(sessions).hiddenIds(List.of(id), Lookup.BY_ID).isEmpty()) {
       throw new UnknownIdException(
           id,
@@ -139,13 +140,14 @@ public final class Eraser {
   }
 
   /** A call for one tenant neither changes nor names the rows of another. */
-  private List<Hold> holdsAmong(Sessions sessions, Found found, List<Reference> references) {
+  private List<Hold> holdsAmong(
+      MaintenanceSessions sessions, Found found, List<ReferringRow> references) {
     Set<Hold> holds = new LinkedHashSet<>();
     List<SmartId> leaving =
         Stream.concat(found.rows.keySet().stream().map(RowRef::id), found.withoutRow.stream())
             .toList();
     if (!found.store.visibleRows(sessions).hiddenIds(leaving, Lookup.BY_ID).isEmpty()) {
-      return List.of(Reference.hiddenHold(found.id));
+      return List.of(ReferringRow.hiddenHold(found.id));
     }
     references.stream()
         .collect(
@@ -154,7 +156,7 @@ public final class Eraser {
         .forEach(
             (site, own) -> {
               Set<Object> foreign = ofOtherTenants(sessions, site, own);
-              for (Reference reference : own) {
+              for (ReferringRow reference : own) {
                 if (foreign.contains(reference.holderKey())) {
                   holds.add(
                       new Hold(
@@ -172,7 +174,8 @@ public final class Eraser {
     return List.copyOf(holds);
   }
 
-  private Set<Object> ofOtherTenants(Sessions sessions, Site site, List<Reference> references) {
+  private Set<Object> ofOtherTenants(
+      MaintenanceSessions sessions, ReferencingTable site, List<ReferringRow> references) {
     EntityPersister root = site.root();
     return job.tenant() == null || root == null
         ? new HashSet<>()
@@ -184,11 +187,11 @@ public final class Eraser {
                 .toList());
   }
 
-  private ReferencedException refusal(Sessions sessions, Found found, List<Hold> holds) {
+  private ReferencedException refusal(MaintenanceSessions sessions, Found found, List<Hold> holds) {
     SmartId id = found.id;
     RowState entity = found.rows.get(found.store.model().rowOf(id).orElse(null));
     Set<SmartId> taken =
-        entity == null || job.options().has(Options.Flag.CASCADE)
+        entity == null || job.options().has(MaintenanceOptions.Flag.CASCADE)
             ? new HashSet<>()
             : TakenAlong.by(found.store, sessions, entity).stream()
                 .map(RowRef::id)
@@ -199,10 +202,10 @@ public final class Eraser {
             .formatted(
                 id,
                 holds.stream()
-                    .limit(Due.HOLDS_PER_ENTITY)
+                    .limit(PurgeCandidates.HOLDS_PER_ENTITY)
                     .map(Hold::description)
                     .collect(joining(" ")),
-                holds.size() > Due.HOLDS_PER_ENTITY
+                holds.size() > PurgeCandidates.HOLDS_PER_ENTITY
                     ? "; a dry run lists all " + holds.size() + " references"
                     : "",
                 holds.stream().map(Hold::holder).anyMatch(taken::contains)
@@ -211,13 +214,13 @@ public final class Eraser {
   }
 
   /** Locks each parent before it looks for children and links, so that none is being attached. */
-  private Optional<Found> find(Sessions sessions, Store store, SmartId asked) {
+  private Optional<Found> find(MaintenanceSessions sessions, MaintainedUnit store, SmartId asked) {
     SmartId id = store.spelling(asked);
     Map<RowRef, RowState> rows = new LinkedHashMap<>();
     Map<SmartId, String> versioned = new HashMap<>();
     Map<String, String> recorded = new TreeMap<>();
     Set<SmartId> generation = new HashSet<>(Set.of(id));
-    for (HistoryUpkeep.Span taken : takenAlong(sessions, store, id)) {
+    for (HistoryMaintenance.Span taken : takenAlong(sessions, store, id)) {
       generation.add(taken.id());
       if (store.model().rowOf(taken.id()).flatMap(store.model()::parentOf).isEmpty()) {
         recorded.put(taken.id().toString(), taken.tenant());
@@ -238,7 +241,7 @@ public final class Eraser {
       generation =
           Stream.concat(
                   parents.stream().flatMap(row -> store.model().childrenOf(row).stream()),
-                  store.links(sessions, End.PARENT, parents).stream().map(RowState::row))
+                  store.links(sessions, ComposedIdPart.PARENT, parents).stream().map(RowState::row))
               .map(RowRef::id)
               .collect(toSet());
     }
@@ -258,10 +261,11 @@ public final class Eraser {
   }
 
   /** Locks what the entity's delete took, if that is to go too. A restore locks in this order. */
-  private List<HistoryUpkeep.Span> takenAlong(Sessions sessions, Store store, SmartId id) {
+  private List<HistoryMaintenance.Span> takenAlong(
+      MaintenanceSessions sessions, MaintainedUnit store, SmartId id) {
     RowRef row = store.model().rowOf(id).orElse(null);
     RowState entity =
-        row == null || !job.options().has(Options.Flag.CASCADE)
+        row == null || !job.options().has(MaintenanceOptions.Flag.CASCADE)
             ? null
             : store.read(sessions, List.of(row), job.lock()).get(row);
     if (entity == null) {

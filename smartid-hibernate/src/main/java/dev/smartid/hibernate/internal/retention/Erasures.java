@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Erasure;
 import dev.smartid.hibernate.Paging;
-import dev.smartid.hibernate.internal.history.ErasureTable;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.support.Pages;
 import java.util.Comparator;
@@ -21,7 +21,7 @@ public final class Erasures {
   private Erasures() {}
 
   /** Those of every unit, merged by time. Without an id, they are those of all entities. */
-  public static List<Erasure> list(Job job, @Nullable SmartId id, Paging paging) {
+  public static List<Erasure> list(MaintenanceJob job, @Nullable SmartId id, Paging paging) {
     Stream<Erasure> candidates =
         job.stores().stream()
             .flatMap(store -> firstOf(job, store, id, paging.fromStart()).stream())
@@ -29,7 +29,8 @@ public final class Erasures {
     return Pages.of(candidates, Comparator.comparing(Erasure::at), paging);
   }
 
-  private static List<Erasure> firstOf(Job job, Store store, @Nullable SmartId id, Paging start) {
+  private static List<Erasure> firstOf(
+      MaintenanceJob job, MaintainedUnit store, @Nullable SmartId id, Paging start) {
     SmartId subject = id == null ? null : store.spelling(id);
     Lookup lookup = id == null ? Lookup.QUERY : Lookup.BY_ID;
     return job.read(

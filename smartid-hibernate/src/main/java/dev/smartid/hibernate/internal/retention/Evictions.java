@@ -2,12 +2,12 @@ package dev.smartid.hibernate.internal.retention;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Set;
@@ -24,7 +24,8 @@ final class Evictions {
   private Evictions() {}
 
   /** Takes the tenant that the rows belong to, as the history stores it. */
-  static void afterCommit(Sessions sessions, Store store, Collection<RowRef> rows, String tenant) {
+  static void afterCommit(
+      MaintenanceSessions sessions, MaintainedUnit store, Collection<RowRef> rows, String tenant) {
     SharedSessionContractImplementor session = sessions.of(store.factory());
     Set<SmartType> types = rows.stream().map(RowRef::type).collect(toSet());
     sessions.afterCommit(() -> types.forEach(type -> evict(store, type)));
@@ -45,7 +46,7 @@ final class Evictions {
     }
   }
 
-  private static void evict(Store store, SmartType type) {
+  private static void evict(MaintainedUnit store, SmartType type) {
     Cache cache = store.factory().getCache();
     Set<String> tables =
         EntityTables.holdingDataOf(type.persister()).stream()

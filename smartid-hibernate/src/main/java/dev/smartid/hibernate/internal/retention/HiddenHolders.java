@@ -2,10 +2,10 @@ package dev.smartid.hibernate.internal.retention;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.hibernate.internal.db.SecuredTables;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.SecuredTables;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -17,32 +17,33 @@ import java.util.stream.Stream;
 
 /** Makes hidden rows hold what they refer to, without being named. */
 final class HiddenHolders {
-  private final Job job;
+  private final MaintenanceJob job;
   private final Map<List<Object>, Boolean> secured = new HashMap<>();
 
-  HiddenHolders(Job job) {
+  HiddenHolders(MaintenanceJob job) {
     this.job = job;
   }
 
   /** Runs a search of one table, and marks the references whose holders a filter hides. */
   void mark(
-      Sessions sessions,
-      Site site,
-      Consumer<Reference> found,
-      Consumer<Consumer<Reference>> search) {
+      MaintenanceSessions sessions,
+      ReferencingTable site,
+      Consumer<ReferringRow> found,
+      Consumer<Consumer<ReferringRow>> search) {
     if (!sessions.of(site.factory()).getLoadQueryInfluencers().hasEnabledFilters()) {
       search.accept(found);
     } else if (site.type() == null) {
       // Only smart entities can be checked, so a plain one is named by its table alone.
-      search.accept(reference -> found.accept(reference.with(Reference.Sight.UNCHECKED)));
+      search.accept(reference -> found.accept(reference.with(ReferringRow.Sight.UNCHECKED)));
     } else {
-      List<Reference> all = new ArrayList<>();
+      List<ReferringRow> all = new ArrayList<>();
       search.accept(all::add);
       marked(sessions, job.storeOf(site.type()), all).forEach(found);
     }
   }
 
-  static List<Reference> marked(Sessions sessions, Store store, List<Reference> references) {
+  static List<ReferringRow> marked(
+      MaintenanceSessions sessions, MaintainedUnit store, List<ReferringRow> references) {
     Set<RowRef> hidden =
         store
             .visibleRows(sessions)
@@ -55,7 +56,7 @@ final class HiddenHolders {
         .map(
             reference ->
                 hidden.contains(reference.holder())
-                    ? reference.with(Reference.Sight.HIDDEN)
+                    ? reference.with(ReferringRow.Sight.HIDDEN)
                     : reference)
         .toList();
   }
@@ -65,22 +66,23 @@ final class HiddenHolders {
    * refer to, unless a foreign key would refuse the delete.
    */
   void assume(
-      Sessions sessions,
-      Map<Pointer, Predicate<SmartType>> unprotected,
-      Targets targets,
-      Consumer<Reference> found) {
+      MaintenanceSessions sessions,
+      Map<ReferencePath, Predicate<SmartType>> unprotected,
+      ReferenceTargets targets,
+      Consumer<ReferringRow> found) {
     unprotected.forEach(
         (pointer, canReferTo) -> {
           List<RowRef> held =
               targets.rows().stream().filter(row -> canReferTo.test(row.type())).toList();
           if (!held.isEmpty() && isSecured(sessions, pointer.site())) {
             held.forEach(
-                row -> found.accept(new Reference(row, null, pointer, Reference.Sight.UNKNOWN)));
+                row ->
+                    found.accept(new ReferringRow(row, null, pointer, ReferringRow.Sight.UNKNOWN)));
           }
         });
   }
 
-  boolean isSecured(Sessions sessions, Site site) {
+  boolean isSecured(MaintenanceSessions sessions, ReferencingTable site) {
     return secured.computeIfAbsent(
         List.of(site.factory(), site.table()),
         unknown -> SecuredTables.includes(sessions.of(site.factory()), site.table()));

@@ -8,9 +8,9 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.HistoryUpkeep;
-import dev.smartid.hibernate.internal.history.Scrubber;
-import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -27,10 +27,10 @@ import org.hibernate.persister.entity.EntityPersister;
 
 /** Takes a field out of every version of a type, page by page. It leaves the rows alone. */
 public final class HistoryRedactor {
-  private final Job job;
+  private final MaintenanceJob job;
   private final SmartType type;
-  private final Store store;
-  private final Scrubber scrubber;
+  private final MaintainedUnit store;
+  private final DocumentRedactor scrubber;
   private final String field;
 
   /** The field, and those that show the same data. */
@@ -52,12 +52,12 @@ public final class HistoryRedactor {
    */
   private record Tally(int read, int wanted, int rewritten, int kept) {}
 
-  public HistoryRedactor(Job job, String typeName, String field) {
+  public HistoryRedactor(MaintenanceJob job, String typeName, String field) {
     this.job = job;
     this.field = Redactor.pathOf(field);
     this.type = typeNamed(job, requireNonNull(typeName, "type must not be null").strip());
     this.store = job.storeOf(type);
-    this.scrubber = new Scrubber(store.versions(), type);
+    this.scrubber = new DocumentRedactor(store.versions(), type);
   }
 
   public RedactReport redact() {
@@ -72,7 +72,7 @@ public final class HistoryRedactor {
     return new RedactReport(job.done(Progress.Step.VERSIONS_REDACTED), kept);
   }
 
-  private static SmartType typeNamed(Job job, String name) {
+  private static SmartType typeNamed(MaintenanceJob job, String name) {
     List<String> alike =
         job.types().stream()
             .map(SmartType::name)
@@ -87,7 +87,7 @@ public final class HistoryRedactor {
   }
 
   /** Returns whether a class has the field, or an earlier call has taken it out of the versions. */
-  private boolean chooseFields(Sessions sessions) {
+  private boolean chooseFields(MaintenanceSessions sessions) {
     paths.add(field);
     boolean mapped = false;
     boolean inElements = false;
@@ -124,8 +124,8 @@ public final class HistoryRedactor {
    * The record is written with the first change, so that no change is without one. Only the
    * versions that change are locked, as a writer may be adding others.
    */
-  private Tally redact(Sessions sessions, HistoryWalk.Page page) {
-    HistoryUpkeep history = store.history(sessions);
+  private Tally redact(MaintenanceSessions sessions, HistoryWalk.Page page) {
+    HistoryMaintenance history = store.history(sessions);
     List<StoredVersion> all =
         page.read(history).stream()
             .filter(stored -> stored.id().type().equals(type.name()))
@@ -190,7 +190,8 @@ public final class HistoryRedactor {
         paths.stream().filter(path -> !(last && scrubber.isVersioned(version, path))).toList();
     EntityVersion result = version;
     for (String path : leaving) {
-      result = Scrubber.withState(result, scrubber.without(result, path).orElse(result.json()));
+      result =
+          DocumentRedactor.withState(result, scrubber.without(result, path).orElse(result.json()));
     }
     for (String path : leaving) {
       scrubber.requireNotUpgradedBack(result, path);
@@ -199,7 +200,7 @@ public final class HistoryRedactor {
   }
 
   private static int rewrite(
-      HistoryUpkeep history, HistoryWalk.Page page, Map<StoredVersion, String> states) {
+      HistoryMaintenance history, HistoryWalk.Page page, Map<StoredVersion, String> states) {
     if (states.isEmpty()) {
       return 0;
     }

@@ -2,10 +2,10 @@ package dev.smartid.hibernate.internal.retention;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.internal.history.HistoryUpkeep;
-import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,16 +23,16 @@ final class HistoryWalk {
   /** How many documents are in memory at once. */
   static final int PAGE = 500;
 
-  private final Job job;
-  private final Store store;
+  private final MaintenanceJob job;
+  private final MaintainedUnit store;
   private final SmartType type;
 
   /** Reads some versions. */
   interface Page {
-    List<StoredVersion> read(HistoryUpkeep history);
+    List<StoredVersion> read(HistoryMaintenance history);
   }
 
-  HistoryWalk(Job job, SmartType type) {
+  HistoryWalk(MaintenanceJob job, SmartType type) {
     this.job = job;
     this.store = job.storeOf(type);
     this.type = type;
@@ -75,10 +75,10 @@ final class HistoryWalk {
    * them.
    */
   static long rewrite(
-      HistoryUpkeep history, SmartId id, Function<EntityVersion, Optional<String>> edit) {
+      HistoryMaintenance history, SmartId id, Function<EntityVersion, Optional<String>> edit) {
     long count = 0;
-    for (HistoryUpkeep.Span span : history.spans(List.of(id))) {
-      for (HistoryUpkeep.Cut cut : cuts(span, span.last(), PAGE)) {
+    for (HistoryMaintenance.Span span : history.spans(List.of(id))) {
+      for (HistoryMaintenance.Cut cut : cuts(span, span.last(), PAGE)) {
         Map<StoredVersion, String> states = new LinkedHashMap<>();
         for (StoredVersion stored : history.read(cut, RowLock.EXCLUSIVE)) {
           edit.apply(stored.version()).ifPresent(json -> states.put(stored, json));
@@ -95,10 +95,10 @@ final class HistoryWalk {
   }
 
   /** Splits an entity's versions up to a number, oldest first. */
-  static List<HistoryUpkeep.Cut> cuts(HistoryUpkeep.Span span, long last, int size) {
-    List<HistoryUpkeep.Cut> cuts = new ArrayList<>();
+  static List<HistoryMaintenance.Cut> cuts(HistoryMaintenance.Span span, long last, int size) {
+    List<HistoryMaintenance.Cut> cuts = new ArrayList<>();
     for (long from = span.first(); from <= last; from += size) {
-      cuts.add(new HistoryUpkeep.Cut(span, from, Math.min(last, from + size - 1)));
+      cuts.add(new HistoryMaintenance.Cut(span, from, Math.min(last, from + size - 1)));
     }
     return cuts;
   }

@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.retention;
 
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PruneReport;
-import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -19,16 +19,16 @@ public final class Pruner {
   /** How many versions one transaction removes at most. */
   private static final int BATCH = 5_000;
 
-  private final Job job;
+  private final MaintenanceJob job;
   private final Map<String, Long> removed = new TreeMap<>();
 
-  public Pruner(Job job) {
+  public Pruner(MaintenanceJob job) {
     this.job = job;
   }
 
   public PruneReport prune() {
     job.requireWholeTables("prune");
-    for (Store store : job.stores()) {
+    for (MaintainedUnit store : job.stores()) {
       store.model().types().stream()
           .filter(type -> store.ruleOf(type).prunes())
           .forEach(type -> prune(store, type));
@@ -37,16 +37,16 @@ public final class Pruner {
         job.done(Progress.Step.VERSIONS_READ), Collections.unmodifiableMap(removed));
   }
 
-  private void prune(Store store, SmartType type) {
-    Rule rule = store.ruleOf(type);
-    Age age = rule.age();
+  private void prune(MaintainedUnit store, SmartType type) {
+    RetentionRule rule = store.ruleOf(type);
+    RetentionPeriod age = rule.age();
     Instant start = age == null ? Instant.EPOCH : age.before(store.now());
     removed.putIfAbsent(type.name(), 0L);
     new HistoryWalk(job, type)
         .forEachRange(
             BATCH,
             (after, upTo) -> {
-              List<HistoryUpkeep.Span> spans =
+              List<HistoryMaintenance.Span> spans =
                   job.read(
                       sessions ->
                           store.visible(
@@ -54,14 +54,14 @@ public final class Pruner {
                               store.history(sessions).spans(after, upTo, start).stream()
                                   .filter(span -> span.id().type().equals(type.name()))
                                   .toList(),
-                              HistoryUpkeep.Span::id));
+                              HistoryMaintenance.Span::id));
               job.advance(
                   Progress.Step.VERSIONS_READ,
-                  spans.stream().mapToLong(HistoryUpkeep.Span::size).sum());
-              List<HistoryUpkeep.Cut> batch = new ArrayList<>();
+                  spans.stream().mapToLong(HistoryMaintenance.Span::size).sum());
+              List<HistoryMaintenance.Cut> batch = new ArrayList<>();
               long size = 0;
-              for (HistoryUpkeep.Span span : spans) {
-                for (HistoryUpkeep.Cut cut :
+              for (HistoryMaintenance.Span span : spans) {
+                for (HistoryMaintenance.Cut cut :
                     HistoryWalk.cuts(span, rule.firstKept(span) - 1, BATCH)) {
                   if (size + cut.size() > BATCH) {
                     remove(store, type, batch, size);
@@ -76,7 +76,8 @@ public final class Pruner {
             });
   }
 
-  private void remove(Store store, SmartType type, List<HistoryUpkeep.Cut> batch, long size) {
+  private void remove(
+      MaintainedUnit store, SmartType type, List<HistoryMaintenance.Cut> batch, long size) {
     if (size > 0) {
       long count =
           job.options().dryRun()
@@ -88,9 +89,10 @@ public final class Pruner {
   }
 
   /** Fewer versions go if another node has been quicker, but none may be left. */
-  private static long delete(HistoryUpkeep history, List<HistoryUpkeep.Cut> batch, long size) {
+  private static long delete(
+      HistoryMaintenance history, List<HistoryMaintenance.Cut> batch, long size) {
     long count = history.prune(batch);
-    for (HistoryUpkeep.Cut cut : batch) {
+    for (HistoryMaintenance.Cut cut : batch) {
       if (count < size && history.remains(cut)) {
         throw SkippedWrites.failure("delete the old versions of " + cut.span().id());
       }

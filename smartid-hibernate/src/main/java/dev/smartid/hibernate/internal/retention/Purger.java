@@ -9,13 +9,13 @@ import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.Mentions;
-import dev.smartid.hibernate.internal.history.StoredVersion;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionReferences;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.Sql;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -46,28 +46,28 @@ public final class Purger {
   /** How long a purged id is remembered, for the transactions that raced with its purge. */
   private static final Duration MEMORY = Duration.ofDays(1);
 
-  private final Job job;
-  private final Due due = new Due();
-  private final Map<Store, Instant> searched = new HashMap<>();
+  private final MaintenanceJob job;
+  private final PurgeCandidates due = new PurgeCandidates();
+  private final Map<MaintainedUnit, Instant> searched = new HashMap<>();
   private final List<SmartId> purged = new ArrayList<>();
   private long versions;
 
   /** What one transaction has removed. */
   private record Removed(List<SmartId> ids, long versions) {}
 
-  public Purger(Job job) {
+  public Purger(MaintenanceJob job) {
     this.job = job;
   }
 
   public PurgeReport purge() {
     job.requireWholeTables("purge");
-    job.stores().forEach(store -> new DueFinder(job, store, due).find());
+    job.stores().forEach(store -> new PurgeCandidateFinder(job, store, due).find());
     Referrers referrers = new Referrers(job);
     job.stores().forEach(store -> searched.put(store, store.now()));
     Sql.chunks(due.free()).forEach(rows -> searchRows(referrers, rows));
-    searchHistory(new Targets(job, due.free()));
+    searchHistory(new ReferenceTargets(job, due.free()));
     removeInOrder(referrers);
-    for (Store store : job.options().dryRun() ? List.<Store>of() : job.stores()) {
+    for (MaintainedUnit store : job.options().dryRun() ? List.<MaintainedUnit>of() : job.stores()) {
       Instant until = store.now().minus(MEMORY);
       boolean more = true;
       while (more) {
@@ -93,7 +93,7 @@ public final class Purger {
             .map(hold -> requireNonNull(hold.holder()))
             .collect(toSet());
     Set<SmartId> hidden = new HashSet<>();
-    for (Store store : job.stores()) {
+    for (MaintainedUnit store : job.stores()) {
       List<SmartId> own =
           holders.stream().filter(id -> store.model().rowOf(id).isPresent()).toList();
       hidden.addAll(job.read(sessions -> store.visibleRows(sessions).hiddenIds(own, Lookup.QUERY)));
@@ -104,7 +104,8 @@ public final class Purger {
             shown.put(
                 id,
                 holds.stream()
-                    .map(hold -> hidden.contains(hold.holder()) ? Reference.hiddenHold(id) : hold)
+                    .map(
+                        hold -> hidden.contains(hold.holder()) ? ReferringRow.hiddenHold(id) : hold)
                     .distinct()
                     .toList()));
     return Collections.unmodifiableMap(shown);
@@ -115,7 +116,7 @@ public final class Purger {
         sessions -> {
           referrers.find(
               sessions,
-              new Targets(job, new LinkedHashSet<>(rows)),
+              new ReferenceTargets(job, new LinkedHashSet<>(rows)),
               reference -> {
                 if (!due.keepsPlace(reference)) {
                   due.referred(reference.target(), reference.holder(), reference::hold);
@@ -126,9 +127,9 @@ public final class Purger {
     job.advance(Progress.Step.ROWS_CHECKED, rows.size());
   }
 
-  private void searchHistory(Targets targets) {
-    for (Store store : job.stores()) {
-      Mentions mentions = new Mentions(store.versions());
+  private void searchHistory(ReferenceTargets targets) {
+    for (MaintainedUnit store : job.stores()) {
+      VersionReferences mentions = new VersionReferences(store.versions());
       for (SmartType type : holdersIn(store, mentions, targets)) {
         new HistoryWalk(job, type)
             .forEachPage(
@@ -142,13 +143,18 @@ public final class Purger {
     }
   }
 
-  private static List<SmartType> holdersIn(Store store, Mentions mentions, Targets targets) {
+  private static List<SmartType> holdersIn(
+      MaintainedUnit store, VersionReferences mentions, ReferenceTargets targets) {
     return store.model().types().stream()
         .filter(type -> !targets.rows().isEmpty() && mentions.canName(type, targets.types()))
         .toList();
   }
 
-  private void search(Store store, Mentions mentions, EntityVersion version, Targets targets) {
+  private void search(
+      MaintainedUnit store,
+      VersionReferences mentions,
+      EntityVersion version,
+      ReferenceTargets targets) {
     RowRef holder = store.model().rowOf(version.id()).orElse(null);
     if (holder == null) {
       return;
@@ -177,7 +183,7 @@ public final class Purger {
 
   /** Only a cycle makes a batch span units, as their transactions do not commit as one. */
   private void removeInOrder(Referrers referrers) {
-    Targets remaining = new Targets(job, due.free());
+    ReferenceTargets remaining = new ReferenceTargets(job, due.free());
     // What was written during the long search is read before any row is locked.
     job.read(
         sessions -> {
@@ -185,9 +191,9 @@ public final class Purger {
           return remaining;
         });
 
-    List<Due.Delete> batch = new ArrayList<>();
+    List<PurgeCandidates.Delete> batch = new ArrayList<>();
     int size = 0;
-    for (List<Due.Delete> knot : due.inOrder()) {
+    for (List<PurgeCandidates.Delete> knot : due.inOrder()) {
       if (size >= BATCH
           || (size > 0 && knot.stream().anyMatch(delete -> delete.store != batch.get(0).store))) {
         remove(referrers, batch, remaining);
@@ -200,23 +206,24 @@ public final class Purger {
     remove(referrers, batch, remaining);
   }
 
-  private void remove(Referrers referrers, List<Due.Delete> batch, Targets remaining) {
+  private void remove(
+      Referrers referrers, List<PurgeCandidates.Delete> batch, ReferenceTargets remaining) {
     Removed removed =
         job.write(
             sessions -> {
               Set<RowRef> rows = lock(sessions, batch);
-              List<Reference> references = new ArrayList<>();
+              List<ReferringRow> references = new ArrayList<>();
               if (!job.options().dryRun() && !rows.isEmpty()) {
                 referrers.find(
                     sessions,
-                    new Targets(job, rows),
+                    new ReferenceTargets(job, rows),
                     reference -> recheck(reference, rows, references));
                 catchUp(sessions, remaining);
               }
               rows.removeIf(row -> requireNonNull(due.deleteOf(row)).stays());
               return remove(sessions, rows, references);
             });
-    batch.forEach(Due.Delete::settle);
+    batch.forEach(PurgeCandidates.Delete::settle);
     purged.addAll(removed.ids);
     versions += removed.versions;
     job.advance(Progress.Step.ENTITIES_REMOVED, removed.ids.size());
@@ -226,10 +233,10 @@ public final class Purger {
    * Locks the owners that keep places, as their writers do first, and then as a restore does, from
    * the entity that was removed. Returns the rows that another node has left.
    */
-  private Set<RowRef> lock(Sessions sessions, List<Due.Delete> batch) {
+  private Set<RowRef> lock(MaintenanceSessions sessions, List<PurgeCandidates.Delete> batch) {
     Set<RowRef> rows = new LinkedHashSet<>();
-    for (Store store : job.stores()) {
-      List<Due.Delete> own =
+    for (MaintainedUnit store : job.stores()) {
+      List<PurgeCandidates.Delete> own =
           batch.stream().filter(delete -> delete.store == store && !delete.stays()).toList();
       if (own.isEmpty()) {
         continue;
@@ -253,7 +260,7 @@ public final class Purger {
               job.lock()));
       states.forEach(
           (row, state) -> {
-            Due.Delete delete = requireNonNull(due.deleteOf(row));
+            PurgeCandidates.Delete delete = requireNonNull(due.deleteOf(row));
             if (state.mark() != requireNonNull(delete.members.get(row))) {
               due.keep(delete); // restored since
             }
@@ -263,7 +270,7 @@ public final class Purger {
     return rows;
   }
 
-  private void recheck(Reference reference, Set<RowRef> rows, List<Reference> leaving) {
+  private void recheck(ReferringRow reference, Set<RowRef> rows, List<ReferringRow> leaving) {
     if (due.keepsPlace(reference)) {
       leaving.add(reference);
     } else if (rows.contains(reference.holder())) {
@@ -275,9 +282,9 @@ public final class Purger {
   }
 
   /** Searches the versions written since the last search, for all entities that are yet to go. */
-  private void catchUp(Sessions sessions, Targets remaining) {
-    for (Store store : job.stores()) {
-      Mentions mentions = new Mentions(store.versions());
+  private void catchUp(MaintenanceSessions sessions, ReferenceTargets remaining) {
+    for (MaintainedUnit store : job.stores()) {
+      VersionReferences mentions = new VersionReferences(store.versions());
       Set<String> types =
           holdersIn(store, mentions, remaining).stream().map(SmartType::name).collect(toSet());
       Instant now = store.now();
@@ -293,16 +300,17 @@ public final class Purger {
     }
   }
 
-  private Removed remove(Sessions sessions, Set<RowRef> rows, List<Reference> references) {
+  private Removed remove(
+      MaintenanceSessions sessions, Set<RowRef> rows, List<ReferringRow> references) {
     List<SmartId> ids = new ArrayList<>();
     long count = 0;
-    for (Store store : job.stores()) {
+    for (MaintainedUnit store : job.stores()) {
       Set<RowRef> own =
           rows.stream()
               .filter(row -> job.storeOf(row.type()) == store)
               .collect(Collectors.toCollection(LinkedHashSet::new));
       if (!own.isEmpty()) {
-        Removal removal = new Removal(job, store, sessions, own, List.of());
+        PermanentDelete removal = new PermanentDelete(job, store, sessions, own, List.of());
         removal.run(
             SmartEvent.Kind.PURGED,
             references,

@@ -1,10 +1,10 @@
 package dev.smartid.hibernate.internal.retention;
 
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.schema.Catalog;
 import dev.smartid.hibernate.internal.schema.GeneratedColumns;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -9,16 +9,16 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.ErasureTable;
-import dev.smartid.hibernate.internal.history.HistoryUpkeep;
-import dev.smartid.hibernate.internal.history.RowDocument;
-import dev.smartid.hibernate.internal.history.Scrubber;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.RowDocument;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -36,9 +36,9 @@ public final class Redactor {
   private static final Pattern PATH =
       Pattern.compile("[\\p{javaJavaIdentifierPart}.&&[^\\p{Cntrl}]]{1,255}");
 
-  private final Job job;
+  private final MaintenanceJob job;
 
-  public Redactor(Job job) {
+  public Redactor(MaintenanceJob job) {
     this.job = job;
   }
 
@@ -66,8 +66,8 @@ public final class Redactor {
    * Empty if there is no row, or it is hidden or another tenant's. The change is a version too,
    * which is what tells a writer with an older snapshot to read the row anew.
    */
-  private Optional<Long> redact(Sessions sessions, RowRef row, List<String> fields) {
-    Store store = job.storeOf(row.type());
+  private Optional<Long> redact(MaintenanceSessions sessions, RowRef row, List<String> fields) {
+    MaintainedUnit store = job.storeOf(row.type());
     RowState state = store.read(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
     if (state == null || store.visibleRows(sessions).hides(row, Lookup.BY_ID)) {
       return Optional.empty();
@@ -98,8 +98,8 @@ public final class Redactor {
     }
     RowDocument after = RowDocument.of(store.versions(), session, row);
 
-    Scrubber scrubber = new Scrubber(store.versions(), row.type());
-    HistoryUpkeep history = store.history(sessions);
+    DocumentRedactor scrubber = new DocumentRedactor(store.versions(), row.type());
+    HistoryMaintenance history = store.history(sessions);
     long count =
         HistoryWalk.rewrite(
             history,
@@ -111,7 +111,8 @@ public final class Redactor {
                       !scrubber.isVersioned(version, field)
                           && scrubber.without(version, field).isPresent());
               Optional<String> cleared = scrubber.cleared(version, paths, after);
-              EntityVersion result = Scrubber.withState(version, cleared.orElse(version.json()));
+              EntityVersion result =
+                  DocumentRedactor.withState(version, cleared.orElse(version.json()));
               paths.forEach(path -> scrubber.requireNotUpgradedBack(result, path));
               return cleared;
             });
@@ -127,7 +128,7 @@ public final class Redactor {
     act.record(Map.of(row.id().toString(), before.tenant()), names);
     long number =
         history.spans(List.of(row.id())).stream()
-            .mapToLong(HistoryUpkeep.Span::last)
+            .mapToLong(HistoryMaintenance.Span::last)
             .max()
             .orElse(0);
     sessions.afterCommit(() -> act.announce(row.id(), number));
@@ -136,7 +137,10 @@ public final class Redactor {
 
   /** The first call of a derived key has a digest of each field, and is found by the key. */
   private static void forgetFirstCall(
-      Store store, SharedSessionContractImplementor session, RowRef row, List<String> paths) {
+      MaintainedUnit store,
+      SharedSessionContractImplementor session,
+      RowRef row,
+      List<String> paths) {
     Derivation derivation = row.type().declaration().derivation();
     Set<String> fields =
         paths.stream()

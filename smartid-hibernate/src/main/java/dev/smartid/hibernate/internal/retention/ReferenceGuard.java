@@ -6,18 +6,18 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.ErasureTable;
-import dev.smartid.hibernate.internal.history.Versions;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,13 +51,13 @@ public final class ReferenceGuard {
   private static final int LIMIT = 10_000;
 
   private final SmartModel model;
-  private final Versions versions;
+  private final HistoryServices versions;
   private final Set<SmartType> purgeable = new HashSet<>();
   private final Set<SmartType> unprotected = new HashSet<>();
-  private final Map<String, List<Pointer.ById>> byRootEntity = new HashMap<>();
+  private final Map<String, List<ReferencePath.ById>> byRootEntity = new HashMap<>();
   private final TransactionLocal<Written> written = new TransactionLocal<>(Written::new);
 
-  ReferenceGuard(SmartModel model, Versions versions, Rules rules) {
+  ReferenceGuard(SmartModel model, HistoryServices versions, RetentionRules rules) {
     this.model = model;
     this.versions = versions;
     boolean grown = rules.purgeAny();
@@ -69,13 +69,14 @@ public final class ReferenceGuard {
                   .toList());
     }
     if (!purgeable.isEmpty()) {
-      for (Pointer pointer : new MappedPointers(model.factory(), model, versions).pointers()) {
+      for (ReferencePath pointer :
+          new MappedReferencePaths(model.factory(), model, versions).pointers()) {
         EntityPersister root = pointer.site().root();
-        if (pointer instanceof Pointer.Key key) {
+        if (pointer instanceof ReferencePath.Key key) {
           if (isUnprotected(key)) {
             unprotected.add(key.target());
           }
-        } else if (root != null && pointer instanceof Pointer.ById byId) {
+        } else if (root != null && pointer instanceof ReferencePath.ById byId) {
           byRootEntity.computeIfAbsent(root.getEntityName(), absent -> new ArrayList<>()).add(byId);
         }
       }
@@ -152,16 +153,17 @@ public final class ReferenceGuard {
       SharedSessionContractImplementor session,
       EntityPersister entity,
       Supplier<@Nullable Object> key,
-      Predicate<Pointer.ById> affected) {
-    for (Pointer.ById pointer : byRootEntity.getOrDefault(entity.getRootEntityName(), List.of())) {
+      Predicate<ReferencePath.ById> affected) {
+    for (ReferencePath.ById pointer :
+        byRootEntity.getOrDefault(entity.getRootEntityName(), List.of())) {
       if (affected.test(pointer) && session.isTransactionInProgress()) {
         written.get(session).add(pointer, requireNonNull(key.get()));
       }
     }
   }
 
-  private static boolean touches(EntityPersister entity, int[] dirty, Pointer pointer) {
-    return pointer instanceof Pointer.Packed
+  private static boolean touches(EntityPersister entity, int[] dirty, ReferencePath pointer) {
+    return pointer instanceof ReferencePath.Packed
         || Arrays.stream(dirty)
             .mapToObj(entity::getAttributeMapping)
             .anyMatch(
@@ -173,19 +175,20 @@ public final class ReferenceGuard {
 
   /** Whether the delete of a purgeable entity can take one of a type along. */
   private boolean goesAlong(SmartType type) {
-    return purgeable.stream().anyMatch(other -> type.declaration().takes(End.PARENT, other.name()))
+    return purgeable.stream()
+            .anyMatch(other -> type.declaration().takes(ComposedIdPart.PARENT, other.name()))
         || model.associationsTo(type).stream()
             .anyMatch(
                 association ->
                     association.cascadesRemove() && purgeable.contains(association.ownerType()));
   }
 
-  private boolean isUnprotected(Pointer.Key pointer) {
+  private boolean isUnprotected(ReferencePath.Key pointer) {
     Set<String> columns = SqlColumn.bareNames(pointer.columns());
     return purgeable.contains(pointer.target())
         && !pointer.isListing()
         && pointer.referenced().equals(pointer.key().names())
-        && !(model.flavor().foreignKeysLock()
+        && !(model.database().foreignKeysLock()
             && model.tables().get(pointer.site().table()).getForeignKeys().values().stream()
                 .anyMatch(
                     key ->
@@ -200,7 +203,8 @@ public final class ReferenceGuard {
   /** The rows of one transaction whose references are yet to be checked. */
   private final class Written implements TransactionLocal.Value {
     private final SharedSessionContractImplementor session;
-    private final IdentityHashMap<Pointer.ById, Set<Object>> holders = new IdentityHashMap<>();
+    private final IdentityHashMap<ReferencePath.ById, Set<Object>> holders =
+        new IdentityHashMap<>();
     private final List<RowRef> referred = new ArrayList<>();
     private int size;
 
@@ -208,7 +212,7 @@ public final class ReferenceGuard {
       this.session = session;
     }
 
-    void add(Pointer.ById pointer, Object key) {
+    void add(ReferencePath.ById pointer, Object key) {
       holders.computeIfAbsent(pointer, absent -> new LinkedHashSet<>()).add(key);
       grown();
     }
@@ -259,10 +263,10 @@ public final class ReferenceGuard {
       holders.clear();
       referred.clear();
       size = 0;
-      RowState.read(session, model.flavor(), targets.values(), RowLock.CURRENT).stream()
+      RowState.read(session, model.database(), targets.values(), RowLock.CURRENT).stream()
           .filter(state -> !state.isTrashed())
           .forEach(live -> targets.remove(live.row().id()));
-      RowState.read(session, model.flavor(), targets.values(), RowLock.SHARE)
+      RowState.read(session, model.database(), targets.values(), RowLock.SHARE)
           .forEach(locked -> targets.remove(locked.row().id()));
       Optional<SmartId> gone =
           targets.isEmpty()

@@ -1,16 +1,16 @@
 package dev.smartid.hibernate.internal.retention;
 
-import static dev.smartid.hibernate.internal.sql.SqlColumn.bareNames;
+import static dev.smartid.hibernate.internal.db.SqlColumn.bareNames;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.Catalog;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -29,21 +29,21 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
  * that only the database knows.
  */
 final class Referrers {
-  private final Job job;
-  private final Map<SessionFactoryImplementor, MappedPointers> mapped = new HashMap<>();
-  private final List<Pointer> pointers = new ArrayList<>();
+  private final MaintenanceJob job;
+  private final Map<SessionFactoryImplementor, MappedReferencePaths> mapped = new HashMap<>();
+  private final List<ReferencePath> pointers = new ArrayList<>();
   private final Set<SmartType> known = new HashSet<>();
   private final Map<List<Object>, Boolean> views = new HashMap<>();
   private final HiddenHolders hidden;
   private final List<Catalog.ForeignKey> restricting = new ArrayList<>();
 
-  Referrers(Job job) {
+  Referrers(MaintenanceJob job) {
     this.job = job;
     this.hidden = new HiddenHolders(job);
     for (SessionFactoryImplementor factory : job.options().units()) {
-      Store store = job.storeOf(factory);
-      MappedPointers own =
-          new MappedPointers(
+      MaintainedUnit store = job.storeOf(factory);
+      MappedReferencePaths own =
+          new MappedReferencePaths(
               factory,
               store == null ? null : store.model(),
               store == null ? null : store.versions());
@@ -56,21 +56,22 @@ final class Referrers {
    * Hands over every reference to the targets, also those among them. Hidden rows count too. The
    * work must run no SQL.
    */
-  void find(Sessions sessions, Targets targets, Consumer<Reference> found) {
+  void find(MaintenanceSessions sessions, ReferenceTargets targets, Consumer<ReferringRow> found) {
     for (SmartType type : targets.types()) {
       if (!known.contains(type)) {
         readConstraints(sessions, type);
         known.add(type);
       }
     }
-    List<Pointer> searched =
+    List<ReferencePath> searched =
         pointers.stream()
             .filter(
                 pointer ->
-                    !(pointer instanceof Pointer.Key key) || targets.types().contains(key.target()))
+                    !(pointer instanceof ReferencePath.Key key)
+                        || targets.types().contains(key.target()))
             .filter(pointer -> !isView(sessions, pointer.site()))
             .toList();
-    for (Pointer pointer : searched) {
+    for (ReferencePath pointer : searched) {
       hidden.mark(
           sessions,
           pointer.site(),
@@ -82,10 +83,10 @@ final class Referrers {
   }
 
   /** The pointers that no foreign key would stop a delete for, each with the types it can name. */
-  private Map<Pointer, Predicate<SmartType>> unprotected(List<Pointer> searched) {
-    Map<Pointer, Predicate<SmartType>> unprotected = new LinkedHashMap<>();
-    for (Pointer pointer : searched) {
-      if (!(pointer instanceof Pointer.Key key)) {
+  private Map<ReferencePath, Predicate<SmartType>> unprotected(List<ReferencePath> searched) {
+    Map<ReferencePath, Predicate<SmartType>> unprotected = new LinkedHashMap<>();
+    for (ReferencePath pointer : searched) {
+      if (!(pointer instanceof ReferencePath.Key key)) {
         unprotected.put(pointer, type -> true);
       } else if (!key.isListing()
           && restricting.stream()
@@ -93,12 +94,12 @@ final class Referrers {
         unprotected.put(pointer, key.target()::equals);
       }
     }
-    for (Store store : job.stores()) {
+    for (MaintainedUnit store : job.stores()) {
       for (SmartType link : store.model().linkTypes()) {
         unprotected.put(
             ownId(store, link),
             type ->
-                Stream.of(End.values())
+                Stream.of(ComposedIdPart.values())
                     .anyMatch(end -> link.declaration().takes(end, type.name())));
       }
     }
@@ -107,8 +108,11 @@ final class Referrers {
 
   /** The own key of a composed child names its parent, and that of a link both its ends. */
   private void findComposed(
-      Sessions sessions, SmartType type, Targets targets, Consumer<Reference> found) {
-    Store store = job.storeOf(type);
+      MaintenanceSessions sessions,
+      SmartType type,
+      ReferenceTargets targets,
+      Consumer<ReferringRow> found) {
+    MaintainedUnit store = job.storeOf(type);
     List<RowRef> rows = targets.keysOf(type).stream().map(type::row).toList();
     List<RowRef> children =
         rows.stream().flatMap(row -> store.model().childrenOf(row).stream()).toList();
@@ -124,9 +128,9 @@ final class Referrers {
         .history(sessions)
         .spans(unsure)
         .forEach(span -> store.model().rowOf(span.id()).ifPresent(present::add));
-    List<Reference> references = new ArrayList<>();
-    present.forEach(child -> references.add(byOwnId(store, child, End.PARENT)));
-    for (End end : End.values()) {
+    List<ReferringRow> references = new ArrayList<>();
+    present.forEach(child -> references.add(byOwnId(store, child, ComposedIdPart.PARENT)));
+    for (ComposedIdPart end : ComposedIdPart.values()) {
       store
           .links(sessions, end, rows)
           .forEach(link -> references.add(byOwnId(store, link.row(), end)));
@@ -134,20 +138,21 @@ final class Referrers {
     HiddenHolders.marked(sessions, store, references).forEach(found);
   }
 
-  private static Reference byOwnId(Store store, RowRef row, End end) {
-    return new Reference(
+  private static ReferringRow byOwnId(MaintainedUnit store, RowRef row, ComposedIdPart end) {
+    return new ReferringRow(
         store.model().endOf(row, end).orElseThrow(), row.key(), ownId(store, row.type()));
   }
 
-  private static Pointer ownId(Store store, SmartType type) {
+  private static ReferencePath ownId(MaintainedUnit store, SmartType type) {
     KeyColumns key = type.key();
-    return new Pointer.Id(
-        new Site("its id", store.factory(), key.table(), type.persister(), key, type, false),
+    return new ReferencePath.Id(
+        new ReferencingTable(
+            "its id", store.factory(), key.table(), type.persister(), key, type, false),
         key.list(""));
   }
 
-  private void readConstraints(Sessions sessions, SmartType type) {
-    Store store = job.storeOf(type);
+  private void readConstraints(MaintenanceSessions sessions, SmartType type) {
+    MaintainedUnit store = job.storeOf(type);
     Catalog catalog = new Catalog(store.model(), sessions.of(store.factory()));
     List<KeyColumns> tables = EntityTables.holdingDataOf(type.persister());
     for (KeyColumns table : tables) {
@@ -158,22 +163,22 @@ final class Referrers {
         if (constraint.restricts()) {
           restricting.add(constraint);
         }
-        Predicate<Pointer> mapsIt =
+        Predicate<ReferencePath> mapsIt =
             pointer ->
-                pointer instanceof Pointer.Key key
+                pointer instanceof ReferencePath.Key key
                     && key.target() == type
                     && !key.isListing()
                     && isSame(constraint, key.site().table(), key.columns());
         if (pointers.stream().anyMatch(mapsIt)) {
           pointers.replaceAll(
-              pointer -> mapsIt.test(pointer) ? ((Pointer.Key) pointer).enforced() : pointer);
+              pointer -> mapsIt.test(pointer) ? ((ReferencePath.Key) pointer).enforced() : pointer);
         } else {
-          Site site =
+          ReferencingTable site =
               requireNonNull(mapped.get(store.factory()))
                   .siteOf(constraint.table())
                   .named("the foreign key " + constraint.name());
           pointers.add(
-              new Pointer.Key(
+              new ReferencePath.Key(
                   site,
                   constraint.columns(),
                   type,
@@ -193,8 +198,8 @@ final class Referrers {
   }
 
   /** A view only shows what other tables have, and would hold every entity that it shows. */
-  private boolean isView(Sessions sessions, Site site) {
-    Store store = job.storeOf(site.factory());
+  private boolean isView(MaintenanceSessions sessions, ReferencingTable site) {
+    MaintainedUnit store = job.storeOf(site.factory());
     return store != null
         && site.type() == null
         && site.root() != null

@@ -3,14 +3,14 @@ package dev.smartid.hibernate.internal.retention;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.schema.Catalog;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -32,20 +32,20 @@ final class RowRemover {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final Set<RowRef> rows;
-  private final Map<RowRef, List<Reference>> ties = new HashMap<>();
+  private final Map<RowRef, List<ReferringRow>> ties = new HashMap<>();
 
   /** Takes the references among the rows. */
   RowRemover(
       SmartModel model,
       SharedSessionContractImplementor session,
       Set<RowRef> rows,
-      List<Reference> references) {
+      List<ReferringRow> references) {
     this.model = model;
     this.session = session;
     this.rows = rows;
-    for (Reference reference : references) {
+    for (ReferringRow reference : references) {
       RowRef holder = reference.holder();
-      if (reference.pointer() instanceof Pointer.Key key
+      if (reference.pointer() instanceof ReferencePath.Key key
           && key.constrained()
           && !key.site().collection()
           && holder != null
@@ -73,7 +73,7 @@ final class RowRemover {
 
     Map<RowRef, Integer> depths = new HashMap<>();
     Map<Integer, List<List<RowRef>>> layers = new TreeMap<>();
-    for (List<RowRef> knot : Knots.of(rows, this::targetsOf)) {
+    for (List<RowRef> knot : ReferenceCycles.of(rows, this::targetsOf)) {
       int depth = knot.stream().mapToInt(row -> depths.getOrDefault(row, 0)).max().orElseThrow();
       knot.forEach(
           row -> targetsOf(row).forEach(target -> depths.merge(target, depth + 1, Math::max)));
@@ -88,7 +88,7 @@ final class RowRemover {
               (table, keys) ->
                   Jdbc.update(
                       session,
-                      new Sql(model.flavor().deleteCycleFrom(table.table()) + " where ")
+                      new Sql(model.database().deleteCycleFrom(table.table()) + " where ")
                           .add(table.in("", keys))));
         } else {
           free.addAll(knot);
@@ -100,8 +100,8 @@ final class RowRemover {
 
   /** Undoes the foreign keys that close a cycle, where that is possible. */
   private void untie() {
-    Map<Pointer, List<Reference>> cyclic = new LinkedHashMap<>();
-    for (List<RowRef> knot : Knots.of(rows, this::targetsOf)) {
+    Map<ReferencePath, List<ReferringRow>> cyclic = new LinkedHashMap<>();
+    for (List<RowRef> knot : ReferenceCycles.of(rows, this::targetsOf)) {
       Set<RowRef> members = new HashSet<>(knot);
       knot.stream()
           .flatMap(row -> ties.getOrDefault(row, List.of()).stream())
@@ -112,7 +112,7 @@ final class RowRemover {
     cyclic.forEach(
         (pointer, references) -> {
           String table = pointer.site().table();
-          String cleared = untying((Pointer.Key) pointer);
+          String cleared = untying((ReferencePath.Key) pointer);
           if (!cleared.isEmpty()) {
             each(
                 "update " + table + " set " + cleared,
@@ -127,7 +127,7 @@ final class RowRemover {
    * The assignments that free a row of a foreign key. One that cannot be null can still lead to its
    * own row.
    */
-  private String untying(Pointer.Key key) {
+  private String untying(ReferencePath.Key key) {
     Set<String> nullable = new Catalog(model, session).nullableColumns(key.site().table());
     String cleared =
         key.columns().stream()
@@ -135,7 +135,7 @@ final class RowRemover {
             .map(column -> column + " = null")
             .collect(joining(", "));
     return cleared.isEmpty()
-            && !model.flavor().deletesCycles()
+            && !model.database().deletesCycles()
             && key.site().type() == key.target()
             && key.site().table().equals(key.source())
         ? IntStream.range(0, key.columns().size())
@@ -145,7 +145,7 @@ final class RowRemover {
   }
 
   private Collection<RowRef> targetsOf(RowRef row) {
-    return ties.getOrDefault(row, List.of()).stream().map(Reference::target).toList();
+    return ties.getOrDefault(row, List.of()).stream().map(ReferringRow::target).toList();
   }
 
   /** Subclass and secondary tables come before the root's. */

@@ -3,10 +3,10 @@ package dev.smartid.hibernate.internal.retention;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 

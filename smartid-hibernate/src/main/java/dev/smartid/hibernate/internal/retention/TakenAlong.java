@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.retention;
 
-import dev.smartid.hibernate.internal.history.HistoryUpkeep;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.model.Cascades;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -20,14 +20,15 @@ final class TakenAlong {
    * The entity and what it took, as the history has it. Where the entity was itself taken along,
    * the rest of that delete is left out.
    */
-  static Set<RowRef> by(Store store, Sessions sessions, RowState entity) {
+  static Set<RowRef> by(MaintainedUnit store, MaintenanceSessions sessions, RowState entity) {
     SmartModel model = store.model();
     Set<RowRef> taken = new LinkedHashSet<>(Set.of(entity.row()));
     if (!entity.isTrashed()) {
       return taken;
     }
     Set<RowRef> others = new HashSet<>();
-    for (HistoryUpkeep.Trashed member : store.history(sessions).takenBy(List.of(entity.mark()))) {
+    for (HistoryMaintenance.Trashed member :
+        store.history(sessions).takenBy(List.of(entity.mark()))) {
       model
           .rowOf(member.id())
           .ifPresent(member.root().equals(entity.row().id()) ? taken::add : others::add);

@@ -2,11 +2,11 @@ package dev.smartid.hibernate.internal.schema;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.db.IndexOptions;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.sql.IndexOptions;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
@@ -219,7 +219,7 @@ public final class Catalog {
     read(
         table,
         (metadata, catalog, schema, name) ->
-            keySizes.putAll(IndexOptions.read(model.flavor(), metadata, table, schema, name)));
+            keySizes.putAll(IndexOptions.read(model.database(), metadata, table, schema, name)));
     keySizes.forEach(
         (name, size) ->
             indexes.computeIfPresent(
@@ -269,7 +269,7 @@ public final class Catalog {
   /** The name of the unique constraint that an index stands for, or else its own. */
   String constraintOf(Index index) {
     List<String> names = new ArrayList<>(List.of(index.name));
-    String select = model.flavor().constraintOfIndex();
+    String select = model.database().constraintOfIndex();
     if (select != null) {
       Jdbc.query(
           session,

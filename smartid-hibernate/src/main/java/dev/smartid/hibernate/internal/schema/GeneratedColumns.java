@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.schema;
 
-import dev.smartid.hibernate.internal.sql.SqlColumn;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;

@@ -3,15 +3,15 @@ package dev.smartid.hibernate.internal.schema;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.SmartTag;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.H2Modes;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.H2Modes;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -62,7 +62,7 @@ public final class MissingDdl {
     }
     model.linkTypes().forEach(link -> missing.addLinkColumns(link.key().table()));
     model.tables().ownNames().forEach(missing::addTable);
-    return model.flavor().replacing(drops, missing.ddl.stream().distinct().toList());
+    return model.database().replacing(drops, missing.ddl.stream().distinct().toList());
   }
 
   /** A table that is missing altogether is the application's to create. */
@@ -84,17 +84,17 @@ public final class MissingDdl {
     if (present.isEmpty()) {
       return;
     }
-    boolean redefine = present.contains(End.PARENT.column()) && miscomputesSource(name);
+    boolean redefine = present.contains(ComposedIdPart.PARENT.column()) && miscomputesSource(name);
     if (redefine) {
       String schema = name.substring(0, name.lastIndexOf('.') + 1);
-      for (End end : End.values()) {
+      for (ComposedIdPart end : ComposedIdPart.values()) {
         ddl.add("drop index if exists " + schema + LinkEnds.indexName(table.getName(), end));
       }
-      ddl.add("alter table %s drop column %s".formatted(name, End.PARENT.column()));
+      ddl.add("alter table %s drop column %s".formatted(name, ComposedIdPart.PARENT.column()));
     }
-    for (End end : End.values()) {
+    for (ComposedIdPart end : ComposedIdPart.values()) {
       Column column = linkColumn(name, end);
-      if (!present.contains(end.column()) || (redefine && end == End.PARENT)) {
+      if (!present.contains(end.column()) || (redefine && end == ComposedIdPart.PARENT)) {
         Dialect dialect = context.getDialect();
         String collation =
             column.getCollation() == null
@@ -113,20 +113,20 @@ public final class MissingDdl {
     addIndexes(name, redefine ? Set.of() : catalog.indexNames(name));
   }
 
-  private Column linkColumn(String table, End end) {
+  private Column linkColumn(String table, ComposedIdPart end) {
     return requireNonNull(
         model.tables().get(table).getColumn(Identifier.toIdentifier(end.column())));
   }
 
   private boolean miscomputesSource(String table) {
-    String column = End.PARENT.column();
+    String column = ComposedIdPart.PARENT.column();
     return H2Modes.miscomputes(
         session,
-        model.flavor(),
+        model.database(),
         table,
         column,
         () -> catalog.generatedColumns(table).expressions().getOrDefault(column, ""),
-        linkColumn(table, End.PARENT).getGeneratedAs());
+        linkColumn(table, ComposedIdPart.PARENT).getGeneratedAs());
   }
 
   private void addDerivedKey(SmartType type) {

@@ -1,13 +1,13 @@
 package dev.smartid.hibernate.internal.schema;
 
-import static dev.smartid.hibernate.internal.sql.SqlColumn.bareNames;
+import static dev.smartid.hibernate.internal.db.SqlColumn.bareNames;
 
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -97,7 +97,7 @@ public record UniqueIndex(
    * already.
    */
   public List<String> replacement(SmartModel model, List<UniqueIndex> others) {
-    return model.flavor().replacing(drop(model), successor(model, others));
+    return model.database().replacing(drop(model), successor(model, others));
   }
 
   List<String> successor(SmartModel model, List<UniqueIndex> others) {
@@ -124,7 +124,7 @@ public record UniqueIndex(
     Dialect dialect = model.factory().getJdbcServices().getDialect();
     Identifier schema = Catalog.nameOf(model, owner.table()).getSchemaName();
     return model
-        .flavor()
+        .database()
         .dropUnique(
             owner.table(),
             schema == null ? "" : schema.render(dialect) + ".",

@@ -14,16 +14,16 @@ import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VerifyReport;
-import dev.smartid.hibernate.internal.retention.Audit;
 import dev.smartid.hibernate.internal.retention.Eraser;
 import dev.smartid.hibernate.internal.retention.Erasures;
+import dev.smartid.hibernate.internal.retention.HistoryCheck;
 import dev.smartid.hibernate.internal.retention.HistoryRedactor;
-import dev.smartid.hibernate.internal.retention.Job;
-import dev.smartid.hibernate.internal.retention.Options;
+import dev.smartid.hibernate.internal.retention.MaintainedUnit;
+import dev.smartid.hibernate.internal.retention.MaintenanceJob;
+import dev.smartid.hibernate.internal.retention.MaintenanceOptions;
 import dev.smartid.hibernate.internal.retention.Pruner;
 import dev.smartid.hibernate.internal.retention.Purger;
 import dev.smartid.hibernate.internal.retention.Redactor;
-import dev.smartid.hibernate.internal.retention.Store;
 import dev.smartid.hibernate.internal.support.Pages;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Arrays;
@@ -35,17 +35,18 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 
 /** Keeps the options of maintenance, and starts a job for each call. */
 public final class DefaultMaintenance implements SmartMaintenance {
-  private final List<Store> stores;
-  private final Options options;
+  private final List<MaintainedUnit> stores;
+  private final MaintenanceOptions options;
 
   public DefaultMaintenance(EntityManagerFactory factory) {
     SessionFactoryImplementor unit =
         requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
     this.stores = List.of(SmartRuntime.require(unit).store());
-    this.options = new Options(List.of(unit), null, Set.of(), progress -> {}, null, null);
+    this.options =
+        new MaintenanceOptions(List.of(unit), null, Set.of(), progress -> {}, null, null);
   }
 
-  private DefaultMaintenance(List<Store> stores, Options options) {
+  private DefaultMaintenance(List<MaintainedUnit> stores, MaintenanceOptions options) {
     this.stores = stores;
     this.options = options;
   }
@@ -54,7 +55,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
   public SmartMaintenance withUnit(EntityManagerFactory factory) {
     SessionFactoryImplementor unit =
         requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
-    Stream<Store> added =
+    Stream<MaintainedUnit> added =
         SmartRuntime.isIn(unit) ? Stream.of(SmartRuntime.of(unit).store()) : Stream.empty();
     return new DefaultMaintenance(
         Stream.concat(stores.stream(), added).distinct().toList(), options.withUnit(unit));
@@ -67,17 +68,17 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public SmartMaintenance dryRun() {
-    return with(options.with(Options.Flag.DRY_RUN));
+    return with(options.with(MaintenanceOptions.Flag.DRY_RUN));
   }
 
   @Override
   public SmartMaintenance withCascade() {
-    return with(options.with(Options.Flag.CASCADE));
+    return with(options.with(MaintenanceOptions.Flag.CASCADE));
   }
 
   @Override
   public SmartMaintenance withoutFilters() {
-    return with(options.with(Options.Flag.WITHOUT_FILTERS));
+    return with(options.with(MaintenanceOptions.Flag.WITHOUT_FILTERS));
   }
 
   @Override
@@ -136,32 +137,32 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public BaselineReport baseline() {
-    return new Audit(job()).baseline();
+    return new HistoryCheck(job()).baseline();
   }
 
   @Override
   public VerifyReport verify() {
-    return new Audit(job()).verify();
+    return new HistoryCheck(job()).verify();
   }
 
   @Override
   public List<String> missingDdl() {
-    return new Audit(job()).missingDdl();
+    return new HistoryCheck(job()).missingDdl();
   }
 
-  private SmartMaintenance with(Options other) {
+  private SmartMaintenance with(MaintenanceOptions other) {
     return new DefaultMaintenance(stores, other);
   }
 
-  private Job job() {
-    return new Job(options, stores);
+  private MaintenanceJob job() {
+    return new MaintenanceJob(options, stores);
   }
 
-  private Job jobWithActor() {
+  private MaintenanceJob jobWithActor() {
     String actor =
         options.actor() != null
             ? options.actor()
             : stores.get(0).versions().callbacks().actors().currentActor();
-    return new Job(options.by(actor, options.reason()), stores);
+    return new MaintenanceJob(options.by(actor, options.reason()), stores);
   }
 }

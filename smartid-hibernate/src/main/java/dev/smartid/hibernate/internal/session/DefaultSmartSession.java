@@ -15,16 +15,16 @@ import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.internal.history.DefaultHistory;
-import dev.smartid.hibernate.internal.history.VisibleRows;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.history.read.DefaultHistory;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.idempotency.IdClaims;
+import dev.smartid.hibernate.internal.idempotency.OnceCreator;
+import dev.smartid.hibernate.internal.idempotency.Upserter;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.once.IdClaims;
-import dev.smartid.hibernate.internal.once.OnceCreator;
-import dev.smartid.hibernate.internal.once.Upserter;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.tags.DefaultTags;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
@@ -153,7 +153,7 @@ public final class DefaultSmartSession implements SmartSession {
     requireNonNull(source, "source must not be null");
     requireNonNull(type, "type must not be null");
     requireNonNull(paging, "paging must not be null");
-    return relations().links(End.PARENT, idFrom(source), type, paging);
+    return relations().links(ComposedIdPart.PARENT, idFrom(source), type, paging);
   }
 
   @Override
@@ -166,7 +166,7 @@ public final class DefaultSmartSession implements SmartSession {
     requireNonNull(target, "target must not be null");
     requireNonNull(type, "type must not be null");
     requireNonNull(paging, "paging must not be null");
-    return relations().links(End.TARGET, idFrom(target), type, paging);
+    return relations().links(ComposedIdPart.TARGET, idFrom(target), type, paging);
   }
 
   @Override

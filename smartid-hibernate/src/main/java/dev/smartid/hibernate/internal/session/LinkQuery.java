@@ -2,12 +2,12 @@ package dev.smartid.hibernate.internal.session;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
-import dev.smartid.hibernate.internal.sql.RowSecurity;
 import dev.smartid.hibernate.internal.support.Pages;
 import java.util.List;
 import java.util.Objects;
@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Queries the live links of a class that have an entity at one end, by the ids at their other. */
 record LinkQuery<T>(
-    SmartModel model, SessionImplementor session, Class<T> linkClass, End end, SmartId entity) {
+    SmartModel model,
+    SessionImplementor session,
+    Class<T> linkClass,
+    ComposedIdPart end,
+    SmartId entity) {
 
   /** One page, if a condition in SQL holds. */
   List<T> links(Optional<String> condition, Paging paging) {
@@ -36,7 +40,7 @@ record LinkQuery<T>(
     }
     String where = " and " + column(end.other()) + (paging.newestFirst() ? " <" : " >") + " :after";
     SmartId.Link ends = after.asLink();
-    SmartId other = end == End.PARENT ? ends.target() : ends.source();
+    SmartId other = end == ComposedIdPart.PARENT ? ends.target() : ends.source();
     return Pages.of(
         select("id(l)", where, paging, SmartId.class)
             .setParameter("after", end.other().columnValue(other)),
@@ -77,7 +81,7 @@ record LinkQuery<T>(
     return query;
   }
 
-  private static String column(End end) {
+  private static String column(ComposedIdPart end) {
     return "column(l.%s as String)".formatted(end.column());
   }
 }

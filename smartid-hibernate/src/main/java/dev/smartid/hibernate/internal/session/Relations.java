@@ -5,18 +5,18 @@ import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.idempotency.IdClaims;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.once.IdClaims;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
 import java.util.Optional;
@@ -86,7 +86,7 @@ final class Relations {
   private boolean isTrashedOnceLocked(RowRef row) {
     WritePaths.requireTransaction(session, "Replacing", row);
     session.flush();
-    return RowState.isTrashed(session, model.flavor(), row, RowLock.EXCLUSIVE);
+    return RowState.isTrashed(session, model.database(), row, RowLock.EXCLUSIVE);
   }
 
   private static AlreadyExistsException exists(RowRef row) {
@@ -95,7 +95,7 @@ final class Relations {
   }
 
   /** The live links of a class that have an entity at one end, by the ids at their other ends. */
-  <T> List<T> links(End end, SmartId entity, Class<T> linkClass, Paging paging) {
+  <T> List<T> links(ComposedIdPart end, SmartId entity, Class<T> linkClass, Paging paging) {
     SmartType type = model.requireType(linkClass);
     SmartId stored = ids.endId(type, end, entity);
     LinkQuery<T> query = new LinkQuery<>(model, session, linkClass, end, stored);

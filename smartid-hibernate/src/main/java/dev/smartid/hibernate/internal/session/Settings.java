@@ -5,10 +5,10 @@ import dev.smartid.hibernate.ActorSource;
 import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
-import dev.smartid.hibernate.internal.history.Callbacks;
-import dev.smartid.hibernate.internal.retention.Rules;
-import dev.smartid.hibernate.internal.sql.H2Modes;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.H2Modes;
+import dev.smartid.hibernate.internal.history.ApplicationCallbacks;
+import dev.smartid.hibernate.internal.retention.RetentionRules;
 import java.time.Clock;
 import java.util.Arrays;
 import java.util.Collection;
@@ -41,21 +41,21 @@ public final class Settings {
   }
 
   /** Throws {@link SmartIdException} if the database is not supported. */
-  public SqlFlavor flavor() {
-    return SqlFlavor.of(dialect, values);
+  public Database database() {
+    return Database.of(dialect, values);
   }
 
-  /** Like {@link #flavor}, and also asks the database for its mode, where start-up may do so. */
-  public SqlFlavor checkedFlavor() {
-    SqlFlavor flavor = flavor();
+  /** Like {@link #database}, and also asks the database for its mode, where start-up may do so. */
+  public Database checkedFlavor() {
+    Database database = database();
     if (Stream.of(
             "hibernate.boot.allow_jdbc_metadata_access",
             "hibernate.temp.use_jdbc_metadata_defaults")
         .noneMatch(name -> "false".equalsIgnoreCase(String.valueOf(values.get(name)).strip()))) {
       H2Modes.check(
-          flavor, services.requireService(JdbcServices.class).getBootstrapJdbcConnectionAccess());
+          database, services.requireService(JdbcServices.class).getBootstrapJdbcConnectionAccess());
     }
-    return flavor;
+    return database;
   }
 
   /** Throws {@link SmartIdException} if the setting holds anything else. */
@@ -64,13 +64,13 @@ public final class Settings {
   }
 
   /** Throws {@link SmartIdException} if the setting holds anything else. */
-  public Callbacks callbacks() {
+  public ApplicationCallbacks callbacks() {
     List<ActorSource> actors = instances("smartid.actor", ActorSource.class);
     if (actors.size() > 1) {
       throw new SmartIdException(
           "smartid.actor: names %d sources. Name one.".formatted(actors.size()));
     }
-    return new Callbacks(
+    return new ApplicationCallbacks(
         actors.isEmpty() ? () -> null : actors.get(0),
         instances("smartid.listeners", SmartListener.class),
         instances("smartid.counters", SmartCounter.class));
@@ -126,7 +126,7 @@ public final class Settings {
   }
 
   /** The rules of retention, with their faults. */
-  public Rules retention(Metadata metadata) {
-    return new Rules(metadata.getEntityBindings(), values);
+  public RetentionRules retention(Metadata metadata) {
+    return new RetentionRules(metadata.getEntityBindings(), values);
   }
 }

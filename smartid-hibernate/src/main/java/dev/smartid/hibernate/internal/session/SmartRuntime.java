@@ -3,18 +3,18 @@ package dev.smartid.hibernate.internal.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
-import dev.smartid.hibernate.internal.history.Versions;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.idempotency.DerivedKeys;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.once.DerivedKeys;
-import dev.smartid.hibernate.internal.retention.Store;
+import dev.smartid.hibernate.internal.retention.MaintainedUnit;
 import dev.smartid.hibernate.internal.schema.PrimaryKeys;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
-import dev.smartid.hibernate.internal.trash.NewReferences;
-import dev.smartid.hibernate.internal.trash.Trashing;
+import dev.smartid.hibernate.internal.trash.TrashServices;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
+import dev.smartid.hibernate.internal.trash.references.NewReferences;
 import java.util.function.Function;
 import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -33,10 +33,10 @@ public final class SmartRuntime implements Service {
   private final SmartModel model;
   private final IdRules ids;
   private final DerivedKeys derivedKeys;
-  private final Versions versions;
-  private final Trashing trashing;
+  private final HistoryServices versions;
+  private final TrashServices trashing;
   private final WriteGuards guards;
-  private final Store store;
+  private final MaintainedUnit store;
   private final TransactionLocal<NewRows> newRows;
 
   private SmartRuntime(SessionFactoryImplementor factory) {
@@ -45,15 +45,16 @@ public final class SmartRuntime implements Service {
         new SmartModel(
             factory,
             requireNonNull(factory.getServiceRegistry().requireService(Mapping.class).metadata),
-            settings.flavor());
+            settings.database());
     model = built;
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
-    versions = new Versions(model, settings.clock(), settings.upgrades(), settings.callbacks());
+    versions =
+        new HistoryServices(model, settings.clock(), settings.upgrades(), settings.callbacks());
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trashing =
-        new Trashing(
+        new TrashServices(
             model,
             versions,
             newRows,
@@ -62,7 +63,7 @@ public final class SmartRuntime implements Service {
                 (session, rows, missing) -> store().guard().referred(session, rows, missing)));
     guards = new WriteGuards(trashing);
     store =
-        new Store(
+        new MaintainedUnit(
             model,
             versions,
             derivedKeys.firstCalls(),
@@ -100,7 +101,7 @@ public final class SmartRuntime implements Service {
     Metadata metadata = factory.getServiceRegistry().requireService(Mapping.class).metadata;
     return metadata == null
         ? null
-        : new SmartModel(factory, metadata, new Settings(factory.getServiceRegistry()).flavor());
+        : new SmartModel(factory, metadata, new Settings(factory.getServiceRegistry()).database());
   }
 
   /** Keeps the mapping of a factory that is starting, for when its runtime is built. */
@@ -120,15 +121,15 @@ public final class SmartRuntime implements Service {
     return derivedKeys;
   }
 
-  public Versions versions() {
+  public HistoryServices versions() {
     return versions;
   }
 
-  public Trashing trashing() {
+  public TrashServices trashing() {
     return trashing;
   }
 
-  public Store store() {
+  public MaintainedUnit store() {
     return store;
   }
 

@@ -12,17 +12,17 @@ import dev.smartid.hibernate.TagFilter;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.internal.history.VisibleRows;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.idempotency.IdClaims;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.once.IdClaims;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.RowSecurity;
-import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.support.Blanks;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.transactions.Flushes;
@@ -182,7 +182,7 @@ public final class DefaultTags implements Tags {
   private List<TagLink> linksOf(Set<RowRef> sources, Optional<String> condition) {
     String select =
         "from SmartTagLink e join fetch e.tag where column(e.%s as String) in :sources"
-                .formatted(End.PARENT.column())
+                .formatted(ComposedIdPart.PARENT.column())
             + condition.map(RowSecurity::inHql).map(" and "::concat).orElse("");
     return Sql.chunks(sources.stream().map(RowRef::toString).toList()).stream()
         .flatMap(

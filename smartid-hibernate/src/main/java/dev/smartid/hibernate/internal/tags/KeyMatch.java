@@ -3,9 +3,9 @@ package dev.smartid.hibernate.internal.tags;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.Arrays;
@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
  * join.
  */
 final class KeyMatch {
-  private final SqlFlavor flavor;
+  private final Database database;
   private final TagTables tables;
   private final SmartType type;
 
-  KeyMatch(SqlFlavor flavor, TagTables tables, SmartType type) {
-    this.flavor = flavor;
+  KeyMatch(Database database, TagTables tables, SmartType type) {
+    this.database = database;
     this.tables = tables;
     this.type = type;
   }
@@ -41,7 +41,7 @@ final class KeyMatch {
    * @param links writes the from and the where clause of those links
    */
   void write(SqlAppender sql, IntConsumer column, Runnable links) {
-    if (!flavor.prefersExists()) {
+    if (!database.prefersExists()) {
       column.accept(0);
       sql.appendSql(" is not null and ");
       writeEntitySide(sql, column);
@@ -111,7 +111,7 @@ final class KeyMatch {
     }
     if (List.of(Long.class, Integer.class, Short.class, Byte.class).contains(javaType(0))
         && jdbcType(0).isInteger()) {
-      return flavor.wholeNumberType();
+      return database.wholeNumberType();
     }
     return javaType(0) == UUID.class && jdbcType(0).getDdlTypeCode() == SqlTypes.UUID
         ? "uuid"
@@ -125,7 +125,7 @@ final class KeyMatch {
     if (javaType == UUID.class) {
       return "lower("
           + (jdbcType(position).isBinary() && jdbcType(position).getDdlTypeCode() != SqlTypes.UUID
-              ? flavor.hex("?")
+              ? database.hex("?")
               : "replace(concat('', ?), '-', '')")
           + ")";
     }

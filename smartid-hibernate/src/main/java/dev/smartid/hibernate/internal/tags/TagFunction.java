@@ -3,9 +3,9 @@ package dev.smartid.hibernate.internal.tags;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.TagFilter;
-import dev.smartid.hibernate.internal.compat.SqlFunctions;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.SqlFunctions;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -63,7 +63,7 @@ public record TagFunction(boolean all, Supplier<SmartModel> model)
     translator
         .getAffectedTableNames()
         .addAll(List.of(tables.link.key().table(), tables.tag.key().table()));
-    KeyMatch match = new KeyMatch(model.get().flavor(), tables, type);
+    KeyMatch match = new KeyMatch(model.get().database(), tables, type);
     List<ColumnReference> key = ((Assignable) arguments.get(0)).getColumnReferences();
     IntConsumer column = position -> key.get(position).accept(translator);
     String separator = "(";

@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartTag;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.idempotency.ValueText;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.KeyText;
-import dev.smartid.hibernate.internal.once.ValueText;
 import dev.smartid.hibernate.internal.support.Blanks;
 import java.text.Normalizer;
 import java.util.List;
@@ -73,7 +73,9 @@ final class TagNames {
   }
 
   private static int lengthInLink(int codePoint) {
-    return End.TARGET.columnValue(SmartId.of(TYPE, Character.toString(codePoint))).length()
+    return ComposedIdPart.TARGET
+            .columnValue(SmartId.of(TYPE, Character.toString(codePoint)))
+            .length()
         - TYPE.length()
         - 1;
   }

@@ -4,11 +4,11 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.TagLink;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
 import java.util.Optional;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The two tag types of a persistence unit, and the SQL that finds their live links. */
 final class TagTables {
   static final String LINK = "smartid_l";
-  static final String SOURCE = LINK + "." + End.PARENT.column();
+  static final String SOURCE = LINK + "." + ComposedIdPart.PARENT.column();
 
   final SmartType tag;
   final SmartType link;
@@ -41,7 +41,7 @@ final class TagTables {
 
   /** The value that stands for a name in {@link #liveLinksTo}. No link has the empty one. */
   String target(SharedSessionContractImplementor session, @Nullable String name) {
-    return tagId(session, name).map(End.TARGET::columnValue).orElse("");
+    return tagId(session, name).map(ComposedIdPart.TARGET::columnValue).orElse("");
   }
 
   /** A from and a where clause, which end in the column that names the tag. */
@@ -54,7 +54,7 @@ final class TagTables {
             tag.key().list("smartid_t"),
             column("tag"),
             HiddenColumns.MARK,
-            End.TARGET.column());
+            ComposedIdPart.TARGET.column());
   }
 
   /** The column of a link's attribute, under its alias. */

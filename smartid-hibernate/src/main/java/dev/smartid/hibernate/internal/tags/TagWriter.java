@@ -7,18 +7,18 @@ import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.internal.history.VisibleRows;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.idempotency.IdClaims;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.once.IdClaims;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
 import java.util.Map;
@@ -64,15 +64,15 @@ final class TagWriter {
             session
                 .createMutationQuery(
                     "delete from SmartTagLink l where column(l.%s as String) = :tag"
-                        .formatted(End.TARGET.column()))
-                .setParameter("tag", End.TARGET.columnValue(row.id()))
+                        .formatted(ComposedIdPart.TARGET.column()))
+                .setParameter("tag", ComposedIdPart.TARGET.columnValue(row.id()))
                 .executeUpdate());
   }
 
   /** Returns the row of an entity that can be tagged. */
   RowRef taggable(SmartId id) {
     WritePaths.requireTransaction(session, "Tagging", id);
-    if (!tables.link.declaration().takes(End.PARENT, id.type())) {
+    if (!tables.link.declaration().takes(ComposedIdPart.PARENT, id.type())) {
       throw new InvalidSmartIdException(
           id + " is a tag link, which cannot be tagged. Use its data.");
     }
@@ -179,7 +179,7 @@ final class TagWriter {
    * the snapshot once the transaction has changed it, so this changes it, and changes it back.
    */
   private void catchUp(RowRef row) {
-    if (model.flavor().readsLagBehindWrites()) {
+    if (model.database().readsLagBehindWrites()) {
       KeyColumns key = row.type().key();
       for (int step : List.of(1, -1)) {
         Jdbc.update(
@@ -196,6 +196,6 @@ final class TagWriter {
   private boolean isTrashedOnceLocked(RowRef row) {
     EntityEntry entry = row.entryIn(session);
     return (entry == null || entry.isExistsInDatabase())
-        && RowState.isTrashed(session, model.flavor(), row, RowLock.EXCLUSIVE);
+        && RowState.isTrashed(session, model.database(), row, RowLock.EXCLUSIVE);
   }
 }

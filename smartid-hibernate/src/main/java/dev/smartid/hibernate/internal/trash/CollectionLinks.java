@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.hibernate.internal.history.CollectionJournal;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.write.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
@@ -15,10 +19,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
 import jakarta.persistence.OneToMany;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -255,11 +255,11 @@ final class CollectionLinks {
     List<Object> older =
         members.stream().filter(row -> !journal.isNew(session, row)).map(RowRef::key).toList();
     List<RowRef> others =
-        association.ownersOf(session, model.flavor(), older, RowLock.NONE).stream()
+        association.ownersOf(session, model.database(), older, RowLock.NONE).stream()
             .filter(key -> !key.equals(ownerKey))
             .map(ownerType::row)
             .toList();
-    for (RowState other : RowState.read(session, model.flavor(), others, RowLock.NONE)) {
+    for (RowState other : RowState.read(session, model.database(), others, RowLock.NONE)) {
       if (other.isTrashed() || InstanceMarks.isKnownTrashed(other.row().instanceIn(session))) {
         journal.unlinking(session, other.row());
         Sql.chunks(older)

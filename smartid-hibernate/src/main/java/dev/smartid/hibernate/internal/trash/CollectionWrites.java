@@ -5,8 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
-import dev.smartid.hibernate.internal.compat.Decorators;
-import dev.smartid.hibernate.internal.history.CollectionJournal;
+import dev.smartid.hibernate.internal.history.write.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
@@ -14,6 +13,7 @@ import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * a trashed owner, and spares the links of trashed members, which the collection does not show.
  */
 public final class CollectionWrites {
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final CollectionJournal journal;
   private final AbstractCollectionPersister persister;
@@ -50,7 +50,7 @@ public final class CollectionWrites {
   private final @Nullable Association association;
   private final @Nullable CollectionLinks links;
 
-  public CollectionWrites(Trashing trashing, AbstractCollectionPersister persister) {
+  public CollectionWrites(TrashServices trashing, AbstractCollectionPersister persister) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.journal = new CollectionJournal(trashing.versions());
@@ -371,7 +371,7 @@ public final class CollectionWrites {
     if (ownerType == null || !(session instanceof StatelessSession)) {
       return false;
     }
-    Removals removals = trashing.removals(session);
+    PendingRemovals removals = trashing.removals(session);
     return !(ownerType.rowOf(id).equals(removals.updated) && removals.rewritten.add(persister));
   }
 
@@ -391,8 +391,9 @@ public final class CollectionWrites {
     }
   }
 
-  private Removals.Link link(Object id, RowRef member) {
-    return new Removals.Link(requireNonNull(association), new Association.Pair(keyOf(id), member));
+  private PendingRemovals.Link link(Object id, RowRef member) {
+    return new PendingRemovals.Link(
+        requireNonNull(association), new Association.Pair(keyOf(id), member));
   }
 
   private Object keyOf(Object id) {

@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.compat.Decorators;
+import dev.smartid.hibernate.internal.orm.Decorators;
 import org.hibernate.LockMode;
 import org.hibernate.collection.spi.CollectionInitializerProducer;
 import org.hibernate.collection.spi.CollectionSemantics;

@@ -10,9 +10,9 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
-import dev.smartid.hibernate.internal.history.StoredVersion;
-import dev.smartid.hibernate.internal.history.VisibleHistory;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.history.read.VisibleHistory;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Instances;
 import dev.smartid.hibernate.internal.model.Lookup;
@@ -36,12 +36,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The trash as one session sees it. */
 public final class DefaultTrash implements Trash {
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final SessionImplementor session;
   private final VisibleRows visible;
 
-  public DefaultTrash(Trashing trashing, SessionImplementor session) {
+  public DefaultTrash(TrashServices trashing, SessionImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;
@@ -57,7 +57,7 @@ public final class DefaultTrash implements Trash {
         .filter(
             row ->
                 isRemovalPending(row)
-                    || (RowState.isTrashed(session, model.flavor(), row)
+                    || (RowState.isTrashed(session, model.database(), row)
                         && !visible.hides(row, Lookup.BY_ID)))
         .isPresent();
   }

@@ -1,18 +1,18 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.history.TrashRules;
-import dev.smartid.hibernate.internal.history.TrashRules.Holder;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.revert.TrashRules;
+import dev.smartid.hibernate.internal.history.revert.TrashRules.Holder;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Answers a revert's questions about the trash. */
-public record DefaultTrashRules(Trashing trashing) implements TrashRules {
+public record DefaultTrashRules(TrashServices trashing) implements TrashRules {
   @Override
   public boolean includesTrashed(SharedSessionContractImplementor session) {
     return Visibility.includesTrashed(session);

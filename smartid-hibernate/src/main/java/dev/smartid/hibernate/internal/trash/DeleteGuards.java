@@ -2,18 +2,18 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.ReferencedException;
 import dev.smartid.annotations.WhenReferenced;
+import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.AssociationFinder;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.ReferenceLock;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Rejects a soft delete that a foreign key would have rejected. */
-final class DeleteGuards {
+public final class DeleteGuards {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final List<RowRef> guarded = new ArrayList<>();
@@ -34,20 +34,22 @@ final class DeleteGuards {
     this.rows = rows;
     for (RowRef row : rows) {
       SmartType type = row.type();
-      if (refuses(type) || model.canHaveChildren(type) || model.canBeLinked(type, End.PARENT)) {
+      if (refuses(type)
+          || model.canHaveChildren(type)
+          || model.canBeLinked(type, ComposedIdPart.PARENT)) {
         guarded.add(row);
       }
     }
   }
 
-  static boolean refuses(SmartType type) {
+  public static boolean refuses(SmartType type) {
     return type.declaration().whenReferenced() == WhenReferenced.REFUSE;
   }
 
   /** Before the marks: waits for transactions that are adding a reference or a child. */
   void lock() {
     Set<RowRef> locked = new LinkedHashSet<>(guarded);
-    if (ReferenceLock.passesUpdates(model.flavor())) {
+    if (ReferenceLock.passesUpdates(model.database())) {
       RowRef.keysByType(rows)
           .forEach(
               (type, keys) -> {
@@ -56,24 +58,25 @@ final class DeleteGuards {
                 }
               });
     }
-    RowState.read(session, model.flavor(), locked, RowLock.EXCLUSIVE);
+    RowState.read(session, model.database(), locked, RowLock.EXCLUSIVE);
   }
 
   /**
    * After the marks: nothing live may be left behind, but for the links that the application has
    * let go.
    */
-  void check(Set<Removals.Link> released, VisibleNames names) {
+  void check(Set<PendingRemovals.Link> released, VisibleNames names) {
     if (guarded.isEmpty()) {
       return;
     }
     List<RowRef> children =
         guarded.stream().flatMap(row -> model.childrenOf(row).stream()).toList();
     List<RowState> held =
-        new ArrayList<>(RowState.read(session, model.flavor(), children, RowLock.CURRENT));
+        new ArrayList<>(RowState.read(session, model.database(), children, RowLock.CURRENT));
     for (SmartType link : model.linkTypes()) {
       if (!link.declaration().isTagLink()) { // late ones have been taken along
-        held.addAll(LinkEnds.at(model, session, link, End.PARENT, guarded, RowLock.CURRENT));
+        held.addAll(
+            LinkEnds.at(model, session, link, ComposedIdPart.PARENT, guarded, RowLock.CURRENT));
       }
     }
     for (RowState child : held) {
@@ -105,10 +108,13 @@ final class DeleteGuards {
   }
 
   private void checkUnreferenced(
-      Association association, List<Object> keys, Set<Removals.Link> released, VisibleNames names) {
+      Association association,
+      List<Object> keys,
+      Set<PendingRemovals.Link> released,
+      VisibleNames names) {
     for (Association.Pair pair :
-        association.livePairs(session, model.flavor(), keys, released.size() + 1)) {
-      if (!released.contains(new Removals.Link(association, pair))) {
+        association.livePairs(session, model.database(), keys, released.size() + 1)) {
+      if (!released.contains(new PendingRemovals.Link(association, pair))) {
         throw new ReferencedException(
             pair.target().id(),
             "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
@@ -122,9 +128,10 @@ final class DeleteGuards {
 
   private void checkNotLinked(VisibleNames names) {
     List<RowRef> targets = guarded.stream().filter(row -> refuses(row.type())).toList();
-    for (RowState link : LinkEnds.at(model, session, End.TARGET, targets, RowLock.CURRENT)) {
+    for (RowState link :
+        LinkEnds.at(model, session, ComposedIdPart.TARGET, targets, RowLock.CURRENT)) {
       if (!link.isTrashed()) {
-        RowRef target = model.endOf(link.row(), End.TARGET).orElseThrow();
+        RowRef target = model.endOf(link.row(), ComposedIdPart.TARGET).orElseThrow();
         throw new ReferencedException(
             target.id(),
             "%s cannot be deleted while %s links to it. Remove that first, or drop whenReferenced = REFUSE."

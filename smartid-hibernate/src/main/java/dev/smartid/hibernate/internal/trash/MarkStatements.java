@@ -2,15 +2,15 @@ package dev.smartid.hibernate.internal.trash;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.db.AutoUpdatedColumns;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowState;
-import dev.smartid.hibernate.internal.sql.AutoUpdatedColumns;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.trash.MarkWriter.Move;
 import java.sql.Statement;
 import java.util.ArrayList;
@@ -42,7 +42,7 @@ record MarkStatements(
     if (moves.isEmpty()) {
       return List.of();
     }
-    String kept = AutoUpdatedColumns.keep(session, journal.flavor(), table.table());
+    String kept = AutoUpdatedColumns.keep(session, journal.database(), table.table());
     boolean oneTable = moves.get(0).row().type().tables().size() == 1;
     if (oneTable && moves.size() == 1) {
       Move move = moves.get(0);
@@ -111,7 +111,7 @@ record MarkStatements(
         new Sql(
                 "update "
                     + table.table()
-                    + journal.flavor().primaryKeyHint()
+                    + journal.database().primaryKeyHint()
                     + " set "
                     + MARK
                     + " = ")
@@ -142,7 +142,7 @@ record MarkStatements(
     Set<Long> marks = moves.stream().map(Move::mark).collect(toSet());
     List<Object> found =
         RowState.read(
-                session, journal.flavor(), moves.stream().map(Move::row).toList(), RowLock.NONE)
+                session, journal.database(), moves.stream().map(Move::row).toList(), RowLock.NONE)
             .stream()
             .filter(row -> marks.contains(row.mark()))
             .map(row -> row.row().key())

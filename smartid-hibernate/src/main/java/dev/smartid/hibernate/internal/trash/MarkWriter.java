@@ -2,7 +2,11 @@ package dev.smartid.hibernate.internal.trash;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.hibernate.internal.history.Journal;
+import dev.smartid.hibernate.internal.db.AutoUpdatedColumns;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -10,10 +14,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.AutoUpdatedColumns;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * check of a delete.
  */
 final class MarkWriter {
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final Journal journal;
@@ -43,7 +43,7 @@ final class MarkWriter {
     }
   }
 
-  MarkWriter(Trashing trashing, SharedSessionContractImplementor session) {
+  MarkWriter(TrashServices trashing, SharedSessionContractImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;
@@ -125,7 +125,7 @@ final class MarkWriter {
                     + " set "
                     + HiddenColumns.MARK
                     + " = ?"
-                    + AutoUpdatedColumns.keep(session, model.flavor(), table.table())
+                    + AutoUpdatedColumns.keep(session, model.database(), table.table())
                     + " where "
                     + table.matches(""),
                 own.stream()

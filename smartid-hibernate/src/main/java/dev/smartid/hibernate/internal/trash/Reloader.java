@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.history.WholeLoads;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.revert.UnrestrictedLoads;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
@@ -8,7 +9,6 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -31,14 +31,14 @@ import org.jspecify.annotations.Nullable;
 final class Reloader {
   private final SmartModel model;
   private final SessionImplementor session;
-  private final WholeLoads loads;
-  private final Departed departed;
+  private final UnrestrictedLoads loads;
+  private final FlushedRemovals departed;
 
-  Reloader(Trashing trashing, SessionImplementor session) {
+  Reloader(TrashServices trashing, SessionImplementor session) {
     this.model = trashing.model();
     this.departed = trashing.removals(session).departed;
     this.session = session;
-    this.loads = new WholeLoads(trashing.versions(), session);
+    this.loads = new UnrestrictedLoads(trashing.versions(), session);
   }
 
   /** Refreshes the loaded instances of these rows, and the loaded entities that now show them. */
@@ -50,7 +50,7 @@ final class Reloader {
               for (Association association : model.associationsTo(type)) {
                 if (association.hidesTrashed()) {
                   association
-                      .ownersOf(session, model.flavor(), keys, RowLock.NONE)
+                      .ownersOf(session, model.database(), keys, RowLock.NONE)
                       .forEach(key -> addIfShown(owners, association, key));
                 }
               }

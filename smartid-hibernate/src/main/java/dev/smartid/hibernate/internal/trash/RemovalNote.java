@@ -4,7 +4,7 @@ import org.hibernate.engine.spi.EntityEntry;
 import org.jspecify.annotations.Nullable;
 
 /** Notes on a session's entry that the session has removed the entity, until the flush. */
-final class RemovalNote extends EntryNote {
+public final class RemovalNote extends EntryNote {
   private TrashAction action;
 
   private RemovalNote(TrashAction action) {
@@ -21,7 +21,7 @@ final class RemovalNote extends EntryNote {
   }
 
   /** The action that trashes an entry's entity, or has done so. */
-  static @Nullable TrashAction of(@Nullable EntityEntry entry) {
+  public static @Nullable TrashAction of(@Nullable EntityEntry entry) {
     RemovalNote removal = entry == null ? null : entry.getExtraState(RemovalNote.class);
     return removal == null || removal.action.isCancelled() ? null : removal.action;
   }

@@ -4,6 +4,10 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.LoadedValues;
@@ -11,11 +15,8 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
+import dev.smartid.hibernate.internal.trash.references.BulkReferences;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,11 +33,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a trashed row a new state, and takes it alone out of the trash. */
 final class Replacer {
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final SessionImplementor session;
 
-  Replacer(Trashing trashing, SessionImplementor session) {
+  Replacer(TrashServices trashing, SessionImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;

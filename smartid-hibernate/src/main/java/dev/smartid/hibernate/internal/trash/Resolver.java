@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Resolved;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -24,11 +24,11 @@ public final class Resolver {
   /** Below the number of parameters that a driver takes, even for a key of several columns. */
   private static final int PER_QUERY = 5_000;
 
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final SessionImplementor session;
 
-  public Resolver(Trashing trashing, SessionImplementor session) {
+  public Resolver(TrashServices trashing, SessionImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.history.HistorySearch;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.store.HistorySearch;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Cascades;
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -16,7 +17,6 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -37,12 +37,12 @@ import org.hibernate.engine.spi.SessionImplementor;
 
 /** Undoes one delete. */
 final class Restorer {
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final SessionImplementor session;
   private final VisibleRows visible;
 
-  Restorer(Trashing trashing, SessionImplementor session) {
+  Restorer(TrashServices trashing, SessionImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.session = session;
@@ -55,7 +55,8 @@ final class Restorer {
       Map<SmartId, SmartId> roots = takenBy(asked);
       Set<RowRef> candidates = new LinkedHashSet<>(Set.of(row));
       roots.keySet().forEach(id -> model.rowOf(id).ifPresent(candidates::add));
-      List<RowState> found = RowState.read(session, model.flavor(), candidates, RowLock.EXCLUSIVE);
+      List<RowState> found =
+          RowState.read(session, model.database(), candidates, RowLock.EXCLUSIVE);
       found.forEach(member -> candidates.remove(member.row()));
       checkNotSecured(row, candidates);
       List<RowState> members =
@@ -118,7 +119,7 @@ final class Restorer {
     SmartType type = model.tagLinkType();
     if (type != null && Tenants.of(session) != null) {
       List<RowState> links =
-          LinkEnds.at(model, session, type, End.PARENT, rows, RowLock.EXCLUSIVE).stream()
+          LinkEnds.at(model, session, type, ComposedIdPart.PARENT, rows, RowLock.EXCLUSIVE).stream()
               .filter(link -> link.mark() == mark)
               .toList();
       if (!links.isEmpty()) {
@@ -203,7 +204,8 @@ final class Restorer {
     members.forEach(
         member -> model.parentOf(member).ifPresent(parent -> heldBy.put(parent, member)));
     heldBy.keySet().removeAll(members);
-    for (RowState holder : RowState.read(session, model.flavor(), heldBy.keySet(), RowLock.SHARE)) {
+    for (RowState holder :
+        RowState.read(session, model.database(), heldBy.keySet(), RowLock.SHARE)) {
       if (holder.isTrashed()) {
         checkVisible(asked, holder.row());
         RowRef held = requireNonNull(heldBy.get(holder.row()));
@@ -257,7 +259,7 @@ final class Restorer {
       SmartType owner = association.ownerType();
       if (owner != null && association.cascadesRemove() && through.test(association)) {
         association
-            .ownersOf(session, model.flavor(), List.of(row.key()), RowLock.NONE)
+            .ownersOf(session, model.database(), List.of(row.key()), RowLock.NONE)
             .forEach(key -> holders.add(owner.row(key)));
       }
     }

@@ -1,12 +1,12 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.List;
@@ -48,7 +48,7 @@ final class SharedCaches implements TransactionLocal.Value {
                   CollectionPersister collection = plural.getCollectionDescriptor();
                   CollectionDataAccess cache = collection.getCacheAccessStrategy();
                   for (Object owner :
-                      association.ownersOf(session, model.flavor(), keys, RowLock.NONE)) {
+                      association.ownersOf(session, model.database(), keys, RowLock.NONE)) {
                     lock(
                         session,
                         cache,
@@ -61,7 +61,7 @@ final class SharedCaches implements TransactionLocal.Value {
                 } else if (association.kind() == Association.Kind.INVERSE_ONE
                     && association.owner().canWriteToCache()) {
                   association
-                      .ownersOf(session, model.flavor(), keys, RowLock.NONE)
+                      .ownersOf(session, model.database(), keys, RowLock.NONE)
                       .forEach(owner -> lockEntity(session, association.owner(), owner));
                 }
               }

@@ -10,11 +10,11 @@ import org.hibernate.collection.spi.PersistentCollection;
 import org.jspecify.annotations.Nullable;
 
 /** What Hibernate remembers of a collection as it was loaded or last flushed. */
-final class Snapshots {
+public final class Snapshots {
   private Snapshots() {}
 
   /** Hands over each key and element of a loaded collection or a snapshot. Only maps have keys. */
-  static void forEachEntry(
+  public static void forEachEntry(
       @Nullable Object contents, BiConsumer<@Nullable Object, @Nullable Object> action) {
     Object value = contents instanceof PersistentCollection<?> own ? own.getValue() : contents;
     if (value instanceof Map<?, ?> map) {

@@ -19,9 +19,9 @@ import org.hibernate.type.Type;
  * delete events therefore treat it as one, while the row stays.
  */
 final class TrashAction extends EntityDeleteAction {
-  private final Removals removals;
+  private final PendingRemovals removals;
   private final SmartType type;
-  private final Deletion deletion;
+  private final RemoveOperation deletion;
   private final boolean orphan;
   private final boolean unsaved;
   private final List<TrashAction> cascades = new ArrayList<>();
@@ -32,7 +32,7 @@ final class TrashAction extends EntityDeleteAction {
    * Takes whether the entity is removed because it has left its owner's collection or one-to-one.
    */
   TrashAction(
-      Removals removals,
+      PendingRemovals removals,
       SmartType type,
       boolean orphan,
       Object entity,
@@ -45,7 +45,7 @@ final class TrashAction extends EntityDeleteAction {
     this.orphan = orphan;
     this.unsaved = !entry.isExistsInDatabase();
     TrashAction cause = removals.current;
-    this.deletion = cause == null ? new Deletion() : cause.deletion;
+    this.deletion = cause == null ? new RemoveOperation() : cause.deletion;
     deletion.add(this);
     if (cause != null) {
       cause.cascades.add(this);
@@ -66,7 +66,7 @@ final class TrashAction extends EntityDeleteAction {
     return type;
   }
 
-  Deletion deletion() {
+  RemoveOperation deletion() {
     return deletion;
   }
 

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.model.End;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -8,7 +9,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.sql.RowLock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -36,9 +36,9 @@ import org.hibernate.proxy.LazyInitializer;
  */
 public final class TrashingDeleteListener extends DefaultDeleteEventListener {
   private final DeleteEventListener standard;
-  private final Supplier<Trashing> trashing;
+  private final Supplier<TrashServices> trashing;
 
-  public TrashingDeleteListener(DeleteEventListener standard, Supplier<Trashing> trashing) {
+  public TrashingDeleteListener(DeleteEventListener standard, Supplier<TrashServices> trashing) {
     this.standard = standard;
     this.trashing = trashing;
   }
@@ -69,7 +69,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       return;
     }
     PersistenceContext entries = session.getPersistenceContextInternal();
-    Removals removals = trashing.get().removals(session);
+    PendingRemovals removals = trashing.get().removals(session);
     Object entity = entries.unproxyAndReassociate(event.getObject());
     if (!entries.isEntryFor(entity)) {
       boolean unsaved = ForeignKeys.isTransient(persister.getEntityName(), entity, null, session);
@@ -103,7 +103,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
 
   private void remove(
       EventSource session,
-      Removals removals,
+      PendingRemovals removals,
       Object entity,
       DeleteContext context,
       boolean orphan) {
@@ -153,19 +153,19 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
       removals.current = outer;
       removals.context = outerContext;
     }
-    if (Trashing.flushesOf(session) == 0) {
+    if (TrashServices.flushesOf(session) == 0) {
       action.show(Status.DELETED);
     }
   }
 
   private void removeComposedChildren(
-      EventSource session, Removals removals, EntityEntry parent, DeleteContext context) {
+      EventSource session, PendingRemovals removals, EntityEntry parent, DeleteContext context) {
     if (parent.getId() instanceof DelayedPostInsertIdentifier) {
       return; // without a key yet, it can have no child
     }
     SmartModel model = trashing.get().model();
     SmartType type = model.requireType(parent.getPersister());
-    if (!model.canHaveChildren(type) && !model.canBeLinked(type, End.PARENT)) {
+    if (!model.canHaveChildren(type) && !model.canBeLinked(type, ComposedIdPart.PARENT)) {
       return;
     }
     RowRef owner = type.rowOf(parent.getId());
@@ -185,9 +185,10 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
     List<RowRef> links = new ArrayList<>();
     for (SmartType type : model.linkTypes()) {
       if (!type.declaration().isTagLink()
-          && type.declaration().takes(End.PARENT, source.type().name())) {
+          && type.declaration().takes(ComposedIdPart.PARENT, source.type().name())) {
         RowRef stored = model.asStored(session, source);
-        LinkEnds.at(model, session, type, End.PARENT, List.of(stored), RowLock.NONE).stream()
+        LinkEnds.at(model, session, type, ComposedIdPart.PARENT, List.of(stored), RowLock.NONE)
+            .stream()
             .filter(link -> !link.isTrashed())
             .forEach(link -> links.add(link.row()));
         trashing.get().newRows(session).linksFrom(stored).stream()

@@ -4,21 +4,21 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.TrashedException;
-import dev.smartid.hibernate.internal.history.TrashRules;
-import dev.smartid.hibernate.internal.history.TrashRules.Holder;
-import dev.smartid.hibernate.internal.history.Versions;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.revert.TrashRules;
+import dev.smartid.hibernate.internal.history.revert.TrashRules.Holder;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.RowLock;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -35,7 +35,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  */
 public final class UniqueValues {
   private final SmartModel model;
-  private final Versions versions;
+  private final HistoryServices versions;
   private final Map<SmartType, List<UniqueIndex>> keys = new ConcurrentHashMap<>();
 
   /** A row, and another that has the same values. */
@@ -45,7 +45,7 @@ public final class UniqueValues {
     }
   }
 
-  UniqueValues(SmartModel model, Versions versions) {
+  UniqueValues(SmartModel model, HistoryServices versions) {
     this.versions = versions;
     this.model = model;
   }
@@ -85,7 +85,7 @@ public final class UniqueValues {
                         ? Sql.chunks(trashed)
                         : List.<List<Object>>of()) {
                   association
-                      .livePairs(session, model.flavor(), chunk, 1)
+                      .livePairs(session, model.database(), chunk, 1)
                       .forEach(
                           pair -> {
                             Clash clash =
@@ -139,7 +139,7 @@ public final class UniqueValues {
             association ->
                 association.kind() == Association.Kind.TO_ONE
                     && !association
-                        .livePairs(session, model.flavor(), List.of(row.key()), 1)
+                        .livePairs(session, model.database(), List.of(row.key()), 1)
                         .isEmpty());
   }
 
@@ -182,7 +182,7 @@ public final class UniqueValues {
     List<Holder> others = new ArrayList<>();
     Jdbc.query(
         session,
-        sql.add(model.flavor().clause(RowLock.CURRENT)),
+        sql.add(model.database().clause(RowLock.CURRENT)),
         result ->
             others.add(
                 new Holder(
@@ -238,7 +238,7 @@ public final class UniqueValues {
                                   + same)
                           .add(" where " + marks + " and ")
                           .add(owner.in("n", chunk))
-                          .add(model.flavor().clause(lock));
+                          .add(model.database().clause(lock));
                   Jdbc.query(
                       session,
                       sql,

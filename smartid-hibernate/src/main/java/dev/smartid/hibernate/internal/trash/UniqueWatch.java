@@ -3,7 +3,11 @@ package dev.smartid.hibernate.internal.trash;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.TrashedException;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.Instances;
@@ -12,10 +16,6 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.KeyColumns;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlColumn;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,14 +36,14 @@ import org.jspecify.annotations.Nullable;
 public final class UniqueWatch implements TransactionLocal.Value {
   private static final int LIMIT = 10_000;
 
-  private final Trashing trashing;
+  private final TrashServices trashing;
   private final SmartModel model;
   private final UniqueValues values;
   private final SharedSessionContractImplementor owner;
   private final IdentityHashMap<Object, EntityPersister> expected = new IdentityHashMap<>();
   private final Set<RowRef> written = new LinkedHashSet<>();
 
-  UniqueWatch(Trashing trashing, SharedSessionContractImplementor session) {
+  UniqueWatch(TrashServices trashing, SharedSessionContractImplementor session) {
     this.trashing = trashing;
     this.model = trashing.model();
     this.values = trashing.uniqueValues();
@@ -184,7 +184,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
     List<UniqueIndex> now = values.reread(session, holder.type());
     // A hidden entity is not this session's to know of, so the database's own error stands.
     if (now.contains(key)
-        && RowState.isTrashed(session, model.flavor(), holder)
+        && RowState.isTrashed(session, model.database(), holder)
         && new VisibleRows(trashing.versions(), session).mayName(holder)) {
       String remedy =
           key.reach() == UniqueIndex.Reach.OUTDATED

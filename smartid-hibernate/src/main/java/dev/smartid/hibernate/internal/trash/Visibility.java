@@ -99,7 +99,7 @@ public final class Visibility {
 
   /** Runs work with trashed entities visible. */
   static <R extends @Nullable Object> R include(
-      Trashing trashing, SessionImplementor session, Supplier<R> work) {
+      TrashServices trashing, SessionImplementor session, Supplier<R> work) {
     if (includesTrashed(session)) {
       return work.get();
     }
@@ -115,7 +115,7 @@ public final class Visibility {
   }
 
   /** Makes the loaded collections, and their snapshots, look as if they had loaded outside. */
-  private static void dropTrashedMembers(Trashing trashing, SessionImplementor session) {
+  private static void dropTrashedMembers(TrashServices trashing, SessionImplementor session) {
     PersistenceContext context = session.getPersistenceContextInternal();
     java.util.function.Predicate<Object> hidden =
         member ->

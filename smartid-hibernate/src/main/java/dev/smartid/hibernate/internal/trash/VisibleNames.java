@@ -1,7 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.history.Versions;
-import dev.smartid.hibernate.internal.history.VisibleRows;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EnabledFilters;
 import dev.smartid.hibernate.internal.model.Lookup;
@@ -16,7 +16,8 @@ final class VisibleNames {
   private final SharedSessionContractImplementor session;
   private final VisibleRows visible;
 
-  VisibleNames(SmartModel model, Versions versions, SharedSessionContractImplementor session) {
+  VisibleNames(
+      SmartModel model, HistoryServices versions, SharedSessionContractImplementor session) {
     this.model = model;
     this.session = session;
     this.visible = new VisibleRows(versions, session);

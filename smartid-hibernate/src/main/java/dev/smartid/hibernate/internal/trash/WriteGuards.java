@@ -25,9 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class WriteGuards {
   private final SmartModel model;
 
-  private final Trashing trashing;
+  private final TrashServices trashing;
 
-  public WriteGuards(Trashing trashing) {
+  public WriteGuards(TrashServices trashing) {
     this.trashing = trashing;
     this.model = trashing.model();
   }
@@ -86,7 +86,7 @@ public final class WriteGuards {
    */
   public void explainDetached(EventSource session, EntityPersister persister, Object entity) {
     RowRef row = rowOf(session, persister, entity);
-    if (row != null && RowState.isTrashed(session, model.flavor(), row)) {
+    if (row != null && RowState.isTrashed(session, model.database(), row)) {
       throw Refusals.trashedId(row);
     }
   }
@@ -123,7 +123,7 @@ public final class WriteGuards {
       return false;
     }
     RowRef row = rowOf(session, persister, entity);
-    if (row == null || !RowState.isTrashed(session, model.flavor(), row)) {
+    if (row == null || !RowState.isTrashed(session, model.database(), row)) {
       return true;
     }
     List<Object> graph =

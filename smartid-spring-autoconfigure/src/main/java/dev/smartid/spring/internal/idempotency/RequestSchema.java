@@ -1,8 +1,8 @@
 package dev.smartid.spring.internal.idempotency;
 
+import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.mapping.OwnTable;
 import dev.smartid.hibernate.internal.session.Settings;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import java.time.Instant;
 import org.hibernate.boot.ResourceStreamLocator;
 import org.hibernate.boot.spi.AdditionalMappingContributions;
@@ -29,14 +29,15 @@ public final class RequestSchema implements AdditionalMappingContributor {
     if (!isOn(services)) {
       return;
     }
-    SqlFlavor flavor = new Settings(services).flavor();
-    OwnTable table = new OwnTable(context, flavor, TABLE);
+    Database database = new Settings(services).database();
+    OwnTable table = new OwnTable(context, database, TABLE);
     table.primaryKey(OwnTable.required(table.ascii("request_key", Digest.LENGTH)));
     OwnTable.required(table.ascii("fingerprint", Digest.LENGTH));
-    Column expiry = OwnTable.required(table.column("expires_at", Instant.class, flavor.timeType()));
+    Column expiry =
+        OwnTable.required(table.column("expires_at", Instant.class, database.timeType()));
     table.column("status", Integer.class, null);
-    table.column("headers", String.class, flavor.documentType());
-    table.column("body", byte[].class, flavor.binaryType());
+    table.column("headers", String.class, database.documentType());
+    table.column("body", byte[].class, database.binaryType());
     table.index("expiry", expiry);
   }
 

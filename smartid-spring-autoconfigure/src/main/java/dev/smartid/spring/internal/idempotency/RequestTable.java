@@ -1,11 +1,11 @@
 package dev.smartid.spring.internal.idempotency;
 
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.NoWait;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.session.Settings;
-import dev.smartid.hibernate.internal.sql.Jdbc;
-import dev.smartid.hibernate.internal.sql.NoWait;
-import dev.smartid.hibernate.internal.sql.Sql;
-import dev.smartid.hibernate.internal.sql.SqlFlavor;
 import dev.smartid.hibernate.internal.support.Json;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -32,7 +32,7 @@ final class RequestTable {
   private static final String AUTHORITIES = "SmartId-Authorities";
 
   private final SharedSessionContractImplementor session;
-  private final SqlFlavor flavor;
+  private final Database database;
   private final String name;
 
   /**
@@ -46,7 +46,7 @@ final class RequestTable {
 
   RequestTable(SharedSessionContractImplementor session) {
     this.session = session;
-    flavor = new Settings(session.getFactory().getServiceRegistry()).flavor();
+    database = new Settings(session.getFactory().getServiceRegistry()).database();
     name = MappedTables.ownName(session.getFactory(), RequestSchema.TABLE);
   }
 
@@ -71,12 +71,12 @@ final class RequestTable {
   boolean claim(String key, String fingerprint, Instant expiry) {
     return NoWait.insert(
         session,
-        flavor,
+        database,
         name + " (request_key, fingerprint, expires_at)",
         HexFormat.fromHexDigitsToLong(key, 0, 16),
         key,
         fingerprint,
-        flavor.timeValue(expiry));
+        database.timeValue(expiry));
   }
 
   void store(String key, List<String> authorities, Answer answer) {
@@ -109,7 +109,7 @@ final class RequestTable {
         new Sql("select request_key from " + name)
             .add(
                 " where expires_at <= ? order by expires_at limit " + limit,
-                Sql.value(flavor.timeValue(now))),
+                Sql.value(database.timeValue(now))),
         row -> keys.add(row.getString(1)));
     return keys;
   }
@@ -120,11 +120,11 @@ final class RequestTable {
    */
   List<String> discard(List<String> keys, Instant now) {
     // Or looking for a row that is gone would lock its gap, and other keys would seem in flight.
-    flavor.beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+    database.beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
     String delete = "delete from " + name + " where request_key = ? and expires_at <= ?";
     List<String> deleted = new ArrayList<>();
     for (String key : new TreeSet<>(keys)) {
-      if (NoWait.write(session, flavor, delete, key, flavor.timeValue(now))) {
+      if (NoWait.write(session, database, delete, key, database.timeValue(now))) {
         deleted.add(key);
       }
     }
@@ -137,7 +137,7 @@ final class RequestTable {
     List<String> authorities = Objects.requireNonNullElse(headers.remove(AUTHORITIES), List.of());
     return new Row(
         row.getString(1),
-        flavor.readTime(row, 2),
+        database.readTime(row, 2),
         authorities,
         json == null ? null : new Answer(row.getInt(3), headers, row.getBytes(5)));
   }

@@ -1,0 +1,80 @@
+package dev.smartid.hibernate.internal.db;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Types;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How much of a value a column keeps. It is read from the database, as a mapping may declare fewer
+ * digits than its column has.
+ *
+ * @param type one of {@link Types}
+ * @param typeName in lower case
+ */
+public record ColumnPrecision(SqlColumn column, int type, String typeName, int digits, int scale) {
+  /** H2 makes a {@code float(n)} with up to so many bits a {@code real}. */
+  private static final int REAL_BITS = 24;
+
+  public static ColumnPrecision read(SharedSessionContractImplementor session, SqlColumn column) {
+    List<ColumnPrecision> found = new ArrayList<>();
+    Jdbc.describe(
+        session,
+        "select " + column.sql("t") + " from " + column.table() + " t where 1 = 0",
+        columns ->
+            found.add(
+                new ColumnPrecision(
+                    column,
+                    columns.getColumnType(1),
+                    columns.getColumnTypeName(1).toLowerCase(Locale.ROOT),
+                    columns.getPrecision(1),
+                    columns.getScale(1))));
+    return found.get(0);
+  }
+
+  /** Whether the column pads or strips blanks at the end of a text. */
+  public boolean ignoresTrailingBlanks() {
+    return type == Types.CHAR || type == Types.NCHAR;
+  }
+
+  /** A number as the column holds it, or null if that has no fixed number of decimals. */
+  public @Nullable BigDecimal round(BigDecimal number) {
+    boolean fixed =
+        (type == Types.NUMERIC || type == Types.DECIMAL)
+            && digits > 0
+            && !typeName.equals("decfloat");
+    return fixed ? number.setScale(scale, RoundingMode.HALF_UP) : null;
+  }
+
+  /**
+   * A time or a floating-point number as a select would return it from the column, or null for
+   * other columns. The database is asked, since rounding depends on its driver and settings.
+   */
+  public @Nullable Object readBack(
+      SharedSessionContractImplementor session, Database database, Object value) {
+    boolean mariadb = database == Database.MARIADB;
+    String zone = typeName.endsWith("tz") || typeName.endsWith("zone") ? " with time zone" : "";
+    String target =
+        switch (type) {
+          case Types.REAL -> mariadb ? "float" : "real";
+          case Types.FLOAT -> digits > REAL_BITS ? null : "real";
+          case Types.TIME, Types.TIME_WITH_TIMEZONE -> "time(" + scale + ")" + zone;
+          case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE ->
+              (mariadb ? "datetime(" : "timestamp(") + scale + ")" + zone;
+          default -> null;
+        };
+    if (target == null) {
+      return null;
+    }
+    List<@Nullable Object> result = new ArrayList<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("select ").add("cast(? as " + target + ")", column.parameter(value)),
+        row -> result.add(column.read(row, 1, session)));
+    return result.get(0);
+  }
+}

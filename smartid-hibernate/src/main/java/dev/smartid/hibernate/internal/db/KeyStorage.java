@@ -1,0 +1,149 @@
+package dev.smartid.hibernate.internal.db;
+
+import static java.util.Objects.requireNonNull;
+
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.ResultSetMetaData;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoField;
+import java.time.temporal.ChronoUnit;
+import java.time.temporal.Temporal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+
+/**
+ * What the columns of a key do to the values that they are given: a {@code char(n)} pads or trims
+ * text, and a timestamp drops digits. The database is asked, as the mapping need not say.
+ */
+public final class KeyStorage {
+  /** For columns that store what they are given. */
+  public static final KeyStorage UNCHANGED = new KeyStorage(Map.of(), false);
+
+  private static final Set<String> CASE_INSENSITIVE = Set.of("citext", "varchar_ignorecase");
+
+  /** By the column's position in the key. */
+  private final Map<Integer, UnaryOperator<Object>> changes;
+
+  private final boolean matchesLoosely;
+
+  private KeyStorage(Map<Integer, UnaryOperator<Object>> changes, boolean matchesLoosely) {
+    this.changes = changes;
+    this.matchesLoosely = matchesLoosely;
+  }
+
+  /** Whether a key has text or a time in it. Any other is stored {@link #UNCHANGED}. */
+  public static boolean matters(KeyColumns key) {
+    return key.columns().stream().anyMatch(column -> isText(column) || isTime(column));
+  }
+
+  /** Asks the database about a key in a table, or in a union of tables. */
+  public static KeyStorage read(
+      Connection connection, Database database, String source, KeyColumns key) throws SQLException {
+    String select =
+        "select cast('a' as char(2)), %s from (select 1 as n) p left join %s t on 1 = 0"
+            .formatted(key.list("t"), source);
+    try (PreparedStatement statement = connection.prepareStatement(select);
+        ResultSet row = statement.executeQuery()) {
+      boolean pads = row.next() && row.getString(1).length() == 2;
+      ResultSetMetaData types = row.getMetaData();
+      Map<Integer, UnaryOperator<Object>> changes = new HashMap<>();
+      boolean loosely = false;
+      for (int i = 0; i < key.size(); i++) {
+        int type = types.getColumnType(i + 2);
+        if (isText(key.columns().get(i))) {
+          loosely |=
+              database.matchesTextLoosely()
+                  || CASE_INSENSITIVE.contains(SqlColumn.bare(types.getColumnTypeName(i + 2)));
+          int length = types.getPrecision(i + 2);
+          if ((type == Types.CHAR || type == Types.NCHAR) && length < Integer.MAX_VALUE) {
+            changes.put(i, text -> padded((String) text, pads ? length : 0, database));
+          }
+        } else if (isTime(key.columns().get(i))
+            && (type == Types.TIMESTAMP || type == Types.TIMESTAMP_WITH_TIMEZONE)) {
+          int digits = types.getScale(i + 2);
+          changes.put(i, time -> shortened((Temporal) time, digits, database));
+        }
+      }
+      return new KeyStorage(changes, loosely);
+    }
+  }
+
+  /** Whether {@link #stored} can differ from what it is given. */
+  public boolean changesKeys() {
+    return !changes.isEmpty();
+  }
+
+  /** Whether text in another case may find a row too, so that only the row can tell its key. */
+  public boolean matchesLoosely() {
+    return matchesLoosely;
+  }
+
+  /** A key as its row has it. */
+  public Object stored(Object key) {
+    return changed(key, (position, value) -> requireNonNull(changes.get(position)).apply(value));
+  }
+
+  /** A stored key as the application is likely to have written it. */
+  public Object unpadded(Object key) {
+    return changed(key, (position, value) -> value instanceof String text ? trimmed(text) : value);
+  }
+
+  private Object changed(Object key, BiFunction<Integer, Object, Object> change) {
+    if (changes.isEmpty()) {
+      return key;
+    }
+    List<Object> values = new ArrayList<>(KeyColumns.valuesOf(key));
+    changes.keySet().forEach(i -> values.set(i, change.apply(i, values.get(i))));
+    return requireNonNull(KeyColumns.keyOf(values));
+  }
+
+  private static String padded(String text, int length, Database database) {
+    String bare = trimmed(text);
+    int taken = database == Database.H2 ? bare.length() : bare.codePointCount(0, bare.length());
+    return bare + " ".repeat(Math.max(0, length - taken));
+  }
+
+  /** Without the spaces at its end. Other white space is data. */
+  private static String trimmed(String text) {
+    int end = text.length();
+    while (end > 0 && text.charAt(end - 1) == ' ') {
+      end--;
+    }
+    return text.substring(0, end);
+  }
+
+  /** MariaDB cuts digits off. The others round, and PostgreSQL's driver has rounded once before. */
+  private static Temporal shortened(Temporal time, int digits, Database database) {
+    int nanos = time.get(ChronoField.NANO_OF_SECOND);
+    BigDecimal fraction = BigDecimal.valueOf(nanos, 9);
+    BigDecimal kept =
+        switch (database) {
+          case H2 -> fraction.setScale(digits, RoundingMode.HALF_UP);
+          case POSTGRESQL ->
+              fraction.setScale(6, RoundingMode.HALF_UP).setScale(digits, RoundingMode.HALF_UP);
+          case MARIADB -> fraction.setScale(digits, RoundingMode.DOWN);
+        };
+    return time.plus(kept.movePointRight(9).longValue() - nanos, ChronoUnit.NANOS);
+  }
+
+  private static boolean isText(SqlColumn column) {
+    return column.mapping().getJdbcJavaType().getJavaTypeClass() == String.class;
+  }
+
+  private static boolean isTime(SqlColumn column) {
+    Class<?> type = column.mapping().getJdbcJavaType().getJavaTypeClass();
+    return type == Instant.class || type == LocalDateTime.class;
+  }
+}

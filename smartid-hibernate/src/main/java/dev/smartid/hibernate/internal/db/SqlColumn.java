@@ -1,0 +1,62 @@
+package dev.smartid.hibernate.internal.db;
+
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.metamodel.mapping.SelectableMapping;
+import org.hibernate.type.descriptor.WrapperOptions;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A column of the application's. Its values are what the row stores, after any converter.
+ *
+ * @param table the qualified and quoted table name
+ * @param name the quoted column name, or an expression in which {@link #ALIAS} stands for the table
+ */
+public record SqlColumn(String table, String name, JdbcMapping mapping) {
+  public static final String ALIAS = "{alias}";
+
+  /** The column behind a mapped value. */
+  public static SqlColumn of(SelectableMapping selectable) {
+    return new SqlColumn(
+        selectable.getContainingTableExpression(),
+        selectable.getSelectionExpression(),
+        selectable.getJdbcMapping());
+  }
+
+  /** A name as the database's catalog may spell it, for comparing. */
+  public static String bare(String name) {
+    return name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT);
+  }
+
+  /** The {@link #bare} forms of some names, in alphabetical order. */
+  public static Set<String> bareNames(Collection<String> names) {
+    return names.stream().map(SqlColumn::bare).collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  /** This column in a statement, under a table alias or, given an empty one, under none. */
+  public String sql(String alias) {
+    if (name.contains(ALIAS)) {
+      return name.replace(ALIAS, alias);
+    }
+    return alias.isEmpty() ? name : alias + "." + name;
+  }
+
+  /** A parameter for this column. */
+  @SuppressWarnings("unchecked") // Hibernate declares the binder raw
+  public Sql.Parameter parameter(@Nullable Object value) {
+    return (statement, position, options) ->
+        mapping.getJdbcValueBinder().bind(statement, value, position, options);
+  }
+
+  /** Reads this column from a row. */
+  public @Nullable Object read(ResultSet row, int position, WrapperOptions options)
+      throws SQLException {
+    return mapping.getJdbcValueExtractor().extract(row, position, options);
+  }
+}

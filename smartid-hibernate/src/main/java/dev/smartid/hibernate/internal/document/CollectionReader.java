@@ -1,0 +1,139 @@
+package dev.smartid.hibernate.internal.document;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.support.Json;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the owned collections of some rows, with one select for each collection that is asked for.
+ */
+public final class CollectionReader {
+  private final SharedSessionContractImplementor session;
+  private final List<Object> ownerKeys;
+  private final Database database;
+  private final RowLock lock;
+  private final Map<NavigableRole, Map<Object, List<Element>>> read = new HashMap<>();
+
+  private record Element(@Nullable Object index, @Nullable Object value) {}
+
+  public CollectionReader(
+      SharedSessionContractImplementor session,
+      List<Object> ownerKeys,
+      Database database,
+      RowLock lock) {
+    this.session = session;
+    this.ownerKeys = ownerKeys;
+    this.database = database;
+    this.lock = lock;
+  }
+
+  /** The encoded elements, in an order that depends on nothing but their values. */
+  public List<@Nullable Object> elements(FieldMapping.Many collection, Object ownerKey) {
+    List<Element> elements =
+        read.computeIfAbsent(collection.attribute().getNavigableRole(), role -> read(collection))
+            .getOrDefault(ownerKey, List.of());
+    if (collection.index() != null && !collection.hasEntries()) {
+      List<@Nullable Object> list =
+          byPosition(elements, CollectionIndex.base(collection.attribute()));
+      if (collection.element() instanceof FieldMapping.Reference reference
+          && reference.type() != null) {
+        list.removeIf(Objects::isNull); // a list of smart entities loads without holes
+      }
+      return list;
+    }
+    List<Map.Entry<String, Element>> sorted = new ArrayList<>();
+    elements.forEach(
+        element ->
+            sorted.add(
+                Map.entry(
+                    Json.write(collection.hasEntries() ? element.index : element.value), element)));
+    sorted.sort(Map.Entry.comparingByKey());
+    List<@Nullable Object> json = new ArrayList<>();
+    sorted.forEach(
+        entry ->
+            json.add(
+                collection.hasEntries()
+                    ? entry(entry.getValue().index, entry.getValue().value)
+                    : entry.getValue().value));
+    return json;
+  }
+
+  private static List<@Nullable Object> byPosition(List<Element> elements, int base) {
+    List<@Nullable Object> json = new ArrayList<>();
+    for (Element element : elements) {
+      int position =
+          ((Number) requireNonNull(element.index, "a row of an ordered list has no position"))
+                  .intValue()
+              - base;
+      while (json.size() <= position) {
+        json.add(null);
+      }
+      json.set(position, element.value);
+    }
+    return json;
+  }
+
+  public static Object entry(@Nullable Object key, @Nullable Object value) {
+    Map<String, @Nullable Object> entry = new LinkedHashMap<>();
+    entry.put(FieldMapping.Many.KEY, key);
+    entry.put(FieldMapping.Many.VALUE, value);
+    return entry;
+  }
+
+  private Map<Object, List<Element>> read(FieldMapping.Many collection) {
+    FieldMapping index = collection.index();
+    KeyColumns key = collection.key();
+    List<SqlColumn> columns =
+        Stream.concat(
+                collection.element().columns(), index == null ? Stream.empty() : index.columns())
+            .distinct()
+            .toList();
+    Sql sql = new Sql("select " + key.list("c"));
+    columns.forEach(column -> sql.add(", " + column.sql("c")));
+    sql.add(
+            " from "
+                + key.table()
+                + " c"
+                + (lock == RowLock.NONE ? "" : database.indexHint(session, key))
+                + " where ")
+        .add(key.in("c", ownerKeys))
+        .add(database.clause(lock));
+
+    Map<Object, List<Element>> byOwner = new HashMap<>();
+    Jdbc.query(
+        session,
+        sql,
+        row -> {
+          Object owner = requireNonNull(key.read(row, 1, session));
+          Map<SqlColumn, @Nullable Object> values = new HashMap<>();
+          for (int i = 0; i < columns.size(); i++) {
+            values.put(columns.get(i), columns.get(i).read(row, 1 + key.size() + i, session));
+          }
+          FieldMapping.Source source = values::get;
+          byOwner
+              .computeIfAbsent(owner, absent -> new ArrayList<>())
+              .add(
+                  new Element(
+                      index == null ? null : index.encode(source),
+                      collection.element().encode(source)));
+        });
+    return byOwner;
+  }
+}

@@ -1,0 +1,290 @@
+package dev.smartid.hibernate.internal.document;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.RenamedFrom;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.AssociationFinder;
+import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.Secrets;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.hibernate.annotations.CurrentTimestamp;
+import org.hibernate.annotations.UpdateTimestamp;
+import org.hibernate.engine.FetchTiming;
+import org.hibernate.generator.EventType;
+import org.hibernate.generator.Generator;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.CollectionPart;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.mapping.VirtualModelPart;
+import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
+import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
+import org.hibernate.property.access.internal.PropertyAccessStrategyIndexBackRefImpl;
+import org.hibernate.property.access.spi.PropertyAccessStrategy;
+import org.hibernate.type.BasicTypeRegistry;
+import org.hibernate.type.descriptor.java.TemporalJavaType;
+
+/**
+ * Derives the {@link DocumentSchema} of an entity class from its mapping, which start-up has
+ * checked.
+ */
+public final class DocumentSchemaBuilder {
+  private final SmartModel model;
+  private final EntityPersister persister;
+  private boolean leftOut;
+
+  public DocumentSchemaBuilder(SmartModel model, EntityPersister persister) {
+    this.model = model;
+    this.persister = persister;
+  }
+
+  public DocumentSchema build() {
+    List<FieldMapping.Member> members = new ArrayList<>();
+    Set<String> bookkeeping = new HashSet<>();
+    Set<Integer> unversioned = new HashSet<>();
+    persister.forEachAttributeMapping(
+        attribute -> {
+          leftOut = false;
+          member(persister.getMappedClass(), attribute).ifPresent(members::add);
+          if (leftOut) {
+            unversioned.add(attribute.getStateArrayPosition());
+          }
+        });
+    members.sort(Comparator.comparing(FieldMapping.Member::name));
+    addBookkeeping("", members, bookkeeping);
+    boolean inHierarchy = persister.getRootEntityDescriptor().hasSubclasses();
+    return new DocumentSchema(
+        persister,
+        inHierarchy ? ((SmartPersister) persister).jpaName() : null,
+        members,
+        positions(),
+        bookkeeping,
+        unversioned);
+  }
+
+  /** Whether the members of a one-to-many map the join column themselves, and so version it. */
+  public static boolean isVersionedByMembers(Association association) {
+    if (association.kind() != Association.Kind.JOIN_COLUMN) {
+      return false;
+    }
+    List<SqlColumn> mapped = new ArrayList<>();
+    for (EntityPersister target : EntityTables.classesOf(association.target().persister())) {
+      mapped.addAll(KeyColumns.of(target.getIdentifierMapping()).columns());
+      target.forEachAttributeMapping(
+          attribute -> {
+            if (!isBackref(attribute) && !attribute.isPluralAttributeMapping()) {
+              mapped.addAll(KeyColumns.of(attribute).columns());
+            }
+          });
+    }
+    return association.isInverseCollection()
+        || association.ownerEnd().columns().columns().stream()
+            .allMatch(
+                column ->
+                    mapped.stream()
+                        .anyMatch(
+                            other ->
+                                new KeyColumns(List.of(column))
+                                    .isSameAs(new KeyColumns(List.of(other)))));
+  }
+
+  /**
+   * Whether Hibernate has added the attribute to insert a one-way collection's join or order
+   * column.
+   */
+  public static boolean isBackref(AttributeMapping attribute) {
+    PropertyAccessStrategy access = attribute.getPropertyAccess().getPropertyAccessStrategy();
+    return access instanceof PropertyAccessStrategyBackRefImpl
+        || access instanceof PropertyAccessStrategyIndexBackRefImpl;
+  }
+
+  private Map<String, FieldMapping> positions() {
+    Map<String, FieldMapping> positions = new TreeMap<>();
+    for (Association association : model.associationsTo(model.requireType(persister))) {
+      CollectionPart index =
+          association.attribute() instanceof PluralAttributeMapping plural
+              ? CollectionIndex.storedBy(plural)
+              : null;
+      if (index != null
+          && isVersionedByMembers(association)
+          && association.targetEnd().entity().isSubclassEntityName(persister.getEntityName())) {
+        positions.put(DocumentSchema.positionName(association), part(index));
+      }
+    }
+    return positions;
+  }
+
+  private boolean isBookkeeping(Class<?> owner, AttributeMapping attribute) {
+    if (attribute.getDeclaringType() instanceof EmbeddableMappingType) {
+      if (attribute
+          .getNavigableRole()
+          .getFullPath()
+          .contains(CollectionPart.Nature.ELEMENT.getName())) {
+        return false; // Hibernate generates nothing in the rows of a collection
+      }
+      // By annotations, as Hibernate has one generator for an embeddable as a whole.
+      String name = attribute.getAttributeName();
+      CurrentTimestamp current = FieldAnnotations.find(owner, name, CurrentTimestamp.class);
+      return FieldAnnotations.has(owner, name, UpdateTimestamp.class)
+          || (current != null && List.of(current.event()).contains(EventType.UPDATE));
+    }
+    if (persister.isVersioned()
+        && attribute.equals(persister.getVersionMapping().getVersionAttribute())) {
+      return true;
+    }
+    Generator generator = attribute.getGenerator();
+    return generator != null
+        && generator.generatesOnUpdate()
+        && attribute.getJavaType() instanceof TemporalJavaType<?>;
+  }
+
+  private static void addBookkeeping(
+      String prefix, List<FieldMapping.Member> members, Set<String> paths) {
+    for (FieldMapping.Member member : members) {
+      if (member.bookkeeping()) {
+        paths.add(prefix + member.name());
+      } else if (member.part() instanceof FieldMapping.Embedded embedded) {
+        addBookkeeping(prefix + member.name() + ".", embedded.members(), paths);
+      }
+    }
+  }
+
+  private Optional<FieldMapping.Member> member(Class<?> owner, AttributeMapping attribute) {
+    String name = attribute.getAttributeName();
+    if (FieldAnnotations.has(owner, name, NotVersioned.class)) {
+      leftOut = true;
+      return Optional.empty();
+    }
+    if (HiddenColumns.isHidden(name) || isBackref(attribute) || isDerived(attribute)) {
+      return Optional.empty();
+    }
+    RenamedFrom former = FieldAnnotations.find(owner, name, RenamedFrom.class);
+    return Optional.of(
+        new FieldMapping.Member(
+            attribute,
+            part(attribute),
+            former == null ? List.of() : List.of(former.value()),
+            isBookkeeping(owner, attribute),
+            Secrets.looksSecret(owner, name)));
+  }
+
+  /** A formula, or the copy of the id that Hibernate makes for its own use. */
+  private static boolean isDerived(AttributeMapping attribute) {
+    return attribute instanceof VirtualModelPart
+        || (attribute instanceof BasicValuedModelPart basic && basic.isFormula());
+  }
+
+  private FieldMapping part(ModelPart part) {
+    if (part instanceof PluralAttributeMapping plural) {
+      return collection(plural);
+    }
+    if (part instanceof ToOneAttributeMapping toOne) {
+      return toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET
+          ? new FieldMapping.Inverse(toOne, model.associationOf(toOne))
+          : reference(
+              AssociationFinder.endOf(
+                  toOne.getForeignKeyDescriptor(), toOne.getAssociatedEntityMappingType()),
+              toOne.getMappedFetchOptions().getTiming() == FetchTiming.DELAYED);
+    }
+    if (part instanceof ManyToManyCollectionPart link) {
+      return reference(
+          AssociationFinder.endOf(
+              link.getForeignKeyDescriptor(), link.getAssociatedEntityMappingType()),
+          false);
+    }
+    if (part instanceof EmbeddableValuedModelPart embedded) {
+      EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
+      if (type.getAggregateMapping() != null) {
+        return raw(SqlColumn.of(type.getAggregateMapping()));
+      }
+      List<FieldMapping.Member> members = new ArrayList<>();
+      type.forEachAttributeMapping(
+          attribute ->
+              member(type.getJavaType().getJavaTypeClass(), attribute).ifPresent(members::add));
+      members.sort(Comparator.comparing(FieldMapping.Member::name));
+      return new FieldMapping.Embedded(type, members);
+    }
+    SqlColumn column = SqlColumn.of((BasicValuedModelPart) part);
+    return ValueCodec.of(column.mapping())
+        .<FieldMapping>map(codec -> new FieldMapping.Basic(column, codec, column.mapping()))
+        .orElseGet(() -> raw(column));
+  }
+
+  private FieldMapping raw(SqlColumn column) {
+    BasicTypeRegistry types = model.factory().getTypeConfiguration().getBasicTypeRegistry();
+    JdbcMapping plain =
+        requireNonNull(types.resolve(requireNonNull(RawValue.plainTypeOf(column.mapping()))));
+    return new FieldMapping.Basic(
+        new SqlColumn(column.table(), column.name(), plain),
+        ValueCodec.of(plain).orElseThrow(),
+        column.mapping());
+  }
+
+  private FieldMapping collection(PluralAttributeMapping plural) {
+    Association association = model.associationOf(plural);
+    if (plural.getCollectionDescriptor().isInverse()
+        || (association != null && isVersionedByMembers(association))) {
+      return new FieldMapping.Inverse(plural, association);
+    }
+    FieldMapping element =
+        association != null
+            ? reference(association.targetEnd(), false)
+            : part(plural.getElementDescriptor());
+    CollectionPart index = CollectionIndex.storedBy(plural);
+    return new FieldMapping.Many(
+        plural,
+        KeyColumns.of(plural.getKeyDescriptor().getKeyPart()),
+        element,
+        index == null ? null : part(index));
+  }
+
+  private FieldMapping reference(Association.End end, boolean lazy) {
+    KeyColumns referenced = end.referenced();
+    KeyColumns read = end.columns();
+    if (referenced != null) {
+      String lookup =
+          " from "
+              + EntityTables.sourceOf(end.entity(), referenced.table())
+              + " r where "
+              + referenced.joins("r", end.columns(), SqlColumn.ALIAS);
+      read =
+          end.key()
+              .as(
+                  end.columns().table(),
+                  end.key().names().stream()
+                      .map(name -> "(select r." + name + lookup + ")")
+                      .toList());
+    }
+    return new FieldMapping.Reference(
+        end.columns(),
+        read.columns(),
+        referenced,
+        KeyColumns.of(end.entity().getIdentifierMapping()).storedOrder(),
+        end.entity(),
+        model.typeOf(end.entity()),
+        lazy);
+  }
+}

@@ -1,0 +1,223 @@
+package dev.smartid.hibernate.internal.history;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.document.DocumentSchema;
+import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.LargeObjects;
+import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.write.CopyStatement;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.transactions.Flushes;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import java.time.Clock;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of the history that all sessions of a persistence unit share. */
+public final class HistoryServices {
+  private final SmartModel model;
+  private final Clock clock;
+  private final Documents documents;
+  private final ApplicationCallbacks callbacks;
+  private final String tableName;
+  private final LargeObjects largeObjects;
+  private final Map<SmartType, RowReader> readers = new HashMap<>();
+  private final Set<NavigableRole> recorded = new HashSet<>();
+  private final Set<NavigableRole> versionedByMembers = new HashSet<>();
+  private final Map<EntityPersister, Map<Integer, SmartType>> backrefs = new HashMap<>();
+  private final Map<SmartType, Optional<CopyStatement>> copies = new ConcurrentHashMap<>();
+  private final TransactionLocal<Journal> journals;
+
+  public HistoryServices(
+      SmartModel model,
+      Clock clock,
+      List<DocumentUpgrade> upgrades,
+      ApplicationCallbacks callbacks) {
+    this.model = model;
+    this.clock = clock;
+    this.documents = new Documents(upgrades);
+    this.callbacks = callbacks;
+    this.largeObjects = new LargeObjects(model);
+    this.tableName = model.tables().ownName(HistoryTable.NAME);
+    this.journals = new TransactionLocal<>(session -> new Journal(this, session));
+    model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
+    readers.values().stream()
+        .flatMap(reader -> reader.shapes().stream())
+        .flatMap(DocumentSchema::parts)
+        .forEach(
+            part -> {
+              if (part instanceof FieldMapping.Many many) {
+                recorded.add(many.attribute().getNavigableRole());
+              }
+            });
+    for (SmartType type : model.types()) {
+      for (Association association : model.associationsTo(type)) {
+        NavigableRole role = association.attribute().getNavigableRole();
+        if (DocumentSchemaBuilder.isVersionedByMembers(association)) {
+          versionedByMembers.add(role);
+        } else if (association.kind() == Association.Kind.JOIN_COLUMN && recorded.contains(role)) {
+          findBackrefs(association);
+        }
+      }
+    }
+  }
+
+  /** The history of one type, as a session's tenant may see it. */
+  public HistoryTable table(SharedSessionContractImplementor session, SmartType type) {
+    return table(session, Tenants.scope(session, type));
+  }
+
+  /** The history of every type, as a session's tenant may see it. */
+  public HistoryTable table(SharedSessionContractImplementor session) {
+    Object tenant = Tenants.of(session);
+    return new HistoryTable(
+        tableName,
+        model.database(),
+        session,
+        tenant == null ? List.of() : List.of(Tenants.SHARED, tenant.toString()));
+  }
+
+  public HistoryTable table(SharedSessionContractImplementor session, @Nullable String tenant) {
+    return new HistoryTable(
+        tableName, model.database(), session, tenant == null ? List.of() : List.of(tenant));
+  }
+
+  /** The history table, as SQL names it. */
+  public String tableName() {
+    return tableName;
+  }
+
+  /** The names under which documents have a class and its subclasses. None for a whole type. */
+  public List<String> namesOf(EntityPersister entity) {
+    RowReader reader = readerOf(model.requireType(entity));
+    return entity.getSuperMappingType() == null
+        ? List.of()
+        : EntityTables.classesOf(entity).stream()
+            .flatMap(subclass -> reader.shapeOf(subclass).names().stream())
+            .toList();
+  }
+
+  /** Whether an attribute of an entity, or a part of it, is left out of the history. */
+  public boolean isUnversioned(EntityPersister entity, int position) {
+    return readerOf(model.requireType(entity)).shapeOf(entity).unversioned().contains(position);
+  }
+
+  /** Like the above, for any of some attributes. Null stands for all of them. */
+  public boolean isUnversioned(EntityPersister entity, int @Nullable [] positions) {
+    Set<Integer> unversioned = readerOf(model.requireType(entity)).shapeOf(entity).unversioned();
+    return !unversioned.isEmpty()
+        && (positions == null || Arrays.stream(positions).anyMatch(unversioned::contains));
+  }
+
+  /** The journal of a session's transaction. */
+  public Journal journal(SharedSessionContractImplementor session) {
+    return journals.get(session);
+  }
+
+  /** The journal of a session's transaction, if the session has ever needed one. */
+  public @Nullable Journal existingJournal(SharedSessionContractImplementor session) {
+    return journals.peek(session);
+  }
+
+  /** Flushes as a query would, and writes the versions of what has been flushed. */
+  public void catchUp(SharedSessionContractImplementor session) {
+    session.checkOpen();
+    if (Flushes.canFlush(session)) {
+      Flushes.asAQueryWould(session);
+      journal(session).write();
+    }
+  }
+
+  public SmartModel model() {
+    return model;
+  }
+
+  public Clock clock() {
+    return clock;
+  }
+
+  public Documents documents() {
+    return documents;
+  }
+
+  public LargeObjects largeObjects() {
+    return largeObjects;
+  }
+
+  public ApplicationCallbacks callbacks() {
+    return callbacks;
+  }
+
+  public RowReader readerOf(SmartType type) {
+    return requireNonNull(readers.get(type));
+  }
+
+  /**
+   * How the database makes a type's versions itself, if it can. The first call asks it. The answer
+   * does not hold for a session that reads times in a zone of its own.
+   */
+  public @Nullable CopyStatement copyOf(SharedSessionContractImplementor session, SmartType type) {
+    if (!Objects.equals(
+        session.getJdbcTimeZone(), model.factory().getSessionFactoryOptions().getJdbcTimeZone())) {
+      return null;
+    }
+    Optional<CopyStatement> known = copies.get(type);
+    if (known == null) {
+      known = CopyStatement.of(this, session, type);
+      copies.put(type, known);
+    }
+    return known.orElse(null);
+  }
+
+  /** Whether the owner's documents hold a collection. */
+  public boolean isRecorded(PluralAttributeMapping collection) {
+    return recorded.contains(collection.getNavigableRole());
+  }
+
+  /** Whether the members' documents hold what a collection writes. */
+  public boolean isVersionedByMembers(PluralAttributeMapping collection) {
+    return versionedByMembers.contains(collection.getNavigableRole());
+  }
+
+  /** Where an entity's state holds the ids of owners whose collections its insert adds to. */
+  public Map<Integer, SmartType> backrefsOf(EntityPersister entity) {
+    return backrefs.getOrDefault(entity, Map.of());
+  }
+
+  private void findBackrefs(Association association) {
+    for (EntityPersister member : EntityTables.classesOf(association.target().persister())) {
+      member.forEachAttributeMapping(
+          attribute -> {
+            if (DocumentSchemaBuilder.isBackref(attribute)
+                && association.namesOwnerIn(KeyColumns.of(attribute))) {
+              backrefs
+                  .computeIfAbsent(member, entity -> new HashMap<>())
+                  .put(attribute.getStateArrayPosition(), requireNonNull(association.ownerType()));
+            }
+          });
+    }
+  }
+}

@@ -1,0 +1,219 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.HistoryUnavailableException;
+import dev.smartid.SmartId;
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.Change;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.revert.Reverter;
+import dev.smartid.hibernate.internal.history.revert.TrashRules;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.support.Pages;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Optional;
+import org.hibernate.engine.spi.SessionImplementor;
+
+/** The history as one session sees it. */
+public final class DefaultHistory implements History {
+  private final HistoryServices versions;
+  private final SmartModel model;
+  private final TrashRules trash;
+  private final SessionImplementor session;
+
+  public DefaultHistory(HistoryServices versions, TrashRules trash, SessionImplementor session) {
+    this.versions = versions;
+    this.model = versions.model();
+    this.trash = trash;
+    this.session = session;
+  }
+
+  @Override
+  public List<EntityVersion> versions(SmartId id) {
+    return versions(id, Pages.ALL);
+  }
+
+  @Override
+  public List<EntityVersion> versions(SmartId id, Paging paging) {
+    requireNonNull(id, "id must not be null");
+    requireNonNull(paging, "paging must not be null");
+    return caughtUp().versions(id, paging).stream().map(StoredVersion::version).toList();
+  }
+
+  @Override
+  public List<EntityVersion> find(VersionQuery query, Paging paging) {
+    requireNonNull(query, "query must not be null");
+    requireNonNull(paging, "paging must not be null");
+    return caughtUp().matching(query, paging).stream().map(StoredVersion::version).toList();
+  }
+
+  @Override
+  public <T> Optional<T> at(Class<T> type, SmartId id, long number) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    VisibleHistory history = caughtUp();
+    return rowOf(type, id)
+        .flatMap(
+            row -> {
+              Optional<StoredVersion> found = history.version(row, number);
+              if (found.isEmpty()) {
+                checkKept(history, row, number);
+              }
+              return found.flatMap(
+                  stored -> copy(history, type, row, stored, timeOf(stored.version())));
+            });
+  }
+
+  @Override
+  public <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(time, "time must not be null");
+    VisibleHistory history = caughtUp();
+    return rowOf(type, id)
+        .flatMap(
+            row -> {
+              Optional<StoredVersion> found = history.asOf(row, time);
+              if (found.isEmpty() && !history.hidesAt(row, time)) {
+                checkCovered(history, row, time);
+              }
+              return found
+                  .filter(stored -> stored.mark() == 0)
+                  .flatMap(stored -> copy(history, type, row, stored, time));
+            });
+  }
+
+  @Override
+  public List<Change> diff(SmartId id, long from, long to) {
+    requireNonNull(id, "id must not be null");
+    VisibleHistory history = caughtUp();
+    RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
+    Optional<StoredVersion> start = from == 0 ? Optional.empty() : history.version(row, from);
+    boolean fromNothing = from == 0 || (to == from + 1 && history.followsHidden(row, to));
+    Documents.Document before =
+        start
+            .map(stored -> versions.documents().of(versions.readerOf(row.type()), stored.version()))
+            .orElseGet(() -> document(history, row, fromNothing ? to : from));
+    Documents.Document after = fromNothing || to == 0 ? before : document(history, row, to);
+    return new Differ(session)
+        .between(fromNothing ? before.emptied() : before, to == 0 ? after.emptied() : after);
+  }
+
+  @Override
+  public <T> T revert(Class<T> type, SmartId id, long number) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    WritePaths.requireTransaction(session, "Reverting", id);
+    session.flush();
+    versions.journal(session).write();
+    RowRef row = rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id));
+    RowState state =
+        new VisibleRows(versions, session).lock(row).orElseThrow(() -> Refusals.unknown(type, id));
+    if (state.isTrashed()) {
+      throw new TrashedException(row.id());
+    }
+    VisibleHistory history = new VisibleHistory(versions, session);
+    EntityVersion version = version(history, row, number);
+    Documents.Document target = versions.documents().of(versions.readerOf(row.type()), version);
+    return new Reverter(versions, trash, session).revert(type, row, target, timeOf(version));
+  }
+
+  /** Refuses a time before an entity's first version, unless that version is its creation. */
+  private void checkCovered(VisibleHistory history, RowRef row, Instant time) {
+    Optional<StoredVersion> first = history.oldest(row);
+    if (first.isEmpty() && history.current(row).filter(now -> now.ref().equals(row)).isPresent()) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
+              .formatted(row));
+    }
+    if (first.isPresent() && first.get().number() > 1) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "The history of %s before %s has been pruned, so its state at %s is not known."
+              .formatted(row, first.get().version().at(), time));
+    }
+    if (first.isPresent() && first.get().version().kind() != EntityVersion.Kind.CREATED) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "The history of %s begins at %s, and the row is older, so its state at %s is not known."
+              .formatted(row, first.get().version().at(), time));
+    }
+  }
+
+  private Documents.Document document(VisibleHistory history, RowRef row, long number) {
+    return versions.documents().of(versions.readerOf(row.type()), version(history, row, number));
+  }
+
+  private EntityVersion version(VisibleHistory history, RowRef row, long number) {
+    Optional<StoredVersion> found = history.version(row, number);
+    if (found.isEmpty()) {
+      checkKept(history, row, number);
+      throw noVersion(row.id(), number);
+    }
+    return found.get().version();
+  }
+
+  /** Refuses a number before an entity's first version. */
+  private void checkKept(VisibleHistory history, RowRef row, long number) {
+    if (number > 0 && history.oldest(row).filter(first -> first.number() > number).isPresent()) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "Version %d of %s has been pruned. History.versions lists those that are kept."
+              .formatted(number, row));
+    }
+  }
+
+  /** The history for one call, with the versions of what the session has changed. */
+  private VisibleHistory caughtUp() {
+    versions.catchUp(session);
+    return new VisibleHistory(versions, session);
+  }
+
+  private Optional<RowRef> rowOf(Class<?> type, SmartId id) {
+    return model
+        .rowOf(id)
+        .filter(
+            row -> {
+              Class<?> root = row.type().persister().getMappedClass();
+              return type.isAssignableFrom(root)
+                  || root.isAssignableFrom(type)
+                  || type.isInterface();
+            });
+  }
+
+  /** A baseline is the state just before its transaction. */
+  private static Instant timeOf(EntityVersion version) {
+    return version.kind() == EntityVersion.Kind.BASELINE
+        ? version.at().minus(1, ChronoUnit.MICROS)
+        : version.at();
+  }
+
+  private <T> Optional<T> copy(
+      VisibleHistory history, Class<T> type, RowRef row, StoredVersion stored, Instant time) {
+    Object copy =
+        new HistoricalEntities(
+                session, new PointInTime(versions, session, history, time, row, stored))
+            .copyOf(row);
+    return Optional.ofNullable(copy).filter(type::isInstance).map(type::cast);
+  }
+
+  private static HistoryUnavailableException noVersion(SmartId id, long number) {
+    return new HistoryUnavailableException(
+        id,
+        "%s has no version %d. History.versions lists those that it has.".formatted(id, number));
+  }
+}

@@ -1,0 +1,106 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import static dev.smartid.hibernate.internal.history.store.Documents.membersOf;
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.Change;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.model.Keys;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** Lists the fields in which two documents differ, with values as the application knows them. */
+final class Differ {
+  private final SessionImplementor session;
+  private final List<Change> changes = new ArrayList<>();
+
+  Differ(SessionImplementor session) {
+    this.session = session;
+  }
+
+  List<Change> between(Documents.Document from, Documents.Document to) {
+    compare(
+        "",
+        FieldMapping.Member.without(to.shape().members(), FieldMapping.Member::bookkeeping),
+        from.json(),
+        to.json(),
+        from.source() + " or " + to.source());
+    return List.copyOf(changes);
+  }
+
+  private void compare(
+      String prefix,
+      List<FieldMapping.Member> members,
+      Map<?, ?> from,
+      Map<?, ?> to,
+      String source) {
+    for (FieldMapping.Member member : members) {
+      Object before = from.get(member.name());
+      Object after = to.get(member.name());
+      if (member.part() instanceof FieldMapping.Embedded embedded) {
+        compare(
+            prefix + member.name() + ".",
+            embedded.members(),
+            membersOf(before),
+            membersOf(after),
+            source);
+      } else if (!(member.part() instanceof FieldMapping.Inverse)
+          && !(Documents.holds(before, after) && Documents.holds(after, before))) {
+        Change change =
+            member.decoding(
+                source,
+                () ->
+                    new Change(prefix + member.name(), valueOf(member, from), valueOf(member, to)));
+        // An encrypted value may differ only as stored.
+        if (!Objects.deepEquals(change.before(), change.after())) {
+          changes.add(change);
+        }
+      }
+    }
+  }
+
+  /** A field that a version lacks has no value, whatever its converter makes of a null. */
+  private @Nullable Object valueOf(FieldMapping.Member member, Map<?, ?> json) {
+    return member.part() instanceof FieldMapping.Basic && !member.isIn(json)
+        ? null
+        : valueOf(member.part(), json.get(member.name()));
+  }
+
+  private @Nullable Object valueOf(FieldMapping part, @Nullable Object json) {
+    if (part instanceof FieldMapping.Basic basic) {
+      return basic.decode(json, session);
+    }
+    if (part instanceof FieldMapping.Many many) {
+      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      List<@Nullable Object> list = new ArrayList<>();
+      for (Object entry : json == null ? List.of() : (List<?>) json) {
+        list.add(valueOf(many.element(), many.elementOf(entry)));
+        if (many.hasEntries()) {
+          map.put(
+              valueOf(requireNonNull(many.index()), many.keyOf(entry)), list.get(list.size() - 1));
+        }
+      }
+      return many.hasEntries() ? map : list;
+    }
+    if (json == null) {
+      return null;
+    }
+    if (part instanceof FieldMapping.Reference reference) {
+      Object key = reference.decodeKey(json, session);
+      return reference.type() == null
+          ? Keys.loadedIdentifierOf(reference.target(), key, session)
+          : reference.type().row(key).id();
+    }
+    Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    ((FieldMapping.Embedded) part)
+        .members()
+        .forEach(member -> fields.put(member.name(), valueOf(member, membersOf(json))));
+    return fields;
+  }
+}

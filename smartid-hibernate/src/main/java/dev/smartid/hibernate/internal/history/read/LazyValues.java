@@ -1,0 +1,71 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.function.Supplier;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.proxy.HibernateProxy;
+import org.hibernate.proxy.LazyInitializer;
+import org.hibernate.proxy.ProxyConfiguration;
+import org.jspecify.annotations.Nullable;
+
+/** Stand-ins for the entities and collections of an old copy, which load when first used. */
+final class LazyValues {
+  private LazyValues() {}
+
+  /** One of Hibernate's own proxies, tied to no session. Reading its id does not load it. */
+  static Object entity(EntityPersister persister, Object key, Supplier<Object> loader) {
+    Object proxy = persister.createProxy(key, null);
+    LazyInitializer initializer = ((HibernateProxy) proxy).getHibernateLazyInitializer();
+    ProxyConfiguration.Interceptor original = (ProxyConfiguration.Interceptor) initializer;
+    ((ProxyConfiguration) proxy)
+        .$$_hibernate_set_interceptor(
+            (instance, method, arguments) -> {
+              if (initializer.isUninitialized()) {
+                if (FieldAnnotations.isGetter(
+                    method, String.valueOf(persister.getIdentifierPropertyName()))) {
+                  return key;
+                }
+                initializer.setImplementation(loader.get());
+              }
+              return original.intercept(instance, method, arguments);
+            });
+    return proxy;
+  }
+
+  /** A collection or map of the given interface. */
+  static Object collection(Class<?> type, Supplier<Object> loader) {
+    return Proxy.newProxyInstance(
+        LazyValues.class.getClassLoader(), new Class<?>[] {type}, new LazyCollection(loader));
+  }
+
+  /** Loads what {@link #collection} returned. */
+  static void load(Object collection) {
+    ((LazyCollection) Proxy.getInvocationHandler(collection)).load();
+  }
+
+  private static final class LazyCollection implements InvocationHandler {
+    private final Supplier<Object> loader;
+    private @Nullable Object loaded;
+
+    LazyCollection(Supplier<Object> loader) {
+      this.loader = loader;
+    }
+
+    Object load() {
+      if (loaded == null) {
+        loaded = loader.get();
+      }
+      return loaded;
+    }
+
+    @Override
+    public @Nullable Object invoke(
+        Object proxy, Method method, @Nullable Object @Nullable [] arguments) {
+      return HibernateVersions.invoke(method, load(), arguments);
+    }
+  }
+}

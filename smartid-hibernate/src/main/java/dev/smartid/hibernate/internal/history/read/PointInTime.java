@@ -1,0 +1,226 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import dev.smartid.HistoryUnavailableException;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.document.DocumentSchema;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Json;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/** The documents of all entities as of one time. */
+final class PointInTime {
+  private final HistoryServices versions;
+  private final SessionImplementor session;
+  private final VisibleHistory history;
+  private final Instant time;
+  private final Map<RowRef, Optional<State>> states = new HashMap<>();
+  private final Map<SmartType, List<RowRef>> pruned = new HashMap<>();
+
+  /**
+   * An entity at that time.
+   *
+   * @param existed false if it was created later, in which case this is its first state
+   * @param pruned whether its state is not known, in which case this is the oldest that is kept
+   */
+  record State(Documents.Document document, long mark, boolean existed, boolean pruned) {
+    /**
+     * Whether it may have been in the collections of an owner. A trashed owner shows what went with
+     * it.
+     */
+    boolean isVisibleTo(State owner) {
+      return pruned || (existed && (mark == 0 || mark == owner.mark));
+    }
+  }
+
+  /**
+   * Starts from the version that the application asked for, which need not be the last at its time.
+   */
+  PointInTime(
+      HistoryServices versions,
+      SessionImplementor session,
+      VisibleHistory history,
+      Instant time,
+      RowRef row,
+      StoredVersion start) {
+    this.versions = versions;
+    this.session = session;
+    this.history = history;
+    this.time = time;
+    states.put(row, Optional.of(stateOf(row, start, true, false)));
+  }
+
+  SmartModel model() {
+    return versions.model();
+  }
+
+  /**
+   * The version then current. Failing that, the nearest known state: the first version, or the row.
+   * An entity that is hidden from the session has none.
+   */
+  Optional<State> stateOf(RowRef row) {
+    return states.computeIfAbsent(row, unused -> read(versions.model().asStored(session, row)));
+  }
+
+  /** What to throw for an entity whose state is {@linkplain State#pruned not known}. */
+  HistoryUnavailableException unavailable(RowRef row) {
+    return new HistoryUnavailableException(
+        row.id(),
+        "An old copy leads to %s, whose state at %s has been pruned. Ask asOf for a later time, make the association lazy and leave it unused, or keep the versions of %s for longer."
+            .formatted(row, time, row.type().name()));
+  }
+
+  private Optional<State> read(RowRef row) {
+    Optional<StoredVersion> current = history.asOf(row, time);
+    if (current.isPresent()) {
+      return current.map(stored -> stateOf(row, stored, true, false));
+    }
+    if (history.hidesAt(row, time)) {
+      return Optional.empty();
+    }
+    Optional<StoredVersion> oldest = history.oldest(row);
+    if (oldest.isPresent()) {
+      StoredVersion first = oldest.get();
+      boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
+      // What has taken the id of an erased entity since is another entity.
+      return !existed
+              && new ErasureTable(versions, session)
+                  .any(SmartEvent.Kind.ERASED, List.of(row.id()))
+                  .isPresent()
+          ? Optional.empty()
+          : Optional.of(stateOf(row, first, existed, first.number() > 1));
+    }
+    return history.current(row).map(now -> new State(Documents.of(now), now.mark(), true, false));
+  }
+
+  /**
+   * The entities that referred to an owner, for an association that their side versions. Those that
+   * have moved away since are found by searching the documents of their type. It includes those of
+   * which the pruned history cannot tell.
+   */
+  List<RowRef> membersOf(Association association, RowRef owner, State ownerState) {
+    SmartType type = association.target();
+    Optional<FieldMapping.Stored> link =
+        versions.readerOf(type).shapes().stream()
+            .flatMap(DocumentSchema::parts)
+            .map(part -> part instanceof FieldMapping.Many many ? many.element() : part)
+            .filter(
+                part ->
+                    part instanceof FieldMapping.Stored stored
+                        && association.namesOwnerIn(stored.stored()))
+            .map(FieldMapping.Stored.class::cast)
+            .findFirst();
+
+    Set<RowRef> candidates = new HashSet<>(association.targetsOf(session, owner.key()).keySet());
+    link.ifPresent(
+        stored ->
+            candidates.addAll(history.mentioning(type, stored.spellingsOf(owner.key()), time)));
+    if (link.isPresent()) {
+      // Any of them may have been a member, and one is enough to make the answer unknown.
+      shownIn(
+              association.attribute(),
+              pruned.computeIfAbsent(type, unused -> history.prunedAt(type, time)))
+          .stream()
+          .filter(
+              row ->
+                  stateOf(row)
+                      .filter(
+                          state ->
+                              association
+                                  .targetEnd()
+                                  .entity()
+                                  .isSubclassEntityName(
+                                      state.document().shape().persister().getEntityName()))
+                      .isPresent())
+          .findFirst()
+          .ifPresent(candidates::add);
+    }
+    return shownIn(association.attribute(), candidates).stream()
+        .filter(
+            member ->
+                stateOf(member)
+                    .filter(state -> state.isVisibleTo(ownerState))
+                    .map(State::document)
+                    .filter(
+                        document ->
+                            association
+                                .targetEnd()
+                                .entity()
+                                .isSubclassEntityName(document.shape().persister().getEntityName()))
+                    .filter(
+                        document ->
+                            link.isEmpty()
+                                || isPruned(member)
+                                || refersTo(
+                                    document.shape().members(),
+                                    document.json(),
+                                    association,
+                                    owner))
+                    .isPresent())
+        .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
+        .toList();
+  }
+
+  /** Those of an association's members that pass the enabled filters on the association itself. */
+  Set<RowRef> shownIn(AttributeMapping association, Collection<RowRef> members) {
+    history.checkAll(members);
+    Set<RowRef> shown = new HashSet<>(members);
+    if (association instanceof PluralAttributeMapping collection) {
+      shown.removeAll(new VisibleRows(versions, session).hiddenIn(collection, members));
+    }
+    return shown;
+  }
+
+  boolean isPruned(RowRef row) {
+    return stateOf(row).filter(State::pruned).isPresent();
+  }
+
+  private static boolean refersTo(
+      List<FieldMapping.Member> members, Map<?, ?> json, Association association, RowRef owner) {
+    return members.stream()
+        .anyMatch(member -> refersTo(member.part(), json.get(member.name()), association, owner));
+  }
+
+  private static boolean refersTo(
+      FieldMapping part, @Nullable Object json, Association association, RowRef owner) {
+    if (part instanceof FieldMapping.Embedded embedded && json instanceof Map<?, ?> members) {
+      return refersTo(embedded.members(), members, association, owner);
+    }
+    if (part instanceof FieldMapping.Many many && json instanceof List<?> entries) {
+      return entries.stream()
+          .anyMatch(entry -> refersTo(many.element(), many.elementOf(entry), association, owner));
+    }
+    return part instanceof FieldMapping.Stored stored
+        && association.namesOwnerIn(stored.stored())
+        && Json.write(json).equals(Json.write(stored.encodeValue(owner.key())));
+  }
+
+  private State stateOf(RowRef row, StoredVersion stored, boolean existed, boolean pruned) {
+    return new State(
+        versions.documents().of(versions.readerOf(row.type()), stored.version()),
+        stored.mark(),
+        existed,
+        pruned);
+  }
+}

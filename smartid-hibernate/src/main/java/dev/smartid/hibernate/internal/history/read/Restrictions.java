@@ -1,0 +1,133 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.EnabledFilters;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Finds out whether anything can hide entities of some types from a session, so that a session from
+ * which nothing is hidden is spared the check of each row.
+ */
+public final class Restrictions {
+  private final HistoryServices versions;
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final Collection<SmartType> types;
+  private final boolean unmapped;
+
+  /**
+   * Takes the types to ask about.
+   *
+   * @param unmapped whether to ask about types that the persistence unit does not map, too
+   */
+  Restrictions(
+      HistoryServices versions,
+      SharedSessionContractImplementor session,
+      Collection<SmartType> types,
+      boolean unmapped) {
+    this.versions = versions;
+    this.model = versions.model();
+    this.session = session;
+    this.types = types;
+    this.unmapped = unmapped;
+  }
+
+  /**
+   * Whether an enabled filter or row-level security applies. A type's own tenant does not count.
+   */
+  public boolean exist(Lookup lookup) {
+    return includeFilter(lookup) || includeRowSecurity();
+  }
+
+  public boolean includeRowSecurity() {
+    return !RowSecurity.holding(session, rowSecurity()).isEmpty();
+  }
+
+  /**
+   * Runs a query and returns its result, unless restrictions {@linkplain #exist exist}. The query
+   * must keep to the session's tenant by itself.
+   *
+   * @param query takes an SQL condition to add, if there is one. It asks about row-level security
+   *     within the query, so only an empty result takes a further statement.
+   */
+  public <T> Optional<List<T>> readIfNone(
+      Lookup lookup, Function<Optional<String>, List<T>> query) {
+    if (includeFilter(lookup)) {
+      return Optional.empty();
+    }
+    Set<String> secured = rowSecurity();
+    List<T> found =
+        query.apply(
+            secured.isEmpty()
+                ? Optional.empty()
+                : Optional.of("not (" + String.join(" or ", secured) + ")"));
+    return !found.isEmpty() || RowSecurity.holding(session, secured).isEmpty()
+        ? Optional.of(found)
+        : Optional.empty();
+  }
+
+  public boolean includeFilter(Lookup lookup) {
+    EnabledFilters filters = new EnabledFilters(model, session, lookup);
+    Set<String> enabled = filters.names();
+    if (enabled.isEmpty()) {
+      return false;
+    }
+    // Nothing says which filters were on a type that is not mapped, so each one counts.
+    return (unmapped && enabled.stream().anyMatch(this::isTheApplications))
+        || types.stream()
+            .anyMatch(type -> filters.namesOn(type).stream().anyMatch(this::isTheApplications))
+        || endTypes().stream().anyMatch(type -> !filters.namesOn(type).isEmpty());
+  }
+
+  private boolean isTheApplications(String filter) {
+    return !filter.equals(TenantIdBinder.FILTER_NAME);
+  }
+
+  /** The conditions of which one holds if row-level security applies. */
+  private Set<String> rowSecurity() {
+    Set<String> conditions = new TreeSet<>();
+    if (RowSecurity.isSupported(model.database())) {
+      Stream.concat(types.stream(), endTypes().stream())
+          .flatMap(type -> EntityTables.classesOf(type.persister()).stream())
+          .forEach(entity -> conditions.add(RowSecurity.appliesTo(EntityTables.ownTable(entity))));
+      if (unmapped) {
+        conditions.add(RowSecurity.appliesInSchemaOf(versions.tableName()));
+      }
+    }
+    return conditions;
+  }
+
+  /** The types of the parents and targets that ids of these types can name, however deep. */
+  private Set<SmartType> endTypes() {
+    Set<SmartType> ends = new HashSet<>();
+    Deque<SmartType> open = new ArrayDeque<>(types);
+    while (!open.isEmpty()) {
+      Declaration declaration = open.remove().declaration();
+      for (ComposedIdPart end : declaration.ends()) {
+        model.types().stream()
+            .filter(other -> declaration.takes(end, other.name()))
+            .filter(ends::add)
+            .forEach(open::add);
+      }
+    }
+    return ends;
+  }
+}

@@ -1,0 +1,222 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.HistorySearch.Start;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Tells {@link VisibleHistory} which versions under an id are hidden, for one call. If SQL has
+ * deleted a row and its key is used again, the numbering goes on, so one id has the versions of
+ * several entities. Each of these lives begins with a version of kind {@code CREATED}.
+ *
+ * <p>Today's row decides for the last life, and its own last version for each earlier one. A child
+ * or link that has ended is also hidden with the life that its parent or target then had.
+ */
+final class ReusedKeys {
+  private final HistoryServices versions;
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final VisibleRows rows;
+  private final Lookup lookup;
+  private final Set<RowRef> unrestricted = new HashSet<>();
+  private final Map<RowRef, Timeline> timelines = new HashMap<>();
+  private final Map<SmartType, BiPredicate<RowRef, Optional<StoredVersion>>> checks =
+      new HashMap<>();
+
+  /** The lives under one id. */
+  private static final class Timeline {
+    final NavigableSet<Start> starts =
+        new TreeSet<>(Comparator.comparing(Start::tenant).thenComparing(Start::number));
+
+    /** The starts that follow a hidden life of which versions are kept. */
+    final Set<Start> afterHidden = new HashSet<>();
+
+    /** The starts before which no version is kept. */
+    final Set<Start> afterUnknown = new HashSet<>();
+
+    boolean lastIsHidden;
+  }
+
+  ReusedKeys(HistoryServices versions, SharedSessionContractImplementor session, Lookup lookup) {
+    this.versions = versions;
+    this.model = versions.model();
+    this.session = session;
+    this.rows = new VisibleRows(versions, session);
+    this.lookup = lookup;
+  }
+
+  boolean isChecked(RowRef row) {
+    return unrestricted.contains(row) || timelines.containsKey(row);
+  }
+
+  /** Notes that only its own tenant can hide an entity, which the caller's queries see to. */
+  void showWhole(RowRef row) {
+    unrestricted.add(row);
+  }
+
+  /** Checks entities together. The methods below check the one that they are asked about. */
+  void checkAll(Collection<RowRef> entities) {
+    Set<RowRef> unchecked = entities.stream().filter(row -> !isChecked(row)).collect(toSet());
+    if (unchecked.isEmpty()) {
+      return;
+    }
+    if (rows.restrictionsOn(unchecked.stream().map(RowRef::type).collect(toSet())).exist(lookup)) {
+      readWithEnds(unchecked);
+    } else {
+      unchecked.forEach(this::showWhole);
+    }
+  }
+
+  boolean hidesAny(RowRef row) {
+    return hidesLast(row) || !timelineOf(row).afterHidden.isEmpty();
+  }
+
+  boolean hidesAll(RowRef row) {
+    Timeline lives = timelineOf(row);
+    return lives.lastIsHidden
+        && lives.afterHidden.size() + lives.afterUnknown.size() == lives.starts.size();
+  }
+
+  /** Whether the life is hidden to which today's row belongs, if there is one. */
+  boolean hidesLast(RowRef row) {
+    return timelineOf(row).lastIsHidden;
+  }
+
+  boolean hides(RowRef row, StoredVersion stored) {
+    Timeline lives = timelineOf(row);
+    Start next = lives.starts.higher(Start.of(stored));
+    return (next != null && next.tenant().equals(stored.tenant()))
+        ? lives.afterHidden.contains(next)
+        : lives.lastIsHidden;
+  }
+
+  /** Also takes versions of types that are no longer mapped. */
+  Set<StoredVersion> hiddenAmong(List<StoredVersion> found) {
+    Map<SmartId, Optional<RowRef>> entities = new HashMap<>();
+    found.forEach(stored -> entities.computeIfAbsent(stored.id(), model::rowOf));
+    checkAll(entities.values().stream().flatMap(Optional::stream).toList());
+    boolean unmapped =
+        entities.containsValue(Optional.empty()) && rows.restrictionsOnAll().exist(lookup);
+    return found.stream()
+        .filter(
+            stored ->
+                requireNonNull(entities.get(stored.id()))
+                    .map(row -> hides(row, stored))
+                    .orElse(unmapped))
+        .collect(toSet());
+  }
+
+  private Timeline timelineOf(RowRef row) {
+    checkAll(List.of(row));
+    return Objects.requireNonNullElseGet(timelines.get(row), Timeline::new);
+  }
+
+  private void readWithEnds(Set<RowRef> entities) {
+    if (!timelines.keySet().containsAll(entities)) {
+      readWithEnds(entities.stream().flatMap(this::endsOf).collect(toSet()));
+      timelines.putAll(
+          read(entities.stream().filter(row -> !timelines.containsKey(row)).collect(toSet())));
+    }
+  }
+
+  /** Takes entities whose parents and targets have been read. */
+  private Map<RowRef, Timeline> read(Set<RowRef> entities) {
+    Set<RowRef> visibleEnds =
+        entities.stream().flatMap(this::endsOf).filter(end -> !hidesLast(end)).collect(toSet());
+    Set<RowRef> hidden = rows.hiddenAmong(entities, lookup, visibleEnds);
+    HistoryTable table = versions.table(session);
+    Map<SmartId, List<Start>> starts =
+        table.search().startsOf(entities.stream().map(RowRef::id).toList());
+    Map<SmartId, StoredVersion> lastOfGone = table.latest(goneChildrenAmong(entities));
+    Map<RowRef, Timeline> read = new HashMap<>();
+    for (RowRef row : entities) {
+      Timeline lives = new Timeline();
+      for (Start start : starts.getOrDefault(row.id(), List.of())) {
+        lives.starts.add(start);
+        Optional<StoredVersion> last =
+            start.followsKept()
+                ? versions.table(session, start.tenant()).version(row.id(), start.number() - 1)
+                : Optional.empty();
+        if (last.isEmpty()) {
+          lives.afterUnknown.add(start);
+        } else if (hidesEnded(row, last, last.get().version())) {
+          lives.afterHidden.add(start);
+        }
+      }
+      StoredVersion last = lastOfGone.get(row.id());
+      lives.lastIsHidden =
+          last == null ? hidden.contains(row) : hidesEnded(row, Optional.of(last), last.version());
+      read.put(row, lives);
+    }
+    return read;
+  }
+
+  /** The children and links without a row. Today's parent need not be the one that they had. */
+  private List<SmartId> goneChildrenAmong(Set<RowRef> entities) {
+    Set<RowRef> gone =
+        new HashSet<>(entities.stream().filter(row -> row.type().isComposed()).toList());
+    RowState.read(session, model.database(), List.copyOf(gone), RowLock.NONE)
+        .forEach(state -> gone.remove(state.row()));
+    return gone.stream().map(RowRef::id).toList();
+  }
+
+  /**
+   * Whether a life that has ended is hidden.
+   *
+   * @param last its last version, if that is kept
+   * @param during a version, of any entity, that was written in that life
+   */
+  private boolean hidesEnded(RowRef row, Optional<StoredVersion> last, EntityVersion during) {
+    return checks.computeIfAbsent(row.type(), type -> rows.hidesEnded(type, lookup)).test(row, last)
+        || endsOf(row).anyMatch(end -> hidesWhen(end, during));
+  }
+
+  /** Whether the life is hidden that an id had when a version of another entity was written. */
+  private boolean hidesWhen(RowRef row, EntityVersion version) {
+    Timeline lives = timelineOf(row);
+    for (Start start : lives.starts) {
+      if (!version.at().isAfter(start.at()) && !version.change().equals(start.change())) {
+        if (lives.afterUnknown.contains(start)
+            ? hidesEnded(row, Optional.empty(), version)
+            : lives.afterHidden.contains(start)) {
+          return true;
+        }
+        // At the very same time it may have been either life, so the next must be visible too.
+        if (version.at().isBefore(start.at())) {
+          return false;
+        }
+      }
+    }
+    return lives.lastIsHidden;
+  }
+
+  private Stream<RowRef> endsOf(RowRef row) {
+    return row.type().declaration().ends().stream().flatMap(end -> model.endOf(row, end).stream());
+  }
+}

@@ -1,0 +1,280 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.support.Pages;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The history table as a session may see it, for one call. It is the only way from a call of the
+ * application's to that table, and leaves out the entities that {@link VisibleRows} hides. Where a
+ * key has been used again, each of its {@link ReusedKeys} is an entity of its own.
+ */
+public final class VisibleHistory {
+  private final HistoryServices versions;
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+  private final VisibleRows rows;
+  private final ReusedKeys lives;
+
+  /** A query across entities, which continues after a version if it is given one. */
+  private interface Search {
+    List<StoredVersion> run(
+        Optional<String> condition, @Nullable StoredVersion after, Paging paging);
+  }
+
+  public VisibleHistory(HistoryServices versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.model = versions.model();
+    this.session = session;
+    this.rows = new VisibleRows(versions, session);
+    this.lives = new ReusedKeys(versions, session, Lookup.BY_ID);
+  }
+
+  /** Takes any id, as a type that is no longer mapped keeps its history. */
+  List<StoredVersion> versions(SmartId id, Paging paging) {
+    return model
+        .rowOf(id)
+        .map(row -> versions(row, paging))
+        .orElseGet(
+            () ->
+                rows.restrictionsOnAll()
+                    .readIfNone(
+                        Lookup.BY_ID, condition -> table(null, condition).versions(id, paging))
+                    .orElse(List.of()));
+  }
+
+  private List<StoredVersion> versions(RowRef row, Paging paging) {
+    return read(
+        row,
+        table -> table.versions(row.id(), paging),
+        table ->
+            rows.page(
+                (after, block) -> table.search().of(row.id(), after, block),
+                stored -> stored,
+                paging,
+                lives::hiddenAmong));
+  }
+
+  Optional<StoredVersion> version(RowRef row, long number) {
+    return readOne(row, table -> table.version(row.id(), number));
+  }
+
+  Optional<StoredVersion> asOf(RowRef row, Instant time) {
+    return readOne(row, table -> table.asOf(row.id(), time));
+  }
+
+  /** The oldest version that is kept under an id, unless it is hidden. */
+  Optional<StoredVersion> oldest(RowRef row) {
+    return readOne(row, table -> oldestIn(table, row));
+  }
+
+  /** Whether an id was that of a hidden entity at a time, as far as its versions tell. */
+  boolean hidesAt(RowRef row, Instant time) {
+    if (!lives.hidesAny(row)) {
+      return false;
+    }
+    HistoryTable table = table(row.type(), Optional.empty());
+    return lives.hidesAll(row)
+        || table
+            .asOf(row.id(), time)
+            .or(() -> oldestIn(table, row))
+            .filter(stored -> lives.hides(row, stored))
+            .isPresent();
+  }
+
+  /** Whether a version begins a visible life, and the one before it ends a hidden life. */
+  boolean followsHidden(RowRef row, long number) {
+    return lives.hidesAny(row)
+        && version(row, number).isPresent()
+        && table(row.type(), Optional.empty())
+            .version(row.id(), number - 1)
+            .filter(stored -> lives.hides(row, stored))
+            .isPresent();
+  }
+
+  private static Optional<StoredVersion> oldestIn(HistoryTable table, RowRef row) {
+    return table.versions(row.id(), Paging.oldest(1)).stream().findAny();
+  }
+
+  /** The row as it is now, for an entity that has no version yet. */
+  Optional<RowReader.Row> current(RowRef row) {
+    if (lives.hidesLast(row)) {
+      return Optional.empty();
+    }
+    String tenant = Tenants.scope(session, row.type());
+    return versions.readerOf(row.type()).read(session, List.of(row.key()), RowLock.NONE).stream()
+        .filter(now -> tenant == null || tenant.equals(now.tenant()))
+        .findFirst();
+  }
+
+  /** Checks entities together that the call is about to read one by one. */
+  void checkAll(Collection<RowRef> entities) {
+    lives.checkAll(entities);
+  }
+
+  /**
+   * The visible entities with a version, not later than a time, that contains one of some texts.
+   */
+  List<RowRef> mentioning(SmartType type, List<String> fragments, Instant time) {
+    return visible(type, table(type, Optional.empty()).search().mentioning(type, fragments, time));
+  }
+
+  /** The visible entities whose state at a time has been pruned. */
+  List<RowRef> prunedAt(SmartType type, Instant time) {
+    return visible(type, table(type, Optional.empty()).search().prunedAt(type, time));
+  }
+
+  private List<RowRef> visible(SmartType type, Set<SmartId> ids) {
+    List<RowRef> found = ids.stream().flatMap(id -> type.rowSpelledBy(id).stream()).toList();
+    checkAll(found);
+    return found.stream().filter(row -> !lives.hidesAll(row)).toList();
+  }
+
+  List<StoredVersion> matching(VersionQuery query, Paging paging) {
+    List<SmartType> named =
+        model.types().stream().filter(type -> type.name().equals(query.type())).toList();
+    return page(
+        named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named),
+        (condition, after, page) -> table(null, condition).search().matching(query, after, page),
+        paging);
+  }
+
+  /**
+   * The last versions of a type's trashed entities, by time.
+   *
+   * @param classNames the classes to list, or none for all
+   */
+  public List<StoredVersion> trashed(SmartType type, List<String> classNames, Paging paging) {
+    return page(
+        rows.restrictionsOn(List.of(type)),
+        (condition, after, page) ->
+            table(type, condition).search().trashed(type, classNames, after, page),
+        paging);
+  }
+
+  /** The same for every type, without the entities that another's delete took along. */
+  public List<StoredVersion> removed(Paging paging) {
+    Comparator<StoredVersion> byTime =
+        Comparator.comparing((StoredVersion stored) -> stored.version().at())
+            .thenComparing(StoredVersion::id);
+    return page(
+        rows.restrictionsOn(model.types()),
+        (condition, after, page) ->
+            Pages.of(
+                model.types().stream()
+                    .flatMap(
+                        type ->
+                            table(type, condition)
+                                .search()
+                                .removed(type, after, page.fromStart())
+                                .stream()),
+                byTime,
+                page),
+        paging);
+  }
+
+  /** For each of these deletes, the entities that are still in the trash with it. */
+  public Map<Long, List<SmartId>> stillTakenBy(Set<Long> marks) {
+    Function<Optional<String>, List<Map.Entry<Long, SmartId>>> query =
+        condition -> table(null, condition).search().stillTakenBy(marks);
+    List<Map.Entry<Long, SmartId>> taken =
+        marks.isEmpty()
+            ? List.of()
+            : rows.restrictionsOnAll()
+                .readIfNone(Lookup.QUERY, query)
+                .orElseGet(
+                    () -> {
+                      List<Map.Entry<Long, SmartId>> all = query.apply(Optional.empty());
+                      Set<SmartId> hidden =
+                          rows.hiddenIds(
+                              all.stream().map(Map.Entry::getValue).toList(), Lookup.QUERY);
+                      return all.stream().filter(one -> !hidden.contains(one.getValue())).toList();
+                    });
+    return taken.stream()
+        .collect(
+            groupingBy(
+                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+  }
+
+  private Optional<StoredVersion> readOne(
+      RowRef row, Function<HistoryTable, Optional<StoredVersion>> query) {
+    return read(
+            row,
+            table -> query.apply(table).stream().toList(),
+            table ->
+                query.apply(table).filter(stored -> !lives.hides(row, stored)).stream().toList())
+        .stream()
+        .findAny();
+  }
+
+  /**
+   * Reads versions under one id.
+   *
+   * @param whole the query for an id of which nothing is hidden
+   * @param partial the query for one with both hidden and visible lives
+   */
+  private List<StoredVersion> read(
+      RowRef row,
+      Function<HistoryTable, List<StoredVersion>> whole,
+      Function<HistoryTable, List<StoredVersion>> partial) {
+    if (!lives.isChecked(row)) {
+      Optional<List<StoredVersion>> found =
+          rows.restrictionsOn(List.of(row.type()))
+              .readIfNone(Lookup.BY_ID, condition -> whole.apply(table(row.type(), condition)));
+      if (found.isPresent()) {
+        lives.showWhole(row);
+        return found.get();
+      }
+    }
+    return lives.hidesAll(row)
+        ? List.of()
+        : (lives.hidesAny(row) ? partial : whole).apply(table(row.type(), Optional.empty()));
+  }
+
+  private List<StoredVersion> page(Restrictions restrictions, Search search, Paging paging) {
+    return restrictions
+        .readIfNone(Lookup.QUERY, condition -> search.run(condition, null, paging))
+        .orElseGet(
+            () ->
+                rows.page(
+                    (after, block) -> search.run(Optional.empty(), after, block),
+                    stored -> stored,
+                    paging,
+                    new ReusedKeys(versions, session, Lookup.QUERY)::hiddenAmong));
+  }
+
+  /** The versions of the session's tenant, of one type or of all, if a condition holds. */
+  private HistoryTable table(@Nullable SmartType type, Optional<String> condition) {
+    String name = versions.tableName();
+    String tenant = type == null ? null : Tenants.scope(session, type);
+    return new HistoryTable(
+        condition.map(sql -> "(select * from " + name + " where " + sql + ")").orElse(name),
+        model.database(),
+        session,
+        tenant == null ? Tenants.scopes(session) : List.of(tenant));
+  }
+}

@@ -1,0 +1,324 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.EnabledFilters;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.FilterCondition;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiPredicate;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which entities are hidden from a session, by its tenant, its enabled filters or row-level
+ * security. Every call that takes or returns an id asks here.
+ *
+ * <ul>
+ *   <li>Today's row decides, trashed or not, by the filters of its own class.
+ *   <li>A child or a link is also hidden if an entity that its id names is.
+ *   <li>Where the row is gone, the filters judge its last version. Where they cannot, and under
+ *       row-level security, it is hidden.
+ * </ul>
+ *
+ * <p>Where nothing restricts a type, none of its ids is hidden, whether it names a row or not. No
+ * method flushes, loads an entity or keeps an answer.
+ */
+public final class VisibleRows {
+  /** How many items of a listing are read and checked at once, at most. */
+  private static final int BLOCK = 500;
+
+  private final HistoryServices versions;
+  private final SmartModel model;
+  private final SharedSessionContractImplementor session;
+
+  /** Reads the items of a sorted list that follow one, or else its first. */
+  public interface Listing<T> {
+    List<T> read(@Nullable T after, Paging paging);
+  }
+
+  public VisibleRows(HistoryServices versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.model = versions.model();
+    this.session = session;
+  }
+
+  /** What can hide entities of some types. */
+  public Restrictions restrictionsOn(Collection<SmartType> types) {
+    return new Restrictions(versions, session, types, false);
+  }
+
+  /** What can hide any entity that has a history, though its type be no longer mapped. */
+  public Restrictions restrictionsOnAll() {
+    return new Restrictions(versions, session, model.types(), true);
+  }
+
+  public boolean hides(RowRef row, Lookup lookup) {
+    return !hiddenAmong(List.of(row), lookup).isEmpty();
+  }
+
+  /** Whether an error may name a row: it exists, and a query of the session's would not hide it. */
+  public boolean mayName(RowRef row) {
+    return RowState.read(session, model.database(), row, RowLock.CURRENT).isPresent()
+        && !hides(row, Lookup.QUERY);
+  }
+
+  public Set<RowRef> hiddenAmong(Collection<RowRef> rows, Lookup lookup) {
+    return hiddenAmong(rows, lookup, Set.of());
+  }
+
+  /** The same, given some parents or targets that the caller has found visible. */
+  public Set<RowRef> hiddenAmong(Collection<RowRef> rows, Lookup lookup, Set<RowRef> visible) {
+    return withEnds(rows, visible, all -> hiddenThemselves(all, lookup, RowLock.NONE));
+  }
+
+  /** Also takes ids that this persistence unit does not map, which any restriction hides. */
+  public Set<SmartId> hiddenIds(Collection<SmartId> ids, Lookup lookup) {
+    Map<SmartId, Optional<RowRef>> rows = new HashMap<>();
+    ids.forEach(id -> rows.computeIfAbsent(id, model::rowOf));
+    Set<RowRef> hidden =
+        hiddenAmong(rows.values().stream().flatMap(Optional::stream).toList(), lookup);
+    boolean unmapped = rows.containsValue(Optional.empty()) && restrictionsOnAll().exist(lookup);
+    rows.values().removeIf(row -> !row.map(hidden::contains).orElse(unmapped));
+    return rows.keySet();
+  }
+
+  /**
+   * For calls that work on managed entities. As {@code EntityManager.find} does, it takes an entity
+   * that the session has loaded or persisted for visible. But Hibernate has not applied the filters
+   * of a subclass to what was loaded through its root class.
+   */
+  public Set<RowRef> hiddenFromFind(Collection<RowRef> rows) {
+    return withEnds(
+        rows,
+        Set.of(),
+        all -> {
+          Set<RowRef> hidden = new HashSet<>();
+          Map<Boolean, List<RowRef>> byLoaded =
+              all.stream().collect(Collectors.partitioningBy(this::isLoaded));
+          hidden.addAll(
+              hiddenThemselves(requireNonNull(byLoaded.get(false)), Lookup.BY_ID, RowLock.NONE));
+          EnabledFilters filters = new EnabledFilters(model, session, Lookup.BY_ID);
+          RowRef.keysByType(requireNonNull(byLoaded.get(true)))
+              .forEach(
+                  (type, keys) ->
+                      hidden.addAll(hiddenBySubclass(filters, type, keys, RowLock.NONE)));
+          return hidden;
+        });
+  }
+
+  public boolean hidesFromFind(RowRef row) {
+    return !hiddenFromFind(List.of(row)).isEmpty();
+  }
+
+  /** Whether a row that Hibernate has failed to load exists, behind one of the enabled filters. */
+  public boolean hasFilteredRow(RowRef row) {
+    return restrictionsOn(List.of(row.type())).includeFilter(Lookup.BY_ID)
+        && RowState.read(session, model.database(), row, RowLock.NONE).isPresent();
+  }
+
+  /** Those members of a collection that an enabled filter on the collection leaves out of it. */
+  Set<RowRef> hiddenIn(PluralAttributeMapping collection, Collection<RowRef> members) {
+    EnabledFilters filters = new EnabledFilters(model, session, Lookup.QUERY);
+    Set<RowRef> hidden = new HashSet<>();
+    if (!members.isEmpty() && !filters.names().isEmpty()) {
+      FilterCondition condition = filters.on(collection);
+      if (!condition.isEmpty()) {
+        RowRef.keysByType(members)
+            .forEach(
+                (type, keys) -> {
+                  Map<RowRef, Boolean> passes = condition.test(keys, RowLock.NONE);
+                  hidden.addAll(failing(passes));
+                  hidden.addAll(
+                      new LastVersions(versions, session)
+                          .failing(type, missingFrom(passes, type, keys), entity -> condition));
+                });
+      }
+    }
+    return hidden;
+  }
+
+  /**
+   * A test of whether an entity of a type that no longer has a row is hidden, given its last
+   * version if that is kept. It does not look at parents and targets.
+   */
+  BiPredicate<RowRef, Optional<StoredVersion>> hidesEnded(SmartType type, Lookup lookup) {
+    if (!underRowSecurity(Set.of(type)).isEmpty()) {
+      return (row, last) -> true;
+    }
+    EnabledFilters filters = new EnabledFilters(model, session, lookup);
+    if (filters.namesOn(type).isEmpty()) {
+      return (row, last) -> false;
+    }
+    LastVersions stored = new LastVersions(versions, session);
+    Map<EntityPersister, FilterCondition> known = new HashMap<>();
+    return (row, last) ->
+        last.isEmpty()
+            || !stored.passes(
+                row, last.get(), entity -> known.computeIfAbsent(entity, filters::on));
+  }
+
+  /** Locks a row, and returns its state unless it is missing or hidden by id. */
+  public Optional<RowState> lock(RowRef row) {
+    return RowState.read(session, model.database(), row, RowLock.EXCLUSIVE)
+        .filter(
+            state ->
+                withEnds(
+                        List.of(row),
+                        Set.of(),
+                        all -> hiddenThemselves(all, Lookup.BY_ID, RowLock.CURRENT))
+                    .isEmpty());
+  }
+
+  /** One page of those items of a list whose entities a query would show. */
+  public <T> List<T> page(Listing<T> listing, Function<T, SmartId> idOf, Paging paging) {
+    return page(listing, idOf, paging, ids -> hiddenIds(ids, Lookup.QUERY));
+  }
+
+  /** The same, by a check that the caller has chosen from this class. */
+  public <T, K> List<T> page(
+      Listing<T> listing,
+      Function<T, K> keyOf,
+      Paging paging,
+      Function<List<K>, Set<K>> hiddenAmong) {
+    List<T> page = new ArrayList<>();
+    long skipped = 0;
+    T last = null;
+    for (int size = Math.min(BLOCK, paging.fromStart().limit());
+        ;
+        size = Math.min(BLOCK, 4 * size)) {
+      List<T> block = listing.read(last, new Paging(paging.newestFirst(), 0, size));
+      Set<K> hidden = hiddenAmong.apply(block.stream().map(keyOf).toList());
+      for (T item : block) {
+        if (!hidden.contains(keyOf.apply(item))
+            && skipped++ >= paging.offset()
+            && page.size() < paging.limit()) {
+          page.add(item);
+        }
+      }
+      if (block.size() < size || page.size() == paging.limit()) {
+        return page;
+      }
+      last = block.get(size - 1);
+    }
+  }
+
+  private boolean isLoaded(RowRef row) {
+    Object instance = row.instanceIn(session);
+    return instance != null && Hibernate.isInitialized(instance);
+  }
+
+  /** Runs a check on some rows and all that their ids name. It returns the rows that it hides. */
+  private Set<RowRef> withEnds(
+      Collection<RowRef> rows, Set<RowRef> visible, Function<Set<RowRef>, Set<RowRef>> check) {
+    Set<RowRef> hidden =
+        check.apply(rows.stream().flatMap(row -> withEnds(row, visible)).collect(toSet()));
+    return hidden.isEmpty()
+        ? hidden
+        : rows.stream()
+            .filter(row -> withEnds(row, visible).anyMatch(hidden::contains))
+            .collect(toSet());
+  }
+
+  private Stream<RowRef> withEnds(RowRef row, Set<RowRef> visible) {
+    return visible.contains(row)
+        ? Stream.empty()
+        : Stream.concat(
+            Stream.of(row),
+            row.type().declaration().ends().stream()
+                .flatMap(end -> model.endOf(row, end).stream())
+                .flatMap(end -> withEnds(end, visible)));
+  }
+
+  private Set<RowRef> hiddenThemselves(Collection<RowRef> rows, Lookup lookup, RowLock lock) {
+    Map<SmartType, List<Object>> keysByType = RowRef.keysByType(rows);
+    Set<EntityPersister> secured = underRowSecurity(keysByType.keySet());
+    EnabledFilters filters = new EnabledFilters(model, session, lookup);
+    LastVersions last = new LastVersions(versions, session);
+    Set<RowRef> hidden = new HashSet<>();
+    keysByType.forEach(
+        (type, keys) -> {
+          List<EntityPersister> securedClasses =
+              secured.stream().filter(entity -> model.requireType(entity).equals(type)).toList();
+          if (securedClasses.isEmpty() && filters.namesOn(type).isEmpty()) {
+            return;
+          }
+          Map<RowRef, Boolean> passes = filters.on(type.persister()).test(keys, lock);
+          hidden.addAll(failing(passes));
+          hidden.addAll(hiddenBySubclass(filters, type, keys, lock));
+          List<RowRef> missing = missingFrom(passes, type, keys);
+          hidden.addAll(
+              securedClasses.isEmpty() ? last.failing(type, missing, filters::on) : missing);
+          for (EntityPersister secure : securedClasses) {
+            if (secure.getSuperMappingType() != null) {
+              // The table of a subclass does not show such a row, so only a version tells its
+              // class.
+              hidden.addAll(
+                  last.ofClass(
+                      secure, missingFrom(filters.on(secure).test(keys, lock), type, keys)));
+            }
+          }
+        });
+    return hidden;
+  }
+
+  private static List<RowRef> hiddenBySubclass(
+      EnabledFilters filters, SmartType type, List<Object> keys, RowLock lock) {
+    return filters.filteredSubclassesOf(type).stream()
+        .flatMap(subclass -> failing(filters.on(subclass).test(keys, lock)).stream())
+        .toList();
+  }
+
+  /** The classes that add a table to which row-level security applies. */
+  private Set<EntityPersister> underRowSecurity(Set<SmartType> types) {
+    Map<String, EntityPersister> byCondition = new TreeMap<>();
+    if (RowSecurity.isSupported(model.database())) {
+      types.stream()
+          .flatMap(type -> EntityTables.classesOf(type.persister()).stream())
+          .forEach(
+              entity ->
+                  byCondition.putIfAbsent(
+                      RowSecurity.appliesTo(EntityTables.ownTable(entity)), entity));
+    }
+    byCondition.keySet().retainAll(RowSecurity.holding(session, byCondition.keySet()));
+    return Set.copyOf(byCondition.values());
+  }
+
+  private static List<RowRef> failing(Map<RowRef, Boolean> passes) {
+    return passes.entrySet().stream()
+        .filter(row -> !row.getValue())
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  private static List<RowRef> missingFrom(
+      Map<RowRef, Boolean> found, SmartType type, List<Object> keys) {
+    return keys.stream().map(type::row).filter(row -> !found.containsKey(row)).toList();
+  }
+}

@@ -1,0 +1,191 @@
+package dev.smartid.hibernate.internal.history.revert;
+
+import dev.smartid.hibernate.internal.document.DefaultValues;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.LoadedValues;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.hibernate.Hibernate;
+import org.hibernate.engine.internal.ManagedTypeHelper;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the stored values of a version into changes to a managed entity. */
+final class RevertValues {
+  private final SmartModel model;
+  private final SessionImplementor session;
+  private final String source;
+
+  RevertValues(SmartModel model, SessionImplementor session, String source) {
+    this.model = model;
+    this.session = session;
+    this.source = source;
+  }
+
+  /** Decodes and loads now, and returns the step that changes the entity. */
+  Runnable edit(Object entity, RevertedField field) {
+    AttributeMapping attribute = field.member().attribute();
+    List<Runnable> refills = new ArrayList<>();
+    Object current = LoadedValues.of(attribute, entity);
+    Object value =
+        field
+            .member()
+            .<@Nullable Object>decoding(
+                source, () -> valueOf(field.member().part(), field.then(), current, refills));
+    return () -> {
+      refills.forEach(Runnable::run);
+      attribute.setValue(entity, DefaultValues.orDefault(attribute, value));
+      ManagedTypeHelper.processIfSelfDirtinessTracker(
+          entity, tracker -> tracker.$$_hibernate_trackChange(attribute.getAttributeName()));
+    };
+  }
+
+  private @Nullable Object valueOf(
+      FieldMapping part, @Nullable Object json, @Nullable Object current, List<Runnable> refills) {
+    if (part instanceof FieldMapping.Basic basic) {
+      return basic.decode(json, session);
+    }
+    if (part instanceof FieldMapping.Reference reference) {
+      return json == null ? null : reference.current(json, session);
+    }
+    if (part instanceof FieldMapping.Embedded embedded) {
+      return embeddable(
+          embedded, json instanceof Map<?, ?> members ? members : null, current, refills);
+    }
+    FieldMapping.Many many = (FieldMapping.Many) part;
+    List<?> entries =
+        (json == null ? List.of() : (List<?>) json)
+            .stream().filter(entry -> isPresent(many, entry)).toList();
+    IdentityHashMap<@Nullable Object, Object> kin = kin(many, entries, current);
+    Object elements =
+        many.decode(entries, (element, value) -> valueOf(element, value, kin.get(value), refills))
+            .get();
+    if (current == null) {
+      return elements;
+    }
+    refills.add(() -> refill(current, elements)); // in place, as orphan removal demands
+    return current;
+  }
+
+  /** What the version lacks or a revert leaves alone, the embeddable keeps. */
+  private @Nullable Object embeddable(
+      FieldMapping.Embedded embedded,
+      @Nullable Map<?, ?> json,
+      @Nullable Object current,
+      List<Runnable> refills) {
+    Map<AttributeMapping, @Nullable Object> values = new HashMap<>();
+    embedded
+        .type()
+        .forEachAttributeMapping(
+            attribute -> {
+              Object held = current == null ? null : attribute.getValue(current);
+              FieldMapping.Member member =
+                  embedded
+                      .memberFor(attribute)
+                      .filter(
+                          found ->
+                              !(found.part() instanceof FieldMapping.Inverse)
+                                  && (json == null || found.isIn(json)))
+                      .orElse(null);
+              values.put(
+                  attribute,
+                  member == null
+                      ? held
+                      : valueOf(
+                          member.part(),
+                          json == null ? null : json.get(member.name()),
+                          held,
+                          refills));
+            });
+    return values.values().stream().allMatch(Objects::isNull)
+        ? null
+        : embedded.instantiate(values::get, session.getFactory());
+  }
+
+  /**
+   * For each old element, the present one whose other parts it keeps: one with the same reverted
+   * parts or, failing that, the one under its key or at its position.
+   */
+  private IdentityHashMap<@Nullable Object, Object> kin(
+      FieldMapping.Many many, List<?> entries, @Nullable Object current) {
+    IdentityHashMap<@Nullable Object, Object> kin = new IdentityHashMap<>();
+    if (!(many.element() instanceof FieldMapping.Embedded embedded)
+        || current == null
+        || embedded.isWhole()) {
+      return kin;
+    }
+    Map<List<?>, Deque<Object>> byData = new HashMap<>();
+    (current instanceof Map<?, ?> map ? map.values() : (Collection<?>) current)
+        .stream()
+            .filter(Objects::nonNull)
+            .forEach(
+                element ->
+                    byData
+                        .computeIfAbsent(dataOf(embedded, element), data -> new ArrayDeque<>())
+                        .add(element));
+    for (int i = 0; i < entries.size(); i++) {
+      Object json = many.elementOf(entries.get(i));
+      Object match =
+          byData
+              .getOrDefault(
+                  dataOf(embedded, valueOf(embedded, json, null, new ArrayList<>())),
+                  new ArrayDeque<>())
+              .poll();
+      if (match == null && current instanceof Map<?, ?> map && many.index() != null) {
+        match = map.get(valueOf(many.index(), many.keyOf(entries.get(i)), null, new ArrayList<>()));
+      } else if (match == null
+          && current instanceof List<?> list
+          && many.index() != null
+          && list.size() == entries.size()) {
+        match = list.get(i);
+      }
+      if (json != null && match != null) {
+        kin.put(json, match);
+      }
+    }
+    return kin;
+  }
+
+  private static List<?> dataOf(FieldMapping.Embedded embedded, @Nullable Object value) {
+    List<@Nullable Object> data = new ArrayList<>();
+    for (FieldMapping.Member member :
+        value == null ? List.<FieldMapping.Member>of() : embedded.members()) {
+      Object part = member.attribute().getValue(value);
+      data.add(member.part() instanceof FieldMapping.Embedded inner ? dataOf(inner, part) : part);
+    }
+    return data;
+  }
+
+  /** A trashed member stays in the trash, and keeps whatever link it has. */
+  private boolean isPresent(FieldMapping.Many many, @Nullable Object entry) {
+    return many.memberOf(entry, session)
+        .map(
+            member -> {
+              Object entity = member.load(session);
+              return entity != null && !InstanceMarks.isTrashed(model, session, entity);
+            })
+        .orElse(true);
+  }
+
+  @SuppressWarnings("unchecked") // both are of the attribute's type
+  private static void refill(Object collection, Object elements) {
+    if (collection instanceof Map<?, ?>) {
+      ((Map<Object, Object>) collection).clear();
+      ((Map<Object, Object>) collection).putAll((Map<?, ?>) elements);
+    } else {
+      Hibernate.initialize(collection);
+      ((Collection<Object>) collection).clear();
+      ((Collection<Object>) collection).addAll((Collection<?>) elements);
+    }
+  }
+}

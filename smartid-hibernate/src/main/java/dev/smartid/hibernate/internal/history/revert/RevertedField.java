@@ -1,0 +1,49 @@
+package dev.smartid.hibernate.internal.history.revert;
+
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.support.Json;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A field that a revert sets, with its stored value in the old version and in the row.
+ *
+ * @param member without the parts that a revert leaves alone
+ */
+record RevertedField(FieldMapping.Member member, @Nullable Object then, @Nullable Object now) {
+  /** Leaves out what the version lacks, what no update can write, bookkeeping and secrets. */
+  static List<RevertedField> between(Documents.Document then, Documents.Document now) {
+    return FieldMapping.Member.without(
+            now.shape().members(), member -> member.bookkeeping() || member.secret())
+        .stream()
+        .filter(member -> member.isIn(then.json()) && isWritable(member))
+        .map(
+            member ->
+                member.decoding(
+                    then.source(),
+                    () ->
+                        new RevertedField(
+                            member,
+                            member.part().select(then.json().get(member.name())),
+                            member.part().select(now.json().get(member.name())))))
+        .toList();
+  }
+
+  boolean differs() {
+    return !Json.write(then).equals(Json.write(now));
+  }
+
+  boolean isCollection() {
+    return member.part() instanceof FieldMapping.Many;
+  }
+
+  boolean hasCollection() {
+    return member.part().flatten().anyMatch(FieldMapping.Many.class::isInstance);
+  }
+
+  private static boolean isWritable(FieldMapping.Member member) {
+    return member.part() instanceof FieldMapping.Many
+        || member.attribute().getAttributeMetadata().isUpdatable();
+  }
+}

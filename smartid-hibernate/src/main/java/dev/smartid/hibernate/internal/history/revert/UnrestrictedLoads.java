@@ -1,0 +1,177 @@
+package dev.smartid.hibernate.internal.history.revert;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.orm.Decorators;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
+import jakarta.persistence.LockModeType;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.hibernate.Filter;
+import org.hibernate.Hibernate;
+import org.hibernate.LockMode;
+import org.hibernate.LockOptions;
+import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.event.internal.EvictVisitor;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.loader.ast.internal.SingleIdEntityLoaderStandardImpl;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.resource.transaction.spi.TransactionStatus;
+
+/**
+ * Loads an entity with all that its versions hold, which is more than an {@code @SQLRestriction} or
+ * an enabled filter lets Hibernate load. The caller has checked that the session may see the row.
+ */
+public final class UnrestrictedLoads {
+  private final HistoryServices versions;
+  private final SmartModel model;
+  private final SessionImplementor session;
+  private final PersistenceContext context;
+
+  public UnrestrictedLoads(HistoryServices versions, SessionImplementor session) {
+    this.versions = versions;
+    this.model = versions.model();
+    this.session = session;
+    this.context = session.getPersistenceContextInternal();
+  }
+
+  /** The managed instance of a row in a flushed session, as the database has it now. */
+  Object fresh(RowRef row) {
+    boolean locking = model.database().readsLagBehindWrites();
+    EntityPersister persister = row.type().persister();
+    Object entity = persister.hasWhereRestrictions() ? null : row.load(session);
+    if (entity == null) {
+      return loadUnrestricted(persister, row.identifier(session), locking);
+    }
+    refresh(entity, locking);
+    return Hibernate.unproxy(entity);
+  }
+
+  /** Refreshes a managed entity, even one that has left its {@code @SQLRestriction}. */
+  public void refresh(Object entity, boolean locking) {
+    EntityEntry entry = context.getEntry(Hibernate.unproxy(entity));
+    if (entry.getPersister().getRootEntityDescriptor().hasWhereRestrictions()) {
+      loadUnrestricted(entry.getPersister(), entry.getId(), locking);
+    } else {
+      session.refresh(entity, locking ? LockModeType.PESSIMISTIC_WRITE : LockModeType.NONE);
+    }
+  }
+
+  /**
+   * Runs work on a row with the application's filters off. Afterwards the session shows no more
+   * than they allow.
+   */
+  void withoutFilters(RowRef row, Runnable work) {
+    Map<String, Filter> enabled = session.getLoadQueryInfluencers().getEnabledFilters();
+    Map<String, Filter> suspended = new HashMap<>(enabled);
+    suspended
+        .keySet()
+        .removeIf(name -> name.equals(TenantIdBinder.FILTER_NAME) || name.startsWith("smartid_"));
+    if (suspended.isEmpty()) {
+      work.run();
+      return;
+    }
+    Set<Object> before = Collections.newSetFromMap(new IdentityHashMap<>());
+    before.addAll(entities());
+    before.addAll(loadedCollections());
+    enabled.keySet().removeAll(suspended.keySet());
+    try {
+      work.run();
+    } finally {
+      enabled.putAll(suspended);
+      if (session.getTransactionCoordinator().getTransactionDriverControl().getStatus()
+          == TransactionStatus.ACTIVE) {
+        WritePaths.allOrNothing(session, () -> filterAgain(row, before));
+      }
+    }
+  }
+
+  /**
+   * Drops the entities that have loaded meanwhile and that the filters hide, and reloads the owners
+   * of the collections that have loaded unfiltered.
+   */
+  private Set<Object> filterAgain(RowRef row, Set<Object> before) {
+    Set<Object> owners = Collections.newSetFromMap(new IdentityHashMap<>());
+    loadedCollections().stream()
+        .filter(collection -> !before.contains(collection))
+        .forEach(collection -> owners.add(collection.getOwner()));
+    Map<RowRef, Object> loaded = new HashMap<>();
+    entities().stream()
+        .filter(entity -> !before.contains(entity))
+        .filter(entity -> context.getEntry(entity).getPersister() instanceof SmartPersister)
+        .forEach(entity -> loaded.put(model.rowOf(entity), entity));
+    loaded.remove(row);
+    new VisibleRows(versions, session)
+        .hiddenAmong(loaded.keySet(), Lookup.BY_ID)
+        .forEach(hidden -> forget(requireNonNull(loaded.get(hidden))));
+    for (Object owner : owners) {
+      EntityEntry entry = context.getEntry(owner);
+      if (entry != null) {
+        loadUnrestricted(entry.getPersister(), entry.getId(), false);
+      }
+    }
+    return owners;
+  }
+
+  /** Loads or refreshes as Hibernate does, by a select that has no condition but the id. */
+  private Object loadUnrestricted(EntityPersister persister, Object id, boolean locking) {
+    Object present = context.getEntity(session.generateEntityKey(id, persister));
+    boolean readOnly = present == null ? session.isDefaultReadOnly() : session.isReadOnly(present);
+    if (present != null) {
+      EntityPersister own = context.getEntry(present).getPersister();
+      forget(present);
+      if (own.getBytecodeEnhancementMetadata().isEnhancedForLazyLoading()) {
+        own.getBytecodeEnhancementMetadata().injectInterceptor(present, id, session);
+      }
+    }
+    EntityPersister unrestricted =
+        Decorators.around(
+            EntityPersister.class,
+            persister,
+            (method, arguments, call) ->
+                method.equals("applyBaseRestrictions") ? null : call.get());
+    return Hibernate.unproxy(
+        new SingleIdEntityLoaderStandardImpl<>(unrestricted, session.getLoadQueryInfluencers())
+            .load(
+                id,
+                present,
+                new LockOptions(locking ? LockMode.PESSIMISTIC_WRITE : LockMode.NONE),
+                readOnly,
+                session));
+  }
+
+  /** Unlike {@code detach}, this does not cascade. */
+  private void forget(Object entity) {
+    EntityEntry entry = context.getEntry(entity);
+    context.removeEntityHolder(entry.getEntityKey());
+    new EvictVisitor((EventSource) session, entity).process(entity, entry.getPersister());
+    context.removeEntry(entity);
+  }
+
+  private List<Object> entities() {
+    return Arrays.stream(context.reentrantSafeEntityEntries()).map(Map.Entry::getKey).toList();
+  }
+
+  private List<PersistentCollection<?>> loadedCollections() {
+    List<PersistentCollection<?>> loaded = new ArrayList<>();
+    context.forEachCollectionEntry((collection, entry) -> loaded.add(collection), false);
+    loaded.removeIf(collection -> !collection.wasInitialized());
+    return loaded;
+  }
+}

@@ -1,0 +1,174 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.document.CollectionReader;
+import dev.smartid.hibernate.internal.document.DocumentSchema;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.support.Json;
+import java.lang.reflect.Modifier;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads stored documents as today's model has them, and compares them with rows. */
+public final class Documents {
+  private final List<DocumentUpgrade> upgrades;
+
+  /**
+   * A document with today's names.
+   *
+   * @param source where it comes from, for messages
+   */
+  public record Document(DocumentSchema shape, Map<String, @Nullable Object> json, String source) {
+    /** The same class, with no field set. */
+    public Document emptied() {
+      return new Document(shape, Map.of(), source);
+    }
+  }
+
+  public Documents(List<DocumentUpgrade> upgrades) {
+    this.upgrades = upgrades;
+  }
+
+  public static Document of(RowReader.Row row) {
+    return new Document(row.shape(), Json.read(row.document()), "the row of " + row.ref());
+  }
+
+  public Document of(RowReader reader, EntityVersion version) {
+    String source = "version " + version.number() + " of " + version.id();
+    Map<String, @Nullable Object> json = Json.read(version.json());
+    upgrades.forEach(upgrade -> upgrade.upgrade(version, json));
+    DocumentSchema shape = shapeOf(reader, json.get(DocumentSchema.ENTITY), source);
+    return new Document(shape, rename(shape.members(), json), source);
+  }
+
+  /**
+   * Whether a version holds what a row holds. A field that the version lacks counts as null or
+   * empty. A change to a {@code @NotVersioned} field makes no version, so where there is such a
+   * field, the {@code @Version} value and Hibernate's timestamps may differ.
+   */
+  public boolean matches(RowReader reader, StoredVersion stored, RowReader.Row row) {
+    if (stored.mark() != row.mark()) {
+      return false;
+    }
+    if (stored.version().json().equals(row.document())) {
+      return true;
+    }
+    Map<String, @Nullable Object> now = Json.read(row.document());
+    now.remove(DocumentSchema.ENTITY);
+    if (!row.shape().unversioned().isEmpty()) {
+      row.shape().bookkeeping().forEach(path -> remove(now, path));
+    }
+    try {
+      Document then = of(reader, stored.version());
+      return then.shape().equals(row.shape()) && holds(then.json(), now);
+    } catch (SmartIdException ofADroppedClass) {
+      return false;
+    }
+  }
+
+  private static void remove(Map<?, ?> json, String path) {
+    int dot = path.indexOf('.');
+    if (dot < 0) {
+      json.remove(path);
+    } else if (json.get(path.substring(0, dot)) instanceof Map<?, ?> inner) {
+      remove(inner, path.substring(dot + 1));
+    }
+  }
+
+  /** The members of an embeddable's value, which are none if it is null. */
+  public static Map<?, ?> membersOf(@Nullable Object json) {
+    return json instanceof Map<?, ?> members ? members : Map.of();
+  }
+
+  /** Whether an old value is the same as one of today, in the members that today's has. */
+  public static boolean holds(@Nullable Object then, @Nullable Object now) {
+    if (now instanceof Map<?, ?> members) {
+      Map<?, ?> old = membersOf(then);
+      return members.entrySet().stream()
+          .allMatch(member -> holds(old.get(member.getKey()), member.getValue()));
+    }
+    if (now instanceof List<?> elements) {
+      List<?> old = then instanceof List<?> list ? list : List.of();
+      return old.size() == elements.size()
+          && IntStream.range(0, old.size()).allMatch(i -> holds(old.get(i), elements.get(i)));
+    }
+    return (then instanceof Number && now instanceof Number)
+        ? new BigDecimal(then.toString()).compareTo(new BigDecimal(now.toString())) == 0
+        : Objects.equals(then, now);
+  }
+
+  private static DocumentSchema shapeOf(RowReader reader, @Nullable Object name, String source) {
+    DocumentSchema root = reader.shapes().iterator().next();
+    if (name == null || root.name() == null) {
+      if (root.persister().isAbstract()
+          || Modifier.isAbstract(root.persister().getMappedClass().getModifiers())) {
+        throw new SmartIdException(
+            "Cannot read %s: it does not say which subclass it is. Register a DocumentUpgrade that sets '%s'."
+                .formatted(source, DocumentSchema.ENTITY));
+      }
+      return root;
+    }
+    return reader.shapes().stream()
+        .filter(shape -> shape.answersTo(name))
+        .findFirst()
+        .orElseThrow(
+            () ->
+                new SmartIdException(
+                    "Cannot read %s: no entity is named %s any more. Put @RenamedFrom(\"%2$s\") on its class."
+                        .formatted(source, name)));
+  }
+
+  /**
+   * A value moves to the field that was renamed from its name, even if a new field has that name
+   * now.
+   */
+  private static Map<String, @Nullable Object> rename(
+      List<FieldMapping.Member> members, Map<?, ?> stored) {
+    Map<String, @Nullable Object> json = new LinkedHashMap<>();
+    stored.forEach((name, value) -> json.put(String.valueOf(name), value));
+    for (FieldMapping.Member member : members) {
+      if (!stored.containsKey(member.name())) {
+        member.formerNames().stream()
+            .filter(stored::containsKey)
+            .findFirst()
+            .ifPresent(former -> json.put(member.name(), json.remove(former)));
+      }
+    }
+    members.stream()
+        .filter(member -> member.isIn(json))
+        .forEach(member -> json.put(member.name(), rename(member.part(), json.get(member.name()))));
+    return json;
+  }
+
+  private static @Nullable Object rename(FieldMapping part, @Nullable Object value) {
+    if (part instanceof FieldMapping.Reference reference) {
+      return reference.respell(value);
+    }
+    if (part instanceof FieldMapping.Embedded embedded && value instanceof Map<?, ?> members) {
+      return rename(embedded.members(), members);
+    }
+    if (!(part instanceof FieldMapping.Many many && value instanceof List<?> entries)) {
+      return value;
+    }
+    List<@Nullable Object> renamed = new ArrayList<>();
+    for (Object entry : entries) {
+      renamed.add(
+          many.hasEntries() && entry instanceof Map<?, ?> pair
+              ? CollectionReader.entry(
+                  rename(requireNonNull(many.index()), pair.get(FieldMapping.Many.KEY)),
+                  rename(many.element(), pair.get(FieldMapping.Many.VALUE)))
+              : rename(many.element(), entry));
+    }
+    return renamed;
+  }
+}

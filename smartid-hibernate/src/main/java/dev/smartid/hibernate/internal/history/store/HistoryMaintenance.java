@@ -1,0 +1,323 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/** What maintenance reads from, and does to, the committed versions of every tenant. */
+public final class HistoryMaintenance {
+  private final SharedSessionContractImplementor session;
+  private final HistoryTable table;
+
+  /**
+   * The versions of one entity, which have no gap.
+   *
+   * @param firstYoung the lowest number among those after the time that was asked about, or 0
+   * @param lastOld the highest number among the others, or 0
+   * @param lastChange the highest change id
+   */
+  public record Span(
+      SmartId id,
+      String tenant,
+      long first,
+      long last,
+      long firstYoung,
+      long lastOld,
+      String lastChange) {
+    public long size() {
+      return last - first + 1;
+    }
+  }
+
+  /** Consecutive versions of one entity, both ends included. */
+  public record Cut(Span span, long from, long to) {
+    public long size() {
+      return to - from + 1;
+    }
+  }
+
+  /** The last version of a trashed entity, without its state. */
+  public record Trashed(SmartId id, long mark, SmartId root, Instant at) {}
+
+  public HistoryMaintenance(HistoryServices versions, SharedSessionContractImplementor session) {
+    this.session = session;
+    this.table = versions.table(session, (String) null);
+  }
+
+  /**
+   * The id of the version that comes a number of versions after those of an id. With no upper
+   * bound, PostgreSQL walks the index even before it has statistics.
+   */
+  public Optional<String> idAfter(String id, int versions) {
+    List<String> found = new ArrayList<>();
+    table.query(
+        table
+            .select("entity_id")
+            .add(" and entity_id > ? order by entity_id limit 1 offset " + versions, Sql.text(id)),
+        row -> found.add(row.getString(1)));
+    return found.stream().findFirst();
+  }
+
+  /** The entities after one id and up to another, with their versions divided at a time. */
+  public List<Span> spans(String after, String upTo, Instant time) {
+    return spans(
+        new Sql("").add("entity_id > ? and entity_id <= ?", Sql.text(after), Sql.text(upTo)), time);
+  }
+
+  /** Those of the entities that have versions. */
+  public List<Span> spans(Collection<SmartId> ids) {
+    return Sql.chunks(ids).stream()
+        .flatMap(
+            chunk -> spans(new Sql("").in("entity_id", chunk, Sql::id), Instant.EPOCH).stream())
+        .toList();
+  }
+
+  private List<Span> spans(Sql condition, Instant time) {
+    Sql sql =
+        new Sql("select entity_id, tenant, min(version_number), max(version_number),")
+            .add(" min(case when changed_at > ? then version_number end),", table.time(time))
+            .add(" max(case when changed_at <= ? then version_number end),", table.time(time))
+            .add(" max(change_id) from " + table.name() + " where ")
+            .add(condition)
+            .add(" group by entity_id, tenant order by entity_id, tenant");
+    List<Span> spans = new ArrayList<>();
+    table.query(
+        sql,
+        row ->
+            spans.add(
+                new Span(
+                    SmartId.parse(row.getString(1)),
+                    row.getString(2),
+                    row.getLong(3),
+                    row.getLong(4),
+                    row.getLong(5),
+                    row.getLong(6),
+                    row.getString(7))));
+    return spans;
+  }
+
+  /** The versions of the entities between two ids, without those of either. */
+  public List<StoredVersion> between(String after, String before) {
+    return table.read(
+        table
+            .select()
+            .add(" and entity_id > ? and entity_id < ?", Sql.text(after), Sql.text(before)));
+  }
+
+  public List<StoredVersion> read(Cut cut, RowLock lock) {
+    return table.read(
+        table
+            .select()
+            .add(
+                " and entity_id = ? and tenant = ? and version_number between ? and ?"
+                    + table.database().clause(lock))
+            .bind(parameters(cut)));
+  }
+
+  /**
+   * Hands over the versions of some types that are dated from a time on, a page at a time. The
+   * version before each entity's first comes too, as a long transaction may have committed it late.
+   */
+  public void forEachSince(Instant time, Set<String> types, Consumer<StoredVersion> work) {
+    Map<SmartId, List<Long>> numbers = new HashMap<>();
+    table.query(
+        table
+            .select("entity_id, version_number, entity_type")
+            .add(" and changed_at >= ?", table.time(time)),
+        row -> {
+          // In SQL, this test would lure the planner from the index on the time.
+          if (types.contains(row.getString(3))) {
+            numbers
+                .computeIfAbsent(SmartId.parse(row.getString(1)), id -> new ArrayList<>())
+                .add(row.getLong(2));
+          }
+        });
+    numbers.values().forEach(own -> own.add(Collections.min(own) - 1));
+    while (!numbers.isEmpty()) {
+      for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
+        Map<SmartId, Long> page = new HashMap<>();
+        for (SmartId id : chunk) {
+          List<Long> open = requireNonNull(numbers.get(id));
+          page.put(id, open.remove(open.size() - 1));
+        }
+        table.byNumber(page, RowLock.NONE).values().forEach(work);
+      }
+      numbers.values().removeIf(List::isEmpty);
+    }
+  }
+
+  /** The deletes under which an entity of a type has lain since a time, or longer. */
+  public Set<Long> marksUntil(SmartType type, Instant time) {
+    Set<Long> marks = new LinkedHashSet<>();
+    table.query(
+        table
+            .select("trash_mark")
+            .add(
+                " and entity_type = ? and status = ? and changed_at <= ?",
+                Sql.text(type.name()),
+                HistoryTable.name(EntityVersion.Status.TRASHED),
+                table.time(time))
+            .add(table.isLast()),
+        row -> marks.add(row.getLong(1)));
+    return marks;
+  }
+
+  /** What still lies under some deletes, which must fit one statement. */
+  public List<Trashed> takenBy(List<Long> marks) {
+    List<Trashed> taken = new ArrayList<>();
+    table.query(
+        table
+            .select("entity_id, trash_mark, trash_root, changed_at")
+            .add(" and ")
+            .in("trash_mark", marks, Sql::value)
+            .add(table.isLast() + " order by entity_id"),
+        row ->
+            taken.add(
+                new Trashed(
+                    SmartId.parse(row.getString(1)),
+                    row.getLong(2),
+                    SmartId.parse(row.getString(3)),
+                    table.database().readTime(row, 4))));
+    return taken;
+  }
+
+  /**
+   * Deletes old versions, and returns how many there still were. An entity that has been erased and
+   * created anew since its span was read has other changes, and loses nothing.
+   */
+  public long prune(List<Cut> cuts) {
+    // InnoDB would wait for the version after the range, which a writer may have locked.
+    boolean limited = table.database().readsLagBehindWrites();
+    int[] counts =
+        Jdbc.batch(
+            session,
+            ("delete from %s where entity_id = ? and tenant = ? and version_number between ? and ?"
+                        + " and exists (select 1 from %1$s k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.change_id <= ?)")
+                    .formatted(table.name())
+                + (limited ? " limit ?" : ""),
+            cuts.stream()
+                .map(
+                    cut ->
+                        Stream.concat(
+                                parameters(cut).stream(),
+                                Stream.of(
+                                    Sql.id(cut.span.id),
+                                    Sql.text(cut.span.tenant),
+                                    Sql.value(cut.span.last),
+                                    Sql.text(cut.span.lastChange),
+                                    Sql.value(cut.size())))
+                            .limit(limited ? 9 : 8)
+                            .toList())
+                .toList());
+    return IntStream.range(0, counts.length)
+        .mapToLong(i -> counts[i] == Statement.SUCCESS_NO_INFO ? cuts.get(i).size() : counts[i])
+        .sum();
+  }
+
+  /** Whether the first version of a cut is still there, and is not that of a newer entity. */
+  public boolean remains(Cut cut) {
+    return LongStream.of(cut.from, cut.span.last)
+        .allMatch(
+            number ->
+                table
+                    .version(cut.span.id, number)
+                    .filter(stored -> stored.version().change().compareTo(cut.span.lastChange) <= 0)
+                    .isPresent());
+  }
+
+  /** Deletes every version of entities whose rows the transaction has locked. */
+  public void delete(Collection<SmartId> ids) {
+    Jdbc.batch(
+        session,
+        "delete from " + table.name() + " where entity_id = ?",
+        ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
+  }
+
+  /**
+   * Gives versions another state, unless they have changed since they were read, and counts them.
+   */
+  public int rewrite(Map<StoredVersion, String> states) {
+    int[] counts =
+        Jdbc.batch(
+            session,
+            "update "
+                + table.name()
+                + " set state = ? where entity_id = ? and tenant = ? and version_number = ? and state = ?",
+            states.entrySet().stream()
+                .map(
+                    state ->
+                        List.of(
+                            Sql.text(state.getValue()),
+                            Sql.id(state.getKey().id()),
+                            Sql.text(state.getKey().tenant()),
+                            Sql.value(state.getKey().number()),
+                            Sql.text(state.getKey().version().json())))
+                .toList());
+    return (int) IntStream.of(counts).filter(count -> count != 0).count();
+  }
+
+  private static List<Sql.Parameter> parameters(Cut cut) {
+    return List.of(
+        Sql.id(cut.span.id), Sql.text(cut.span.tenant), Sql.value(cut.from), Sql.value(cut.to));
+  }
+
+  /** Those of some versions that are their entity's last. */
+  public Set<StoredVersion> lastAmong(List<StoredVersion> versions) {
+    Map<SmartId, Long> last = new HashMap<>();
+    spans(versions.stream().map(StoredVersion::id).collect(toSet()))
+        .forEach(span -> last.put(span.id, span.last));
+    return versions.stream()
+        .filter(stored -> Objects.equals(last.get(stored.id()), stored.number()))
+        .collect(toSet());
+  }
+
+  /**
+   * Gives a trashed entity's new version the time, actor and reason of the one before, as the trash
+   * takes them for those of the delete. A baseline has no author, and stays as it is.
+   */
+  public void dateAsPredecessor(SmartId id, long number) {
+    StoredVersion before = table.version(id, number - 1).orElseThrow();
+    TransactionInfo commit =
+        TransactionInfo.at(
+            before.version().at(), before.version().actor(), before.version().reason());
+    Jdbc.update(
+        session,
+        new Sql("update " + table.name())
+            .add(
+                " set changed_at = ?, change_id = ?, actor = ?, reason = ?",
+                table.time(commit.at()),
+                Sql.text(commit.change()),
+                Sql.text(commit.actor()),
+                Sql.text(commit.reason()))
+            .add(
+                " where entity_id = ? and tenant = ? and version_number = ? and kind <> ?",
+                Sql.id(id),
+                Sql.text(before.tenant()),
+                Sql.value(number),
+                HistoryTable.name(EntityVersion.Kind.BASELINE)));
+  }
+}

@@ -1,0 +1,270 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import static dev.smartid.hibernate.internal.db.Sql.text;
+import static dev.smartid.hibernate.internal.history.store.HistoryTable.name;
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.db.Keyset;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.document.DocumentSchema;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Json;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The queries of the history table that look across entities. */
+public final class HistorySearch {
+
+  private final HistoryTable table;
+
+  /**
+   * A version with which an entity begins: its creation, or the oldest that a prune has left.
+   *
+   * @param followsKept whether the version before it is kept, which is then another entity's
+   */
+  public record Start(String tenant, long number, String change, Instant at, boolean followsKept) {
+    /** The place of any version among the starts. */
+    public static Start of(StoredVersion stored) {
+      EntityVersion version = stored.version();
+      return new Start(stored.tenant(), version.number(), version.change(), version.at(), false);
+    }
+  }
+
+  HistorySearch(HistoryTable table) {
+    this.table = table;
+  }
+
+  public List<StoredVersion> matching(
+      VersionQuery query, @Nullable StoredVersion after, Paging paging) {
+    if (query.type() == null || query.change() != null) {
+      return table.read(page(where(query), after, paging, table.byTime()));
+    }
+    // The index on the type has the status before the time, so each status is walked apart.
+    Paging start = paging.fromStart();
+    Sql both = new Sql("select * from (");
+    for (EntityVersion.Status status : EntityVersion.Status.values()) {
+      both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
+          .add(
+              page(where(query).add(" and status = ?", name(status)), after, start, table.byTime()))
+          .add(")");
+    }
+    return table.read(both.add(") v").page(paging, table.byTime()));
+  }
+
+  /** The versions under one id, by number. */
+  public List<StoredVersion> of(SmartId id, @Nullable StoredVersion after, Paging paging) {
+    Sql sql = table.select().add(" and entity_id = ?", Sql.id(id));
+    return table.read(page(sql, after, paging, "version_number", "tenant"));
+  }
+
+  public Map<SmartId, List<Start>> startsOf(List<SmartId> ids) {
+    Map<SmartId, List<Start>> starts = new HashMap<>();
+    String columns =
+        "entity_id, tenant, version_number, change_id, changed_at, kind, min(version_number) over (partition by entity_id, tenant) oldest";
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      table.query(
+          new Sql("select * from (")
+              .add(table.select(columns))
+              .add(" and ")
+              .in("entity_id", chunk, Sql::id)
+              .add(
+                  ") v where kind = ? or (version_number = oldest and oldest > 1)",
+                  name(EntityVersion.Kind.CREATED)),
+          row ->
+              starts
+                  .computeIfAbsent(SmartId.parse(row.getString(1)), id -> new ArrayList<>())
+                  .add(
+                      new Start(
+                          row.getString(2),
+                          row.getLong(3),
+                          row.getString(4),
+                          table.database().readTime(row, 5),
+                          row.getLong(3) > row.getLong(7))));
+    }
+    return starts;
+  }
+
+  private Sql where(VersionQuery query) {
+    Sql sql = table.select();
+    if (query.type() != null) {
+      sql.add(" and entity_type = ?", text(query.type()));
+    }
+    if (query.actor() != null) {
+      sql.add(" and actor = ?", text(query.actor()));
+    }
+    if (query.change() != null) {
+      sql.add(
+          " and change_id = ? and changed_at = ?",
+          text(query.change()),
+          table.time(TransactionInfo.timeOf(query.change()).orElse(Instant.EPOCH)));
+    }
+    if (query.from() != null) {
+      sql.add(
+          " and changed_at " + (isWhole(query.from()) ? ">=" : ">") + " ?",
+          table.time(query.from()));
+    }
+    if (query.until() != null) {
+      sql.add(
+          " and changed_at " + (isWhole(query.until()) ? "<" : "<=") + " ?",
+          table.time(query.until()));
+    }
+    return sql;
+  }
+
+  /**
+   * The entities of a type with a version, not later than a time, whose document contains one of
+   * some texts.
+   */
+  public Set<SmartId> mentioning(SmartType type, List<String> fragments, Instant time) {
+    Sql sql =
+        table
+            .select("distinct entity_id")
+            .add(" and entity_type = ? and changed_at <= ?", text(type.name()), table.time(time));
+    String joiner = " and (";
+    for (String fragment : fragments) {
+      sql.add(joiner + "state like ? escape '!'", text("%" + literally(fragment) + "%"));
+      joiner = " or ";
+    }
+    sql.add(")");
+    return ids(sql);
+  }
+
+  /** The entities whose state at a time has been pruned, if they existed then. */
+  public Set<SmartId> prunedAt(SmartType type, Instant time) {
+    return ids(
+        table
+            .select("entity_id")
+            .add(" and entity_type = ? group by entity_id", text(type.name()))
+            .add(" having min(version_number) > 1 and min(changed_at) > ?", table.time(time)));
+  }
+
+  private Set<SmartId> ids(Sql sql) {
+    Set<SmartId> ids = new TreeSet<>();
+    table.query(sql, row -> ids.add(SmartId.parse(row.getString(1))));
+    return ids;
+  }
+
+  /** Hands over each entity of a type that has a version. */
+  public void forEachEntity(SmartType type, Consumer<SmartId> work) {
+    table.query(
+        table.select("distinct entity_id").add(" and entity_type = ?", text(type.name())),
+        row -> work.accept(SmartId.parse(row.getString(1))));
+  }
+
+  /** Every type that has a version. */
+  public Set<String> types() {
+    Set<String> types = new TreeSet<>();
+    table.query(table.select("distinct entity_type"), row -> types.add(row.getString(1)));
+    return types;
+  }
+
+  /**
+   * What a delete took, each with the entity that it removed. Some may have left the trash since.
+   */
+  public Map<SmartId, SmartId> takenBy(long mark, RowLock lock) {
+    Map<SmartId, SmartId> roots = new TreeMap<>();
+    table.query(
+        table
+            .select("entity_id, trash_root")
+            .add(" and trash_mark = ?" + table.database().clause(lock), Sql.value(mark)),
+        row -> roots.put(SmartId.parse(row.getString(1)), SmartId.parse(row.getString(2))));
+    return roots;
+  }
+
+  /** For each of these deletes, the entities whose last version still has its mark. */
+  public List<Map.Entry<Long, SmartId>> stillTakenBy(Set<Long> marks) {
+    List<Map.Entry<Long, SmartId>> taken = new ArrayList<>();
+    for (List<Long> chunk : Sql.chunks(marks)) {
+      table.query(
+          table
+              .select("trash_mark, entity_id")
+              .add(" and ")
+              .in("trash_mark", chunk, Sql::value)
+              .add(table.isLast() + " order by entity_id"),
+          row -> taken.add(Map.entry(row.getLong(1), SmartId.parse(row.getString(2)))));
+    }
+    return taken;
+  }
+
+  /**
+   * The last versions of a type's trashed entities, by time.
+   *
+   * @param classNames the classes to list, or none for all
+   */
+  public List<StoredVersion> trashed(
+      SmartType type, List<String> classNames, @Nullable StoredVersion after, Paging paging) {
+    Sql sql = trashedOf(type);
+    String joiner = " and (";
+    for (String className : classNames) {
+      sql.add(
+          joiner + "state like ? escape '!'",
+          text(
+              literally("{" + Json.write(DocumentSchema.ENTITY) + ":" + Json.write(className))
+                  + "%"));
+      joiner = " or ";
+    }
+    return lastByTime(sql.add(classNames.isEmpty() ? "" : ")"), after, paging);
+  }
+
+  /** Like {@link #trashed}, without the entities that another's delete took along. */
+  public List<StoredVersion> removed(SmartType type, @Nullable StoredVersion after, Paging paging) {
+    return lastByTime(trashedOf(type).add(" and trash_root = entity_id"), after, paging);
+  }
+
+  private Sql trashedOf(SmartType type) {
+    return table
+        .select()
+        .add(
+            " and entity_type = ? and status = ?",
+            text(type.name()),
+            name(EntityVersion.Status.TRASHED));
+  }
+
+  private List<StoredVersion> lastByTime(Sql sql, @Nullable StoredVersion after, Paging paging) {
+    return table.read(page(sql.add(table.isLast()), after, paging, "changed_at", "entity_id"));
+  }
+
+  /** Ends a select with its order and a page, which is counted from a version if there is one. */
+  private Sql page(Sql sql, @Nullable StoredVersion after, Paging paging, String... order) {
+    if (after != null) {
+      Map<String, Sql.Parameter> values =
+          Map.of(
+              "changed_at", table.time(after.version().at()),
+              "entity_id", Sql.id(after.id()),
+              "tenant", text(after.tenant()),
+              "version_number", Sql.value(after.number()));
+      sql.add(" and ")
+          .add(
+              Keyset.after(
+                  table.database(),
+                  paging.newestFirst(),
+                  List.of(order),
+                  Stream.of(order).map(column -> requireNonNull(values.get(column))).toList()));
+    }
+    return sql.page(paging, order);
+  }
+
+  private static boolean isWhole(Instant time) {
+    return time.equals(time.truncatedTo(ChronoUnit.MICROS));
+  }
+
+  /** Escapes text for a {@code like} pattern. */
+  private static String literally(String text) {
+    return text.replaceAll("[!%_]", "!$0");
+  }
+}

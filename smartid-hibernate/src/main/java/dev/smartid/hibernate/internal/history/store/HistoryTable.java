@@ -1,0 +1,409 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.write.RollbackMarker;
+import dev.smartid.hibernate.internal.model.Placeholders;
+import dev.smartid.hibernate.internal.support.TextLog;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Types;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of the history table, as one tenant may see them. Its columns are a stored format: see
+ * docs/storage.md.
+ */
+public final class HistoryTable {
+  public static final String NAME = Placeholders.HISTORY_TABLE;
+  public static final int MAX_ACTOR = 255;
+  public static final int MAX_REASON = 2000;
+
+  static final String COLUMNS =
+      "h.entity_id, h.version_number, h.change_id, h.changed_at, h.actor, h.reason, h.status, h.kind, h.state, h.trash_mark, h.trash_root, h.tenant";
+
+  /** The times that every database can compare. */
+  private static final Instant EARLIEST = Instant.parse("1600-01-01T00:00:00Z");
+
+  private static final Instant LATEST = Instant.parse("9999-12-30T00:00:00Z");
+
+  private final String name;
+  private final Database database;
+  private final SharedSessionContractImplementor session;
+  private final List<String> tenants;
+
+  /** Takes the tenants whose rows are seen, or none for those of all. */
+  public HistoryTable(
+      String name,
+      Database database,
+      SharedSessionContractImplementor session,
+      List<String> tenants) {
+    this.name = name;
+    this.database = database;
+    this.session = session;
+    this.tenants = tenants;
+  }
+
+  /** The queries that look across entities. */
+  public HistorySearch search() {
+    return new HistorySearch(this);
+  }
+
+  /**
+   * Leaves out the columns that are null in every version, as MariaDB pays for each that it parses.
+   */
+  public void insert(List<StoredVersion> versions) {
+    boolean trashed = false;
+    boolean attributed = false;
+    for (StoredVersion stored : versions) {
+      trashed |= stored.mark() != 0;
+      attributed |= stored.version().actor() != null || stored.version().reason() != null;
+    }
+    List<List<Sql.Parameter>> rows = new ArrayList<>(versions.size());
+    for (StoredVersion stored : versions) {
+      rows.add(parameters(stored, trashed, attributed));
+    }
+    Jdbc.batch(
+        session,
+        "insert into "
+            + name
+            + " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state"
+            + (trashed ? ", trash_mark, trash_root" : "")
+            + (attributed ? ", actor, reason" : "")
+            + ") values (?,?,?,?,?,?,?,?,?"
+            + (trashed ? ",?,?" : "")
+            + (attributed ? ",?,?)" : ")"),
+        rows);
+  }
+
+  /** Whether an entity has a version. MariaDB answers a {@code max} without running a query. */
+  public boolean hasVersion(SmartId id) {
+    boolean[] found = {false};
+    Jdbc.lookUp(
+        session,
+        select("max(version_number)").add(" and entity_id = ?", Sql.id(id)),
+        row -> found[0] = row.getString(1) != null);
+    return found[0];
+  }
+
+  /** Whether any version is dated after a time. */
+  public boolean hasVersionAfter(Instant time) {
+    boolean[] found = {false};
+    Jdbc.lookUp(
+        session,
+        select("1").add(" and changed_at > ? order by changed_at limit 1", time(time)),
+        row -> found[0] = true);
+    return found[0];
+  }
+
+  /** Takes back versions that the running transaction has written. */
+  public void delete(Collection<StoredVersion> versions) {
+    Jdbc.batch(
+        session,
+        "delete from " + name + " where entity_id = ? and tenant = ? and version_number = ?",
+        versions.stream()
+            .map(
+                stored ->
+                    List.of(
+                        Sql.id(stored.id()), Sql.text(stored.tenant()), Sql.value(stored.number())))
+            .toList());
+  }
+
+  /** Rewrites when, who and why in the versions that the running transaction has written. */
+  public void restamp(TransactionInfo from, TransactionInfo to) {
+    TextLog keys = new TextLog();
+    // By primary key, as a write through another index would lock gaps on MariaDB.
+    query(
+        new Sql("select entity_id, tenant, version_number, kind from " + name)
+            .add(
+                " where changed_at = ? and change_id = ?",
+                time(from.at()),
+                Sql.text(from.change())),
+        row ->
+            keys.add(
+                String.join(
+                    " ",
+                    row.getString(1),
+                    URLEncoder.encode(row.getString(2), StandardCharsets.UTF_8),
+                    row.getString(3),
+                    row.getString(4))));
+    keys.forEachBlock(
+        lines ->
+            Jdbc.batch(
+                session,
+                "update "
+                    + name
+                    + " set changed_at = ?, change_id = ?, actor = ?, reason = ? where entity_id = ? and tenant = ? and version_number = ?",
+                lines.stream().map(line -> restamping(line.split(" ", -1), to)).toList()));
+  }
+
+  private List<Sql.Parameter> restamping(String[] key, TransactionInfo to) {
+    boolean baseline = constant(EntityVersion.Kind.class, key[3]) == EntityVersion.Kind.BASELINE;
+    return List.of(
+        time(to.at()),
+        Sql.text(to.change()),
+        Sql.text(baseline ? null : to.actor()),
+        Sql.text(baseline ? null : to.reason()),
+        Sql.text(key[0]),
+        Sql.text(URLDecoder.decode(key[1], StandardCharsets.UTF_8)),
+        Sql.value(Long.parseLong(key[2])));
+  }
+
+  /** Reads one given version of each entity, where it exists. */
+  public Map<SmartId, StoredVersion> byNumber(Map<SmartId, Long> numbers, RowLock lock) {
+    Map<SmartId, StoredVersion> found = new HashMap<>();
+    for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
+      Sql sql = new Sql("");
+      if (database.looksUpLaterally() && chunk.size() > 1) {
+        sql.add(lateral(chunk, numbers::get, " and version_number = w.n limit 1"));
+      } else {
+        Map<Long, List<SmartId>> groups =
+            chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id))));
+        boolean several = groups.size() > 1;
+        String union = "";
+        for (Map.Entry<Long, List<SmartId>> group : groups.entrySet()) {
+          String number =
+              group.getValue().size() > 1
+                  ? database.besideList("version_number")
+                  : "version_number";
+          sql.add(union + (several ? "(" : "")) // so that each select has its own lock
+              .add(select(COLUMNS, database.primaryKeyHint()))
+              .add(" and ")
+              .in("entity_id", group.getValue(), Sql::id)
+              .add(" and " + number + " = ?", Sql.value(group.getKey()))
+              .add(database.clause(lock) + (several ? ")" : ""));
+          union = " union all ";
+        }
+      }
+      read(sql).forEach(stored -> found.put(stored.id(), stored));
+    }
+    return found;
+  }
+
+  public Optional<StoredVersion> version(SmartId id, long number) {
+    return Optional.ofNullable(byNumber(Map.of(id, number), RowLock.NONE).get(id));
+  }
+
+  /** Reads the last version of each entity that has one. */
+  public Map<SmartId, StoredVersion> latest(List<SmartId> ids) {
+    return latest(ids, RowLock.NONE);
+  }
+
+  /**
+   * The same with a lock. On MariaDB the snapshot says which that is, and a locking read leaves out
+   * one that has been pruned since.
+   */
+  public Map<SmartId, StoredVersion> latest(List<SmartId> ids, RowLock lock) {
+    Map<SmartId, StoredVersion> found = new HashMap<>();
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      Sql sql =
+          database.looksUpLaterally()
+              ? lateral(chunk, id -> 0L, " order by version_number desc limit 1")
+              : new Sql("select " + COLUMNS + " from (")
+                  .add(select("entity_id, tenant, max(version_number) n"))
+                  .add(" and ")
+                  .in("entity_id", chunk, Sql::id)
+                  .add(
+                      " group by entity_id, tenant) m"
+                          + database.orderedJoin()
+                          + name
+                          + " h"
+                          + database.primaryKeyHint())
+                  .add(
+                      " on h.entity_id = m.entity_id and h.tenant = m.tenant and h.version_number = m.n"
+                          + database.clause(lock));
+      read(sql).forEach(stored -> found.put(stored.id(), stored));
+    }
+    return found;
+  }
+
+  /** Reads an entity's last version. On MariaDB a locking read also locks the gap behind it. */
+  public Optional<StoredVersion> last(SmartId id, RowLock lock) {
+    return read(
+            select().add(" and entity_id = ?", Sql.id(id)).last(byKey()).add(database.clause(lock)))
+        .stream()
+        .findFirst();
+  }
+
+  /** A select of the number of an entity's last version. */
+  Sql lastNumberOf(SmartId id) {
+    return select("version_number").add(" and entity_id = ?", Sql.id(id)).last(byKey());
+  }
+
+  /** One lookup for each id, which has its number as {@code w.n}. */
+  private Sql lateral(
+      List<SmartId> ids, Function<SmartId, @Nullable Long> numbers, String condition) {
+    return new Sql("select v.* from unnest(")
+        .add(
+            "cast(? as varchar array), cast(? as bigint array)) w (id, n)",
+            Sql.value(ids.stream().map(SmartId::toString).toArray(String[]::new)),
+            Sql.value(ids.stream().map(numbers).toArray(Long[]::new)))
+        .add(" cross join lateral (")
+        .add(select())
+        .add(" and entity_id = w.id" + condition + ") v");
+  }
+
+  public List<StoredVersion> versions(SmartId id, Paging paging) {
+    return read(select().add(" and entity_id = ?", Sql.id(id)).page(paging, byKey()));
+  }
+
+  /** The highest version whose time is not later. */
+  public Optional<StoredVersion> asOf(SmartId id, Instant time) {
+    // A planner cannot see the time through the coalesce. So it does not weigh the time's index,
+    // and PostgreSQL, which also has the limit in the text, can keep one plan.
+    return read(
+            select()
+                .add(
+                    " and entity_id = ? and coalesce(changed_at <= ?, false)",
+                    Sql.id(id),
+                    time(time))
+                .last(byKey()))
+        .stream()
+        .findFirst();
+  }
+
+  private String[] byKey() {
+    return tenants.size() == 1 && database.ordersByFixedColumns()
+        ? new String[] {"entity_id", "tenant", "version_number"}
+        : new String[] {"version_number"};
+  }
+
+  /** The order of versions across entities, as the indexes have it. */
+  String[] byTime() {
+    return tenants.size() == 1
+        ? new String[] {"changed_at", "entity_id", "version_number"}
+        : new String[] {"changed_at", "entity_id", "tenant", "version_number"};
+  }
+
+  String name() {
+    return name;
+  }
+
+  Database database() {
+    return database;
+  }
+
+  /** A select of whole rows, under the alias {@code h}, that further conditions can follow. */
+  Sql select() {
+    return select(COLUMNS);
+  }
+
+  Sql select(String columns) {
+    return select(columns, "");
+  }
+
+  private Sql select(String columns, String hint) {
+    Sql sql = new Sql("select " + columns + " from " + name + " h" + hint + " where ");
+    return tenants.isEmpty()
+        ? sql.add("h.entity_id not like '" + RollbackMarker.PREFIX + "%'")
+        : sql.in("tenant", tenants, Sql::text);
+  }
+
+  /** Adds to a {@link #select} the condition that a row is the last version of its entity. */
+  String isLast() {
+    return " and not exists (select 1 from "
+        + name
+        + " n where n.entity_id = h.entity_id and n.tenant = h.tenant and n.version_number > h.version_number)";
+  }
+
+  void query(Sql sql, Jdbc.RowHandler handler) {
+    Jdbc.query(session, sql, handler);
+  }
+
+  List<StoredVersion> read(Sql sql) {
+    List<StoredVersion> versions = new ArrayList<>();
+    Jdbc.lookUp(session, sql, row -> versions.add(read(row, 0)));
+    return versions;
+  }
+
+  /** Reads the {@link #COLUMNS}, which follow some others. */
+  StoredVersion read(ResultSet row, int others) throws SQLException {
+    EntityVersion version =
+        new EntityVersion(
+            SmartId.parse(row.getString(others + 1)),
+            row.getLong(others + 2),
+            row.getString(others + 3),
+            database.readTime(row, others + 4),
+            row.getString(others + 5),
+            row.getString(others + 6),
+            constant(EntityVersion.Status.class, row.getString(others + 7)),
+            constant(EntityVersion.Kind.class, row.getString(others + 8)),
+            row.getString(others + 9));
+    long mark = row.getLong(others + 10);
+    return new StoredVersion(
+        version,
+        row.getString(others + 12),
+        mark,
+        mark == 0 ? null : SmartId.parse(row.getString(others + 11)));
+  }
+
+  private List<Sql.Parameter> parameters(
+      StoredVersion stored, boolean trashed, boolean attributed) {
+    EntityVersion version = stored.version();
+    List<Sql.Parameter> row = new ArrayList<>(13);
+    Collections.addAll(
+        row,
+        Sql.id(version.id()),
+        Sql.text(stored.tenant()),
+        Sql.value(version.number()),
+        Sql.text(version.id().type()),
+        Sql.text(version.change()),
+        time(version.at()),
+        name(version.status()),
+        name(version.kind()),
+        Sql.text(version.json()));
+    if (trashed) {
+      row.add(
+          (statement, position, options) ->
+              statement.setObject(
+                  position, stored.mark() == 0 ? null : stored.mark(), Types.BIGINT));
+      row.add(Sql.text(Objects.toString(stored.root(), null)));
+    }
+    if (attributed) {
+      row.add(Sql.text(version.actor()));
+      row.add(Sql.text(version.reason()));
+    }
+    return row;
+  }
+
+  /** Rounds down to what the column can hold. */
+  Sql.Parameter time(Instant time) {
+    return Sql.value(
+        database.timeValue(
+            time.isBefore(EARLIEST)
+                ? EARLIEST
+                : time.isAfter(LATEST) ? LATEST : time.truncatedTo(ChronoUnit.MICROS)));
+  }
+
+  static <E extends Enum<E>> E constant(Class<E> type, String name) {
+    return Enum.valueOf(type, name.toUpperCase(Locale.ROOT));
+  }
+
+  static Sql.Parameter name(Enum<?> constant) {
+    return Sql.text(constant.name().toLowerCase(Locale.ROOT));
+  }
+}

@@ -1,0 +1,423 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.document.CollectionReader;
+import dev.smartid.hibernate.internal.document.DocumentSchema;
+import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads rows of one type as documents. It goes to the database and not to the entities, so that a
+ * version holds what the row holds: defaults, rounding, converted values and others' changes.
+ */
+public final class RowReader {
+  private final SmartType type;
+  private final Database database;
+  private final Map<EntityPersister, DocumentSchema> shapes = new LinkedHashMap<>();
+  private final Map<String, KeyColumns> tableKeys;
+  private final @Nullable SqlColumn discriminator;
+  private final List<Select> selects = new ArrayList<>();
+
+  /** For each class, the statement that names only its own tables. */
+  private final IdentityHashMap<DocumentSchema, Select> ownSelects = new IdentityHashMap<>();
+
+  /**
+   * A key column of each secondary table that the documents use. An entity may have no row there.
+   */
+  private final List<SqlColumn> secondaryKeys;
+
+  private final boolean hasCollections;
+
+  /** A row as the database has it now. */
+  public record Row(
+      RowRef ref, DocumentSchema shape, String tenant, long mark, long counter, String document) {
+    /** The row as one of its versions has it. */
+    public Row asIn(StoredVersion version) {
+      return new Row(ref, shape, tenant, version.mark(), counter, version.version().json());
+    }
+  }
+
+  /**
+   * The statement for a whole hierarchy or, with a table per class, for one class.
+   *
+   * @param list what it selects
+   * @param joins the tables besides that of its key
+   * @param returned the list for an insert into its table, if it has only one
+   */
+  private record Select(
+      String list,
+      String joins,
+      @Nullable String returned,
+      KeyColumns key,
+      List<SqlColumn> columns,
+      @Nullable DocumentSchema shape) {}
+
+  private record Values(
+      Select select,
+      Object key,
+      long mark,
+      long counter,
+      Map<SqlColumn, @Nullable Object> columns) {}
+
+  public RowReader(SmartModel model, SmartType type) {
+    this.type = type;
+    this.database = model.database();
+    EntityPersister root = type.persister();
+    EntityTables.classesOf(root)
+        .forEach(entity -> shapes.put(entity, new DocumentSchemaBuilder(model, entity).build()));
+    tableKeys = EntityTables.keysOf(root);
+    List<String> classTables = shapes.keySet().stream().map(EntityTables::ownTable).toList();
+    secondaryKeys =
+        EntityTables.isTablePerClass(root)
+            ? List.of()
+            : shapes.values().stream()
+                .flatMap(DocumentSchema::columns)
+                .map(SqlColumn::table)
+                .distinct()
+                .filter(table -> !classTables.contains(table))
+                .map(table -> requireNonNull(tableKeys.get(table)).columns().get(0))
+                .toList();
+    discriminator =
+        root.hasSubclasses() && root.getDiscriminatorMapping().hasPhysicalColumn()
+            ? SqlColumn.of(root.getDiscriminatorMapping())
+            : null;
+    if (EntityTables.isTablePerClass(root)) {
+      shapes.forEach(
+          (entity, shape) ->
+              Optional.ofNullable(tableKeys.get(EntityTables.ownTable(entity)))
+                  .map(key -> select(key, shape.columns(), shape))
+                  .ifPresent(
+                      select -> {
+                        selects.add(select);
+                        ownSelects.put(shape, select);
+                      }));
+    } else {
+      Stream<SqlColumn> telling =
+          discriminator != null || !root.hasSubclasses()
+              ? Stream.ofNullable(discriminator)
+              : tableKeys.values().stream().map(key -> key.columns().get(0));
+      selects.add(
+          select(
+              type.key(),
+              Stream.concat(
+                  shapes.values().stream().flatMap(DocumentSchema::columns),
+                  Stream.concat(telling, secondaryKeys.stream())),
+              null));
+      shapes
+          .values()
+          .forEach(shape -> ownSelects.put(shape, select(type.key(), shape.columns(), shape)));
+    }
+    hasCollections =
+        shapes.values().stream()
+            .flatMap(DocumentSchema::parts)
+            .anyMatch(FieldMapping.Many.class::isInstance);
+  }
+
+  /** The root's first. */
+  public Collection<DocumentSchema> shapes() {
+    return shapes.values();
+  }
+
+  public DocumentSchema shapeOf(EntityPersister entity) {
+    return requireNonNull(shapes.get(entity));
+  }
+
+  /** Reads those of the rows that exist. The keys must fit one statement. */
+  public List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
+    return read(session, keys, lock, null);
+  }
+
+  /** The same, and fills in the last version of a single row by the same statement. */
+  public List<Row> read(
+      SharedSessionContractImplementor session,
+      List<Object> keys,
+      RowLock lock,
+      @Nullable JoinedVersion last) {
+    return toRows(session, valuesOf(session, selects, keys, lock, last), keys, lock);
+  }
+
+  /**
+   * Locks rows as an update would, and reads them as they are once they are locked.
+   *
+   * @param optional how to read their collections, and secondary rows that the snapshot lacks
+   * @param last only for a type that {@link #isOneTable}
+   */
+  public List<Row> lockAndRead(
+      SharedSessionContractImplementor session,
+      List<Object> keys,
+      RowLock optional,
+      @Nullable JoinedVersion last) {
+    List<Values> found;
+    if (isOneTable()) {
+      found = valuesOf(session, selects, keys, RowLock.UPDATE, last);
+    } else if (database.readsLagBehindWrites()) {
+      found = lockByClass(session, keys, optional);
+    } else {
+      // A select that waits for a lock on one table sees the others as they were before.
+      lock(session, keys);
+      found = valuesOf(session, selects, keys, RowLock.NONE, null);
+    }
+    return toRows(session, found, keys, optional);
+  }
+
+  /**
+   * Whether a row, apart from its collections, is in one table. {@link #readReturned} needs that.
+   */
+  public boolean isOneTable() {
+    return selects.size() == 1 && selects.get(0).returned != null;
+  }
+
+  /** Whether documents hold collections, or columns of secondary tables. */
+  public boolean hasOptionalRows() {
+    return hasCollections || !secondaryKeys.isEmpty();
+  }
+
+  /** Runs the insert of one row, and reads the row from its result. */
+  public Row readReturned(SharedSessionContractImplementor session, Sql insert) {
+    Select select = selects.get(0);
+    List<Values> rows = new ArrayList<>(1);
+    Jdbc.execute(
+        session,
+        insert.add(requireNonNull(select.returned)),
+        List.of(),
+        row -> rows.add(valuesOf(select, row, session)));
+    Values values = rows.get(0);
+    return toRow(
+        values, new CollectionReader(session, List.of(values.key), database, RowLock.NONE));
+  }
+
+  private void lock(SharedSessionContractImplementor session, List<Object> keys) {
+    type.byTable(session, keys).forEach((table, own) -> lock(session, table, own));
+  }
+
+  private void lock(SharedSessionContractImplementor session, KeyColumns table, List<Object> keys) {
+    if (!keys.isEmpty()) {
+      Jdbc.lookUp(
+          session,
+          new Sql("select 1 from " + table.table() + " t0" + database.primaryKeyHint())
+              .add(where(table, keys, RowLock.UPDATE)),
+          row -> {});
+    }
+  }
+
+  /**
+   * A locking read of a table that lacks the row would lock a gap, so each row is read from the
+   * tables that the snapshot has it in. Two transactions must still lock their rows in the same
+   * order.
+   */
+  private List<Values> lockByClass(
+      SharedSessionContractImplementor session, List<Object> keys, RowLock optional) {
+    Map<Object, List<Select>> own = new HashMap<>();
+    for (Values values : valuesOf(session, selects, keys, RowLock.NONE, null)) {
+      DocumentSchema shape = shapeOf(values);
+      List<String> absent =
+          secondaryKeys.stream()
+              .filter(key -> optional == RowLock.NONE && values.columns.get(key) == null)
+              .map(SqlColumn::table)
+              .toList();
+      Stream<SqlColumn> present =
+          shape.columns().filter(column -> !absent.contains(column.table()));
+      own.put(
+          values.key,
+          List.of(
+              absent.isEmpty()
+                  ? requireNonNull(ownSelects.get(shape))
+                  : select(type.key(), present, shape)));
+    }
+    Map<List<Select>, List<Object>> bySelects = new LinkedHashMap<>();
+    keys.forEach(
+        key ->
+            bySelects
+                .computeIfAbsent(own.getOrDefault(key, selects), absent -> new ArrayList<>())
+                .add(key));
+    if (bySelects.size() > 1) {
+      lock(session, keys);
+    }
+    List<Values> found = new ArrayList<>();
+    bySelects.forEach(
+        (some, group) -> found.addAll(valuesOf(session, some, group, RowLock.UPDATE, null)));
+    return found;
+  }
+
+  private List<Values> valuesOf(
+      SharedSessionContractImplementor session,
+      List<Select> some,
+      List<Object> keys,
+      RowLock lock,
+      @Nullable JoinedVersion last) {
+    List<Values> found = new ArrayList<>();
+    for (Select select : some) {
+      String from =
+          " from "
+              + select.key.table()
+              + " t0"
+              + (lock == RowLock.NONE ? "" : database.primaryKeyHint())
+              + select.joins;
+      Sql sql = last == null ? new Sql(select.list).add(from) : last.joinTo(select.list, from);
+      Jdbc.lookUp(
+          session,
+          sql.add(where(select.key, keys, lock)),
+          row -> {
+            found.add(valuesOf(select, row, session));
+            if (last != null) {
+              last.read(row, 2 + select.key.size() + select.columns.size());
+            }
+          });
+    }
+    return found;
+  }
+
+  /** Rows are locked in the order of their keys. */
+  private Sql where(KeyColumns key, List<Object> keys, RowLock lock) {
+    return new Sql(" where ")
+        .add(key.in("t0", keys))
+        .add(lock == RowLock.UPDATE && keys.size() > 1 ? " order by " + key.list("t0") : "")
+        .add(database.clause(lock, "t0"));
+  }
+
+  private List<Row> toRows(
+      SharedSessionContractImplementor session,
+      List<Values> found,
+      List<Object> keys,
+      RowLock lock) {
+    CollectionReader collections = new CollectionReader(session, keys, database, lock);
+    List<Row> rows = new ArrayList<>(found.size());
+    found.forEach(values -> rows.add(toRow(values, collections)));
+    return rows;
+  }
+
+  private static Values valuesOf(
+      Select select, ResultSet row, SharedSessionContractImplementor session) throws SQLException {
+    Object key = requireNonNull(select.key.read(row, 3, session));
+    Map<SqlColumn, @Nullable Object> values = new HashMap<>(2 * select.columns.size());
+    for (int i = 0; i < select.columns.size(); i++) {
+      SqlColumn column = select.columns.get(i);
+      values.put(column, column.read(row, 3 + select.key.size() + i, session));
+    }
+    return new Values(select, key, row.getLong(1), row.getLong(2), values);
+  }
+
+  private Row toRow(Values values, CollectionReader collections) {
+    DocumentSchema shape = shapeOf(values);
+    String document =
+        shape.encode(
+            new FieldMapping.Source() {
+              @Override
+              public @Nullable Object column(SqlColumn column) {
+                return values.columns.get(column);
+              }
+
+              @Override
+              public List<@Nullable Object> elements(FieldMapping.Many collection) {
+                return collections.elements(collection, values.key);
+              }
+            });
+    SqlColumn tenant = type.tenant();
+    return new Row(
+        type.row(values.key),
+        shape,
+        tenant == null
+            ? Tenants.SHARED
+            : String.valueOf(tenant.mapping().convertToDomainValue(values.columns.get(tenant))),
+        values.mark,
+        values.counter,
+        document);
+  }
+
+  private DocumentSchema shapeOf(Values values) {
+    return values.select.shape != null ? values.select.shape : shapeOf(values.columns);
+  }
+
+  private DocumentSchema shapeOf(Map<SqlColumn, @Nullable Object> values) {
+    EntityPersister entity = type.persister();
+    if (discriminator != null) {
+      entity =
+          entity
+              .getDiscriminatorMapping()
+              .resolveDiscriminatorValue(values.get(discriminator))
+              .getIndicatedEntity()
+              .getEntityPersister();
+    } else if (entity.hasSubclasses()) {
+      for (EntityPersister subclass : shapes.keySet()) { // the last one with a row is the deepest
+        if (values.get(
+                requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
+            != null) {
+          entity = subclass;
+        }
+      }
+    }
+    return shapeOf(entity);
+  }
+
+  private Select select(KeyColumns key, Stream<SqlColumn> wanted, @Nullable DocumentSchema only) {
+    List<SqlColumn> columns =
+        Stream.concat(wanted, Stream.ofNullable(type.tenant())).distinct().toList();
+    List<String> tables =
+        Stream.concat(
+                Stream.of(key.table()),
+                EntityTables.isTablePerClass(type.persister())
+                    ? Stream.empty()
+                    : columns.stream().map(SqlColumn::table))
+            .distinct()
+            .toList();
+    Function<IntFunction<String>, String> list =
+        aliases ->
+            Stream.concat(
+                    Stream.of(
+                        aliases.apply(0) + "." + HiddenColumns.MARK,
+                        aliases.apply(0) + "." + HiddenColumns.COUNTER,
+                        key.list(aliases.apply(0))),
+                    columns.stream()
+                        .map(
+                            column ->
+                                column.sql(
+                                    aliases.apply(Math.max(0, tables.indexOf(column.table()))))))
+                .collect(joining(", "));
+    StringBuilder sql = new StringBuilder();
+    for (int i = 1; i < tables.size(); i++) {
+      sql.append(" left join ")
+          .append(tables.get(i))
+          .append(" t")
+          .append(i)
+          .append(" on ")
+          .append(requireNonNull(tableKeys.get(tables.get(i))).joins("t" + i, key, "t0"));
+    }
+    return new Select(
+        "select " + list.apply(table -> "t" + table),
+        sql.toString(),
+        tables.size() == 1 ? " returning " + list.apply(tables::get) : null,
+        key,
+        columns,
+        only);
+  }
+}

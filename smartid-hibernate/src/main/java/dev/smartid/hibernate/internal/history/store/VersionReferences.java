@@ -1,0 +1,98 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.model.IdValues;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the entities that versions refer to, in the fields that an old copy would have. */
+public final class VersionReferences {
+  private final HistoryServices versions;
+  private final IdentityHashMap<FieldMapping, Boolean> holdingIds = new IdentityHashMap<>();
+
+  public VersionReferences(HistoryServices versions) {
+    this.versions = versions;
+  }
+
+  /** Whether the owner's versions list the members of a collection. */
+  public boolean lists(PluralAttributeMapping collection) {
+    return versions.isRecorded(collection);
+  }
+
+  /** Whether a type's versions can refer to an entity of any of some types. */
+  public boolean canName(SmartType holder, Set<SmartType> targets) {
+    return versions.readerOf(holder).shapes().stream()
+        .flatMap(shape -> Stream.concat(shape.parts(), shape.positions().values().stream()))
+        .flatMap(
+            part ->
+                part instanceof FieldMapping.Many many
+                    ? Stream.concat(Stream.of(many.element()), Stream.ofNullable(many.index()))
+                    : Stream.of(part))
+        .flatMap(FieldMapping::flatten)
+        .anyMatch(
+            part ->
+                holdsIds(part)
+                    || (part instanceof FieldMapping.Reference reference
+                        && reference.type() != null
+                        && targets.contains(reference.type())));
+  }
+
+  /** Takes the ids in a version, each perhaps more than once. */
+  public interface Found {
+    /** Also takes whether the entity is a member of a collection there. */
+    void accept(SmartId id, boolean member);
+  }
+
+  /** Hands over each id that a version has. */
+  public void forEach(SmartType type, EntityVersion version, Found found) {
+    Documents.Document document = versions.documents().of(versions.readerOf(type), version);
+    visit(document.shape().members(), document.json(), found);
+    document
+        .shape()
+        .positions()
+        .forEach((name, part) -> visit(part, document.json().get(name), found));
+  }
+
+  private void visit(List<FieldMapping.Member> members, Map<?, ?> json, Found found) {
+    members.forEach(member -> visit(member.part(), json.get(member.name()), found));
+  }
+
+  private void visit(@Nullable FieldMapping part, @Nullable Object json, Found found) {
+    if (json == null) {
+      return;
+    }
+    Consumer<SmartId> named = id -> found.accept(id, false);
+    if (part instanceof FieldMapping.Embedded embedded) {
+      visit(embedded.members(), Documents.membersOf(json), found);
+    } else if (part instanceof FieldMapping.Many many && json instanceof List<?> entries) {
+      boolean members = many.element() instanceof FieldMapping.Reference;
+      for (Object entry : entries) {
+        visit(many.index(), many.keyOf(entry), found);
+        visit(many.element(), many.elementOf(entry), (id, unused) -> found.accept(id, members));
+      }
+    } else if (part instanceof FieldMapping.Reference reference && reference.type() != null) {
+      IdValues.forEachIn(json, named);
+    } else if (part instanceof FieldMapping.Basic basic && holdsIds(basic)) {
+      IdValues.forEachIn(json, named);
+      if (IdValues.needsDecoding(basic.mapping())) {
+        IdValues.forEachIn(
+            basic.decode(json, versions.model().factory().getWrapperOptions()), named);
+      }
+    }
+  }
+
+  private boolean holdsIds(FieldMapping part) {
+    return part instanceof FieldMapping.Basic basic
+        && holdingIds.computeIfAbsent(part, unknown -> IdValues.canBeIn(basic.mapping()));
+  }
+}

@@ -1,0 +1,124 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.collection.CollectionPersister;
+
+/** Enters into the journal the rows whose documents a write to a collection changes. */
+public final class CollectionJournal {
+  private final HistoryServices versions;
+  private final SmartModel model;
+
+  public CollectionJournal(HistoryServices versions) {
+    this.versions = versions;
+    this.model = versions.model();
+  }
+
+  /**
+   * An owner's collection is about to be written. The owner is locked first, so that its earlier
+   * state can be read, and two writers of one collection do not deadlock.
+   */
+  public void writing(
+      SharedSessionContractImplementor session, PluralAttributeMapping collection, RowRef owner) {
+    Journal journal = versions.journal(session);
+    if (versions.isRecorded(collection)) {
+      if (journal.isFirstCollectionWrite()) {
+        journal.changing(ownersDue(session, owner));
+      }
+      journal.changingUnlessTouched(owner);
+      journal.edited(owner);
+    } else if (!versions.isVersionedByMembers(collection)) {
+      journal.changingUnlessTouched(owner); // only to learn of a redaction
+    }
+    versions.largeObjects().noteBeforeWrite(session, collection, owner);
+    PendingChange touch = journal.existingTouch(owner);
+    if (touch != null && !versions.isVersionedByMembers(collection)) {
+      touch.comparesFields = true; // the collection, or a part of its elements, may be left out
+      if (!touch.unredacted.contains(collection.getNavigableRole())) {
+        RedactionGuard.of(versions, session, owner, touch.counter)
+            .ifPresent(guard -> guard.beforeWrite(collection));
+        touch.unredacted =
+            Stream.concat(touch.unredacted.stream(), Stream.of(collection.getNavigableRole()))
+                .collect(toSet());
+      }
+    }
+  }
+
+  /**
+   * The join or order column of these members is about to be set or cleared. Setting it also takes
+   * them from their previous owners, whose collections may not even be loaded.
+   */
+  public void relinking(
+      SharedSessionContractImplementor session,
+      Association association,
+      List<RowRef> members,
+      boolean setting) {
+    Journal journal = versions.journal(session);
+    SmartType ownerType = association.ownerType();
+    PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
+    if (versions.isVersionedByMembers(collection)) {
+      journal.changing(members);
+    } else if (setting
+        && ownerType != null
+        && association.kind() == Association.Kind.JOIN_COLUMN
+        && versions.isRecorded(collection)) {
+      List<Object> older =
+          members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList();
+      journal.changing(
+          association.ownersOf(session, model.database(), older, RowLock.EXCLUSIVE).stream()
+              .map(ownerType::row)
+              .toList());
+    }
+  }
+
+  /** A trashed owner is about to lose links. */
+  public void unlinking(SharedSessionContractImplementor session, RowRef owner) {
+    versions.journal(session).changing(List.of(owner));
+  }
+
+  /** Whether the transaction has inserted a row since the journal was last written. */
+  public boolean isNew(SharedSessionContractImplementor session, RowRef row) {
+    return isNew(versions.journal(session), row);
+  }
+
+  private static boolean isNew(Journal journal, RowRef row) {
+    PendingChange touch = journal.existingTouch(row);
+    return touch != null && touch.created;
+  }
+
+  /** All live owners whose recorded collections this flush writes, so that one batch locks them. */
+  private Set<RowRef> ownersDue(SharedSessionContractImplementor session, RowRef first) {
+    Set<RowRef> owners = new LinkedHashSet<>(Set.of(first));
+    session
+        .getPersistenceContextInternal()
+        .forEachCollectionEntry(
+            (collection, entry) -> {
+              CollectionPersister persister = entry.getCurrentPersister();
+              if ((entry.isDoupdate() || entry.isDorecreate())
+                  && persister != null
+                  && entry.getCurrentKey() != null
+                  && versions.isRecorded(persister.getAttributeMapping())
+                  && !InstanceMarks.isKnownTrashed(collection.getOwner())) {
+                owners.add(
+                    model
+                        .requireType(persister.getOwnerEntityPersister())
+                        .rowOf(entry.getCurrentKey()));
+              }
+            },
+            false);
+    return owners;
+  }
+}

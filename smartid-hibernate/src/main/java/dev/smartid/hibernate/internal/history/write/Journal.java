@@ -1,0 +1,379 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Galera;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.transactions.CommitDetector;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that one transaction has touched and that still need their version.
+ *
+ * <p>A row enters before its first change, through {@link Baselines}. Versions are written before
+ * the commit, and sooner if the application reads history or the journal grows long. A row that is
+ * touched again after that has its version rewritten.
+ */
+public final class Journal implements TransactionLocal.Value {
+  /** With this many rows in the journal, their versions are written at the next chance. */
+  private static final int LIMIT = 10_000;
+
+  private final HistoryServices versions;
+  private final SharedSessionContractImplementor session;
+  private final Map<SmartType, Set<RowRef>> announced = new HashMap<>();
+  private Map<RowRef, PendingChange> touched = new LinkedHashMap<>();
+  private boolean collectionsClaimed;
+  private boolean checkedInFlush;
+  private boolean completing;
+  private Writers writers;
+
+  /** What writes the versions of one transaction. */
+  private final class Writers {
+    final TransactionMetadata stamp = new TransactionMetadata(versions, session);
+    final PendingEvents events = new PendingEvents(versions.callbacks());
+    final EarlyVersions early = new EarlyVersions(new RollbackMarker(versions, session));
+    final LockedRows locked = new LockedRows(versions, session);
+    final VersionAppender appender = new VersionAppender(versions, session, stamp, events);
+    final Baselines baselines = new Baselines(versions, locked, appender);
+    final Copier copier = new Copier(versions, session, stamp, events);
+    final VersionWriter general = new VersionWriter(versions, session, locked, appender, events);
+  }
+
+  /** The rows of one bulk update, which may be too many to keep in the journal. */
+  public final class BulkUpdate {
+    private final PendingChangeLog rows = new PendingChangeLog();
+
+    /** Locks some rows that the update matches, and returns those that are still live. */
+    public List<RowRef> add(List<RowRef> block) {
+      recoverFromRollback();
+      List<RowRef> distinct = block.stream().distinct().toList();
+      Map<RowRef, PendingChange> claimed = new LinkedHashMap<>();
+      claimInto(claimed, distinct.stream().filter(row -> !touched.containsKey(row)).toList());
+      claimed.values().removeIf(touch -> !touch.foundLive);
+      claimed.forEach(rows::add);
+      return distinct.stream()
+          .filter(row -> claimed.containsKey(row) || touched.containsKey(row))
+          .toList();
+    }
+
+    /** The statement has run. */
+    public void write(boolean changedUnversioned) {
+      touched.values().forEach(touch -> touch.comparesFields |= changedUnversioned);
+      rows.forEachBlock(
+          block -> {
+            for (PendingChange touch : block.values()) {
+              touch.hasEvents = touch.rewrites;
+              touch.expectsLive = true;
+              touch.comparesFields |= changedUnversioned;
+            }
+            touched.putAll(block);
+            Journal.this.write();
+          });
+    }
+  }
+
+  public Journal(HistoryServices versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
+    this.session = session;
+    this.writers = new Writers();
+  }
+
+  public void actor(String name) {
+    writers.stamp.actor(name);
+  }
+
+  public void reason(String text) {
+    writers.stamp.reason(text);
+  }
+
+  /** A row has been inserted. */
+  public void inserted(RowRef row, boolean freshId) {
+    PendingChange touch = touchOf(row);
+    touch.created = true;
+    touch.freshId = freshId;
+  }
+
+  /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
+  public void inserting(EntityPersister entity, @Nullable Object[] state) {
+    versions
+        .backrefsOf(entity)
+        .forEach(
+            (position, ownerType) -> {
+              Object identifier = state[position];
+              if (identifier != null && identifier != PropertyAccessStrategyBackRefImpl.UNKNOWN) {
+                changingUnlessTouched(ownerType.rowOf(identifier));
+              }
+            });
+  }
+
+  /** This flush will update a row. It is locked together with the others of its type. */
+  public void announce(RowRef row) {
+    announced.computeIfAbsent(row.type(), type -> new LinkedHashSet<>()).add(row);
+  }
+
+  /**
+   * A live entity's row is about to be updated.
+   *
+   * @param dirty the attributes that have changed, or null if any may have
+   * @return the row's {@code smartid_version}, if the journal has read it
+   */
+  public @Nullable Long updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
+    Set<RowRef> rows = announced.remove(row.type());
+    if (rows != null) {
+      rows.add(row);
+      changing(rows);
+    } else {
+      changingUnlessTouched(row);
+    }
+    PendingChange touch = edited(row);
+    touch.comparesFields |= versions.isUnversioned(entity, dirty);
+    return touch.counter;
+  }
+
+  /**
+   * Runs a write of one row, which the journal has heard of. If a commit is waiting for nothing
+   * else, the row's version may go in the same round trip.
+   *
+   * @return the row count of the write
+   */
+  public int send(Sql write, RowRef row) {
+    if (!(isLast(row) && writers.copier.canSend(row, touchOf(row)))) {
+      return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
+    }
+    boolean first = writers.stamp.used() == null;
+    int count = writers.copier.sendWith(write, row, touched);
+    if (first) { // the time was taken before the write, which may have waited
+      if (touched.isEmpty()) {
+        writers.stamp.renewAfterWait();
+      } else {
+        writers.stamp.forget();
+      }
+    }
+    return count;
+  }
+
+  /** Whether {@link #insertReturning} can take a row. */
+  public boolean canReturn(RowRef row) {
+    return isLast(row)
+        && database().insertReturnsStoredRow(session.getJdbcServices().getDialect())
+        && versions.readerOf(row.type()).isOneTable();
+  }
+
+  /** Runs a row's insert so that it returns the row, and writes the version. */
+  public void insertReturning(Sql insert, RowRef row) {
+    RowReader.Row stored = versions.readerOf(row.type()).readReturned(session, insert);
+    Galera.check(session, database());
+    if (writers.general.writeInserted(stored, row, touchOf(row))) {
+      touched.remove(row);
+    }
+  }
+
+  public Database database() {
+    return versions.model().database();
+  }
+
+  /** These rows are about to change, live or trashed. This locks them. */
+  public void changing(Collection<RowRef> rows) {
+    if (!rows.isEmpty()) {
+      recoverFromRollback();
+      claimInto(
+          touched, rows.stream().distinct().filter(row -> !touched.containsKey(row)).toList());
+    }
+  }
+
+  /** Records the baselines of rows that the transaction will not change. */
+  void recordBaselines(List<RowRef> rows) {
+    recoverFromRollback();
+    claimInto(new HashMap<>(), rows);
+  }
+
+  /** A row has been trashed by the removal of the given entity. */
+  public void trashed(RowRef row, SmartId root) {
+    touchOf(row).trashedWith = root;
+  }
+
+  /** A row has been taken out of the trash. */
+  public void restored(RowRef row) {
+    touchOf(row).foundLive = true;
+  }
+
+  /** Begins a bulk update. */
+  public BulkUpdate bulkUpdate() {
+    return new BulkUpdate();
+  }
+
+  /** Hibernate has looked for changes, but will not flush them now. */
+  public void flushSkipped() {
+    announced.clear();
+  }
+
+  /** The flush is over, whether it wrote or not. */
+  public void flushed(boolean writeNow) {
+    announced.clear();
+    checkedInFlush = false;
+    collectionsClaimed = false;
+    if (writeNow || completing || touched.size() >= LIMIT) {
+      write();
+    }
+  }
+
+  /** Brings the history up to date with the rows. If that fails, the transaction cannot commit. */
+  public void write() {
+    try {
+      recoverFromRollback();
+      if (touched.isEmpty()) {
+        return;
+      }
+      Map<RowRef, PendingChange> all = takeTouched();
+      // The writers recover from a broken constraint, so they must meet none but the history's.
+      session.getJdbcCoordinator().executeBatch();
+      Galera.check(session, database());
+      Map<RowRef, PendingChange> due = new LinkedHashMap<>(all);
+      writers.copier.copy(due);
+      writers.general.write(due);
+      goOnAfterWriting(all);
+    } catch (RuntimeException e) {
+      WritePaths.doom(session);
+      throw e;
+    }
+  }
+
+  @Override
+  public void beforeCompletion() {
+    completing = true;
+    write();
+    writers.stamp.settle();
+  }
+
+  @Override
+  public void afterCompletion(boolean successful, boolean delayed) {
+    Writers done = writers;
+    touched.clear();
+    announced.clear();
+    collectionsClaimed = false;
+    checkedInFlush = false;
+    completing = false;
+    writers = new Writers();
+    TransactionInfo commit = done.stamp.used();
+    if (successful && commit != null) {
+      done.events.deliver(commit);
+    }
+  }
+
+  public PendingEvents events() {
+    return writers.events;
+  }
+
+  /** Whether this is the first write of a collection in the running flush. */
+  boolean isFirstCollectionWrite() {
+    boolean first = !collectionsClaimed;
+    collectionsClaimed = true;
+    return first;
+  }
+
+  @Nullable PendingChange existingTouch(RowRef row) {
+    return touched.get(row);
+  }
+
+  /**
+   * Like {@link #changing}, for a row that a flush may mention many times. It looks for a rollback
+   * only once in a flush.
+   */
+  void changingUnlessTouched(RowRef row) {
+    if (!checkedInFlush || !touched.containsKey(row)) {
+      changing(List.of(row));
+    }
+  }
+
+  /** The state of a live entity, whose row is in the journal, is about to be written. */
+  PendingChange edited(RowRef row) {
+    PendingChange touch = touchOf(row);
+    touch.expectsLive = true;
+    return touch;
+  }
+
+  private PendingChange touchOf(RowRef row) {
+    return touched.computeIfAbsent(row, absent -> new PendingChange());
+  }
+
+  /** Whether a commit is waiting for nothing but one write of a row. */
+  private boolean isLast(RowRef row) {
+    return touched.size() == 1
+        && touched.containsKey(row)
+        && isCommitting()
+        && !writers.early.exist();
+  }
+
+  private boolean isCommitting() {
+    return completing || CommitDetector.isFlushing(session);
+  }
+
+  private void claimInto(Map<RowRef, PendingChange> into, List<RowRef> rows) {
+    if (!rows.isEmpty()) {
+      writers.baselines.claim(rows, into);
+      if (rows.stream().anyMatch(row -> requireNonNull(into.get(row)).afterBaseline)) {
+        goOnAfterWriting(Map.of());
+      }
+    }
+  }
+
+  private void goOnAfterWriting(Map<RowRef, PendingChange> rows) {
+    if (!isCommitting()) {
+      writers.early.written(rows);
+      writers.stamp.continues();
+    }
+  }
+
+  /** Empties the journal. A row that was touched under several spellings of its key counts once. */
+  private Map<RowRef, PendingChange> takeTouched() {
+    Map<RowRef, PendingChange> all = touched;
+    touched = new LinkedHashMap<>();
+    all.entrySet()
+        .removeIf(
+            entry ->
+                entry.getValue().stored != null && !entry.getKey().equals(entry.getValue().stored));
+    return all;
+  }
+
+  /**
+   * After a rollback to a savepoint, every row of the transaction needs its version again. A row
+   * whose baseline is gone has lost its changes too, as the baseline came first.
+   */
+  private void recoverFromRollback() {
+    checkedInFlush = session.getPersistenceContextInternal().isFlushing();
+    if (writers.early.areUndone(completing)) {
+      Map<RowRef, PendingChange> all = writers.early.takeAll();
+      takeTouched().forEach((row, touch) -> all.merge(row, touch, PendingChange::then));
+      all.keySet().removeAll(writers.baselines.undone(all));
+      for (PendingChange touch : all.values()) {
+        touch.rewrites = true;
+        touch.hasEvents = false;
+        touch.freshId = false;
+        touch.withdrawn = null;
+      }
+      touched = all;
+      writers.events.reset();
+      goOnAfterWriting(Map.of()); // the baselines that remain can still be rolled back
+    }
+  }
+}

@@ -1,0 +1,73 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.Set;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.jspecify.annotations.Nullable;
+
+/** What a transaction has done to one row since its version was last written. */
+final class PendingChange {
+  /** The row under its key as the database spells it, if it has been locked. */
+  @Nullable RowRef stored;
+
+  /** The transaction inserted the row. */
+  boolean created;
+
+  /** The id is random and new, so no earlier row can have left versions under it. */
+  boolean freshId;
+
+  /** The number of the version that the transaction's own follows, or 0 if that is not known. */
+  long previous;
+
+  /** That version is a baseline that this transaction wrote before it changed the row. */
+  boolean afterBaseline;
+
+  /** The transaction may have written its version of the row already. */
+  boolean rewrites;
+
+  /** The listeners and counters will hear of that version, unless it is taken back. */
+  boolean hasEvents;
+
+  /** The row's {@code smartid_version} when it was locked, if it has been. */
+  @Nullable Long counter;
+
+  /**
+   * The row's document may differ from its last version although no versioned field has changed: a
+   * {@code @NotVersioned} field has raised the {@code @Version}, or the model has changed.
+   */
+  boolean comparesFields;
+
+  /** The row was as the transaction's snapshot has it, so a plain select shows it as it is. */
+  boolean inSnapshot;
+
+  /** The row was live when it was locked, or the transaction has restored it since. */
+  boolean foundLive;
+
+  /** The transaction wrote to the row in the belief that the row is live. */
+  boolean expectsLive;
+
+  /** Its own earlier version of the row, which the writer has just taken back. */
+  @Nullable StoredVersion withdrawn;
+
+  /** The entity whose removal took the row, if this transaction trashed it. */
+  @Nullable SmartId trashedWith;
+
+  /** The collections that have been found safe to write after a redaction. */
+  Set<NavigableRole> unredacted = Set.of();
+
+  /** Adds what the transaction did to the row afterwards. */
+  PendingChange then(PendingChange later) {
+    created |= later.created;
+    comparesFields |= later.comparesFields;
+    expectsLive = later.expectsLive;
+    foundLive = later.foundLive;
+    foundLive = later.foundLive;
+    counter = later.counter;
+    if (later.trashedWith != null) {
+      trashedWith = later.trashedWith;
+    }
+    return this;
+  }
+}

@@ -1,0 +1,60 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.TextLog;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** What a transaction has done to any number of rows, kept in little memory. */
+final class PendingChangeLog {
+  private static final String NONE = "-";
+
+  private final Map<String, SmartType> types = new HashMap<>();
+  private final TextLog lines = new TextLog();
+
+  /** Keeps what is needed to write the row's version later. */
+  void add(RowRef row, PendingChange touch) {
+    types.putIfAbsent(row.type().name(), row.type());
+    lines.add(
+        String.join(
+            " ",
+            row.id().toString(),
+            Long.toString(touch.previous),
+            Objects.toString(touch.trashedWith, NONE),
+            (touch.created ? "c" : "")
+                + (touch.afterBaseline ? "b" : "")
+                + (touch.rewrites ? "r" : "")
+                + (touch.comparesFields ? "u" : "")));
+  }
+
+  /** Hands over the rows in order, some thousands at a time. */
+  void forEachBlock(Consumer<Map<RowRef, PendingChange>> work) {
+    lines.forEachBlock(
+        block -> {
+          Map<RowRef, PendingChange> touches = new LinkedHashMap<>();
+          for (String line : block) {
+            String[] parts = line.split(" ", -1);
+            SmartId id = SmartId.parse(parts[0]);
+            PendingChange touch = new PendingChange();
+            touch.previous = Long.parseLong(parts[1]);
+            touch.trashedWith = parts[2].equals(NONE) ? null : SmartId.parse(parts[2]);
+            touch.created = parts[3].contains("c");
+            touch.afterBaseline = parts[3].contains("b");
+            touch.rewrites = parts[3].contains("r");
+            touch.comparesFields = parts[3].contains("u");
+            touches.merge(
+                requireNonNull(types.get(id.type())).rowSpelledBy(id).orElseThrow(),
+                touch,
+                PendingChange::then);
+          }
+          work.accept(touches);
+        });
+  }
+}

@@ -1,0 +1,148 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.internal.history.ApplicationCallbacks;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.support.TextLog;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a transaction will tell the listeners and counters if it commits. A bulk delete may bring
+ * millions.
+ */
+public final class PendingEvents {
+  private static final System.Logger LOG = System.getLogger(SmartListener.class.getName());
+
+  private final ApplicationCallbacks callbacks;
+  private PendingCounts tally = new PendingCounts();
+  private TextLog log = new TextLog();
+  private final Set<SmartId> reverted = new HashSet<>();
+
+  /** For each entity whose version was rewritten, how many events there were by then. */
+  private final Map<SmartId, Long> withdrawn = new HashMap<>();
+
+  private long count;
+
+  public PendingEvents(ApplicationCallbacks callbacks) {
+    this.callbacks = callbacks;
+  }
+
+  /** Forgets every version, as all are about to be written again. */
+  void reset() {
+    tally = new PendingCounts();
+    log = new TextLog();
+    withdrawn.clear();
+    count = 0;
+  }
+
+  public void reverted(SmartId id) {
+    reverted.add(id);
+  }
+
+  void withdrawn(@Nullable StoredVersion before, StoredVersion own) {
+    tally(own.id().type(), moveOf(before, own), -1);
+    if (count > 0) {
+      withdrawn.put(own.id(), count);
+    }
+  }
+
+  void appended(@Nullable StoredVersion before, StoredVersion after) {
+    SmartId id = after.id();
+    SmartEvent.Kind move = moveOf(before, after);
+    tally(id.type(), move, 1);
+    if (move != null || (isChange(before, after) && after.mark() == 0)) {
+      note(id, after.number(), move);
+    }
+  }
+
+  /** Whether {@link #copied} looks at the number. */
+  boolean needsNumber(CopyStatement.Case kind) {
+    return !kind.isFirst() && !callbacks.listeners().isEmpty();
+  }
+
+  /** The database has made a version itself. */
+  void copied(RowRef row, long number, CopyStatement.Case kind) {
+    SmartEvent.Kind move = kind == CopyStatement.Case.TRASHED ? SmartEvent.Kind.TRASHED : null;
+    tally(row.type().name(), move, 1);
+    if (needsNumber(kind)) {
+      note(row.id(), number, move);
+    }
+  }
+
+  private void tally(String type, SmartEvent.@Nullable Kind move, long amount) {
+    if (!callbacks.counters().isEmpty()) {
+      tally.add(type, move, amount);
+    }
+  }
+
+  /** A change that moves nothing is an event only if a revert made it. */
+  private void note(SmartId id, long number, SmartEvent.@Nullable Kind move) {
+    if (!callbacks.listeners().isEmpty() && (move != null || reverted.contains(id))) {
+      log.add(
+          count++
+              + " "
+              + (move == null ? SmartEvent.Kind.REVERTED : move)
+              + " "
+              + id
+              + " "
+              + number);
+    }
+  }
+
+  private static boolean isChange(@Nullable StoredVersion before, StoredVersion after) {
+    return before != null && after.version().kind() == EntityVersion.Kind.CHANGED;
+  }
+
+  /** The way into or out of the trash that a version records, if any. */
+  private static SmartEvent.@Nullable Kind moveOf(
+      @Nullable StoredVersion before, StoredVersion after) {
+    if (before == null || !isChange(before, after) || (before.mark() == 0) == (after.mark() == 0)) {
+      return null;
+    }
+    return after.mark() == 0 ? SmartEvent.Kind.RESTORED : SmartEvent.Kind.TRASHED;
+  }
+
+  void deliver(TransactionInfo commit) {
+    tally.deliver(callbacks);
+    log.forEachBlock(
+        lines ->
+            lines.stream()
+                .map(line -> line.split(" ", -1))
+                .forEach(
+                    parts -> {
+                      SmartId id = SmartId.parse(parts[2]);
+                      if (Long.parseLong(parts[0]) >= withdrawn.getOrDefault(id, 0L)) {
+                        deliver(
+                            new SmartEvent(
+                                SmartEvent.Kind.valueOf(parts[1]),
+                                id,
+                                Long.parseLong(parts[3]),
+                                commit.change(),
+                                commit.actor()));
+                      }
+                    }));
+  }
+
+  public void deliver(SmartEvent event) {
+    for (SmartListener listener : callbacks.listeners()) {
+      try {
+        listener.afterCommit(event);
+      } catch (RuntimeException | LinkageError | AssertionError e) {
+        // The caller must not take a committed transaction for a failed one.
+        LOG.log(
+            System.Logger.Level.ERROR,
+            "A listener failed on " + event.kind() + " of " + event.id(),
+            e);
+      }
+    }
+  }
+}

@@ -1,0 +1,206 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.hibernate.internal.model.RowRef;
+import jakarta.persistence.OptimisticLockException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/** Reads changed rows back and appends their versions, in batches. It serves every mapping. */
+final class VersionWriter {
+  private final HistoryServices versions;
+  private final SharedSessionContractImplementor session;
+  private final LockedRows locked;
+  private final VersionAppender appender;
+  private final PendingEvents events;
+
+  VersionWriter(
+      HistoryServices versions,
+      SharedSessionContractImplementor session,
+      LockedRows locked,
+      VersionAppender appender,
+      PendingEvents events) {
+    this.versions = versions;
+    this.session = session;
+    this.locked = locked;
+    this.appender = appender;
+    this.events = events;
+  }
+
+  /** Writes a version for each row that differs from its last one. */
+  void write(Map<RowRef, PendingChange> touched) {
+    Function<RowRef, PendingChange> touchOf = row -> touched.getOrDefault(row, new PendingChange());
+    LockedRows.forEachChunk(
+        touched.keySet(),
+        chunk -> {
+          List<LockedRows.Found> rows =
+              locked.read(
+                  chunk,
+                  row -> touchOf.apply(row).created || touchOf.apply(row).inSnapshot,
+                  row -> touchOf.apply(row).freshId);
+          refuseTrashedTwins(rows);
+          List<VersionAppender.Next> due = versionsDue(rows, touchOf);
+          try {
+            appender.append(due);
+          } catch (OptimisticLockException taken) {
+            if (!versions.model().database().readsLagBehindWrites()) {
+              throw taken;
+            }
+            // Others have changed a row, and changed it back, since the transaction's snapshot.
+
+            deleteOwn(due);
+            List<LockedRows.Found> confirmed = locked.confirm(locked.lockAndRead(chunk));
+            appender.append(versionsDue(withMissedBaselines(confirmed, touchOf), touchOf));
+          }
+        });
+  }
+
+  /** Writes the version of a row that its insert has returned, unless it needs a closer look. */
+  boolean writeInserted(RowReader.Row row, RowRef inserted, PendingChange touch) {
+    if (!row.ref().equals(inserted)
+        || (!touch.freshId && versions.table(session, row.tenant()).hasVersion(inserted.id()))) {
+      return false;
+    }
+    appender.append(List.of(new VersionAppender.Next(row, null, EntityVersion.Kind.CREATED, null)));
+    return true;
+  }
+
+  /** Only a table without a unique key lets a new row in beside a trashed one. */
+  private static void refuseTrashedTwins(List<LockedRows.Found> rows) {
+    Map<RowRef, RowReader.Row> seen = new HashMap<>();
+    for (LockedRows.Found found : rows) {
+      RowReader.Row twin = seen.put(found.row().ref(), found.row());
+      if (twin != null && (twin.mark() != 0 || found.row().mark() != 0)) {
+        throw Refusals.trashedId(twin.ref());
+      }
+    }
+  }
+
+  private List<VersionAppender.Next> versionsDue(
+      List<LockedRows.Found> rows, Function<RowRef, PendingChange> touchOf) {
+    Map<SmartId, StoredVersion> predecessors = withdrawOwn(rows, touchOf);
+    List<VersionAppender.Next> due = new ArrayList<>();
+    for (LockedRows.Found found : rows) {
+      RowReader.Row row = found.row();
+      PendingChange touch = touchOf.apply(found.asked());
+      StoredVersion before = predecessors.get(found.id());
+      StoredVersion withdrawn = touch.withdrawn;
+      // A row that was live can only have been trashed after a rollback released its lock.
+      if (row.mark() != 0
+          && touch.expectsLive
+          && touch.trashedWith == null
+          && !(touch.foundLive && before != null && isIdentical(row, before))) {
+        throw Refusals.stale(row.ref(), "was trashed by another transaction");
+      }
+      if (withdrawn != null && touch.hasEvents) {
+        events.withdrawn(before, withdrawn);
+        touch.hasEvents = false;
+      }
+      boolean created =
+          touch.created
+              || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
+      if (created || before == null || !isUnchanged(row, before, touch)) {
+        due.add(
+            new VersionAppender.Next(
+                row,
+                before,
+                created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED,
+                touch.trashedWith != null
+                    ? touch.trashedWith
+                    : VersionAppender.rootOf(row, withdrawn)));
+      }
+    }
+    return due;
+  }
+
+  /**
+   * Takes back the versions that this transaction has written of some rows, so that their numbers
+   * are used again. Returns the version that each row's new one would follow.
+   */
+  private Map<SmartId, StoredVersion> withdrawOwn(
+      List<LockedRows.Found> rows, Function<RowRef, PendingChange> touchOf) {
+    Map<SmartId, StoredVersion> predecessors = new HashMap<>();
+    Map<String, Map<SmartId, Long>> unread = new HashMap<>();
+    List<StoredVersion> own = new ArrayList<>();
+    for (LockedRows.Found found : rows) {
+      PendingChange touch = touchOf.apply(found.asked());
+      StoredVersion last = found.last();
+      long previous = Math.max(touch.previous, found.lastNumber()); // which a snapshot may lack
+      if (last != null && appender.isOwn(last)) {
+        touch.withdrawn = last;
+        own.add(last);
+        previous = last.number() - 1;
+      }
+      if (last != null && last.number() == previous) {
+        predecessors.put(found.id(), last);
+      } else if (previous > 0) {
+        unread
+            .computeIfAbsent(found.row().tenant(), tenant -> new HashMap<>())
+            .put(found.id(), previous);
+      }
+    }
+    versions.table(session).delete(own);
+    unread.forEach(
+        (tenant, numbers) ->
+            predecessors.putAll(
+                versions.table(session, tenant).byNumber(numbers, RowLock.CURRENT)));
+    return predecessors;
+  }
+
+  /**
+   * When it was locked, a row equalled the last version in the snapshot. If the true last version
+   * differs from that one, SQL had changed the row back, which takes a baseline.
+   */
+  private List<LockedRows.Found> withMissedBaselines(
+      List<LockedRows.Found> rows, Function<RowRef, PendingChange> touchOf) {
+    List<LockedRows.Found> result = new ArrayList<>();
+    for (LockedRows.Found found : rows) {
+      StoredVersion last = found.last();
+      long previous = touchOf.apply(found.asked()).previous;
+      RowReader.Row row = found.row();
+      if (last != null && previous > 0 && previous < last.number() && !appender.isOwn(last)) {
+        StoredVersion compared =
+            versions.table(session, row.tenant()).version(found.id(), previous).orElse(last);
+        RowReader reader = versions.readerOf(row.ref().type());
+        if (!versions.documents().matches(reader, compared, row.asIn(last))) {
+          VersionAppender.Next baseline =
+              new VersionAppender.Next(
+                  row.asIn(compared), last, EntityVersion.Kind.BASELINE, compared.root());
+          last = appender.append(List.of(baseline)).get(0);
+        }
+      }
+      result.add(new LockedRows.Found(found.asked(), row, last));
+    }
+    return result;
+  }
+
+  /** Takes back that part of a batch which went in before another part failed. */
+  private void deleteOwn(List<VersionAppender.Next> batch) {
+    Map<SmartId, Long> numbers = new HashMap<>();
+    batch.forEach(next -> numbers.put(next.row().ref().id(), next.number()));
+    HistoryTable table = versions.table(session, (String) null);
+    table.delete(
+        table.byNumber(numbers, RowLock.NONE).values().stream().filter(appender::isOwn).toList());
+  }
+
+  private boolean isUnchanged(RowReader.Row row, StoredVersion before, PendingChange touch) {
+    return touch.comparesFields
+        ? versions.documents().matches(versions.readerOf(row.ref().type()), before, row)
+        : isIdentical(row, before);
+  }
+
+  private static boolean isIdentical(RowReader.Row row, StoredVersion version) {
+    return row.mark() == version.mark() && row.document().equals(version.version().json());
+  }
+}

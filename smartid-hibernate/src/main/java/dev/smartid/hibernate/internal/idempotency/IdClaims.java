@@ -1,0 +1,99 @@
+package dev.smartid.hibernate.internal.idempotency;
+
+import dev.smartid.AlreadyExistsException;
+import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.Placeholders;
+import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
+import java.util.List;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides which of several transactions creates the entity with a chosen id.
+ *
+ * <p>Whoever creates it will write its version 1. So the claim is an insert of that version's key,
+ * which waits for a racer and tells whether it committed.
+ */
+public final class IdClaims {
+  private final SmartModel model;
+  private final VisibleRows visible;
+  private final Trash trash;
+  private final NewRows newRows;
+  private final SessionImplementor session;
+
+  public IdClaims(
+      SmartModel model,
+      VisibleRows visible,
+      Trash trash,
+      NewRows newRows,
+      SessionImplementor session) {
+    this.model = model;
+    this.visible = visible;
+    this.trash = trash;
+    this.newRows = newRows;
+    this.session = session;
+  }
+
+  /** Returns the entity of a row, trashed or not, or null if this transaction is to create it. */
+  public @Nullable Object findOrClaim(RowRef row) {
+    Object entity = find(row);
+    if (entity == null) {
+      checkEndsVisible(row);
+    }
+    return unlessHidden(row, entity != null ? entity : claim(row));
+  }
+
+  /** Like {@link #findOrClaim}, for a row whose ends the caller has just checked. */
+  public @Nullable Object findOrClaimWithLiveEnds(RowRef row) {
+    Object entity = find(row);
+    return unlessHidden(row, entity != null ? entity : race(row));
+  }
+
+  /** Like {@link #findOrClaim}, for a row that the caller has just failed to load. */
+  public @Nullable Object claim(RowRef row) {
+    NewRows.loadEnds(model, session, row, visible::hidesFromFind);
+    return race(row);
+  }
+
+  /** Refuses a child or a link whose parent or target is missing or hidden, in the same words. */
+  private void checkEndsVisible(RowRef row) {
+    for (ComposedIdPart end : row.type().declaration().ends()) {
+      RowRef other = model.endOf(row, end).orElseThrow();
+      if (other.load(session) == null || visible.hidesFromFind(other)) {
+        throw Refusals.unknownEnd(row, end, other);
+      }
+    }
+  }
+
+  /**
+   * Returns the entity that the session has loaded for a row, or null if there is no such row.
+   *
+   * @throws AlreadyExistsException if the row is hidden, and so can be neither changed nor created
+   */
+  public @Nullable Object unlessHidden(RowRef row, @Nullable Object entity) {
+    if (entity != null ? visible.hidesFromFind(row) : visible.hasFilteredRow(row)) {
+      checkEndsVisible(row);
+      throw Refusals.takenByHidden(row);
+    }
+    return entity;
+  }
+
+  private @Nullable Object find(RowRef row) {
+    WritePaths.requireTransaction(session, "Writing a", row.type());
+    return row.load(session);
+  }
+
+  private @Nullable Object race(RowRef row) {
+    if (!Placeholders.claimFirstVersion(session, model.database(), row)) {
+      return new NewerRows(model, trash, session).load(row);
+    }
+    newRows.knownAbsent(List.of(row));
+    return null;
+  }
+}

@@ -1,0 +1,130 @@
+package dev.smartid.hibernate.internal.orm;
+
+import static java.util.Objects.requireNonNull;
+
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.UndeclaredThrowableException;
+import java.util.Arrays;
+import java.util.List;
+import org.hibernate.boot.internal.InFlightMetadataCollectorImpl;
+import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSourceProcessorImpl;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.event.spi.AbstractEvent;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.event.spi.FlushEvent;
+import org.hibernate.mapping.Index;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
+import org.hibernate.metamodel.spi.EmbeddableInstantiator;
+import org.hibernate.metamodel.spi.ValueAccess;
+import org.hibernate.query.sqm.sql.BaseSqmToSqlAstConverter;
+import org.hibernate.query.sqm.tree.SqmStatement;
+import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that cannot be linked directly on every supported Hibernate version. */
+public final class HibernateVersions {
+  private static final Method INSTANTIATE =
+      Arrays.stream(EmbeddableInstantiator.class.getDeclaredMethods())
+          .filter(method -> method.getName().equals("instantiate"))
+          .findFirst()
+          .orElseThrow();
+  private static final Method STATEMENT = accessor(BaseSqmToSqlAstConverter.class, "getStatement");
+  private static final Method SESSION = accessor(FlushEvent.class.getSuperclass(), "getSession");
+
+  private static final Method WRITER = accessor(AbstractEvent.class, "getSession");
+
+  private HibernateVersions() {}
+
+  /** Builds an embeddable, be it a class or a record. Hibernate 6.6 also wants the factory. */
+  public static Object instantiate(
+      EmbeddableMappingType type, @Nullable Object[] values, SessionFactoryImplementor factory) {
+    ValueAccess access = () -> values;
+    Object[] arguments =
+        Arrays.copyOf(new Object[] {access, factory}, INSTANTIATE.getParameterCount());
+    return requireNonNull(
+        invoke(INSTANTIATE, type.getRepresentationStrategy().getInstantiator(), arguments));
+  }
+
+  /** The HQL or Criteria statement that is being translated, if that is what is going on. */
+  public static @Nullable SqmStatement<?> statementOf(SqlAstCreationState state) {
+    return state instanceof BaseSqmToSqlAstConverter<?>
+        ? (SqmStatement<?>) invoke(STATEMENT, state)
+        : null;
+  }
+
+  /** The session of an event. Events have another superclass in Hibernate 6.6. */
+  public static @Nullable EventSource sessionOf(@Nullable Object event) {
+    return event != null
+            && SESSION.getDeclaringClass().isInstance(event)
+            && invoke(SESSION, event) instanceof EventSource session
+        ? session
+        : null;
+  }
+
+  /**
+   * Maps further entity classes at once. Hibernate would map what a contributor adds only after all
+   * contributors have run, too late for the library's own.
+   */
+  public static void bindNow(List<Class<?>> entities, MetadataBuildingContext context) {
+    Method bind =
+        Arrays.stream(AnnotationMetadataSourceProcessorImpl.class.getMethods())
+            .filter(method -> method.getName().equals("processAdditionalMappings"))
+            .findFirst()
+            .orElseThrow();
+    Object[] arguments =
+        Arrays.stream(bind.getParameterTypes())
+            .map(
+                type ->
+                    type == List.class
+                        ? List.of()
+                        : type.isInstance(context) ? context : context.getBuildingOptions())
+            .toArray();
+    arguments[0] = entities;
+    invoke(bind, AnnotationMetadataSourceProcessorImpl.class, arguments);
+    ((InFlightMetadataCollectorImpl) context.getMetadataCollector()).processSecondPasses(context);
+  }
+
+  /**
+   * The session of an event about a write. Before Hibernate 7.4, a stateless session's have none.
+   */
+  public static @Nullable SharedSessionContractImplementor writerOf(AbstractEvent event) {
+    return (SharedSessionContractImplementor) invoke(WRITER, event);
+  }
+
+  /** Ends the DDL of an index with some SQL, except on Hibernate 6.6, which has no place for it. */
+  public static void setOptions(Index index, String sql) {
+    Arrays.stream(Index.class.getMethods())
+        .filter(method -> method.getName().equals("setOptions"))
+        .forEach(method -> invoke(method, index, sql));
+  }
+
+  private static Method accessor(Class<?> owner, String name) {
+    try {
+      Method method = owner.getDeclaredMethod(name);
+      method.setAccessible(true);
+      return method;
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("This Hibernate version is not supported.", e);
+    }
+  }
+
+  /** Calls a method, and lets what it throws through unwrapped. */
+  public static @Nullable Object invoke(
+      Method method, Object target, @Nullable Object @Nullable ... arguments) {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException cause
+          ? cause
+          : new UndeclaredThrowableException(e.getCause());
+    } catch (IllegalAccessException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
+  }
+}

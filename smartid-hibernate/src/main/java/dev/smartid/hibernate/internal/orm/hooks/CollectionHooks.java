@@ -1,0 +1,123 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.mapping.BootModel;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.trash.CollectionWrites;
+import dev.smartid.hibernate.internal.trash.CompactListFetch;
+import dev.smartid.hibernate.internal.trash.CompactListType;
+import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.IntSupplier;
+import org.hibernate.collection.spi.CollectionSemantics;
+import org.hibernate.engine.spi.LoadQueryInfluencers;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Collection;
+import org.hibernate.persister.collection.AbstractCollectionPersister;
+import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.hibernate.sql.ast.tree.from.PluralTableGroup;
+import org.hibernate.sql.ast.tree.from.TableGroup;
+import org.hibernate.sql.ast.tree.predicate.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** What the persister of a collection does differently when its owner or its members are smart. */
+final class CollectionHooks {
+  private final AbstractCollectionPersister persister;
+  private final LazyRuntime runtime;
+  private final boolean smartMembers;
+  private volatile @Nullable CollectionWrites writes;
+  private final CollectionSemantics<?, ?> semantics;
+
+  CollectionHooks(
+      AbstractCollectionPersister persister,
+      Collection mapping,
+      CollectionSemantics<?, ?> standard) {
+    this.semantics =
+        CompactListType.class.getName().equals(mapping.getTypeName())
+            ? CompactListFetch.in(standard)
+            : standard;
+    this.persister = persister;
+    this.runtime = new LazyRuntime(persister.getFactory());
+    this.smartMembers = Declaration.of(BootModel.targetOf(mapping.getElement())) != null;
+  }
+
+  boolean hidesMembers() {
+    return smartMembers;
+  }
+
+  /** The state is null where Hibernate clears a join table for the bulk delete of plain owners. */
+  void restrict(
+      Consumer<Predicate> predicates, TableGroup tables, @Nullable SqlAstCreationState state) {
+    if (smartMembers && state != null && tables instanceof PluralTableGroup plural) {
+      Visibility.hideTrashed(
+          persister.getElementPersister(), plural.getElementTableGroup(), predicates, state);
+    }
+  }
+
+  /** For {@code Hibernate.size}, which does not load the collection. */
+  int size(
+      Object key,
+      SharedSessionContractImplementor session,
+      @Nullable String restriction,
+      IntSupplier standard) {
+    Association association = model().associationOf(persister.getAttributeMapping());
+    // In a flush, Hibernate asks for the next free position of a list, and trashed members keep
+    // theirs.
+    if (association == null
+        || Visibility.includesTrashed(session)
+        || session.getPersistenceContextInternal().isFlushing()) {
+      return standard.getAsInt();
+    }
+    return association.countLive(
+        session,
+        requireNonNull(
+            Keys.keyOf(persister.getAttributeMapping().getKeyDescriptor().getTargetPart(), key)),
+        restriction);
+  }
+
+  /** For {@code Hibernate.contains}, once that has found the element's link. */
+  boolean shows(Object element, SharedSessionContractImplementor session) {
+    return !smartMembers
+        || Visibility.includesTrashed(session)
+        || !RowState.isTrashed(session, model().database(), model().rowOf(element));
+  }
+
+  boolean isAffectedBy(LoadQueryInfluencers influencers) {
+    return smartMembers && Visibility.includesTrashed(influencers);
+  }
+
+  /**
+   * Hibernate asks this before it caches a collection, and before it rewrites one. Inside {@code
+   * Trash.include} it must not do the first, and may do the second.
+   */
+  static boolean writesPastInclude(SharedSessionContractImplementor session) {
+    return session.getPersistenceContextInternal().isFlushing()
+        && session
+            .getLoadQueryInfluencers()
+            .getEnabledFilterNames()
+            .equals(Set.of(Visibility.FILTER));
+  }
+
+  private SmartModel model() {
+    return runtime.get().model();
+  }
+
+  CollectionWrites writes() {
+    CollectionWrites found = writes;
+    if (found == null) {
+      found = new CollectionWrites(runtime.get().trashing(), persister);
+      writes = found;
+    }
+    return found;
+  }
+
+  CollectionSemantics<?, ?> semantics() {
+    return semantics;
+  }
+}

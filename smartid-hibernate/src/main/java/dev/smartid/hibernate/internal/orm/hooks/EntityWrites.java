@@ -1,0 +1,330 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.history.write.RedactionGuard;
+import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.Decorators;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
+import dev.smartid.hibernate.internal.trash.BulkTrasher;
+import dev.smartid.hibernate.internal.trash.UniqueWatch;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.hibernate.StatelessSession;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.generator.Generator;
+import org.hibernate.generator.values.GeneratedValues;
+import org.hibernate.id.CompositeNestedGeneratedValueGenerator;
+import org.hibernate.id.ForeignGenerator;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.mutation.DeleteCoordinator;
+import org.hibernate.persister.entity.mutation.InsertCoordinator;
+import org.hibernate.persister.entity.mutation.UpdateCoordinator;
+import org.hibernate.sql.model.MutationOperationGroup;
+import org.jspecify.annotations.Nullable;
+
+/** What the persister of a smart entity does differently when it writes. */
+final class EntityWrites {
+  private final EntityPersister persister;
+  private final LazyRuntime runtime;
+  private final @Nullable Generator generator;
+
+  EntityWrites(EntityPersister persister, Declaration declaration) {
+    this.persister = persister;
+    this.runtime = new LazyRuntime(persister.getFactory());
+    this.generator =
+        declaration.generated() || declaration.composed() != null || declaration.hasDerivedId()
+            ? new SmartIdGenerator(persister, runtime)
+            : null;
+  }
+
+  /** The generator of the id, if one of the library's annotations makes it. */
+  @Nullable Generator generator() {
+    return generator;
+  }
+
+  /** Hibernate is scheduling an entity's insert. */
+  void scheduling(Object entity, SharedSessionContractImplementor session) {
+    scheduling(entity, persister.getIdentifier(entity, session), session);
+  }
+
+  InsertCoordinator inserts(InsertCoordinator standard) {
+    return new InsertCoordinator() {
+      @Override
+      public GeneratedValues insert(
+          Object entity, Object[] state, SharedSessionContractImplementor session) {
+        inserting(entity, null, state, session, false);
+        GeneratedValues generated = requireNonNull(standard.insert(entity, state, session));
+        inserted(
+            type().rowOf(generated.getGeneratedValue(persister.getIdentifierMapping())), session);
+        return generated;
+      }
+
+      @Override
+      public @Nullable GeneratedValues insert(
+          Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
+        boolean alone = RowWrite.isAlone(session);
+        Runnable keyCheck = inserting(entity, id, state, session, alone);
+        RowRef row = type().rowOf(id);
+        if (alone) {
+          inserted(row, session); // its version may go with it
+          return new RowWrite(session, journal(session), row, true, keyCheck)
+              .<@Nullable GeneratedValues>during(() -> standard.insert(entity, id, state, session));
+        }
+        GeneratedValues generated = standard.insert(entity, id, state, session);
+        inserted(row, session);
+        return generated;
+      }
+
+      @Override
+      public MutationOperationGroup getStaticMutationOperationGroup() {
+        return standard.getStaticMutationOperationGroup();
+      }
+    };
+  }
+
+  UpdateCoordinator updates(UpdateCoordinator standard) {
+    return new UpdateCoordinator() {
+      @Override
+      public @Nullable GeneratedValues update(
+          Object entity,
+          Object id,
+          Object rowId,
+          Object[] state,
+          Object oldLock,
+          Object[] oldState,
+          int[] dirty,
+          boolean dirtyCollection,
+          SharedSessionContractImplementor session) {
+        return updating(new Update(entity, id, state, dirty, session))
+            .<@Nullable GeneratedValues>during(
+                () ->
+                    standard.update(
+                        entity,
+                        id,
+                        rowId,
+                        state,
+                        oldLock,
+                        oldState,
+                        dirty,
+                        dirtyCollection,
+                        session));
+      }
+
+      @Override
+      public void forceVersionIncrement(
+          Object id, Object lock, Object next, SharedSessionContractImplementor session) {
+        standard.forceVersionIncrement(id, lock, next, session);
+      }
+
+      @Override
+      public void forceVersionIncrement(
+          Object id,
+          Object lock,
+          Object next,
+          boolean batching,
+          SharedSessionContractImplementor session) {
+        standard.forceVersionIncrement(id, lock, next, batching, session);
+      }
+
+      @Override
+      public MutationOperationGroup getStaticMutationOperationGroup() {
+        return standard.getStaticMutationOperationGroup();
+      }
+    };
+  }
+
+  /**
+   * A stateless upsert would overwrite {@code smartid_version}, and the state of a trashed row. So
+   * it first looks.
+   */
+  UpdateCoordinator upserts(UpdateCoordinator standard) {
+    return Decorators.around(
+        UpdateCoordinator.class,
+        standard,
+        (method, arguments, call) -> {
+          if (!method.equals("update")) {
+            return call.get();
+          }
+          Update upsert = Update.of(arguments);
+          SharedSessionContractImplementor session = upsert.session;
+          WritePaths.requireTransaction(session, "Writing a", type());
+          RowState present =
+              RowState.read(
+                      session,
+                      runtime.get().model().database(),
+                      List.of(type().rowOf(upsert.id)),
+                      RowLock.NONE)
+                  .stream()
+                  .findFirst()
+                  .orElse(null);
+          if (present == null) {
+            return persister
+                .getInsertCoordinator()
+                .insert(upsert.entity, upsert.id, upsert.state, session);
+          }
+          if (present.isTrashed()) {
+            throw Refusals.trashedId(present.row());
+          }
+          return persister
+              .getUpdateCoordinator()
+              .update(
+                  upsert.entity,
+                  upsert.id,
+                  null,
+                  upsert.state,
+                  arguments[4],
+                  null,
+                  null,
+                  false,
+                  session);
+        });
+  }
+
+  /** Only a stateless session comes this way, as no listener hears of its deletes in time. */
+  DeleteCoordinator deletes(DeleteCoordinator standard) {
+    return Decorators.around(
+        DeleteCoordinator.class,
+        standard,
+        (method, arguments, call) -> {
+          if (!(method.equals("delete")
+              && arguments[3] instanceof SharedSessionContractImplementor session)) {
+            return call.get();
+          }
+          RowRef row = type().rowOf(requireNonNull(arguments[1]));
+          if (!(session instanceof StatelessSession)) {
+            throw new SmartIdException(
+                "%s was about to be deleted for good, because another DeleteEventListener has taken the library's place. Append that listener instead."
+                    .formatted(row));
+          }
+          WritePaths.requireTransaction(session, "Deleting", row);
+          return WritePaths.<@Nullable Object>allOrNothing(
+              session,
+              () -> {
+                new BulkTrasher(runtime.get().trashing(), session).trash(row, arguments[2]);
+                return null;
+              });
+        });
+  }
+
+  /** The lock number of a row is about to be raised for a lock mode, past the coordinators. */
+  void locking(Object id, SharedSessionContractImplementor session) {
+    WritePaths.requireTransaction(session, "Locking a", type());
+    journal(session).changing(List.of(type().rowOf(id)));
+  }
+
+  @SuppressWarnings("ArrayRecordComponent") // it only names the arguments of one call
+  private record Update(
+      Object entity,
+      Object id,
+      Object[] state,
+      int @Nullable [] dirty,
+      SharedSessionContractImplementor session) {
+    static Update of(@Nullable Object[] arguments) {
+      return new Update(
+          requireNonNull(arguments[0]),
+          requireNonNull(arguments[1]),
+          (Object[]) requireNonNull(arguments[3]),
+          (int[]) arguments[6],
+          (SharedSessionContractImplementor) requireNonNull(arguments[8]));
+    }
+  }
+
+  private void scheduling(
+      Object entity, @Nullable Object id, SharedSessionContractImplementor session) {
+    InstanceMarks.set(entity, false);
+    runtime.get().derivedKeys().scheduled(session, type(), entity);
+    uniqueWatch(session).expect(session, persister, entity, null);
+    Generator source = persister.getGenerator();
+    boolean chosen =
+        !source.generatesOnInsert()
+            || source.allowAssignedIdentifiers()
+            || source instanceof ForeignGenerator
+            || source instanceof CompositeNestedGeneratedValueGenerator;
+    RowRef row =
+        chosen && !source.generatedOnExecution(entity, session) ? type().rowIfComplete(id) : null;
+    if (row != null) {
+      runtime.get().ids().checkStored(type(), row.id());
+      runtime.get().newRows(session).scheduled(session, row, entity);
+    }
+  }
+
+  /** Returns the check of the key, if an insert that is alone can do without it until it fails. */
+  private @Nullable Runnable inserting(
+      Object entity,
+      @Nullable Object id,
+      Object[] state,
+      SharedSessionContractImplementor session,
+      boolean alone) {
+    WritePaths.requireTransaction(session, "Writing a", type());
+    if (session instanceof StatelessSession) {
+      journal(session).flushed(false);
+      scheduling(entity, id, session);
+    }
+    runtime.get().derivedKeys().inserting(session, type(), entity, state);
+    NewRows newRows = runtime.get().newRows(session);
+    Runnable keyCheck = alone ? newRows.postpone(session, type().rowOf(requireNonNull(id))) : null;
+    newRows.check(session);
+    uniqueWatch(session).writing(session);
+    journal(session).inserting(persister, state);
+    setCounter(state, 1L);
+    return keyCheck;
+  }
+
+  private void inserted(RowRef row, SharedSessionContractImplementor session) {
+    journal(session).inserted(row, runtime.get().newRows(session).takeRandom(row));
+    uniqueWatch(session).wrote(session, persister, row, null);
+  }
+
+  private RowWrite updating(Update update) {
+    SharedSessionContractImplementor session = update.session;
+    RowRef row = type().rowOf(update.id);
+    WritePaths.requireTransaction(session, "Writing a", type());
+    if (session instanceof StatelessSession) {
+      journal(session).flushed(false);
+      uniqueWatch(session).expect(session, persister, update.entity, null);
+      runtime.get().trashing().updatedStatelessly(session, row);
+    }
+    runtime.get().ids().checkEndFields(session, row, update.entity);
+    runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
+    uniqueWatch(session).writing(session);
+    Journal journal = journal(session);
+    Long counter = journal.updating(row, persister, update.dirty);
+    runtime.get().versions().largeObjects().noteBeforeUpdate(session, List.of(row));
+    uniqueWatch(session).wrote(session, persister, row, update.dirty);
+    Optional<RedactionGuard> guard =
+        RedactionGuard.of(runtime.get().versions(), session, row, counter);
+    guard.ifPresent(found -> found.beforeUpdate(update.state));
+    // After a redaction it stays unknown, as the entity's collections may still be older.
+    setCounter(update.state, guard.isPresent() ? null : Objects.requireNonNullElse(counter, 1L));
+    return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);
+  }
+
+  /** An insert writes this value. After any write, the session and the cache keep it. */
+  private void setCounter(@Nullable Object[] state, @Nullable Long value) {
+    state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = value;
+  }
+
+  private Journal journal(SharedSessionContractImplementor session) {
+    return runtime.get().versions().journal(session);
+  }
+
+  private UniqueWatch uniqueWatch(SharedSessionContractImplementor session) {
+    return runtime.get().trashing().uniqueWatch(session);
+  }
+
+  private SmartType type() {
+    return runtime.get().model().requireType(persister);
+  }
+}

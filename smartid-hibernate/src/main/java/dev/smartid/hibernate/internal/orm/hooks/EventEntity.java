@@ -1,0 +1,21 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import org.hibernate.Hibernate;
+import org.hibernate.event.spi.EventSource;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** A smart entity that an event is about, with any proxy taken off. */
+record EventEntity(EntityPersister persister, Object entity) {
+  /** Null for a plain entity, and for a lazy reference, with which no event does anything. */
+  static @Nullable EventEntity smart(EventSource session, @Nullable Object object) {
+    if (object == null || !Hibernate.isInitialized(object)) {
+      return null;
+    }
+    Object entity = Hibernate.unproxy(object);
+    EntityPersister persister =
+        session.getFactory().getMappingMetamodel().findEntityDescriptor(entity.getClass());
+    return persister instanceof SmartPersister ? new EventEntity(persister, entity) : null;
+  }
+}

@@ -1,0 +1,43 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import dev.smartid.hibernate.internal.model.SmartPersister;
+import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.event.spi.FlushEntityEvent;
+import org.hibernate.event.spi.FlushEntityEventListener;
+import org.hibernate.persister.entity.EntityPersister;
+
+/** Keeps trashed entities out of a flush's updates, and tells the history of the coming ones. */
+record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtime)
+    implements FlushEntityEventListener {
+  @Override
+  public void onFlushEntity(FlushEntityEvent event) {
+    EntityEntry entry = event.getEntityEntry();
+    EntityPersister persister = entry.getPersister();
+    if (!(persister instanceof SmartPersister)) {
+      standard.onFlushEntity(event);
+    } else if (runtime
+        .get()
+        .guards()
+        .isTrashedInFlush(event.getSession(), event.getEntity(), entry)) {
+      runtime.get().guards().flushTrashed(event.getSession(), event.getEntity(), entry);
+    } else {
+      int updates = event.getSession().getActionQueue().numberOfUpdates();
+      standard.onFlushEntity(event);
+      if (event.hasDirtyProperties() && entry.isExistsInDatabase()) {
+        runtime
+            .get()
+            .trashing()
+            .uniqueWatch(event.getSession())
+            .expect(event.getSession(), persister, event.getEntity(), event.getDirtyProperties());
+      }
+      if (entry.isExistsInDatabase()
+          && event.getSession().getActionQueue().numberOfUpdates() > updates) {
+        runtime
+            .get()
+            .versions()
+            .journal(event.getSession())
+            .announce(runtime.get().model().requireType(persister).rowOf(entry.getId()));
+      }
+    }
+  }
+}

@@ -1,0 +1,47 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import dev.smartid.hibernate.internal.orm.Decorators;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import java.util.Set;
+import org.hibernate.event.spi.EventSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Asks the trash before Hibernate 6.6 reattaches a smart entity. Without JPA's bootstrap its flush
+ * cascades that way, and would take a new child under a trashed key for a detached one.
+ */
+final class SaveOrUpdateListener {
+  /** Hibernate 7 has neither. */
+  static final Set<String> EVENTS = Set.of("save-update", "update");
+
+  private SaveOrUpdateListener() {}
+
+  static <T> T around(Class<T> type, T standard, LazyRuntime runtime) {
+    return Decorators.around(
+        type,
+        standard,
+        (method, arguments, call) -> {
+          Object event = arguments.length == 1 ? arguments[0] : null;
+          EventSource session = HibernateVersions.sessionOf(event);
+          if (event == null || session == null) {
+            return call.get();
+          }
+          EventEntity smart = EventEntity.smart(session, subjectOf(event));
+          return smart == null
+                  || runtime
+                      .get()
+                      .guards()
+                      .admitReattach(session, smart.persister(), smart.entity())
+              ? call.get()
+              : null;
+        });
+  }
+
+  private static @Nullable Object subjectOf(Object event) {
+    try {
+      return HibernateVersions.invoke(event.getClass().getMethod("getObject"), event);
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError("This Hibernate version is not supported.", e);
+    }
+  }
+}

@@ -1,0 +1,15 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import dev.smartid.hibernate.internal.transactions.CommitDetector;
+import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
+import org.hibernate.service.spi.ServiceContributor;
+
+/** Puts the library's services in the place of Hibernate's, which they wrap. */
+public final class SmartServices implements ServiceContributor {
+  @Override
+  public void contribute(StandardServiceRegistryBuilder builder) {
+    builder.addInitiator(new SmartPersisters());
+    builder.addInitiator(new CommitDetector());
+    builder.addInitiator(new SmartExecutors.Initiator());
+  }
+}

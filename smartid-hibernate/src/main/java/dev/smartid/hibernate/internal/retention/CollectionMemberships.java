@@ -1,0 +1,91 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@linkplain ReferringRow#isPlace places} of members that leave for good, in collections whose
+ * owners stay.
+ */
+final class CollectionMemberships {
+  private final MaintainedUnit store;
+  private final MaintenanceSessions sessions;
+  private final Map<Holder, List<RowRef>> members = new LinkedHashMap<>();
+
+  /** One owner's collection. The owner is null if it is plain. */
+  private record Holder(@Nullable RowRef owner, ReferencePath.Key pointer) {
+    PluralAttributeMapping collection() {
+      return (PluralAttributeMapping) requireNonNull(pointer.membership()).attribute();
+    }
+  }
+
+  CollectionMemberships(
+      MaintainedUnit store, MaintenanceSessions sessions, List<ReferringRow> places) {
+    this.store = store;
+    this.sessions = sessions;
+    for (ReferringRow place : places) {
+      members
+          .computeIfAbsent(
+              new Holder(place.holder(), (ReferencePath.Key) place.pointer()),
+              absent -> new ArrayList<>())
+          .add(place.target());
+    }
+  }
+
+  /**
+   * Frees the places while some work deletes the members. Each owner gets a version without them.
+   */
+  void vacate(Runnable deletion) {
+    store.amend(
+        sessions,
+        members.keySet().stream().flatMap(holder -> Stream.ofNullable(holder.owner)).toList(),
+        () -> {
+          members.forEach(this::unlink);
+          deletion.run();
+        });
+  }
+
+  /** Takes the members out of their owners' earlier versions too. The owners must be smart. */
+  void forget() {
+    HistoryMaintenance history = store.history(sessions);
+    members.forEach(
+        (holder, gone) -> {
+          RowRef owner = requireNonNull(holder.owner);
+          DocumentRedactor scrubber = new DocumentRedactor(store.versions(), owner.type());
+          Set<String> ids = gone.stream().map(row -> row.id().toString()).collect(toSet());
+          HistoryWalk.rewrite(
+              history,
+              owner.id(),
+              version -> scrubber.withoutMembers(version, holder.collection(), ids));
+        });
+  }
+
+  /** The other members keep their positions, which a writer with an older snapshot relies on. */
+  private void unlink(Holder holder, List<RowRef> gone) {
+    ReferencePath.Key key = holder.pointer;
+    if (key.isListing()) {
+      return;
+    }
+    SharedSessionContractImplementor session = sessions.of(store.factory());
+    KeyColumns member = key.key().as(key.site().table(), key.columns());
+    Jdbc.batch(
+        session,
+        "delete from " + member.table() + " where " + member.matches(""),
+        gone.stream().map(row -> member.parameters(row.key())).toList());
+  }
+}

@@ -1,0 +1,197 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.BaselineReport;
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.VerifyReport;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.HistorySearch;
+import dev.smartid.hibernate.internal.history.write.RowVerifier;
+import dev.smartid.hibernate.internal.model.RowLog;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.schema.MissingDdl;
+import dev.smartid.hibernate.internal.support.TextLog;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.stream.Collectors;
+
+/** Compares rows with their history, and records those that differ. */
+public final class HistoryCheck {
+  private final MaintenanceJob job;
+  private long recorded;
+  private long withoutHistory;
+
+  public HistoryCheck(MaintenanceJob job) {
+    this.job = job;
+  }
+
+  public BaselineReport baseline() {
+    survey(
+        (type, findings) ->
+            recorded +=
+                job.options().dryRun()
+                    ? findings.size()
+                    : job.read(
+                        sessions -> {
+                          List<RowState> locked = lock(sessions, type, findings.keySet());
+                          int count =
+                              problems(
+                                      compare(
+                                          sessions,
+                                          type,
+                                          locked.stream().map(RowState::row).toList()))
+                                  .size();
+                          auditor(sessions, type).record(locked);
+                          return count;
+                        }));
+    return new BaselineReport(job.done(Progress.Step.ROWS_CHECKED), recorded);
+  }
+
+  public VerifyReport verify() {
+    List<SmartId> differing = new ArrayList<>();
+    survey(
+        (type, findings) -> {
+          List<RowRef> inDoubt =
+              findings.entrySet().stream()
+                  .filter(finding -> finding.getValue() == RowVerifier.Finding.DIFFERS)
+                  .map(Map.Entry::getKey)
+                  .toList();
+          withoutHistory += findings.size() - inDoubt.size();
+          job.read(
+                  sessions ->
+                      problems(
+                          compare(
+                              sessions,
+                              type,
+                              lock(sessions, type, inDoubt).stream().map(RowState::row).toList())))
+              .keySet()
+              .forEach(row -> differing.add(row.id()));
+        });
+
+    Set<String> unknownTypes = new TreeSet<>();
+    job.stores()
+        .forEach(
+            store -> unknownTypes.addAll(job.read(sessions -> search(sessions, store).types())));
+    List<SmartId> withoutRow = new ArrayList<>();
+    for (SmartType type : job.types()) {
+      unknownTypes.remove(type.name());
+      findWithoutRow(type, withoutRow);
+    }
+    return new VerifyReport(
+        job.done(Progress.Step.ROWS_CHECKED),
+        withoutHistory,
+        differing.stream().sorted().toList(),
+        withoutRow.stream().sorted().toList(),
+        Collections.unmodifiableSet(unknownTypes));
+  }
+
+  /** The statements that the first unit's database lacks. */
+  public List<String> missingDdl() {
+    MaintainedUnit store = job.stores().iterator().next();
+    return job.read(sessions -> MissingDdl.of(store.model(), sessions.of(store.factory())));
+  }
+
+  /** Compares every row without locking it, and hands over those that do not match. */
+  private void survey(BiConsumer<SmartType, Map<RowRef, RowVerifier.Finding>> followUp) {
+    for (SmartType type : job.types()) {
+      job.read(sessions -> RowLog.where(sessions.of(type.persister().getFactory()), type, "1 = 1"))
+          .forEachBlock(
+              block -> {
+                for (List<RowRef> rows : Sql.chunks(block)) {
+                  Map<RowRef, RowVerifier.Finding> findings =
+                      job.read(
+                          sessions ->
+                              compare(
+                                  sessions,
+                                  type,
+                                  job.storeOf(type).visible(sessions, rows, RowRef::id)));
+                  Map<RowRef, RowVerifier.Finding> problems = problems(findings);
+                  if (!problems.isEmpty()) {
+                    followUp.accept(type, problems);
+                  }
+                  job.advance(Progress.Step.ROWS_CHECKED, findings.size());
+                }
+              });
+    }
+  }
+
+  private void findWithoutRow(SmartType type, List<SmartId> withoutRow) {
+    MaintainedUnit store = job.storeOf(type);
+    TextLog ids =
+        job.read(
+            sessions -> {
+              TextLog log = new TextLog();
+              search(sessions, store).forEachEntity(type, id -> log.add(id.toString()));
+              return log;
+            });
+    ids.forEachBlock(
+        lines ->
+            withoutRow.addAll(
+                job.read(
+                    sessions -> {
+                      Set<SmartId> missing =
+                          lines.stream()
+                              .map(SmartId::parse)
+                              .collect(Collectors.toCollection(HashSet::new));
+                      store
+                          .read(
+                              sessions,
+                              missing.stream()
+                                  .flatMap(id -> type.rowSpelledBy(id).stream())
+                                  .toList(),
+                              RowLock.NONE)
+                          .keySet()
+                          .forEach(row -> missing.remove(row.id()));
+                      // One that has been purged or erased since has lost its versions too.
+                      return store
+                          .history(sessions)
+                          .spans(store.visible(sessions, List.copyOf(missing), id -> id))
+                          .stream()
+                          .map(HistoryMaintenance.Span::id)
+                          .distinct()
+                          .toList();
+                    })));
+  }
+
+  /**
+   * As the first statement of its transaction, this also makes MariaDB's snapshot as new as the
+   * locks.
+   */
+  private List<RowState> lock(
+      MaintenanceSessions sessions, SmartType type, Collection<RowRef> rows) {
+    return List.copyOf(job.storeOf(type).read(sessions, rows, RowLock.EXCLUSIVE).values());
+  }
+
+  private Map<RowRef, RowVerifier.Finding> compare(
+      MaintenanceSessions sessions, SmartType type, List<RowRef> rows) {
+    return auditor(sessions, type).compare(type, rows);
+  }
+
+  private RowVerifier auditor(MaintenanceSessions sessions, SmartType type) {
+    MaintainedUnit store = job.storeOf(type);
+    return new RowVerifier(store.versions(), sessions.of(store.factory()));
+  }
+
+  private static HistorySearch search(MaintenanceSessions sessions, MaintainedUnit store) {
+    return store.versions().table(sessions.of(store.factory())).search();
+  }
+
+  private static Map<RowRef, RowVerifier.Finding> problems(
+      Map<RowRef, RowVerifier.Finding> findings) {
+    Map<RowRef, RowVerifier.Finding> problems = new LinkedHashMap<>(findings);
+    problems.values().removeIf(finding -> finding == RowVerifier.Finding.MATCHES);
+    return problems;
+  }
+}

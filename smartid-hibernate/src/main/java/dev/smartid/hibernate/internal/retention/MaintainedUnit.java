@@ -1,0 +1,178 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.LargeObjects;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.idempotency.FirstCalls;
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+
+/** A persistence unit with smart entities, as maintenance sees it. */
+public final class MaintainedUnit {
+  private final SmartModel model;
+  private final HistoryServices versions;
+  private final FirstCalls firstCalls;
+  private final RetentionRules rules;
+  private final Clock clock;
+  private final ReferenceGuard guard;
+
+  public MaintainedUnit(
+      SmartModel model,
+      HistoryServices versions,
+      FirstCalls firstCalls,
+      RetentionRules rules,
+      Clock clock) {
+    this.firstCalls = firstCalls;
+    this.model = model;
+    this.versions = versions;
+    this.rules = rules;
+    this.clock = clock;
+    this.guard = new ReferenceGuard(model, versions, rules);
+  }
+
+  SmartModel model() {
+    return model;
+  }
+
+  public HistoryServices versions() {
+    return versions;
+  }
+
+  public ReferenceGuard guard() {
+    return guard;
+  }
+
+  SessionFactoryImplementor factory() {
+    return model.factory();
+  }
+
+  LargeObjects largeObjects() {
+    return versions.largeObjects();
+  }
+
+  FirstCalls firstCalls() {
+    return firstCalls;
+  }
+
+  RetentionRule ruleOf(SmartType type) {
+    return rules.of(type);
+  }
+
+  /** An id as this unit writes it, where the key has several spellings. */
+  SmartId spelling(SmartId id) {
+    return model.rowOf(id).map(RowRef::id).orElse(id);
+  }
+
+  /** Begins an act of a call's actor, for the record and the listeners. */
+  ErasureTable.Act act(
+      MaintenanceSessions sessions, SmartEvent.Kind kind, MaintenanceOptions options) {
+    return erasures(sessions).act(kind, options.actor(), options.reason());
+  }
+
+  Instant now() {
+    return clock.instant();
+  }
+
+  HistoryMaintenance history(MaintenanceSessions sessions) {
+    return new HistoryMaintenance(versions, sessions.of(factory()));
+  }
+
+  VisibleRows visibleRows(MaintenanceSessions sessions) {
+    return new VisibleRows(versions, sessions.of(factory()));
+  }
+
+  /** Those of some items whose entities a query would show. */
+  <T> List<T> visible(MaintenanceSessions sessions, List<T> items, Function<T, SmartId> idOf) {
+    Set<SmartId> hidden =
+        visibleRows(sessions).hiddenIds(items.stream().map(idOf).toList(), Lookup.QUERY);
+    return items.stream().filter(item -> !hidden.contains(idOf.apply(item))).toList();
+  }
+
+  ErasureTable erasures(MaintenanceSessions sessions) {
+    return new ErasureTable(versions, sessions.of(factory()));
+  }
+
+  /**
+   * Those of the rows that exist under exactly their key. They are locked in the order of their
+   * ids.
+   */
+  Map<RowRef, RowState> read(MaintenanceSessions sessions, Collection<RowRef> rows, RowLock lock) {
+    Map<RowRef, RowState> states = new LinkedHashMap<>();
+    Map<SmartId, RowRef> byId = new TreeMap<>();
+    rows.forEach(row -> byId.put(row.id(), row));
+    RowState.read(sessions.of(factory()), model.database(), byId.values(), lock)
+        .forEach(state -> states.put(state.row(), state));
+    states.keySet().retainAll(new HashSet<>(rows));
+    if (lock == RowLock.EXCLUSIVE) {
+      requireLockable(
+          sessions, byId.values().stream().filter(row -> !states.containsKey(row)).toList());
+    }
+    return states;
+  }
+
+  /** A policy that allows a select and no update makes a row look missing to a locking select. */
+  private void requireLockable(MaintenanceSessions sessions, List<RowRef> missing) {
+    if (visibleRows(sessions)
+        .restrictionsOn(RowRef.keysByType(missing).keySet())
+        .includeRowSecurity()) {
+      for (RowRef row : read(sessions, missing, RowLock.NONE).keySet()) {
+        // It may only just have been inserted.
+        if (RowState.read(sessions.of(factory()), model.database(), row, RowLock.EXCLUSIVE)
+            .isEmpty()) {
+          throw SkippedWrites.failure("lock the row of " + row);
+        }
+      }
+    }
+  }
+
+  /**
+   * Runs SQL that changes rows, and versions them. A trashed one keeps the time and actor of its
+   * delete.
+   */
+  void amend(MaintenanceSessions sessions, Collection<RowRef> rows, Runnable change) {
+    Map<RowRef, RowState> before = read(sessions, rows, RowLock.EXCLUSIVE);
+    Journal journal = versions.journal(sessions.of(factory()));
+    journal.changing(before.keySet());
+    HistoryMaintenance history = history(sessions);
+    List<SmartId> trashed =
+        before.values().stream()
+            .filter(RowState::isTrashed)
+            .map(state -> state.row().id())
+            .toList();
+    Map<SmartId, Long> last = new HashMap<>();
+    history.spans(trashed).forEach(span -> last.put(span.id(), span.last()));
+    change.run();
+    journal.write();
+    history.spans(trashed).stream()
+        .filter(span -> span.last() > last.getOrDefault(span.id(), 1L))
+        .forEach(span -> history.dateAsPredecessor(span.id(), span.last()));
+  }
+
+  /** The links, live or trashed, that have one of some rows at an end. */
+  List<RowState> links(MaintenanceSessions sessions, ComposedIdPart end, Collection<RowRef> rows) {
+    return LinkEnds.at(model, sessions.of(factory()), end, rows, RowLock.NONE);
+  }
+}

@@ -1,0 +1,192 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.UnknownIdException;
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.support.Causes;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** One call of maintenance: its persistence units, its short transactions and its progress. */
+public final class MaintenanceJob {
+  private static final int ATTEMPTS = 5;
+  private static final Set<String> DEADLOCK = Set.of("40001", "40P01");
+
+  private final MaintenanceOptions options;
+  private final Map<SessionFactoryImplementor, MaintainedUnit> stores = new LinkedHashMap<>();
+  private final Map<Progress.Step, Long> done = new EnumMap<>(Progress.Step.class);
+
+  /** Takes those of the units that have smart entities. */
+  public MaintenanceJob(MaintenanceOptions options, List<MaintainedUnit> stores) {
+    this.options = options;
+    stores.forEach(store -> this.stores.put(store.factory(), store));
+  }
+
+  MaintenanceOptions options() {
+    return options;
+  }
+
+  Collection<MaintainedUnit> stores() {
+    return stores.values();
+  }
+
+  @Nullable MaintainedUnit storeOf(SessionFactoryImplementor factory) {
+    return stores.get(factory);
+  }
+
+  MaintainedUnit storeOf(SmartType type) {
+    return requireNonNull(storeOf(type.persister().getFactory()));
+  }
+
+  /**
+   * The type of a name, in whichever unit has it.
+   *
+   * @throws SmartIdException if several have, as one id can then name different entities
+   */
+  Optional<SmartType> typeNamed(String name) {
+    List<SmartType> types = types().stream().filter(type -> type.name().equals(name)).toList();
+    if (types.size() > 1) {
+      throw new SmartIdException(
+          "Several persistence units have the type '%s'. Use SmartMaintenance.of the one that is meant, and leave the others with that type out of withUnit."
+              .formatted(name));
+    }
+    return types.stream().findFirst();
+  }
+
+  List<SmartType> types() {
+    return stores().stream().flatMap(store -> store.model().types().stream()).toList();
+  }
+
+  /** The end of a message about a type that is unknown. */
+  String knownTypes() {
+    return types().stream()
+        .map(SmartType::name)
+        .distinct()
+        .collect(joining(", ", "Known types: ", "."));
+  }
+
+  UnknownIdException unknownType(SmartId id) {
+    return new UnknownIdException(
+        id, "No entity can have the id %s. %s".formatted(id, knownTypes()));
+  }
+
+  /** Refuses to work for one tenant where the operation would take the data of all. */
+  void requireWholeTables(String operation) {
+    if (tenant() != null
+        && types().stream().anyMatch(type -> type.tenant() != null)
+        && options.units().stream()
+            .noneMatch(unit -> unit.getSessionFactoryOptions().isMultiTenancyEnabled())) {
+      throw new SmartIdException(
+          "%s() covers every tenant of a @TenantId column. Call it without forTenant."
+              .formatted(operation));
+    }
+  }
+
+  /** The rows that an id means to a unit: its own, or else that of any other unit with the type. */
+  List<RowRef> rowsOf(SmartId id, SessionFactoryImplementor reader) {
+    MaintainedUnit own = storeOf(reader);
+    Optional<RowRef> row = own == null ? Optional.empty() : own.model().rowOf(id);
+    return row.isPresent()
+        ? List.of(row.get())
+        : stores().stream().flatMap(store -> store.model().rowOf(id).stream()).toList();
+  }
+
+  /** The tenant that the application has named, as the history stores it. */
+  @Nullable String tenant() {
+    return Objects.toString(options.tenant(), null);
+  }
+
+  /** Whether a call for one tenant may touch what is stored under a tenant. */
+  boolean covers(String tenant) {
+    return tenant() == null || tenant.equals(Tenants.SHARED) || tenant.equals(tenant());
+  }
+
+  /** What to lock rows with before changing them. */
+  RowLock lock() {
+    return options.dryRun() ? RowLock.NONE : RowLock.EXCLUSIVE;
+  }
+
+  /** Runs work in one transaction for each unit that it uses, at the connection's own isolation. */
+  <T> T read(Function<MaintenanceSessions, T> work) {
+    return run(work, false);
+  }
+
+  /**
+   * Runs work that removes data. It sees what others commit meanwhile, runs again if it loses a
+   * deadlock, and in a dry run is rolled back.
+   */
+  <T> T write(Function<MaintenanceSessions, T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return run(work, true);
+      } catch (RuntimeException e) {
+        if (attempt == ATTEMPTS || !isDeadlock(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** Deletes the large objects that removals have released, also those of a call that stopped. */
+  void deleteLargeObjects() {
+    for (MaintainedUnit store : stores()) {
+      boolean more = !options.dryRun() && store.largeObjects().areUsed();
+      while (more) {
+        more = write(sessions -> store.largeObjects().deleteReleased(sessions.of(store.factory())));
+      }
+    }
+  }
+
+  /** Reports progress. No transaction may be open, as the callback is the application's. */
+  void advance(Progress.Step step, long count) {
+    options.progress().accept(new Progress(step, done.merge(step, count, Long::sum)));
+  }
+
+  long done(Progress.Step step) {
+    return done.getOrDefault(step, 0L);
+  }
+
+  private <T> T run(Function<MaintenanceSessions, T> work, boolean writing) {
+    if (Thread.currentThread().isInterrupted()) {
+      throw new SmartIdException(
+          "Maintenance was interrupted between two transactions. Run it again to do the rest.");
+    }
+    MaintenanceSessions sessions = new MaintenanceSessions(this, writing);
+    T result;
+    try (sessions) {
+      result = work.apply(sessions);
+      if (writing && options.dryRun()) {
+        return result;
+      }
+      sessions.commit();
+    }
+    sessions.followUp();
+    return result;
+  }
+
+  private static boolean isDeadlock(Throwable failure) {
+    return Causes.of(failure)
+        .anyMatch(
+            cause ->
+                cause instanceof SQLException sql
+                    && DEADLOCK.contains(String.valueOf(sql.getSQLState())));
+  }
+}

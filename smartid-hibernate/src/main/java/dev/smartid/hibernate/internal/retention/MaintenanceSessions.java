@@ -1,0 +1,88 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.model.Tenants;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.hibernate.StatelessSession;
+import org.hibernate.binder.internal.TenantIdBinder;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * One step of maintenance: a stateless session and transaction for each unit, begun at first use.
+ * They see every tenant of a {@code @TenantId} column, and have the auto-enabled filters.
+ */
+final class MaintenanceSessions implements AutoCloseable {
+  private final MaintenanceJob job;
+  private final boolean writing;
+  private final Map<SessionFactoryImplementor, StatelessSession> open = new LinkedHashMap<>();
+  private final List<Runnable> followUps = new ArrayList<>();
+
+  MaintenanceSessions(MaintenanceJob job, boolean writing) {
+    this.job = job;
+    this.writing = writing;
+  }
+
+  SharedSessionContractImplementor of(SessionFactoryImplementor factory) {
+    if (open.get(factory) instanceof SharedSessionContractImplementor known) {
+      return known;
+    }
+    StatelessSession stateless = Tenants.openFor(factory, job.options().tenant());
+    open.put(factory, stateless);
+    SharedSessionContractImplementor session = (SharedSessionContractImplementor) stateless;
+    if (!job.options().has(MaintenanceOptions.Flag.WITHOUT_FILTERS)) {
+      // Hibernate does this only for a stateful session.
+      factory
+          .getAutoEnabledFilters()
+          .forEach(
+              filter -> session.getLoadQueryInfluencers().enableFilter(filter.getFilterName()));
+    }
+    session.getLoadQueryInfluencers().disableFilter(TenantIdBinder.FILTER_NAME);
+    stateless.beginTransaction();
+    MaintainedUnit store = job.storeOf(factory);
+    if (writing && store != null) {
+      store.model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+      Journal journal = store.versions().journal(session);
+      Optional.ofNullable(job.options().actor()).ifPresent(journal::actor);
+      Optional.ofNullable(job.options().reason()).ifPresent(journal::reason);
+    }
+    return session;
+  }
+
+  /** Leaves work for when the transactions have committed, and given their connections back. */
+  void afterCommit(Runnable work) {
+    followUps.add(work);
+  }
+
+  void commit() {
+    open.values().forEach(session -> session.getTransaction().commit());
+  }
+
+  void followUp() {
+    followUps.forEach(Runnable::run);
+  }
+
+  @Override
+  public void close() {
+    close(open.values().iterator());
+  }
+
+  private static void close(Iterator<StatelessSession> sessions) {
+    if (sessions.hasNext()) {
+      try (StatelessSession session = sessions.next()) {
+        if (session.getTransaction().isActive()) {
+          session.getTransaction().rollback();
+        }
+      } finally {
+        close(sessions);
+      }
+    }
+  }
+}

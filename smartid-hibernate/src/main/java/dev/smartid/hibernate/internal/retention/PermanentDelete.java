@@ -1,0 +1,106 @@
+package dev.smartid.hibernate.internal.retention;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Entities of one unit that leave for good in one transaction, with all that the library stores
+ * about them.
+ */
+final class PermanentDelete {
+  private final MaintenanceJob job;
+  private final MaintainedUnit store;
+  private final MaintenanceSessions sessions;
+  private final Set<RowRef> rows;
+  private final Set<SmartId> ids = new TreeSet<>();
+  private final List<HistoryMaintenance.Span> spans;
+
+  /**
+   * Reads what there is to remove.
+   *
+   * @param rows locked, unless it is a dry run
+   * @param withoutRow further entities, which have only versions
+   */
+  PermanentDelete(
+      MaintenanceJob job,
+      MaintainedUnit store,
+      MaintenanceSessions sessions,
+      Set<RowRef> rows,
+      Collection<SmartId> withoutRow) {
+    this.job = job;
+    this.store = store;
+    this.sessions = sessions;
+    this.rows = rows;
+    rows.forEach(row -> ids.add(row.id()));
+    ids.addAll(withoutRow);
+    this.spans = store.history(sessions).spans(ids);
+  }
+
+  Set<SmartId> ids() {
+    return ids;
+  }
+
+  long versions() {
+    return spans.stream().mapToLong(HistoryMaintenance.Span::size).sum();
+  }
+
+  /** The tenant of each id that has versions. */
+  Map<String, String> tenants() {
+    Map<String, String> tenants = new TreeMap<>();
+    spans.forEach(span -> tenants.put(span.id().toString(), span.tenant()));
+    return tenants;
+  }
+
+  /**
+   * Deletes it all, and tells the listeners after the commit.
+   *
+   * @param references those to the rows: from each other, or places in collections
+   * @param recorded the ids to put on record, each with its tenant
+   */
+  void run(SmartEvent.Kind kind, List<ReferringRow> references, Map<String, String> recorded) {
+    if (job.options().dryRun()) {
+      return;
+    }
+    SharedSessionContractImplementor session = sessions.of(store.factory());
+    store.firstCalls().delete(session, rows);
+    store.largeObjects().note(session, rows);
+    CollectionMemberships places =
+        new CollectionMemberships(
+            store,
+            sessions,
+            references.stream()
+                .filter(
+                    reference ->
+                        rows.contains(reference.target())
+                            && !rows.contains(reference.holder())
+                            && reference.isPlace(true))
+                .toList());
+    places.vacate(new RowRemover(store.model(), session, rows, references)::remove);
+    if (kind == SmartEvent.Kind.PURGED) {
+      places.forget(); // an erase leaves other entities' versions as they are
+    }
+    store.largeObjects().release(session, ids);
+    HistoryMaintenance history = store.history(sessions);
+    history.delete(ids);
+    List<HistoryMaintenance.Span> left = history.spans(ids);
+    if (!left.isEmpty()) {
+      throw SkippedWrites.failure("delete the versions of " + left.get(0).id());
+    }
+    ErasureTable.Act act = store.act(sessions, kind, job.options());
+    act.record(recorded, List.of());
+    Map<SmartId, Long> numbers = new HashMap<>();
+    spans.forEach(span -> numbers.put(span.id(), span.last()));
+    sessions.afterCommit(() -> ids.forEach(id -> act.announce(id, numbers.getOrDefault(id, 0L))));
+  }
+}

@@ -1,0 +1,273 @@
+package dev.smartid.hibernate.internal.retention;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.IdValues;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
+import org.jspecify.annotations.Nullable;
+
+/** One way in which the rows of a table can refer to smart entities. */
+sealed interface ReferencePath {
+  ReferencingTable site();
+
+  /** The columns that make the reference. */
+  List<String> columns();
+
+  /** Hands over every reference to some entities, from live and trashed rows of every tenant. */
+  void find(
+      SharedSessionContractImplementor session,
+      ReferenceTargets targets,
+      Consumer<ReferringRow> found);
+
+  /** A reference that is no association, so that only reading its rows tells their targets. */
+  sealed interface ById extends ReferencePath {
+    /** Hands over the ids that the rows of some holders refer to. They must fit one statement. */
+    void follow(
+        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found);
+  }
+
+  /**
+   * A foreign key, be it mapped, a constraint, or both.
+   *
+   * @param source the target's table, or union of tables, that has the referenced columns
+   * @param key the target's key in it
+   * @param constrained whether the database enforces it, so that the holder must be deleted first
+   * @param membership the collection that the pointer stands for, if it has smart members
+   */
+  record Key(
+      ReferencingTable site,
+      List<String> columns,
+      SmartType target,
+      String source,
+      KeyColumns key,
+      List<String> referenced,
+      boolean constrained,
+      @Nullable Association membership)
+      implements ReferencePath {
+    Key enforced() {
+      return new Key(site, columns, target, source, key, referenced, true, membership);
+    }
+
+    /** Whether the columns lie in the target's own row, and tell which collection lists it. */
+    boolean isListing() {
+      return membership != null && membership.kind() == Association.Kind.JOIN_COLUMN;
+    }
+
+    /** The database joins the two, so its collations apply. */
+    @Override
+    public void find(
+        SharedSessionContractImplementor session,
+        ReferenceTargets targets,
+        Consumer<ReferringRow> found) {
+      String join =
+          IntStream.range(0, columns.size())
+              .mapToObj(i -> "l." + columns.get(i) + " = t." + referenced.get(i))
+              .collect(joining(" and "));
+      for (List<Object> chunk : Sql.chunks(targets.keysOf(target))) {
+        Jdbc.query(
+            session,
+            new Sql(
+                    "select "
+                        + key.list("t")
+                        + site.holderList()
+                        + " from "
+                        + source
+                        + " t join "
+                        + site.table()
+                        + " l on "
+                        + join
+                        + " where ")
+                .add(key.in("t", chunk)),
+            row -> {
+              ReferringRow reference =
+                  site.reference(
+                      this,
+                      target.row(requireNonNull(key.read(row, 1, session))),
+                      row,
+                      1 + key.size(),
+                      session);
+              if (reference.holderKey() != null || !isListing()) {
+                found.accept(reference);
+              }
+            });
+      }
+    }
+  }
+
+  /** A column that holds one id as its text, which an index can find. */
+  record Id(ReferencingTable site, String column) implements ById {
+    @Override
+    public List<String> columns() {
+      return List.of(column);
+    }
+
+    @Override
+    public void find(
+        SharedSessionContractImplementor session,
+        ReferenceTargets targets,
+        Consumer<ReferringRow> found) {
+      Map<String, List<RowRef>> spelled = targets.spelledIn(site.factory());
+      for (List<String> chunk : Sql.chunks(spelled.keySet())) {
+        Jdbc.query(
+            session,
+            new Sql(
+                    "select l."
+                        + column
+                        + site.holderList()
+                        + " from "
+                        + site.table()
+                        + " l where ")
+                .in("l." + column, chunk, Sql::value),
+            row -> {
+              for (RowRef target : spelled.getOrDefault(row.getString(1).strip(), List.of())) {
+                found.accept(site.reference(this, target, row, 2, session));
+              }
+            });
+      }
+    }
+
+    @Override
+    public void follow(
+        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
+      site.readHeldBy(
+          session, "l." + column, holders, row -> IdValues.forEachIn(row.getString(1), found));
+    }
+  }
+
+  /**
+   * Hibernate's {@code @Any}, which only a plain entity can have: a key, and a column that tells
+   * its class.
+   */
+  record Any(ReferencingTable site, SmartModel model, DiscriminatedAssociationModelPart part)
+      implements ById {
+    @Override
+    public List<String> columns() {
+      return List.of(
+          part.getKeyPart().getSelectionExpression(),
+          part.getDiscriminatorMapping().getSelectionExpression());
+    }
+
+    @Override
+    public void find(
+        SharedSessionContractImplementor session,
+        ReferenceTargets targets,
+        Consumer<ReferringRow> found) {
+      KeyColumns key = KeyColumns.of(part.getKeyPart());
+      Class<?> keyClass = part.getKeyPart().getJdbcMapping().getJdbcJavaType().getJavaTypeClass();
+      for (List<Object> chunk :
+          Sql.chunks(
+              targets.rows().stream()
+                  .map(RowRef::key)
+                  .filter(keyClass::isInstance)
+                  .distinct()
+                  .toList())) {
+        Jdbc.query(
+            session,
+            new Sql("select " + list() + site.holderList() + " from " + site.table() + " l where ")
+                .add(key.in("l", chunk)),
+            row -> {
+              RowRef target = read(row, session);
+              if (target != null && targets.rows().contains(target)) {
+                found.accept(site.reference(this, target, row, 3, session));
+              }
+            });
+      }
+    }
+
+    @Override
+    public void follow(
+        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
+      site.readHeldBy(
+          session,
+          list(),
+          holders,
+          row -> Optional.ofNullable(read(row, session)).map(RowRef::id).ifPresent(found));
+    }
+
+    private String list() {
+      return "l." + String.join(", l.", columns());
+    }
+
+    private @Nullable RowRef read(ResultSet row, SharedSessionContractImplementor session)
+        throws SQLException {
+      Object key = SqlColumn.of(part.getKeyPart()).read(row, 1, session);
+      Object discriminator = SqlColumn.of(part.getDiscriminatorMapping()).read(row, 2, session);
+      SmartType type =
+          discriminator == null
+              ? null
+              : model.typeOf(part.resolveDiscriminatorValue(discriminator));
+      return key == null || type == null ? null : type.row(key);
+    }
+  }
+
+  /** An array, JSON or converted column with ids inside. Finding them takes reading it all. */
+  record Packed(ReferencingTable site, SqlColumn column) implements ById {
+    @Override
+    public List<String> columns() {
+      return List.of(column.name());
+    }
+
+    @Override
+    public void find(
+        SharedSessionContractImplementor session,
+        ReferenceTargets targets,
+        Consumer<ReferringRow> found) {
+      Jdbc.query(
+          session,
+          new Sql(
+              "select "
+                  + column.sql("l")
+                  + site.holderList()
+                  + " from "
+                  + site.table()
+                  + " l where "
+                  + column.sql("l")
+                  + " is not null"),
+          row -> {
+            Set<RowRef> named = new LinkedHashSet<>();
+            read(row, session, id -> named.addAll(targets.namedBy(id, site.factory())));
+            for (RowRef target : named) {
+              found.accept(site.reference(this, target, row, 2, session));
+            }
+          });
+    }
+
+    @Override
+    public void follow(
+        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
+      site.readHeldBy(session, column.sql("l"), holders, row -> read(row, session, found));
+    }
+
+    private void read(
+        ResultSet row, SharedSessionContractImplementor session, Consumer<SmartId> found)
+        throws SQLException {
+      if (IdValues.needsDecoding(column.mapping())) {
+        Object stored = column.read(row, 1, session);
+        IdValues.forEachIn(stored, found);
+        IdValues.forEachIn(column.mapping().convertToDomainValue(stored), found);
+      } else {
+        IdValues.forEachIn(row.getString(1), found);
+      }
+    }
+  }
+}

@@ -1,0 +1,370 @@
+package dev.smartid.hibernate.internal.trash.references;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import dev.smartid.hibernate.internal.transactions.WritePaths;
+import dev.smartid.hibernate.internal.trash.RemovalNote;
+import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.IntSupplier;
+import java.util.function.Supplier;
+import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.engine.spi.CollectionKey;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.spi.DomainQueryExecutionContext;
+import org.hibernate.query.sqm.internal.DomainParameterXref;
+import org.hibernate.query.sqm.tree.SqmDmlStatement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Refuses a new reference to a trashed entity, as a foreign key refuses one to a deleted row. This
+ * class tells the new references of each write from those that exist, and {@link ReferenceCheck}
+ * looks up their targets.
+ */
+public final class NewReferences {
+  private final SmartModel model;
+  private final References references;
+  private final TransactionLocal<ReferenceCheck> checks;
+  private final TransactionLocal<ReferenceOrigins> origins =
+      new TransactionLocal<>(session -> new ReferenceOrigins());
+
+  /** Hears of targets that references lead to, and that may not be live. */
+  public interface UnguardedTargets {
+    /** Takes whether the targets have been looked up, and were not found. */
+    void referred(SharedSessionContractImplementor session, List<RowRef> targets, boolean missing);
+  }
+
+  public NewReferences(SmartModel model, UnguardedTargets unguarded) {
+    this.model = model;
+    this.references = new References(model);
+    this.checks = new TransactionLocal<>(session -> new ReferenceCheck(model, session, unguarded));
+  }
+
+  /** An entity's row has been inserted. */
+  public void inserted(
+      SharedSessionContractImplementor session,
+      EntityPersister persister,
+      Object entity,
+      Object id,
+      Object[] state) {
+    SmartType type = model.typeOf(persister);
+    if (type != null) {
+      noteLive(session, persister, type, id, state);
+    }
+    List<Reference.Value> values = new ArrayList<>();
+    for (Reference reference : references.in(persister)) {
+      Optional.ofNullable(reference.valueIn(id, state, session)).ifPresent(values::add);
+    }
+    wrote(session, entity, values);
+  }
+
+  /**
+   * Runs the update of an entity's row.
+   *
+   * @param before the state that the row has, or null if Hibernate does not know it
+   * @param dirty the attributes that have changed, or null if any may have
+   */
+  public <T extends @Nullable Object> T updating(
+      SharedSessionContractImplementor session,
+      EntityPersister persister,
+      Object entity,
+      Object id,
+      Object[] state,
+      Object @Nullable [] before,
+      int @Nullable [] dirty,
+      Supplier<T> update) {
+    List<Reference.Value> values = new ArrayList<>();
+    List<Reference> unknown = new ArrayList<>();
+    for (Reference reference : references.in(persister)) {
+      // Without an earlier state it may be an upsert, which writes every column.
+      Reference.Value value =
+          before == null || reference.isChangedBy(dirty)
+              ? reference.valueIn(id, state, session)
+              : null;
+      if (value != null && (before == null || !reference.isLoadedIn(before))) {
+        values.add(value);
+        unknown.add(reference);
+      } else if (value != null
+          && !value.equals(reference.valueIn(id, requireNonNull(before), session))) {
+        values.add(value);
+      }
+    }
+    if (!unknown.isEmpty()) {
+      Object key = requireNonNull(Keys.keyOf(persister.getIdentifierMapping(), id));
+      for (Reference.Stored stored : Reference.read(session, unknown, List.of(key))) {
+        Reference reference = stored.value().reference();
+        values.removeIf(
+            value ->
+                value.equals(stored.value())
+                    || (value.reference().equals(reference) && !reference.updatable()));
+      }
+    }
+    T result = update.get();
+    wrote(session, entity, values);
+    return result;
+  }
+
+  /**
+   * Hibernate is about to delete all rows of a collection. What it then writes again is not new.
+   *
+   * @param members the smart entities that are its elements, as the rows have them
+   */
+  public void clearing(
+      SharedSessionContractImplementor session,
+      CollectionPersister collection,
+      Object key,
+      List<RowRef> members) {
+    List<Reference> unread = new ArrayList<>(references.in(collection));
+    exist(session, collection, key, members);
+    unread.removeIf(Reference::isMembership);
+    if (unread.isEmpty()) {
+      return;
+    }
+    Object ownerKey = ownerKeyOf(collection, key);
+    PersistentCollection<?> old =
+        session.getPersistenceContextInternal().getCollection(new CollectionKey(collection, key));
+    Set<Reference.Value> existing = existingIn(session, collection, key);
+    if (old != null && old.wasInitialized() && old.getStoredSnapshot() != null) {
+      existing.addAll(references.valuesIn(collection, old.getStoredSnapshot(), session));
+    } else {
+      Reference.read(session, unread, List.of(ownerKey))
+          .forEach(stored -> existing.add(stored.value()));
+    }
+  }
+
+  /** A collection's rows have these members, though its snapshot may lack them. */
+  public void exist(
+      SharedSessionContractImplementor session,
+      CollectionPersister collection,
+      Object key,
+      List<RowRef> members) {
+    for (Reference reference : references.in(collection)) {
+      if (reference.isMembership() && !members.isEmpty()) {
+        Set<Reference.Value> existing = existingIn(session, collection, key);
+        members.forEach(member -> existing.add(new Reference.Value(reference, member.key())));
+      }
+    }
+  }
+
+  /**
+   * The rows of a collection have been written.
+   *
+   * @param all whether every element has been, or only those that the snapshot lacks
+   */
+  public void wrote(
+      SharedSessionContractImplementor session,
+      CollectionPersister persister,
+      Object key,
+      PersistentCollection<?> collection,
+      boolean all) {
+    if (references.in(persister).isEmpty()) {
+      return;
+    }
+    Set<Reference.Value> values = references.valuesIn(persister, collection, session);
+    if (!all) {
+      values.removeAll(references.valuesIn(persister, collection.getStoredSnapshot(), session));
+    }
+    Optional.ofNullable(checks.get(session).existing.remove(new CollectionKey(persister, key)))
+        .ifPresent(values::removeAll);
+    wrote(session, collection.getOwner(), values);
+  }
+
+  /**
+   * Begins a write to rows of an entity that goes past its instances.
+   *
+   * @param assigned the attributes that an update sets, or null if any column may be written
+   */
+  public BulkReferences inBulk(
+      SharedSessionContractImplementor session,
+      EntityPersister persister,
+      int @Nullable [] assigned) {
+    List<Reference> written =
+        references.in(persister).stream()
+            .filter(
+                reference ->
+                    assigned == null
+                        || Arrays.stream(assigned)
+                            .mapToObj(persister::getAttributeMapping)
+                            .anyMatch(reference::isWrittenBy))
+            .toList();
+    return new BulkReferences(
+        session, model.database(), written, values -> statementWrote(session, values));
+  }
+
+  /** Runs a bulk update or insert on a plain entity, and returns its row count. */
+  public int inPlainBulk(
+      EntityPersister persister,
+      SqmDmlStatement<?> statement,
+      DomainParameterXref parameters,
+      DomainQueryExecutionContext context,
+      IntSupplier standard) {
+    SharedSessionContractImplementor session = context.getSession();
+    List<PlainBulkReferences> written = new ArrayList<>();
+    for (Reference reference : references.in(persister)) {
+      Set<Object> assigned =
+          new AssignedValues(model.database(), persister, reference, statement, parameters, context)
+              .read();
+      if (!assigned.isEmpty()) {
+        written.add(new PlainBulkReferences(session, model.database(), reference, assigned));
+      }
+    }
+    int count = standard.getAsInt();
+    if (count > 0 && !written.isEmpty()) {
+      statementWrote(session, written.stream().flatMap(PlainBulkReferences::written).toList());
+    }
+    return count;
+  }
+
+  /**
+   * The application is adding an entity to a session that has removals to flush. If it refers to
+   * one of them, the reference is younger than the removal, which the flush could not tell.
+   */
+  public void adding(SharedSessionContractImplementor session, Object entity) {
+    EntityPersister persister = session.getEntityPersister(null, entity);
+    for (Reference reference : references.in(persister)) {
+      Reference.Value value =
+          reference.target().isRowKey()
+              ? reference.valueIn(
+                  persister.getIdentifier(entity, session), persister.getValues(entity), session)
+              : null;
+      if (value != null && isRemoved(session, value)) {
+        origins.get(session).afterRemove.add(entity, value);
+      }
+    }
+  }
+
+  /** Runs the work of {@code Trash.include}, whose references are allowed whenever they flush. */
+  public <R extends @Nullable Object> R allowingDuring(
+      SharedSessionContractImplementor session, Supplier<R> work) {
+    if (Visibility.includesTrashed(session)) {
+      return work.get();
+    }
+    ReferenceOrigins made = origins.get(session);
+    UnflushedReferences.forEach(references, session, made.beforeInclude::add);
+    try {
+      R result = work.get();
+      if (session.isOpen()) {
+        UnflushedReferences.forEach(
+            references,
+            session,
+            (owner, value) -> {
+              if (!made.beforeInclude.contains(owner, value)) {
+                made.insideInclude.add(owner, value);
+              }
+            });
+      }
+      return result;
+    } finally {
+      made.beforeInclude.clear();
+    }
+  }
+
+  /** Rows of these types are about to be marked. References made until now are not refused. */
+  public void beforeTrashing(SharedSessionContractImplementor session, Set<SmartType> types) {
+    Optional.ofNullable(checks.peek(session)).ifPresent(check -> check.beforeTrashing(types));
+  }
+
+  /** A flush has run its writes. */
+  public void flushed(SharedSessionContractImplementor session) {
+    Optional.ofNullable(checks.peek(session)).ifPresent(ReferenceCheck::flushed);
+    Optional.ofNullable(origins.peek(session)).ifPresent(ReferenceOrigins::clear);
+  }
+
+  private void statementWrote(
+      SharedSessionContractImplementor session, List<Reference.Value> values) {
+    wrote(session, null, values);
+    Optional.ofNullable(checks.peek(session)).ifPresent(ReferenceCheck::statementRan);
+  }
+
+  private void wrote(
+      SharedSessionContractImplementor session,
+      @Nullable Object owner,
+      Collection<Reference.Value> values) {
+    if (values.isEmpty()) {
+      return;
+    }
+    ReferenceCheck check = checks.get(session);
+    ReferenceOrigins made = origins.peek(session);
+    for (Reference.Value value : values) {
+      if (isMadeInsideInclude(session, made, owner, value)) {
+        check.allow(value);
+      } else if (made != null
+          && made.afterRemove.contains(owner, value)
+          && isRemoved(session, value)
+          && !InstanceMarks.isKnownTrashed(owner)) {
+        WritePaths.doom(session);
+        throw ReferenceCheck.refusal(rowOf(value), value.reference().name());
+      } else {
+        check.require(value);
+      }
+    }
+    check.wrote();
+  }
+
+  private static boolean isMadeInsideInclude(
+      SharedSessionContractImplementor session,
+      @Nullable ReferenceOrigins made,
+      @Nullable Object owner,
+      Reference.Value value) {
+    return (made != null && made.insideInclude.contains(owner, value))
+        || (Visibility.includesTrashed(session)
+            && !(made != null && made.beforeInclude.contains(owner, value)));
+  }
+
+  /** Nobody else sees a new row, and the parent and target in its id have just been locked. */
+  private void noteLive(
+      SharedSessionContractImplementor session,
+      EntityPersister persister,
+      SmartType type,
+      Object id,
+      Object[] state) {
+    for (ReferenceTarget target : references.to(type)) {
+      Object value = target.valueOfNewRow(session, persister, id, state);
+      if (value != null) {
+        checks.get(session).knownLive(target, value);
+      }
+    }
+    if (!references.in(persister).isEmpty()) {
+      for (ComposedIdPart end : type.declaration().ends()) {
+        model.endOf(type.rowOf(id), end).ifPresent(checks.get(session)::knownLive);
+      }
+    }
+  }
+
+  private Set<Reference.Value> existingIn(
+      SharedSessionContractImplementor session, CollectionPersister collection, Object key) {
+    return checks
+        .get(session)
+        .existing
+        .computeIfAbsent(new CollectionKey(collection, key), absent -> new HashSet<>());
+  }
+
+  private static boolean isRemoved(
+      SharedSessionContractImplementor session, Reference.Value value) {
+    return RemovalNote.of(rowOf(value).entryIn(session)) != null;
+  }
+
+  private static RowRef rowOf(Reference.Value value) {
+    return value.reference().target().type().row(value.value());
+  }
+
+  private static Object ownerKeyOf(CollectionPersister collection, Object key) {
+    return requireNonNull(
+        Keys.keyOf(collection.getAttributeMapping().getKeyDescriptor().getTargetPart(), key));
+  }
+}

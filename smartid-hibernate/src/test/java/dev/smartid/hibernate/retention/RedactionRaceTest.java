@@ -1,0 +1,179 @@
+package dev.smartid.hibernate.retention;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.CollectionTable;
+import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Embeddable;
+import jakarta.persistence.Embedded;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
+import jakarta.persistence.OptimisticLockException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.hibernate.Session;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * An edit that began before a redaction cannot write the data back, even without a
+ * {@code @Version}.
+ */
+class RedactionRaceTest extends DatabaseTest {
+  private static final SmartId ID = SmartId.of("guest", 1);
+
+  @SmartEntity
+  @Entity(name = "Guest")
+  static class Guest {
+    @Id Long id = 1L;
+    String phone = "555";
+    String city = "Oslo";
+    @NotVersioned String remark = "private";
+    @Embedded Home home = new Home("Quay 7", "0150");
+    @ManyToOne Guest friend;
+
+    @NotVersioned
+    @ElementCollection
+    @CollectionTable(name = "guest_visit")
+    @Column(name = "visit")
+    List<String> visits = new ArrayList<>(List.of("May"));
+
+    @ElementCollection
+    @CollectionTable(name = "guest_alias")
+    @Column(name = "alias")
+    List<String> aliases = new ArrayList<>(List.of("Nan"));
+  }
+
+  @Embeddable
+  record Home(String street, String zip) {}
+
+  enum Load {
+    FIND,
+    NATIVE_QUERY;
+
+    Guest from(EntityManager em) {
+      return this == FIND
+          ? em.find(Guest.class, 1L)
+          : (Guest) em.createNativeQuery("select * from Guest", Guest.class).getSingleResult();
+    }
+  }
+
+  @Test
+  void aSessionThatSharesAnothersConnectionIsGuardedToo() {
+    save(new Guest());
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          try (Session child =
+              em.unwrap(Session.class).sessionWithOptions().connection().openSession()) {
+            child.find(Guest.class, 1L).city = "Rome";
+            SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+            child.flush();
+          }
+        });
+    assertThat(unit.count("Guest where city = 'Rome' and phone is null")).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEditOfOtherFieldsCommitsWithoutTheRedactedOnes(Load load) {
+    Guest created = new Guest();
+    save(created);
+    edit(Guest.class, ID, guest -> guest.friend = guest);
+    tx(
+        em -> {
+          Guest guest = load.from(em);
+          guest.city = "Bern";
+          guest.home = new Home(guest.home.street(), "0151");
+          SmartMaintenance.of(unit.factory())
+              .redact(ID, "phone", "remark", "home.street", "friend", "aliases");
+          em.flush();
+          assertThat(guest.phone).isNull();
+          smart(em).history().versions(ID);
+          guest.city = "Rome";
+        });
+
+    assertThat(
+            unit.count(
+                "Guest where city = 'Rome' and zip = '0151' and coalesce(phone, remark, street) is null and friend_id is null"))
+        .isEqualTo(1);
+    assertThat(versions(ID)).noneMatch(version -> version.json().matches(".*(555|Quay|Nan).*"));
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anEditOfTheRedactedFieldFailsAndItsRetryCommits(Load load) {
+    save(new Guest());
+    OptimisticLockException lost =
+        failure(
+            OptimisticLockException.class,
+            em -> {
+              load.from(em).phone += " 1";
+              SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+            });
+    assertThat(lost).hasMessageContaining("guest@1 had 'phone' redacted");
+
+    tx(
+        em -> {
+          Guest guest = load.from(em);
+          guest.phone = "777";
+          guest.aliases.add("Annie");
+        });
+    assertThat(unit.sql("select phone from Guest")).containsExactly("777");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"aliases", "visits"})
+  void aListThatHibernateRewritesDoesNotComeBack(String field) {
+    save(new Guest());
+    Function<Guest, List<String>> list =
+        guest -> field.equals("aliases") ? guest.aliases : guest.visits;
+    failure(
+        OptimisticLockException.class,
+        em -> {
+          Guest guest = em.find(Guest.class, 1L);
+          guest.city = "Rome";
+          list.apply(guest).add("new");
+          SmartMaintenance.of(unit.factory()).redact(ID, field);
+        });
+    assertThat(unit.count("guest_alias") + unit.count("guest_visit")).isEqualTo(1);
+
+    for (String added : List.of("first", "second")) {
+      tx(em -> list.apply(Load.NATIVE_QUERY.from(em)).add(added));
+    }
+    assertThat(unit.count("guest_alias") + unit.count("guest_visit")).isEqualTo(3);
+  }
+
+  @Test
+  void racingEditsAfterARedactionCommitAsEver() {
+    save(new Guest());
+    SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+    tx(
+        em -> {
+          em.find(Guest.class, 1L).city = "Rome";
+          edit(Guest.class, ID, theirs -> theirs.city = "Bern");
+        });
+    assertThat(unit.sql("select city from Guest")).containsExactly("Rome");
+  }
+
+  @Test
+  void aValueThatSqlHasWrittenIsNotKeptAsABaseline() {
+    save(new Guest());
+    unit.sql("update Guest set phone = '777'");
+    SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+    assertThat(versions(ID))
+        .isNotEmpty()
+        .allMatch(version -> version.json().contains("\"phone\":null"));
+  }
+}
