@@ -81,6 +81,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
                       && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
           .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.database());
+      TrashSchema.addTo(context, settings.database());
       ErasureSchema.addTo(context, settings.database());
       OnceSchema.addTo(roots, context, settings.database());
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
