@@ -127,9 +127,8 @@ class ManualMembersTest extends DatabaseTest {
   }
 
   @Test
-  void statusAndKindAreStoredInLowerCase() {
-    assertThat(unit.sql("select concat(status, ' ', kind) from smartid_history"))
-        .containsExactly("live created");
+  void theActionIsStoredAsItsCode() {
+    assertThat(unit.count("smartid_history where action = 2 and trash_mark is null")).isEqualTo(1);
   }
 
   @Test

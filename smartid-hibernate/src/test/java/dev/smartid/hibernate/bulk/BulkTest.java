@@ -233,7 +233,7 @@ class BulkTest extends DatabaseTest {
     assertThat(execute("insert into Keeper (name) values ('Bob')")).isEqualTo(1);
     assertThat(execute("insert into Collar (id) values ('collar@pet@" + tom.id + "')"))
         .isEqualTo(1);
-    assertThat(unit.count("smartid_history where kind = 'created'") + 1).isEqualTo(before + 8);
+    assertThat(unit.count("smartid_history where action = 2") + 1).isEqualTo(before + 8);
   }
 
   @Test

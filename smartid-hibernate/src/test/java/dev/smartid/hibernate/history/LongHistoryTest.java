@@ -126,8 +126,8 @@ class LongHistoryTest {
               "timestamp '2020-01-01 00:00:00' + interval n second from (select seq n from seq_1_to_%d) s";
         };
     unit.sql(
-        "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, actor, status, kind, state, changed_at)"
-            + " select 'meter@1', '', n, 'meter', lpad(concat(n, ''), 32, '0'), 'robot', 'live', 'changed', '{\"reading\":0}', "
+        "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_number, actor, block_number, action, state, changed_at)"
+            + " select 'meter@1', '', n, 'meter', n, 'robot', 0, 3, '{\"reading\":0}', "
             + timeAndNumbers.replace("%d", String.valueOf(VERSIONS)));
   }
 

@@ -199,8 +199,8 @@ class PruneTest extends RetentionTest {
   private void multiplyVersionsTo(int count) {
     for (int have = 1; have < count; have *= 2) {
       unit.sql(
-          "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state)"
-              + " select entity_id, tenant, version_number + %d, entity_type, concat(left(change_id, 16), version_number + %1$d), changed_at, status, 'changed', state from smartid_history"
+          "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_number, changed_at, block_number, action, state)"
+              + " select entity_id, tenant, version_number + %d, entity_type, version_number + %1$d, changed_at, 0, 3, state from smartid_history"
                   .formatted(have));
     }
     unit.sql("update Latest set smartid_version = " + count);

@@ -11,7 +11,6 @@ import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
 import dev.smartid.hibernate.internal.history.store.RowReader;
-import dev.smartid.hibernate.internal.history.write.CopyStatement;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -26,10 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -48,7 +44,7 @@ public final class HistoryServices {
   private final Set<NavigableRole> recorded = new HashSet<>();
   private final Set<NavigableRole> versionedByMembers = new HashSet<>();
   private final Map<EntityPersister, Map<Integer, SmartType>> backrefs = new HashMap<>();
-  private final Map<SmartType, Optional<CopyStatement>> copies = new ConcurrentHashMap<>();
+
   private final TransactionLocal<Journal> journals;
 
   public HistoryServices(
@@ -173,23 +169,6 @@ public final class HistoryServices {
 
   public RowReader readerOf(SmartType type) {
     return requireNonNull(readers.get(type));
-  }
-
-  /**
-   * How the database makes a type's versions itself, if it can. The first call asks it. The answer
-   * does not hold for a session that reads times in a zone of its own.
-   */
-  public @Nullable CopyStatement copyOf(SharedSessionContractImplementor session, SmartType type) {
-    if (!Objects.equals(
-        session.getJdbcTimeZone(), model.factory().getSessionFactoryOptions().getJdbcTimeZone())) {
-      return null;
-    }
-    Optional<CopyStatement> known = copies.get(type);
-    if (known == null) {
-      known = CopyStatement.of(this, session, type);
-      copies.put(type, known);
-    }
-    return known.orElse(null);
   }
 
   /** Whether the owner's documents hold a collection. */

@@ -19,21 +19,19 @@ final class HistorySchema {
     Column tenant = OwnTable.required(table.column("tenant", String.class, database.textType(255)));
     Column number = OwnTable.required(table.column("version_number", Long.class, null));
     Column type = OwnTable.required(table.ascii("entity_type", TYPE_LENGTH));
-    OwnTable.required(table.ascii("change_id", 32));
+    OwnTable.required(table.column("change_number", Long.class, null));
     Column time = OwnTable.required(table.column("changed_at", Instant.class, database.timeType()));
     Column actor = table.column("actor", String.class, database.textType(HistoryTable.MAX_ACTOR));
     table.column("reason", String.class, database.textType(HistoryTable.MAX_REASON));
-    Column status = OwnTable.required(table.ascii("status", 16));
-    OwnTable.required(table.ascii("kind", 16));
-    Column mark = table.column("trash_mark", Long.class, null);
+    Column block = OwnTable.required(table.column("block_number", Integer.class, null));
+    OwnTable.required(table.column("action", Short.class, null));
+    table.column("trash_mark", Long.class, null);
     table.ascii("trash_root", SmartId.MAX_LENGTH);
     OwnTable.required(table.column("state", String.class, database.documentType()));
 
     table.primaryKey(id, tenant, number);
-    table.index("type", type, status, time);
-    table.index("time", time);
-    table.sparseIndex("actor", actor, time);
-    // Where the live versions are in this index too, the time has them added at its end.
-    table.sparseIndex("mark", mark, time);
+    table.index("type", type, time, block);
+    table.index("time", time, block);
+    table.sparseIndex("actor", actor, time, block);
   }
 }

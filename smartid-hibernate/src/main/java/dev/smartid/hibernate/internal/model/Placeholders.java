@@ -25,7 +25,7 @@ public final class Placeholders {
 
   /** The columns of the history table that take no null. */
   public static final String COLUMNS =
-      " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state)";
+      " (entity_id, tenant, version_number, entity_type, change_number, changed_at, block_number, action, state)";
 
   private static final int KEY_SIZE = 3;
   private static final int MOST_AT_ONCE = 5_000;
@@ -85,7 +85,7 @@ public final class Placeholders {
           new Sql(
               "select entity_id, version_number from "
                   + table(session)
-                  + " where change_id = '' and (");
+                  + " where action = 0 and (");
       String or = "";
       for (RowRef row : open.values()) {
         own.add(
@@ -133,7 +133,7 @@ public final class Placeholders {
     }
     List<List<Sql.Parameter>> rows =
         locked.stream().map(state -> values(database, state.row(), Tenants.SHARED, 0)).toList();
-    Galera.insertLocks(session, table(session) + COLUMNS, "kind", rows);
+    Galera.insertLocks(session, table(session) + COLUMNS, "action", rows);
     delete(session, rows);
   }
 
@@ -154,10 +154,10 @@ public final class Placeholders {
             tenant,
             number,
             row.type().name(),
-            "",
+            0,
             database.timeValue(Instant.EPOCH),
-            "",
-            "",
+            0,
+            0,
             "")
         .map(Sql::value)
         .toList();

@@ -68,6 +68,7 @@ final class Replacer {
           writeAhead(row, persister, state);
           references.after(List.of(row));
           new Restorer(trashing, session).untrash(row, List.of(trashed));
+          trashing.versions().journal(session).replaced(row);
           trashing.uniqueValues().checkNotInherited(session, List.of(row));
 
           Object managed = Hibernate.unproxy(requireNonNull(row.load(session)));

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -38,7 +37,7 @@ public final class HistoryMaintenance {
    *
    * @param firstYoung the lowest number among those after the time that was asked about, or 0
    * @param lastOld the highest number among the others, or 0
-   * @param lastChange the highest change id
+   * @param latest the time of the newest
    */
   public record Span(
       SmartId id,
@@ -47,7 +46,7 @@ public final class HistoryMaintenance {
       long last,
       long firstYoung,
       long lastOld,
-      String lastChange) {
+      Instant latest) {
     public long size() {
       return last - first + 1;
     }
@@ -101,7 +100,7 @@ public final class HistoryMaintenance {
         new Sql("select entity_id, tenant, min(version_number), max(version_number),")
             .add(" min(case when changed_at > ? then version_number end),", table.time(time))
             .add(" max(case when changed_at <= ? then version_number end),", table.time(time))
-            .add(" max(change_id) from " + table.name() + " where ")
+            .add(" max(changed_at) from " + table.name() + " where ")
             .add(condition)
             .add(" group by entity_id, tenant order by entity_id, tenant");
     List<Span> spans = new ArrayList<>();
@@ -116,7 +115,7 @@ public final class HistoryMaintenance {
                     row.getLong(4),
                     row.getLong(5),
                     row.getLong(6),
-                    row.getString(7))));
+                    table.database().readTime(row, 7))));
     return spans;
   }
 
@@ -177,9 +176,8 @@ public final class HistoryMaintenance {
         table
             .select("trash_mark")
             .add(
-                " and entity_type = ? and status = ? and changed_at <= ?",
+                " and entity_type = ? and trash_mark is not null and changed_at <= ?",
                 Sql.text(type.name()),
-                HistoryTable.name(EntityVersion.Status.TRASHED),
                 table.time(time))
             .add(table.isLast()),
         row -> marks.add(row.getLong(1)));
@@ -207,7 +205,7 @@ public final class HistoryMaintenance {
 
   /**
    * Deletes old versions, and returns how many there still were. An entity that has been erased and
-   * created anew since its span was read has other changes, and loses nothing.
+   * created anew since its span was read has later versions, and loses nothing.
    */
   public long prune(List<Cut> cuts) {
     // InnoDB would wait for the version after the range, which a writer may have locked.
@@ -216,7 +214,7 @@ public final class HistoryMaintenance {
         Jdbc.batch(
             session,
             ("delete from %s where entity_id = ? and tenant = ? and version_number between ? and ?"
-                        + " and exists (select 1 from %1$s k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.change_id <= ?)")
+                        + " and exists (select 1 from %1$s k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.changed_at <= ?)")
                     .formatted(table.name())
                 + (limited ? " limit ?" : ""),
             cuts.stream()
@@ -228,7 +226,7 @@ public final class HistoryMaintenance {
                                     Sql.id(cut.span.id),
                                     Sql.text(cut.span.tenant),
                                     Sql.value(cut.span.last),
-                                    Sql.text(cut.span.lastChange),
+                                    table.time(cut.span.latest),
                                     Sql.value(cut.size())))
                             .limit(limited ? 9 : 8)
                             .toList())
@@ -245,7 +243,7 @@ public final class HistoryMaintenance {
             number ->
                 table
                     .version(cut.span.id, number)
-                    .filter(stored -> stored.version().change().compareTo(cut.span.lastChange) <= 0)
+                    .filter(stored -> !stored.transaction().at().isAfter(cut.span.latest))
                     .isPresent());
   }
 
@@ -308,16 +306,16 @@ public final class HistoryMaintenance {
         session,
         new Sql("update " + table.name())
             .add(
-                " set changed_at = ?, change_id = ?, actor = ?, reason = ?",
+                " set changed_at = ?, change_number = ?, actor = ?, reason = ?",
                 table.time(commit.at()),
-                Sql.text(commit.change()),
+                Sql.value(commit.number()),
                 Sql.text(commit.actor()),
                 Sql.text(commit.reason()))
             .add(
-                " where entity_id = ? and tenant = ? and version_number = ? and kind <> ?",
+                " where entity_id = ? and tenant = ? and version_number = ? and action <> ?",
                 Sql.id(id),
                 Sql.text(before.tenant()),
                 Sql.value(number),
-                HistoryTable.name(EntityVersion.Kind.BASELINE)));
+                VersionAction.FOUND.parameter()));
   }
 }

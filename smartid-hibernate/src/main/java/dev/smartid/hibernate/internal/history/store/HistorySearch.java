@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.history.store;
 
 import static dev.smartid.hibernate.internal.db.Sql.text;
-import static dev.smartid.hibernate.internal.history.store.HistoryTable.name;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -51,19 +50,7 @@ public final class HistorySearch {
 
   public List<StoredVersion> matching(
       VersionQuery query, @Nullable StoredVersion after, Paging paging) {
-    if (query.type() == null || query.change() != null) {
-      return table.read(page(where(query), after, paging, table.byTime()));
-    }
-    // The index on the type has the status before the time, so each status is walked apart.
-    Paging start = paging.fromStart();
-    Sql both = new Sql("select * from (");
-    for (EntityVersion.Status status : EntityVersion.Status.values()) {
-      both.add(status == EntityVersion.Status.LIVE ? "(" : " union all (")
-          .add(
-              page(where(query).add(" and status = ?", name(status)), after, start, table.byTime()))
-          .add(")");
-    }
-    return table.read(both.add(") v").page(paging, table.byTime()));
+    return table.read(page(where(query), after, paging, table.byTime()));
   }
 
   /** The versions under one id, by number. */
@@ -75,7 +62,7 @@ public final class HistorySearch {
   public Map<SmartId, List<Start>> startsOf(List<SmartId> ids) {
     Map<SmartId, List<Start>> starts = new HashMap<>();
     String columns =
-        "entity_id, tenant, version_number, change_id, changed_at, kind, min(version_number) over (partition by entity_id, tenant) oldest";
+        "entity_id, tenant, version_number, change_number, changed_at, action, min(version_number) over (partition by entity_id, tenant) oldest";
     for (List<SmartId> chunk : Sql.chunks(ids)) {
       table.query(
           new Sql("select * from (")
@@ -83,8 +70,8 @@ public final class HistorySearch {
               .add(" and ")
               .in("entity_id", chunk, Sql::id)
               .add(
-                  ") v where kind = ? or (version_number = oldest and oldest > 1)",
-                  name(EntityVersion.Kind.CREATED)),
+                  ") v where action = ? or (version_number = oldest and oldest > 1)",
+                  VersionAction.CREATED.parameter()),
           row ->
               starts
                   .computeIfAbsent(SmartId.parse(row.getString(1)), id -> new ArrayList<>())
@@ -92,7 +79,9 @@ public final class HistorySearch {
                       new Start(
                           row.getString(2),
                           row.getLong(3),
-                          row.getString(4),
+                          new TransactionInfo(
+                                  table.database().readTime(row, 5), row.getLong(4), null, null)
+                              .change(),
                           table.database().readTime(row, 5),
                           row.getLong(3) > row.getLong(7))));
     }
@@ -108,10 +97,14 @@ public final class HistorySearch {
       sql.add(" and actor = ?", text(query.actor()));
     }
     if (query.change() != null) {
-      sql.add(
-          " and change_id = ? and changed_at = ?",
-          text(query.change()),
-          table.time(TransactionInfo.timeOf(query.change()).orElse(Instant.EPOCH)));
+      TransactionInfo.parse(query.change())
+          .ifPresentOrElse(
+              change ->
+                  sql.add(
+                      " and changed_at = ? and change_number = ?",
+                      table.time(change.at()),
+                      Sql.value(change.number())),
+              () -> sql.add(" and 1 = 0"));
     }
     if (query.from() != null) {
       sql.add(
@@ -227,12 +220,7 @@ public final class HistorySearch {
   }
 
   private Sql trashedOf(SmartType type) {
-    return table
-        .select()
-        .add(
-            " and entity_type = ? and status = ?",
-            text(type.name()),
-            name(EntityVersion.Status.TRASHED));
+    return table.select().add(" and entity_type = ? and trash_mark is not null", text(type.name()));
   }
 
   private List<StoredVersion> lastByTime(Sql sql, @Nullable StoredVersion after, Paging paging) {
@@ -244,10 +232,16 @@ public final class HistorySearch {
     if (after != null) {
       Map<String, Sql.Parameter> values =
           Map.of(
-              "changed_at", table.time(after.version().at()),
-              "entity_id", Sql.id(after.id()),
-              "tenant", text(after.tenant()),
-              "version_number", Sql.value(after.number()));
+              "changed_at",
+              table.time(after.version().at()),
+              "block_number",
+              Sql.value(after.block()),
+              "entity_id",
+              Sql.id(after.id()),
+              "tenant",
+              text(after.tenant()),
+              "version_number",
+              Sql.value(after.number()));
       sql.add(" and ")
           .add(
               Keyset.after(

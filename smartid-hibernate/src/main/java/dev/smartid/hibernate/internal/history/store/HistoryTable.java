@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -44,7 +43,7 @@ public final class HistoryTable {
   public static final int MAX_REASON = 2000;
 
   static final String COLUMNS =
-      "h.entity_id, h.version_number, h.change_id, h.changed_at, h.actor, h.reason, h.status, h.kind, h.state, h.trash_mark, h.trash_root, h.tenant";
+      "h.entity_id, h.version_number, h.change_number, h.changed_at, h.actor, h.reason, h.block_number, h.action, h.state, h.trash_mark, h.trash_root, h.tenant";
 
   /** The times that every database can compare. */
   private static final Instant EARLIEST = Instant.parse("1600-01-01T00:00:00Z");
@@ -81,7 +80,7 @@ public final class HistoryTable {
     boolean attributed = false;
     for (StoredVersion stored : versions) {
       trashed |= stored.mark() != 0;
-      attributed |= stored.version().actor() != null || stored.version().reason() != null;
+      attributed |= stored.transaction().actor() != null || stored.transaction().reason() != null;
     }
     List<List<Sql.Parameter>> rows = new ArrayList<>(versions.size());
     for (StoredVersion stored : versions) {
@@ -91,7 +90,7 @@ public final class HistoryTable {
         session,
         "insert into "
             + name
-            + " (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state"
+            + " (entity_id, tenant, version_number, entity_type, change_number, changed_at, block_number, action, state"
             + (trashed ? ", trash_mark, trash_root" : "")
             + (attributed ? ", actor, reason" : "")
             + ") values (?,?,?,?,?,?,?,?,?"
@@ -138,11 +137,11 @@ public final class HistoryTable {
     TextLog keys = new TextLog();
     // By primary key, as a write through another index would lock gaps on MariaDB.
     query(
-        new Sql("select entity_id, tenant, version_number, kind from " + name)
+        new Sql("select entity_id, tenant, version_number, action from " + name)
             .add(
-                " where changed_at = ? and change_id = ?",
+                " where changed_at = ? and change_number = ?",
                 time(from.at()),
-                Sql.text(from.change())),
+                Sql.value(from.number())),
         row ->
             keys.add(
                 String.join(
@@ -157,15 +156,15 @@ public final class HistoryTable {
                 session,
                 "update "
                     + name
-                    + " set changed_at = ?, change_id = ?, actor = ?, reason = ? where entity_id = ? and tenant = ? and version_number = ?",
+                    + " set changed_at = ?, change_number = ?, actor = ?, reason = ? where entity_id = ? and tenant = ? and version_number = ?",
                 lines.stream().map(line -> restamping(line.split(" ", -1), to)).toList()));
   }
 
   private List<Sql.Parameter> restamping(String[] key, TransactionInfo to) {
-    boolean baseline = constant(EntityVersion.Kind.class, key[3]) == EntityVersion.Kind.BASELINE;
+    boolean baseline = VersionAction.of(Integer.parseInt(key[3])) == VersionAction.FOUND;
     return List.of(
         time(to.at()),
-        Sql.text(to.change()),
+        Sql.value(to.number()),
         Sql.text(baseline ? null : to.actor()),
         Sql.text(baseline ? null : to.reason()),
         Sql.text(key[0]),
@@ -295,8 +294,8 @@ public final class HistoryTable {
   /** The order of versions across entities, as the indexes have it. */
   String[] byTime() {
     return tenants.size() == 1
-        ? new String[] {"changed_at", "entity_id", "version_number"}
-        : new String[] {"changed_at", "entity_id", "tenant", "version_number"};
+        ? new String[] {"changed_at", "block_number", "entity_id", "version_number"}
+        : new String[] {"changed_at", "block_number", "entity_id", "tenant", "version_number"};
   }
 
   String name() {
@@ -342,40 +341,38 @@ public final class HistoryTable {
 
   /** Reads the {@link #COLUMNS}, which follow some others. */
   StoredVersion read(ResultSet row, int others) throws SQLException {
-    EntityVersion version =
-        new EntityVersion(
-            SmartId.parse(row.getString(others + 1)),
-            row.getLong(others + 2),
-            row.getString(others + 3),
-            database.readTime(row, others + 4),
-            row.getString(others + 5),
-            row.getString(others + 6),
-            constant(EntityVersion.Status.class, row.getString(others + 7)),
-            constant(EntityVersion.Kind.class, row.getString(others + 8)),
-            row.getString(others + 9));
     long mark = row.getLong(others + 10);
     return new StoredVersion(
-        version,
+        SmartId.parse(row.getString(others + 1)),
         row.getString(others + 12),
+        row.getLong(others + 2),
+        new TransactionInfo(
+            database.readTime(row, others + 4),
+            row.getLong(others + 3),
+            row.getString(others + 5),
+            row.getString(others + 6)),
+        row.getInt(others + 7),
+        VersionAction.of(row.getInt(others + 8)),
         mark,
-        mark == 0 ? null : SmartId.parse(row.getString(others + 11)));
+        mark == 0 ? null : SmartId.parse(row.getString(others + 11)),
+        row.getString(others + 9));
   }
 
   private List<Sql.Parameter> parameters(
       StoredVersion stored, boolean trashed, boolean attributed) {
-    EntityVersion version = stored.version();
+    TransactionInfo transaction = stored.transaction();
     List<Sql.Parameter> row = new ArrayList<>(13);
     Collections.addAll(
         row,
-        Sql.id(version.id()),
+        Sql.id(stored.id()),
         Sql.text(stored.tenant()),
-        Sql.value(version.number()),
-        Sql.text(version.id().type()),
-        Sql.text(version.change()),
-        time(version.at()),
-        name(version.status()),
-        name(version.kind()),
-        Sql.text(version.json()));
+        Sql.value(stored.number()),
+        Sql.text(stored.id().type()),
+        Sql.value(transaction.number()),
+        time(transaction.at()),
+        Sql.value(stored.block()),
+        stored.action().parameter(),
+        Sql.text(stored.json()));
     if (trashed) {
       row.add(
           (statement, position, options) ->
@@ -384,8 +381,8 @@ public final class HistoryTable {
       row.add(Sql.text(Objects.toString(stored.root(), null)));
     }
     if (attributed) {
-      row.add(Sql.text(version.actor()));
-      row.add(Sql.text(version.reason()));
+      row.add(Sql.text(transaction.actor()));
+      row.add(Sql.text(transaction.reason()));
     }
     return row;
   }

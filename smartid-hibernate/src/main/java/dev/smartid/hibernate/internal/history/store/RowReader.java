@@ -72,12 +72,10 @@ public final class RowReader {
    *
    * @param list what it selects
    * @param joins the tables besides that of its key
-   * @param returned the list for an insert into its table, if it has only one
    */
   private record Select(
       String list,
       String joins,
-      @Nullable String returned,
       KeyColumns key,
       List<SqlColumn> columns,
       @Nullable DocumentSchema shape) {}
@@ -190,30 +188,14 @@ public final class RowReader {
     return toRows(session, found, keys, optional);
   }
 
-  /**
-   * Whether a row, apart from its collections, is in one table. {@link #readReturned} needs that.
-   */
+  /** Whether a row, apart from its collections, is in one table. */
   public boolean isOneTable() {
-    return selects.size() == 1 && selects.get(0).returned != null;
+    return selects.size() == 1 && selects.get(0).joins.isEmpty();
   }
 
   /** Whether documents hold collections, or columns of secondary tables. */
   public boolean hasOptionalRows() {
     return hasCollections || !secondaryKeys.isEmpty();
-  }
-
-  /** Runs the insert of one row, and reads the row from its result. */
-  public Row readReturned(SharedSessionContractImplementor session, Sql insert) {
-    Select select = selects.get(0);
-    List<Values> rows = new ArrayList<>(1);
-    Jdbc.execute(
-        session,
-        insert.add(requireNonNull(select.returned)),
-        List.of(),
-        row -> rows.add(valuesOf(select, row, session)));
-    Values values = rows.get(0);
-    return toRow(
-        values, new CollectionReader(session, List.of(values.key), database, RowLock.NONE));
   }
 
   private void lock(SharedSessionContractImplementor session, List<Object> keys) {
@@ -413,11 +395,6 @@ public final class RowReader {
           .append(requireNonNull(tableKeys.get(tables.get(i))).joins("t" + i, key, "t0"));
     }
     return new Select(
-        "select " + list.apply(table -> "t" + table),
-        sql.toString(),
-        tables.size() == 1 ? " returning " + list.apply(tables::get) : null,
-        key,
-        columns,
-        only);
+        "select " + list.apply(table -> "t" + table), sql.toString(), key, columns, only);
   }
 }

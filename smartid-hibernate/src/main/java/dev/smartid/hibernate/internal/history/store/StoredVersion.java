@@ -7,16 +7,35 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row of the history table.
  *
- * @param mark the mark of the delete that the entity lay under, or 0
+ * @param json the entity's state
+ * @param block which {@link #BLOCK_SIZE} versions of its transaction it is among, from 0
+ * @param mark the mark of the delete that had trashed the entity, or 0
  * @param root the entity that that delete removed
  */
 public record StoredVersion(
-    EntityVersion version, String tenant, long mark, @Nullable SmartId root) {
-  public SmartId id() {
-    return version.id();
-  }
+    SmartId id,
+    String tenant,
+    long number,
+    TransactionInfo transaction,
+    int block,
+    VersionAction action,
+    long mark,
+    @Nullable SmartId root,
+    String json) {
+  /** A search by time sorts no more versions than this to find the newest. */
+  public static final int BLOCK_SIZE = 100;
 
-  public long number() {
-    return version.number();
+  /** The version as the application sees it. */
+  public EntityVersion version() {
+    return new EntityVersion(
+        id,
+        number,
+        transaction.change(),
+        transaction.at(),
+        transaction.actor(),
+        transaction.reason(),
+        mark == 0 ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED,
+        action.kind(),
+        json);
   }
 }

@@ -11,33 +11,39 @@ import org.jspecify.annotations.Nullable;
 /**
  * What all versions of one transaction share.
  *
- * @param change the time in microseconds and a random number, as 16 hex digits each, so that the
- *     index on the time finds a change
+ * @param at its time, to the microsecond
+ * @param number a random number, which tells it from other transactions of that time
  */
 public record TransactionInfo(
-    String change, Instant at, @Nullable String actor, @Nullable String reason) {
+    Instant at, long number, @Nullable String actor, @Nullable String reason) {
   private static final SecureRandom RANDOM = new SecureRandom();
   private static final Pattern CHANGE = Pattern.compile("[0-9a-f]{32}");
 
+  /** A new transaction. */
   public static TransactionInfo at(Instant now, @Nullable String actor, @Nullable String reason) {
-    Instant at = now.truncatedTo(ChronoUnit.MICROS);
-    long micros = at.getEpochSecond() * 1_000_000 + at.getNano() / 1_000;
     return new TransactionInfo(
-        HexFormat.of().toHexDigits(micros) + HexFormat.of().toHexDigits(RANDOM.nextLong()),
-        at,
-        actor,
-        reason);
+        now.truncatedTo(ChronoUnit.MICROS), RANDOM.nextLong(), actor, reason);
   }
 
-  public boolean isAttributed() {
-    return actor != null || reason != null;
+  /** The time and number in a change id, if the text is one. */
+  public static Optional<TransactionInfo> parse(String change) {
+    if (!CHANGE.matcher(change).matches()) {
+      return Optional.empty();
+    }
+    Instant at =
+        Instant.EPOCH.plus(HexFormat.fromHexDigitsToLong(change, 0, 16), ChronoUnit.MICROS);
+    return Optional.of(
+        new TransactionInfo(at, HexFormat.fromHexDigitsToLong(change, 16, 32), null, null));
   }
 
-  /** The time of a change, if the text names one. */
-  static Optional<Instant> timeOf(String change) {
-    return CHANGE.matcher(change).matches()
-        ? Optional.of(
-            Instant.EPOCH.plus(HexFormat.fromHexDigitsToLong(change, 0, 16), ChronoUnit.MICROS))
-        : Optional.empty();
+  /** The change id: the time in microseconds and the number, as 16 hex digits each. */
+  public String change() {
+    long micros = at.getEpochSecond() * 1_000_000 + at.getNano() / 1_000;
+    return HexFormat.of().toHexDigits(micros) + HexFormat.of().toHexDigits(number);
+  }
+
+  /** The same transaction, with another actor and reason. */
+  public TransactionInfo by(@Nullable String otherActor, @Nullable String otherReason) {
+    return new TransactionInfo(at, number, otherActor, otherReason);
   }
 }

@@ -8,7 +8,6 @@ import dev.smartid.hibernate.internal.db.Galera;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -55,7 +54,7 @@ public final class Journal implements TransactionLocal.Value {
     final LockedRows locked = new LockedRows(versions, session);
     final VersionAppender appender = new VersionAppender(versions, session, stamp, events);
     final Baselines baselines = new Baselines(versions, locked, appender);
-    final Copier copier = new Copier(versions, session, stamp, events);
+
     final VersionWriter general = new VersionWriter(versions, session, locked, appender, events);
   }
 
@@ -157,35 +156,7 @@ public final class Journal implements TransactionLocal.Value {
    * @return the row count of the write
    */
   public int send(Sql write, RowRef row) {
-    if (!(isLast(row) && writers.copier.canSend(row, touchOf(row)))) {
-      return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
-    }
-    boolean first = writers.stamp.used() == null;
-    int count = writers.copier.sendWith(write, row, touched);
-    if (first) { // the time was taken before the write, which may have waited
-      if (touched.isEmpty()) {
-        writers.stamp.renewAfterWait();
-      } else {
-        writers.stamp.forget();
-      }
-    }
-    return count;
-  }
-
-  /** Whether {@link #insertReturning} can take a row. */
-  public boolean canReturn(RowRef row) {
-    return isLast(row)
-        && database().insertReturnsStoredRow(session.getJdbcServices().getDialect())
-        && versions.readerOf(row.type()).isOneTable();
-  }
-
-  /** Runs a row's insert so that it returns the row, and writes the version. */
-  public void insertReturning(Sql insert, RowRef row) {
-    RowReader.Row stored = versions.readerOf(row.type()).readReturned(session, insert);
-    Galera.check(session, database());
-    if (writers.general.writeInserted(stored, row, touchOf(row))) {
-      touched.remove(row);
-    }
+    return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
   }
 
   public Database database() {
@@ -215,6 +186,11 @@ public final class Journal implements TransactionLocal.Value {
   /** A row has been taken out of the trash. */
   public void restored(RowRef row) {
     touchOf(row).foundLive = true;
+  }
+
+  /** A trashed row has been given a new state. */
+  public void replaced(RowRef row) {
+    writers.events.replaced(row.id());
   }
 
   /** Begins a bulk update. */
@@ -248,9 +224,7 @@ public final class Journal implements TransactionLocal.Value {
       // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
       Galera.check(session, database());
-      Map<RowRef, PendingChange> due = new LinkedHashMap<>(all);
-      writers.copier.copy(due);
-      writers.general.write(due);
+      writers.general.write(all);
       goOnAfterWriting(all);
     } catch (RuntimeException e) {
       WritePaths.doom(session);
@@ -314,14 +288,6 @@ public final class Journal implements TransactionLocal.Value {
 
   private PendingChange touchOf(RowRef row) {
     return touched.computeIfAbsent(row, absent -> new PendingChange());
-  }
-
-  /** Whether a commit is waiting for nothing but one write of a row. */
-  private boolean isLast(RowRef row) {
-    return touched.size() == 1
-        && touched.containsKey(row)
-        && isCommitting()
-        && !writers.early.exist();
   }
 
   private boolean isCommitting() {

@@ -7,12 +7,10 @@ import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.history.ApplicationCallbacks;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
-import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,7 +23,9 @@ public final class PendingEvents {
   private final ApplicationCallbacks callbacks;
   private PendingCounts tally = new PendingCounts();
   private TextLog log = new TextLog();
-  private final Set<SmartId> reverted = new HashSet<>();
+
+  /** The entities that the application has reverted or replaced. */
+  private final Map<SmartId, VersionAction> actions = new HashMap<>();
 
   /** For each entity whose version was rewritten, how many events there were by then. */
   private final Map<SmartId, Long> withdrawn = new HashMap<>();
@@ -45,7 +45,16 @@ public final class PendingEvents {
   }
 
   public void reverted(SmartId id) {
-    reverted.add(id);
+    actions.put(id, VersionAction.REVERTED);
+  }
+
+  void replaced(SmartId id) {
+    actions.put(id, VersionAction.REPLACED);
+  }
+
+  /** What the version of a live entity records, given what its states alone would say. */
+  VersionAction actionOf(SmartId id, VersionAction byState) {
+    return actions.getOrDefault(id, byState);
   }
 
   void withdrawn(@Nullable StoredVersion before, StoredVersion own) {
@@ -64,20 +73,6 @@ public final class PendingEvents {
     }
   }
 
-  /** Whether {@link #copied} looks at the number. */
-  boolean needsNumber(CopyStatement.Case kind) {
-    return !kind.isFirst() && !callbacks.listeners().isEmpty();
-  }
-
-  /** The database has made a version itself. */
-  void copied(RowRef row, long number, CopyStatement.Case kind) {
-    SmartEvent.Kind move = kind == CopyStatement.Case.TRASHED ? SmartEvent.Kind.TRASHED : null;
-    tally(row.type().name(), move, 1);
-    if (needsNumber(kind)) {
-      note(row.id(), number, move);
-    }
-  }
-
   private void tally(String type, SmartEvent.@Nullable Kind move, long amount) {
     if (!callbacks.counters().isEmpty()) {
       tally.add(type, move, amount);
@@ -86,7 +81,8 @@ public final class PendingEvents {
 
   /** A change that moves nothing is an event only if a revert made it. */
   private void note(SmartId id, long number, SmartEvent.@Nullable Kind move) {
-    if (!callbacks.listeners().isEmpty() && (move != null || reverted.contains(id))) {
+    if (!callbacks.listeners().isEmpty()
+        && (move != null || actions.get(id) == VersionAction.REVERTED)) {
       log.add(
           count++
               + " "
@@ -99,7 +95,7 @@ public final class PendingEvents {
   }
 
   private static boolean isChange(@Nullable StoredVersion before, StoredVersion after) {
-    return before != null && after.version().kind() == EntityVersion.Kind.CHANGED;
+    return before != null && after.action().kind() == EntityVersion.Kind.CHANGED;
   }
 
   /** The way into or out of the trash that a version records, if any. */

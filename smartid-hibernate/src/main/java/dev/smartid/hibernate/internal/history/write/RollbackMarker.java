@@ -47,7 +47,7 @@ public final class RollbackMarker {
                 .add(whereNumberIs(number))
             : new Sql("insert into " + versions.tableName() + Placeholders.COLUMNS)
                 .add(
-                    " values (?, ?, 1, '', '', ?, '', '', '')",
+                    " values (?, ?, 1, '', 0, ?, 0, 0, '')",
                     key(),
                     key(),
                     Sql.value(versions.model().database().timeValue(Instant.EPOCH))));

@@ -119,7 +119,7 @@ final class TransactionMetadata {
   private void reattribute() {
     if (commit != null
         && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
-      replace(commit, new TransactionInfo(commit.change(), commit.at(), actor, reason));
+      replace(commit, commit.by(actor, reason));
       reattributed = true;
     }
   }

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Refusals;
 import java.util.List;
 import java.util.Objects;
@@ -19,6 +20,7 @@ final class VersionAppender {
   private final SharedSessionContractImplementor session;
   private final TransactionMetadata stamp;
   private final PendingEvents events;
+  private long count;
 
   /**
    * A version that is due.
@@ -52,8 +54,9 @@ final class VersionAppender {
   boolean isOwn(StoredVersion stored) {
     TransactionInfo own = stamp.used();
     return own != null
-        && stored.version().kind() != EntityVersion.Kind.BASELINE
-        && stored.version().change().equals(own.change());
+        && stored.action() != VersionAction.FOUND
+        && stored.transaction().number() == own.number()
+        && stored.transaction().at().equals(own.at());
   }
 
   /**
@@ -75,7 +78,7 @@ final class VersionAppender {
     for (int i = 0; i < appended.size(); i++) {
       StoredVersion before = due.get(i).before;
       if (before != null) {
-        stamp.follows(before.version().at());
+        stamp.follows(before.transaction().at());
       }
       events.appended(before, appended.get(i));
     }
@@ -86,23 +89,30 @@ final class VersionAppender {
     TransactionInfo shared = stamp.commit();
     RowReader.Row row = next.row;
     SmartId id = row.ref().id();
-    boolean baseline = next.kind == EntityVersion.Kind.BASELINE;
-    boolean live = row.mark() == 0;
     SmartId root = next.root != null ? next.root : rootOf(row, next.before);
+    VersionAction action = actionOf(next);
     return new StoredVersion(
-        new EntityVersion(
-            id,
-            next.number(),
-            shared.change(),
-            shared.at(),
-            baseline ? null : shared.actor(),
-            baseline ? null : shared.reason(),
-            live ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED,
-            next.kind,
-            row.document()),
+        id,
         row.tenant(),
+        next.number(),
+        action == VersionAction.FOUND ? shared.by(null, null) : shared,
+        (int) (count++ / StoredVersion.BLOCK_SIZE),
+        action,
         row.mark(),
-        live ? null : Objects.requireNonNullElse(root, id));
+        row.mark() == 0 ? null : Objects.requireNonNullElse(root, id),
+        row.document());
+  }
+
+  private VersionAction actionOf(Next next) {
+    long markBefore = next.before == null ? 0 : next.before.mark();
+    if (next.kind != EntityVersion.Kind.CHANGED) {
+      return next.kind == EntityVersion.Kind.CREATED ? VersionAction.CREATED : VersionAction.FOUND;
+    }
+    if (next.row.mark() != 0) {
+      return next.row.mark() == markBefore ? VersionAction.EDITED : VersionAction.TRASHED;
+    }
+    return events.actionOf(
+        next.row.ref().id(), markBefore == 0 ? VersionAction.EDITED : VersionAction.RESTORED);
   }
 
   /** The entity whose removal took a row, if a version is of the same delete. */

@@ -66,16 +66,6 @@ final class VersionWriter {
         });
   }
 
-  /** Writes the version of a row that its insert has returned, unless it needs a closer look. */
-  boolean writeInserted(RowReader.Row row, RowRef inserted, PendingChange touch) {
-    if (!row.ref().equals(inserted)
-        || (!touch.freshId && versions.table(session, row.tenant()).hasVersion(inserted.id()))) {
-      return false;
-    }
-    appender.append(List.of(new VersionAppender.Next(row, null, EntityVersion.Kind.CREATED, null)));
-    return true;
-  }
-
   /** Only a table without a unique key lets a new row in beside a trashed one. */
   private static void refuseTrashedTwins(List<LockedRows.Found> rows) {
     Map<RowRef, RowReader.Row> seen = new HashMap<>();

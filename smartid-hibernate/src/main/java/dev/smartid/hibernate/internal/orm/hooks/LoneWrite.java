@@ -12,7 +12,6 @@ import org.hibernate.engine.jdbc.mutation.spi.Binding;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.generator.values.GeneratedValues;
-import org.hibernate.sql.model.MutationType;
 import org.hibernate.sql.model.PreparableMutationOperation;
 import org.hibernate.sql.model.ValuesAnalysis;
 import org.jspecify.annotations.Nullable;
@@ -49,16 +48,7 @@ final class LoneWrite extends MutationExecutorSingleNonBatched {
       return super.performNonBatchedOperations(entity, values, tables, result, session);
     }
     try {
-      boolean inserting = getMutationOperation().getMutationType() == MutationType.INSERT;
-      List<Sql.Parameter> bound =
-          inserting && write.journal().canReturn(write.row()) ? values() : null;
-      if (bound == null) {
-        return super.performNonBatchedOperations(entity, values, tables, result, session);
-      }
-      write
-          .journal()
-          .insertReturning(new Sql(getMutationOperation().getSqlString()).bind(bound), write.row());
-      return null;
+      return super.performNonBatchedOperations(entity, values, tables, result, session);
     } catch (ConstraintViolationException e) {
       write.checkKey();
       throw e;
