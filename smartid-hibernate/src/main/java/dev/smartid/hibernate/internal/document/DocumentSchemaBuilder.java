@@ -15,6 +15,8 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.Secrets;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.orm.Attributes;
+import dev.smartid.hibernate.internal.orm.VersionValues;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -33,17 +35,13 @@ import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.VirtualModelPart;
-import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
-import org.hibernate.property.access.internal.PropertyAccessStrategyIndexBackRefImpl;
-import org.hibernate.property.access.spi.PropertyAccessStrategy;
 import org.hibernate.type.BasicTypeRegistry;
 import org.hibernate.type.descriptor.java.TemporalJavaType;
 
@@ -95,7 +93,7 @@ public final class DocumentSchemaBuilder {
       mapped.addAll(KeyColumns.of(target.getIdentifierMapping()).columns());
       target.forEachAttributeMapping(
           attribute -> {
-            if (!isBackref(attribute) && !attribute.isPluralAttributeMapping()) {
+            if (!Attributes.isBackref(attribute) && !attribute.isPluralAttributeMapping()) {
               mapped.addAll(KeyColumns.of(attribute).columns());
             }
           });
@@ -111,14 +109,8 @@ public final class DocumentSchemaBuilder {
                                     .isSameAs(new KeyColumns(List.of(other)))));
   }
 
-  /**
-   * Whether Hibernate has added the attribute to insert a one-way collection's join or order
-   * column.
-   */
   public static boolean isBackref(AttributeMapping attribute) {
-    PropertyAccessStrategy access = attribute.getPropertyAccess().getPropertyAccessStrategy();
-    return access instanceof PropertyAccessStrategyBackRefImpl
-        || access instanceof PropertyAccessStrategyIndexBackRefImpl;
+    return Attributes.isBackref(attribute);
   }
 
   private Map<String, FieldMapping> positions() {
@@ -151,8 +143,7 @@ public final class DocumentSchemaBuilder {
       return FieldAnnotations.has(owner, name, UpdateTimestamp.class)
           || (current != null && List.of(current.event()).contains(EventType.UPDATE));
     }
-    if (persister.isVersioned()
-        && attribute.equals(persister.getVersionMapping().getVersionAttribute())) {
+    if (VersionValues.isVersion(persister, attribute)) {
       return true;
     }
     Generator generator = attribute.getGenerator();
@@ -178,7 +169,7 @@ public final class DocumentSchemaBuilder {
       leftOut = true;
       return Optional.empty();
     }
-    if (HiddenColumns.isHidden(name) || isBackref(attribute) || isDerived(attribute)) {
+    if (HiddenColumns.isHidden(name) || Attributes.isBackref(attribute) || isDerived(attribute)) {
       return Optional.empty();
     }
     RenamedFrom former = FieldAnnotations.find(owner, name, RenamedFrom.class);
@@ -201,20 +192,16 @@ public final class DocumentSchemaBuilder {
     if (part instanceof PluralAttributeMapping plural) {
       return collection(plural);
     }
-    if (part instanceof ToOneAttributeMapping toOne) {
+    if (part instanceof EntityAssociationMapping toOne) {
       return toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET
-          ? new FieldMapping.Inverse(toOne, model.associationOf(toOne))
+          ? new FieldMapping.Inverse(
+              part.asAttributeMapping(), model.associationOf(part.asAttributeMapping()))
           : reference(
               AssociationFinder.endOf(
                   toOne.getForeignKeyDescriptor(), toOne.getAssociatedEntityMappingType()),
               toOne.getMappedFetchOptions().getTiming() == FetchTiming.DELAYED);
     }
-    if (part instanceof ManyToManyCollectionPart link) {
-      return reference(
-          AssociationFinder.endOf(
-              link.getForeignKeyDescriptor(), link.getAssociatedEntityMappingType()),
-          false);
-    }
+
     if (part instanceof EmbeddableValuedModelPart embedded) {
       EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
       if (type.getAggregateMapping() != null) {

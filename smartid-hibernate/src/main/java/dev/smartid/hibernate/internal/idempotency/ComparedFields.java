@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.idempotency;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.orm.Attributes;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -65,7 +66,7 @@ final class ComparedFields {
     if (type instanceof EntityMappingType entity && !RetryFields.hasCopiedId(owner, "")) {
       List<AttributeMapping> ids = new ArrayList<>();
       if (entity.getIdentifierMapping() instanceof NonAggregatedIdentifierMapping id) {
-        id.getVirtualIdEmbeddable().forEachAttributeMapping(part -> ids.add(part));
+        Attributes.idAttributesOf(id).forEachAttributeMapping(part -> ids.add(part));
       } else if (entity.getIdentifierMapping() instanceof AttributeMapping id) {
         ids.add(id);
       }

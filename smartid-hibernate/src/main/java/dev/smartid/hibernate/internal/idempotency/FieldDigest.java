@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import jakarta.persistence.ManyToMany;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OneToOne;
@@ -17,8 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hibernate.Hibernate;
-import org.hibernate.action.internal.DelayedPostInsertIdentifier;
-import org.hibernate.engine.internal.ForeignKeys;
 import org.hibernate.engine.spi.CascadingActions;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -174,7 +173,7 @@ final class FieldDigest {
     }
     Object id = session.getFactory().getPersistenceUnitUtil().getIdentifier(value);
     Object columns =
-        id == null || id instanceof DelayedPostInsertIdentifier
+        id == null || ManagedEntities.isDelayedId(id)
             ? null
             : Keys.keyOf(type.getIdentifierMapping(), id);
     return columns == null
@@ -218,8 +217,7 @@ final class FieldDigest {
       return part && persisted && !entry.isExistsInDatabase();
     }
     return part
-        || ForeignKeys.isTransient(
-            session.getEntityPersister(null, other).getEntityName(), other, null, session);
+        || ManagedEntities.isTransient(session.getEntityPersister(null, other), other, session);
   }
 
   private static boolean cascades(AttributeMapping field) {

@@ -19,11 +19,11 @@ import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.ManagedMappingType;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -66,7 +66,7 @@ final class NewerRows {
     EntityGraph<?> graph = session.createEntityGraph(type.getMappedClass());
     type.forEachAttributeMapping(
         attribute -> {
-          if (attribute instanceof ToOneAttributeMapping toOne
+          if (attribute instanceof EntityAssociationMapping toOne
               && toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
             graph.addAttributeNodes(attribute.getAttributeName()); // these cannot wait
           }
@@ -104,7 +104,7 @@ final class NewerRows {
             }
           } else if (attribute instanceof EmbeddableValuedModelPart embedded) {
             complete(entity, embedded.getEmbeddableTypeDescriptor(), value, own);
-          } else if (attribute instanceof ToOneAttributeMapping) {
+          } else if (attribute instanceof EntityAssociationMapping) {
             follow(value);
           }
         });

@@ -10,8 +10,8 @@ import org.hibernate.type.descriptor.jdbc.JdbcTypeIndicators;
 import org.jspecify.annotations.Nullable;
 
 /** Stores a {@link SmartId} as its text. */
-final class SmartIdJavaType extends AbstractClassJavaType<SmartId> {
-  SmartIdJavaType() {
+public final class SmartIdJavaType extends AbstractClassJavaType<SmartId> {
+  public SmartIdJavaType() {
     super(SmartId.class);
   }
 

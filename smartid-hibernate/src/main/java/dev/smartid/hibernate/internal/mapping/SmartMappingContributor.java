@@ -3,8 +3,8 @@ package dev.smartid.hibernate.internal.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.session.Settings;
-import dev.smartid.hibernate.internal.trash.CompactListType;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.List;
 import java.util.Map;

@@ -9,9 +9,9 @@ import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import dev.smartid.hibernate.internal.orm.TenantFilter;
 import java.util.List;
 import java.util.Map;
-import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.FilterDefinition;
@@ -56,10 +56,10 @@ final class TagEntities {
     define(tag, "description", database.textType(SmartTag.MAX_DESCRIPTION));
     define(link, "data", database.documentType());
     define(link, "entityKey", database.textType(SmartId.MAX_LENGTH));
-    FilterDefinition tenants = metadata.getFilterDefinition(TenantIdBinder.FILTER_NAME);
+    FilterDefinition tenants = metadata.getFilterDefinition(TenantFilter.NAME);
     if (tenants != null) {
       Class<?> type =
-          requireNonNull(tenants.getParameterJdbcMapping(TenantIdBinder.PARAMETER_NAME))
+          requireNonNull(tenants.getParameterJdbcMapping(TenantFilter.PARAMETER))
               .getJavaTypeDescriptor()
               .getJavaTypeClass();
       List.of(tag, link).forEach(entity -> addTenant(entity, type, context, database));
@@ -87,10 +87,6 @@ final class TagEntities {
     property.setUpdateable(false);
     entity.addProperty(property);
     entity.addFilter(
-        TenantIdBinder.FILTER_NAME,
-        TENANT + " = :" + TenantIdBinder.PARAMETER_NAME,
-        true,
-        Map.of(),
-        Map.of());
+        TenantFilter.NAME, TENANT + " = :" + TenantFilter.PARAMETER, true, Map.of(), Map.of());
   }
 }

@@ -9,13 +9,12 @@ import java.util.Map;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.EntityCollectionPart;
-import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +59,7 @@ public final class AssociationFinder {
         .forEachCollectionDescriptor(
             collection -> {
               PluralAttributeMapping map = collection.getAttributeMapping();
-              if (map.getIndexDescriptor() instanceof ManyToManyCollectionPart key
+              if (map.getIndexDescriptor() instanceof EntityAssociationMapping key
                   && model.typeOf(key.getAssociatedEntityMappingType()) == target
                   && CollectionIndex.storedBy(map) != null) {
                 EntityPersister owner = collection.getOwnerEntityPersister();
@@ -94,21 +93,21 @@ public final class AssociationFinder {
       embedded
           .getEmbeddableTypeDescriptor()
           .forEachAttributeMapping(attribute -> visit(attribute, within));
-    } else if (part instanceof ToOneAttributeMapping toOne) {
+    } else if (part instanceof EntityAssociationMapping toOne) {
       visitToOne(toOne, within);
     } else if (part instanceof PluralAttributeMapping plural) {
       visitCollection(plural);
     }
   }
 
-  private void visitToOne(ToOneAttributeMapping toOne, @Nullable PluralAttributeMapping within) {
+  private void visitToOne(EntityAssociationMapping toOne, @Nullable PluralAttributeMapping within) {
     EntityMappingType target = toOne.getAssociatedEntityMappingType();
     if (typeOf(target) == null) {
       return;
     }
     if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
       addInTargetsRow(
-          toOne,
+          toOne.asAttributeMapping(),
           Association.Kind.INVERSE_ONE,
           endOf(toOne.getForeignKeyDescriptor(), owner),
           target);
@@ -118,14 +117,14 @@ public final class AssociationFinder {
     String table = targetEnd.columns().table();
     if (within == null) {
       add(
-          toOne,
+          toOne.asAttributeMapping(),
           Association.Kind.TO_ONE,
           EntityTables.sourceOf(owner, table),
           new Association.End(owner, EntityTables.keyIn(owner, table), null),
           targetEnd);
     } else {
       add(
-          toOne,
+          toOne.asAttributeMapping(),
           Association.Kind.TO_ONE,
           table,
           endOf(within.getKeyDescriptor(), owner),
@@ -138,16 +137,16 @@ public final class AssociationFinder {
         && CollectionIndex.storedBy(plural) != null) {
       visit(key, plural);
     }
-    if (!(plural.getElementDescriptor() instanceof EntityCollectionPart element)) {
+    if (!(plural.getElementDescriptor() instanceof EntityValuedModelPart element)) {
       visit(plural.getElementDescriptor(), plural);
       return;
     }
-    EntityMappingType target = element.getAssociatedEntityMappingType();
+    EntityMappingType target = element.getEntityMappingType();
     if (typeOf(target) == null) {
       return;
     }
     Association.End ownerEnd = endOf(plural.getKeyDescriptor(), owner);
-    if (element instanceof ManyToManyCollectionPart link) {
+    if (element instanceof EntityAssociationMapping link) {
       add(
           plural,
           Association.Kind.JOIN_TABLE,

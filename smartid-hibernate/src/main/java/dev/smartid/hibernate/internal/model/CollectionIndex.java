@@ -3,8 +3,8 @@ package dev.smartid.hibernate.internal.model;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import jakarta.persistence.MapKey;
 import org.hibernate.metamodel.mapping.CollectionPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
 import org.jspecify.annotations.Nullable;
 
 /** The position or key that a collection stores for each element. */
@@ -23,7 +23,7 @@ public final class CollectionIndex {
 
   public static KeyColumns columnsOf(CollectionPart index) {
     return KeyColumns.of(
-        index instanceof ManyToManyCollectionPart entity
+        index instanceof EntityAssociationMapping entity
             ? entity.getForeignKeyDescriptor().getKeyPart()
             : index);
   }

@@ -13,9 +13,9 @@ import java.util.stream.Stream;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 
@@ -89,7 +89,7 @@ public final class EntityTables {
     if (attribute instanceof EmbeddableValuedModelPart whole) {
       return List.of(SqlColumn.of(whole.getEmbeddableTypeDescriptor().getAggregateMapping()));
     }
-    if (attribute instanceof ToOneAttributeMapping toOne) {
+    if (attribute instanceof EntityAssociationMapping toOne) {
       return toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY
           ? KeyColumns.of(toOne.getForeignKeyDescriptor().getKeyPart()).columns()
           : List.of();

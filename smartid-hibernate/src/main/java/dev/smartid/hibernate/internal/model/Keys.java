@@ -11,10 +11,10 @@ import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.CompositeIdentifierMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ModelPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -73,7 +73,7 @@ public final class Keys {
       }
       Object loaded =
           load
-                  && reference instanceof ToOneAttributeMapping toOne
+                  && reference instanceof EntityAssociationMapping toOne
                   && toOne.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE
               ? session.internalLoad(target.getEntityName(), id, true, true)
               : null;

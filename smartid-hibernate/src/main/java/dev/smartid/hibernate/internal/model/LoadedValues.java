@@ -1,9 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
-import static java.util.Objects.requireNonNull;
-
-import org.hibernate.Hibernate;
-import org.hibernate.engine.internal.ManagedTypeHelper;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -21,11 +18,7 @@ public final class LoadedValues {
             .getNavigableRole()
             .getFullPath()
             .substring(owner.getNavigableRole().getFullPath().length() + 1);
-    if (!Hibernate.isPropertyInitialized(entity, path)
-        && ManagedTypeHelper.isPersistentAttributeInterceptable(entity)) {
-      requireNonNull(owner.getBytecodeEnhancementMetadata().extractInterceptor(entity))
-          .fetchAttribute(entity, path);
-    }
+    ManagedEntities.initializeAttribute(owner, entity, path);
     return owner.getPropertyValue(entity, path);
   }
 }

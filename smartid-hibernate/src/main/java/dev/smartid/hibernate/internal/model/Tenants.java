@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.orm.TenantFilter;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -17,7 +18,6 @@ import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
 import org.hibernate.Transaction;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -39,7 +39,7 @@ public final class Tenants {
    * The tenant that a session is confined to. Null for the root tenant, and where there are none.
    */
   public static @Nullable Object of(SharedSessionContractImplementor session) {
-    return session.getLoadQueryInfluencers().getEnabledFilter(TenantIdBinder.FILTER_NAME) == null
+    return session.getLoadQueryInfluencers().getEnabledFilter(TenantFilter.NAME) == null
         ? null
         : session.getTenantIdentifierValue();
   }
@@ -64,7 +64,7 @@ public final class Tenants {
       SessionFactoryImplementor factory, @Nullable Object tenant) {
     Object as = tenant;
     if (as == null
-        && factory.getDefinedFilterNames().contains(TenantIdBinder.FILTER_NAME)
+        && factory.getDefinedFilterNames().contains(TenantFilter.NAME)
         && !factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
       // Hibernate opens no session without a tenant, although nothing here asks for it.
       as =

@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.TenantFilter;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.hibernate.StatelessSession;
-import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -44,7 +44,7 @@ final class MaintenanceSessions implements AutoCloseable {
           .forEach(
               filter -> session.getLoadQueryInfluencers().enableFilter(filter.getFilterName()));
     }
-    session.getLoadQueryInfluencers().disableFilter(TenantIdBinder.FILTER_NAME);
+    session.getLoadQueryInfluencers().disableFilter(TenantFilter.NAME);
     stateless.beginTransaction();
     MaintainedUnit store = job.storeOf(factory);
     if (writing && store != null) {

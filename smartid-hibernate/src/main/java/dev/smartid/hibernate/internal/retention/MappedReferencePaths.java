@@ -29,13 +29,12 @@ import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
-import org.hibernate.metamodel.mapping.internal.OneToManyCollectionPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -120,7 +119,7 @@ final class MappedReferencePaths {
         type.forEachAttributeMapping(
             attribute -> visit(attribute, name + "." + attribute.getAttributeName(), sites));
       }
-    } else if (part instanceof ToOneAttributeMapping toOne) {
+    } else if (part instanceof EntityAssociationMapping toOne) {
       if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
         addKey(
             toOne.getForeignKeyDescriptor(),
@@ -139,9 +138,7 @@ final class MappedReferencePaths {
               sites.apply(any.getKeyPart().getContainingTableExpression()).named(name),
               model,
               any));
-    } else if (part instanceof ManyToManyCollectionPart link) {
-      addKey(
-          link.getForeignKeyDescriptor(), link.getAssociatedEntityMappingType(), name, sites, null);
+
     } else if (part instanceof BasicValuedModelPart basic
         && !basic.isFormula()
         && !name.matches(".*\\._.*Backref")) {
@@ -159,9 +156,10 @@ final class MappedReferencePaths {
             : new ReferencingTable(
                 name, factory, ownerEnd.columns().table(), null, null, null, true);
     ModelPart element = plural.getElementDescriptor();
-    if (element instanceof OneToManyCollectionPart member) {
+    if (element instanceof EntityValuedModelPart member
+        && !(element instanceof EntityAssociationMapping)) {
       Function<String, ReferencingTable> members =
-          table -> rowsOf(member.getAssociatedEntityMappingType().getEntityPersister(), table);
+          table -> rowsOf(member.getEntityMappingType().getEntityPersister(), table);
       addKey(plural.getKeyDescriptor(), owner, name, members, null);
       visit(CollectionIndex.storedBy(plural), name, members);
       if (association != null && mentions != null && mentions.lists(plural)) {
@@ -179,7 +177,7 @@ final class MappedReferencePaths {
       }
       return;
     }
-    if (element instanceof ManyToManyCollectionPart link) {
+    if (element instanceof EntityAssociationMapping link) {
       addKey(
           link.getForeignKeyDescriptor(),
           link.getAssociatedEntityMappingType(),

@@ -12,6 +12,8 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.Attributes;
+import dev.smartid.hibernate.internal.orm.VersionValues;
 import dev.smartid.hibernate.internal.schema.Catalog;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,13 +26,11 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.hibernate.engine.internal.Versioning;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Column;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +86,7 @@ final class RowBlanker {
               refuseFixed(path, attribute);
               if (attribute instanceof PluralAttributeMapping plural) {
                 delete(KeyColumns.of(plural.getKeyDescriptor().getKeyPart()));
-              } else if (attribute instanceof ToOneAttributeMapping toOne && toOne.hasJoinTable()) {
+              } else if (Attributes.isToOneWithJoinTable(attribute)) {
                 delete(
                     EntityTables.keyIn(entity, EntityTables.columnsOf(attribute).get(0).table()));
               } else {
@@ -111,11 +111,7 @@ final class RowBlanker {
           .put(
               lock.name(),
               new Sql(lock.name())
-                  .add(
-                      " = ?",
-                      lock.parameter(
-                          Versioning.increment(
-                              state.lock(), entity.getVersionMapping(), session))));
+                  .add(" = ?", lock.parameter(VersionValues.next(entity, state.lock(), session))));
     }
     // This tells a session that has loaded the entity before not to write it back.
     String home =

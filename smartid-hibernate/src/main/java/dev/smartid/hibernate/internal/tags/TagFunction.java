@@ -5,20 +5,18 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.TagFilter;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.SqlArguments;
 import dev.smartid.hibernate.internal.orm.SqlFunctions;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.JdbcMapping;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
-import org.hibernate.query.sqm.sql.internal.EntityValuedPathInterpretation;
-import org.hibernate.query.sqm.sql.internal.SqmParameterInterpretation;
 import org.hibernate.sql.ast.SqlAstTranslator;
 import org.hibernate.sql.ast.spi.SqlAppender;
 import org.hibernate.sql.ast.tree.SqlAstNode;
@@ -28,8 +26,6 @@ import org.hibernate.sql.ast.tree.expression.JdbcParameter;
 import org.hibernate.sql.ast.tree.expression.Literal;
 import org.hibernate.sql.ast.tree.expression.SqlTuple;
 import org.hibernate.sql.ast.tree.update.Assignable;
-import org.hibernate.sql.exec.internal.JdbcParameterImpl;
-import org.hibernate.sql.exec.spi.ExecutionContext;
 import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 import org.jspecify.annotations.Nullable;
 
@@ -86,12 +82,14 @@ public record TagFunction(boolean all, Supplier<SmartModel> model)
   }
 
   private SmartType typeOf(SqlAstNode argument) {
-    SmartType type = null;
-    if (argument instanceof EntityValuedPathInterpretation<?> path
-        && ((Expression) path).getExpressionType() instanceof EntityValuedModelPart part
-        && !(part instanceof ToOneAttributeMapping toOne && !toOne.isReferenceToPrimaryKey())) {
-      type = model.get().typeOf(part.getEntityMappingType());
-    }
+    EntityValuedModelPart entity = SqlArguments.entityOf(argument);
+    SmartType type =
+        entity == null
+                || (entity instanceof AttributeMapping
+                    && entity instanceof EntityAssociationMapping toOne
+                    && !toOne.isReferenceToPrimaryKey())
+            ? null
+            : model.get().typeOf(entity.getEntityMappingType());
     if (type == null) {
       throw new SmartIdException(
           "The first argument of %s must be the alias of a @SmartEntity, as in %1$s(c, :names)."
@@ -100,10 +98,9 @@ public record TagFunction(boolean all, Supplier<SmartModel> model)
     return type;
   }
 
-  private void collect(SqlAstNode argument, List<Expression> names) {
-    if (argument instanceof SqmParameterInterpretation parameter) {
-      collect(parameter.getResolvedExpression(), names);
-    } else if (argument instanceof SqlTuple tuple) {
+  private void collect(SqlAstNode given, List<Expression> names) {
+    SqlAstNode argument = SqlArguments.resolve(given);
+    if (argument instanceof SqlTuple tuple) {
       tuple.getExpressions().forEach(expression -> collect(expression, names));
     } else if (argument instanceof JdbcParameter || argument instanceof Literal) {
       names.add((Expression) argument);
@@ -130,18 +127,12 @@ public record TagFunction(boolean all, Supplier<SmartModel> model)
     }
     JdbcMapping text =
         model.get().factory().getTypeConfiguration().getBasicTypeForJavaType(String.class);
-    new JdbcParameterImpl(text) {
-      @Override
-      public void bindParameterValue(
-          PreparedStatement statement,
-          int position,
-          JdbcParameterBindings bindings,
-          ExecutionContext context)
-          throws SQLException {
-        statement.setString(
-            position,
-            tables.target(context.getSession(), Objects.toString(value.apply(bindings), null)));
-      }
-    }.accept(translator);
+    SqlArguments.parameter(
+            text,
+            (statement, position, bindings, session) ->
+                statement.setString(
+                    position,
+                    tables.target(session, Objects.toString(value.apply(bindings), null))))
+        .accept(translator);
   }
 }

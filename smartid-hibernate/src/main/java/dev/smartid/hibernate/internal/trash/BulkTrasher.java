@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.Caches;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.hibernate.action.internal.BulkOperationCleanupAction;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -146,7 +146,7 @@ public final class BulkTrasher {
           model.associationsTo(type).stream()
               .filter(association -> association.kind() == Association.Kind.INVERSE_ONE)
               .map(Association::owner);
-      BulkOperationCleanupAction.schedule(
+      Caches.invalidate(
           session,
           Stream.concat(Stream.of(type.persister()), owners).toArray(EntityPersister[]::new));
     }

@@ -34,7 +34,7 @@ import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.CollectionClassification;
 import org.hibernate.metamodel.mapping.CollectionPart;
-import org.hibernate.metamodel.mapping.internal.EntityCollectionPart;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.persister.collection.AbstractCollectionPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -142,7 +142,7 @@ final class CollectionLinks {
             indexPart == null || list
                 ? null
                 : Keys.keyOf(
-                    indexPart instanceof EntityCollectionPart entity
+                    indexPart instanceof EntityValuedModelPart entity
                         ? entity.getEntityMappingType().getIdentifierMapping()
                         : indexPart,
                     indexOf(collection, entry, position));
@@ -333,7 +333,7 @@ final class CollectionLinks {
 
   private Object indexOf(PersistentCollection<?> collection, Object entry, int position) {
     Object key = collection.getIndex(entry, position, persister);
-    return indexPart instanceof EntityCollectionPart entity
+    return indexPart instanceof EntityValuedModelPart entity
         ? entity.getEntityMappingType().getIdentifierMapping().getIdentifier(key)
         : key;
   }

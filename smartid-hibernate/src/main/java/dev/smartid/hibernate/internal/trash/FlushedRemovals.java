@@ -1,13 +1,13 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
-import org.hibernate.event.internal.EvictVisitor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,14 +26,13 @@ final class FlushedRemovals {
     PersistenceContext context = removal.getSession().getPersistenceContextInternal();
     EntityEntry entry = context.getEntry(entity);
     if (entry != null) {
-      new EvictVisitor(removal.getSession(), entity)
-          .processEntityPropertyValues(
-              entry.getLoadedState() == null
-                  ? entry.getPersister().getValues(entity)
-                  : entry.getLoadedState(),
-              entry.getPersister().getPropertyTypes());
-      context.removeEntityHolder(entry.getEntityKey());
-      context.removeEntry(entity);
+      ManagedEntities.evict(
+          removal.getSession(),
+          entity,
+          entry,
+          entry.getLoadedState() == null
+              ? entry.getPersister().getValues(entity)
+              : entry.getLoadedState());
       RowRef row = removal.row();
       rows.put(entity, row);
       entities.remove(row);

@@ -14,13 +14,13 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.VersionValues;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.hibernate.engine.internal.Versioning;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
@@ -84,11 +84,7 @@ final class MarkWriter {
   Move move(RowState row, long mark) {
     EntityPersister persister = row.row().type().persister();
     return new Move(
-        row,
-        mark,
-        row.lock() == null
-            ? null
-            : Versioning.increment(row.lock(), persister.getVersionMapping(), session));
+        row, mark, row.lock() == null ? null : VersionValues.next(persister, row.lock(), session));
   }
 
   void write(List<Move> moves) {
@@ -166,10 +162,7 @@ final class MarkWriter {
   private void setVersion(Object entity, @Nullable Object lock) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (lock != null && entry != null) {
-      if (entry.getLoadedState() != null) {
-        Versioning.setVersion(entry.getLoadedState(), lock, entry.getPersister());
-      }
-      entry.postUpdate(entity, entry.getLoadedState(), lock);
+      VersionValues.afterUpdate(entity, entry, lock);
     }
   }
 }

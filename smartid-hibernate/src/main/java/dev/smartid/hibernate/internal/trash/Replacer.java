@@ -15,6 +15,7 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.orm.VersionValues;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.references.BulkReferences;
 import java.util.LinkedHashMap;
@@ -27,7 +28,7 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +124,7 @@ final class Replacer {
                 boolean unsaved =
                     value == null
                         && attribute.getValue(state) != null
-                        && attribute instanceof ToOneAttributeMapping;
+                        && attribute instanceof EntityAssociationMapping;
                 if (selectable.isInsertable()
                     && key != null
                     && !key.names().contains(column.name())
@@ -161,7 +162,6 @@ final class Replacer {
   }
 
   private static boolean isLock(EntityPersister persister, AttributeMapping attribute) {
-    return persister.isVersioned()
-        && attribute.equals(persister.getVersionMapping().getVersionAttribute());
+    return VersionValues.isVersion(persister, attribute);
   }
 }

@@ -12,7 +12,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.IntStream;
-import org.hibernate.internal.util.ReflectHelper;
 import org.jspecify.annotations.Nullable;
 
 /** Compares the contents of two values, whether or not their classes have an {@code equals}. */
@@ -96,8 +95,7 @@ final class SameValue {
       if (type != Object.class
           && type != Record.class
           && !type.getModule().isOpen(type.getPackageName(), SameValue.class.getModule())) {
-        return !ReflectHelper.overridesEquals(first.getClass())
-            && first.toString().equals(second.toString());
+        return !overridesEquals(first.getClass()) && first.toString().equals(second.toString());
       }
       for (Field field : type.getDeclaredFields()) {
         if ((field.getModifiers() & (Modifier.STATIC | Modifier.TRANSIENT)) == 0
@@ -107,6 +105,14 @@ final class SameValue {
       }
     }
     return true;
+  }
+
+  private static boolean overridesEquals(Class<?> type) {
+    try {
+      return type.getMethod("equals", Object.class).getDeclaringClass() != Object.class;
+    } catch (NoSuchMethodException e) {
+      throw new LinkageError(e.getMessage(), e);
+    }
   }
 
   private static @Nullable Object valueOf(Field field, Object owner) {

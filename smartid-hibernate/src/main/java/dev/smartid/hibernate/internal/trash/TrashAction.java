@@ -3,10 +3,10 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.QueuedRemoval;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.hibernate.action.internal.EntityDeleteAction;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -18,7 +18,7 @@ import org.hibernate.type.Type;
  * Stands in Hibernate's queue where the delete would have. Auto-flush, the query cache and the
  * delete events therefore treat it as one, while the row stays.
  */
-final class TrashAction extends EntityDeleteAction {
+final class TrashAction extends QueuedRemoval {
   private final PendingRemovals removals;
   private final SmartType type;
   private final RemoveOperation deletion;
@@ -39,7 +39,7 @@ final class TrashAction extends EntityDeleteAction {
       EntityEntry entry,
       Object[] state,
       EventSource session) {
-    super(entry.getId(), state, entry.getVersion(), entity, entry.getPersister(), false, session);
+    super(entity, entry, state, session);
     this.removals = removals;
     this.type = type;
     this.orphan = orphan;

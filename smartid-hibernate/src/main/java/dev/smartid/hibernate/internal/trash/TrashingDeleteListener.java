@@ -9,17 +9,16 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
+import dev.smartid.hibernate.internal.orm.RemoveCascade;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
-import org.hibernate.action.internal.DelayedPostInsertIdentifier;
-import org.hibernate.engine.internal.ForeignKeys;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.Status;
-import org.hibernate.event.internal.DefaultDeleteEventListener;
 import org.hibernate.event.spi.DeleteContext;
 import org.hibernate.event.spi.DeleteEvent;
 import org.hibernate.event.spi.DeleteEventListener;
@@ -34,7 +33,7 @@ import org.hibernate.proxy.LazyInitializer;
  * <p>Hibernate's own listener would null foreign keys, erase collection rows, and fail the flush
  * for each live entity that still refers to the removed one. This one only cascades.
  */
-public final class TrashingDeleteListener extends DefaultDeleteEventListener {
+public final class TrashingDeleteListener implements DeleteEventListener {
   private final DeleteEventListener standard;
   private final Supplier<TrashServices> trashing;
 
@@ -72,7 +71,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
     PendingRemovals removals = trashing.get().removals(session);
     Object entity = entries.unproxyAndReassociate(event.getObject());
     if (!entries.isEntryFor(entity)) {
-      boolean unsaved = ForeignKeys.isTransient(persister.getEntityName(), entity, null, session);
+      boolean unsaved = ManagedEntities.isTransient(persister, entity, session);
       if (unsaved && removals.current != null) {
         // Or the flush would cascade to it from its removed owner, and insert it live.
         session.persist(entity);
@@ -143,12 +142,12 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
     removals.current = action;
     removals.context = context;
     try {
-      cascadeBeforeDelete(session, persister, entity, context);
+      RemoveCascade.before(session, persister, entity, context);
       removeComposedChildren(session, removals, entry, context);
-      session.getActionQueue().addAction(action);
+      action.enqueue();
       removals.scheduled.add(action);
       removals.waiting.add(action.type());
-      cascadeAfterDelete(session, persister, entity, context);
+      RemoveCascade.after(session, persister, entity, context);
     } finally {
       removals.current = outer;
       removals.context = outerContext;
@@ -160,7 +159,7 @@ public final class TrashingDeleteListener extends DefaultDeleteEventListener {
 
   private void removeComposedChildren(
       EventSource session, PendingRemovals removals, EntityEntry parent, DeleteContext context) {
-    if (parent.getId() instanceof DelayedPostInsertIdentifier) {
+    if (ManagedEntities.isDelayedId(parent.getId())) {
       return; // without a key yet, it can have no child
     }
     SmartModel model = trashing.get().model();

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -13,7 +14,6 @@ import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.Status;
-import org.hibernate.event.internal.FlushVisitor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.loader.ast.spi.CascadingFetchProfile;
 import org.hibernate.persister.entity.EntityPersister;
@@ -185,8 +185,7 @@ public final class WriteGuards {
           reached[i] = null;
         }
       }
-      new FlushVisitor(session, entity)
-          .processEntityPropertyValues(reached, persister.getPropertyTypes());
+      ManagedEntities.reachCollections(session, persister, entity, reached);
     }
   }
 

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.TenantFilter;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
@@ -19,7 +20,6 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -98,7 +98,7 @@ public final class Restrictions {
   }
 
   private boolean isTheApplications(String filter) {
-    return !filter.equals(TenantIdBinder.FILTER_NAME);
+    return !filter.equals(TenantFilter.NAME);
   }
 
   /** The conditions of which one holds if row-level security applies. */

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -15,7 +16,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.hibernate.Hibernate;
-import org.hibernate.engine.internal.ManagedTypeHelper;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
@@ -45,8 +45,7 @@ final class RevertValues {
     return () -> {
       refills.forEach(Runnable::run);
       attribute.setValue(entity, DefaultValues.orDefault(attribute, value));
-      ManagedTypeHelper.processIfSelfDirtinessTracker(
-          entity, tracker -> tracker.$$_hibernate_trackChange(attribute.getAttributeName()));
+      ManagedEntities.markDirty(entity, attribute.getAttributeName());
     };
   }
 

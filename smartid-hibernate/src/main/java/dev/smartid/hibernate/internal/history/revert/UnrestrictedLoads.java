@@ -8,7 +8,8 @@ import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
-import dev.smartid.hibernate.internal.orm.Decorators;
+import dev.smartid.hibernate.internal.orm.ManagedEntities;
+import dev.smartid.hibernate.internal.orm.TenantFilter;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import jakarta.persistence.LockModeType;
 import java.util.ArrayList;
@@ -22,15 +23,11 @@ import java.util.Set;
 import org.hibernate.Filter;
 import org.hibernate.Hibernate;
 import org.hibernate.LockMode;
-import org.hibernate.LockOptions;
-import org.hibernate.binder.internal.TenantIdBinder;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
-import org.hibernate.event.internal.EvictVisitor;
 import org.hibernate.event.spi.EventSource;
-import org.hibernate.loader.ast.internal.SingleIdEntityLoaderStandardImpl;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.resource.transaction.spi.TransactionStatus;
 
@@ -82,7 +79,7 @@ public final class UnrestrictedLoads {
     Map<String, Filter> suspended = new HashMap<>(enabled);
     suspended
         .keySet()
-        .removeIf(name -> name.equals(TenantIdBinder.FILTER_NAME) || name.startsWith("smartid_"));
+        .removeIf(name -> name.equals(TenantFilter.NAME) || name.startsWith("smartid_"));
     if (suspended.isEmpty()) {
       work.run();
       return;
@@ -140,28 +137,20 @@ public final class UnrestrictedLoads {
         own.getBytecodeEnhancementMetadata().injectInterceptor(present, id, session);
       }
     }
-    EntityPersister unrestricted =
-        Decorators.around(
-            EntityPersister.class,
-            persister,
-            (method, arguments, call) ->
-                method.equals("applyBaseRestrictions") ? null : call.get());
-    return Hibernate.unproxy(
-        new SingleIdEntityLoaderStandardImpl<>(unrestricted, session.getLoadQueryInfluencers())
-            .load(
-                id,
-                present,
-                new LockOptions(locking ? LockMode.PESSIMISTIC_WRITE : LockMode.NONE),
-                readOnly,
-                session));
+    return ManagedEntities.loadUnrestricted(
+        persister,
+        id,
+        present,
+        locking ? LockMode.PESSIMISTIC_WRITE : LockMode.NONE,
+        readOnly,
+        session);
   }
 
   /** Unlike {@code detach}, this does not cascade. */
   private void forget(Object entity) {
     EntityEntry entry = context.getEntry(entity);
-    context.removeEntityHolder(entry.getEntityKey());
-    new EvictVisitor((EventSource) session, entity).process(entity, entry.getPersister());
-    context.removeEntry(entity);
+    ManagedEntities.evict(
+        (EventSource) session, entity, entry, entry.getPersister().getValues(entity));
   }
 
   private List<Object> entities() {

@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import dev.smartid.hibernate.internal.orm.VersionValues;
 import jakarta.persistence.OptimisticLockException;
 import java.util.List;
 import java.util.Objects;
@@ -26,8 +27,8 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -93,8 +94,7 @@ public final class RedactionGuard {
         attribute -> {
           int position = attribute.getStateArrayPosition();
           if (attribute.getAttributeMetadata().isUpdatable()
-              && !(persister.isVersioned()
-                  && attribute.equals(persister.getVersionMapping().getVersionAttribute()))
+              && !(VersionValues.isVersion(persister, attribute))
               && state[position] != LazyPropertyInitializer.UNFETCHED_PROPERTY
               && entry.getLoadedState()[position] != LazyPropertyInitializer.UNFETCHED_PROPERTY) {
             Object value =
@@ -152,7 +152,7 @@ public final class RedactionGuard {
             ? EntityTables.ownTable(persister)
             : columns.get(0).table();
     Object stored = read(columns.get(0), EntityTables.keyIn(persister, table));
-    if (attribute instanceof ToOneAttributeMapping) {
+    if (attribute instanceof EntityAssociationMapping) {
       return stored == null && attribute.areEqual(loaded, now, session) ? null : now;
     }
     stored = stored == null ? null : columns.get(0).mapping().convertToDomainValue(stored);

@@ -3,10 +3,10 @@ package dev.smartid.hibernate.internal.trash.references;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.List;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.ModelPartContainer;
 import org.hibernate.metamodel.mapping.ValuedModelPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.tree.domain.SqmPath;
 import org.hibernate.query.sqm.tree.expression.SqmLiteral;
@@ -76,7 +76,7 @@ record Assignments(
     }
     String name = path.getReferencedPathSource().getPathName();
     ModelPart owner = partAt(parent);
-    if (owner instanceof ToOneAttributeMapping toOne) {
+    if (owner instanceof EntityAssociationMapping toOne) {
       ModelPart key = toOne.getForeignKeyDescriptor().getKeyPart();
       ModelPart part = partOf(key, name);
       return part == null ? key : part;

@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.Attributes;
 import dev.smartid.hibernate.internal.trash.DeleteGuards;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -23,15 +24,15 @@ import java.util.stream.IntStream;
 import org.hibernate.mapping.Column;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityIdentifierMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
-import org.hibernate.metamodel.mapping.internal.EntityCollectionPart;
-import org.hibernate.metamodel.mapping.internal.ManyToManyCollectionPart;
-import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
+import org.hibernate.metamodel.mapping.ValuedModelPart;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.SingleTableEntityPersister;
@@ -105,13 +106,13 @@ final class ReferenceFinder {
       embedded
           .getEmbeddableTypeDescriptor()
           .forEachAttributeMapping(each -> visit(each, name + "." + each.getAttributeName()));
-    } else if (part instanceof ToOneAttributeMapping toOne
+    } else if (part instanceof EntityAssociationMapping toOne
         && toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
       visitToOne(toOne, name);
     }
   }
 
-  private void visitToOne(ToOneAttributeMapping toOne, String name) {
+  private void visitToOne(EntityAssociationMapping toOne, String name) {
     SmartType type = model.typeOf(toOne.getAssociatedEntityMappingType());
     if (type == null) {
       return;
@@ -148,28 +149,28 @@ final class ReferenceFinder {
             }));
   }
 
-  private static boolean writesItself(ToOneAttributeMapping toOne, List<Writer> writers) {
+  private static boolean writesItself(EntityAssociationMapping toOne, List<Writer> writers) {
     if (writers.stream().allMatch(writer -> writer.position == null)) {
-      return toOne.getCardinality() != ToOneAttributeMapping.Cardinality.ONE_TO_ONE;
+      return !Attributes.isOneToOneWithoutColumn(toOne);
     }
     return IntStream.range(0, toOne.getJdbcTypeCount())
-        .mapToObj(toOne::getSelectable)
+        .mapToObj(((ValuedModelPart) toOne)::getSelectable)
         .anyMatch(ReferenceFinder::isWritten);
   }
 
   private void visitCollectionPart(@Nullable CollectionPart part, int position, String name) {
-    if (!(part instanceof EntityCollectionPart member)) {
+    if (!(part instanceof EntityValuedModelPart member)) {
       visit(part, name);
       return;
     }
-    EntityMappingType memberType = member.getAssociatedEntityMappingType();
+    EntityMappingType memberType = member.getEntityMappingType();
     SmartType type = model.typeOf(memberType);
     if (type == null) {
       return;
     }
     KeyColumns ownerKey = ownerKeyIn.apply("");
     ForeignKeyDescriptor foreignKey =
-        part instanceof ManyToManyCollectionPart link ? link.getForeignKeyDescriptor() : null;
+        part instanceof EntityAssociationMapping link ? link.getForeignKeyDescriptor() : null;
     KeyColumns columns;
     ReferenceTarget target;
     if (foreignKey == null) { // a join column, whose update has locked the member's row

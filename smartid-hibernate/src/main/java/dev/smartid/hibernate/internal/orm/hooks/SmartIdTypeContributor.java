@@ -1,6 +1,7 @@
-package dev.smartid.hibernate.internal.ids;
+package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.ids.SmartIdJavaType;
 import org.hibernate.boot.model.TypeContributions;
 import org.hibernate.boot.model.TypeContributor;
 import org.hibernate.service.ServiceRegistry;

@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.trash;
+package dev.smartid.hibernate.internal.orm;
 
 import java.util.ArrayList;
 import java.util.Iterator;

@@ -1,6 +1,5 @@
-package dev.smartid.hibernate.internal.trash;
+package dev.smartid.hibernate.internal.orm;
 
-import dev.smartid.hibernate.internal.orm.Decorators;
 import org.hibernate.LockMode;
 import org.hibernate.collection.spi.CollectionInitializerProducer;
 import org.hibernate.collection.spi.CollectionSemantics;
