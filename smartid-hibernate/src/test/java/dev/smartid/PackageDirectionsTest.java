@@ -10,7 +10,7 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Databases;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -72,15 +72,17 @@ class PackageDirectionsTest {
   }
 
   @Test
-  void onlyTheSqlPackageAsksWhichDatabaseItIs() {
-    for (Database database : Database.values()) {
-      noClasses()
-          .that()
-          .resideOutsideOfPackage(Database.class.getPackageName())
-          .should()
-          .accessField(Database.class, database.name())
-          .check(MAIN);
-    }
+  void onlyTheSwitchKnowsWhichDatabasesThereAre() {
+    String ofOneDatabase = "dev.smartid.hibernate.internal.db.*..";
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(ofOneDatabase)
+        .and()
+        .doNotBelongToAnyOf(Databases.class)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(ofOneDatabase)
+        .check(MAIN);
   }
 
   @Test

@@ -95,7 +95,7 @@ final class Shop extends Application {
         });
     unit.run(em -> em.merge(Sample.of(1, 0.1)));
     unit.run(em -> em.merge(Attachment.of(1)));
-    if (database != Database.MARIADB) { // which has no such numbers
+    if (!database.isInnoDb()) { // which has no such numbers
       save(Sample.of(3, Double.NaN), Sample.of(4, Double.POSITIVE_INFINITY), Sample.of(5, -0.0));
       edit(Sample.class, 4L, sample -> sample.measure = Double.NEGATIVE_INFINITY);
     }

@@ -3,6 +3,7 @@ package dev.smartid.testing;
 import org.testcontainers.DockerClientFactory;
 import org.testcontainers.containers.JdbcDatabaseContainer;
 import org.testcontainers.mariadb.MariaDBContainer;
+import org.testcontainers.mysql.MySQLContainer;
 import org.testcontainers.postgresql.PostgreSQLContainer;
 
 /** Database servers in Docker. Testcontainers removes them when the JVM ends. */
@@ -18,6 +19,7 @@ final class Containers {
         switch (database) {
           case POSTGRESQL -> new PostgreSQLContainer("postgres:15");
           case MARIADB -> new MariaDBContainer("mariadb:10.11").withUsername("root");
+          case MYSQL -> new MySQLContainer("mysql:8.4").withUsername("root");
           case H2 -> throw new IllegalArgumentException("H2 runs in memory.");
         };
     container.withUrlParam("user", container.getUsername());

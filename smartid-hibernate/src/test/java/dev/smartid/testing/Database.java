@@ -6,12 +6,14 @@ import java.util.List;
 public enum Database {
   H2,
   POSTGRESQL,
-  MARIADB;
+  MARIADB,
+  MYSQL;
 
   /**
    * Returns the databases of this run. H2 needs nothing. The others come from the JDBC URLs in
-   * {@code SMARTID_POSTGRESQL_URL} and {@code SMARTID_MARIADB_URL}, or else from Docker, or else
-   * are left out. {@code -Dsmartid.test.databases=h2,mariadb} leaves out those it does not name.
+   * {@code SMARTID_POSTGRESQL_URL}, {@code SMARTID_MARIADB_URL} and {@code SMARTID_MYSQL_URL}, or
+   * else from Docker, or else are left out. {@code -Dsmartid.test.databases=h2,mariadb} leaves out
+   * those it does not name.
    *
    * @throws IllegalStateException if one is left out and {@code SMARTID_REQUIRE_ALL_DATABASES} is
    *     {@code true}
@@ -27,6 +29,11 @@ public enum Database {
    */
   public Scratch createScratch() {
     return ThisRun.server(this).createScratch();
+  }
+
+  /** Whether it is MariaDB or MySQL, which share their storage engine and most of their SQL. */
+  public boolean isInnoDb() {
+    return this == MARIADB || this == MYSQL;
   }
 
   String urlVariable() {

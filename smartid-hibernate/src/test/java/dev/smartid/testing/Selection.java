@@ -62,7 +62,10 @@ final class Selection {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    NARROWING + " names '" + name + "'. It takes h2, postgresql and mariadb."));
+                    NARROWING
+                        + " names '"
+                        + name
+                        + "'. It takes h2, postgresql, mariadb and mysql."));
   }
 
   private static String lowerCase(Database database) {

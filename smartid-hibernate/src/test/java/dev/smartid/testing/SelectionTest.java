@@ -2,6 +2,7 @@ package dev.smartid.testing;
 
 import static dev.smartid.testing.Database.H2;
 import static dev.smartid.testing.Database.MARIADB;
+import static dev.smartid.testing.Database.MYSQL;
 import static dev.smartid.testing.Database.POSTGRESQL;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,7 +14,7 @@ class SelectionTest {
   @Test
   void dockerBringsEveryDatabase() {
     Selection selection = new Selection(Map.of(), "", () -> true);
-    assertThat(selection.included()).containsExactly(H2, POSTGRESQL, MARIADB);
+    assertThat(selection.included()).containsExactly(H2, POSTGRESQL, MARIADB, MYSQL);
     assertThat(selection.leftOut()).isEmpty();
   }
 
@@ -21,7 +22,9 @@ class SelectionTest {
   void withoutDockerADatabaseNeedsItsUrl() {
     Selection selection = new Selection(Map.of("SMARTID_MARIADB_URL", "jdbc:..."), "", () -> false);
     assertThat(selection.included()).containsExactly(H2, MARIADB);
-    assertThat(selection.leftOut()).hasLineCount(1).contains("SMARTID_POSTGRESQL_URL");
+    assertThat(selection.leftOut())
+        .hasLineCount(2)
+        .contains("SMARTID_POSTGRESQL_URL", "SMARTID_MYSQL_URL");
   }
 
   @Test

@@ -20,7 +20,7 @@ record Server(Database database, String url) {
       return switch (database) {
         case H2 -> h2(name);
         case POSTGRESQL -> postgresql(name);
-        case MARIADB -> mariadb(name);
+        case MARIADB, MYSQL -> innoDb(name);
       };
     } catch (SQLException e) {
       String hint =
@@ -55,15 +55,15 @@ record Server(Database database, String url) {
   }
 
   // Without the timeout, a transaction that a failed test left open would block the drop for a day.
-  private Scratch mariadb(String name) throws SQLException {
+  private Scratch innoDb(String name) throws SQLException {
     String scratchUrl = urlOf(name);
     execute(url, "create database " + name + " character set utf8mb4");
-    Configuration settings = Configuration.parse(url);
+    Configuration settings = Configuration.parse(url.replaceFirst("^jdbc:mysql:", "jdbc:mariadb:"));
     return new Scratch(
         scratchUrl,
         Objects.requireNonNullElse(settings.user(), System.getProperty("user.name")),
         Objects.requireNonNullElse(settings.password(), ""),
-        () -> drop(url, "set statement lock_wait_timeout = 10 for drop database " + name));
+        () -> drop(url, "set lock_wait_timeout = 10", "drop database " + name));
   }
 
   private String urlOf(String name) {
@@ -74,18 +74,21 @@ record Server(Database database, String url) {
     return scratchUrl;
   }
 
-  private static void drop(String url, String sql) {
+  private static void drop(String url, String... statements) {
     try {
-      execute(url, sql);
+      execute(url, statements);
     } catch (SQLException e) {
-      throw new IllegalStateException("Cannot " + sql + ". Is a transaction still open?", e);
+      throw new IllegalStateException(
+          "Cannot " + statements[statements.length - 1] + ". Is a transaction still open?", e);
     }
   }
 
-  private static void execute(String url, String sql) throws SQLException {
+  private static void execute(String url, String... statements) throws SQLException {
     try (Connection connection = DriverManager.getConnection(url);
         Statement statement = connection.createStatement()) {
-      statement.execute(sql);
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
     }
   }
 }

@@ -28,7 +28,7 @@ final class SqlDump {
         switch (database) {
           case H2 -> h2(scratch);
           case POSTGRESQL -> postgresql(scratch);
-          case MARIADB -> mariadb(scratch);
+          case MARIADB, MYSQL -> mariadb(scratch);
         };
     return dump.lines()
         .filter(line -> !NOISE.matcher(line).lookingAt())
@@ -37,12 +37,12 @@ final class SqlDump {
   }
 
   static Connection load(String dump, Database database, Scratch empty) throws SQLException {
-    boolean mariadb = database == Database.MARIADB;
-    String url = (mariadb ? empty.with("allowMultiQueries=true") : empty).url();
+    boolean innoDb = database.isInnoDb();
+    String url = (innoDb ? empty.with("allowMultiQueries=true") : empty).url();
     Connection connection = DriverManager.getConnection(url, empty.user(), empty.password());
     try (Statement statement = connection.createStatement()) {
       // MariaDB's dump has foreign keys to later tables, and values for generated columns.
-      statement.execute(mariadb ? "set foreign_key_checks = 0, sql_mode = '';\n" + dump : dump);
+      statement.execute(innoDb ? "set foreign_key_checks = 0, sql_mode = '';\n" + dump : dump);
       return connection;
     } catch (SQLException e) {
       connection.close();

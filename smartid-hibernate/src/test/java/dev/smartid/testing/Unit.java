@@ -131,7 +131,11 @@ public final class Unit implements AutoCloseable {
               .getTables(
                   connection.getCatalog(), connection.getSchema(), "%", new String[] {"TABLE"});
       while (rows.next()) {
-        tables.add(quote + rows.getString("TABLE_NAME") + quote);
+        String name = rows.getString("TABLE_NAME");
+        // MySQL has no sequences, so Hibernate keeps each in a table of one row.
+        if (database != Database.MYSQL || !name.matches("(?i).*_seq(uence)?")) {
+          tables.add(quote + name + quote);
+        }
       }
       if (database == Database.POSTGRESQL) {
         statement.execute("truncate " + String.join(", ", tables));

@@ -112,7 +112,7 @@ class BulkKeyListTest extends DatabaseTest {
   /** The row count is the same, as one row stops matching while another begins to. */
   @Test
   void aLargeUpdateWithAnImplicitJoinLeavesAloneARowThatBeginsToMatch() {
-    if (database == Database.MARIADB) {
+    if (database.isInnoDb()) {
       return; // where the statement locks the rows that it joins
     }
     unit.sql("insert into Shelf (id, state) values (0, 'shut'), (1, 'open'), (2, 'open')");
@@ -179,7 +179,7 @@ class BulkKeyListTest extends DatabaseTest {
 
   @Test
   void aDeleteWithAJoinLeavesAloneARowThatStopsMatchingBeforeItIsLocked() {
-    if (database == Database.MARIADB) {
+    if (database.isInnoDb()) {
       return; // where the first select locks it
     }
     unit.sql("insert into Shelf (id, state) values (0, 'open')");

@@ -72,7 +72,7 @@ class LostConnectionTest extends DatabaseTest {
 
   @Test
   void releasingANamedLockDoesNotHideTheFailureBeforeIt() {
-    assumeTrue(database == Database.MARIADB, "Only MariaDB takes named locks.");
+    assumeTrue(database.isInnoDb(), "Only MariaDB takes named locks.");
     unit.sql("create trigger cut before insert on smartid_once for each row kill connection_id()");
     try (EntityManager em = unit.factory().createEntityManager()) {
       em.getTransaction().begin();
@@ -91,7 +91,7 @@ class LostConnectionTest extends DatabaseTest {
         switch (database) {
           case H2 -> "call abort_session(session_id())";
           case POSTGRESQL -> "select pg_terminate_backend(pg_backend_pid())";
-          case MARIADB -> "kill connection_id()";
+          case MARIADB, MYSQL -> "kill connection_id()";
         };
     List<RuntimeException> failures = new ArrayList<>();
     Importer.Fill<String, Customer> fill =

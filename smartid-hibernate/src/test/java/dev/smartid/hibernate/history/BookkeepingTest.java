@@ -218,7 +218,7 @@ class BookkeepingTest extends DatabaseTest {
           "create trigger touch%s before update on %1$s for each row ".formatted(table);
       switch (database) {
         case H2 -> unit.sql(trigger + "call '" + Touching.class.getName() + "'");
-        case MARIADB ->
+        case MARIADB, MYSQL ->
             unit.sql(
                 trigger
                     + "begin set new.updated_at = now(); insert into Fired (source) values (lower('"

@@ -59,7 +59,7 @@ class LongHistoryTest {
             em.find(Meter.class, 1L).reading++;
             em.persist(new Dial());
           });
-      unit.sql(database == Database.MARIADB ? "analyze table smartid_history" : "analyze");
+      unit.sql(database.isInnoDb() ? "analyze table smartid_history" : "analyze");
       EntityVersion last =
           unit.call(em -> SmartSession.of(em).history().versions(ID, Paging.newest(20)).get(0));
       assertThat(last.number()).isEqualTo(VERSIONS + 1);
@@ -122,7 +122,7 @@ class LongHistoryTest {
               "dateadd(second, n, timestamp with time zone '2020-01-01 00:00:00Z') from system_range(1, %d) s(n)";
           case POSTGRESQL ->
               "timestamptz '2020-01-01 00:00:00Z' + n * interval '1 second' from generate_series(1, %d) n";
-          case MARIADB ->
+          case MARIADB, MYSQL ->
               "timestamp '2020-01-01 00:00:00' + interval n second from (select seq n from seq_1_to_%d) s";
         };
     unit.sql(
@@ -138,7 +138,7 @@ class LongHistoryTest {
           case H2 -> "select 0";
           case POSTGRESQL ->
               "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where relname like 'smartid_history%'";
-          case MARIADB ->
+          case MARIADB, MYSQL ->
               "select sum(variable_value) from information_schema.session_status where variable_name in"
                   + " ('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', 'HANDLER_ICP_ATTEMPTS')";
         };

@@ -7,7 +7,6 @@ import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -73,7 +72,7 @@ class NetChangeTest extends DatabaseTest {
   @Test
   void rowsThatAreRemovedUnderAnotherSpellingOfTheirKeysHaveOneEventEach() {
     tx(em -> IntStream.range(0, 20).forEach(i -> em.persist(code("a" + i))));
-    String prefix = database == Database.MARIADB ? "A" : "a";
+    String prefix = database.isInnoDb() ? "A" : "a";
     events.clear();
 
     tx(em -> IntStream.range(0, 20).forEach(i -> em.remove(em.find(Code.class, prefix + i))));

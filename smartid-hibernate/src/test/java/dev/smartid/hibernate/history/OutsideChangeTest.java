@@ -9,7 +9,6 @@ import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartMaintenance;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
@@ -310,7 +309,7 @@ class OutsideChangeTest extends DatabaseTest {
             .statementInspector(racing)
             .openSession()) {
       session.beginTransaction();
-      if (database == Database.MARIADB) { // whose default isolation would make the insert wait
+      if (database.isInnoDb()) { // whose default isolation would make the insert wait
         session.doWork(
             connection ->
                 connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED));

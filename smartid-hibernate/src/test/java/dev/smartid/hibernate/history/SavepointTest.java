@@ -10,7 +10,6 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VersionQuery;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Entity;
@@ -225,7 +224,7 @@ class SavepointTest extends DatabaseTest {
 
   @Test
   void anotherTransactionMayRemoveARowWhoseEditWasRolledBack() {
-    if (database == Database.MARIADB) {
+    if (database.isInnoDb()) {
       return; // which keeps the row locked
     }
     tx(

@@ -9,7 +9,6 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -54,7 +53,7 @@ class TransactionTimeTest extends DatabaseTest {
           em.persist(bill);
         });
 
-    String seen = database == Database.MARIADB && lock == LockModeType.NONE ? "old" : "new";
+    String seen = database.isInnoDb() && lock == LockModeType.NONE ? "old" : "new";
     assertThat(bill.sign.words).isEqualTo(seen);
     tx(
         em ->

@@ -371,7 +371,7 @@ class ValueTest extends DatabaseTest {
   void valuesThatOnlySomeDatabasesTakeReadBack() {
     Sample sample = new Sample();
     sample.body = database == Database.POSTGRESQL ? "\1" : "\0";
-    sample.measure = database == Database.MARIADB ? Double.MAX_VALUE : Double.NaN;
+    sample.measure = database.isInnoDb() ? Double.MAX_VALUE : Double.NaN;
     SmartId id = save(sample);
     tx(
         em ->

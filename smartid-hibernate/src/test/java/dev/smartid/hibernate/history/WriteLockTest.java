@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -121,7 +120,7 @@ class WriteLockTest extends DatabaseTest {
         "delete from Fan f where f.team.name = 'old'"
       })
   void aBulkStatementLocksNoRowThatItOnlyJoins(String statement) {
-    if (database == Database.MARIADB) {
+    if (database.isInnoDb()) {
       return; // where Hibernate's own statement locks them
     }
     Fan fan = new Fan();
@@ -184,7 +183,7 @@ class WriteLockTest extends DatabaseTest {
   private void withoutWaiting(Consumer<EntityManager> work) {
     tx(
         em -> {
-          boolean mariadb = database == Database.MARIADB;
+          boolean mariadb = database.isInnoDb();
           if (mariadb) {
             em.createNativeQuery("set innodb_lock_wait_timeout = 0").executeUpdate();
           }

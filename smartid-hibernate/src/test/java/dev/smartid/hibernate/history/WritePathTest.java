@@ -141,7 +141,7 @@ class WritePathTest extends DatabaseTest {
         .hasSize(
             switch (database) {
               case POSTGRESQL -> 1;
-              case MARIADB -> 2;
+              case MARIADB, MYSQL -> 2;
               case H2 -> 3;
             });
     assertThat(unit.count("smartid_history")).isEqualTo(3);
@@ -154,7 +154,7 @@ class WritePathTest extends DatabaseTest {
             switch (database) {
               case H2 -> List.of("insert", "insert");
               case POSTGRESQL -> List.of("select", "insert", "insert");
-              case MARIADB -> List.of("insert", "begin");
+              case MARIADB, MYSQL -> List.of("insert", "begin");
             });
     assertThat(verbs(em -> parts(em).forEach(part -> part.name = "new")))
         .containsExactly("select", "select", "select", "update", "insert");
@@ -163,7 +163,8 @@ class WritePathTest extends DatabaseTest {
             switch (database) {
               case H2 -> List.of("select", "select", "select", "select", "update", "insert");
               case POSTGRESQL -> List.of("select", "select", "select", "update", "insert");
-              case MARIADB -> List.of("select", "select", "select", "show", "update", "insert");
+              case MARIADB, MYSQL ->
+                  List.of("select", "select", "select", "show", "update", "insert");
             });
     assertThat(unit.count("smartid_history")).isEqualTo(1 + 3 * 40);
   }
@@ -283,7 +284,7 @@ class WritePathTest extends DatabaseTest {
                   + " on Part for each row call '"
                   + Shouting.class.getName()
                   + "'");
-      case MARIADB ->
+      case MARIADB, MYSQL ->
           unit.sql(
               "create trigger shout before "
                   + event

@@ -10,7 +10,6 @@ import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartSession;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -282,8 +281,7 @@ class IdMappingTest extends DatabaseTest {
   @Test
   void aTextKeyKeepsOneHistoryHoweverTheDatabaseMatchesIt() {
     SmartId id = save(label("Main"));
-    String spelling =
-        database == Database.MARIADB ? "MAIN" : "Main"; // its default collation ignores case
+    String spelling = database.isInnoDb() ? "MAIN" : "Main"; // its default collation ignores case
     tx(em -> em.find(Label.class, spelling).text = "edited");
     tx(
         em -> {

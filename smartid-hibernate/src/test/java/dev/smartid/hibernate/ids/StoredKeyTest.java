@@ -9,7 +9,6 @@ import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
@@ -131,7 +130,7 @@ class StoredKeyTest extends DatabaseTest {
 
     assertThat(get(em -> smart(em).idOf(loadedPort(em))).toString())
         .isEqualTo(persisted.toString())
-        .isEqualTo(database == Database.MARIADB ? "port@OSL" : "port@OSL~20~20~20~20~20");
+        .isEqualTo(database.isInnoDb() ? "port@OSL" : "port@OSL~20~20~20~20~20");
     for (SmartId id : List.of(persisted, TYPED, SmartId.of("port", "OSL "))) {
       assertThat(versions(id))
           .extracting(EntityVersion::kind)

@@ -9,7 +9,6 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.Resolved;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
@@ -223,7 +222,7 @@ class ImportShapesTest extends DatabaseTest {
     assertThat(query("select name from Office").stream().map(Object::toString))
         .contains("abc", "new");
     assertThat(report.failures())
-        .hasSize(database == Database.MARIADB ? 1 : 0)
+        .hasSize(database.isInnoDb() ? 1 : 0)
         .allSatisfy(
             failure ->
                 assertThat(failure.cause()).hasMessageContainingAll("office@ABC", "office@abc"));

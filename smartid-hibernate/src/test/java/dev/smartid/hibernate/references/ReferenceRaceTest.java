@@ -119,7 +119,7 @@ class ReferenceRaceTest extends DatabaseTest {
       assertThat(isTrashed(SmartId.of("purchase", id))).isNotEqualTo(paid);
       assertThat(failures).hasSize(1);
       // Without a constraint, MariaDB may have to break a deadlock to choose the loser.
-      if (database != Database.MARIADB || way != Way.NO_CONSTRAINT) {
+      if (!database.isInnoDb() || way != Way.NO_CONSTRAINT) {
         Throwable failure = failures.get(0);
         assertThat(failure.getCause() == null ? failure : failure.getCause())
             .isInstanceOf(paid ? ReferencedException.class : TrashedException.class);
@@ -159,7 +159,7 @@ class ReferenceRaceTest extends DatabaseTest {
   @ParameterizedTest
   @EnumSource(names = {"FOREIGN_KEY", "NO_CONSTRAINT"})
   void twoThatInsertAChildAndThenEditItsParentBothCommit(Way way) {
-    Assumptions.assumeFalse(database == Database.MARIADB && way == Way.FOREIGN_KEY);
+    Assumptions.assumeFalse(database.isInnoDb() && way == Way.FOREIGN_KEY);
     Firm firm = new Firm();
     firm.id = 1L;
     save(purchase(1), firm);

@@ -159,7 +159,7 @@ class ReferenceTargetTest extends DatabaseTest {
   /** MariaDB's statements name the primary key, so a table cannot do without one. */
   @Test
   void aTrashedIdIsRefusedWithoutAUniqueKeyOrAVersion() {
-    Assumptions.assumeTrue(database != Database.MARIADB);
+    Assumptions.assumeTrue(!database.isInnoDb());
     unit.sql(
         database == Database.H2
             ? "alter table Heap drop primary key"

@@ -106,7 +106,7 @@ class MaintenanceTest {
         () -> persist(-2, "other", "n1"));
 
     unit.sql(
-        database == Database.MARIADB
+        database.isInnoDb()
             ? "drop index smartid_history_actor on smartid_history"
             : "drop index smartid_history_actor");
     assertThat(maintenance.missingDdl())

@@ -83,7 +83,7 @@ public class SkippedRemovalTest extends RetentionTest {
         switch (database) {
           case H2 -> List.of(start + "call '" + KeepValues.class.getName() + "'");
           case POSTGRESQL -> returning("old", "update", table);
-          case MARIADB -> List.of(start + "set new.%1$s = old.%1$s".formatted(column));
+          case MARIADB, MYSQL -> List.of(start + "set new.%1$s = old.%1$s".formatted(column));
         },
         write,
         removal);

@@ -106,14 +106,14 @@ class AdoptedColumnTest extends DatabaseTest {
 
   @Test
   void aDecimalFilledWithZeros() {
-    assumeTrue(database == Database.MARIADB, "Only MariaDB has zerofill.");
+    assumeTrue(database.isInnoDb(), "Only MariaDB has zerofill.");
     unit.sql("alter table Fee modify amount decimal(8, 2) zerofill");
     assertThat(insert(0, Fee::new)).isEqualTo("{\"amount\":10.00}");
   }
 
   @Test
   void aZeroDate() {
-    assumeTrue(database == Database.MARIADB, "Only MariaDB has zero dates.");
+    assumeTrue(database.isInnoDb(), "Only MariaDB has zero dates.");
     unit.sql("alter table Loan modify due date not null default '0000-00-00'");
     assertThat(insert(0, Loan::new)).isEqualTo("{\"due\":null}");
   }
@@ -122,7 +122,7 @@ class AdoptedColumnTest extends DatabaseTest {
   void columnsOfSeveralCollations() {
     assumeTrue(database != Database.H2, "H2 has one collation for all columns.");
     unit.sql(
-        database == Database.MARIADB
+        database.isInnoDb()
             ? "alter table Shirt modify collar varchar(9) collate utf8mb4_unicode_ci, modify sleeve varchar(9) collate utf8mb4_general_ci, modify label varchar(9) character set latin1"
             : "alter table Shirt alter collar type varchar(9) collate \"C\", alter sleeve type varchar(9) collate \"POSIX\"");
     String document = "{\"collar\":\"%s\",\"label\":\"é€\\\"\",\"sleeve\":\"LARGE\"}";
@@ -138,7 +138,7 @@ class AdoptedColumnTest extends DatabaseTest {
 
   @Test
   void aKeyThatItsColumnTrims() {
-    assumeTrue(database == Database.MARIADB, "Only MariaDB trims.");
+    assumeTrue(database.isInnoDb(), "Only MariaDB trims.");
     unit.sql("alter table Code modify id char(9)");
     tx(
         em -> {

@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.schema;
 
-import static dev.smartid.testing.Database.MARIADB;
 import static dev.smartid.testing.Database.POSTGRESQL;
 import static dev.smartid.testing.DatabaseTest.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -57,25 +56,25 @@ class AdoptedConstraintTest {
   @Test
   void anIndexWithOptionsKeepsCoveringEveryRow() {
     assertKeepsEmail(
-        database == MARIADB
+        database.isInnoDb()
             ? "create unique index ux on person (email(5))"
             : "create unique index ux on person (email) include (nick)");
   }
 
   @Test
   void anIndexThatIncludesTheKeyIsNotOverlooked() {
-    assumeTrue(database != MARIADB, "MariaDB has no included columns");
+    assumeTrue(!database.isInnoDb(), "MariaDB has no included columns");
     assertKeepsEmail("create unique index ux on person (email) include (id)");
   }
 
   @Test
   void valuesThatClashedStillClash() {
     adopt(
-        database == MARIADB
+        database.isInnoDb()
             ? "create unique index ux on person (email(3))"
             : "alter table person add constraint ux unique nulls not distinct (email)");
-    persist(1, database == MARIADB ? "ann@a" : null, "a");
-    causeOf(SQLException.class, () -> persist(2, database == MARIADB ? "ann@b" : null, "b"));
+    persist(1, database.isInnoDb() ? "ann@a" : null, "a");
+    causeOf(SQLException.class, () -> persist(2, database.isInnoDb() ? "ann@b" : null, "b"));
   }
 
   @Test
@@ -141,7 +140,7 @@ class AdoptedConstraintTest {
   void anIndexWithOptionsFreesItsValuesOnceItHasTheMark() {
     adopt();
     unit.sql(
-        database == MARIADB
+        database.isInnoDb()
             ? "create unique index ux on person (email(5), smartid_trashed)"
             : "create unique index ux on person (email, smartid_trashed) include (nick)");
     assertThat(SmartMaintenance.of(unit.factory()).missingDdl()).isEmpty();

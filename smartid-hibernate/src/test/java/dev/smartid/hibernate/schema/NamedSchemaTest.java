@@ -99,12 +99,12 @@ class NamedSchemaTest {
 
     @Override
     public Identifier toPhysicalCatalogName(Identifier name, JdbcEnvironment environment) {
-      return name != null && database == Database.MARIADB ? Identifier.toIdentifier(schema) : null;
+      return name != null && database.isInnoDb() ? Identifier.toIdentifier(schema) : null;
     }
 
     @Override
     public Identifier toPhysicalSchemaName(Identifier name, JdbcEnvironment environment) {
-      return name != null && database != Database.MARIADB ? Identifier.toIdentifier(schema) : null;
+      return name != null && !database.isInnoDb() ? Identifier.toIdentifier(schema) : null;
     }
   }
 
@@ -125,7 +125,7 @@ class NamedSchemaTest {
     @Override
     public Connection getConnection(String tenant) throws SQLException {
       Connection connection = getAnyConnection();
-      if (database == Database.MARIADB) {
+      if (database.isInnoDb()) {
         connection.setCatalog(tenant);
       } else {
         connection.setSchema(tenant);
@@ -175,7 +175,7 @@ class NamedSchemaTest {
 
   /** Returns the name of a new schema, which means the same with and without quotes. */
   private String newSchema() throws SQLException {
-    if (database == Database.MARIADB) {
+    if (database.isInnoDb()) {
       Scratch other = database.createScratch();
       scratches.add(other);
       try (Connection connection = connect(other)) {
@@ -193,8 +193,7 @@ class NamedSchemaTest {
   private Map<String, Object> defaultSchema(String name) {
     return new HashMap<>(
         Map.of(
-            database == Database.MARIADB ? "hibernate.default_catalog" : "hibernate.default_schema",
-            name));
+            database.isInnoDb() ? "hibernate.default_catalog" : "hibernate.default_schema", name));
   }
 
   @Test
@@ -230,7 +229,7 @@ class NamedSchemaTest {
 
       unit.sql(
           "create table owners (toy bigint, foreign key (toy) references %s.%s (id))"
-              .formatted(schema, database == Database.MARIADB ? "`Order`" : "\"Order\""));
+              .formatted(schema, database.isInnoDb() ? "`Order`" : "\"Order\""));
       unit.sql("insert into owners values (1)");
       assertThat(RetentionTest.refusedErase(maintenance, toy))
           .singleElement()

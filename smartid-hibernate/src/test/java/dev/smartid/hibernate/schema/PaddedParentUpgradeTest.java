@@ -89,7 +89,7 @@ class PaddedParentUpgradeTest {
 
   @Test
   void theUpgradeMakesChildrenAndLinksFoundAgain() throws Exception {
-    assumeTrue(database != Database.MARIADB, "It pads no key");
+    assumeTrue(!database.isInnoDb(), "It pads no key");
     Path files = Path.of(getClass().getResource("/padded-ids").toURI());
     try (Scratch scratch = database.createScratch();
         Connection loader = new Release(files).load("ports", database, scratch);

@@ -149,7 +149,7 @@ public class SchemaTest {
                 "hibernate.physical_naming_strategy",
                     "org.hibernate.boot.model.naming.CamelCaseToUnderscoresNamingStrategy",
                 "hibernate.globally_quoted_identifiers", "true"));
-    if (database != Database.MARIADB) { // which has no schemas inside a database
+    if (!database.isInnoDb()) { // which has no schemas inside a database
       settings.put("hibernate.default_schema", "shop");
       settings.put("hibernate.hbm2ddl.create_namespaces", "true");
     }

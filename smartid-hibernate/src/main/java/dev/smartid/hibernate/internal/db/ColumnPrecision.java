@@ -56,15 +56,15 @@ public record ColumnPrecision(SqlColumn column, int type, String typeName, int d
    */
   public @Nullable Object readBack(
       SharedSessionContractImplementor session, Database database, Object value) {
-    boolean mariadb = database == Database.MARIADB;
+
     String zone = typeName.endsWith("tz") || typeName.endsWith("zone") ? " with time zone" : "";
     String target =
         switch (type) {
-          case Types.REAL -> mariadb ? "float" : "real";
+          case Types.REAL -> database.realType();
           case Types.FLOAT -> digits > REAL_BITS ? null : "real";
           case Types.TIME, Types.TIME_WITH_TIMEZONE -> "time(" + scale + ")" + zone;
           case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE ->
-              (mariadb ? "datetime(" : "timestamp(") + scale + ")" + zone;
+              database.timestampType(scale) + zone;
           default -> null;
         };
     if (target == null) {

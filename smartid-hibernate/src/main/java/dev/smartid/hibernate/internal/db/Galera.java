@@ -25,7 +25,7 @@ public final class Galera {
    * @throws SmartIdException if it is a node, and the connection can commit half a transaction
    */
   public static boolean isOn(SharedSessionContractImplementor session, Database database) {
-    if (database != Database.MARIADB) {
+    if (!database.name().equals("mariadb")) {
       return false;
     }
     Boolean on = KNOWN.get(session.getFactory());

@@ -26,7 +26,7 @@ public final class H2Modes {
    * there is no connection to be had at start-up.
    */
   public static void check(Database database, JdbcConnectionAccess connections) {
-    String mode = database == Database.H2 ? modeOf(connections) : null;
+    String mode = database.name().equals("h2") ? modeOf(connections) : null;
     if (mode != null && REFUSED.contains(mode.toLowerCase(Locale.ROOT))) {
       throw new SmartIdException(
           "H2 runs with MODE=%s, which does not take the library's SQL. Remove MODE from the JDBC URL, or use PostgreSQL, MariaDB, MySQL, DB2, HSQLDB or LEGACY."
@@ -65,7 +65,7 @@ public final class H2Modes {
       String column,
       Supplier<String> stored,
       String right) {
-    if (database != Database.H2
+    if (!database.name().equals("h2")
         || !stored.get().toLowerCase(Locale.ROOT).contains("regexp_replace")) {
       return false;
     }

@@ -67,9 +67,9 @@ public final class Jdbc {
         });
   }
 
-  /** Runs one write. */
-  public static void update(SharedSessionContractImplementor session, Sql sql) {
-    batch(session, sql.text(), List.of(sql.parameters()));
+  /** Runs one write, and returns its row count. */
+  public static int update(SharedSessionContractImplementor session, Sql sql) {
+    return batch(session, sql.text(), List.of(sql.parameters()))[0];
   }
 
   /**
@@ -106,7 +106,7 @@ public final class Jdbc {
   /**
    * Runs a write for each list of parameters, passes over one kind of failure, and counts the rows.
    */
-  static int updateEach(
+  public static int updateEach(
       SharedSessionContractImplementor session,
       String sql,
       List<List<Sql.Parameter>> rows,

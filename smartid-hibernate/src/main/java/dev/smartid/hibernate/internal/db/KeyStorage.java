@@ -3,7 +3,6 @@ package dev.smartid.hibernate.internal.db;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
-import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -111,7 +110,7 @@ public final class KeyStorage {
 
   private static String padded(String text, int length, Database database) {
     String bare = trimmed(text);
-    int taken = database == Database.H2 ? bare.length() : bare.codePointCount(0, bare.length());
+    int taken = database.storedLength(bare);
     return bare + " ".repeat(Math.max(0, length - taken));
   }
 
@@ -124,17 +123,10 @@ public final class KeyStorage {
     return text.substring(0, end);
   }
 
-  /** MariaDB cuts digits off. The others round, and PostgreSQL's driver has rounded once before. */
   private static Temporal shortened(Temporal time, int digits, Database database) {
     int nanos = time.get(ChronoField.NANO_OF_SECOND);
     BigDecimal fraction = BigDecimal.valueOf(nanos, 9);
-    BigDecimal kept =
-        switch (database) {
-          case H2 -> fraction.setScale(digits, RoundingMode.HALF_UP);
-          case POSTGRESQL ->
-              fraction.setScale(6, RoundingMode.HALF_UP).setScale(digits, RoundingMode.HALF_UP);
-          case MARIADB -> fraction.setScale(digits, RoundingMode.DOWN);
-        };
+    BigDecimal kept = database.storedFraction(fraction, digits);
     return time.plus(kept.movePointRight(9).longValue() - nanos, ChronoUnit.NANOS);
   }
 

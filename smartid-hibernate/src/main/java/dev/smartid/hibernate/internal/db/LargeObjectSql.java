@@ -49,7 +49,7 @@ public final class LargeObjectSql {
 
   /** Whether a database keeps LOBs apart from their rows. */
   public static boolean appliesTo(Database database) {
-    return database == Database.POSTGRESQL;
+    return database.name().equals("postgresql");
   }
 
   /**

@@ -1,12 +1,5 @@
 package dev.smartid.hibernate.internal.db;
 
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -30,50 +23,14 @@ public final class NoWait {
       String target,
       long lock,
       Object... values) {
-    List<Object> parameters = new ArrayList<>(List.of(values));
-    if (database.locksBeforeInsert()) {
-      parameters.add(lock);
-    }
-    String marks = String.join(", ", Collections.nCopies(values.length, "?"));
-    return write(
-        session, database, database.insertUnlessTaken(target, marks), parameters.toArray());
+    return session.doReturningWork(
+        connection -> database.tryInsert(connection, target, lock, List.of(values)));
   }
 
   /** Whether a row was written. Only PostgreSQL waits for a lock on it. */
   public static boolean write(
       SharedSessionContractImplementor session, Database database, String sql, Object... values) {
     return session.doReturningWork(
-        connection -> {
-          String timeoutQuery = database.lockTimeoutQuery();
-          if (timeoutQuery == null) {
-            return attempt(connection, database, sql, values);
-          }
-          try (Statement settings = connection.createStatement();
-              ResultSet before = settings.executeQuery(timeoutQuery)) {
-            before.next();
-            int timeout = before.getInt(1);
-            settings.execute(database.setLockTimeout(1));
-            try {
-              return attempt(connection, database, sql, values);
-            } finally {
-              settings.execute(database.setLockTimeout(timeout));
-            }
-          }
-        });
-  }
-
-  private static boolean attempt(
-      Connection connection, Database database, String sql, Object[] values) throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(database.withoutWaiting(sql))) {
-      for (int i = 0; i < values.length; i++) {
-        statement.setObject(i + 1, values[i]);
-      }
-      return statement.executeUpdate() == 1;
-    } catch (SQLException e) {
-      if (database.meansTaken(e)) {
-        return false;
-      }
-      throw e;
-    }
+        connection -> database.tryWrite(connection, sql, List.of(values)));
   }
 }

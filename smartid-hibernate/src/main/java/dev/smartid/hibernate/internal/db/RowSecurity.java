@@ -15,7 +15,7 @@ public final class RowSecurity {
 
   /** Whether a database has row-level security at all. */
   public static boolean isSupported(Database database) {
-    return database == Database.POSTGRESQL;
+    return database.name().equals("postgresql");
   }
 
   /** A condition that holds if row-level security applies to a table. */

@@ -59,6 +59,11 @@ public final class Sql {
     return chunks;
   }
 
+  /** The question marks for a row of so many values, in parentheses. */
+  public static String row(int size) {
+    return "(?" + ",?".repeat(size - 1) + ")";
+  }
+
   /** Appends text, and one parameter for each question mark in it. */
   public Sql add(String fragment, Parameter... values) {
     append(fragment);
@@ -84,6 +89,13 @@ public final class Sql {
     append(values.size() == 1 ? " = ?" : " in (?" + ",?".repeat(values.size() - 1) + ")");
     values.forEach(value -> parameters.add(parameter.apply(value)));
     return this;
+  }
+
+  /** Appends the {@code values} clause of an insert. */
+  public Sql values(List<List<Parameter>> rows) {
+    String row = row(rows.get(0).size());
+    rows.forEach(this::bind);
+    return add(" values " + row + ("," + row).repeat(rows.size() - 1));
   }
 
   /** Ends a select with its order, as it is for the oldest first, and the bounds of a page. */

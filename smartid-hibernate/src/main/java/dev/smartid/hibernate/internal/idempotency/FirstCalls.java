@@ -3,7 +3,6 @@ package dev.smartid.hibernate.internal.idempotency;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.db.AbsentRows;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -38,7 +37,7 @@ public final class FirstCalls {
 
   /** Takes a key, unless it has been taken. It waits for a transaction that is taking it. */
   boolean claim(SharedSessionContractImplementor session, SmartId key, Fingerprint call) {
-    return AbsentRows.insert(session, model.database(), into, key.toString(), row(key, call));
+    return model.database().insertAbsent(session, into, key.toString(), row(key, call));
   }
 
   /** Takes those of some keys that are free, and returns whether all were. */
@@ -46,11 +45,12 @@ public final class FirstCalls {
       SharedSessionContractImplementor session,
       List<SmartId> keys,
       Map<SmartId, Fingerprint> calls) {
-    return AbsentRows.insertAll(
-            session,
-            model.database(),
-            into,
-            keys.stream().map(key -> row(key, requireNonNull(calls.get(key)))).toList())
+    return model
+            .database()
+            .insertAllAbsent(
+                session,
+                into,
+                keys.stream().map(key -> row(key, requireNonNull(calls.get(key)))).toList())
         == keys.size();
   }
 

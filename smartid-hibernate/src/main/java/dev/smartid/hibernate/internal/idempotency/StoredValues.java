@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.idempotency;
 
 import dev.smartid.hibernate.internal.db.ColumnPrecision;
 import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Databases;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.support.Json;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -141,7 +142,7 @@ final class StoredValues implements TransactionLocal.Value {
       return rounded.compareTo(decimal((Number) stored)) == 0;
     }
     Database database =
-        Database.of(
+        Databases.of(
             session.getJdbcServices().getDialect(),
             session
                 .getFactory()

@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.db.AbsentRows;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Galera;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -43,8 +42,7 @@ public final class Placeholders {
             ? Tenants.SHARED
             : session.getTenantIdentifierValue().toString();
     List<Sql.Parameter> values = values(database, row, tenant, 1);
-    boolean free =
-        AbsentRows.insert(session, database, table(session) + COLUMNS, row.toString(), values);
+    boolean free = database.insertAbsent(session, table(session) + COLUMNS, row.toString(), values);
     if (free) {
       delete(session, List.of(values));
     }
@@ -74,8 +72,7 @@ public final class Placeholders {
           tried.add(values(database, row, tenant, requireNonNull(last.get(row)) + step));
         }
       }
-      if (AbsentRows.insertAll(session, database, table(session) + COLUMNS, tried)
-          == tried.size()) {
+      if (database.insertAllAbsent(session, table(session) + COLUMNS, tried) == tried.size()) {
         delete(session, tried);
         break;
       }

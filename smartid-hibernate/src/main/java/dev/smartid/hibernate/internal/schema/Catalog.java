@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.schema;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.db.IndexOptions;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
@@ -219,7 +218,10 @@ public final class Catalog {
     read(
         table,
         (metadata, catalog, schema, name) ->
-            keySizes.putAll(IndexOptions.read(model.database(), metadata, table, schema, name)));
+            keySizes.putAll(
+                model
+                    .database()
+                    .indexesWithOptions(metadata.getConnection(), table, schema, name)));
     keySizes.forEach(
         (name, size) ->
             indexes.computeIfPresent(

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Databases;
 import dev.smartid.hibernate.internal.db.H2Modes;
 import dev.smartid.hibernate.internal.history.ApplicationCallbacks;
 import dev.smartid.hibernate.internal.retention.RetentionRules;
@@ -42,7 +43,7 @@ public final class Settings {
 
   /** Throws {@link SmartIdException} if the database is not supported. */
   public Database database() {
-    return Database.of(dialect, values);
+    return Databases.of(dialect, values);
   }
 
   /** Like {@link #database}, and also asks the database for its mode, where start-up may do so. */

@@ -2,7 +2,6 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.ReferencedException;
 import dev.smartid.annotations.WhenReferenced;
-import dev.smartid.hibernate.internal.db.ReferenceLock;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.Association;
@@ -49,7 +48,7 @@ public final class DeleteGuards {
   /** Before the marks: waits for transactions that are adding a reference or a child. */
   void lock() {
     Set<RowRef> locked = new LinkedHashSet<>(guarded);
-    if (ReferenceLock.passesUpdates(model.database())) {
+    if (!model.database().updatesBlockReferences()) {
       RowRef.keysByType(rows)
           .forEach(
               (type, keys) -> {

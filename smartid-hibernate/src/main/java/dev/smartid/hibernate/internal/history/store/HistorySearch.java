@@ -7,7 +7,6 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
-import dev.smartid.hibernate.internal.db.Keyset;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
@@ -244,11 +243,12 @@ public final class HistorySearch {
               Sql.value(after.number()));
       sql.add(" and ")
           .add(
-              Keyset.after(
-                  table.database(),
-                  paging.newestFirst(),
-                  List.of(order),
-                  Stream.of(order).map(column -> requireNonNull(values.get(column))).toList()));
+              table
+                  .database()
+                  .after(
+                      paging.newestFirst(),
+                      List.of(order),
+                      Stream.of(order).map(column -> requireNonNull(values.get(column))).toList()));
     }
     return sql.page(paging, order);
   }

@@ -247,7 +247,7 @@ final class ReferenceFinder {
   }
 
   private ReferenceLock lockOf(SmartType type, boolean constrained, boolean toKey) {
-    return ReferenceLock.of(model.database(), constrained, toKey, DeleteGuards.refuses(type));
+    return model.database().referenceLock(constrained, toKey, DeleteGuards.refuses(type));
   }
 
   private boolean isConstrained(String table, KeyColumns columns) {

@@ -1,0 +1,58 @@
+package dev.smartid.hibernate.internal.db;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.h2.H2Database;
+import dev.smartid.hibernate.internal.db.mariadb.MariaDbDatabase;
+import dev.smartid.hibernate.internal.db.mysql.MySqlDatabase;
+import dev.smartid.hibernate.internal.db.postgresql.PostgreSqlDatabase;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import org.hibernate.dialect.Dialect;
+import org.hibernate.dialect.H2Dialect;
+import org.hibernate.dialect.MariaDBDialect;
+import org.hibernate.dialect.MySQLDialect;
+import org.hibernate.dialect.PostgreSQLDialect;
+
+/** Chooses the database of a persistence unit. No other class knows which databases there are. */
+public final class Databases {
+  private static final String SETTING = "smartid.database";
+  private static final String NAMES = "h2, postgresql, mariadb or mysql";
+
+  private Databases() {}
+
+  /**
+   * The database that the settings name, or else the one of the dialect.
+   *
+   * @throws SmartIdException if it is not supported
+   */
+  public static Database of(Dialect dialect, Map<String, Object> settings) {
+    String named = Objects.toString(settings.get(SETTING), "").strip();
+    return switch (named.isEmpty() ? nameOf(dialect) : named.toLowerCase(Locale.ROOT)) {
+      case "h2" -> new H2Database();
+      case "postgresql" -> new PostgreSqlDatabase();
+      case "mariadb" -> new MariaDbDatabase();
+      case "mysql" -> new MySqlDatabase();
+      default ->
+          throw new SmartIdException(
+              named.isEmpty()
+                  ? "%s is not supported. If the database takes the SQL of %s, set %s to that name."
+                      .formatted(dialect.getClass().getSimpleName(), NAMES, SETTING)
+                  : "%s: '%s' is not a supported database. Use %s."
+                      .formatted(SETTING, named, NAMES));
+    };
+  }
+
+  private static String nameOf(Dialect dialect) {
+    if (dialect instanceof H2Dialect) {
+      return "h2";
+    }
+    if (dialect instanceof PostgreSQLDialect) {
+      return "postgresql";
+    }
+    if (dialect instanceof MariaDBDialect) {
+      return "mariadb";
+    }
+    return dialect instanceof MySQLDialect ? "mysql" : "";
+  }
+}

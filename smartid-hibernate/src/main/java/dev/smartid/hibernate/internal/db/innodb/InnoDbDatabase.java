@@ -1,0 +1,234 @@
+package dev.smartid.hibernate.internal.db.innodb;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.PlainJdbc;
+import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** What MariaDB and MySQL have in common. */
+public abstract class InnoDbDatabase implements Database {
+  private static final int LOCK_WAIT_TIMEOUT = 1205;
+  private static final String DEADLOCK = "40001";
+  private static final String EXACT_TEXT = " character set utf8mb4 collate utf8mb4_bin";
+
+  /** As a resource, its failure on a broken connection does not hide the one that broke it. */
+  protected interface Cleanup extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  @Override
+  public String idCollation() {
+    return "ascii_bin";
+  }
+
+  @Override
+  public String textType(int length) {
+    return "varchar(" + length + ")" + EXACT_TEXT;
+  }
+
+  @Override
+  public String documentType() {
+    return "longtext" + EXACT_TEXT;
+  }
+
+  @Override
+  public String binaryType() {
+    return "longblob";
+  }
+
+  @Override
+  public String timeType() {
+    return "datetime(6)";
+  }
+
+  @Override
+  public Object timeValue(Instant time) {
+    return LocalDateTime.ofInstant(time, ZoneOffset.UTC);
+  }
+
+  @Override
+  public Instant readTime(ResultSet row, int position) throws SQLException {
+    return row.getObject(position, LocalDateTime.class).toInstant(ZoneOffset.UTC);
+  }
+
+  @Override
+  public String wholeNumberType() {
+    return "signed";
+  }
+
+  @Override
+  public String realType() {
+    return "float";
+  }
+
+  @Override
+  public String timestampType(int digits) {
+    return "datetime(" + digits + ")";
+  }
+
+  @Override
+  public boolean matchesTextLoosely() {
+    return true;
+  }
+
+  @Override
+  public String hex(String bytes) {
+    return "hex(" + bytes + ")";
+  }
+
+  @Override
+  public String lastTwoSegments(String id) {
+    return "substring_index(" + id + ", '@', -2)";
+  }
+
+  @Override
+  public String innerSegments(String id) {
+    return "substring(left(%1$s, length(%1$s) - length(%2$s) - 1), locate('@', %1$s) + 1)"
+        .formatted(id, lastTwoSegments(id));
+  }
+
+  @Override
+  public String clause(RowLock lock) {
+    return switch (lock) {
+      case NONE -> "";
+      case CURRENT, SHARE -> " lock in share mode";
+      case UPDATE, EXCLUSIVE -> " for update";
+    };
+  }
+
+  /** A foreign key to other columns than the primary key locks only the entry of their index. */
+  @Override
+  public ReferenceLock referenceLock(boolean constrained, boolean toKey, boolean forbidsRemove) {
+    return constrained && toKey
+        ? new ReferenceLock(RowLock.CURRENT, false)
+        : new ReferenceLock(RowLock.NONE, true);
+  }
+
+  @Override
+  public boolean readsLagBehindWrites() {
+    return true;
+  }
+
+  @Override
+  public List<String> beforeRemoving() {
+    return List.of("set transaction isolation level read committed");
+  }
+
+  /** It would sort the rows, and not walk the index. */
+  @Override
+  public boolean ordersByFixedColumns() {
+    return false;
+  }
+
+  @Override
+  public String orderedJoin() {
+    return " straight_join ";
+  }
+
+  @Override
+  public String primaryKeyHint() {
+    return namedIndexHint("primary");
+  }
+
+  @Override
+  public String indexHint(SharedSessionContractImplementor session, KeyColumns columns) {
+    List<String> names = new ArrayList<>();
+    Sql indexes =
+        new Sql("show index from " + columns.table())
+            .add(
+                " where Seq_in_index = 1 and Column_name = ?",
+                Sql.value(SqlColumn.bare(columns.names().get(0))));
+    Jdbc.lookUp(session, indexes, row -> names.add(row.getString("Key_name")));
+    return names.isEmpty() ? "" : namedIndexHint(quoted(names.get(0)));
+  }
+
+  @Override
+  public String namedIndexHint(String index) {
+    return " force index (" + index + ")";
+  }
+
+  @Override
+  public int insertAllAbsent(
+      SharedSessionContractImplementor session, String into, List<List<Sql.Parameter>> rows) {
+    return Jdbc.update(session, new Sql("insert ignore into " + into).values(rows));
+  }
+
+  /**
+   * When a key's first holder rolls back, InnoDB deadlocks those who wait for it, if they are two
+   * or more. So all but one wait for a named lock instead. InnoDB cannot see that wait, which
+   * therefore ends early enough for it to find a real deadlock.
+   */
+  @SuppressWarnings("try")
+  @Override
+  public boolean insertAbsent(
+      SharedSessionContractImplementor session, String into, String key, List<Sql.Parameter> row) {
+    String name = "sha2(concat_ws(' ', database(), ?), 256)";
+    Consumer<String> call =
+        function -> Jdbc.update(session, new Sql("").add("do " + function, Sql.value(key)));
+    call.accept("get_lock(" + name + ", @@innodb_lock_wait_timeout / 2)");
+    try (Cleanup release = () -> call.accept("release_lock(" + name + ")")) {
+      return insertAllAbsent(session, into, List.of(row)) == 1;
+    }
+  }
+
+  @Override
+  public boolean tryInsert(Connection connection, String into, long lock, List<Object> values)
+      throws SQLException {
+    return tryWrite(
+        connection, "insert ignore into " + into + " values " + Sql.row(values.size()), values);
+  }
+
+  @Override
+  public List<String> autoUpdatedColumns(SharedSessionContractImplementor session, String table) {
+    List<String> names = new ArrayList<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("show columns from " + table + " where Extra like '%on update%'"),
+        row -> names.add(quoted(row.getString(1))));
+    return names;
+  }
+
+  @Override
+  public Map<String, Integer> indexesWithOptions(
+      Connection connection, String table, @Nullable String schema, String name)
+      throws SQLException {
+    Map<String, Integer> keySizes = new HashMap<>();
+    PlainJdbc.query(
+        connection,
+        "show index from " + table + " where Non_unique = 0 and Sub_part is not null",
+        row -> keySizes.put(row.getString("Key_name"), Integer.MAX_VALUE));
+    return keySizes;
+  }
+
+  @Override
+  public List<String> dropUnique(String table, String schema, String index, String constraint) {
+    return List.of("alter table " + table + " drop index " + quoted(index));
+  }
+
+  /** Whether a write failed over another transaction's lock. */
+  protected static boolean isLockConflict(SQLException failure) {
+    return failure.getErrorCode() == LOCK_WAIT_TIMEOUT || DEADLOCK.equals(failure.getSQLState());
+  }
+
+  private static String quoted(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+}

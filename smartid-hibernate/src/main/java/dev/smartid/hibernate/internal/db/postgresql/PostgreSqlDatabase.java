@@ -1,0 +1,231 @@
+package dev.smartid.hibernate.internal.db.postgresql;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.PlainJdbc;
+import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** PostgreSQL. */
+public final class PostgreSqlDatabase implements Database {
+  /** A duplicate key, and a row that the transaction's snapshot does not show. */
+  private static final Set<String> CONFLICTS = Set.of("23505", "40001");
+
+  private static final String INDEX_OPTIONS =
+      """
+      select x.relname, i.indnkeyatts
+      from pg_catalog.pg_index i
+      join pg_catalog.pg_class x on x.oid = i.indexrelid
+      join pg_catalog.pg_class t on t.oid = i.indrelid
+      join pg_catalog.pg_namespace n on n.oid = t.relnamespace
+      where n.nspname = ? and t.relname = ? and i.indisunique
+        and (i.indnkeyatts < i.indnatts or not i.indimmediate or i.indisreplident
+          or pg_catalog.pg_get_indexdef(i.indexrelid) like '% NULLS NOT DISTINCT%'
+          or exists (
+            select 1 from pg_catalog.generate_series(0, i.indnkeyatts - 1) k
+            join pg_catalog.pg_attribute a on a.attrelid = t.oid and a.attnum = i.indkey[k]
+            join pg_catalog.pg_opclass o on o.oid = i.indclass[k]
+            where a.attcollation <> i.indcollation[k] or not o.opcdefault))
+      """;
+
+  @Override
+  public String name() {
+    return "postgresql";
+  }
+
+  @Override
+  public String idCollation() {
+    return "C";
+  }
+
+  @Override
+  public String documentType() {
+    return "text";
+  }
+
+  @Override
+  public String binaryType() {
+    return "bytea";
+  }
+
+  /** The driver rounds to microseconds, and the server rounds again. */
+  @Override
+  public BigDecimal storedFraction(BigDecimal fraction, int digits) {
+    return fraction.setScale(6, RoundingMode.HALF_UP).setScale(digits, RoundingMode.HALF_UP);
+  }
+
+  @Override
+  public String hex(String bytes) {
+    return "encode(" + bytes + ", 'hex')";
+  }
+
+  @Override
+  public String lastTwoSegments(String id) {
+    return "substring(" + id + " from '[^@]*@[^@]*$')";
+  }
+
+  @Override
+  public String innerSegments(String id) {
+    return "regexp_replace(" + id + ", '^[^@]*@|@[^@]*@[^@]*$', '', 'g')";
+  }
+
+  @Override
+  public String clause(RowLock lock) {
+    return switch (lock) {
+      case NONE, CURRENT -> "";
+      case SHARE -> " for key share";
+      case UPDATE -> " for no key update";
+      case EXCLUSIVE -> " for update";
+    };
+  }
+
+  /** PostgreSQL cannot lock the optional side of an outer join. */
+  @Override
+  public String clause(RowLock lock, String alias) {
+    String clause = clause(lock);
+    return clause.isEmpty() ? "" : clause + " of " + alias;
+  }
+
+  /** A locking read needs the right to update, which the foreign key's own lock does not. */
+  @Override
+  public ReferenceLock referenceLock(boolean constrained, boolean toKey, boolean forbidsRemove) {
+    return new ReferenceLock(constrained && !forbidsRemove ? RowLock.NONE : RowLock.SHARE, false);
+  }
+
+  @Override
+  public boolean updatesBlockReferences() {
+    return false;
+  }
+
+  @Override
+  public boolean abortsOnError() {
+    return true;
+  }
+
+  @Override
+  public List<String> beforeRemoving() {
+    return List.of(
+        "set transaction isolation level read committed", "set local lock_timeout = '50s'");
+  }
+
+  /**
+   * PostgreSQL answers a list of values for the first column of an index by scanning the table,
+   * until it has statistics, which a first big load lacks.
+   */
+  @Override
+  public boolean looksUpLaterally() {
+    return true;
+  }
+
+  /** PostgreSQL keeps a scan that it chose for a small table until the table is analyzed. */
+  @Override
+  public Optional<Sql> planAfresh() {
+    return Optional.of(new Sql("set local plan_cache_mode = force_custom_plan"));
+  }
+
+  /**
+   * Under "not" or "or", PostgreSQL scans the result of an {@code in} for each row, once that
+   * outgrows its work_mem.
+   */
+  @Override
+  public boolean prefersExists() {
+    return true;
+  }
+
+  /**
+   * PostgreSQL would nest a condition for each key, and overflow its stack. So it gets a table,
+   * whose first row is empty and has the columns' types.
+   */
+  @Override
+  public String beforeManyKeys(KeyColumns key, String source) {
+    return key.names().stream()
+        .map(name -> "(select k." + name + " from " + source + " k where false)")
+        .collect(joining(", ", "values (", "),"));
+  }
+
+  @Override
+  public Sql after(boolean descending, List<String> columns, List<Sql.Parameter> values) {
+    return new Sql(
+            "("
+                + String.join(", ", columns)
+                + (descending ? ") < " : ") > ")
+                + Sql.row(columns.size()))
+        .bind(values);
+  }
+
+  @Override
+  public int insertAllAbsent(
+      SharedSessionContractImplementor session, String into, List<List<Sql.Parameter>> rows) {
+    return Jdbc.update(
+        session, new Sql("insert into " + into).values(rows).add(" on conflict do nothing"));
+  }
+
+  /** An insert always waits for another of its key, so it tries an advisory lock first. */
+  @Override
+  public boolean tryInsert(Connection connection, String into, long lock, List<Object> values)
+      throws SQLException {
+    return tryWrite(
+        connection,
+        "insert into %s select %s where pg_try_advisory_xact_lock(?) on conflict do nothing"
+            .formatted(into, "?" + ",?".repeat(values.size() - 1)),
+        Stream.concat(values.stream(), Stream.of(lock)).toList());
+  }
+
+  @Override
+  public boolean tryWrite(Connection connection, String write, List<Object> values)
+      throws SQLException {
+    return PlainJdbc.tryWrite(
+        connection, write, values, e -> CONFLICTS.contains(String.valueOf(e.getSQLState())));
+  }
+
+  @Override
+  public boolean sendsStatementsTogether() {
+    return true;
+  }
+
+  @Override
+  public String returning(List<String> columns) {
+    return " returning " + String.join(", ", columns);
+  }
+
+  @Override
+  public boolean hasPartialIndexes() {
+    return true;
+  }
+
+  /** PostgreSQL has only triggers for that. */
+  @Override
+  public List<String> autoUpdatedColumns(SharedSessionContractImplementor session, String table) {
+    return List.of();
+  }
+
+  @Override
+  public Map<String, Integer> indexesWithOptions(
+      Connection connection, String table, @Nullable String schema, String name)
+      throws SQLException {
+    Map<String, Integer> keySizes = new HashMap<>();
+    PlainJdbc.query(
+        connection,
+        INDEX_OPTIONS,
+        row -> keySizes.put(row.getString(1), row.getInt(2)),
+        schema,
+        name);
+    return keySizes;
+  }
+}
