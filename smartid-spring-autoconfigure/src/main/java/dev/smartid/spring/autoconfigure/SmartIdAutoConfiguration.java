@@ -6,14 +6,14 @@ import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
-import dev.smartid.spring.internal.metrics.Meters;
-import dev.smartid.spring.internal.units.BoundCalls;
-import dev.smartid.spring.internal.units.CurrentUser;
-import dev.smartid.spring.internal.units.LateMaintenance;
-import dev.smartid.spring.internal.units.MaintenanceSchedule;
+import dev.smartid.spring.internal.beans.LazyMaintenance;
+import dev.smartid.spring.internal.beans.RoutingSmartSession;
+import dev.smartid.spring.internal.metrics.MicrometerCounter;
+import dev.smartid.spring.internal.scheduling.MaintenanceSchedule;
+import dev.smartid.spring.internal.security.SpringActorSource;
+import dev.smartid.spring.internal.units.PersistenceUnits;
 import dev.smartid.spring.internal.units.SchemaCheck;
-import dev.smartid.spring.internal.units.UnitSettings;
-import dev.smartid.spring.internal.units.Units;
+import dev.smartid.spring.internal.units.SettingsPostProcessor;
 import io.micrometer.core.instrument.MeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
 import org.hibernate.SessionFactory;
@@ -44,9 +44,9 @@ public final class SmartIdAutoConfiguration {
   SmartIdAutoConfiguration() {}
 
   @Bean
-  static UnitSettings smartUnitSettings(
+  static SettingsPostProcessor smartUnitSettings(
       ConfigurableListableBeanFactory beans, Environment environment) {
-    return new UnitSettings(beans, environment);
+    return new SettingsPostProcessor(beans, environment);
   }
 
   @Bean
@@ -55,44 +55,44 @@ public final class SmartIdAutoConfiguration {
   }
 
   @Bean
-  Units smartUnits(ConfigurableListableBeanFactory beans) {
-    return new Units(beans);
+  PersistenceUnits smartUnits(ConfigurableListableBeanFactory beans) {
+    return new PersistenceUnits(beans);
   }
 
   @Bean
   @ConditionalOnMissingBean
   ActorSource smartActorSource(BeanFactory beans) {
-    return new CurrentUser(beans);
+    return new SpringActorSource(beans);
   }
 
   @Bean
   @ConditionalOnMissingBean
-  SmartSession smartSession(Units units) {
-    return BoundCalls.session(units);
+  SmartSession smartSession(PersistenceUnits units) {
+    return new RoutingSmartSession(units);
   }
 
   @Bean
   @ConditionalOnMissingBean
-  History smartHistory(Units units) {
-    return BoundCalls.session(units).history();
+  History smartHistory(PersistenceUnits units) {
+    return new RoutingSmartSession(units).history();
   }
 
   @Bean
   @ConditionalOnMissingBean
-  Trash smartTrash(Units units) {
-    return BoundCalls.session(units).trash();
+  Trash smartTrash(PersistenceUnits units) {
+    return new RoutingSmartSession(units).trash();
   }
 
   @Bean
   @ConditionalOnMissingBean
-  Tags smartTags(Units units) {
-    return BoundCalls.session(units).tags();
+  Tags smartTags(PersistenceUnits units) {
+    return new RoutingSmartSession(units).tags();
   }
 
   @Bean
   @ConditionalOnMissingBean
-  SmartMaintenance smartMaintenance(Units units) {
-    return LateMaintenance.of(units);
+  SmartMaintenance smartMaintenance(PersistenceUnits units) {
+    return new LazyMaintenance(units);
   }
 
   @Bean
@@ -106,8 +106,9 @@ public final class SmartIdAutoConfiguration {
   @ConditionalOnClass(MeterRegistry.class)
   static class Metrics {
     @Bean
-    Meters smartMeters(ObjectProvider<MeterRegistry> registries, Units units) {
-      return new Meters(registries, units);
+    MicrometerCounter smartMeters(
+        ObjectProvider<MeterRegistry> registries, PersistenceUnits units) {
+      return new MicrometerCounter(registries, units);
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.smartid.spring.autoconfigure;
 
 import dev.smartid.spring.Idempotent;
+import dev.smartid.spring.internal.idempotency.ExpirySchedule;
 import dev.smartid.spring.internal.idempotency.IdempotencyProperties;
-import dev.smartid.spring.internal.idempotency.IdempotentAdapter;
-import dev.smartid.spring.internal.idempotency.Operations;
-import dev.smartid.spring.internal.idempotency.SweepSchedule;
+import dev.smartid.spring.internal.idempotency.IdempotentHandlerAdapter;
+import dev.smartid.spring.internal.idempotency.IdempotentHandlers;
 import org.hibernate.SessionFactory;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -28,20 +28,20 @@ public final class SmartIdIdempotencyAutoConfiguration {
   SmartIdIdempotencyAutoConfiguration() {}
 
   @Bean
-  static Operations smartIdempotentOperations(ConfigurableListableBeanFactory beans) {
-    return new Operations(beans);
+  static IdempotentHandlers smartIdempotentOperations(ConfigurableListableBeanFactory beans) {
+    return new IdempotentHandlers(beans);
   }
 
   @Bean
-  IdempotentAdapter smartIdempotentAdapter(
+  IdempotentHandlerAdapter smartIdempotentAdapter(
       ConfigurableListableBeanFactory beans,
-      Operations operations,
+      IdempotentHandlers handlers,
       IdempotencyProperties properties) {
-    return new IdempotentAdapter(beans, operations, properties);
+    return new IdempotentHandlerAdapter(beans, handlers, properties);
   }
 
   @Bean
-  SweepSchedule smartSweepSchedule(Operations operations) {
-    return new SweepSchedule(operations);
+  ExpirySchedule smartSweepSchedule(IdempotentHandlers handlers) {
+    return new ExpirySchedule(handlers);
   }
 }

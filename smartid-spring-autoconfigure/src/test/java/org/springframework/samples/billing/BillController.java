@@ -1,8 +1,8 @@
 package org.springframework.samples.billing;
 
 import dev.smartid.spring.Idempotent;
-import dev.smartid.spring.domains.billing.Bill;
-import dev.smartid.spring.domains.billing.Bills;
+import dev.smartid.spring.apps.domains.billing.Bill;
+import dev.smartid.spring.apps.domains.billing.Bills;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RestController;
 

@@ -9,11 +9,12 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.SmartUnit;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.spring.SmartRepository;
-import dev.smartid.spring.internal.units.BoundCalls;
-import dev.smartid.spring.internal.units.Units;
+import dev.smartid.spring.internal.beans.RoutingSmartSession;
+import dev.smartid.spring.internal.units.PersistenceUnits;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -30,16 +31,16 @@ import org.springframework.data.repository.core.support.RepositoryMetadataAccess
 /** One instance serves every repository; Spring Data tells it whose call this is. */
 final class DefaultSmartRepository<T, K>
     implements SmartRepository<T, K>, RepositoryMetadataAccess {
-  private static final Set<String> ORDERS = Set.of("at", "number");
-  private static final int SHOWN = 40;
+  private static final Set<String> SORTABLE = Set.of("at", "number");
+  private static final int MAX_QUOTED_LENGTH = 40;
 
-  private final Units units;
+  private final PersistenceUnits units;
   private final History history;
   private final Trash trash;
 
-  DefaultSmartRepository(Units units) {
+  DefaultSmartRepository(PersistenceUnits units) {
     this.units = units;
-    SmartSession session = BoundCalls.session(units);
+    SmartSession session = new RoutingSmartSession(units);
     this.history = session.history();
     this.trash = session.trash();
   }
@@ -91,7 +92,7 @@ final class DefaultSmartRepository<T, K>
   }
 
   private Optional<SmartId> idOf(K key) {
-    return units.choose(type()).smart().idOf(type(), key);
+    return SmartUnit.of(units.ownerOf(type()).factory()).idOf(type(), key);
   }
 
   private SmartId requireId(K key) {
@@ -121,10 +122,10 @@ final class DefaultSmartRepository<T, K>
   private static boolean isNewestFirst(Sort sort) {
     for (Sort.Order order : sort) {
       String property = order.getProperty();
-      if (!ORDERS.contains(property)) {
+      if (!SORTABLE.contains(property)) {
         String shown =
-            property.codePointCount(0, property.length()) > SHOWN
-                ? property.substring(0, property.offsetByCodePoints(0, SHOWN)) + "..."
+            property.codePointCount(0, property.length()) > MAX_QUOTED_LENGTH
+                ? property.substring(0, property.offsetByCodePoints(0, MAX_QUOTED_LENGTH)) + "..."
                 : property;
         String message =
             "History and trash cannot be sorted by '%s'. Sort by 'at' or 'number'."

@@ -82,7 +82,7 @@ final class BufferedRequest extends HttpServletRequestWrapper {
   }
 
   static IllegalStateException notAsync() {
-    return new IllegalStateException("An @Idempotent handler " + Operations.NOT_ASYNC);
+    return new IllegalStateException("An @Idempotent handler " + IdempotentHandlers.NOT_ASYNC);
   }
 
   private static final class Input extends ServletInputStream {

@@ -15,7 +15,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpHeaders;
 import org.springframework.util.unit.DataSize;
 
-/** A response of which nothing leaves. Status and headers go to the real one, which stays open. */
+/**
+ * Holds a body back until {@link #send}. Status and headers go to the real response, which stays
+ * uncommitted.
+ */
 final class BufferedResponse extends HttpServletResponseWrapper implements AutoCloseable {
   /** Cookies belong to one exchange, and the others to its connection. */
   private static final Set<String> NOT_STORED =
@@ -25,7 +28,7 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
   private final Runnable beforeSuccess;
   private final Spool body;
   private @Nullable PrintWriter writer;
-  private boolean answered;
+  private boolean started;
   private int errorStatus;
   private @Nullable String errorMessage;
 
@@ -40,9 +43,12 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
     this.beforeSuccess = beforeSuccess;
   }
 
-  /** The answer, with the headers that the handler set. Filters set theirs again on a replay. */
-  Answer finish() {
-    answered = true;
+  /**
+   * The response to store, with the headers that the handler set. Filters set theirs again on a
+   * replay.
+   */
+  StoredResponse finish(List<String> authorities) {
+    started = true;
     flushBuffer();
     Map<String, List<String>> headers = headers();
     headers
@@ -51,7 +57,7 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
             header ->
                 NOT_STORED.contains(header.getKey().toLowerCase(Locale.ROOT))
                     || header.getValue().equals(headersBefore.get(header.getKey())));
-    return new Answer(getStatus(), headers, body.bytes());
+    return new StoredResponse(getStatus(), headers, body.bytes(), authorities);
   }
 
   /** Whether the handler has left the body to the container's error page. */
@@ -68,12 +74,13 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
   }
 
   /**
-   * Takes back an answer that has turned out untrue, such as the Location of what was not created.
+   * Removes the handler's status and headers after a failure, such as the Location of an entity
+   * that was rolled back.
    */
-  void withdraw() {
-    if (answered) {
+  void discard() {
+    if (started) {
       super.reset();
-      Answer.setHeaders(headersBefore, real());
+      StoredResponse.setHeaders(headersBefore, real());
     }
   }
 
@@ -92,8 +99,8 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
 
   @Override
   public ServletOutputStream getOutputStream() {
-    if (!answered) {
-      answered = true;
+    if (!started) {
+      started = true;
       if (getStatus() < 400) {
         beforeSuccess.run();
       }

@@ -1,8 +1,6 @@
 package dev.smartid.spring.internal.idempotency;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.smartid.spring.internal.units.BoundUnit;
+import dev.smartid.spring.internal.units.ManagedUnit;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import org.hibernate.Session;
@@ -20,18 +18,18 @@ import org.springframework.util.ClassUtils;
  */
 final class IsolationGuard implements TransactionAttributeSource {
   private final TransactionAttributeSource declared;
-  private final Operations operations;
+  private final IdempotentHandlers handlers;
 
-  private IsolationGuard(TransactionAttributeSource declared, Operations operations) {
+  private IsolationGuard(TransactionAttributeSource declared, IdempotentHandlers handlers) {
     this.declared = declared;
-    this.operations = operations;
+    this.handlers = handlers;
   }
 
   /** The interceptor asks its source before each call. */
-  static void install(TransactionInterceptor interceptor, Operations operations) {
+  static void install(TransactionInterceptor interceptor, IdempotentHandlers handlers) {
     TransactionAttributeSource declared = interceptor.getTransactionAttributeSource();
     if (declared != null) {
-      interceptor.setTransactionAttributeSource(new IsolationGuard(declared, operations));
+      interceptor.setTransactionAttributeSource(new IsolationGuard(declared, handlers));
     }
   }
 
@@ -41,15 +39,15 @@ final class IsolationGuard implements TransactionAttributeSource {
     TransactionAttribute asked = declared.getTransactionAttribute(method, type);
     if (asked != null && asked.getIsolationLevel() > Connection.TRANSACTION_READ_COMMITTED) {
       String handler = TransactionSynchronizationManager.getCurrentTransactionName();
-      operations
+      handlers
           .unitJoined(handler, asked)
           .ifPresent(unit -> check(unit, handler, method, asked.getIsolationLevel()));
     }
     return asked;
   }
 
-  private static void check(BoundUnit unit, @Nullable String handler, Method method, int level) {
-    Session session = requireNonNull(unit.entityManager()).unwrap(Session.class);
+  private static void check(ManagedUnit unit, @Nullable String handler, Method method, int level) {
+    Session session = unit.entityManager().unwrap(Session.class);
     if (session.doReturningWork(Connection::getTransactionIsolation) < level) {
       throw new IllegalStateException(
           "%s needs more isolation than the transaction of the @Idempotent handler %s has. Put @Transactional(isolation = %s) on the handler."

@@ -1,13 +1,13 @@
 package dev.smartid.spring.internal.units;
 
 import dev.smartid.hibernate.SmartUnit;
+import dev.smartid.hibernate.internal.bridge.SpringBridge;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.SessionFactory;
-import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.core.convert.support.DefaultConversionService;
@@ -15,15 +15,16 @@ import org.springframework.core.env.Environment;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 
 /**
- * Stops start-up if a unit's database lacks what the library needs. Hibernate's own validation
- * would fail first, and name one column without its DDL, so it is put off until after this check.
+ * Stops start-up if a persistence unit's database lacks what the library needs. Hibernate's own
+ * validation would fail first, and name one column without its DDL, so it is put off until after
+ * this check.
  */
 public final class SchemaCheck implements BeanPostProcessor, SmartInitializingSingleton {
   private static final List<String> ACTIONS =
       List.of("jakarta.persistence.schema-generation.database.action", "hibernate.hbm2ddl.auto");
 
   private final boolean scriptsRunLater;
-  private final Map<AbstractEntityManagerFactoryBean, Boolean> validates =
+  private final Map<AbstractEntityManagerFactoryBean, Boolean> validateAfterCheck =
       new ConcurrentHashMap<>();
 
   public SchemaCheck(Environment environment) {
@@ -44,13 +45,13 @@ public final class SchemaCheck implements BeanPostProcessor, SmartInitializingSi
                 .filter(
                     key -> "validate".equalsIgnoreCase(String.valueOf(settings.get(key)).strip()));
         validation.ifPresent(key -> settings.put(key, "none"));
-        validates.put(unit, validation.isPresent());
+        validateAfterCheck.put(unit, validation.isPresent());
       }
     }
     return bean;
   }
 
-  /** Checks at once where it can, before any bean has used the unit. */
+  /** Checks at once where it can, before any bean has used the persistence unit. */
   @Override
   public Object postProcessAfterInitialization(Object bean, String beanName) {
     if (bean instanceof AbstractEntityManagerFactoryBean unit
@@ -68,23 +69,20 @@ public final class SchemaCheck implements BeanPostProcessor, SmartInitializingSi
 
   @Override
   public void afterSingletonsInstantiated() {
-    List.copyOf(validates.keySet()).forEach(this::check);
+    List.copyOf(validateAfterCheck.keySet()).forEach(this::check);
   }
 
   private void check(AbstractEntityManagerFactoryBean unit) {
-    Boolean validate = validates.remove(unit);
+    Boolean validate = validateAfterCheck.remove(unit);
     if (validate == null) {
       return;
     }
     EntityManagerFactory factory = unit.getNativeEntityManagerFactory();
-    if (!Units.isHibernates(factory)) {
+    if (!PersistenceUnits.isHibernate(factory)) {
       return;
     }
     // Where each tenant has its own schema, start-up knows none of them.
-    if (!factory
-        .unwrap(SessionFactoryImplementor.class)
-        .getSessionFactoryOptions()
-        .isMultiTenancyEnabled()) {
+    if (!SpringBridge.hasSchemaPerTenant(factory)) {
       SmartUnit.of(factory).checkSchema();
     }
     if (validate) {

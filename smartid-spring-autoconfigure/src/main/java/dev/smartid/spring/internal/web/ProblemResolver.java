@@ -2,7 +2,6 @@ package dev.smartid.spring.internal.web;
 
 import com.fasterxml.jackson.jr.ob.JSON;
 import dev.smartid.SmartIdException;
-import dev.smartid.hibernate.internal.support.Causes;
 import jakarta.persistence.PersistenceException;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
@@ -35,7 +34,7 @@ import org.springframework.web.servlet.ModelAndView;
 public final class ProblemResolver implements HandlerExceptionResolver, Ordered {
   private static final System.Logger LOG = System.getLogger(ProblemResolver.class.getName());
 
-  /** What frameworks wrap an exception in. Where the application wraps one, it has its reasons. */
+  /** What frameworks wrap an exception in. One that the application has wrapped is left to it. */
   private static final List<Class<?>> WRAPPERS =
       List.of(
           SmartIdException.class,
@@ -71,7 +70,9 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
     }
     List<Throwable> chain = new ArrayList<>();
     Problem problem = null;
-    for (Throwable cause : Causes.of(exception).toList()) {
+    for (Throwable cause = exception;
+        cause != null && !chain.contains(cause);
+        cause = cause.getCause()) {
       chain.add(cause);
       if (cause instanceof SmartIdException refusal) {
         problem = Problem.of(refusal);
@@ -85,7 +86,7 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
     try {
       send(problem, request, response);
     } catch (IOException e) {
-      LOG.log(System.Logger.Level.DEBUG, "The client did not take the answer.", e);
+      LOG.log(System.Logger.Level.DEBUG, "Could not send the problem details.", e);
     }
     return new ModelAndView();
   }

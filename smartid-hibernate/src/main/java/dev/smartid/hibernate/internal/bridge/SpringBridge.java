@@ -1,0 +1,208 @@
+package dev.smartid.hibernate.internal.bridge;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.NoWait;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.mapping.OwnTable;
+import dev.smartid.hibernate.internal.model.MappedTables;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.session.Settings;
+import dev.smartid.hibernate.internal.support.Json;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Column;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The only internal class that the Spring module may use. It answers a few questions about a
+ * persistence unit, and has the SQL for the responses that {@code @Idempotent} stores.
+ */
+public final class SpringBridge {
+  private static final String TABLE = "smartid_request";
+  private static final int SHA_256_DIGITS = 64;
+
+  private SpringBridge() {}
+
+  /** A text that is the same for a persistence unit and for every proxy of it. */
+  public static String identityOf(EntityManagerFactory factory) {
+    return unwrap(factory).getUuid();
+  }
+
+  /**
+   * Whether each tenant has its own schema or database, so that no session can open without one.
+   */
+  public static boolean hasSchemaPerTenant(EntityManagerFactory factory) {
+    return unwrap(factory).getSessionFactoryOptions().isMultiTenancyEnabled();
+  }
+
+  public static Clock clockOf(EntityManagerFactory factory) {
+    return new Settings(unwrap(factory).getServiceRegistry()).clock();
+  }
+
+  /** Adds the table of requests to a persistence unit that is being built. */
+  public static void addRequestTable(MetadataBuildingContext context) {
+    Database database = new Settings(context.getBootstrapContext().getServiceRegistry()).database();
+    OwnTable table = new OwnTable(context, database, TABLE);
+    table.primaryKey(OwnTable.required(table.ascii("request_key", SHA_256_DIGITS)));
+    OwnTable.required(table.ascii("fingerprint", SHA_256_DIGITS));
+    Column expiry =
+        OwnTable.required(table.column("expires_at", Instant.class, database.timeType()));
+    table.column("status", Integer.class, null);
+    table.column("headers", String.class, database.documentType());
+    table.column("body", byte[].class, database.binaryType());
+    table.index("expiry", expiry);
+  }
+
+  /** The table of requests, in an entity manager's transaction. */
+  public static RequestTable requestTable(EntityManager entityManager) {
+    return new RequestTable(entityManager.unwrap(SessionImplementor.class));
+  }
+
+  /** Works on the table of requests in a new transaction, on a thread that needs no tenant. */
+  public static <R> R inNewTransaction(
+      EntityManagerFactory factory, Function<RequestTable, R> work) {
+    return Tenants.callApart(unwrap(factory), session -> work.apply(new RequestTable(session)));
+  }
+
+  private static SessionFactoryImplementor unwrap(EntityManagerFactory factory) {
+    return factory.unwrap(SessionFactoryImplementor.class);
+  }
+
+  /**
+   * A committed row of the table of requests.
+   *
+   * @param response null only if the handler committed on its own, as DDL may, and is still running
+   */
+  public record Request(String fingerprint, Instant expiry, @Nullable Response response) {}
+
+  /**
+   * An HTTP response as it is stored.
+   *
+   * @param body null if it was too large to store
+   */
+  @SuppressWarnings("ArrayRecordComponent") // never compared
+  public record Response(int status, Map<String, List<String>> headers, byte @Nullable [] body) {}
+
+  /**
+   * The table of requests in one transaction. Keys and fingerprints are SHA-256 hashes in hex.
+   *
+   * <p>A request claims its key by inserting the row in the handler's transaction. Only the lock on
+   * that uncommitted row shows that it is running, so a crash leaves nothing to clean up.
+   */
+  public static final class RequestTable {
+    private final SharedSessionContractImplementor session;
+    private final Database database;
+    private final String name;
+
+    private RequestTable(SharedSessionContractImplementor session) {
+      this.session = session;
+      this.database = new Settings(session.getFactory().getServiceRegistry()).database();
+      this.name = MappedTables.ownName(session.getFactory(), TABLE);
+    }
+
+    /** The transaction's tenant, if it has one. */
+    public @Nullable String tenant() {
+      return Objects.toString(session.getTenantIdentifierValue(), null);
+    }
+
+    /** Reads a row without locking it. */
+    public Optional<Request> find(String key) {
+      List<Request> rows = new ArrayList<>();
+      Jdbc.query(
+          session,
+          new Sql("select fingerprint, expires_at, status, headers, body from " + name)
+              .add(" where request_key = ?", Sql.value(key)),
+          row -> rows.add(read(row)));
+      return rows.stream().findFirst();
+    }
+
+    /**
+     * Inserts a row, or returns false at once if another transaction has the key, committed or not.
+     * This transaction must then roll back.
+     */
+    public boolean claim(String key, String fingerprint, Instant expiry) {
+      return NoWait.insert(
+          session,
+          database,
+          name + " (request_key, fingerprint, expires_at)",
+          HexFormat.fromHexDigitsToLong(key, 0, 16),
+          key,
+          fingerprint,
+          database.timeValue(expiry));
+    }
+
+    /** Adds the response to the row that this transaction claimed. False if that row is gone. */
+    public boolean complete(String key, Response response) {
+      int[] updated =
+          Jdbc.batch(
+              session,
+              "update "
+                  + name
+                  + " set status = ?, headers = ?, body = ? where request_key = ? and status is null",
+              List.of(
+                  List.of(
+                      Sql.value(response.status()),
+                      Sql.value(Json.write(response.headers())),
+                      (statement, position, options) ->
+                          statement.setBytes(position, response.body()),
+                      Sql.value(key))));
+      return updated[0] == 1;
+    }
+
+    public List<String> expiredKeys(Instant now, int limit) {
+      List<String> keys = new ArrayList<>();
+      Jdbc.query(
+          session,
+          new Sql("select request_key from " + name)
+              .add(
+                  " where expires_at <= ? order by expires_at limit " + limit,
+                  Sql.value(database.timeValue(now))),
+          row -> keys.add(row.getString(1)));
+      return keys;
+    }
+
+    /**
+     * Deletes those of the rows that have expired, and returns their keys. It must be the
+     * transaction's first work.
+     */
+    public List<String> deleteExpired(List<String> keys, Instant now) {
+      // Otherwise a row that is gone would get a gap lock, and other keys would seem to be claimed.
+      database.beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+      String delete = "delete from " + name + " where request_key = ? and expires_at <= ?";
+      List<String> deleted = new ArrayList<>();
+      for (String key : new TreeSet<>(keys)) {
+        if (NoWait.write(session, database, delete, key, database.timeValue(now))) {
+          deleted.add(key);
+        }
+      }
+      return deleted;
+    }
+
+    private Request read(ResultSet row) throws SQLException {
+      String headers = row.getString(4);
+      return new Request(
+          row.getString(1),
+          database.readTime(row, 2),
+          headers == null
+              ? null
+              : new Response(row.getInt(3), Json.readLists(headers), row.getBytes(5)));
+    }
+  }
+}

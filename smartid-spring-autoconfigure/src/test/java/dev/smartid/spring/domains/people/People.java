@@ -1,6 +1,0 @@
-package dev.smartid.spring.domains.people;
-
-import dev.smartid.SmartId;
-import org.springframework.data.jpa.repository.JpaRepository;
-
-public interface People extends JpaRepository<Person, SmartId> {}

@@ -1,7 +1,0 @@
-package dev.smartid.spring.filtered;
-
-import org.springframework.boot.autoconfigure.SpringBootApplication;
-
-/** An application whose entities each have an owner. */
-@SpringBootApplication
-public class Notebook {}

@@ -1,6 +1,0 @@
-package dev.smartid.spring.filtered;
-
-import dev.smartid.spring.SmartRepository;
-import org.springframework.data.jpa.repository.JpaRepository;
-
-public interface Notes extends JpaRepository<Note, Long>, SmartRepository<Note, Long> {}

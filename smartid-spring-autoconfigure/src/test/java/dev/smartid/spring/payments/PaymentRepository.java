@@ -1,6 +1,0 @@
-package dev.smartid.spring.payments;
-
-import dev.smartid.SmartId;
-import org.springframework.data.jpa.repository.JpaRepository;
-
-public interface PaymentRepository extends JpaRepository<Payment, SmartId> {}

@@ -1,6 +1,0 @@
-package dev.smartid.spring.shop;
-
-import dev.smartid.SmartId;
-import org.springframework.data.jpa.repository.JpaRepository;
-
-public interface Items extends JpaRepository<Item, SmartId> {}
