@@ -1,5 +1,8 @@
 package dev.smartid;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
+import static com.tngtech.archunit.core.domain.properties.HasOwner.Predicates.With.owner;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
@@ -26,13 +29,24 @@ class VisibilityRulesTest {
     noClasses()
         .that()
         .haveNameMatching(READERS)
-        // It must find every member of a delete, hidden or not, and returns only a checked root.
-        .and()
-        .doNotHaveSimpleName("Restorer")
         .should()
         .dependOnClassesThat()
         .haveNameMatching(
             INTERNAL + "history\\.store\\.(HistoryTable|HistorySearch|HistoryMaintenance)")
+        .check(MAIN);
+  }
+
+  /**
+   * A restore must find every member of a delete, hidden or not, and returns only a checked root.
+   */
+  @Test
+  void callsReadTrashRecordsOnlyThroughTrashListing() {
+    noClasses()
+        .that()
+        .haveNameNotMatching(
+            INTERNAL + "(retention\\.|trash\\.(TrashListing|TrashTable|Restorer)).*")
+        .should()
+        .callConstructorWhere(target(owner(simpleName("TrashTable"))))
         .check(MAIN);
   }
 }

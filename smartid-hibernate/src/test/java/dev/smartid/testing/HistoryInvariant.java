@@ -7,7 +7,9 @@ import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.TrashEntry;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Entity;
@@ -63,12 +65,16 @@ final class HistoryInvariant {
                         em.createQuery("from " + type.getName(), type.getJavaType())
                             .setMaxResults(ROWS_PER_TYPE)
                             .getResultList());
-        rows.forEach(row -> check(Hibernate.unproxy(row)));
+        List<SmartId> listed =
+            smart.trash().list(type.getJavaType(), Paging.oldest(ROWS_PER_TYPE)).stream()
+                .map(TrashEntry::id)
+                .toList();
+        rows.forEach(row -> check(Hibernate.unproxy(row), listed));
       }
     }
   }
 
-  private void check(Object row) {
+  private void check(Object row, List<SmartId> listedInTrash) {
     SmartId id = smart.idOf(row);
     List<EntityVersion> versions = smart.history().versions(id);
     if (versions.isEmpty()) {
@@ -93,6 +99,9 @@ final class HistoryInvariant {
     assertThat(last.status() == EntityVersion.Status.TRASHED)
         .as("status of %s", id)
         .isEqualTo(smart.trash().contains(id));
+    if (last.status() == EntityVersion.Status.TRASHED && listedInTrash.size() < ROWS_PER_TYPE) {
+      assertThat(listedInTrash).as("the trash").contains(id);
+    }
     copyOf(last)
         .ifPresent(
             copy ->

@@ -242,6 +242,16 @@ public interface Database {
   }
 
   /**
+   * A statement that inserts rows, and overwrites those whose key is taken. It looks for them only
+   * by their exact primary key, so it locks no range.
+   *
+   * @param guard a column that is never null. A stored row with the same value in it stays as it
+   *     is.
+   * @param rows a {@code values} clause or a select, with the key, the values and the guard
+   */
+  Sql upsert(String table, List<String> key, List<String> values, String guard, Sql rows);
+
+  /**
    * Inserts a row, or returns false as soon as it can if another has its key, committed or not. The
    * transaction must then roll back. It bypasses Hibernate, which would log the failure.
    *

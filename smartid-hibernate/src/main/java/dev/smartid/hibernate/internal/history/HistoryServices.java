@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.history.write.TrashRecorder;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -26,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -38,6 +40,7 @@ public final class HistoryServices {
   private final Clock clock;
   private final Documents documents;
   private final ApplicationCallbacks callbacks;
+  private final Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders;
   private final String tableName;
   private final LargeObjects largeObjects;
   private final Map<SmartType, RowReader> readers = new HashMap<>();
@@ -51,7 +54,9 @@ public final class HistoryServices {
       SmartModel model,
       Clock clock,
       List<DocumentUpgrade> upgrades,
-      ApplicationCallbacks callbacks) {
+      ApplicationCallbacks callbacks,
+      Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders) {
+    this.trashRecorders = trashRecorders;
     this.model = model;
     this.clock = clock;
     this.documents = new Documents(upgrades);
@@ -145,6 +150,11 @@ public final class HistoryServices {
       Flushes.asAQueryWould(session);
       journal(session).write();
     }
+  }
+
+  /** What keeps the trash's records for a session's next transaction. */
+  public TrashRecorder newTrashRecorder(SharedSessionContractImplementor session) {
+    return trashRecorders.apply(session);
   }
 
   public SmartModel model() {

@@ -12,13 +12,13 @@ import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.RowDocument;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.trash.TrashRecord;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -220,7 +220,7 @@ public final class Eraser {
     Map<SmartId, String> versioned = new HashMap<>();
     Map<String, String> recorded = new TreeMap<>();
     Set<SmartId> generation = new HashSet<>(Set.of(id));
-    for (HistoryMaintenance.Span taken : takenAlong(sessions, store, id)) {
+    for (TrashRecord taken : takenAlong(sessions, store, id)) {
       generation.add(taken.id());
       if (store.model().rowOf(taken.id()).flatMap(store.model()::parentOf).isEmpty()) {
         recorded.put(taken.id().toString(), taken.tenant());
@@ -261,7 +261,7 @@ public final class Eraser {
   }
 
   /** Locks what the entity's delete took, if that is to go too. A restore locks in this order. */
-  private List<HistoryMaintenance.Span> takenAlong(
+  private List<TrashRecord> takenAlong(
       MaintenanceSessions sessions, MaintainedUnit store, SmartId id) {
     RowRef row = store.model().rowOf(id).orElse(null);
     RowState entity =
@@ -276,8 +276,8 @@ public final class Eraser {
         .filter(member -> member.mark() != entity.mark())
         .forEach(member -> taken.remove(member.row()));
     List<SmartId> ids = taken.stream().map(RowRef::id).toList();
-    return store.history(sessions).spans(ids).stream()
-        .filter(span -> job.covers(span.tenant()))
+    return store.trash(sessions).of(ids).stream()
+        .filter(member -> job.covers(member.tenant()))
         .toList();
   }
 }

@@ -17,6 +17,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.Collection;
@@ -98,6 +99,10 @@ public final class MaintainedUnit {
 
   HistoryMaintenance history(MaintenanceSessions sessions) {
     return new HistoryMaintenance(versions, sessions.of(factory()));
+  }
+
+  TrashTable trash(MaintenanceSessions sessions) {
+    return new TrashTable(model, sessions.of(factory()));
   }
 
   VisibleRows visibleRows(MaintenanceSessions sessions) {

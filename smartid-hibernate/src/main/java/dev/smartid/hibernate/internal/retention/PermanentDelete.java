@@ -5,6 +5,8 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.trash.TrashRecord;
+import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -25,6 +27,7 @@ final class PermanentDelete {
   private final Set<RowRef> rows;
   private final Set<SmartId> ids = new TreeSet<>();
   private final List<HistoryMaintenance.Span> spans;
+  private final List<TrashRecord> trashRecords;
 
   /**
    * Reads what there is to remove.
@@ -45,6 +48,7 @@ final class PermanentDelete {
     rows.forEach(row -> ids.add(row.id()));
     ids.addAll(withoutRow);
     this.spans = store.history(sessions).spans(ids);
+    this.trashRecords = store.trash(sessions).of(ids);
   }
 
   Set<SmartId> ids() {
@@ -55,10 +59,11 @@ final class PermanentDelete {
     return spans.stream().mapToLong(HistoryMaintenance.Span::size).sum();
   }
 
-  /** The tenant of each id that has versions. */
+  /** The tenant of each id that has versions or a trash record. */
   Map<String, String> tenants() {
     Map<String, String> tenants = new TreeMap<>();
     spans.forEach(span -> tenants.put(span.id().toString(), span.tenant()));
+    trashRecords.forEach(one -> tenants.put(one.id().toString(), one.tenant()));
     return tenants;
   }
 
@@ -97,10 +102,20 @@ final class PermanentDelete {
     if (!left.isEmpty()) {
       throw SkippedWrites.failure("delete the versions of " + left.get(0).id());
     }
+    deleteTrashRecords();
     ErasureTable.Act act = store.act(sessions, kind, job.options());
     act.record(recorded, List.of());
     Map<SmartId, Long> numbers = new HashMap<>();
     spans.forEach(span -> numbers.put(span.id(), span.last()));
     sessions.afterCommit(() -> ids.forEach(id -> act.announce(id, numbers.getOrDefault(id, 0L))));
+  }
+
+  private void deleteTrashRecords() {
+    TrashTable trash = store.trash(sessions);
+    trash.delete(trashRecords);
+    List<TrashRecord> left = trash.of(trashRecords.stream().map(TrashRecord::id).toList());
+    if (!left.isEmpty()) {
+      throw SkippedWrites.failure("delete the trash record of " + left.get(0).id());
+    }
   }
 }

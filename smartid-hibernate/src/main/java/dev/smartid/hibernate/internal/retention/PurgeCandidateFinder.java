@@ -8,12 +8,12 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
-import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.trash.TrashRecord;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -23,11 +23,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the deletes of one unit whose time in the trash is over. */
 final class PurgeCandidateFinder {
+  /** How many trash records are in memory at once, unless one delete took more. */
+  private static final int PAGE = 1_000;
+
   private final MaintenanceJob job;
   private final MaintainedUnit store;
   private final PurgeCandidates due;
@@ -45,18 +49,36 @@ final class PurgeCandidateFinder {
     for (SmartType type : store.model().types()) {
       if (store.ruleOf(type).purges()) {
         Instant until = requireNonNull(store.ruleOf(type).trashed()).before(now);
-        marks.addAll(job.read(sessions -> store.history(sessions).marksUntil(type, until)));
+        forEachPage(
+            type,
+            page ->
+                page.stream()
+                    .filter(one -> !one.at().isAfter(until))
+                    .forEach(one -> marks.add(one.mark())));
       }
     }
     for (List<Long> chunk : Sql.chunks(marks)) {
-      List<HistoryMaintenance.Trashed> taken =
+      List<TrashRecord> taken =
           job.read(sessions -> stillTaken(sessions, whollyVisible(sessions, chunk)));
       taken.stream()
-          .collect(
-              groupingBy(HistoryMaintenance.Trashed::mark, LinkedHashMap::new, Collectors.toList()))
+          .collect(groupingBy(TrashRecord::mark, LinkedHashMap::new, Collectors.toList()))
           .values()
           .forEach(this::add);
       job.advance(Progress.Step.ENTITIES_FOUND, taken.size() + addUntagged(taken));
+    }
+  }
+
+  /** Hands over a type's trash records. They lie together, as their ids begin with its name. */
+  private void forEachPage(SmartType type, Consumer<List<TrashRecord>> work) {
+    String next = type.name() + '@';
+    while (next != null) {
+      String first = next;
+      List<TrashRecord> page =
+          job.read(sessions -> store.trash(sessions).startingAt(first, PAGE)).stream()
+              .filter(one -> one.id().type().equals(type.name()))
+              .toList();
+      work.accept(page);
+      next = page.size() < PAGE ? null : page.get(PAGE - 1).id().toString();
     }
   }
 
@@ -64,7 +86,7 @@ final class PurgeCandidateFinder {
    * The link of a tag that was taken off cannot be annotated, and would hold its entity for ever.
    * Without a rule, it leaves with that.
    */
-  private int addUntagged(List<HistoryMaintenance.Trashed> taken) {
+  private int addUntagged(List<TrashRecord> taken) {
     SmartType tagLink = store.model().tagLinkType();
     if (tagLink == null || store.ruleOf(tagLink).trashed() != null) {
       return 0;
@@ -98,15 +120,13 @@ final class PurgeCandidateFinder {
   }
 
   /** What some deletes took. A delete that took a hidden entity stays, as it leaves only whole. */
-  private List<HistoryMaintenance.Trashed> whollyVisible(
-      MaintenanceSessions sessions, List<Long> marks) {
-    List<HistoryMaintenance.Trashed> taken = store.history(sessions).takenBy(marks);
-    Set<HistoryMaintenance.Trashed> visible =
-        new HashSet<>(store.visible(sessions, taken, HistoryMaintenance.Trashed::id));
+  private List<TrashRecord> whollyVisible(MaintenanceSessions sessions, List<Long> marks) {
+    List<TrashRecord> taken = store.trash(sessions).takenBy(marks, RowLock.NONE);
+    Set<TrashRecord> visible = new HashSet<>(store.visible(sessions, taken, TrashRecord::id));
     Set<Long> staying =
         taken.stream()
             .filter(member -> !visible.contains(member))
-            .map(HistoryMaintenance.Trashed::mark)
+            .map(TrashRecord::mark)
             .collect(toSet());
     visible.stream()
         .filter(member -> staying.contains(member.mark()))
@@ -115,8 +135,7 @@ final class PurgeCandidateFinder {
   }
 
   /** The row has the last word, as native SQL may have restored or deleted it. */
-  private List<HistoryMaintenance.Trashed> stillTaken(
-      MaintenanceSessions sessions, List<HistoryMaintenance.Trashed> taken) {
+  private List<TrashRecord> stillTaken(MaintenanceSessions sessions, List<TrashRecord> taken) {
     Map<RowRef, RowState> states =
         store.read(
             sessions,
@@ -134,9 +153,9 @@ final class PurgeCandidateFinder {
         .toList();
   }
 
-  private void add(List<HistoryMaintenance.Trashed> members) {
-    Set<SmartId> ids = members.stream().map(HistoryMaintenance.Trashed::id).collect(toSet());
-    Optional<HistoryMaintenance.Trashed> early =
+  private void add(List<TrashRecord> members) {
+    Set<SmartId> ids = members.stream().map(TrashRecord::id).collect(toSet());
+    Optional<TrashRecord> early =
         members.stream().filter(member -> !mayLeave(member, ids)).findFirst();
     if (early.isPresent()) {
       String why = limitOf(early.get()) == null ? "has no rule to be purged by" : "is not due yet";
@@ -149,17 +168,14 @@ final class PurgeCandidateFinder {
     PurgeCandidates.Delete delete =
         new PurgeCandidates.Delete(
             store,
-            members.stream()
-                .map(HistoryMaintenance.Trashed::at)
-                .max(Comparator.naturalOrder())
-                .orElseThrow());
+            members.stream().map(TrashRecord::at).max(Comparator.naturalOrder()).orElseThrow());
     members.stream()
         .sorted(Comparator.comparing(member -> !member.id().equals(member.root())))
         .forEach(member -> due.add(delete, rowOf(member), member.mark()));
   }
 
   /** An entity without a rule of its own follows the one that took it along. */
-  private boolean mayLeave(HistoryMaintenance.Trashed member, Set<SmartId> ids) {
+  private boolean mayLeave(TrashRecord member, Set<SmartId> ids) {
     RetentionPeriod limit = limitOf(member);
     if (limit != null) {
       return !member.at().isAfter(limit.before(now));
@@ -172,11 +188,11 @@ final class PurgeCandidateFinder {
             .isPresent();
   }
 
-  private @Nullable RetentionPeriod limitOf(HistoryMaintenance.Trashed member) {
+  private @Nullable RetentionPeriod limitOf(TrashRecord member) {
     return store.ruleOf(rowOf(member).type()).trashed();
   }
 
-  private RowRef rowOf(HistoryMaintenance.Trashed member) {
+  private RowRef rowOf(TrashRecord member) {
     return store.model().rowOf(member.id()).orElseThrow();
   }
 }

@@ -1,10 +1,11 @@
 package dev.smartid.hibernate.internal.retention;
 
-import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.model.Cascades;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.trash.TrashRecord;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -17,8 +18,8 @@ final class TakenAlong {
   private TakenAlong() {}
 
   /**
-   * The entity and what it took, as the history has it. Where the entity was itself taken along,
-   * the rest of that delete is left out.
+   * The entity and what it took, as the trash has recorded it. Where the entity was itself taken
+   * along, the rest of that delete is left out.
    */
   static Set<RowRef> by(MaintainedUnit store, MaintenanceSessions sessions, RowState entity) {
     SmartModel model = store.model();
@@ -27,8 +28,7 @@ final class TakenAlong {
       return taken;
     }
     Set<RowRef> others = new HashSet<>();
-    for (HistoryMaintenance.Trashed member :
-        store.history(sessions).takenBy(List.of(entity.mark()))) {
+    for (TrashRecord member : store.trash(sessions).takenBy(List.of(entity.mark()), RowLock.NONE)) {
       model
           .rowOf(member.id())
           .ifPresent(member.root().equals(entity.row().id()) ? taken::add : others::add);

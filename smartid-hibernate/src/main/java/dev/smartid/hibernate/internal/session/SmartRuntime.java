@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.retention.MaintainedUnit;
 import dev.smartid.hibernate.internal.schema.PrimaryKeys;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import dev.smartid.hibernate.internal.trash.TrashRecordWriter;
 import dev.smartid.hibernate.internal.trash.TrashServices;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
@@ -50,7 +51,12 @@ public final class SmartRuntime implements Service {
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
     versions =
-        new HistoryServices(model, settings.clock(), settings.upgrades(), settings.callbacks());
+        new HistoryServices(
+            model,
+            settings.clock(),
+            settings.upgrades(),
+            settings.callbacks(),
+            session -> new TrashRecordWriter(built, session));
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trashing =

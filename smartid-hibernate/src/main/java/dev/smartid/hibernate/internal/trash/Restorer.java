@@ -6,7 +6,6 @@ import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
-import dev.smartid.hibernate.internal.history.store.HistorySearch;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Cascades;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
@@ -173,12 +172,17 @@ final class Restorer {
     }
   }
 
+  /** The entities that a row's delete took, hidden or not, each with its root. */
   private Map<SmartId, SmartId> takenBy(RowState asked) {
-    HistorySearch table = trashing.versions().table(session).search();
-    Map<SmartId, SmartId> roots = table.takenBy(asked.mark(), RowLock.NONE);
-    return roots.containsKey(asked.row().id())
-        ? roots
-        : table.takenBy(asked.mark(), RowLock.CURRENT);
+    TrashTable table = new TrashTable(model, session);
+    List<TrashRecord> taken = table.takenBy(List.of(asked.mark()), RowLock.NONE);
+    if (taken.stream().noneMatch(one -> one.id().equals(asked.row().id()))) {
+      // The delete may be newer than the transaction's snapshot.
+      taken = table.takenBy(List.of(asked.mark()), RowLock.CURRENT);
+    }
+    Map<SmartId, SmartId> roots = new LinkedHashMap<>();
+    taken.forEach(one -> roots.put(one.id(), one.root()));
+    return roots;
   }
 
   /** Nothing may come back while that to which it belongs stays in the trash. */

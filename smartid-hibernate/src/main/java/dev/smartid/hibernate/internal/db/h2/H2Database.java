@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.db.h2;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
@@ -113,6 +115,20 @@ public final class H2Database implements Database {
   @Override
   public String besideList(String column) {
     return column + " + 0";
+  }
+
+  @Override
+  public Sql upsert(String table, List<String> key, List<String> values, String guard, Sql rows) {
+    List<String> written = Stream.concat(values.stream(), Stream.of(guard)).toList();
+    String columns = String.join(", ", key) + ", " + String.join(", ", written);
+    return new Sql("merge into " + table + " o using (")
+        .add(rows)
+        .add(") n (" + columns + ") on ")
+        .add(key.stream().map(column -> "o." + column + " = n." + column).collect(joining(" and ")))
+        .add(" when matched and o." + guard + " <> n." + guard + " then update set ")
+        .add(written.stream().map(column -> column + " = n." + column).collect(joining(", ")))
+        .add(" when not matched then insert (" + columns + ")")
+        .add(" values (n." + columns.replace(", ", ", n.") + ")");
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.db.innodb;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
@@ -19,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -163,6 +166,21 @@ public abstract class InnoDbDatabase implements Database {
   @Override
   public String namedIndexHint(String index) {
     return " force index (" + index + ")";
+  }
+
+  @Override
+  public Sql upsert(String table, List<String> key, List<String> values, String guard, Sql rows) {
+    List<String> written = Stream.concat(values.stream(), Stream.of(guard)).toList();
+    String columns = String.join(", ", key) + ", " + String.join(", ", written);
+    // Each assignment sees those before it, so the guard comes last.
+    String test = " = if(" + table + "." + guard + " = values(" + guard + "), " + table + ".";
+    return new Sql("insert into " + table + " (" + columns + ")")
+        .add(rows)
+        .add(" on duplicate key update ")
+        .add(
+            written.stream()
+                .map(column -> column + test + column + ", values(" + column + "))")
+                .collect(joining(", ")));
   }
 
   @Override

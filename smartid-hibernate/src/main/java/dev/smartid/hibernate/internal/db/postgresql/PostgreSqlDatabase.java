@@ -170,6 +170,18 @@ public final class PostgreSqlDatabase implements Database {
   }
 
   @Override
+  public Sql upsert(String table, List<String> key, List<String> values, String guard, Sql rows) {
+    List<String> written = Stream.concat(values.stream(), Stream.of(guard)).toList();
+    String columns = String.join(", ", key) + ", " + String.join(", ", written);
+    return new Sql("insert into " + table + " as o (" + columns + ")")
+        .add(rows)
+        .add(" on conflict (" + String.join(", ", key) + ") do update set ")
+        .add(
+            written.stream().map(column -> column + " = excluded." + column).collect(joining(", ")))
+        .add(" where o." + guard + " <> excluded." + guard);
+  }
+
+  @Override
   public int insertAllAbsent(
       SharedSessionContractImplementor session, String into, List<List<Sql.Parameter>> rows) {
     return Jdbc.update(

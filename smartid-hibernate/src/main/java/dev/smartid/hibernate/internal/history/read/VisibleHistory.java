@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.history.read;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
@@ -15,16 +13,12 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.support.Pages;
 import java.time.Instant;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -39,12 +33,6 @@ public final class VisibleHistory {
   private final SharedSessionContractImplementor session;
   private final VisibleRows rows;
   private final ReusedKeys lives;
-
-  /** A query across entities, which continues after a version if it is given one. */
-  private interface Search {
-    List<StoredVersion> run(
-        Optional<String> condition, @Nullable StoredVersion after, Paging paging);
-  }
 
   public VisibleHistory(HistoryServices versions, SharedSessionContractImplementor session) {
     this.versions = versions;
@@ -157,67 +145,18 @@ public final class VisibleHistory {
   List<StoredVersion> matching(VersionQuery query, Paging paging) {
     List<SmartType> named =
         model.types().stream().filter(type -> type.name().equals(query.type())).toList();
-    return page(
-        named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named),
-        (condition, after, page) -> table(null, condition).search().matching(query, after, page),
-        paging);
-  }
-
-  /**
-   * The last versions of a type's trashed entities, by time.
-   *
-   * @param classNames the classes to list, or none for all
-   */
-  public List<StoredVersion> trashed(SmartType type, List<String> classNames, Paging paging) {
-    return page(
-        rows.restrictionsOn(List.of(type)),
-        (condition, after, page) ->
-            table(type, condition).search().trashed(type, classNames, after, page),
-        paging);
-  }
-
-  /** The same for every type, without the entities that another's delete took along. */
-  public List<StoredVersion> removed(Paging paging) {
-    Comparator<StoredVersion> byTime =
-        Comparator.comparing((StoredVersion stored) -> stored.version().at())
-            .thenComparing(StoredVersion::id);
-    return page(
-        rows.restrictionsOn(model.types()),
-        (condition, after, page) ->
-            Pages.of(
-                model.types().stream()
-                    .flatMap(
-                        type ->
-                            table(type, condition)
-                                .search()
-                                .removed(type, after, page.fromStart())
-                                .stream()),
-                byTime,
-                page),
-        paging);
-  }
-
-  /** For each of these deletes, the entities that are still in the trash with it. */
-  public Map<Long, List<SmartId>> stillTakenBy(Set<Long> marks) {
-    Function<Optional<String>, List<Map.Entry<Long, SmartId>>> query =
-        condition -> table(null, condition).search().stillTakenBy(marks);
-    List<Map.Entry<Long, SmartId>> taken =
-        marks.isEmpty()
-            ? List.of()
-            : rows.restrictionsOnAll()
-                .readIfNone(Lookup.QUERY, query)
-                .orElseGet(
-                    () -> {
-                      List<Map.Entry<Long, SmartId>> all = query.apply(Optional.empty());
-                      Set<SmartId> hidden =
-                          rows.hiddenIds(
-                              all.stream().map(Map.Entry::getValue).toList(), Lookup.QUERY);
-                      return all.stream().filter(one -> !hidden.contains(one.getValue())).toList();
-                    });
-    return taken.stream()
-        .collect(
-            groupingBy(
-                Map.Entry::getKey, Collectors.mapping(Map.Entry::getValue, Collectors.toList())));
+    return (named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named))
+        .readIfNone(
+            Lookup.QUERY,
+            condition -> table(null, condition).search().matching(query, null, paging))
+        .orElseGet(
+            () ->
+                rows.page(
+                    (after, block) ->
+                        table(null, Optional.empty()).search().matching(query, after, block),
+                    stored -> stored,
+                    paging,
+                    new ReusedKeys(versions, session, Lookup.QUERY)::hiddenAmong));
   }
 
   private Optional<StoredVersion> readOne(
@@ -253,18 +192,6 @@ public final class VisibleHistory {
     return lives.hidesAll(row)
         ? List.of()
         : (lives.hidesAny(row) ? partial : whole).apply(table(row.type(), Optional.empty()));
-  }
-
-  private List<StoredVersion> page(Restrictions restrictions, Search search, Paging paging) {
-    return restrictions
-        .readIfNone(Lookup.QUERY, condition -> search.run(condition, null, paging))
-        .orElseGet(
-            () ->
-                rows.page(
-                    (after, block) -> search.run(Optional.empty(), after, block),
-                    stored -> stored,
-                    paging,
-                    new ReusedKeys(versions, session, Lookup.QUERY)::hiddenAmong));
   }
 
   /** The versions of the session's tenant, of one type or of all, if a condition holds. */

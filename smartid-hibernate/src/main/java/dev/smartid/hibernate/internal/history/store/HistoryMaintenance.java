@@ -8,14 +8,12 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.model.SmartType;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -58,9 +56,6 @@ public final class HistoryMaintenance {
       return to - from + 1;
     }
   }
-
-  /** The last version of a trashed entity, without its state. */
-  public record Trashed(SmartId id, long mark, SmartId root, Instant at) {}
 
   public HistoryMaintenance(HistoryServices versions, SharedSessionContractImplementor session) {
     this.session = session;
@@ -169,40 +164,6 @@ public final class HistoryMaintenance {
     }
   }
 
-  /** The deletes under which an entity of a type has lain since a time, or longer. */
-  public Set<Long> marksUntil(SmartType type, Instant time) {
-    Set<Long> marks = new LinkedHashSet<>();
-    table.query(
-        table
-            .select("trash_mark")
-            .add(
-                " and entity_type = ? and trash_mark is not null and changed_at <= ?",
-                Sql.text(type.name()),
-                table.time(time))
-            .add(table.isLast()),
-        row -> marks.add(row.getLong(1)));
-    return marks;
-  }
-
-  /** What still lies under some deletes, which must fit one statement. */
-  public List<Trashed> takenBy(List<Long> marks) {
-    List<Trashed> taken = new ArrayList<>();
-    table.query(
-        table
-            .select("entity_id, trash_mark, trash_root, changed_at")
-            .add(" and ")
-            .in("trash_mark", marks, Sql::value)
-            .add(table.isLast() + " order by entity_id"),
-        row ->
-            taken.add(
-                new Trashed(
-                    SmartId.parse(row.getString(1)),
-                    row.getLong(2),
-                    SmartId.parse(row.getString(3)),
-                    table.database().readTime(row, 4))));
-    return taken;
-  }
-
   /**
    * Deletes old versions, and returns how many there still were. An entity that has been erased and
    * created anew since its span was read has later versions, and loses nothing.
@@ -294,8 +255,8 @@ public final class HistoryMaintenance {
   }
 
   /**
-   * Gives a trashed entity's new version the time, actor and reason of the one before, as the trash
-   * takes them for those of the delete. A baseline has no author, and stays as it is.
+   * Gives a trashed entity's new version the time, actor and reason of the one before, which are
+   * those of its delete. A baseline has no author, and stays as it is.
    */
   public void dateAsPredecessor(SmartId id, long number) {
     StoredVersion before = table.version(id, number - 1).orElseThrow();

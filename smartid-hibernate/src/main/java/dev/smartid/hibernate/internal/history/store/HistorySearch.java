@@ -7,11 +7,8 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
-import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
-import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -19,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -163,67 +159,6 @@ public final class HistorySearch {
     Set<String> types = new TreeSet<>();
     table.query(table.select("distinct entity_type"), row -> types.add(row.getString(1)));
     return types;
-  }
-
-  /**
-   * What a delete took, each with the entity that it removed. Some may have left the trash since.
-   */
-  public Map<SmartId, SmartId> takenBy(long mark, RowLock lock) {
-    Map<SmartId, SmartId> roots = new TreeMap<>();
-    table.query(
-        table
-            .select("entity_id, trash_root")
-            .add(" and trash_mark = ?" + table.database().clause(lock), Sql.value(mark)),
-        row -> roots.put(SmartId.parse(row.getString(1)), SmartId.parse(row.getString(2))));
-    return roots;
-  }
-
-  /** For each of these deletes, the entities whose last version still has its mark. */
-  public List<Map.Entry<Long, SmartId>> stillTakenBy(Set<Long> marks) {
-    List<Map.Entry<Long, SmartId>> taken = new ArrayList<>();
-    for (List<Long> chunk : Sql.chunks(marks)) {
-      table.query(
-          table
-              .select("trash_mark, entity_id")
-              .add(" and ")
-              .in("trash_mark", chunk, Sql::value)
-              .add(table.isLast() + " order by entity_id"),
-          row -> taken.add(Map.entry(row.getLong(1), SmartId.parse(row.getString(2)))));
-    }
-    return taken;
-  }
-
-  /**
-   * The last versions of a type's trashed entities, by time.
-   *
-   * @param classNames the classes to list, or none for all
-   */
-  public List<StoredVersion> trashed(
-      SmartType type, List<String> classNames, @Nullable StoredVersion after, Paging paging) {
-    Sql sql = trashedOf(type);
-    String joiner = " and (";
-    for (String className : classNames) {
-      sql.add(
-          joiner + "state like ? escape '!'",
-          text(
-              literally("{" + Json.write(DocumentSchema.ENTITY) + ":" + Json.write(className))
-                  + "%"));
-      joiner = " or ";
-    }
-    return lastByTime(sql.add(classNames.isEmpty() ? "" : ")"), after, paging);
-  }
-
-  /** Like {@link #trashed}, without the entities that another's delete took along. */
-  public List<StoredVersion> removed(SmartType type, @Nullable StoredVersion after, Paging paging) {
-    return lastByTime(trashedOf(type).add(" and trash_root = entity_id"), after, paging);
-  }
-
-  private Sql trashedOf(SmartType type) {
-    return table.select().add(" and entity_type = ? and trash_mark is not null", text(type.name()));
-  }
-
-  private List<StoredVersion> lastByTime(Sql sql, @Nullable StoredVersion after, Paging paging) {
-    return table.read(page(sql.add(table.isLast()), after, paging, "changed_at", "entity_id"));
   }
 
   /** Ends a select with its order and a page, which is counted from a version if there is one. */

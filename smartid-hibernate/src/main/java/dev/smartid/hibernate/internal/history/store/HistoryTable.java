@@ -322,13 +322,6 @@ public final class HistoryTable {
         : sql.in("tenant", tenants, Sql::text);
   }
 
-  /** Adds to a {@link #select} the condition that a row is the last version of its entity. */
-  String isLast() {
-    return " and not exists (select 1 from "
-        + name
-        + " n where n.entity_id = h.entity_id and n.tenant = h.tenant and n.version_number > h.version_number)";
-  }
-
   void query(Sql sql, Jdbc.RowHandler handler) {
     Jdbc.query(session, sql, handler);
   }

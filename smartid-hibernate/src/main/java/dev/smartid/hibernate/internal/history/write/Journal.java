@@ -48,11 +48,12 @@ public final class Journal implements TransactionLocal.Value {
 
   /** What writes the versions of one transaction. */
   private final class Writers {
-    final TransactionMetadata stamp = new TransactionMetadata(versions, session);
+    final TrashRecorder trash = versions.newTrashRecorder(session);
+    final TransactionMetadata stamp = new TransactionMetadata(versions, session, trash);
     final PendingEvents events = new PendingEvents(versions.callbacks());
     final EarlyVersions early = new EarlyVersions(new RollbackMarker(versions, session));
     final LockedRows locked = new LockedRows(versions, session);
-    final VersionAppender appender = new VersionAppender(versions, session, stamp, events);
+    final VersionAppender appender = new VersionAppender(versions, session, stamp, events, trash);
     final Baselines baselines = new Baselines(versions, locked, appender);
 
     final VersionWriter general = new VersionWriter(versions, session, locked, appender, events);

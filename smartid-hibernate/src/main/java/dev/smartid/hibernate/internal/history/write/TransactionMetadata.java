@@ -19,6 +19,7 @@ final class TransactionMetadata {
 
   private final HistoryServices versions;
   private final SharedSessionContractImplementor session;
+  private final TrashRecorder trash;
   private @Nullable TransactionInfo commit;
   private @Nullable String actor;
   private @Nullable String reason;
@@ -29,9 +30,11 @@ final class TransactionMetadata {
 
   private boolean reattributed;
 
-  TransactionMetadata(HistoryServices versions, SharedSessionContractImplementor session) {
+  TransactionMetadata(
+      HistoryServices versions, SharedSessionContractImplementor session, TrashRecorder trash) {
     this.versions = versions;
     this.session = session;
+    this.trash = trash;
   }
 
   void actor(String name) {
@@ -126,6 +129,7 @@ final class TransactionMetadata {
 
   private void replace(TransactionInfo from, TransactionInfo to) {
     versions.table(session).restamp(from, to);
+    trash.restamp(from, to);
     commit = to;
   }
 

@@ -20,6 +20,7 @@ final class VersionAppender {
   private final SharedSessionContractImplementor session;
   private final TransactionMetadata stamp;
   private final PendingEvents events;
+  private final TrashRecorder trash;
   private long count;
 
   /**
@@ -43,11 +44,13 @@ final class VersionAppender {
       HistoryServices versions,
       SharedSessionContractImplementor session,
       TransactionMetadata stamp,
-      PendingEvents events) {
+      PendingEvents events,
+      TrashRecorder trash) {
     this.versions = versions;
     this.session = session;
     this.stamp = stamp;
     this.events = events;
+    this.trash = trash;
   }
 
   /** Whether a version records this transaction's changes. */
@@ -81,8 +84,39 @@ final class VersionAppender {
         stamp.follows(before.transaction().at());
       }
       events.appended(before, appended.get(i));
+      if (appended.get(i).mark() != 0 || (before != null && before.mark() != 0)) {
+        recordInTrash(due.get(i).row, appended.get(i));
+      }
     }
+    trash.write();
     return appended;
+  }
+
+  /**
+   * The transaction has taken back its own version of a row. The next {@link #append} takes back
+   * what that version did to the row's trash record.
+   */
+  void withdrawn(RowReader.Row row, @Nullable StoredVersion before, StoredVersion own) {
+    if (own.mark() != (before == null ? 0 : before.mark())) {
+      recordInTrash(row, before);
+    }
+  }
+
+  /** Makes a row's trash record agree with its last version. */
+  private void recordInTrash(RowReader.Row row, @Nullable StoredVersion last) {
+    if (last == null || last.root() == null) {
+      trash.untrashed(row.ref().id(), row.tenant());
+    } else {
+      trash.trashed(
+          new TrashRecorder.Trashed(
+              last.id(),
+              last.tenant(),
+              row.shape().name(),
+              last.mark(),
+              last.root(),
+              last.transaction(),
+              last.action() == VersionAction.FOUND));
+    }
   }
 
   private StoredVersion versionOf(Next next) {

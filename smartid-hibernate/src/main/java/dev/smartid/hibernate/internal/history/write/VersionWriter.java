@@ -93,6 +93,9 @@ final class VersionWriter {
           && !(touch.foundLive && before != null && isIdentical(row, before))) {
         throw Refusals.stale(row.ref(), "was trashed by another transaction");
       }
+      if (withdrawn != null) {
+        appender.withdrawn(row, before, withdrawn);
+      }
       if (withdrawn != null && touch.hasEvents) {
         events.withdrawn(before, withdrawn);
         touch.hasEvents = false;

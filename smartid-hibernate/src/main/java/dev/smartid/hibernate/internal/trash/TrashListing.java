@@ -1,0 +1,167 @@
+package dev.smartid.hibernate.internal.trash;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
+import static java.util.stream.Collectors.toSet;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.hibernate.engine.spi.SessionImplementor;
+
+/** Lists the entities in the trash that a session may see. */
+final class TrashListing {
+  private final TrashServices trash;
+  private final SmartModel model;
+  private final SessionImplementor session;
+  private final VisibleRows visible;
+
+  TrashListing(TrashServices trash, SessionImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
+    this.session = session;
+    this.visible = new VisibleRows(trash.versions(), session);
+  }
+
+  /** The trashed entities of a class and its subclasses. */
+  <T> List<TrashEntry<T>> of(Class<T> entityClass, Paging paging) {
+    SmartType type = model.requireType(entityClass);
+    List<String> classNames =
+        trash
+            .versions()
+            .namesOf(model.factory().getMappingMetamodel().getEntityDescriptor(entityClass));
+    List<TrashRecord> page =
+        page(
+            List.of(
+                new TrashTable.Group(type, classNames, false),
+                new TrashTable.Group(type, classNames, true)),
+            paging);
+    List<Object> identifiers = rowsOf(page).stream().map(row -> row.identifier(session)).toList();
+    Map<SmartId, T> entities = new HashMap<>();
+    Visibility.include(
+            trash, session, () -> session.byMultipleIds(entityClass).multiLoad(identifiers))
+        .stream()
+        .filter(Objects::nonNull)
+        .forEach(entity -> entities.put(model.rowOf(entity).id(), entity));
+    return entries(page, entities);
+  }
+
+  /** The entities of every type that were removed directly, and not by a cascade. */
+  List<TrashEntry<Object>> roots(Paging paging) {
+    List<TrashRecord> page =
+        page(
+            model.types().stream()
+                .map(type -> new TrashTable.Group(type, List.of(), false))
+                .toList(),
+            paging);
+    Map<SmartId, Object> entities = new HashMap<>();
+    new Resolver(trash, session)
+        .load(rowsOf(page))
+        .forEach((row, entity) -> entities.put(row.id(), entity));
+    return entries(page, entities);
+  }
+
+  private List<TrashRecord> page(List<TrashTable.Group> groups, Paging paging) {
+    trash.versions().catchUp(session);
+    if (groups.isEmpty()) {
+      return List.of();
+    }
+    return visible
+        .restrictionsOn(groups.stream().map(TrashTable.Group::type).distinct().toList())
+        .readIfNone(Lookup.QUERY, condition -> table(condition).page(groups, null, paging))
+        .orElseGet(
+            () ->
+                visible.page(
+                    (after, block) -> table(Optional.empty()).page(groups, after, block),
+                    TrashRecord::id,
+                    paging));
+  }
+
+  private <T> List<TrashEntry<T>> entries(List<TrashRecord> page, Map<SmartId, T> entities) {
+    dropLive(entities);
+    Map<Long, List<SmartId>> taken =
+        takenBy(page.stream().filter(TrashRecord::isRoot).map(TrashRecord::mark).collect(toSet()))
+            .stream()
+            .collect(groupingBy(TrashRecord::mark, mapping(TrashRecord::id, toList())));
+    Set<SmartId> hiddenRoots =
+        visible.hiddenIds(
+            page.stream().filter(one -> !one.isRoot()).map(TrashRecord::root).toList(),
+            Lookup.QUERY);
+    List<TrashEntry<T>> entries = new ArrayList<>();
+    for (TrashRecord one : page) {
+      SmartId id = one.id();
+      T entity = entities.get(id);
+      if (entity != null) { // native SQL may have deleted the row
+        List<SmartId> sameDelete = one.isRoot() ? taken.get(one.mark()) : null;
+        entries.add(
+            new TrashEntry<>(
+                id,
+                entity,
+                one.at(),
+                one.actor(),
+                one.reason(),
+                hiddenRoots.contains(one.root()) ? id : one.root(),
+                sameDelete == null
+                    ? List.of()
+                    : sameDelete.stream().filter(other -> !other.equals(id)).toList()));
+      }
+    }
+    return List.copyOf(entries);
+  }
+
+  /**
+   * Leaves out the entities that native SQL has restored. An instance that looks live may only have
+   * been loaded before its delete, so its row decides.
+   */
+  private void dropLive(Map<SmartId, ?> entities) {
+    List<RowRef> inDoubt =
+        entities.values().stream()
+            .filter(entity -> !InstanceMarks.isKnownTrashed(entity))
+            .map(model::rowOf)
+            .toList();
+    RowState.read(session, model.database(), inDoubt, RowLock.NONE).stream()
+        .filter(state -> !state.isTrashed())
+        .forEach(state -> entities.remove(state.row().id()));
+  }
+
+  /** The visible entities that some deletes took. */
+  private List<TrashRecord> takenBy(Set<Long> marks) {
+    if (marks.isEmpty()) {
+      return List.of();
+    }
+    return visible
+        .restrictionsOnAll()
+        .readIfNone(Lookup.QUERY, condition -> table(condition).takenBy(marks, RowLock.NONE))
+        .orElseGet(
+            () -> {
+              List<TrashRecord> all = table(Optional.empty()).takenBy(marks, RowLock.NONE);
+              Set<SmartId> hidden =
+                  visible.hiddenIds(all.stream().map(TrashRecord::id).toList(), Lookup.QUERY);
+              return all.stream().filter(one -> !hidden.contains(one.id())).toList();
+            });
+  }
+
+  private List<RowRef> rowsOf(List<TrashRecord> records) {
+    return records.stream().flatMap(one -> model.rowOf(one.id()).stream()).toList();
+  }
+
+  private TrashTable table(Optional<String> condition) {
+    return new TrashTable(model, session, condition.orElse(null));
+  }
+}
