@@ -83,6 +83,9 @@ class H2ModesTest {
         "MODE=DB2",
         "MODE=HSQLDB",
         "MODE=LEGACY",
+        "MODE=MSSQLServer",
+        "MODE=Derby",
+        "MODE=STRICT",
         "DATABASE_TO_UPPER=FALSE",
         "IGNORECASE=TRUE"
       })
@@ -106,7 +109,7 @@ class H2ModesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"Oracle", "MSSQLServer", "Derby", "STRICT"})
+  @ValueSource(strings = "Oracle")
   void aModeThatCannotWorkIsRefusedByName(String mode) {
     assertThat(
             DatabaseTest.causeOf(MappingRefusedException.class, () -> start("MODE=" + mode).close())

@@ -306,7 +306,7 @@ class StartUpTest {
     assertThat(faults(model, Map.of("smartid.clock", "noon", "smartid.database", "oracle")))
         .satisfiesExactly(
             clock -> assertThat(clock).contains("smartid.clock", "java.time.Clock"),
-            name -> assertThat(name).contains("'oracle'", "h2, postgresql or mariadb"));
+            name -> assertThat(name).contains("'oracle'", "h2, postgresql, mariadb or mysql"));
     assertThat(faults(model, Map.of("hibernate.dialect", "org.hibernate.dialect.HSQLDialect")))
         .singleElement()
         .asString()

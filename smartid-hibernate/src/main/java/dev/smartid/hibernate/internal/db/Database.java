@@ -7,11 +7,13 @@ import java.sql.SQLException;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.hibernate.dialect.Dialect;
+import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -20,8 +22,21 @@ import org.jspecify.annotations.Nullable;
  * {@link Databases} chooses it at start-up. A default here is standard SQL, or does nothing.
  */
 public interface Database {
-  /** Its value for the setting {@code smartid.database}. */
-  String name();
+  /**
+   * Throws {@link SmartIdException} if the server is set up in a way that cannot work. It passes if
+   * there is no connection to be had.
+   */
+  default void checkAtStartUp(JdbcConnectionAccess connections) {}
+
+  /** How to ask about row-level security. */
+  default RowSecurity rowSecurity() {
+    return RowSecurity.NONE;
+  }
+
+  /** How to reach the large objects, if the database keeps LOBs apart from their rows. */
+  default Optional<LargeObjectSql> largeObjects() {
+    return Optional.empty();
+  }
 
   // Column types and values
 
@@ -141,17 +156,22 @@ public interface Database {
    */
   List<String> beforeRemoving();
 
+  /**
+   * The cluster that a session's server is a node of, if the other nodes do not see its locks.
+   *
+   * @throws SmartIdException if the connection is not safe to use on that cluster
+   */
+  default Optional<Cluster> cluster(SharedSessionContractImplementor session) {
+    return Optional.empty();
+  }
+
   // Query plans
 
-  /** Whether to look up many keys by a lateral join. */
-  default boolean looksUpLaterally() {
-    return false;
-  }
+  /** The clauses that limit a result. */
+  RowLimits limits();
 
-  /** Whether an order should also name the leading columns of an index that the condition fixes. */
-  default boolean ordersByFixedColumns() {
-    return true;
-  }
+  /** The selects of many entities' versions at once. */
+  VersionQueries versionQueries();
 
   /**
    * A statement that has this transaction's others planned for their tables' present sizes, if that
@@ -159,11 +179,6 @@ public interface Database {
    */
   default Optional<Sql> planAfresh() {
     return Optional.empty();
-  }
-
-  /** A number column, for a condition beside a list of values for the first column of its index. */
-  default String besideList(String column) {
-    return column;
   }
 
   /** Whether to test a subquery by {@code exists}. */
@@ -174,14 +189,6 @@ public interface Database {
   /** Begins a long list of keys of several columns. */
   default String beforeManyKeys(KeyColumns key, String source) {
     return "";
-  }
-
-  /**
-   * A join that reads its left table first. It may keep the rows that have no match, which the
-   * statement's condition must then drop.
-   */
-  default String orderedJoin() {
-    return " left join ";
   }
 
   /** Follows a table in a locking select by key, where a scan would lock unrelated rows. */
@@ -217,6 +224,15 @@ public interface Database {
           .add(" and (" + column + follows + "? or ", values.get(i));
     }
     return sql.add(columns.get(last) + follows + "?" + ")".repeat(last), values.get(last));
+  }
+
+  /**
+   * The columns to order by, so that a select walks an index.
+   *
+   * @param fixed the leading columns of the index, which the condition fixes
+   */
+  default List<String> indexOrder(List<String> fixed, List<String> rest) {
+    return Stream.concat(fixed.stream(), rest.stream()).toList();
   }
 
   // Writes
@@ -274,27 +290,33 @@ public interface Database {
     return true;
   }
 
-  /** Whether the driver sends statements that a semicolon joins in one round trip, by default. */
-  default boolean sendsStatementsTogether() {
-    return false;
+  /**
+   * Deletes ranges of a table's primary key, each only if a select from the same table finds a row,
+   * and returns the row counts. It does not wait for the row that follows a range.
+   *
+   * @param range the condition for one range
+   */
+  default int[] deleteRanges(
+      SharedSessionContractImplementor session,
+      String table,
+      String range,
+      String select,
+      List<Range> ranges) {
+    return Jdbc.batch(
+        session,
+        "delete from %s where %s and exists (%s)".formatted(table, range, select),
+        ranges.stream().map(Range::parameters).toList());
   }
 
-  /** Whether an insert can return its row as the statement leaves it. */
-  default boolean insertReturnsStoredRow(Dialect dialect) {
-    return false;
-  }
-
-  /** Ends an insert so that it returns columns. Empty if only JDBC's generated keys do that. */
-  default String returning(List<String> columns) {
-    return "";
-  }
+  /**
+   * One range to delete.
+   *
+   * @param parameters those of the condition, and then those of the select
+   * @param size the most rows that it has
+   */
+  record Range(List<Sql.Parameter> parameters, long size) {}
 
   // The schema
-
-  /** Whether an index can have a condition. */
-  default boolean hasPartialIndexes() {
-    return false;
-  }
 
   /** The quoted names of a table's columns that any update of their row sets. */
   List<String> autoUpdatedColumns(SharedSessionContractImplementor session, String table);
@@ -335,5 +357,45 @@ public interface Database {
    */
   default List<String> replacing(List<String> drops, List<String> additions) {
     return Stream.concat(additions.stream(), drops.stream()).toList();
+  }
+
+  /** Ends an index so that it leaves out the rows that lack a column, where the database can. */
+  default Optional<String> indexOnlyWith(String column) {
+    return Optional.empty();
+  }
+
+  /**
+   * The expressions of a table's generated columns, by {@linkplain SqlColumn#bare bare} name.
+   *
+   * @param schema as the catalog spells it; so is {@code table}
+   */
+  default Map<String, String> generatedColumns(
+      SharedSessionContractImplementor session, @Nullable String schema, String table) {
+    Map<String, String> expressions = new HashMap<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("select COLUMN_NAME, GENERATION_EXPRESSION from INFORMATION_SCHEMA.COLUMNS")
+            .add(
+                " where TABLE_SCHEMA = ? and TABLE_NAME = ? and GENERATION_EXPRESSION <> ''",
+                Sql.text(schema),
+                Sql.text(table)),
+        row -> expressions.put(SqlColumn.bare(row.getString(1)), row.getString(2)));
+    return expressions;
+  }
+
+  /**
+   * Whether a column that an earlier release generated by {@link #innerSegments} holds wrong
+   * values, or is going to.
+   *
+   * @param stored reads the column's expression from the catalog
+   * @param right the expression that the column should have
+   */
+  default boolean miscomputes(
+      SharedSessionContractImplementor session,
+      String table,
+      String column,
+      Supplier<String> stored,
+      String right) {
+    return false;
   }
 }

@@ -13,6 +13,7 @@ import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.MariaDBDialect;
 import org.hibernate.dialect.MySQLDialect;
 import org.hibernate.dialect.PostgreSQLDialect;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses the database of a persistence unit. No other class knows which databases there are. */
 public final class Databases {
@@ -28,18 +29,30 @@ public final class Databases {
    */
   public static Database of(Dialect dialect, Map<String, Object> settings) {
     String named = Objects.toString(settings.get(SETTING), "").strip();
-    return switch (named.isEmpty() ? nameOf(dialect) : named.toLowerCase(Locale.ROOT)) {
+    Database database = named(named.isEmpty() ? nameOf(dialect) : named.toLowerCase(Locale.ROOT));
+    if (database == null) {
+      throw new SmartIdException(
+          named.isEmpty()
+              ? "%s is not supported. If the database takes the SQL of %s, set %s to that name."
+                  .formatted(dialect.getClass().getSimpleName(), NAMES, SETTING)
+              : "%s: '%s' is not a supported database. Use %s.".formatted(SETTING, named, NAMES));
+    }
+    return database;
+  }
+
+  /** The row-level security of any dialect's database, supported or not. */
+  static RowSecurity rowSecurityOf(Dialect dialect) {
+    Database database = named(nameOf(dialect));
+    return database == null ? RowSecurity.NONE : database.rowSecurity();
+  }
+
+  private static @Nullable Database named(String name) {
+    return switch (name) {
       case "h2" -> new H2Database();
       case "postgresql" -> new PostgreSqlDatabase();
       case "mariadb" -> new MariaDbDatabase();
       case "mysql" -> new MySqlDatabase();
-      default ->
-          throw new SmartIdException(
-              named.isEmpty()
-                  ? "%s is not supported. If the database takes the SQL of %s, set %s to that name."
-                      .formatted(dialect.getClass().getSimpleName(), NAMES, SETTING)
-                  : "%s: '%s' is not a supported database. Use %s."
-                      .formatted(SETTING, named, NAMES));
+      default -> null;
     };
   }
 

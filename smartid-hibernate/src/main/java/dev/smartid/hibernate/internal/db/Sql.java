@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.db;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.Paging;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -96,18 +95,6 @@ public final class Sql {
     String row = row(rows.get(0).size());
     rows.forEach(this::bind);
     return add(" values " + row + ("," + row).repeat(rows.size() - 1));
-  }
-
-  /** Ends a select with its order, as it is for the oldest first, and the bounds of a page. */
-  public Sql page(Paging paging, String... order) {
-    String direction = paging.newestFirst() ? " desc" : "";
-    return add(" order by " + String.join(direction + ", ", order) + direction)
-        .add(" limit ? offset ?", value(paging.limit()), value(paging.offset()));
-  }
-
-  /** Ends a select so that it returns only the last row in an order. */
-  public Sql last(String... order) {
-    return add(" order by " + String.join(" desc, ", order) + " desc limit 1");
   }
 
   String text() {

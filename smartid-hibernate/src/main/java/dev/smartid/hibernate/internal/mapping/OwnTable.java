@@ -66,10 +66,11 @@ public final class OwnTable {
   /** Adds an index that leaves out the rows without its first column, where the database can. */
   void sparseIndex(String suffix, Column... columns) {
     index(suffix, columns);
-    if (database.hasPartialIndexes()) {
-      HibernateVersions.setOptions(
-          table.getIndex(table.getName() + "_" + suffix),
-          "where " + columns[0].getName() + " is not null");
-    }
+    database
+        .indexOnlyWith(columns[0].getName())
+        .ifPresent(
+            options ->
+                HibernateVersions.setOptions(
+                    table.getIndex(table.getName() + "_" + suffix), options));
   }
 }

@@ -221,7 +221,7 @@ public record Association(
                     : joinMarks(ownerType, ownerEnd, "o") + " and m." + HiddenColumns.MARK + " = 0")
             .add(" where ")
             .add(targetKey.in(targetEnd.alias("t"), targetKeys))
-            .add(" limit ?" + database.clause(RowLock.CURRENT), Sql.value(limit));
+            .add(database.limits().first(limit) + database.clause(RowLock.CURRENT));
     List<Pair> pairs = new ArrayList<>();
     Jdbc.query(
         session,

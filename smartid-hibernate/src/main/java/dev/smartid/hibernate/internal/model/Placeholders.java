@@ -2,8 +2,8 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Database;
-import dev.smartid.hibernate.internal.db.Galera;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import java.time.Instant;
@@ -12,6 +12,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -125,12 +126,13 @@ public final class Placeholders {
    */
   static void spreadLocks(
       SharedSessionContractImplementor session, Database database, List<RowState> locked) {
-    if (locked.isEmpty() || !Galera.isOn(session, database)) {
+    Optional<Cluster> cluster = locked.isEmpty() ? Optional.empty() : database.cluster(session);
+    if (cluster.isEmpty()) {
       return;
     }
     List<List<Sql.Parameter>> rows =
         locked.stream().map(state -> values(database, state.row(), Tenants.SHARED, 0)).toList();
-    Galera.insertLocks(session, table(session) + COLUMNS, "action", rows);
+    cluster.get().insertLocks(session, table(session) + COLUMNS, "action", rows);
     delete(session, rows);
   }
 

@@ -34,8 +34,7 @@ final class SkippedWrites {
       Jdbc.lookUp(
           session,
           new Sql("select " + table.list("") + " from " + table.table() + " where ")
-              .add(table.in("", chunk))
-              .add(" limit 1"),
+              .add(table.in("", chunk)),
           row -> {
             throw failure(
                 "delete the rows of %s from %s"

@@ -100,16 +100,11 @@ public final class Catalog {
     Place place =
         session.doReturningWork(
             connection -> placeOf(table, currentPlace(connection), connection.getMetaData()));
-    Map<String, String> expressions = new HashMap<>();
-    Jdbc.query(
-        session,
-        new Sql("select COLUMN_NAME, GENERATION_EXPRESSION from INFORMATION_SCHEMA.COLUMNS")
-            .add(
-                " where TABLE_SCHEMA = ? and TABLE_NAME = ? and GENERATION_EXPRESSION <> ''",
-                Sql.text(place.schema == null ? place.catalog : place.schema),
-                Sql.text(place.table)),
-        row -> expressions.put(SqlColumn.bare(row.getString(1)), row.getString(2)));
-    return new GeneratedColumns(expressions);
+    return new GeneratedColumns(
+        model
+            .database()
+            .generatedColumns(
+                session, place.schema == null ? place.catalog : place.schema, place.table));
   }
 
   /** Whether what the mapping takes for a table is a view. */

@@ -3,7 +3,6 @@ package dev.smartid.hibernate.internal.schema;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.SmartTag;
-import dev.smartid.hibernate.internal.db.H2Modes;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
@@ -120,13 +119,14 @@ public final class MissingDdl {
 
   private boolean miscomputesSource(String table) {
     String column = ComposedIdPart.PARENT.column();
-    return H2Modes.miscomputes(
-        session,
-        model.database(),
-        table,
-        column,
-        () -> catalog.generatedColumns(table).expressions().getOrDefault(column, ""),
-        linkColumn(table, ComposedIdPart.PARENT).getGeneratedAs());
+    return model
+        .database()
+        .miscomputes(
+            session,
+            table,
+            column,
+            () -> catalog.generatedColumns(table).expressions().getOrDefault(column, ""),
+            linkColumn(table, ComposedIdPart.PARENT).getGeneratedAs());
   }
 
   private void addDerivedKey(SmartType type) {

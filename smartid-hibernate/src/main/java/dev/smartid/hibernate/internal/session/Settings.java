@@ -7,7 +7,6 @@ import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Databases;
-import dev.smartid.hibernate.internal.db.H2Modes;
 import dev.smartid.hibernate.internal.history.ApplicationCallbacks;
 import dev.smartid.hibernate.internal.retention.RetentionRules;
 import java.time.Clock;
@@ -53,8 +52,8 @@ public final class Settings {
             "hibernate.boot.allow_jdbc_metadata_access",
             "hibernate.temp.use_jdbc_metadata_defaults")
         .noneMatch(name -> "false".equalsIgnoreCase(String.valueOf(values.get(name)).strip()))) {
-      H2Modes.check(
-          database, services.requireService(JdbcServices.class).getBootstrapJdbcConnectionAccess());
+      database.checkAtStartUp(
+          services.requireService(JdbcServices.class).getBootstrapJdbcConnectionAccess());
     }
     return database;
   }

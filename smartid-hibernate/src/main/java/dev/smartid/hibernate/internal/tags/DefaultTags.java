@@ -249,7 +249,7 @@ public final class DefaultTags implements Tags {
               + TagTables.SOURCE
               + (filter.all() ? " having count(*) = " + targets.size() : ""));
     }
-    select.page(paging, TagTables.SOURCE);
+    select.add(model.database().limits().page(paging, List.of(TagTables.SOURCE)));
     List<SmartId> ids = new ArrayList<>();
     Jdbc.query(session, select, row -> ids.add(SmartId.parse(row.getString(1))));
     return ids;

@@ -68,7 +68,7 @@ public final class TrashTable {
       sql.add(joiner).add(page(group, after, paging.fromStart())).add(")");
       joiner = " union all (";
     }
-    return read(sql.page(paging, BY_TIME.toArray(String[]::new)));
+    return read(sql.add(database.limits().page(paging, BY_TIME)));
   }
 
   private Sql page(Group group, @Nullable TrashRecord after, Paging paging) {
@@ -76,15 +76,12 @@ public final class TrashTable {
         select()
             .add("entity_type = ?", Sql.text(group.type.name()))
             .add(" and by_cascade = " + (group.byCascade ? 1 : 0));
-    List<String> order = new ArrayList<>();
+    List<String> order = BY_TIME;
     String tenant = Tenants.scope(session, group.type);
     if (tenant != null) {
       sql.add(" and tenant = ?", Sql.text(tenant));
-      if (database.ordersByFixedColumns()) {
-        order.addAll(List.of("entity_type", "tenant", "by_cascade"));
-      }
+      order = database.indexOrder(List.of("entity_type", "tenant", "by_cascade"), BY_TIME);
     }
-    order.addAll(BY_TIME);
     if (!group.classNames.isEmpty()) {
       sql.add(" and ").in("entity_class", group.classNames, Sql::text);
     }
@@ -93,7 +90,7 @@ public final class TrashTable {
           List.of(Sql.value(database.timeValue(after.at())), Sql.id(after.id()));
       sql.add(" and ").add(database.after(paging.newestFirst(), BY_TIME, last));
     }
-    return sql.page(paging, order.toArray(String[]::new));
+    return sql.add(database.limits().page(paging, order));
   }
 
   /** The entities that some deletes took, in the order of their ids. */
@@ -132,7 +129,9 @@ public final class TrashTable {
    */
   public List<TrashRecord> startingAt(String id, int limit) {
     return read(
-        select().add("entity_id >= ?", Sql.text(id)).page(Paging.oldest(limit), "entity_id"));
+        select()
+            .add("entity_id >= ?", Sql.text(id))
+            .add(" order by entity_id" + database.limits().first(limit)));
   }
 
   /** For maintenance: the records of some entities, in any tenant. */

@@ -170,7 +170,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
                       + type.key().joins("m", key.owner(), "u"))
               .add(" where m." + HiddenColumns.MARK + " <> 0 and ")
               .add(new KeyColumns(columns).in("u", chunk))
-              .add(" limit 1");
+              .add(model.database().limits().first(1));
       List<RowRef> holders = new ArrayList<>();
       Jdbc.query(
           session,

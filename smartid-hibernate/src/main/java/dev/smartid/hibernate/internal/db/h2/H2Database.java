@@ -4,10 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.ListedVersionQueries;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
@@ -20,12 +23,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.hibernate.dialect.Dialect;
+import org.hibernate.dialect.H2Dialect;
+import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /** H2. */
 public final class H2Database implements Database {
+  private static final Dialect DIALECT = new H2Dialect();
+  private static final RowLimits LIMITS = new RowLimits(DIALECT);
+
   private static final String DUPLICATE_KEY = "23505";
 
   /** A duplicate key, a deadlock, a lock timeout and a concurrent update. */
@@ -42,11 +52,6 @@ public final class H2Database implements Database {
       group by i.INDEX_NAME
       having not every(c.IS_UNIQUE)
       """;
-
-  @Override
-  public String name() {
-    return "h2";
-  }
 
   @Override
   public @Nullable String idCollation() {
@@ -92,7 +97,7 @@ public final class H2Database implements Database {
   /** H2 has no shared lock. */
   @Override
   public String clause(RowLock lock) {
-    return lock == RowLock.NONE || lock == RowLock.CURRENT ? "" : " for update";
+    return lock == RowLock.NONE || lock == RowLock.CURRENT ? "" : DIALECT.getForUpdateString();
   }
 
   @Override
@@ -109,12 +114,6 @@ public final class H2Database implements Database {
   @Override
   public List<String> beforeRemoving() {
     return List.of();
-  }
-
-  /** H2 takes the list to the index only if no other condition can use that index. */
-  @Override
-  public String besideList(String column) {
-    return column + " + 0";
   }
 
   @Override
@@ -215,5 +214,36 @@ public final class H2Database implements Database {
   @Override
   public List<String> replacing(List<String> drops, List<String> additions) {
     return Stream.concat(drops.stream(), additions.stream()).toList();
+  }
+
+  @Override
+  public RowLimits limits() {
+    return LIMITS;
+  }
+
+  @Override
+  public VersionQueries versionQueries() {
+    return new ListedVersionQueries(this) {
+      /** H2 takes the list to the index only if no other condition can use that index. */
+      @Override
+      protected String besideList(String column) {
+        return column + " + 0";
+      }
+    };
+  }
+
+  @Override
+  public void checkAtStartUp(JdbcConnectionAccess connections) {
+    H2Modes.check(connections);
+  }
+
+  @Override
+  public boolean miscomputes(
+      SharedSessionContractImplementor session,
+      String table,
+      String column,
+      Supplier<String> stored,
+      String right) {
+    return H2Modes.miscomputes(session, table, column, stored, right);
   }
 }

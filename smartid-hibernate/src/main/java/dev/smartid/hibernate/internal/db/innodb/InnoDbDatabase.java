@@ -5,11 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.ListedVersionQueries;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -22,6 +25,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.hibernate.LockMode;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,16 @@ public abstract class InnoDbDatabase implements Database {
   private static final int LOCK_WAIT_TIMEOUT = 1205;
   private static final String DEADLOCK = "40001";
   private static final String EXACT_TEXT = " character set utf8mb4 collate utf8mb4_bin";
+
+  private final RowLimits limits;
+  private final String shareLock;
+  private final String exclusiveLock;
+
+  protected InnoDbDatabase(Dialect dialect) {
+    limits = new RowLimits(dialect);
+    shareLock = dialect.getForUpdateString(LockMode.PESSIMISTIC_READ);
+    exclusiveLock = dialect.getForUpdateString();
+  }
 
   /** As a resource, its failure on a broken connection does not hide the one that broke it. */
   protected interface Cleanup extends AutoCloseable {
@@ -112,8 +127,8 @@ public abstract class InnoDbDatabase implements Database {
   public String clause(RowLock lock) {
     return switch (lock) {
       case NONE -> "";
-      case CURRENT, SHARE -> " lock in share mode";
-      case UPDATE, EXCLUSIVE -> " for update";
+      case CURRENT, SHARE -> shareLock;
+      case UPDATE, EXCLUSIVE -> exclusiveLock;
     };
   }
 
@@ -133,17 +148,6 @@ public abstract class InnoDbDatabase implements Database {
   @Override
   public List<String> beforeRemoving() {
     return List.of("set transaction isolation level read committed");
-  }
-
-  /** It would sort the rows, and not walk the index. */
-  @Override
-  public boolean ordersByFixedColumns() {
-    return false;
-  }
-
-  @Override
-  public String orderedJoin() {
-    return " straight_join ";
   }
 
   @Override
@@ -239,6 +243,50 @@ public abstract class InnoDbDatabase implements Database {
   @Override
   public List<String> dropUnique(String table, String schema, String index, String constraint) {
     return List.of("alter table " + table + " drop index " + quoted(index));
+  }
+
+  @Override
+  public RowLimits limits() {
+    return limits;
+  }
+
+  @Override
+  public VersionQueries versionQueries() {
+    return new ListedVersionQueries(this) {
+      @Override
+      protected String orderedJoin() {
+        return " straight_join ";
+      }
+    };
+  }
+
+  /** With the fixed columns, MariaDB would sort the rows. */
+  @Override
+  public List<String> indexOrder(List<String> fixed, List<String> rest) {
+    return rest;
+  }
+
+  /**
+   * Without the limit, InnoDB would go on to lock the next row. MySQL reads the table that it
+   * deletes from only through a derived table, which the inner limit keeps it from merging.
+   */
+  @Override
+  public int[] deleteRanges(
+      SharedSessionContractImplementor session,
+      String table,
+      String range,
+      String select,
+      List<Range> ranges) {
+    return Jdbc.batch(
+        session,
+        "delete from %s where %s and exists (select 1 from (%s limit 1) d) limit ?"
+            .formatted(table, range, select),
+        ranges.stream()
+            .map(
+                one ->
+                    Stream.concat(one.parameters().stream(), Stream.of(Sql.value(one.size())))
+                        .toList())
+            .toList());
   }
 
   /** Whether a write failed over another transaction's lock. */

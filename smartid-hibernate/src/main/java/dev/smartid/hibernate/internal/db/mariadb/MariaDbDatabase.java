@@ -1,23 +1,25 @@
 package dev.smartid.hibernate.internal.db.mariadb;
 
-import dev.smartid.hibernate.internal.db.Galera;
+import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
-import org.hibernate.dialect.Dialect;
+import java.util.Optional;
 import org.hibernate.dialect.MariaDBDialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** MariaDB, alone or as a node of a Galera cluster. */
 public final class MariaDbDatabase extends InnoDbDatabase {
-  @Override
-  public String name() {
-    return "mariadb";
+  private static final WeakIdentityMap<Optional<Cluster>> CLUSTERS = new WeakIdentityMap<>();
+
+  public MariaDbDatabase() {
+    super(new MariaDBDialect());
   }
 
   @Override
@@ -29,7 +31,7 @@ public final class MariaDbDatabase extends InnoDbDatabase {
   @Override
   public boolean insertAbsent(
       SharedSessionContractImplementor session, String into, String key, List<Sql.Parameter> row) {
-    return Galera.isOn(session, this)
+    return cluster(session).isPresent()
         ? insertAllAbsent(session, into, List.of(row)) == 1
         : super.insertAbsent(session, into, key, row);
   }
@@ -50,13 +52,15 @@ public final class MariaDbDatabase extends InnoDbDatabase {
     return "set statement foreign_key_checks = 0 for delete from " + table;
   }
 
+  /** Asks once for each persistence unit. */
+  @SuppressWarnings("NullableOptional") // null until it has asked
   @Override
-  public boolean insertReturnsStoredRow(Dialect dialect) {
-    return dialect instanceof MariaDBDialect && dialect.getVersion().isSameOrAfter(10, 5);
-  }
-
-  @Override
-  public String returning(List<String> columns) {
-    return " returning " + String.join(", ", columns);
+  public Optional<Cluster> cluster(SharedSessionContractImplementor session) {
+    Optional<Cluster> cluster = CLUSTERS.get(session.getFactory());
+    if (cluster == null) {
+      cluster = Galera.of(session);
+      CLUSTERS.put(session.getFactory(), cluster);
+    }
+    return cluster;
   }
 }

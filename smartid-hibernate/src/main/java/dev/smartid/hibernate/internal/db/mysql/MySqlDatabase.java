@@ -8,12 +8,12 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import org.hibernate.dialect.MySQLDialect;
 
 /** MySQL, from 8.4 on. */
 public final class MySqlDatabase extends InnoDbDatabase {
-  @Override
-  public String name() {
-    return "mysql";
+  public MySqlDatabase() {
+    super(new MySQLDialect());
   }
 
   /** The driver rounds to microseconds, and the server rounds again. */

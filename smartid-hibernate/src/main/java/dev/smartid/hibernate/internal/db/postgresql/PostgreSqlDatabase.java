@@ -5,10 +5,14 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.LargeObjectSql;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.RowSecurity;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
@@ -19,11 +23,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.hibernate.dialect.PostgreSQLDialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. */
 public final class PostgreSqlDatabase implements Database {
+  private static final RowLimits LIMITS = new RowLimits(new PostgreSQLDialect());
+
   /** A duplicate key, and a row that the transaction's snapshot does not show. */
   private static final Set<String> CONFLICTS = Set.of("23505", "40001");
 
@@ -43,11 +50,6 @@ public final class PostgreSqlDatabase implements Database {
             join pg_catalog.pg_opclass o on o.oid = i.indclass[k]
             where a.attcollation <> i.indcollation[k] or not o.opcdefault))
       """;
-
-  @Override
-  public String name() {
-    return "postgresql";
-  }
 
   @Override
   public String idCollation() {
@@ -85,6 +87,7 @@ public final class PostgreSqlDatabase implements Database {
     return "regexp_replace(" + id + ", '^[^@]*@|@[^@]*@[^@]*$', '', 'g')";
   }
 
+  /** Hibernate's dialect has no word for a key share lock, and only one for the two others. */
   @Override
   public String clause(RowLock lock) {
     return switch (lock) {
@@ -122,15 +125,6 @@ public final class PostgreSqlDatabase implements Database {
   public List<String> beforeRemoving() {
     return List.of(
         "set transaction isolation level read committed", "set local lock_timeout = '50s'");
-  }
-
-  /**
-   * PostgreSQL answers a list of values for the first column of an index by scanning the table,
-   * until it has statistics, which a first big load lacks.
-   */
-  @Override
-  public boolean looksUpLaterally() {
-    return true;
   }
 
   /** PostgreSQL keeps a scan that it chose for a small table until the table is analyzed. */
@@ -206,21 +200,6 @@ public final class PostgreSqlDatabase implements Database {
         connection, write, values, e -> CONFLICTS.contains(String.valueOf(e.getSQLState())));
   }
 
-  @Override
-  public boolean sendsStatementsTogether() {
-    return true;
-  }
-
-  @Override
-  public String returning(List<String> columns) {
-    return " returning " + String.join(", ", columns);
-  }
-
-  @Override
-  public boolean hasPartialIndexes() {
-    return true;
-  }
-
   /** PostgreSQL has only triggers for that. */
   @Override
   public List<String> autoUpdatedColumns(SharedSessionContractImplementor session, String table) {
@@ -239,5 +218,30 @@ public final class PostgreSqlDatabase implements Database {
         schema,
         name);
     return keySizes;
+  }
+
+  @Override
+  public Optional<String> indexOnlyWith(String column) {
+    return Optional.of("where " + column + " is not null");
+  }
+
+  @Override
+  public RowLimits limits() {
+    return LIMITS;
+  }
+
+  @Override
+  public VersionQueries versionQueries() {
+    return new LateralVersionQueries(this);
+  }
+
+  @Override
+  public RowSecurity rowSecurity() {
+    return new PostgreSqlRowSecurity();
+  }
+
+  @Override
+  public Optional<LargeObjectSql> largeObjects() {
+    return Optional.of(new PostgreSqlLargeObjects());
   }
 }

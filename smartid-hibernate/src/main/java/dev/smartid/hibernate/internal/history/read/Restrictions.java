@@ -58,7 +58,7 @@ public final class Restrictions {
   }
 
   public boolean includeRowSecurity() {
-    return !RowSecurity.holding(session, rowSecurity()).isEmpty();
+    return !model.database().rowSecurity().holding(session, rowSecurity()).isEmpty();
   }
 
   /**
@@ -79,7 +79,7 @@ public final class Restrictions {
             secured.isEmpty()
                 ? Optional.empty()
                 : Optional.of("not (" + String.join(" or ", secured) + ")"));
-    return !found.isEmpty() || RowSecurity.holding(session, secured).isEmpty()
+    return !found.isEmpty() || model.database().rowSecurity().holding(session, secured).isEmpty()
         ? Optional.of(found)
         : Optional.empty();
   }
@@ -104,13 +104,13 @@ public final class Restrictions {
   /** The conditions of which one holds if row-level security applies. */
   private Set<String> rowSecurity() {
     Set<String> conditions = new TreeSet<>();
-    if (RowSecurity.isSupported(model.database())) {
-      Stream.concat(types.stream(), endTypes().stream())
-          .flatMap(type -> EntityTables.classesOf(type.persister()).stream())
-          .forEach(entity -> conditions.add(RowSecurity.appliesTo(EntityTables.ownTable(entity))));
-      if (unmapped) {
-        conditions.add(RowSecurity.appliesInSchemaOf(versions.tableName()));
-      }
+    RowSecurity security = model.database().rowSecurity();
+    Stream.concat(types.stream(), endTypes().stream())
+        .flatMap(type -> EntityTables.classesOf(type.persister()).stream())
+        .forEach(
+            entity -> security.appliesTo(EntityTables.ownTable(entity)).ifPresent(conditions::add));
+    if (unmapped) {
+      security.appliesInSchemaOf(versions.tableName()).ifPresent(conditions::add);
     }
     return conditions;
   }

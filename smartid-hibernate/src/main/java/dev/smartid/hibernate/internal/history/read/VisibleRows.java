@@ -298,15 +298,15 @@ public final class VisibleRows {
   /** The classes that add a table to which row-level security applies. */
   private Set<EntityPersister> underRowSecurity(Set<SmartType> types) {
     Map<String, EntityPersister> byCondition = new TreeMap<>();
-    if (RowSecurity.isSupported(model.database())) {
-      types.stream()
-          .flatMap(type -> EntityTables.classesOf(type.persister()).stream())
-          .forEach(
-              entity ->
-                  byCondition.putIfAbsent(
-                      RowSecurity.appliesTo(EntityTables.ownTable(entity)), entity));
-    }
-    byCondition.keySet().retainAll(RowSecurity.holding(session, byCondition.keySet()));
+    RowSecurity security = model.database().rowSecurity();
+    types.stream()
+        .flatMap(type -> EntityTables.classesOf(type.persister()).stream())
+        .forEach(
+            entity ->
+                security
+                    .appliesTo(EntityTables.ownTable(entity))
+                    .ifPresent(condition -> byCondition.putIfAbsent(condition, entity)));
+    byCondition.keySet().retainAll(security.holding(session, byCondition.keySet()));
     return Set.copyOf(byCondition.values());
   }
 

@@ -112,7 +112,11 @@ public final class ErasureTable {
     List<Erasure> found = new ArrayList<>();
     Jdbc.query(
         session,
-        sql.page(paging, "changed_at", "change_id", "subject"),
+        sql.add(
+            history
+                .database()
+                .limits()
+                .page(paging, List.of("changed_at", "change_id", "subject"))),
         row -> {
           String subject = row.getString(1);
           SmartId entity = subject.contains("@") ? SmartId.parse(subject) : null;
@@ -189,7 +193,8 @@ public final class ErasureTable {
         session,
         select("subject, change_id", null)
             .add(
-                " and kind = ? and changed_at < ? order by changed_at limit 5000",
+                " and kind = ? and changed_at < ? order by changed_at"
+                    + history.database().limits().first(5_000),
                 HistoryTable.name(SmartEvent.Kind.PURGED),
                 history.time(time)),
         row -> keys.add(List.of(Sql.text(row.getString(1)), Sql.text(row.getString(2)))));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -22,7 +23,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** What maintenance reads from, and does to, the committed versions of every tenant. */
@@ -71,7 +71,8 @@ public final class HistoryMaintenance {
     table.query(
         table
             .select("entity_id")
-            .add(" and entity_id > ? order by entity_id limit 1 offset " + versions, Sql.text(id)),
+            .add(" and entity_id > ? order by entity_id", Sql.text(id))
+            .add(table.database().limits().slice(versions, 1)),
         row -> found.add(row.getString(1)));
     return found.stream().findFirst();
   }
@@ -169,32 +170,31 @@ public final class HistoryMaintenance {
    * created anew since its span was read has later versions, and loses nothing.
    */
   public long prune(List<Cut> cuts) {
-    // InnoDB would wait for the version after the range, which a writer may have locked.
-    boolean limited = table.database().readsLagBehindWrites();
     int[] counts =
-        Jdbc.batch(
-            session,
-            ("delete from %s where entity_id = ? and tenant = ? and version_number between ? and ?"
-                        + " and exists (select 1 from %1$s k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.changed_at <= ?)")
-                    .formatted(table.name())
-                + (limited ? " limit ?" : ""),
-            cuts.stream()
-                .map(
-                    cut ->
-                        Stream.concat(
-                                parameters(cut).stream(),
-                                Stream.of(
-                                    Sql.id(cut.span.id),
-                                    Sql.text(cut.span.tenant),
-                                    Sql.value(cut.span.last),
-                                    table.time(cut.span.latest),
-                                    Sql.value(cut.size())))
-                            .limit(limited ? 9 : 8)
-                            .toList())
-                .toList());
+        table
+            .database()
+            .deleteRanges(
+                session,
+                table.name(),
+                "entity_id = ? and tenant = ? and version_number between ? and ?",
+                "select 1 from "
+                    + table.name()
+                    + " k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.changed_at <= ?",
+                cuts.stream().map(this::rangeOf).toList());
     return IntStream.range(0, counts.length)
         .mapToLong(i -> counts[i] == Statement.SUCCESS_NO_INFO ? cuts.get(i).size() : counts[i])
         .sum();
+  }
+
+  private Database.Range rangeOf(Cut cut) {
+    List<Sql.Parameter> parameters = new ArrayList<>(parameters(cut));
+    Collections.addAll(
+        parameters,
+        Sql.id(cut.span.id),
+        Sql.text(cut.span.tenant),
+        Sql.value(cut.span.last),
+        table.time(cut.span.latest));
+    return new Database.Range(parameters, cut.size());
   }
 
   /** Whether the first version of a cut is still there, and is not that of a newer entity. */

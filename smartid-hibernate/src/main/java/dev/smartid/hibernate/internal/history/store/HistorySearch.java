@@ -185,7 +185,7 @@ public final class HistorySearch {
                       List.of(order),
                       Stream.of(order).map(column -> requireNonNull(values.get(column))).toList()));
     }
-    return sql.page(paging, order);
+    return sql.add(table.database().limits().page(paging, List.of(order)));
   }
 
   private static boolean isWhole(Instant time) {

@@ -1,14 +1,12 @@
 package dev.smartid.hibernate.internal.history.store;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.VersionQueries;
 import dev.smartid.hibernate.internal.history.write.RollbackMarker;
 import dev.smartid.hibernate.internal.model.Placeholders;
 import dev.smartid.hibernate.internal.support.TextLog;
@@ -29,9 +27,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of the history table, as one tenant may see them. Its columns are a stored format: see
@@ -114,7 +110,9 @@ public final class HistoryTable {
     boolean[] found = {false};
     Jdbc.lookUp(
         session,
-        select("1").add(" and changed_at > ? order by changed_at limit 1", time(time)),
+        select("1")
+            .add(
+                " and changed_at > ? order by changed_at" + database.limits().first(1), time(time)),
         row -> found[0] = true);
     return found[0];
   }
@@ -176,29 +174,10 @@ public final class HistoryTable {
   public Map<SmartId, StoredVersion> byNumber(Map<SmartId, Long> numbers, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
-      Sql sql = new Sql("");
-      if (database.looksUpLaterally() && chunk.size() > 1) {
-        sql.add(lateral(chunk, numbers::get, " and version_number = w.n limit 1"));
-      } else {
-        Map<Long, List<SmartId>> groups =
-            chunk.stream().collect(groupingBy(id -> requireNonNull(numbers.get(id))));
-        boolean several = groups.size() > 1;
-        String union = "";
-        for (Map.Entry<Long, List<SmartId>> group : groups.entrySet()) {
-          String number =
-              group.getValue().size() > 1
-                  ? database.besideList("version_number")
-                  : "version_number";
-          sql.add(union + (several ? "(" : "")) // so that each select has its own lock
-              .add(select(COLUMNS, database.primaryKeyHint()))
-              .add(" and ")
-              .in("entity_id", group.getValue(), Sql::id)
-              .add(" and " + number + " = ?", Sql.value(group.getKey()))
-              .add(database.clause(lock) + (several ? ")" : ""));
-          union = " union all ";
-        }
-      }
-      read(sql).forEach(stored -> found.put(stored.id(), stored));
+      Map<SmartId, Long> some = new HashMap<>();
+      chunk.forEach(id -> some.put(id, numbers.get(id)));
+      read(database.versionQueries().byNumber(source(), some, lock))
+          .forEach(stored -> found.put(stored.id(), stored));
     }
     return found;
   }
@@ -219,23 +198,8 @@ public final class HistoryTable {
   public Map<SmartId, StoredVersion> latest(List<SmartId> ids, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
-      Sql sql =
-          database.looksUpLaterally()
-              ? lateral(chunk, id -> 0L, " order by version_number desc limit 1")
-              : new Sql("select " + COLUMNS + " from (")
-                  .add(select("entity_id, tenant, max(version_number) n"))
-                  .add(" and ")
-                  .in("entity_id", chunk, Sql::id)
-                  .add(
-                      " group by entity_id, tenant) m"
-                          + database.orderedJoin()
-                          + name
-                          + " h"
-                          + database.primaryKeyHint())
-                  .add(
-                      " on h.entity_id = m.entity_id and h.tenant = m.tenant and h.version_number = m.n"
-                          + database.clause(lock));
-      read(sql).forEach(stored -> found.put(stored.id(), stored));
+      read(database.versionQueries().latest(source(), chunk, lock))
+          .forEach(stored -> found.put(stored.id(), stored));
     }
     return found;
   }
@@ -243,31 +207,26 @@ public final class HistoryTable {
   /** Reads an entity's last version. On MariaDB a locking read also locks the gap behind it. */
   public Optional<StoredVersion> last(SmartId id, RowLock lock) {
     return read(
-            select().add(" and entity_id = ?", Sql.id(id)).last(byKey()).add(database.clause(lock)))
+            select()
+                .add(" and entity_id = ?", Sql.id(id))
+                .add(database.limits().last(byKey()))
+                .add(database.clause(lock)))
         .stream()
         .findFirst();
   }
 
   /** A select of the number of an entity's last version. */
   Sql lastNumberOf(SmartId id) {
-    return select("version_number").add(" and entity_id = ?", Sql.id(id)).last(byKey());
-  }
-
-  /** One lookup for each id, which has its number as {@code w.n}. */
-  private Sql lateral(
-      List<SmartId> ids, Function<SmartId, @Nullable Long> numbers, String condition) {
-    return new Sql("select v.* from unnest(")
-        .add(
-            "cast(? as varchar array), cast(? as bigint array)) w (id, n)",
-            Sql.value(ids.stream().map(SmartId::toString).toArray(String[]::new)),
-            Sql.value(ids.stream().map(numbers).toArray(Long[]::new)))
-        .add(" cross join lateral (")
-        .add(select())
-        .add(" and entity_id = w.id" + condition + ") v");
+    return select("version_number")
+        .add(" and entity_id = ?", Sql.id(id))
+        .add(database.limits().last(byKey()));
   }
 
   public List<StoredVersion> versions(SmartId id, Paging paging) {
-    return read(select().add(" and entity_id = ?", Sql.id(id)).page(paging, byKey()));
+    return read(
+        select()
+            .add(" and entity_id = ?", Sql.id(id))
+            .add(database.limits().page(paging, byKey())));
   }
 
   /** The highest version whose time is not later. */
@@ -280,15 +239,15 @@ public final class HistoryTable {
                     " and entity_id = ? and coalesce(changed_at <= ?, false)",
                     Sql.id(id),
                     time(time))
-                .last(byKey()))
+                .add(database.limits().last(byKey())))
         .stream()
         .findFirst();
   }
 
-  private String[] byKey() {
-    return tenants.size() == 1 && database.ordersByFixedColumns()
-        ? new String[] {"entity_id", "tenant", "version_number"}
-        : new String[] {"version_number"};
+  private List<String> byKey() {
+    return database.indexOrder(
+        tenants.size() == 1 ? List.of("entity_id", "tenant") : List.of(),
+        List.of("version_number"));
   }
 
   /** The order of versions across entities, as the indexes have it. */
@@ -312,14 +271,16 @@ public final class HistoryTable {
   }
 
   Sql select(String columns) {
-    return select(columns, "");
+    return source().select(columns, "");
   }
 
-  private Sql select(String columns, String hint) {
-    Sql sql = new Sql("select " + columns + " from " + name + " h" + hint + " where ");
-    return tenants.isEmpty()
-        ? sql.add("h.entity_id not like '" + RollbackMarker.PREFIX + "%'")
-        : sql.in("tenant", tenants, Sql::text);
+  private VersionQueries.Source source() {
+    return new VersionQueries.Source(
+        name,
+        COLUMNS,
+        tenants.isEmpty()
+            ? new Sql("h.entity_id not like '" + RollbackMarker.PREFIX + "%'")
+            : new Sql("").in("tenant", tenants, Sql::text));
   }
 
   void query(Sql sql, Jdbc.RowHandler handler) {

@@ -37,8 +37,6 @@ import org.hibernate.metamodel.mapping.PluralAttributeMapping;
  * as each takes a lock and the server has room for only some thousands.
  */
 public final class LargeObjects {
-  private static final String NOTED = "lob";
-  private static final String RELEASED = "lob_released";
   private static final int BATCH = 1_000;
 
   private final SmartModel model;
@@ -71,7 +69,7 @@ public final class LargeObjects {
 
   /** Whether the database has large objects. */
   public boolean areUsed() {
-    return LargeObjectSql.appliesTo(model.database());
+    return model.database().largeObjects().isPresent();
   }
 
   /** Notes the objects that rows have now, in all their tables. It must precede a write to them. */
@@ -104,13 +102,13 @@ public final class LargeObjects {
                 if (written.test(table.table())) {
                   Jdbc.batch(
                       session,
-                      LargeObjectSql.insertNumbers(
-                          notes, table, requireNonNull(columns.get(table.table()))),
+                      objects()
+                          .insertNotes(notes, table, requireNonNull(columns.get(table.table()))),
                       keys.stream()
                           .map(
                               key ->
                                   Stream.concat(
-                                          Stream.of(Sql.id(type.row(key).id()), Sql.text(NOTED)),
+                                          Stream.of(Sql.id(type.row(key).id())),
                                           table.parameters(key).stream())
                                       .toList())
                           .toList());
@@ -130,15 +128,9 @@ public final class LargeObjects {
     }
     List<String> numbers = new ArrayList<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
-      Jdbc.lookUp(
-          session,
-          new Sql("update " + notes)
-              .add(" set kind = ? where kind = ? and ", Sql.text(RELEASED), Sql.text(NOTED))
-              .in("subject", chunk, Sql::id)
-              .add(" returning change_id"),
-          row -> numbers.add(row.getString(1)));
+      numbers.addAll(objects().releaseNotes(session, notes, chunk));
     }
-    columnsToSearch(new LargeObjectSql(session), numbers);
+    columnsToSearch(session, numbers);
   }
 
   /**
@@ -146,33 +138,19 @@ public final class LargeObjects {
    * rows the same one. Returns whether there may be more.
    */
   public boolean deleteReleased(SharedSessionContractImplementor session) {
-    LargeObjectSql objects = new LargeObjectSql(session);
-    objects.lock();
-    List<String> taken = new ArrayList<>();
-    Jdbc.lookUp(
-        session,
-        new Sql("delete from " + notes + " where (subject, change_id) in")
-            .add(
-                " (select subject, change_id from " + notes + " where kind = ?", Sql.text(RELEASED))
-            .add(" limit " + BATCH + " for update) returning change_id"),
-        row -> taken.add(row.getString(1)));
+    List<String> taken = objects().takeReleasedNotes(session, notes, BATCH);
     Set<String> unused = new HashSet<>(taken);
-    for (LobColumn column : columnsToSearch(objects, taken)) {
-      unused.removeAll(objects.usedIn(column, unused));
+    for (LobColumn column : columnsToSearch(session, taken)) {
+      unused.removeAll(objects().usedIn(session, column, unused));
     }
-    objects.unlink(unused);
+    objects().unlink(session, unused);
     return taken.size() == BATCH;
   }
 
   /** Drops the notes of objects that {@code vacuumlo} or a trigger has deleted. */
   public void forgetMissing(SharedSessionContractImplementor session) {
     if (areUsed()) {
-      Jdbc.update(
-          session,
-          new Sql("delete from " + notes)
-              .add(
-                  " where kind = ? and not " + LargeObjectSql.exists("change_id"),
-                  Sql.text(NOTED)));
+      objects().deleteStaleNotes(session, notes);
     }
   }
 
@@ -181,17 +159,18 @@ public final class LargeObjects {
    *
    * @throws SmartIdException if the connection cannot search them all, or may not delete an object
    */
-  private List<LobColumn> columnsToSearch(LargeObjectSql objects, List<String> numbers) {
-    if (numbers.isEmpty() || objects.existing(numbers).isEmpty()) {
+  private List<LobColumn> columnsToSearch(
+      SharedSessionContractImplementor session, List<String> numbers) {
+    if (numbers.isEmpty() || objects().existing(session, numbers).isEmpty()) {
       return List.of();
     }
-    Set<String> owners = objects.otherOwners(numbers);
+    Set<String> owners = objects().otherOwners(session, numbers);
     if (!owners.isEmpty()) {
       throw new SmartIdException(
           "Cannot delete the large objects behind a @Lob, as they belong to the role %s. Run maintenance as that role or a member of it."
               .formatted(String.join(" or ", owners)));
     }
-    List<LobColumn> all = objects.columns(columns);
+    List<LobColumn> all = objects().columns(session, columns);
     for (LobColumn column : all) {
       if (!column.readable()) {
         throw new SmartIdException(
@@ -200,6 +179,10 @@ public final class LargeObjects {
       }
     }
     return all;
+  }
+
+  private LargeObjectSql objects() {
+    return model.database().largeObjects().orElseThrow();
   }
 
   private List<String> lobColumnsOf(String table) {

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
-import dev.smartid.hibernate.internal.db.Galera;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
@@ -224,7 +223,7 @@ public final class Journal implements TransactionLocal.Value {
       Map<RowRef, PendingChange> all = takeTouched();
       // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
-      Galera.check(session, database());
+      database().cluster(session); // refuses a connection that is not safe on one
       writers.general.write(all);
       goOnAfterWriting(all);
     } catch (RuntimeException e) {

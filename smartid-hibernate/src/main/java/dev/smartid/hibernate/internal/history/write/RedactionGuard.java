@@ -191,7 +191,8 @@ public final class RedactionGuard {
         session,
         new Sql("select " + column.sql("") + " from " + key.table() + " where ")
             .add(key.in("", List.of(row.key())))
-            .add(" limit 1" + versions.model().database().clause(RowLock.CURRENT)),
+            .add(versions.model().database().limits().first(1))
+            .add(versions.model().database().clause(RowLock.CURRENT)),
         result -> value[0] = column.read(result, 1, session));
     return value[0];
   }

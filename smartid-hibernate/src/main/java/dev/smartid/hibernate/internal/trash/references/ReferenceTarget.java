@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.hibernate.internal.db.Database;
-import dev.smartid.hibernate.internal.db.Galera;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
@@ -111,7 +110,7 @@ record ReferenceTarget(SmartType type, KeyColumns columns, boolean isKey, Refere
                         row.getLong(1) != 0)));
       }
     }
-    if (rowLock == RowLock.SHARE && (!byTable || Galera.isOn(session, database))) {
+    if (rowLock == RowLock.SHARE && (!byTable || database.cluster(session).isPresent())) {
       Set<RowRef> trashed =
           RowState.read(session, database, found.stream().map(Found::row).toList(), rowLock)
               .stream()

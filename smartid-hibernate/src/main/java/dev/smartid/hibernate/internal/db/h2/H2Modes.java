@@ -1,6 +1,8 @@
-package dev.smartid.hibernate.internal.db;
+package dev.smartid.hibernate.internal.db.h2;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -8,28 +10,21 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /** What H2's compatibility modes mean for the library's SQL. */
-public final class H2Modes {
-  /** These have no {@code limit} clause. Oracle's also stores an empty text as null. */
-  private static final Set<String> REFUSED = Set.of("oracle", "mssqlserver", "derby", "strict");
+final class H2Modes {
 
   private H2Modes() {}
 
-  /**
-   * Throws {@link SmartIdException} if the database is H2 in a mode that cannot work. It passes if
-   * there is no connection to be had at start-up.
-   */
-  public static void check(Database database, JdbcConnectionAccess connections) {
-    String mode = database.name().equals("h2") ? modeOf(connections) : null;
-    if (mode != null && REFUSED.contains(mode.toLowerCase(Locale.ROOT))) {
+  static void check(JdbcConnectionAccess connections) {
+    String mode = modeOf(connections);
+    if ("oracle".equalsIgnoreCase(mode)) {
       throw new SmartIdException(
-          "H2 runs with MODE=%s, which does not take the library's SQL. Remove MODE from the JDBC URL, or use PostgreSQL, MariaDB, MySQL, DB2, HSQLDB or LEGACY."
+          "H2 runs with MODE=%s, which stores an empty text as null. Remove MODE from the JDBC URL, or use another mode."
               .formatted(mode));
     }
   }
@@ -54,19 +49,14 @@ public final class H2Modes {
    * Whether a link table's generated column for the first end holds wrong values, or is going to.
    * Release 0.1.0 defined it by {@code regexp_replace}, which in PostgreSQL mode replaces only the
    * first match.
-   *
-   * @param stored reads the column's expression from the catalog
-   * @param right the expression that the column should have
    */
-  public static boolean miscomputes(
+  static boolean miscomputes(
       SharedSessionContractImplementor session,
-      Database database,
       String table,
       String column,
       Supplier<String> stored,
       String right) {
-    if (!database.name().equals("h2")
-        || !stored.get().toLowerCase(Locale.ROOT).contains("regexp_replace")) {
+    if (!stored.get().toLowerCase(Locale.ROOT).contains("regexp_replace")) {
       return false;
     }
     List<Boolean> found = new ArrayList<>();

@@ -1,0 +1,54 @@
+package dev.smartid.hibernate.internal.db.postgresql;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.ListedVersionQueries;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Selects versions by one lookup for each id. PostgreSQL answers a list of values for the first
+ * column of an index by scanning the table, until it has statistics, which a first big load lacks.
+ * These selects take no lock, as the lock on an entity's row protects its versions.
+ */
+final class LateralVersionQueries extends ListedVersionQueries {
+  LateralVersionQueries(Database database) {
+    super(database);
+  }
+
+  @Override
+  public Sql byNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
+    return numbers.size() == 1
+        ? super.byNumber(history, numbers, lock)
+        : lateral(
+            history,
+            List.copyOf(numbers.keySet()),
+            numbers::get,
+            " and version_number = w.n limit 1");
+  }
+
+  @Override
+  public Sql latest(Source history, List<SmartId> ids, RowLock lock) {
+    return lateral(history, ids, id -> 0L, " order by version_number desc limit 1");
+  }
+
+  /** In the condition, {@code w.n} is the id's number. */
+  private static Sql lateral(
+      Source history,
+      List<SmartId> ids,
+      Function<SmartId, @Nullable Long> numbers,
+      String condition) {
+    return new Sql("select v.* from unnest(")
+        .add(
+            "cast(? as varchar array), cast(? as bigint array)) w (id, n)",
+            Sql.value(ids.stream().map(SmartId::toString).toArray(String[]::new)),
+            Sql.value(ids.stream().map(numbers).toArray(Long[]::new)))
+        .add(" cross join lateral (")
+        .add(history.select(history.columns(), ""))
+        .add(" and entity_id = w.id" + condition + ") v");
+  }
+}
