@@ -17,6 +17,8 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.BulkStatement;
+import dev.smartid.hibernate.internal.orm.InsertStatements;
 import dev.smartid.hibernate.internal.retention.ReferenceGuard;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
@@ -31,14 +33,10 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.function.ToIntFunction;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.query.spi.DomainQueryExecutionContext;
-import org.hibernate.query.sqm.internal.DomainParameterXref;
-import org.hibernate.query.sqm.tree.SqmDeleteOrUpdateStatement;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
 import org.hibernate.query.sqm.tree.domain.SqmPath;
@@ -62,37 +60,31 @@ public final class BulkWriter {
   private final ReferenceGuard guard;
   private final EntityPersister persister;
   private final SmartType type;
-  private final DomainParameterXref parameters;
-  private final DomainQueryExecutionContext context;
+  private final BulkStatement bulk;
+  private final MatchingRows matching;
   private final SharedSessionContractImplementor session;
 
   public BulkWriter(
-      SmartModel model,
       IdRules ids,
       HistoryServices versions,
       TrashServices trashing,
       ReferenceGuard guard,
-      EntityPersister persister,
-      DomainParameterXref parameters,
-      DomainQueryExecutionContext context) {
+      BulkStatement bulk) {
     this.trashing = trashing;
     this.versions = versions;
-    this.model = model;
+    this.model = versions.model();
     this.ids = ids;
     this.guard = guard;
-    this.persister = persister;
+    this.persister = bulk.target();
     this.type = model.requireType(persister);
-    this.parameters = parameters;
-    this.context = context;
-    this.session = context.getSession();
+    this.bulk = bulk;
+    this.matching = new MatchingRows(model.database(), type, bulk);
+    this.session = bulk.session();
   }
 
-  /**
-   * Runs the statement, and returns its row count.
-   *
-   * @param standard runs a statement as Hibernate would have
-   */
-  public int execute(SqmDmlStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
+  /** Runs the statement, and returns its row count. */
+  public int execute() {
+    SqmDmlStatement<?> statement = bulk.tree();
     WritePaths.requireTransaction(session, "A bulk write to " + type);
     refuseUnsupported(statement);
     versions.catchUp(session);
@@ -103,19 +95,19 @@ public final class BulkWriter {
             Flushes.withheld(
                 session,
                 () -> {
-                  if (statement instanceof SqmDeleteStatement<?> delete) {
-                    return delete(delete);
+                  if (statement instanceof SqmDeleteStatement<?>) {
+                    return delete();
                   }
                   return statement instanceof SqmUpdateStatement<?> update
-                      ? update(update, standard)
-                      : insert((SqmInsertStatement<?>) statement, standard);
+                      ? update(update)
+                      : insert((SqmInsertStatement<?>) statement);
                 }));
   }
 
-  private int delete(SqmDeleteStatement<?> statement) {
+  private int delete() {
     BulkTrasher sweeper = new BulkTrasher(trashing, session);
     int[] count = new int[1];
-    MatchingRows matching = matching(statement);
+
     if (matching.sparesJoinedRows()) {
       matching.select().forEachBlock(this::lockLive); // a row may stop matching during the wait
     }
@@ -131,7 +123,7 @@ public final class BulkWriter {
     return count[0];
   }
 
-  private int update(SqmUpdateStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
+  private int update(SqmUpdateStatement<?> statement) {
     int[] assigned =
         assignedAttributes(statement)
             .map(persister::findAttributeMapping)
@@ -141,7 +133,7 @@ public final class BulkWriter {
     BulkReferences references = trashing.references().inBulk(session, persister, assigned);
     Journal.BulkUpdate journal = versions.journal(session).bulkUpdate();
     RowLog locked = new RowLog(type);
-    matching(statement)
+    matching
         .select()
         .forEachBlock(
             rows -> {
@@ -150,7 +142,7 @@ public final class BulkWriter {
               references.before(live);
               live.forEach(locked::add);
             });
-    int count = updateOnly(locked, statement, standard);
+    int count = updateOnly(locked, statement);
 
     boolean unversioned =
         Arrays.stream(assigned).anyMatch(position -> versions.isUnversioned(persister, position));
@@ -170,24 +162,19 @@ public final class BulkWriter {
    * locked. Without a join or subquery, a locked row that matches goes on matching, so the row
    * count tells whether there are any.
    */
-  private int updateOnly(
-      RowLog locked, SqmUpdateStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
+  private int updateOnly(RowLog locked, SqmUpdateStatement<?> statement) {
     if (locked.size() > LISTED_ROWS
         && dependsOnlyOnItsRow(statement)
-        && checksum(matching(statement).select()) == checksum(locked)) {
+        && checksum(matching.select()) == checksum(locked)) {
       Savepoint before = session.doReturningWork(Connection::setSavepoint);
-      if (standard.applyAsInt(statement) == locked.size()) {
+      if (bulk.execute(statement) == locked.size()) {
         session.doWork(connection -> connection.releaseSavepoint(before));
         return locked.size();
       }
       session.doWork(connection -> connection.rollback(before));
     }
-    return standard.applyAsInt(
+    return bulk.execute(
         new KeyRestriction(model.database(), type, persister, locked).applyTo(statement));
-  }
-
-  private MatchingRows matching(SqmDeleteOrUpdateStatement<?> statement) {
-    return new MatchingRows(model.database(), type, persister, statement, parameters, context);
   }
 
   /** The same for the same rows in any order. */
@@ -208,13 +195,12 @@ public final class BulkWriter {
    */
   private boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
     String hql = statement.toHqlString();
-    return !matching(statement).joins()
-        && Stream.of("select ", "rand(", "random(").noneMatch(hql::contains);
+    return !matching.joins() && Stream.of("select ", "rand(", "random(").noneMatch(hql::contains);
   }
 
-  private int insert(SqmInsertStatement<?> statement, ToIntFunction<SqmDmlStatement<?>> standard) {
+  private int insert(SqmInsertStatement<?> statement) {
     long token = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
-    int count = standard.applyAsInt(TraceableInserts.of(statement, token));
+    int count = bulk.execute(InsertStatements.withColumn(statement, HiddenColumns.COUNTER, token));
     Journal journal = versions.journal(session);
     RowLog.where(session, type, HiddenColumns.COUNTER + " = " + token)
         .forEachBlock(

@@ -6,15 +6,14 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.SelectItems;
+import dev.smartid.hibernate.internal.orm.SqlArguments;
 import dev.smartid.hibernate.internal.orm.SqlFunctions;
-import java.sql.PreparedStatement;
-import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.query.sqm.mutation.internal.SelectableMappingExpressionConverter;
 import org.hibernate.query.sqm.tree.SqmCopyContext;
 import org.hibernate.query.sqm.tree.SqmTypedNode;
 import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
@@ -22,9 +21,6 @@ import org.hibernate.sql.ast.SqlAstTranslator;
 import org.hibernate.sql.ast.spi.SqlAppender;
 import org.hibernate.sql.ast.tree.SqlAstNode;
 import org.hibernate.sql.ast.tree.expression.JdbcLiteral;
-import org.hibernate.sql.exec.internal.JdbcParameterImpl;
-import org.hibernate.sql.exec.spi.ExecutionContext;
-import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 
 /** Confines an update to some rows, by a list of their keys. */
 record KeyRestriction(Database database, SmartType type, EntityPersister target, RowLog rows)
@@ -44,10 +40,7 @@ record KeyRestriction(Database database, SmartType type, EntityPersister target,
         .getIdentifierMapping()
         .forEachSelectable(
             (index, column) ->
-                columns.add(
-                    SelectableMappingExpressionConverter.forSelectableMapping(
-                            copy.getTarget(), column)
-                        .getSelectableNode()));
+                columns.add(SelectItems.column(copy.getTarget(), column).getSelectableNode()));
     copy.applyPredicate(SqlFunctions.condition(columns, copy.nodeBuilder(), this));
     return copy;
   }
@@ -91,16 +84,9 @@ record KeyRestriction(Database database, SmartType type, EntityPersister target,
         && !(value instanceof Instant || value instanceof LocalDateTime)) {
       return new JdbcLiteral<>(value, column.mapping());
     }
-    return new JdbcParameterImpl(column.mapping()) {
-      @Override
-      public void bindParameterValue(
-          PreparedStatement statement,
-          int position,
-          JdbcParameterBindings bindings,
-          ExecutionContext context)
-          throws SQLException {
-        column.parameter(value).bind(statement, position, context.getSession());
-      }
-    };
+    return SqlArguments.parameter(
+        column.mapping(),
+        (statement, position, bindings, session) ->
+            column.parameter(value).bind(statement, position, session));
   }
 }

@@ -2,13 +2,15 @@ package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
-import dev.smartid.hibernate.internal.orm.BulkPlans;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Column;
+import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.RootClass;
 import org.hibernate.mapping.SyntheticProperty;
 import org.hibernate.mapping.Table;
@@ -22,7 +24,9 @@ import org.jspecify.annotations.Nullable;
  * A hidden column as a property that the class does not have. It loads with the row, and stays out
  * of the JPA metamodel. The persister takes its value from the state; nothing is set on the entity.
  */
-final class HiddenProperty extends SyntheticProperty {
+public final class HiddenProperty extends SyntheticProperty {
+  private boolean synthetic = true;
+
   private HiddenProperty() {}
 
   static void addTo(RootClass root, MetadataBuildingContext context) {
@@ -59,12 +63,28 @@ final class HiddenProperty extends SyntheticProperty {
   }
 
   /**
-   * A staging table leaves synthetic properties out, but its offsets count them, and it must carry
-   * the tag.
+   * Runs work for which an entity's hidden properties count as ordinary ones. Hibernate 7 leaves
+   * synthetic properties out of the staging table for bulk inserts, although its offsets count
+   * them, and the table must carry {@code smartid_version}.
    */
+  public static <T> T whileOrdinary(PersistentClass entity, Supplier<T> work) {
+    List<HiddenProperty> hidden =
+        entity.getPropertyClosure().stream()
+            .filter(HiddenProperty.class::isInstance)
+            .map(HiddenProperty.class::cast)
+            .toList();
+    hidden.forEach(property -> property.synthetic = false);
+    try {
+      return work.get();
+    } finally {
+      hidden.forEach(property -> property.synthetic = true);
+    }
+  }
+
+  /** A synthetic property is no part of the JPA metamodel. */
   @Override
   public boolean isSynthetic() {
-    return !BulkPlans.isStaging();
+    return synthetic;
   }
 
   @Override

@@ -18,14 +18,11 @@ import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
-import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.metamodel.mapping.BasicValuedMapping;
 import org.hibernate.metamodel.mapping.EntityDiscriminatorMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.SingleTableEntityPersister;
 import org.hibernate.spi.NavigablePath;
-import org.hibernate.sql.ast.tree.expression.QueryLiteral;
 import org.hibernate.sql.ast.tree.from.NamedTableReference;
 import org.hibernate.sql.ast.tree.from.StandardTableGroup;
 import org.hibernate.sql.ast.tree.from.TableGroup;
@@ -34,12 +31,8 @@ import org.hibernate.sql.ast.tree.predicate.FilterPredicate;
 import org.hibernate.sql.ast.tree.predicate.GroupedPredicate;
 import org.hibernate.sql.ast.tree.predicate.Predicate;
 import org.hibernate.sql.ast.tree.select.QuerySpec;
-import org.hibernate.sql.ast.tree.select.SelectStatement;
-import org.hibernate.sql.exec.internal.BaseExecutionContext;
 import org.hibernate.sql.exec.spi.JdbcOperation;
 import org.hibernate.sql.exec.spi.JdbcParameterBinder;
-import org.hibernate.sql.exec.spi.JdbcParameterBindings;
-import org.hibernate.sql.results.internal.SqlSelectionImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -188,13 +181,7 @@ public final class FilterCondition {
         new Sql("select case when exists (" + subquery.getSqlString() + ") then 1 else 0 end");
     for (JdbcParameterBinder binder : subquery.getParameterBinders()) {
       sql.add(
-          "",
-          (statement, position, options) ->
-              binder.bindParameterValue(
-                  statement,
-                  position,
-                  JdbcParameterBindings.NO_BINDINGS,
-                  new BaseExecutionContext(session)));
+          "", (statement, position, options) -> Filters.bind(binder, statement, position, session));
     }
     return sql;
   }
@@ -239,11 +226,7 @@ public final class FilterCondition {
     if (query.getWhereClauseRestrictions() == null) {
       return null;
     }
-    SessionFactoryImplementor factory = model.factory();
-    BasicValuedMapping integer =
-        factory.getTypeConfiguration().getBasicTypeForJavaType(Integer.class);
-    query.getSelectClause().addSqlSelection(new SqlSelectionImpl(new QueryLiteral<>(1, integer)));
-    return Filters.translate(new SelectStatement(query), factory);
+    return Filters.selectOne(query, model.factory());
   }
 
   /** Tells Hibernate the alias of each table. */

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -32,6 +33,15 @@ public final class Keys {
     }
     List<@Nullable Object> values = new ArrayList<>();
     part.breakDownJdbcValues(value, (index, columnValue, column) -> values.add(columnValue), null);
+    return KeyColumns.keyOf(values);
+  }
+
+  /** The key that starts at some position in a row of a query's results. Null if a part is null. */
+  public static @Nullable Object keyAt(KeyColumns columns, Object[] row, int start) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (SqlColumn column : columns.columns()) {
+      values.add(column.mapping().convertToRelationalValue(row[start + values.size()]));
+    }
     return KeyColumns.keyOf(values);
   }
 

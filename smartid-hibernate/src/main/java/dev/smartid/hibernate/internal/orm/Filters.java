@@ -1,13 +1,22 @@
 package dev.smartid.hibernate.internal.orm;
 
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.PersistentClass;
+import org.hibernate.metamodel.mapping.BasicValuedMapping;
 import org.hibernate.query.spi.QueryOptions;
 import org.hibernate.sql.ast.SqlAstTranslator;
+import org.hibernate.sql.ast.tree.expression.QueryLiteral;
+import org.hibernate.sql.ast.tree.select.QuerySpec;
 import org.hibernate.sql.ast.tree.select.SelectStatement;
+import org.hibernate.sql.exec.internal.BaseExecutionContext;
 import org.hibernate.sql.exec.spi.JdbcOperation;
+import org.hibernate.sql.exec.spi.JdbcParameterBinder;
 import org.hibernate.sql.exec.spi.JdbcParameterBindings;
+import org.hibernate.sql.results.internal.SqlSelectionImpl;
 
 /** The calls that applying filters takes, whose classes differ between Hibernate versions. */
 public final class Filters {
@@ -24,18 +33,32 @@ public final class Filters {
       return String.valueOf(
           HibernateVersions.invoke(filter.getClass().getMethod("getName"), filter));
     } catch (NoSuchMethodException e) {
-      throw new LinkageError("This Hibernate version is not supported.", e);
+      throw HibernateVersions.unsupported(e);
     }
   }
 
-  /** Translates a select to SQL and its parameters. */
-  public static JdbcOperation translate(SelectStatement select, SessionFactoryImplementor factory) {
+  /** Sets a parameter of a filter's condition to the value that the session has given it. */
+  public static void bind(
+      JdbcParameterBinder parameter,
+      PreparedStatement statement,
+      int position,
+      SharedSessionContractImplementor session)
+      throws SQLException {
+    parameter.bindParameterValue(
+        statement, position, JdbcParameterBindings.NO_BINDINGS, new BaseExecutionContext(session));
+  }
+
+  /** The SQL and parameters of {@code select 1 where ..}, for a query that has only conditions. */
+  public static JdbcOperation selectOne(QuerySpec query, SessionFactoryImplementor factory) {
+    BasicValuedMapping integer =
+        factory.getTypeConfiguration().getBasicTypeForJavaType(Integer.class);
+    query.getSelectClause().addSqlSelection(new SqlSelectionImpl(new QueryLiteral<>(1, integer)));
     SqlAstTranslator<? extends JdbcOperation> translator =
         factory
             .getJdbcServices()
             .getJdbcEnvironment()
             .getSqlAstTranslatorFactory()
-            .buildSelectTranslator(factory, select);
+            .buildSelectTranslator(factory, new SelectStatement(query));
     return translator.translate(JdbcParameterBindings.NO_BINDINGS, QueryOptions.NONE);
   }
 }

@@ -101,13 +101,20 @@ public final class HibernateVersions {
         .forEach(method -> invoke(method, index, sql));
   }
 
+  /** The error for a class or method that this Hibernate version lacks. */
+  static LinkageError unsupported(ReflectiveOperationException cause) {
+    return new LinkageError(
+        "SmartId does not support Hibernate " + org.hibernate.Version.getVersionString() + ".",
+        cause);
+  }
+
   private static Method accessor(Class<?> owner, String name) {
     try {
       Method method = owner.getDeclaredMethod(name);
       method.setAccessible(true);
       return method;
     } catch (NoSuchMethodException e) {
-      throw new LinkageError("This Hibernate version is not supported.", e);
+      throw unsupported(e);
     }
   }
 

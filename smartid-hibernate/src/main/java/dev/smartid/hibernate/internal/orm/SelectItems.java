@@ -5,11 +5,14 @@ import java.util.function.Function;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.JdbcMappingContainer;
+import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.metamodel.mapping.ValuedModelPart;
 import org.hibernate.query.sqm.mutation.internal.ExpressionDomainResultProducer;
+import org.hibernate.query.sqm.mutation.internal.SelectableMappingExpressionConverter;
 import org.hibernate.query.sqm.sql.SqmToSqlAstConverter;
 import org.hibernate.query.sqm.tree.expression.SqmExpression;
 import org.hibernate.query.sqm.tree.expression.SqmSelfRenderingExpression;
+import org.hibernate.query.sqm.tree.from.SqmFrom;
 import org.hibernate.query.sqm.tree.select.SqmQueryPart;
 import org.hibernate.query.sqm.tree.select.SqmSelectableNode;
 import org.hibernate.query.sqm.tree.select.SqmSelection;
@@ -46,8 +49,13 @@ public final class SelectItems {
                   translate, type, value.nodeBuilder()),
           value.nodeBuilder());
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("This Hibernate version is not supported.", e);
+      throw HibernateVersions.unsupported(e);
     }
+  }
+
+  /** Selects one column of a statement's root, even one that no attribute path can name. */
+  public static SqmSelection<?> column(SqmFrom<?, ?> root, SelectableMapping column) {
+    return SelectableMappingExpressionConverter.forSelectableMapping(root, column);
   }
 
   /** The type of a limit has moved to another package since Hibernate 6.6. */
@@ -58,7 +66,7 @@ public final class SelectItems {
           .getMethod("setFetchExpression", SqmExpression.class, type.getReturnType())
           .invoke(to, from.getFetchExpression(), type.invoke(from));
     } catch (ReflectiveOperationException e) {
-      throw new LinkageError("This Hibernate version is not supported.", e);
+      throw HibernateVersions.unsupported(e);
     }
   }
 

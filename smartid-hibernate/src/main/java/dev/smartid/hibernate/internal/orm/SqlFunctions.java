@@ -120,7 +120,7 @@ public final class SqlFunctions {
                     usual.nodeBuilder(),
                     name);
               } catch (ReflectiveOperationException e) {
-                throw new LinkageError("This Hibernate version is not supported.", e);
+                throw HibernateVersions.unsupported(e);
               }
             }));
     return requireNonNull(self.get());

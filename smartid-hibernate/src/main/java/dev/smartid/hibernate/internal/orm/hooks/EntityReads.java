@@ -5,9 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.orm.Decorators;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.trash.Visibility;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.hibernate.StatelessSession;
@@ -15,8 +20,13 @@ import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.entry.CacheEntry;
 import org.hibernate.cache.spi.entry.ReferenceCacheEntryImpl;
+import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.loader.ast.internal.SingleUniqueKeyEntityLoaderStandard;
 import org.hibernate.loader.ast.spi.MultiLoadOptions;
+import org.hibernate.loader.ast.spi.MultiNaturalIdLoader;
+import org.hibernate.loader.ast.spi.NaturalIdLoader;
+import org.hibernate.loader.ast.spi.SingleUniqueKeyEntityLoader;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
@@ -28,14 +38,14 @@ import org.jspecify.annotations.Nullable;
 
 /** What the persister of a smart entity does differently when it reads. */
 final class EntityReads {
-  /** Set while a loader is built for a unique value that trashed rows may share with a live one. */
-  private static final ThreadLocal<Boolean> BY_UNIQUE_VALUE = new ThreadLocal<>();
 
   private final EntityPersister persister;
   private final LazyRuntime runtime;
 
   /** Known only once the mapping is complete. Racing threads find the same. */
   private int markPosition = -1;
+
+  private final Map<Object, Object> liveLoaders = new ConcurrentHashMap<>();
 
   EntityReads(EntityPersister persister) {
     this.persister = persister;
@@ -48,14 +58,8 @@ final class EntityReads {
       TableGroup tables,
       boolean byKey,
       @Nullable SqlAstCreationState state) {
-    if (state == null || tables.getModelPart() instanceof ToOneAttributeMapping) {
-      return;
-    }
-    if (!byKey) {
+    if (state != null && !byKey && !(tables.getModelPart() instanceof ToOneAttributeMapping)) {
       Visibility.hideTrashed(persister, tables, predicates, state);
-    } else if (BY_UNIQUE_VALUE.get() != null) {
-      BY_UNIQUE_VALUE.remove(); // what the loaded entity refers to loads as ever
-      Visibility.alwaysHideTrashed(persister, tables, predicates, state);
     }
   }
 
@@ -133,49 +137,99 @@ final class EntityReads {
     return shown;
   }
 
-  /** Decorates a loader by natural id. Each of its methods takes the session last. */
-  <T> T hiding(Class<T> type, Object loader) {
-    return Decorators.around(
-        type,
-        loader,
-        (method, arguments, call) -> {
-          if (method.equals("resolveIdToNaturalId")
-              || arguments.length == 0
-              || !(arguments[arguments.length - 1]
-                  instanceof SharedSessionContractImplementor session)) {
-            return call.get();
-          }
-          boolean including = Visibility.includesTrashed(session);
-          if (arguments[1] instanceof MultiLoadOptions options) {
-            return gotMany(
-                (List<?>) requireNonNull(including ? call.get() : liveOnly(call)),
-                options,
-                session);
-          }
-          Object live = liveOnly(call);
-          if (live == null && including) {
-            return call.get();
-          }
-          return method.equals("load") ? visible(live, session) : live;
-        });
+  NaturalIdLoader<?> naturalIdLoader(NaturalIdLoader<?> standard) {
+    return liveLoader(
+        NaturalIdLoader.class,
+        standard,
+        () ->
+            liveFirst(
+                NaturalIdLoader.class,
+                standard,
+                persister.getNaturalIdMapping().makeLoader(liveRows())));
+  }
+
+  MultiNaturalIdLoader<?> multiNaturalIdLoader(MultiNaturalIdLoader<?> standard) {
+    return liveLoader(
+        MultiNaturalIdLoader.class,
+        standard,
+        () ->
+            liveFirst(
+                MultiNaturalIdLoader.class,
+                standard,
+                persister.getNaturalIdMapping().makeMultiLoader(liveRows())));
   }
 
   /**
-   * Builds the loader for an attribute. That of a to-one serves the inverse side of a one-to-one.
+   * The loader by a to-one serves the inverse side of a one-to-one, which shows only a live row.
    */
-  <T> T uniqueKeyLoader(String attribute, Supplier<T> standard) {
-    return persister.findByPath(attribute) instanceof ToOneAttributeMapping
-        ? liveOnly(standard)
-        : standard.get();
+  SingleUniqueKeyEntityLoader<?> uniqueKeyLoader(
+      String attribute,
+      SharedSessionContractImplementor session,
+      Supplier<SingleUniqueKeyEntityLoader<?>> standard) {
+    if (!(persister.findByPath(attribute) instanceof ToOneAttributeMapping toOne)) {
+      return standard.get();
+    }
+    LoadQueryInfluencers influencers = session.getLoadQueryInfluencers();
+    if (persister.isAffectedByInfluencers(influencers, true)) {
+      return new SingleUniqueKeyEntityLoaderStandard<>(liveRows(), toOne, influencers);
+    }
+    return liveLoader(
+        SingleUniqueKeyEntityLoader.class,
+        toOne,
+        () ->
+            new SingleUniqueKeyEntityLoaderStandard<>(
+                liveRows(), toOne, new LoadQueryInfluencers(persister.getFactory())));
   }
 
-  private static <T extends @Nullable Object> T liveOnly(Supplier<T> work) {
-    BY_UNIQUE_VALUE.set(true);
-    try {
-      return work.get();
-    } finally {
-      BY_UNIQUE_VALUE.remove();
-    }
+  private <T> T liveLoader(Class<T> type, Object key, Supplier<Object> builder) {
+    return type.cast(liveLoaders.computeIfAbsent(key, absent -> builder.get()));
+  }
+
+  /**
+   * Joins two loaders by natural id, as trashed rows may share one with a live row. Each of their
+   * methods takes the session last.
+   */
+  private Object liveFirst(Class<?> type, Object anyRow, Object liveRow) {
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (method.getName().equals("resolveIdToNaturalId")
+              || arguments == null
+              || !(arguments[arguments.length - 1]
+                  instanceof SharedSessionContractImplementor session)) {
+            return HibernateVersions.invoke(method, anyRow, arguments);
+          }
+          boolean including = Visibility.includesTrashed(session);
+          if (arguments[1] instanceof MultiLoadOptions options) {
+            Object found =
+                HibernateVersions.invoke(method, including ? anyRow : liveRow, arguments);
+            return gotMany((List<?>) requireNonNull(found), options, session);
+          }
+          Object live = HibernateVersions.invoke(method, liveRow, arguments);
+          if (live == null && including) {
+            return HibernateVersions.invoke(method, anyRow, arguments);
+          }
+          return method.getName().equals("load") ? visible(live, session) : live;
+        };
+    return Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, handler);
+  }
+
+  /** A view of the persister from which a loader builds a select that finds only live rows. */
+  @SuppressWarnings("unchecked") // the signature of createRootTableGroup
+  private EntityPersister liveRows() {
+    return Decorators.around(
+        EntityPersister.class,
+        persister,
+        (method, arguments, call) -> {
+          Object result = call.get();
+          if (method.equals("createRootTableGroup")) {
+            Visibility.alwaysHideTrashed(
+                persister,
+                (TableGroup) requireNonNull(result),
+                ((Supplier<Consumer<Predicate>>) requireNonNull(arguments[4])).get(),
+                (SqlAstCreationState) requireNonNull(arguments[5]));
+          }
+          return result;
+        });
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
+import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Like {@link ReferringSingleTablePersister}, for a joined hierarchy. */
 public final class ReferringJoinedPersister extends JoinedSubclassEntityPersister {
   private final ReferenceHooks references;
-  private final EntityBulk bulk;
+  private final BulkStrategies bulk;
 
   public ReferringJoinedPersister(
       PersistentClass entity,
@@ -23,7 +24,7 @@ public final class ReferringJoinedPersister extends JoinedSubclassEntityPersiste
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
     references = new ReferenceHooks(this);
-    bulk = new EntityBulk(this);
+    bulk = EntityBulk.ofReferringEntity(this);
   }
 
   @Override
@@ -43,7 +44,7 @@ public final class ReferringJoinedPersister extends JoinedSubclassEntityPersiste
 
   @Override
   public boolean hasMultipleTables() {
-    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
+    return bulk.hasMultipleTables(super.hasMultipleTables());
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
+import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ReferringSingleTablePersister extends SingleTableEntityPersister {
   private final ReferenceHooks references;
-  private final EntityBulk bulk;
+  private final BulkStrategies bulk;
 
   public ReferringSingleTablePersister(
       PersistentClass entity,
@@ -26,7 +27,7 @@ public final class ReferringSingleTablePersister extends SingleTableEntityPersis
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
     references = new ReferenceHooks(this);
-    bulk = new EntityBulk(this);
+    bulk = EntityBulk.ofReferringEntity(this);
   }
 
   @Override
@@ -46,7 +47,7 @@ public final class ReferringSingleTablePersister extends SingleTableEntityPersis
 
   @Override
   public boolean hasMultipleTables() {
-    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
+    return bulk.hasMultipleTables(super.hasMultipleTables());
   }
 
   @Override

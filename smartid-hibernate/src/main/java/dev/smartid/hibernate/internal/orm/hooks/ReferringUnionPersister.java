@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
+import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Like {@link ReferringSingleTablePersister}, for a hierarchy with a table per class. */
 public final class ReferringUnionPersister extends UnionSubclassEntityPersister {
   private final ReferenceHooks references;
-  private final EntityBulk bulk;
+  private final BulkStrategies bulk;
 
   public ReferringUnionPersister(
       PersistentClass entity,
@@ -23,7 +24,7 @@ public final class ReferringUnionPersister extends UnionSubclassEntityPersister 
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
     references = new ReferenceHooks(this);
-    bulk = new EntityBulk(this);
+    bulk = EntityBulk.ofReferringEntity(this);
   }
 
   @Override
@@ -43,7 +44,9 @@ public final class ReferringUnionPersister extends UnionSubclassEntityPersister 
 
   @Override
   public boolean hasMultipleTables() {
-    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
+    return bulk == null
+        ? super.hasMultipleTables()
+        : bulk.hasMultipleTables(super.hasMultipleTables());
   }
 
   @Override

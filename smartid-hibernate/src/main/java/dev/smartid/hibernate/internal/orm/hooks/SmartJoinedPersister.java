@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.List;
 import java.util.Map;
@@ -53,7 +54,7 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
   private final String jpaName;
   private final EntityReads reads;
   private final EntityWrites writes;
-  private final EntityBulk bulk;
+  private final BulkStrategies bulk;
   private final ReferenceHooks references;
   private final @Nullable EntityDataAccess cache;
 
@@ -66,7 +67,7 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
     declaration = requireNonNull(Declaration.of(entity));
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
-    bulk = new EntityBulk(this);
+    bulk = EntityBulk.ofSmartEntity(this);
     references = new ReferenceHooks(this);
     writes = new EntityWrites(this, declaration);
     this.cache = reads.cache(super.getCacheAccessStrategy());
@@ -161,24 +162,25 @@ public final class SmartJoinedPersister extends JoinedSubclassEntityPersister
 
   @Override
   public NaturalIdLoader<?> getNaturalIdLoader() {
-    return reads.hiding(NaturalIdLoader.class, super.getNaturalIdLoader());
+    return reads.naturalIdLoader(super.getNaturalIdLoader());
   }
 
   @Override
   public MultiNaturalIdLoader<?> getMultiNaturalIdLoader() {
-    return reads.hiding(MultiNaturalIdLoader.class, super.getMultiNaturalIdLoader());
+    return reads.multiNaturalIdLoader(super.getMultiNaturalIdLoader());
   }
 
   @Override
   protected SingleUniqueKeyEntityLoader<?> getUniqueKeyLoader(
       String attribute, SharedSessionContractImplementor session) {
-    return reads.uniqueKeyLoader(attribute, () -> super.getUniqueKeyLoader(attribute, session));
+    return reads.uniqueKeyLoader(
+        attribute, session, () -> super.getUniqueKeyLoader(attribute, session));
   }
 
   /** Only then does an insert ask for a strategy. */
   @Override
   public boolean hasMultipleTables() {
-    return super.hasMultipleTables() || EntityBulk.isPlanning(this);
+    return bulk.hasMultipleTables(super.hasMultipleTables());
   }
 
   @Override

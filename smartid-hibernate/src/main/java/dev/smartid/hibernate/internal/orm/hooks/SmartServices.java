@@ -9,6 +9,7 @@ public final class SmartServices implements ServiceContributor {
   @Override
   public void contribute(StandardServiceRegistryBuilder builder) {
     builder.addInitiator(new SmartPersisters());
+    builder.addInitiator(new StagingTables());
     builder.addInitiator(new CommitDetector());
     builder.addInitiator(new SmartExecutors.Initiator());
   }

@@ -7,7 +7,8 @@ import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
-import dev.smartid.hibernate.internal.orm.Decorators;
+import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.orm.BulkStatement;
 import dev.smartid.hibernate.internal.orm.SelectItems;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import java.util.ArrayList;
@@ -19,18 +20,10 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.LockMode;
-import org.hibernate.LockOptions;
-import org.hibernate.ScrollMode;
-import org.hibernate.ScrollableResults;
 import org.hibernate.metamodel.mapping.SelectableConsumer;
 import org.hibernate.metamodel.mapping.ValuedModelPart;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.query.spi.DomainQueryExecutionContext;
-import org.hibernate.query.spi.QueryOptions;
 import org.hibernate.query.sqm.SqmQuerySource;
-import org.hibernate.query.sqm.internal.ConcreteSqmSelectQueryPlan;
-import org.hibernate.query.sqm.internal.DomainParameterXref;
-import org.hibernate.query.sqm.mutation.internal.SelectableMappingExpressionConverter;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.query.sqm.tree.cte.SqmCteStatement;
 import org.hibernate.query.sqm.tree.domain.SqmPath;
@@ -54,7 +47,6 @@ import org.jspecify.annotations.Nullable;
  * may find more than the statement then writes.
  */
 final class AssignedValues {
-  private static final int FETCH_SIZE = 1_000;
 
   /** PostgreSQL selects at most 1,664 items. */
   private static final int ROWS_IN_A_SELECT = 100;
@@ -64,24 +56,16 @@ final class AssignedValues {
   private final Reference reference;
   private final KeyColumns columns;
   private final SqmDmlStatement<?> statement;
-  private final DomainParameterXref parameters;
-  private final DomainQueryExecutionContext context;
+  private final BulkStatement bulk;
   private final Set<Object> found = new LinkedHashSet<>();
 
-  AssignedValues(
-      Database database,
-      EntityPersister entity,
-      Reference reference,
-      SqmDmlStatement<?> statement,
-      DomainParameterXref parameters,
-      DomainQueryExecutionContext context) {
+  AssignedValues(Database database, Reference reference, BulkStatement bulk) {
     this.database = database;
-    this.entity = entity;
+    this.entity = bulk.target();
     this.reference = reference;
     this.columns = reference.columns();
-    this.statement = statement;
-    this.parameters = parameters;
-    this.context = context;
+    this.statement = bulk.tree();
+    this.bulk = bulk;
   }
 
   /** Runs no SQL if the statement does not write the reference. */
@@ -203,9 +187,7 @@ final class AssignedValues {
     SelectableConsumer collect =
         (index, mapped) -> {
           if (SqlColumn.of(mapped).equals(column)) {
-            items.add(
-                SelectableMappingExpressionConverter.forSelectableMapping(
-                    statement.getTarget(), mapped));
+            items.add(SelectItems.column(statement.getTarget(), mapped));
           }
         };
     entity.getIdentifierMapping().forEachSelectable(collect);
@@ -240,50 +222,23 @@ final class AssignedValues {
       List<SqmSelection<?>> ignored,
       List<SqmSelection<?>> items,
       LockMode lock) {
-    Flushes.asAQueryWould(context.getSession()); // what is pending is older than the statement
+    Flushes.asAQueryWould(bulk.session()); // what is pending is older than the statement
     Stream.concat(ignored.stream(), items.stream()).forEach(query.getSelectClause()::addSelection);
-    try (ScrollableResults<Object[]> rows = scroll(query, new LockOptions(lock))) {
-      while (rows.next()) {
-        Object[] row = rows.get();
-        for (int next = ignored.size(); next < row.length; ) {
-          List<Object> key = new ArrayList<>();
-          for (SqlColumn column : columns.columns()) {
-            key.add(column.mapping().convertToRelationalValue(row[next++]));
-          }
-          Optional.ofNullable(KeyColumns.keyOf(key))
-              .map(reference.target()::stored)
-              .ifPresent(found::add);
-        }
-      }
-    } finally {
-      parameters.clearExpansions();
-    }
-  }
 
-  private ScrollableResults<Object[]> scroll(SqmQuerySpec<Object[]> query, LockOptions lock) {
     Map<String, SqmCteStatement<?>> ctes = new LinkedHashMap<>();
     statement.getCteStatements().forEach(cte -> ctes.put(cte.getCteTable().getCteName(), cte));
     SqmSelectStatement<Object[]> select =
         new SqmSelectStatement<>(
             query, Object[].class, ctes, SqmQuerySource.CRITERIA, statement.nodeBuilder());
-    QueryOptions options =
-        Decorators.around(
-            QueryOptions.class,
-            context.getQueryOptions(),
-            (method, arguments, call) ->
-                switch (method) {
-                  case "getLockOptions" -> lock;
-                  case "getFetchSize" -> FETCH_SIZE;
-                  default -> call.get();
-                });
-    return new ConcreteSqmSelectQueryPlan<>(
-            select, "<assigned values>", parameters, Object[].class, null, options)
-        .performScroll(
-            ScrollMode.FORWARD_ONLY,
-            Decorators.around(
-                DomainQueryExecutionContext.class,
-                context,
-                (method, arguments, call) ->
-                    method.equals("getQueryOptions") ? options : call.get()));
+    bulk.select(
+        select,
+        lock,
+        row -> {
+          for (int start = ignored.size(); start < row.length; start += columns.size()) {
+            Optional.ofNullable(Keys.keyAt(columns, row, start))
+                .map(reference.target()::stored)
+                .ifPresent(found::add);
+          }
+        });
   }
 }

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.BulkStatement;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.RemovalNote;
@@ -19,16 +20,12 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.query.spi.DomainQueryExecutionContext;
-import org.hibernate.query.sqm.internal.DomainParameterXref;
-import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -206,24 +203,18 @@ public final class NewReferences {
         session, model.database(), written, values -> statementWrote(session, values));
   }
 
-  /** Runs a bulk update or insert on a plain entity, and returns its row count. */
-  public int inPlainBulk(
-      EntityPersister persister,
-      SqmDmlStatement<?> statement,
-      DomainParameterXref parameters,
-      DomainQueryExecutionContext context,
-      IntSupplier standard) {
-    SharedSessionContractImplementor session = context.getSession();
+  /** Runs a bulk statement on a plain entity, and returns its row count. */
+  public int inPlainBulk(BulkStatement statement) {
+    SharedSessionContractImplementor session = statement.session();
+    EntityPersister persister = statement.target();
     List<PlainBulkReferences> written = new ArrayList<>();
     for (Reference reference : references.in(persister)) {
-      Set<Object> assigned =
-          new AssignedValues(model.database(), persister, reference, statement, parameters, context)
-              .read();
+      Set<Object> assigned = new AssignedValues(model.database(), reference, statement).read();
       if (!assigned.isEmpty()) {
         written.add(new PlainBulkReferences(session, model.database(), reference, assigned));
       }
     }
-    int count = standard.getAsInt();
+    int count = statement.execute(statement.tree());
     if (count > 0 && !written.isEmpty()) {
       statementWrote(session, written.stream().flatMap(PlainBulkReferences::written).toList());
     }

@@ -1,8 +1,7 @@
-package dev.smartid.hibernate.internal.bulk;
+package dev.smartid.hibernate.internal.orm;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.model.HiddenColumns;
 import jakarta.persistence.criteria.CriteriaBuilder;
 import jakarta.persistence.metamodel.Bindable;
 import java.util.function.Supplier;
@@ -24,28 +23,29 @@ import org.hibernate.query.sqm.tree.select.SqmQuerySpec;
 import org.hibernate.query.sqm.tree.select.SqmSelection;
 import org.hibernate.type.BasicType;
 
-/** Extends a copy of an insert by {@code smartid_version}, which HQL itself cannot name. */
-final class TraceableInserts {
-  private TraceableInserts() {}
+/** Extends HQL and Criteria inserts. */
+public final class InsertStatements {
+  private InsertStatements() {}
 
-  /** Inserts each row with a value by which it can be found afterwards. */
-  static SqmInsertStatement<?> of(SqmInsertStatement<?> statement, long value) {
+  /** A copy of an insert that also sets a hidden attribute, which HQL itself cannot name. */
+  public static SqmInsertStatement<?> withColumn(
+      SqmInsertStatement<?> statement, String attribute, long value) {
     AbstractSqmInsertStatement<?> copy =
         (AbstractSqmInsertStatement<?>) ((SqmStatement<?>) statement).copy(contextFor(statement));
     CriteriaBuilder builder = copy.nodeBuilder();
-    Supplier<SqmExpression<?>> token = () -> (SqmExpression<?>) builder.literal(value);
-    copy.addInsertTargetStateField(counterOf(copy.getTarget()));
+    Supplier<SqmExpression<?>> literal = () -> (SqmExpression<?>) builder.literal(value);
+    copy.addInsertTargetStateField(pathOf(copy.getTarget(), attribute));
     if (copy instanceof SqmInsertValuesStatement<?> insert) {
       insert.values(
           insert.getValuesList().stream()
               .map(
                   row ->
                       new SqmValues(
-                          Stream.concat(row.getExpressions().stream(), Stream.of(token.get()))
+                          Stream.concat(row.getExpressions().stream(), Stream.of(literal.get()))
                               .toList()))
               .toList());
     } else {
-      select(((SqmInsertSelectStatement<?>) copy).getSelectQueryPart(), token);
+      select(((SqmInsertSelectStatement<?>) copy).getSelectQueryPart(), literal);
     }
     return copy;
   }
@@ -67,22 +67,22 @@ final class TraceableInserts {
     return context;
   }
 
-  private static void select(SqmQueryPart<?> part, Supplier<SqmExpression<?>> token) {
+  private static void select(SqmQueryPart<?> part, Supplier<SqmExpression<?>> literal) {
     if (part instanceof SqmQueryGroup<?> group) {
-      group.getQueryParts().forEach(member -> select(member, token));
+      group.getQueryParts().forEach(member -> select(member, literal));
     } else {
       ((SqmQuerySpec<?>) part)
           .getSelectClause()
-          .addSelection(new SqmSelection<>(token.get(), part.nodeBuilder()));
+          .addSelection(new SqmSelection<>(literal.get(), part.nodeBuilder()));
     }
   }
 
-  private static SqmPath<Long> counterOf(SqmRoot<?> target) {
+  private static SqmPath<Long> pathOf(SqmRoot<?> target, String attribute) {
     BasicType<Long> type =
         requireNonNull(
             target.nodeBuilder().getTypeConfiguration().getBasicTypeForJavaType(Long.class));
     return new BasicSqmPathSource<>(
-            HiddenColumns.COUNTER,
+            attribute,
             null,
             type,
             type.getJavaTypeDescriptor(),
