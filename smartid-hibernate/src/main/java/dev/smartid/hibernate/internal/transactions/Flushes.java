@@ -1,15 +1,41 @@
 package dev.smartid.hibernate.internal.transactions;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.hibernate.FlushMode;
 import org.hibernate.Session;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.resource.transaction.spi.TransactionCoordinator;
 import org.jspecify.annotations.Nullable;
 
 /** When the library's own reads flush, and when they must not. */
 public final class Flushes {
+  /** Not a {@link TransactionLocal}, which a session that only reads should never pay for. */
+  private static final Map<TransactionCoordinator, Integer> DEPTHS = new ConcurrentHashMap<>();
+
   private Flushes() {}
+
+  /** Runs a flush or a dirty check, during which it counts for {@link #depth}. */
+  public static <T extends @Nullable Object> T counted(
+      SharedSessionContractImplementor session, Supplier<T> flush) {
+    TransactionCoordinator transactions = session.getTransactionCoordinator();
+    DEPTHS.merge(transactions, 1, Integer::sum);
+    try {
+      return flush.get();
+    } finally {
+      DEPTHS.computeIfPresent(transactions, (key, depth) -> depth == 1 ? null : depth - 1);
+    }
+  }
+
+  /**
+   * How many flushes of a session are under way, their cascades included. A query in a callback
+   * starts one inside another.
+   */
+  public static int depth(SharedSessionContractImplementor session) {
+    return DEPTHS.getOrDefault(session.getTransactionCoordinator(), 0);
+  }
 
   /** Whether a session is in a transaction, and neither flushing nor cascading. */
   public static boolean canFlush(SharedSessionContractImplementor session) {

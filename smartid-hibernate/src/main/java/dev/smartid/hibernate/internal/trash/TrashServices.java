@@ -8,10 +8,9 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.references.NewReferences;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -24,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The parts of the trash that all sessions of a persistence unit share. */
 public final class TrashServices {
-  /** Not in the {@link PendingRemovals}, which a session that removes nothing should never need. */
-  private static final ThreadLocal<List<Object>> FLUSHING = ThreadLocal.withInitial(ArrayList::new);
 
   private final SmartModel model;
   private final HistoryServices versions;
@@ -57,18 +54,15 @@ public final class TrashServices {
    */
   public <T extends @Nullable Object> T whileFlushing(EventSource session, Supplier<T> flush) {
     PendingRemovals own = removals.peek(session);
-    boolean outermost = flushesOf(session) == 0;
+    boolean outermost = Flushes.depth(session) == 0;
     if (own != null && outermost) {
       own.scheduled.removeIf(action -> !action.isInSession());
       own.scheduled.forEach(action -> action.show(Status.MANAGED));
       own.adoptionsSettled = false;
     }
-    List<Object> flushing = FLUSHING.get();
-    flushing.add(session.getTransactionCoordinator());
     try {
-      return flush.get();
+      return Flushes.counted(session, flush);
     } finally {
-      flushing.remove(flushing.size() - 1);
       PendingRemovals left = outermost ? removals.peek(session) : null;
       if (left != null) {
         left.scheduled.forEach(action -> action.show(Status.DELETED));
@@ -90,16 +84,9 @@ public final class TrashServices {
     } finally {
       for (TrashAction action : pending) {
         action.note();
-        action.show(flushesOf(session) == 0 ? Status.DELETED : Status.MANAGED);
+        action.show(Flushes.depth(session) == 0 ? Status.DELETED : Status.MANAGED);
       }
     }
-  }
-
-  /**
-   * How many flushes of a session are under way. A query in a callback starts one inside another.
-   */
-  static int flushesOf(SharedSessionContractImplementor session) {
-    return Collections.frequency(FLUSHING.get(), session.getTransactionCoordinator());
   }
 
   /** The session has let go of all its entities, so a restore gives none back to it. */
@@ -136,7 +123,7 @@ public final class TrashServices {
         new BulkTrasher(this, session).trashTagLinks(marked);
       }
       new DeleteGuards(model, session, TrashAction.rowsOf(marked)).check(released, names(session));
-      if (flushesOf(session) == 1) {
+      if (Flushes.depth(session) == 1) {
         marked.forEach(own.scheduled::remove);
         marked.forEach(own.departed::add);
       }
@@ -165,7 +152,7 @@ public final class TrashServices {
   /** The application is making a new entity managed. */
   public void adding(SharedSessionContractImplementor session, Object entity) {
     PendingRemovals own = removals.peek(session);
-    if (own != null && !own.scheduled.isEmpty() && flushesOf(session) == 0) {
+    if (own != null && !own.scheduled.isEmpty() && Flushes.depth(session) == 0) {
       references.adding(session, entity);
     }
   }

@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import dev.smartid.hibernate.internal.orm.RemoveCascade;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
@@ -152,7 +153,7 @@ public final class TrashingDeleteListener implements DeleteEventListener {
       removals.current = outer;
       removals.context = outerContext;
     }
-    if (TrashServices.flushesOf(session) == 0) {
+    if (Flushes.depth(session) == 0) {
       action.show(Status.DELETED);
     }
   }
