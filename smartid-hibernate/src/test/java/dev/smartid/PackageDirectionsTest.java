@@ -1,5 +1,9 @@
 package dev.smartid;
 
+import static com.tngtech.archunit.core.domain.JavaCall.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -9,16 +13,18 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import dev.smartid.hibernate.internal.db.Databases;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
 class PackageDirectionsTest {
   private static final JavaClasses MAIN =
       new ClassFileImporter()
-          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-          .importPackages("dev.smartid");
+          .importUrl(SmartId.class.getProtectionDomain().getCodeSource().getLocation());
 
   @Test
   void idsNeedOnlyTheJdk() {
@@ -83,6 +89,54 @@ class PackageDirectionsTest {
         .dependOnClassesThat()
         .resideInAPackage(ofOneDatabase)
         .check(MAIN);
+  }
+
+  @Test
+  void onlyTheOrmPackageUsesHibernatesInternals() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage("dev.smartid.hibernate.internal.orm..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("org.hibernate..internal..")
+        .check(MAIN);
+  }
+
+  @Test
+  void theOrmPackageKnowsNoMechanism() {
+    noClasses()
+        .that()
+        .resideInAPackage("dev.smartid.hibernate.internal.orm")
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.smartid.hibernate..")
+                .and(resideOutsideOfPackages("..internal.orm", "..internal.support")))
+        .check(MAIN);
+  }
+
+  /** {@code BulkPlanner} explains why Hibernate leaves it no choice. */
+  @Test
+  void noAnswerDependsOnTheThreadOrItsStack() {
+    noClasses().should().dependOnClassesThat().areAssignableTo(ThreadLocal.class).check(MAIN);
+    noClasses().should().callMethodWhere(target(name("getStackTrace"))).check(MAIN);
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("BulkPlanner")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(StackWalker.class)
+        .check(MAIN);
+  }
+
+  @Test
+  void everyInternalPackageSaysThatItIsNoApi() throws IOException {
+    try (Stream<Path> files = Files.walk(Path.of("src/main/java/dev/smartid/hibernate/internal"))) {
+      for (Path file : files.filter(path -> path.endsWith("package-info.java")).toList()) {
+        assertThat(Files.readString(file).replaceAll("[\\s*]+", " "))
+            .as("%s", file)
+            .contains("Not API; any release may change it.");
+      }
+    }
   }
 
   @Test
