@@ -17,7 +17,7 @@
   <properties>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
-    <options>seconds=24</options>
+    <options>seconds=14</options>
     <rows>1000000</rows>
     <versions>200000</versions>
     <!-- Tells NullAway which fields Hibernate fills. -->
@@ -45,8 +45,8 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
-      <groupId>com.h2database</groupId>
-      <artifactId>h2</artifactId>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
       <scope>runtime</scope>
     </dependency>
     <dependency>

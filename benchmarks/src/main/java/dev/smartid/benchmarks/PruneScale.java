@@ -106,10 +106,10 @@ public final class PruneScale {
         truncate bench_pruned, smartid_history;
         insert into bench_pruned (id, stock, smartid_version)
           select 'item@' || lpad(to_hex(n), 32, '0'), %2$d, %2$d from generate_series(1, %1$d) n;
-        insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, changed_at, status, kind, state)
-          select 'item@' || lpad(to_hex(i %% %1$d + 1), 32, '0'), '', i / %1$d + 1, 'item', lpad(to_hex(i), 32, '0'),
-            timestamptz '2020-01-01 00:00Z' + i * interval '1 second', 'live',
-            case when i < %1$d then 'created' else 'changed' end, '{"stock":' || i / %1$d + 1 || '}'
+        insert into smartid_history (entity_id, tenant, version_number, entity_type, change_number, changed_at, block_number, action, state)
+          select 'item@' || lpad(to_hex(i %% %1$d + 1), 32, '0'), '', i / %1$d + 1, 'item', i,
+            timestamptz '2020-01-01 00:00Z' + i * interval '1 second', 0,
+            case when i < %1$d then 2 else 3 end, '{"stock":' || i / %1$d + 1 || '}'
           from generate_series(0, %1$d * %2$d - 1) i;
         analyze smartid_history
         """,

@@ -20,6 +20,11 @@ final class AuditedContender extends Contender {
   }
 
   @Override
+  String countVersions(String entity) {
+    return "select count(*) from " + entity + "_AUD";
+  }
+
+  @Override
   List<?> history(Session session, Object key) {
     try (AuditLog log = AuditLogFactory.create(session)) {
       return log.getHistory(entrant.entity, key);

@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -20,7 +20,9 @@ public final class Comparison {
   private final Options options;
   private final Targets targets = new Targets();
   private final StringBuilder figures = new StringBuilder();
+  private final long holdNanos = Delay.holdNanos();
   private final List<String> versions = new ArrayList<>();
+  private final List<String> delays = new ArrayList<>();
 
   private Comparison(Options options) {
     this.options = options;
@@ -30,9 +32,7 @@ public final class Comparison {
   public static void main(String[] arguments) throws IOException {
     Logger.getLogger("").setLevel(Level.SEVERE);
     Options options = Options.parse(arguments);
-    options.databases().stream()
-        .filter(database -> database != Database.H2)
-        .forEach(Database::serverUrl);
+    options.databases().forEach(Database::serverUrl); // fails now, if one is missing
     Path page = options.into();
     if (page != null) {
       replace(Files.readString(page), ""); // fails now, rather than after the run
@@ -44,8 +44,10 @@ public final class Comparison {
     }
   }
 
-  private String run() {
-    options.databases().forEach(this::runOn);
+  private String run() throws IOException {
+    for (Database database : options.databases()) {
+      runOn(database);
+    }
     if (options.work().contains(Work.STARTUP)) {
       progress("start-up");
       section("Start-up", StartUp.time(options).table(Entrant.PLAIN));
@@ -59,23 +61,24 @@ public final class Comparison {
             Runtime.version().feature(),
             org.hibernate.Version.getVersionString(),
             String.join(", ", versions))
+        + (delays.isEmpty()
+            ? ""
+            : "The relay added " + String.join(", ", delays) + " to a `select 1`.\n")
         + (targets.isEmpty() ? "" : "\n### Targets\n\n" + targets.table())
         + figures
         + "\n";
   }
 
-  private void runOn(Database database) {
-    double seconds = database == Database.H2 ? options.seconds() / 3 : options.seconds();
+  private void runOn(Database database) throws IOException {
     List<Contender> contenders = new ArrayList<>();
-    try (Scratch scratch = new Scratch(database, Collections.max(options.threads()))) {
+    try (Relay relay = new Relay(database.serverAddress(), holdNanos);
+        Scratch scratch = new Scratch(database, Writes.THREADS)) {
+      scratch.connectThrough(relay);
       versions.add(scratch.version());
       try {
+        progress(database.title + ": set-up");
         options.contenders().forEach(entrant -> contenders.add(entrant.enter(scratch)));
-        progress(database.title + ", reads");
-        read(database, contenders, seconds);
-        if (options.work().contains(Work.WRITES)) {
-          options.threads().forEach(threads -> write(database, contenders, threads, seconds));
-        }
+        compare(scratch, relay, contenders);
         for (Contender contender : contenders) {
           contender.checkHistory();
           if (contender instanceof SmartContender smart) {
@@ -87,41 +90,62 @@ public final class Comparison {
       }
     }
     if (options.work().contains(Work.GROWTH) && options.contenders().contains(Entrant.SMARTID)) {
-      progress(database.title + ", growth");
-      Map<Growth.Size, List<Samples>> samples = Growth.time(database, options);
-      for (Growth.Size size : List.of(Growth.Size.WIDE, Growth.Size.DEEP)) {
-        targets.growth(database, size, Growth.ratios(samples, size));
-      }
-      section(database.title + ": ten times the history", Growth.table(samples));
+      String title = database.title + ": ten times the history";
+      progress(title);
+      section(title, Growth.table(Growth.time(database, options)));
     }
   }
 
-  /** The rows are there for the writes too, which should not meet empty tables. */
-  private void read(Database database, List<Contender> contenders, double seconds) {
-    Reads reads = new Reads(contenders, options);
+  private void compare(Scratch scratch, Relay relay, List<Contender> contenders) {
+    Database database = scratch.database;
+    Reads reads = new Reads(contenders, options); // the writes should not meet empty tables either
+    Costs costs = new Costs(contenders, options);
+    if (options.work().contains(Work.STORAGE)) {
+      progress(database.title + ": storage");
+      targets.storage(database, costs.measureBytes());
+    }
     if (options.work().contains(Work.READS)) {
-      reads.time(seconds);
+      progress(database.title + ": reads");
+      reads.time(options.seconds());
       targets.reads(database, reads.live);
+    }
+    if (options.work().contains(Work.WRITES)) {
+      Map<Link, Timings> writes = new EnumMap<>(Link.class);
+      for (Link link : options.links()) {
+        progress(database.title + ": writes " + link.title);
+        Timings timings = Writes.time(contenders, link, options.sizes(), 1, options.seconds());
+        writes.put(link, timings);
+        targets.writes(database, link, timings);
+      }
+      for (Link link : List.of(Link.NETWORK, Link.LOOPBACK)) {
+        if (writes.containsKey(link)) {
+          section(database.title + ": writes " + link.title, writes.get(link).table(Entrant.PLAIN));
+        }
+      }
+      costs.measureWrites(relay, writes.values().iterator().next());
+      delays.add(
+          String.format(Locale.ROOT, "%.2f ms on %s", Delay.addedMillis(scratch), database.title));
+    }
+    if (options.work().contains(Work.THREADS)) {
+      String title = "%s: %s threads over the network".formatted(database.title, Writes.THREADS);
+      progress(title);
+      section(
+          title,
+          Writes.time(
+                  contenders,
+                  Link.NETWORK,
+                  List.of(Size.ONE),
+                  Writes.THREADS,
+                  options.seconds() / 2)
+              .table(Entrant.PLAIN));
+    }
+    costs
+        .table()
+        .ifPresent(table -> section(database.title + ": costs of insert / update / delete", table));
+    if (options.work().contains(Work.READS)) {
       section(database.title + ": live reads", reads.live.table(Entrant.PLAIN));
       if (options.contenders().contains(Entrant.SMARTID)) {
         section(database.title + ": reads of history", reads.past.table(Entrant.SMARTID));
-      }
-    }
-  }
-
-  private void write(Database database, List<Contender> contenders, int threads, double seconds) {
-    String title =
-        "%s: writes on %d thread%s".formatted(database.title, threads, threads == 1 ? "" : "s");
-    progress(title);
-    Timings timings = Writes.time(contenders, options.sizes(), threads, seconds);
-    section(title, timings.table(Entrant.PLAIN));
-    targets.writes(database, timings, options.sizes(), threads);
-    if (threads == 1) {
-      section(
-          database.title + ": costs of insert / update / delete",
-          Writes.costs(contenders, options.sizes(), timings));
-      if (Steps.areAmong(options.contenders())) {
-        section(database.title + ": where the time goes", Steps.table(timings));
       }
     }
   }

@@ -6,10 +6,12 @@ import jakarta.persistence.Entity;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Function;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
 
@@ -22,7 +24,7 @@ class Contender implements AutoCloseable {
   final SessionFactory factory;
   final String table;
   private final AtomicLong nextNumber = new AtomicLong();
-  private final LongAdder changes = new LongAdder();
+  private final Map<String, LongAdder> changesByEntity = new ConcurrentHashMap<>();
 
   /** What a transaction does to its entities. Updates and deletes load them first. */
   enum Write {
@@ -34,11 +36,13 @@ class Contender implements AutoCloseable {
   Contender(Entrant entrant, Scratch scratch) {
     this.entrant = entrant;
     this.scratch = scratch;
-    this.table = entrant.entity.getAnnotation(Entity.class).name();
+    this.table = nameOf(entrant.entity);
     // The bystander's unit has SmartId's tables too.
     boolean shares = entrant == Entrant.BYSTANDER || entrant == Entrant.SMARTID;
-    this.factory =
-        entrant.start(scratch, List.of(entrant.entity), shares ? "update" : "create-only");
+    List<Class<?>> entities = new ArrayList<>(List.of(entrant.entity));
+    entrant.orders().ifPresent(orders -> entities.addAll(orders.entities()));
+    this.factory = entrant.start(scratch, entities, shares ? "update" : "create-only");
+    entrant.orders().ifPresent(orders -> factory.inTransaction(orders::addCustomers));
   }
 
   /** The first of some numbers that no entity has yet. */
@@ -46,23 +50,30 @@ class Contender implements AutoCloseable {
     return nextNumber.getAndAdd(count);
   }
 
-  /** One transaction, on the entities with consecutive numbers. */
+  /** One transaction, on the order with a number or on the items from that number on. */
+  final void write(Write write, long first, Size size) {
+    if (size == Size.ORDER) {
+      Order.Model<?, ?, ?> orders = entrant.orders().orElseThrow();
+      int lines = factory.fromTransaction(session -> orders.write(session, write, first));
+      changed(orders.orderClass(), 1);
+      changed(orders.lineClass(), lines);
+    } else {
+      write(write, first, size.count);
+    }
+  }
+
+  /** One transaction, on the items with consecutive numbers. */
   final void write(Write write, long first, int count) {
     List<Object> keys = LongStream.range(first, first + count).mapToObj(this::key).toList();
-    factory.inTransaction(
-        session -> {
-          List<? extends Item> items =
-              write == Write.INSERT ? create(first, keys) : load(session, keys);
-          for (Item item : items) {
-            switch (write) {
-              case INSERT -> session.persist(item);
-              case UPDATE -> item.edit();
-              case DELETE -> session.remove(item);
-            }
-          }
-          record(session, write, items);
-        });
-    changes.add(count);
+    write(write, session -> write == Write.INSERT ? create(first, keys) : load(session, keys));
+  }
+
+  /** Deletes the items with odd numbers below a bound. */
+  final void deleteOdd(int bound) {
+    List<Object> ends = List.of(key(0), key(bound - 1L));
+    write(
+        Write.DELETE,
+        session -> load(session, ends).stream().filter(item -> item.views % 2 == 1).toList());
   }
 
   final void find(long number) {
@@ -85,20 +96,21 @@ class Contender implements AutoCloseable {
                     .size()));
   }
 
-  /** Fails unless the history has a version of each change, and returns their number. */
-  final long checkHistory() {
+  /** Fails unless the history has a version of each change. */
+  final void checkHistory() {
     if (keepsHistory()) {
-      expect(
-          "its history",
-          changes.sum(),
-          scratch.number("select count(*) from " + historyTables().get(0)));
+      changesByEntity.forEach(
+          (entity, changes) ->
+              expect(
+                  "the history of " + entity,
+                  changes.sum(),
+                  scratch.number(countVersions(entity))));
     }
-    return changes.sum();
   }
 
-  /** Notes changes that were not made by {@link #write}. */
-  final void changed(long count) {
-    changes.add(count);
+  /** Notes changes, of which the history must have a version each. */
+  final void changed(Class<?> entity, long count) {
+    changesByEntity.computeIfAbsent(nameOf(entity), name -> new LongAdder()).add(count);
   }
 
   final void expect(String what, long expected, long found) {
@@ -112,15 +124,19 @@ class Contender implements AutoCloseable {
     return !historyTables().isEmpty();
   }
 
-  /** Gives the planner what a database in use would have. */
-  final void analyze() {
-    Stream.concat(Stream.of(table), historyTables().stream())
-        .forEach(name -> scratch.execute(scratch.database.analyze.formatted(name)));
+  /** The bytes of the tables that it keeps beside the entities', with their indexes. */
+  final long historyBytes() {
+    return historyTables().stream().mapToLong(scratch::bytes).sum();
   }
 
-  /** The tables of its history. The first has a row for each version. */
+  /** The tables that a change to an item may write, besides the item's own. */
   List<String> historyTables() {
     return List.of();
+  }
+
+  /** A query for the number of an entity's versions. */
+  String countVersions(String entity) {
+    return "select count(*) from " + historyTables().get(0);
   }
 
   Object key(long number) {
@@ -148,6 +164,28 @@ class Contender implements AutoCloseable {
   @Override
   public void close() {
     factory.close();
+  }
+
+  private static String nameOf(Class<?> entity) {
+    return entity.getAnnotation(Entity.class).name();
+  }
+
+  private void write(Write write, Function<Session, List<? extends Item>> select) {
+    int count =
+        factory.fromTransaction(
+            session -> {
+              List<? extends Item> items = select.apply(session);
+              for (Item item : items) {
+                switch (write) {
+                  case INSERT -> session.persist(item);
+                  case UPDATE -> item.edit();
+                  case DELETE -> session.remove(item);
+                }
+              }
+              record(session, write, items);
+              return items.size();
+            });
+    changed(entrant.entity, count);
   }
 
   private List<Item> create(long first, List<Object> keys) {

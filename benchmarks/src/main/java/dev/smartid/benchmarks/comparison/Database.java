@@ -1,34 +1,36 @@
 package dev.smartid.benchmarks.comparison;
 
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.util.Map;
+
 /** The databases, and the few statements in which they differ. */
+@SuppressWarnings("ImmutableEnumChecker") // the maps are unmodifiable
 enum Database {
-  POSTGRESQL(
-      "PostgreSQL",
-      "create database %s template template0 encoding 'UTF8' locale 'C'",
-      "analyze %s",
-      "select pg_total_relation_size('%s')"),
-  MARIADB(
-      "MariaDB",
-      "create database %s character set utf8mb4 collate utf8mb4_bin",
-      "analyze table %s",
-      "select data_length + index_length from information_schema.tables where table_schema = database() and table_name = '%s'"),
-  H2("H2", "", "analyze table %s", "");
+  POSTGRESQL("PostgreSQL", "template template0 encoding 'UTF8' locale 'C'", Map.of()),
+  MARIADB("MariaDB", "character set utf8mb4 collate utf8mb4_bin", Map.of()),
+  // Otherwise Connector/J sends a batch row by row, after asking whether the session is read-only.
+  MYSQL(
+      "MySQL",
+      "character set utf8mb4 collate utf8mb4_0900_bin",
+      Map.of("rewriteBatchedStatements", "true", "useLocalSessionState", "true"));
 
   final String title;
 
-  /** It compares text byte by byte, so that no contender's ids cost more than another's. */
-  final String create;
+  /** Those of a new database. It compares text byte by byte, so all ids cost the same. */
+  final String createOptions;
 
-  final String analyze;
+  /** They apply unless the server's URL sets them. */
+  final Map<String, String> driverSettings;
 
-  /** The bytes of a table and its indexes, where the database tells. */
-  final String size;
-
-  Database(String title, String create, String analyze, String size) {
+  Database(String title, String createOptions, Map<String, String> driverSettings) {
     this.title = title;
-    this.create = create;
-    this.analyze = analyze;
-    this.size = size;
+    this.createOptions = createOptions;
+    this.driverSettings = driverSettings;
+  }
+
+  String analyze(String table) {
+    return (this == POSTGRESQL ? "analyze " : "analyze table ") + table;
   }
 
   /** The server's URL, from the variable that the tests use too. */
@@ -40,5 +42,23 @@ enum Database {
           "Set %s to a JDBC URL, or leave %s out with databases=.".formatted(variable, title));
     }
     return url;
+  }
+
+  InetSocketAddress serverAddress() {
+    URI server = URI.create(serverUrl().replaceFirst("^jdbc:[^/]*(//[^/?]*).*", "$1"));
+    int defaultPort = this == POSTGRESQL ? 5432 : 3306;
+    return new InetSocketAddress(
+        server.getHost(), server.getPort() < 0 ? defaultPort : server.getPort());
+  }
+
+  /** The URL of another database of the server, which is reached at some address. */
+  String url(InetSocketAddress address, String database) {
+    String host = address.getHostString();
+    return serverUrl()
+        .replaceFirst(
+            "//[^?]*",
+            "//%s:%s/%s"
+                .formatted(
+                    host.contains(":") ? "[" + host + "]" : host, address.getPort(), database));
   }
 }

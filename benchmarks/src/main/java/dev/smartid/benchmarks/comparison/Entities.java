@@ -7,7 +7,7 @@ import org.hibernate.annotations.SoftDelete;
 import org.hibernate.audit.ChangelogMapping;
 import org.hibernate.envers.AuditOverride;
 
-/** The model as each contender has it annotated. An entity's name is its table's. */
+/** The models as each contender has them annotated. An entity's name is its table's. */
 final class Entities {
   private Entities() {}
 
@@ -20,14 +20,6 @@ final class Entities {
   @Entity(name = "floor_item")
   @SoftDelete
   static class Floor extends Item.ByText {}
-
-  @Entity(name = "indexed_item")
-  @SoftDelete
-  static class IndexedFloor extends Item.ByText {}
-
-  @Entity(name = "reading_item")
-  @SoftDelete
-  static class ReadingFloor extends Item.ByText {}
 
   @Entity(name = "envers")
   @org.hibernate.envers.Audited
@@ -57,4 +49,64 @@ final class Entities {
   @Entity(name = "item")
   @SmartEntity
   static class Smart extends Item.BySmartId {}
+
+  @Entity(name = "plainOrder")
+  static class PlainOrder extends Order<PlainCustomer, PlainLine> {}
+
+  @Entity(name = "plainLine")
+  static class PlainLine extends Order.Line<PlainOrder> {}
+
+  @Entity(name = "plainCustomer")
+  static class PlainCustomer extends Order.Customer {}
+
+  @Entity(name = "enversOrder")
+  @org.hibernate.envers.Audited
+  @AuditOverride(forClass = Order.class)
+  static class EnversOrder extends Order<EnversCustomer, EnversLine> {}
+
+  @Entity(name = "enversLine")
+  @org.hibernate.envers.Audited
+  @AuditOverride(forClass = Order.Line.class)
+  static class EnversLine extends Order.Line<EnversOrder> {}
+
+  @Entity(name = "enversCustomer")
+  @org.hibernate.envers.Audited
+  @AuditOverride(forClass = Order.Customer.class)
+  static class EnversCustomer extends Order.Customer {}
+
+  @Entity(name = "auditedOrder")
+  @org.hibernate.annotations.Audited
+  static class AuditedOrder extends Order<AuditedCustomer, AuditedLine> {}
+
+  @Entity(name = "auditedLine")
+  @org.hibernate.annotations.Audited
+  static class AuditedLine extends Order.Line<AuditedOrder> {}
+
+  @Entity(name = "auditedCustomer")
+  @org.hibernate.annotations.Audited
+  static class AuditedCustomer extends Order.Customer {}
+
+  @Entity(name = "loggedOrder")
+  @org.hibernate.annotations.Audited
+  static class LoggedOrder extends Order<LoggedCustomer, LoggedLine> {}
+
+  @Entity(name = "loggedLine")
+  @org.hibernate.annotations.Audited
+  static class LoggedLine extends Order.Line<LoggedOrder> {}
+
+  @Entity(name = "loggedCustomer")
+  @org.hibernate.annotations.Audited
+  static class LoggedCustomer extends Order.Customer {}
+
+  @Entity(name = "smartOrder")
+  @SmartEntity
+  static class SmartOrder extends Order<SmartCustomer, SmartLine> {}
+
+  @Entity(name = "smartLine")
+  @SmartEntity
+  static class SmartLine extends Order.Line<SmartOrder> {}
+
+  @Entity(name = "smartCustomer")
+  @SmartEntity
+  static class SmartCustomer extends Order.Customer {}
 }

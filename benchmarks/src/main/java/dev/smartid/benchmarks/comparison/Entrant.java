@@ -2,6 +2,7 @@ package dev.smartid.benchmarks.comparison;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -16,8 +17,6 @@ enum Entrant {
   PLAIN("Plain Hibernate", Entities.Plain::new),
   BYSTANDER("Plain, beside SmartId", Entities.Bystander::new, Entities.Smart.class),
   FLOOR("Floor", Entities.Floor::new),
-  INDEXED_FLOOR("Floor with SmartId's indexes", Entities.IndexedFloor::new),
-  READING_FLOOR("The same, reading back", Entities.ReadingFloor::new),
   ENVERS("Envers", Entities.Envers::new),
   AUDITED("`@Audited`", Entities.Audited::new),
   CHANGELOG("`@Audited`, `@Changelog`", Entities.Logged::new, Entities.Changeset.class),
@@ -44,11 +43,53 @@ enum Entrant {
     this.companion = companion;
   }
 
+  /**
+   * Its entities for the order. {@code @SoftDelete} allows no lazy to-one, and JaVers needs its
+   * Spring module to see through one.
+   */
+  Optional<Order.Model<?, ?, ?>> orders() {
+    return Optional.ofNullable(
+        switch (this) {
+          case PLAIN ->
+              new Order.Model<>(
+                  Entities.PlainOrder::new, Entities.PlainLine::new, Entities.PlainCustomer::new);
+          case ENVERS ->
+              new Order.Model<>(
+                  Entities.EnversOrder::new,
+                  Entities.EnversLine::new,
+                  Entities.EnversCustomer::new);
+          case AUDITED ->
+              new Order.Model<>(
+                  Entities.AuditedOrder::new,
+                  Entities.AuditedLine::new,
+                  Entities.AuditedCustomer::new);
+          case CHANGELOG ->
+              new Order.Model<>(
+                  Entities.LoggedOrder::new,
+                  Entities.LoggedLine::new,
+                  Entities.LoggedCustomer::new);
+          case SMARTID ->
+              new Order.Model<>(
+                  Entities.SmartOrder::new, Entities.SmartLine::new, Entities.SmartCustomer::new);
+
+          case BYSTANDER, FLOOR, SOFT_DELETE, JAVERS -> null;
+        });
+  }
+
+  /** JaVers sends six statements for each entity, so a hundred would take most of the run. */
+  boolean writes(Size size) {
+    return switch (size) {
+      case ONE -> true;
+      case HUNDRED -> this != JAVERS;
+      case ORDER -> orders().isPresent();
+    };
+  }
+
   /** Creates its tables, and starts it. */
   Contender enter(Scratch scratch) {
     return switch (this) {
       case PLAIN, BYSTANDER, SOFT_DELETE -> new Contender(this, scratch);
-      case FLOOR, INDEXED_FLOOR, READING_FLOOR -> new FloorContender(this, scratch);
+      case FLOOR -> new FloorContender(scratch);
       case ENVERS -> new EnversContender(scratch);
       case AUDITED, CHANGELOG -> new AuditedContender(this, scratch);
       case JAVERS -> new JaversContender(scratch);

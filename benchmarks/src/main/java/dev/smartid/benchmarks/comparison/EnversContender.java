@@ -18,6 +18,11 @@ final class EnversContender extends Contender {
   }
 
   @Override
+  String countVersions(String entity) {
+    return "select count(*) from " + entity + "_AUD";
+  }
+
+  @Override
   List<?> history(Session session, Object key) {
     return AuditReaderFactory.get(session)
         .createQuery()

@@ -14,8 +14,7 @@ import java.util.stream.IntStream;
 
 /** SmartId in three databases, of which two have ten times the history of the first. */
 final class Growth {
-
-  static final List<String> WORKS = List.of("update 1", "`asOf`");
+  private static final List<String> WORKS = List.of("update 1", "`asOf`");
   private static final int EACH = 10;
 
   private Growth() {}
@@ -24,7 +23,7 @@ final class Growth {
    * The timed updates add one to each entity's versions, on average, so 10 and 110 end as 11 and
    * 111.
    */
-  enum Size {
+  enum Volume {
     BASE("1,000 entities, 10 versions each", 1_000, 10),
     WIDE("Ten times the entities", 10_000, 10),
     DEEP("Ten times the versions of each", 1_000, 110);
@@ -33,7 +32,7 @@ final class Growth {
     final int entities;
     final int versions;
 
-    Size(String title, int entities, int versions) {
+    Volume(String title, int entities, int versions) {
       this.title = title;
       this.entities = entities;
       this.versions = versions;
@@ -41,15 +40,15 @@ final class Growth {
   }
 
   private record Side(
-      Size size,
+      Volume volume,
       SmartContender contender,
       int entities,
       Instant midway,
       Samples updates,
       Samples reads) {}
 
-  /** For each size, the samples of each of {@link #WORKS}. */
-  static Map<Size, List<Samples>> time(Database database, Options options) {
+  /** For each volume, the samples of each of {@link #WORKS}. */
+  static Map<Volume, List<Samples>> time(Database database, Options options) {
     try (Scratch first = new Scratch(database, 1);
         Scratch second = first.beside();
         Scratch third = first.beside();
@@ -58,37 +57,37 @@ final class Growth {
         SmartContender deep = new SmartContender(third.select())) {
       List<Side> sides =
           List.of(
-              fill(Size.BASE, base, options),
-              fill(Size.WIDE, wide, options),
-              fill(Size.DEEP, deep, options));
-      Rounds.run(options.seconds(), sides.get(0).entities * 2 / 3 / EACH, sides, Growth::turn);
-      Map<Size, List<Samples>> samples = new EnumMap<>(Size.class);
+              fill(Volume.BASE, base, options),
+              fill(Volume.WIDE, wide, options),
+              fill(Volume.DEEP, deep, options));
+      Rounds.run(options.seconds() / 2, sides.get(0).entities * 2 / 3 / EACH, sides, Growth::turn);
+      Map<Volume, List<Samples>> samples = new EnumMap<>(Volume.class);
       for (Side side : sides) {
         side.contender.scratch.select();
         side.contender.checkHistory();
-        samples.put(side.size, List.of(side.updates, side.reads));
+        samples.put(side.volume, List.of(side.updates, side.reads));
       }
       return samples;
     }
   }
 
-  /** The times of the first size, and the others' against them. */
-  static Table table(Map<Size, List<Samples>> samples) {
+  /** The times of the first volume, and the others' against them. */
+  static Table table(Map<Volume, List<Samples>> samples) {
     Table table = new Table("", WORKS);
     samples.forEach(
-        (size, own) ->
+        (volume, own) ->
             table.add(
-                size.title,
-                size == Size.BASE
+                volume.title,
+                volume == Volume.BASE
                     ? own.stream().map(work -> Table.whole(work.micros()) + " µs")
-                    : ratios(samples, size).stream().map(String::valueOf)));
+                    : ratios(samples, volume).stream().map(String::valueOf)));
     return table;
   }
 
-  /** A size's time over the first's, for each of {@link #WORKS}. */
-  static List<Samples.Spread> ratios(Map<Size, List<Samples>> samples, Size size) {
-    List<Samples> own = requireNonNull(samples.get(size));
-    List<Samples> base = requireNonNull(samples.get(Size.BASE));
+  /** A volume's time over the first's, for each of {@link #WORKS}. */
+  private static List<Samples.Spread> ratios(Map<Volume, List<Samples>> samples, Volume volume) {
+    List<Samples> own = requireNonNull(samples.get(volume));
+    List<Samples> base = requireNonNull(samples.get(Volume.BASE));
     return IntStream.range(0, WORKS.size()).mapToObj(i -> own.get(i).against(base.get(i))).toList();
   }
 
@@ -107,19 +106,20 @@ final class Growth {
     side.reads.measure(round, EACH, () -> Arrays.stream(numbers).forEach(read));
   }
 
-  private static Side fill(Size size, SmartContender contender, Options options) {
-    int entities = options.scaled(size.entities);
+  private static Side fill(Volume volume, SmartContender contender, Options options) {
+    int entities = options.scaled(volume.entities);
     contender.scratch.select();
     contender.write(Write.INSERT, 0, entities);
     Instant midway = Instant.now();
-    for (int version = 2; version <= size.versions; version++) {
+    for (int version = 2; version <= volume.versions; version++) {
       contender.changed(
+          Entities.Smart.class,
           contender.factory.fromTransaction(
               session ->
                   session
                       .createMutationQuery("update item set edits = edits + 1")
                       .executeUpdate()));
-      if (version == size.versions / 2) {
+      if (version == volume.versions / 2) {
         midway = Instant.now();
       }
     }
@@ -127,7 +127,7 @@ final class Growth {
       contender.scratch.execute(
           "cluster item using item_pkey"); // drops the dead rows of the filling
     }
-    contender.analyze();
-    return new Side(size, contender, entities, midway, new Samples(), new Samples());
+    contender.scratch.analyze();
+    return new Side(volume, contender, entities, midway, new Samples(), new Samples());
   }
 }

@@ -20,11 +20,7 @@ final class JaversContender extends Contender {
   JaversContender(Scratch scratch) {
     super(Entrant.JAVERS, scratch);
     DialectName dialect =
-        switch (scratch.database) {
-          case POSTGRESQL -> DialectName.POSTGRES;
-          case MARIADB -> DialectName.MYSQL;
-          case H2 -> DialectName.H2;
-        };
+        scratch.database == Database.POSTGRESQL ? DialectName.POSTGRES : DialectName.MYSQL;
     javers =
         factory.fromTransaction(
             session ->
@@ -48,7 +44,6 @@ final class JaversContender extends Contender {
 
   @Override
   void record(Session session, Write write, List<? extends Item> items) {
-
     for (Item item : items) {
       on(
           session,

@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What to run, from arguments such as {@code databases=h2,mariadb seconds=2}.
+ * What to run, from arguments such as {@code databases=mysql,mariadb seconds=2}.
  *
  * @param seconds how long each kind of work runs on a server, warm-up included
  * @param into a page whose figures are replaced
@@ -19,17 +19,19 @@ record Options(
     List<Database> databases,
     List<Entrant> contenders,
     List<Work> work,
-    List<Integer> threads,
-    List<Integer> sizes,
+    List<Link> links,
+    List<Size> sizes,
     double seconds,
     @Nullable Path into) {
   private static final List<String> NAMES =
-      List.of("databases", "contenders", "work", "threads", "sizes", "seconds", "into");
+      List.of("databases", "contenders", "work", "links", "sizes", "seconds", "into");
 
   /** The parts of the benchmark. */
   enum Work {
     READS,
     WRITES,
+    THREADS,
+    STORAGE,
     GROWTH,
     STARTUP
   }
@@ -53,9 +55,9 @@ record Options(
         chosen(given, "databases", Database.values()),
         contenders,
         chosen(given, "work", Work.values()),
-        numbers(given.getOrDefault("threads", "1,8")),
-        numbers(given.getOrDefault("sizes", "1,100")),
-        Double.parseDouble(given.getOrDefault("seconds", "24")),
+        chosen(given, "links", Link.values()),
+        chosen(given, "sizes", Size.values()),
+        Double.parseDouble(given.getOrDefault("seconds", "14")),
         given.containsKey("into") ? Path.of(given.get("into")) : null);
   }
 
@@ -64,14 +66,10 @@ record Options(
     return seconds < 1 ? size / 10 : size;
   }
 
-  private static List<Integer> numbers(String list) {
-    return Stream.of(list.split(",", -1)).map(Integer::valueOf).toList();
-  }
-
   private static <E extends Enum<E>> List<E> chosen(
       Map<String, String> given, String option, E[] all) {
     List<String> known =
-        Stream.of(all).map(value -> value.name().toLowerCase(Locale.ROOT)).toList();
+        Stream.of(all).map(value -> value.toString().toLowerCase(Locale.ROOT)).toList();
     List<String> wanted =
         given.containsKey(option)
             ? List.of(given.get(option).toLowerCase(Locale.ROOT).split(",", -1))
@@ -82,7 +80,7 @@ record Options(
               .formatted(option, given.get(option), known));
     }
     return Stream.of(all)
-        .filter(value -> wanted.contains(value.name().toLowerCase(Locale.ROOT)))
+        .filter(value -> wanted.contains(value.toString().toLowerCase(Locale.ROOT)))
         .toList();
   }
 }

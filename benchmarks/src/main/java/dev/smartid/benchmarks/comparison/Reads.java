@@ -29,16 +29,14 @@ final class Reads {
     this.edited = options.scaled(100);
     for (Contender contender : contenders) {
       contender.write(Write.INSERT, contender.reserve(rows + edited), rows + edited);
-      for (int number = 1; number < rows; number += 2) {
-        contender.write(Write.DELETE, number, 1);
-      }
+      contender.deleteOdd(rows);
     }
     edit(VERSIONS / 2);
     LockSupport.parkNanos(5_000_000); // Envers keeps only milliseconds
     midway = Instant.now();
     LockSupport.parkNanos(5_000_000);
     edit(VERSIONS - 1 - VERSIONS / 2);
-    contenders.forEach(Contender::analyze);
+    contenders.get(0).scratch.analyze();
   }
 
   void time(double seconds) {
@@ -74,7 +72,7 @@ final class Reads {
     contender.factory.inTransaction(
         session ->
             contender.expect(
-                "an old copy's edits",
+                "a historical entity's edits",
                 VERSIONS / 2,
                 contender.asOf(session, contender.key(rows + number), midway).edits));
   }

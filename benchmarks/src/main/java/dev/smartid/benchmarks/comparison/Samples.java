@@ -3,20 +3,19 @@ package dev.smartid.benchmarks.comparison;
 import static java.util.Objects.requireNonNull;
 
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.ToDoubleBiFunction;
 
 /** What one contender took for one kind of work, round by round. */
 final class Samples {
-  private static final com.sun.management.ThreadMXBean THREADS =
-      (com.sun.management.ThreadMXBean) ManagementFactory.getThreadMXBean();
+  private static final ThreadMXBean THREADS = ManagementFactory.getThreadMXBean();
 
   private final Map<Integer, Sample> byRound = new TreeMap<>();
 
-  /** All for one transaction. Processor time and bytes are those of the calling thread. */
-  private record Sample(double nanos, double cpuNanos, double bytes) {}
+  /** Both for one transaction. The processor time is that of the calling thread. */
+  private record Sample(double nanos, double cpuNanos) {}
 
   /** The quartiles of some values. */
   record Spread(double low, double median, double high) {
@@ -28,13 +27,12 @@ final class Samples {
 
     @Override
     public String toString() {
-      return String.format(Locale.ROOT, "%.2f (%.2f–%.2f)", median, low, high);
+      return String.format(Locale.ROOT, "%.2f ±%.2f", median, (high - low) / 2);
     }
   }
 
   /** Runs work of some transactions. A negative round only warms up. */
   void measure(int round, int transactions, Runnable work) {
-    long bytes = THREADS.getCurrentThreadAllocatedBytes();
     long cpu = THREADS.getCurrentThreadCpuTime();
     long start = System.nanoTime();
     work.run();
@@ -44,24 +42,23 @@ final class Samples {
           round,
           new Sample(
               nanos / transactions,
-              (double) (THREADS.getCurrentThreadCpuTime() - cpu) / transactions,
-              (double) (THREADS.getCurrentThreadAllocatedBytes() - bytes) / transactions));
+              (double) (THREADS.getCurrentThreadCpuTime() - cpu) / transactions));
     }
   }
 
   /** The ratios of the times, in the rounds that both ran. */
   Spread against(Samples other) {
-    return paired(other, (own, theirs) -> own.nanos / theirs.nanos);
+    return Spread.of(
+        byRound.entrySet().stream()
+            .filter(round -> other.byRound.containsKey(round.getKey()))
+            .mapToDouble(
+                round ->
+                    round.getValue().nanos
+                        / requireNonNull(other.byRound.get(round.getKey())).nanos));
   }
 
-  /** The median of the time that it took more than another. */
-  double microsOver(Samples other) {
-    return paired(other, (own, theirs) -> own.nanos - theirs.nanos).median / 1_000;
-  }
-
-  /** The same, for processor time. */
-  double cpuMicrosOver(Samples other) {
-    return paired(other, (own, theirs) -> own.cpuNanos - theirs.cpuNanos).median / 1_000;
+  int rounds() {
+    return byRound.size();
   }
 
   double micros() {
@@ -70,20 +67,6 @@ final class Samples {
 
   double cpuMicros() {
     return median(Sample::cpuNanos) / 1_000;
-  }
-
-  double kilobytes() {
-    return median(Sample::bytes) / 1_024;
-  }
-
-  private Spread paired(Samples other, ToDoubleBiFunction<Sample, Sample> figure) {
-    return Spread.of(
-        byRound.entrySet().stream()
-            .filter(round -> other.byRound.containsKey(round.getKey()))
-            .mapToDouble(
-                round ->
-                    figure.applyAsDouble(
-                        round.getValue(), requireNonNull(other.byRound.get(round.getKey())))));
   }
 
   private double median(java.util.function.ToDoubleFunction<Sample> value) {

@@ -1,14 +1,17 @@
 package dev.smartid.benchmarks.comparison;
 
+import static java.util.Objects.requireNonNull;
+
 import com.zaxxer.hikari.HikariDataSource;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
+import java.net.InetSocketAddress;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A database that lasts for one run, and the pool that all contenders share. */
@@ -17,74 +20,108 @@ final class Scratch implements AutoCloseable {
   final HikariDataSource pool;
   private final String name = "smartid_bench_" + UUID.randomUUID().toString().substring(0, 8);
   private final boolean ownsPool;
-  private volatile @Nullable AtomicInteger executions;
+  private @Nullable HikariDataSource relayedPool;
+  private volatile Link link = Link.LOOPBACK;
 
   Scratch(Database database, int connections) {
     this.database = database;
-    this.pool = new CountingPool();
     this.ownsPool = true;
-    if (database == Database.H2) {
-      pool.setJdbcUrl("jdbc:h2:mem:" + name + ";QUERY_CACHE_SIZE=256");
-    } else {
-      onServer(database.create.formatted(name));
-      pool.setJdbcUrl(database.serverUrl().replaceFirst("(//[^/?]*)/?[^?]*", "$1/" + name));
-    }
-    pool.setMaximumPoolSize(connections);
-    pool.setAutoCommit(false);
+    create();
+    this.pool = configure(new SwitchingPool(), database.serverAddress(), connections);
   }
 
   private Scratch(Scratch other) {
     this.database = other.database;
     this.pool = other.pool;
     this.ownsPool = false;
-    onServer(database.create.formatted(name));
+    create();
   }
 
   /**
    * Another database, beside one with a single connection, to be {@link #select}ed before each use.
-   * On MariaDB they share that connection, as two of its threads can differ by a third in speed.
+   * They share that connection if they can, as two of a server's threads can differ by a third in
+   * speed.
    */
   Scratch beside() {
-    return database == Database.MARIADB ? new Scratch(this) : new Scratch(database, 1);
+    return database == Database.POSTGRESQL ? new Scratch(database, 1) : new Scratch(this);
   }
 
   /** Has a shared connection use this database. */
   Scratch select() {
-    if (database == Database.MARIADB) {
-      execute("use " + name);
-    }
-    return this;
-  }
-
-  /** How many statements some work executes. A batch counts once. */
-  int statementsOf(Runnable work) {
-    AtomicInteger count = new AtomicInteger();
-    executions = count;
-    try {
-      work.run();
-      return count.get();
-    } finally {
-      executions = null;
+    try (Connection connection = pool.getConnection()) {
+      // The pool would undo a change that it knows of. PostgreSQL ignores it.
+      connection.unwrap(Connection.class).setCatalog(name);
+      return this;
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
     }
   }
 
-  /** Runs a statement, and returns the first value of its result as text, if it has one. */
-  String execute(String sql) {
+  /** Opens the connections of {@link Link#NETWORK}. */
+  void connectThrough(Relay relay) {
+    relayedPool = configure(new HikariDataSource(), relay.address(), pool.getMaximumPoolSize());
+  }
+
+  /** Chooses the way of the transactions that follow. */
+  void use(Link link) {
+    this.link = link;
+  }
+
+  /** Runs a statement, and returns the first column of its result as text, if it has one. */
+  List<String> execute(String sql) {
     try (Connection connection = pool.getConnection();
         Statement statement = connection.createStatement()) {
-      String value = "";
-      if (statement.execute(sql) && statement.getResultSet().next()) {
-        value = statement.getResultSet().getString(1);
+      List<String> values = new ArrayList<>();
+      if (statement.execute(sql)) {
+        try (ResultSet rows = statement.getResultSet()) {
+          while (rows.next()) {
+            values.add(rows.getString(1));
+          }
+        }
       }
       connection.commit();
-      return value;
+      return values;
     } catch (SQLException e) {
       throw new IllegalStateException(sql, e);
     }
   }
 
   long number(String sql) {
-    return Long.parseLong(execute(sql));
+    return Long.parseLong(execute(sql).get(0));
+  }
+
+  /** The names of the tables that begin with a prefix. */
+  List<String> tables(String prefix) {
+    return execute(
+            "select table_name from information_schema.tables where table_schema = "
+                + (database == Database.POSTGRESQL ? "current_schema()" : "database()"))
+        .stream()
+        .filter(table -> table.startsWith(prefix))
+        .toList();
+  }
+
+  /** Gives the planner what a database in use would have. */
+  void analyze() {
+    tables("").forEach(table -> execute(database.analyze(table)));
+  }
+
+  /**
+   * The bytes of a table and its indexes. InnoDB reserves whole megabytes, so its used pages count.
+   */
+  long bytes(String table) {
+    if (database == Database.POSTGRESQL) {
+      return number("select pg_total_relation_size('%s')".formatted(table));
+    }
+    // MariaDB reports one page for an index that is smaller than its sample.
+    execute("alter table %s stats_sample_pages = 1".formatted(table));
+    execute(database.analyze(table));
+    long bytes =
+        number(
+            "select sum(stat_value) * @@innodb_page_size from mysql.innodb_index_stats where database_name = database() and table_name = '%s' and stat_name = 'n_leaf_pages'"
+                .formatted(table));
+    execute("alter table %s stats_sample_pages = default".formatted(table));
+    execute(database.analyze(table));
+    return bytes;
   }
 
   String version() {
@@ -99,12 +136,32 @@ final class Scratch implements AutoCloseable {
 
   @Override
   public void close() {
+    if (relayedPool != null) {
+      relayedPool.close();
+    }
     if (ownsPool) {
       pool.close();
     }
-    if (database != Database.H2) {
-      onServer("drop database " + name);
-    }
+    onServer("drop database " + name);
+  }
+
+  private void create() {
+    onServer("create database " + name + " " + database.createOptions);
+  }
+
+  private HikariDataSource configure(
+      HikariDataSource source, InetSocketAddress address, int connections) {
+    String url = database.url(address, name);
+    source.setJdbcUrl(url);
+    database.driverSettings.forEach(
+        (setting, value) -> {
+          if (!url.contains(setting + "=")) {
+            source.addDataSourceProperty(setting, value);
+          }
+        });
+    source.setMaximumPoolSize(connections);
+    source.setAutoCommit(false);
+    return source;
   }
 
   private void onServer(String sql) {
@@ -116,36 +173,12 @@ final class Scratch implements AutoCloseable {
     }
   }
 
-  /** Stands between contender and driver only while statements are counted. */
-  private final class CountingPool extends HikariDataSource {
+  private final class SwitchingPool extends HikariDataSource {
     @Override
     public Connection getConnection() throws SQLException {
-      AtomicInteger count = executions;
-      return count == null
-          ? super.getConnection()
-          : (Connection) counting(Connection.class, super.getConnection(), count);
-    }
-
-    private static Object counting(Class<?> type, Object target, AtomicInteger count) {
-      return Proxy.newProxyInstance(
-          Scratch.class.getClassLoader(),
-          new Class<?>[] {type},
-          (proxy, method, arguments) -> {
-            if (method.getName().equals("equals")) {
-              return proxy == arguments[0];
-            }
-            if (method.getName().startsWith("execute")) {
-              count.incrementAndGet();
-            }
-            try {
-              Object result = method.invoke(target, arguments);
-              return result instanceof Statement
-                  ? counting(method.getReturnType(), result, count)
-                  : result;
-            } catch (InvocationTargetException e) {
-              throw e.getCause();
-            }
-          });
+      return link == Link.NETWORK
+          ? requireNonNull(relayedPool).getConnection()
+          : super.getConnection();
     }
   }
 }

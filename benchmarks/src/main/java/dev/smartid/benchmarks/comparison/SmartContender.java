@@ -15,7 +15,12 @@ final class SmartContender extends Contender {
 
   @Override
   List<String> historyTables() {
-    return List.of("smartid_history");
+    return scratch.tables("smartid_");
+  }
+
+  @Override
+  String countVersions(String entity) {
+    return "select count(*) from smartid_history where entity_type = '" + entity + "'";
   }
 
   @Override

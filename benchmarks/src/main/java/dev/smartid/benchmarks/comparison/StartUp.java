@@ -31,7 +31,7 @@ final class StartUp {
         .filter(ENTRANTS::contains)
         .forEach(entrant -> models.put(entrant, copies(entrant.entity, entities)));
     Timings timings = new Timings();
-    try (Scratch scratch = new Scratch(Database.H2, 1)) {
+    try (Scratch scratch = new Scratch(options.databases().get(0), 1)) {
       Rounds.run(
           options.seconds(),
           Integer.MAX_VALUE,

@@ -1,84 +1,113 @@
 package dev.smartid.benchmarks.comparison;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import dev.smartid.benchmarks.comparison.Contender.Write;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.DoublePredicate;
-import java.util.stream.Stream;
 
 /** The figures that SmartId is held to, on each server. */
 final class Targets {
-  private final Set<Database> servers = new java.util.TreeSet<>();
-  private final Map<Target, Map<Database, List<Double>>> found = new LinkedHashMap<>();
+  /**
+   * The time of 0.1.0 over the floor's for insert, update and delete, from the figures in that
+   * release's docs. It did not run on MySQL.
+   */
+  private static final Map<Database, Map<Size, Map<Write, Double>>> FIRST_RELEASE =
+      Map.of(
+          Database.POSTGRESQL,
+          Map.of(Size.ONE, byWrite(1.24, 1.15, 1.20), Size.HUNDRED, byWrite(1.32, 1.28, 1.31)),
+          Database.MARIADB,
+          Map.of(Size.ONE, byWrite(1.74, 1.54, 1.61), Size.HUNDRED, byWrite(2.24, 1.53, 1.22)));
 
-  private record Target(String name, boolean atMost, double bound) {
-    String judge(List<Double> ratios) {
-      double low = Collections.min(ratios);
-      double high = Collections.max(ratios);
-      DoublePredicate holds = ratio -> atMost ? ratio <= bound : ratio >= bound;
-      return (ratios.size() == 1
-              ? String.format(Locale.ROOT, "%.2f", low)
-              : String.format(Locale.ROOT, "%.2f–%.2f", low, high))
-          + (holds.test(low) && holds.test(high)
-              ? ", met"
-              : holds.test(low) || holds.test(high) ? ", met in part" : ", missed");
+  private final Set<Database> servers = EnumSet.noneOf(Database.class);
+  private final Map<Target, Map<Database, List<Double>>> found = new EnumMap<>(Target.class);
+
+  private enum Target {
+    ONE("One entity, network: time ÷ the fastest peer's"),
+    THROUGHPUT("The same: throughput ÷ Envers'"),
+    HUNDRED("100 entities, network: time ÷ the fastest peer's"),
+    ORDER("The order, network: time ÷ the fastest peer's"),
+    ONE_ON_LOOPBACK("One entity, loopback: time ÷ 0.1.0's"),
+    HUNDRED_ON_LOOPBACK("100 entities, loopback: time ÷ 0.1.0's"),
+    READS("Find / a page of 50: time ÷ `@SoftDelete`'s"),
+    BYTES("Bytes a version, 100 to a transaction ÷ the floor's");
+
+    final String title;
+
+    Target(String title) {
+      this.title = title;
+    }
+
+    double bound(Database database) {
+      return switch (this) {
+        case ONE ->
+            switch (database) {
+              case POSTGRESQL -> 0.90;
+              case MARIADB -> 1.00;
+              case MYSQL -> 1.10;
+            };
+        case THROUGHPUT -> database == Database.MYSQL ? 1.15 : 1.30;
+        case HUNDRED, ORDER, BYTES -> 1.10;
+        case ONE_ON_LOOPBACK, HUNDRED_ON_LOOPBACK -> 1.00;
+        case READS -> 1.05;
+      };
+    }
+
+    String judge(Database database, List<Double> ratios) {
+      double bound = bound(database);
+      boolean atLeast = this == THROUGHPUT;
+      boolean met = ratios.stream().allMatch(ratio -> atLeast ? ratio >= bound : ratio <= bound);
+      return "%s; %s %s %s"
+          .formatted(
+              ratios.stream().map(Targets::format).collect(joining(" / ")),
+              atLeast ? "≥" : "≤",
+              format(bound),
+              met ? "met" : "**missed**");
     }
   }
 
-  void writes(Database database, Timings timings, List<Integer> sizes, int threads) {
-    for (int size : sizes) {
-      for (Contender.Write write : Contender.Write.values()) {
-        String work = Writes.name(write, size);
-        String writes =
-            "Writes of " + size + (threads == 1 ? "" : " on " + threads + " threads") + ": ";
+  void writes(Database database, Link link, Timings timings) {
+    for (Write write : Write.values()) {
+      if (link == Link.NETWORK) {
+        add(Target.ONE, database, againstFastestPeer(timings, Size.ONE.work(write)));
         add(
+            Target.THROUGHPUT,
             database,
-            new Target(writes + "time ÷ the floor's", true, 1.05),
-            timings.ratio(work, Entrant.SMARTID, Entrant.FLOOR));
-        add(
-            database,
-            new Target(writes + "time ÷ the fastest peer's", true, 1),
-            Entrant.PEERS.stream()
-                .flatMap(peer -> timings.ratio(work, Entrant.SMARTID, peer).stream())
-                .max(Comparator.comparingDouble(Samples.Spread::median)));
-        if (size == 1) {
-          add(
-              database,
-              new Target(writes + "throughput ÷ Envers'", false, 1.3),
-              timings.ratio(work, Entrant.ENVERS, Entrant.SMARTID));
-        }
-        if (threads == 1) {
-          bystander(database, timings, work);
-        }
+            ratio(timings, Size.ONE.work(write), Entrant.ENVERS, Entrant.SMARTID));
+        add(Target.HUNDRED, database, againstFastestPeer(timings, Size.HUNDRED.work(write)));
+        add(Target.ORDER, database, againstFastestPeer(timings, Size.ORDER.work(write)));
+      } else {
+        FIRST_RELEASE
+            .getOrDefault(database, Map.of())
+            .forEach(
+                (size, released) ->
+                    add(
+                        size == Size.ONE ? Target.ONE_ON_LOOPBACK : Target.HUNDRED_ON_LOOPBACK,
+                        database,
+                        ratio(timings, size.work(write), Entrant.SMARTID, Entrant.FLOOR)
+                            .map(today -> today / requireNonNull(released.get(write)))));
       }
     }
   }
 
   void reads(Database database, Timings timings) {
     for (String work : timings.works()) {
-      add(
-          database,
-          new Target("Live reads, " + work + ": time ÷ plain", true, 1.03),
-          timings.ratio(work, Entrant.SMARTID, Entrant.PLAIN));
-      bystander(database, timings, work);
+      add(Target.READS, database, ratio(timings, work, Entrant.SMARTID, Entrant.SOFT_DELETE));
     }
   }
 
-  void growth(Database database, Growth.Size size, List<Samples.Spread> ratios) {
-    for (int i = 0; i < ratios.size(); i++) {
-      add(
-          database,
-          new Target(size.title + ", " + Growth.WORKS.get(i) + ": time", true, 1.2),
-          Optional.of(ratios.get(i)));
+  void storage(Database database, Map<Entrant, Double> bytes) {
+    Double own = bytes.get(Entrant.SMARTID);
+    Double floor = bytes.get(Entrant.FLOOR);
+    if (own != null && floor != null) {
+      add(Target.BYTES, database, Optional.of(own / floor));
     }
   }
 
@@ -89,42 +118,47 @@ final class Targets {
   Table table() {
     Table table =
         new Table(
-            "",
-            Stream.concat(Stream.of("Target"), servers.stream().map(server -> server.title))
-                .toList());
-    found.entrySet().stream()
-        .forEach(
-            entry -> {
-              Target target = entry.getKey();
-              table.add(
-                  target.name,
-                  Stream.concat(
-                      Stream.of(
-                          String.format(
-                              Locale.ROOT, "%s %.2f", target.atMost ? "≤" : "≥", target.bound)),
-                      servers.stream()
-                          .map(
-                              server ->
-                                  target.judge(requireNonNull(entry.getValue().get(server))))));
-            });
+            "Insert / update / delete", servers.stream().map(server -> server.title).toList());
+    found.forEach(
+        (target, ratios) ->
+            table.add(
+                target.title,
+                servers.stream()
+                    .map(
+                        server ->
+                            ratios.containsKey(server)
+                                ? target.judge(server, ratios.get(server))
+                                : "")));
     return table;
   }
 
-  /** Two plain entities differ by up to 2% in a run. */
-  private void bystander(Database database, Timings timings, String work) {
-    add(
-        database,
-        new Target("Entities without `@SmartEntity`: time ÷ plain", true, 1.02),
-        timings.ratio(work, Entrant.BYSTANDER, Entrant.PLAIN));
+  private static Optional<Double> againstFastestPeer(Timings timings, String work) {
+    return Entrant.PEERS.stream()
+        .flatMap(peer -> ratio(timings, work, Entrant.SMARTID, peer).stream())
+        .max(Double::compare);
   }
 
-  private void add(Database database, Target target, Optional<Samples.Spread> ratio) {
-    if (database != Database.H2 && ratio.isPresent()) {
+  private static Optional<Double> ratio(
+      Timings timings, String work, Entrant entrant, Entrant base) {
+    return timings.ratio(work, entrant, base).map(Samples.Spread::median);
+  }
+
+  private static Map<Write, Double> byWrite(double insert, double update, double delete) {
+    return Map.of(Write.INSERT, insert, Write.UPDATE, update, Write.DELETE, delete);
+  }
+
+  private static String format(double ratio) {
+    return String.format(Locale.ROOT, "%.2f", ratio);
+  }
+
+  /** A ratio is judged as it is shown, to two decimals. */
+  private void add(Target target, Database database, Optional<Double> ratio) {
+    if (ratio.isPresent()) {
       servers.add(database);
       found
-          .computeIfAbsent(target, absent -> new HashMap<>())
+          .computeIfAbsent(target, absent -> new EnumMap<>(Database.class))
           .computeIfAbsent(database, absent -> new ArrayList<>())
-          .add(Math.round(ratio.get().median() * 100) / 100.0);
+          .add(Math.round(ratio.get() * 100) / 100.0);
     }
   }
 }

@@ -16,14 +16,17 @@ final class Timings {
         .computeIfAbsent(entrant, absent -> new Samples());
   }
 
+  boolean has(String work, Entrant entrant) {
+    return byWork.getOrDefault(work, Map.of()).containsKey(entrant);
+  }
+
   List<String> works() {
     return List.copyOf(byWork.keySet());
   }
 
   /** One contender's time over another's, if both did the work. */
   Optional<Samples.Spread> ratio(String work, Entrant entrant, Entrant base) {
-    Map<Entrant, Samples> all = byWork.getOrDefault(work, Map.of());
-    return all.containsKey(entrant) && all.containsKey(base)
+    return has(work, entrant) && has(work, base)
         ? Optional.of(of(work, entrant).against(of(work, base)))
         : Optional.empty();
   }
@@ -43,6 +46,7 @@ final class Timings {
                             : ratio(work, entrant, base).map(String::valueOf).orElse("")));
       }
     }
+    table.add("*Rounds*", works().stream().map(work -> Table.whole(of(work, base).rounds())));
     return table;
   }
 }

@@ -1,117 +1,63 @@
 package dev.smartid.benchmarks.comparison;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.smartid.benchmarks.comparison.Contender.Write;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Function;
 import java.util.function.LongConsumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** In its turn, a contender inserts new entities, updates them, and deletes them. */
 final class Writes {
   /** JaVers takes so long that it sits out most rounds. */
   private static final int JAVERS_EVERY = 6;
 
-  private Writes() {}
+  static final int THREADS = 8;
 
-  static String name(Write write, int size) {
-    return write.name().toLowerCase(Locale.ROOT) + " " + size;
-  }
+  private Writes() {}
 
   /** Times transactions of each size on some threads. */
   static Timings time(
-      List<Contender> contenders, List<Integer> sizes, int threads, double seconds) {
+      List<Contender> contenders, Link link, List<Size> sizes, int threads, double seconds) {
+    Scratch scratch = contenders.get(0).scratch;
     Timings timings = new Timings();
     ExecutorService pool = Executors.newFixedThreadPool(threads);
     try {
-      for (int size : sizes) {
-        int each = Math.max(1, 10 / size);
-        contenders.forEach(Contender::analyze);
+      for (Size size : sizes) {
+        // A turn takes a few milliseconds, so that there are many rounds.
+        int each = size != Size.ONE ? 1 : link == Link.LOOPBACK ? 10 : 3;
+        scratch.use(Link.LOOPBACK);
+        scratch.analyze();
         Rounds.run(
             seconds,
             Integer.MAX_VALUE,
-            contenders,
+            contenders.stream().filter(contender -> contender.entrant.writes(size)).toList(),
             (contender, round) -> {
               if (contender.entrant == Entrant.JAVERS && round % JAVERS_EVERY != 0) {
                 return;
               }
-              long first = contender.reserve(threads * each * size);
+              // The JVM warms up sooner on loopback, and the server needs only a few rounds.
+              scratch.use(round < 0 && round % 8 != 0 ? Link.LOOPBACK : link);
+              long first = contender.reserve(threads * each * size.count);
               for (Write write : Write.values()) {
                 LongConsumer share =
                     thread -> {
                       for (int i = 0; i < each; i++) {
-                        contender.write(write, first + (thread * each + i) * size, size);
+                        contender.write(write, first + (thread * each + i) * size.count, size);
                       }
                     };
                 timings
-                    .of(name(write, size), contender.entrant)
+                    .of(size.work(write), contender.entrant)
                     .measure(round, threads * each, () -> spread(pool, threads, share));
               }
             });
       }
     } finally {
+      scratch.use(Link.LOOPBACK);
       pool.shutdown();
     }
     return timings;
-  }
-
-  /** What a transaction costs besides time, from the timings of one thread. */
-  static Table costs(List<Contender> contenders, List<Integer> sizes, Timings timings) {
-    Table table =
-        new Table(
-            "",
-            Stream.concat(
-                    sizes.stream()
-                        .flatMap(
-                            size ->
-                                Stream.of("Statements, ", "JVM µs, ", "Allocated KB, ")
-                                    .map(name -> name + size)),
-                    Stream.of("Bytes a version"))
-                .toList());
-    for (Contender contender : contenders) {
-      List<String> cells = new ArrayList<>();
-      for (int size : sizes) {
-        long first = contender.reserve(size);
-        Function<Write, Samples> samples =
-            write -> timings.of(name(write, size), contender.entrant);
-        cells.add(
-            each(
-                write ->
-                    contender.scratch.statementsOf(() -> contender.write(write, first, size))));
-        cells.add(each(write -> samples.apply(write).cpuMicros()));
-        cells.add(each(write -> samples.apply(write).kilobytes()));
-      }
-      cells.add(bytesPerVersion(contender));
-      table.add(contender.entrant.title, cells.stream());
-    }
-    return table;
-  }
-
-  private static String each(java.util.function.ToDoubleFunction<Write> figure) {
-    return Stream.of(Write.values())
-        .map(write -> Table.whole(figure.applyAsDouble(write)))
-        .collect(joining(" / "));
-  }
-
-  private static String bytesPerVersion(Contender contender) {
-    Scratch scratch = contender.scratch;
-    if (!contender.keepsHistory() || scratch.database.size.isEmpty()) {
-      return "";
-    }
-    contender.analyze();
-    return Table.whole(
-        contender.historyTables().stream()
-                .mapToDouble(
-                    table -> (double) scratch.number(scratch.database.size.formatted(table)))
-                .sum()
-            / (double) contender.checkHistory());
   }
 
   private static void spread(ExecutorService pool, int threads, LongConsumer share) {
