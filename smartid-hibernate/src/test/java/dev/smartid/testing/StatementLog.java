@@ -18,6 +18,9 @@ public final class StatementLog {
   /** What a persistence unit asks once, in whichever test comes first. */
   private static final Pattern ONCE = Pattern.compile("^show variables | t where 1 = 0$");
 
+  /** Begins the library's statements on a MariaDB that has this setting on. */
+  private static final String PAST_SNAPSHOT = "set statement innodb_snapshot_isolation = off for ";
+
   private volatile List<String> trips;
   private volatile String watched = "execute";
 
@@ -55,7 +58,7 @@ public final class StatementLog {
           }
           List<String> noted = trips;
           if (noted != null && method.getName().startsWith(watched) && !ONCE.matcher(sql).find()) {
-            noted.add(sql.toLowerCase(Locale.ROOT));
+            noted.add(sql.replace(PAST_SNAPSHOT, "").toLowerCase(Locale.ROOT));
           }
           Object result = call(method, target, arguments);
           if (type == DataSource.class && result instanceof Connection) {

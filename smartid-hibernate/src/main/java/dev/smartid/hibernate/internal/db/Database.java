@@ -145,6 +145,25 @@ public interface Database {
     return false;
   }
 
+  /**
+   * Whether, although {@link #readsLagBehindWrites}, the application's statements fail on a row
+   * that is newer than the snapshot.
+   */
+  default boolean checksSnapshot(SharedSessionContractImplementor session) {
+    return false;
+  }
+
+  /** One of the library's statements, in a form that {@link #checksSnapshot} does not fail. */
+  default String withoutSnapshotCheck(SharedSessionContractImplementor session, String sql) {
+    return sql;
+  }
+
+  /** The same for the locking reads that Hibernate runs for the library. */
+  default <T extends @Nullable Object> T withoutSnapshotCheck(
+      SharedSessionContractImplementor session, Supplier<T> reads) {
+    return reads.get();
+  }
+
   /** Whether a statement that fails takes its whole transaction with it. */
   default boolean abortsOnError() {
     return false;

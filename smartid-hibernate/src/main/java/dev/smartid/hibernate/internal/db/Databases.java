@@ -5,6 +5,7 @@ import dev.smartid.hibernate.internal.db.h2.H2Database;
 import dev.smartid.hibernate.internal.db.mariadb.MariaDbDatabase;
 import dev.smartid.hibernate.internal.db.mysql.MySqlDatabase;
 import dev.smartid.hibernate.internal.db.postgresql.PostgreSqlDatabase;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
@@ -14,13 +15,35 @@ import org.hibernate.dialect.MariaDBDialect;
 import org.hibernate.dialect.MySQLDialect;
 import org.hibernate.dialect.PostgreSQLDialect;
 import org.jspecify.annotations.Nullable;
+import org.hibernate.engine.config.spi.ConfigurationService;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Chooses the database of a persistence unit. No other class knows which databases there are. */
 public final class Databases {
   private static final String SETTING = "smartid.database";
   private static final String NAMES = "h2, postgresql, mariadb or mysql";
 
+  private static final WeakIdentityMap<Database> BY_FACTORY = new WeakIdentityMap<>();
+
   private Databases() {}
+
+  /** The database of a session. */
+  public static Database of(SharedSessionContractImplementor session) {
+    SessionFactoryImplementor factory = session.getFactory();
+    Database database = BY_FACTORY.get(factory);
+    if (database == null) {
+      database =
+          of(
+              factory.getJdbcServices().getDialect(),
+              factory
+                  .getServiceRegistry()
+                  .requireService(ConfigurationService.class)
+                  .getSettings());
+      BY_FACTORY.put(factory, database);
+    }
+    return database;
+  }
 
   /**
    * The database that the settings name, or else the one of the dialect.

@@ -208,12 +208,13 @@ public final class Jdbc {
       SharedSessionContractImplementor session, String sql, List<String> generated, Work<T> work) {
     JdbcCoordinator coordinator = session.getJdbcCoordinator();
     coordinator.executeBatch(); // what Hibernate still holds back comes first
+    String sent = Databases.of(session).withoutSnapshotCheck(session, sql);
     PreparedStatement statement =
         generated.isEmpty()
-            ? coordinator.getStatementPreparer().prepareStatement(sql)
+            ? coordinator.getStatementPreparer().prepareStatement(sent)
             : coordinator
                 .getStatementPreparer()
-                .prepareStatement(sql, generated.toArray(String[]::new));
+                .prepareStatement(sent, generated.toArray(String[]::new));
     try {
       return work.run(statement);
     } catch (SQLException e) {

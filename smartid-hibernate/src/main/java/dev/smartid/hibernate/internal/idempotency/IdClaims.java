@@ -2,13 +2,16 @@ package dev.smartid.hibernate.internal.idempotency;
 
 import dev.smartid.AlreadyExistsException;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Placeholders;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.List;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -21,11 +24,30 @@ import org.jspecify.annotations.Nullable;
  * which waits for a racer and tells whether it committed.
  */
 public final class IdClaims {
+  private static final TransactionLocal<Upserts> UPSERTS =
+      new TransactionLocal<>(session -> new Upserts());
+
   private final SmartModel model;
   private final VisibleRows visible;
   private final Trash trash;
   private final NewRows newRows;
   private final SessionImplementor session;
+
+  /** Whether a transaction has run an upsert, and so has a snapshot. */
+  private static final class Upserts implements TransactionLocal.Value {
+    private boolean any;
+
+    boolean isFirst() {
+      boolean first = !any;
+      any = true;
+      return first;
+    }
+
+    @Override
+    public void afterCompletion(boolean successful, boolean delayed) {
+      any = false;
+    }
+  }
 
   public IdClaims(
       SmartModel model,
@@ -42,23 +64,43 @@ public final class IdClaims {
 
   /** Returns the entity of a row, trashed or not, or null if this transaction is to create it. */
   public @Nullable Object findOrClaim(RowRef row) {
-    Object entity = find(row);
+    WritePaths.requireTransaction(session, "Writing a", row.type());
+    boolean claimed =
+        model.database().checksSnapshot(session)
+            && UPSERTS.get(session).isFirst()
+            && claimOrLock(row);
+    Object entity = row.load(session);
     if (entity == null) {
       checkEndsVisible(row);
+      NewRows.loadEnds(model, session, row, visible::hidesFromFind);
+      entity = race(row, claimed);
     }
-    return unlessHidden(row, entity != null ? entity : claim(row));
+    return unlessHidden(row, entity);
+  }
+
+  /**
+   * Waits for a row's other writers without taking a snapshot, as the server would refuse to update
+   * a row that is newer than that. Returns whether it has claimed the id.
+   */
+  private boolean claimOrLock(RowRef row) {
+    boolean claimed = Placeholders.claimFirstVersion(session, model.database(), row);
+    if (!claimed) {
+      RowState.read(session, model.database(), row, RowLock.UPDATE);
+    }
+    return claimed;
   }
 
   /** Like {@link #findOrClaim}, for a row whose ends the caller has just checked. */
   public @Nullable Object findOrClaimWithLiveEnds(RowRef row) {
-    Object entity = find(row);
-    return unlessHidden(row, entity != null ? entity : race(row));
+    WritePaths.requireTransaction(session, "Writing a", row.type());
+    Object entity = row.load(session);
+    return unlessHidden(row, entity != null ? entity : race(row, false));
   }
 
   /** Like {@link #findOrClaim}, for a row that the caller has just failed to load. */
   public @Nullable Object claim(RowRef row) {
     NewRows.loadEnds(model, session, row, visible::hidesFromFind);
-    return race(row);
+    return race(row, false);
   }
 
   /** Refuses a child or a link whose parent or target is missing or hidden, in the same words. */
@@ -84,13 +126,8 @@ public final class IdClaims {
     return entity;
   }
 
-  private @Nullable Object find(RowRef row) {
-    WritePaths.requireTransaction(session, "Writing a", row.type());
-    return row.load(session);
-  }
-
-  private @Nullable Object race(RowRef row) {
-    if (!Placeholders.claimFirstVersion(session, model.database(), row)) {
+  private @Nullable Object race(RowRef row, boolean claimed) {
+    if (!claimed && !Placeholders.claimFirstVersion(session, model.database(), row)) {
       return new NewerRows(model, trash, session).load(row);
     }
     newRows.knownAbsent(List.of(row));

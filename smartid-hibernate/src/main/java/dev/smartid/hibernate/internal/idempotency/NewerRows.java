@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Loads an entity that another transaction has just committed.
  *
- * <p>On MariaDB only a locking read sees past the snapshot. A collection or a lazy reference that
+ * <p>On InnoDB only a locking read sees past the snapshot. A collection or a lazy reference that
  * loaded later would come out empty or fail, so these are read at once too. Whatever the snapshot
  * has is read from there, without a lock.
  */
@@ -54,15 +54,25 @@ final class NewerRows {
    * it is exclusive, as two callers with shared locks would deadlock if they went on to change it.
    */
   @Nullable Object load(RowRef row) {
-    return load(row.type().persister(), row.identifier(session), LockModeType.PESSIMISTIC_WRITE);
-  }
-
-  private @Nullable Object load(EntityPersister type, Object id, LockModeType lock) {
-    Object seen = session.internalLoad(type.getEntityName(), id, true, true);
+    EntityPersister type = row.type().persister();
+    Object id = row.identifier(session);
+    Object seen = loadFromSnapshot(type, id);
     if (seen != null || !model.database().readsLagBehindWrites()) {
-      Hibernate.initialize(seen);
       return seen;
     }
+    return model
+        .database()
+        .<@Nullable Object>withoutSnapshotCheck(
+            session, () -> loadLocking(type, id, LockModeType.PESSIMISTIC_WRITE));
+  }
+
+  private @Nullable Object loadFromSnapshot(EntityPersister type, Object id) {
+    Object seen = session.internalLoad(type.getEntityName(), id, true, true);
+    Hibernate.initialize(seen);
+    return seen;
+  }
+
+  private @Nullable Object loadLocking(EntityPersister type, Object id, LockModeType lock) {
     EntityGraph<?> graph = session.createEntityGraph(type.getMappedClass());
     type.forEachAttributeMapping(
         attribute -> {
@@ -115,7 +125,9 @@ final class NewerRows {
         model.factory().getMappingMetamodel().getEntityDescriptor(Hibernate.getClassLazy(other));
     Object id = model.factory().getPersistenceUnitUtil().getIdentifier(other);
     if (!Hibernate.isInitialized(other)) {
-      load(type, id, LockModeType.PESSIMISTIC_READ);
+      if (loadFromSnapshot(type, id) == null) {
+        loadLocking(type, id, LockModeType.PESSIMISTIC_READ);
+      }
     } else if (!completed.contains(Hibernate.unproxy(other))
         && type.getDatabaseSnapshot(id, session) == null) {
       complete(Hibernate.unproxy(other));

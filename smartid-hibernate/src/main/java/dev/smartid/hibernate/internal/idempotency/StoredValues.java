@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.idempotency;
 
 import dev.smartid.hibernate.internal.db.ColumnPrecision;
-import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Databases;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.support.Json;
@@ -25,7 +24,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
-import org.hibernate.engine.config.spi.ConfigurationService;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
@@ -141,15 +139,7 @@ final class StoredValues implements TransactionLocal.Value {
     if (rounded != null) {
       return rounded.compareTo(decimal((Number) stored)) == 0;
     }
-    Database database =
-        Databases.of(
-            session.getJdbcServices().getDialect(),
-            session
-                .getFactory()
-                .getServiceRegistry()
-                .requireService(ConfigurationService.class)
-                .getSettings());
-    Object readBack = column.readBack(session, database, given);
+    Object readBack = column.readBack(session, Databases.of(session), given);
     return readBack != null && areEqual(type, stored, readBack);
   }
 

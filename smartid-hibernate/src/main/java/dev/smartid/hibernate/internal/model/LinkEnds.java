@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import org.hibernate.boot.model.naming.NamingHelper;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -39,11 +40,23 @@ public final class LinkEnds {
       ComposedIdPart end,
       Collection<RowRef> rows,
       RowLock lock) {
-    List<String> values =
-        rows.stream()
-            .filter(row -> link.declaration().takes(end, row.type().name()))
-            .map(row -> end.columnValue(row.id()))
-            .toList();
+    List<RowRef> possible =
+        rows.stream().filter(row -> link.declaration().takes(end, row.type().name())).toList();
+    Function<RowLock, List<RowState>> search =
+        searchLock -> search(model, session, link, end, possible, searchLock);
+    return end == ComposedIdPart.PARENT
+        ? ComposedRows.links(model, session, link, possible, lock, search)
+        : search.apply(lock);
+  }
+
+  private static List<RowState> search(
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      SmartType link,
+      ComposedIdPart end,
+      List<RowRef> rows,
+      RowLock lock) {
+    List<String> values = rows.stream().map(row -> end.columnValue(row.id())).toList();
     String table = link.key().table();
     String hint =
         lock == RowLock.NONE ? "" : model.database().namedIndexHint(indexName(table, end));

@@ -3,16 +3,20 @@ package dev.smartid.hibernate.internal.model;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Cluster;
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -52,7 +56,7 @@ public final class Placeholders {
 
   /**
    * The numbers of the last versions of some locked rows, where a snapshot may lack the newest. It
-   * tries to take the following numbers, which unlike a locking search locks no gap on MariaDB.
+   * tries to take the following numbers, which unlike a locking search locks no gap on InnoDB.
    *
    * @param known for some hundreds of rows at most, the number of the last version that is known
    */
@@ -121,6 +125,39 @@ public final class Placeholders {
   }
 
   /**
+   * The ids in some ranges that have versions, including those newer than the snapshot. It takes a
+   * locking read, and a placeholder at each end of a range keeps InnoDB's gap locks inside it.
+   */
+  static Set<SmartId> idsIn(
+      SharedSessionContractImplementor session, Database database, List<IdRange> ranges) {
+    List<List<Sql.Parameter>> ends =
+        ranges.stream()
+            .flatMap(range -> Stream.of(range.after(), range.before()))
+            .filter(end -> end.length() <= SmartId.MAX_LENGTH)
+            .map(end -> values(database, end, "", Tenants.SHARED, 0))
+            .toList();
+    if (!ends.isEmpty()) {
+      database.insertAllAbsent(session, table(session) + COLUMNS, ends);
+    }
+    Sql select = new Sql("select entity_id from " + table(session) + database.primaryKeyHint());
+    String keyword = " where ";
+    for (IdRange range : ranges) {
+      select.add(
+          keyword + "entity_id > ? and entity_id < ?",
+          Sql.text(range.after()),
+          Sql.text(range.before()));
+      keyword = " or ";
+    }
+    Set<SmartId> ids = new LinkedHashSet<>();
+    Jdbc.query(
+        session,
+        select.add(database.clause(RowLock.CURRENT)),
+        row -> ids.add(SmartId.parse(row.getString(1))));
+    delete(session, ends);
+    return ids;
+  }
+
+  /**
    * Makes the locks on some rows count on every node of a Galera cluster, which compares only the
    * keys that transactions write. Of two that lock a row on different nodes, one then fails.
    */
@@ -148,16 +185,12 @@ public final class Placeholders {
 
   private static List<Sql.Parameter> values(
       Database database, RowRef row, String tenant, long number) {
-    return Stream.of(
-            row.toString(),
-            tenant,
-            number,
-            row.type().name(),
-            0,
-            database.timeValue(Instant.EPOCH),
-            0,
-            0,
-            "")
+    return values(database, row.toString(), row.type().name(), tenant, number);
+  }
+
+  private static List<Sql.Parameter> values(
+      Database database, String id, String type, String tenant, long number) {
+    return Stream.of(id, tenant, number, type, 0, database.timeValue(Instant.EPOCH), 0, 0, "")
         .map(Sql::value)
         .toList();
   }

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.ComposedRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -108,10 +109,9 @@ public final class BulkTrasher {
         note(taken.state.row(), taken.root);
         parents.put(taken.state.row(), taken);
       }
-      List<RowRef> children =
-          parents.keySet().stream().flatMap(row -> model.childrenOf(row).stream()).toList();
       List<RowState> held =
-          new ArrayList<>(RowState.read(session, model.database(), children, RowLock.EXCLUSIVE));
+          new ArrayList<>(
+              ComposedRows.children(model, session, parents.keySet(), RowLock.EXCLUSIVE));
       held.addAll(
           LinkEnds.at(model, session, ComposedIdPart.PARENT, parents.keySet(), RowLock.EXCLUSIVE));
       generation = following(parents, held);

@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.AssociationFinder;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.ComposedRows;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -68,10 +69,8 @@ public final class DeleteGuards {
     if (guarded.isEmpty()) {
       return;
     }
-    List<RowRef> children =
-        guarded.stream().flatMap(row -> model.childrenOf(row).stream()).toList();
     List<RowState> held =
-        new ArrayList<>(RowState.read(session, model.database(), children, RowLock.CURRENT));
+        new ArrayList<>(ComposedRows.children(model, session, guarded, RowLock.CURRENT));
     for (SmartType link : model.linkTypes()) {
       if (!link.declaration().isTagLink()) { // late ones have been taken along
         held.addAll(

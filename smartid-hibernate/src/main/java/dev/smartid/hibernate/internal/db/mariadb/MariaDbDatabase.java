@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.db.mariadb;
 
 import dev.smartid.hibernate.internal.db.Cluster;
+import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
@@ -11,8 +12,11 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.MariaDBDialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /** MariaDB, alone or as a node of a Galera cluster. */
 public final class MariaDbDatabase extends InnoDbDatabase {
@@ -25,6 +29,31 @@ public final class MariaDbDatabase extends InnoDbDatabase {
   @Override
   public BigDecimal storedFraction(BigDecimal fraction, int digits) {
     return fraction.setScale(digits, RoundingMode.DOWN);
+  }
+
+  @Override
+  public boolean checksSnapshot(SharedSessionContractImplementor session) {
+    return SnapshotIsolation.isOn(session);
+  }
+
+  @Override
+  public String withoutSnapshotCheck(SharedSessionContractImplementor session, String sql) {
+    return SnapshotIsolation.exempt(session, sql);
+  }
+
+  @SuppressWarnings("try")
+  @Override
+  public <T extends @Nullable Object> T withoutSnapshotCheck(
+      SharedSessionContractImplementor session, Supplier<T> reads) {
+    if (!checksSnapshot(session)) {
+      return reads.get();
+    }
+    String variable = SnapshotIsolation.VARIABLE;
+    Jdbc.update(session, new Sql("set @smartid_check = @@%1$s, %1$s = off".formatted(variable)));
+    Sql restore = new Sql("set " + variable + " = @smartid_check");
+    try (Cleanup restoring = () -> Jdbc.update(session, restore)) {
+      return reads.get();
+    }
   }
 
   /** Galera has no named locks. */
@@ -43,7 +72,7 @@ public final class MariaDbDatabase extends InnoDbDatabase {
         connection,
         "set statement innodb_lock_wait_timeout = 0 for " + write,
         values,
-        InnoDbDatabase::isLockConflict);
+        e -> isLockConflict(e) || e.getErrorCode() == SnapshotIsolation.ROW_HAS_CHANGED);
   }
 
   /** InnoDB checks foreign keys row by row. */

@@ -42,8 +42,9 @@ record SmartExecutors(MutationExecutorService standard) implements MutationExecu
   @Override
   public MutationExecutor createExecutor(
       BatchKeyAccess batchKey,
-      MutationOperationGroup group,
+      MutationOperationGroup operations,
       SharedSessionContractImplementor session) {
+    MutationOperationGroup group = TagLinkInserts.withoutSnapshotCheck(operations, session);
     RowWrite write =
         group.getMutationTarget() instanceof SmartPersister
             ? RowWrite.take((EntityPersister) group.getMutationTarget(), session)
