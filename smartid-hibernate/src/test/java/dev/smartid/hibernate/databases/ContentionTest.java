@@ -70,7 +70,10 @@ class ContentionTest extends DatabaseTest {
   static class Payment {
     @Id @GeneratedValue Long id;
     String reference = "first";
-    @IdempotencyKey("reference") String retryKey;
+
+    @IdempotencyKey("reference")
+    String retryKey;
+
     @ElementCollection Set<String> notes = new HashSet<>(Set.of("paid"));
   }
 

@@ -3,11 +3,13 @@ package dev.smartid.hibernate.internal.idempotency;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.orm.LockingReads;
 import jakarta.persistence.EntityGraph;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.FlushModeType;
 import jakarta.persistence.LockModeType;
 import jakarta.persistence.Subgraph;
+import jakarta.persistence.TypedQuery;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -35,8 +37,6 @@ import org.jspecify.annotations.Nullable;
  * has is read from there, without a lock.
  */
 final class NewerRows {
-  private static final String FETCH_ONLY = "jakarta.persistence.fetchgraph";
-
   private final SmartModel model;
   private final Trash trash;
   private final SessionImplementor session;
@@ -83,7 +83,7 @@ final class NewerRows {
         });
     Object entity =
         trash.<@Nullable Object>include(
-            () -> session.find(type.getMappedClass(), id, lock, Map.of(FETCH_ONLY, graph)));
+            () -> LockingReads.find(session, type.getMappedClass(), id, lock, graph));
     if (entity != null) {
       complete(Hibernate.unproxy(entity));
     }
@@ -145,18 +145,12 @@ final class NewerRows {
       }
       inner.addAttributeNodes(path.get(path.size() - 1));
     }
-    trash.include(
-        () ->
-            ((EntityManager) session)
-                .createQuery(
-                    "from "
-                        + session.getEntityPersister(null, entity).getEntityName()
-                        + " e where e = :entity",
-                    Object.class)
-                .setParameter("entity", entity)
-                .setHint(FETCH_ONLY, graph)
-                .setFlushMode(FlushModeType.COMMIT)
-                .setLockMode(LockModeType.PESSIMISTIC_READ)
-                .getResultList());
+    String name = session.getEntityPersister(null, entity).getEntityName();
+    TypedQuery<Object> query =
+        ((EntityManager) session)
+            .createQuery("from " + name + " e where e = :entity", Object.class)
+            .setParameter("entity", entity)
+            .setFlushMode(FlushModeType.COMMIT);
+    trash.include(() -> LockingReads.list(query, LockModeType.PESSIMISTIC_READ, graph));
   }
 }

@@ -2,8 +2,8 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
