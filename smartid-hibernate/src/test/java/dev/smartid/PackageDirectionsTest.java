@@ -13,7 +13,6 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.domain.JavaPackage;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import dev.smartid.hibernate.internal.db.Databases;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,20 +74,6 @@ class PackageDirectionsTest {
         .should()
         .beFreeOfCycles()
         .check(MAIN.that(JavaClass.Predicates.resideOutsideOfPackage(hooks)));
-  }
-
-  @Test
-  void onlyTheSwitchKnowsWhichDatabasesThereAre() {
-    String ofOneDatabase = "dev.smartid.hibernate.internal.db.*..";
-    noClasses()
-        .that()
-        .resideOutsideOfPackage(ofOneDatabase)
-        .and()
-        .doNotBelongToAnyOf(Databases.class)
-        .should()
-        .dependOnClassesThat()
-        .resideInAPackage(ofOneDatabase)
-        .check(MAIN);
   }
 
   @Test

@@ -32,17 +32,23 @@ class ConnectionOptionsTest {
   private static final String TEXT = "'?\\\"{fn}\n;é";
   private static final Map<Database, List<String>> OPTIONS =
       Map.of(
-          Database.H2, List.of("MODE=PostgreSQL", "MODE=MariaDB"),
+          Database.H2,
+          List.of("MODE=PostgreSQL", "MODE=MariaDB"),
           Database.POSTGRESQL,
-              List.of(
-                  "reWriteBatchedInserts=true&prepareThreshold=1&stringtype=unspecified",
-                  "preferQueryMode=simple"),
+          List.of(
+              "reWriteBatchedInserts=true&prepareThreshold=1&stringtype=unspecified",
+              "preferQueryMode=simple"),
           Database.MARIADB,
-              List.of(
-                  "useServerPrepStmts=true",
-                  "useBulkStmts=true&useAffectedRows=true",
-                  "sessionVariables=sql_mode='ANSI,NO_BACKSLASH_ESCAPES'",
-                  "sessionVariables=sql_mode=ORACLE"));
+          List.of(
+              "useServerPrepStmts=true",
+              "useBulkStmts=true&useAffectedRows=true",
+              "sessionVariables=sql_mode='ANSI,NO_BACKSLASH_ESCAPES'",
+              "sessionVariables=sql_mode=ORACLE"),
+          Database.MYSQL,
+          List.of(
+              "useServerPrepStmts=true&useCursorFetch=true",
+              "rewriteBatchedStatements=true&useAffectedRows=true",
+              "sessionVariables=sql_mode='ANSI,NO_BACKSLASH_ESCAPES'"));
 
   @SmartEntity
   @Entity(name = "Memo")

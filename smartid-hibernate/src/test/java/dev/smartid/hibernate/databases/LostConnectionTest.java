@@ -72,7 +72,7 @@ class LostConnectionTest extends DatabaseTest {
 
   @Test
   void releasingANamedLockDoesNotHideTheFailureBeforeIt() {
-    assumeTrue(database.isInnoDb(), "Only MariaDB takes named locks.");
+    assumeTrue(database.isInnoDb(), "Only MariaDB and MySQL take named locks.");
     unit.sql("create trigger cut before insert on smartid_once for each row kill connection_id()");
     try (EntityManager em = unit.factory().createEntityManager()) {
       em.getTransaction().begin();

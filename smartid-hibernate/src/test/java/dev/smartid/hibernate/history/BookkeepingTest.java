@@ -11,6 +11,7 @@ import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.Unit;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -26,6 +27,7 @@ import java.sql.Statement;
 import java.time.LocalDateTime;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -190,12 +192,20 @@ class BookkeepingTest extends DatabaseTest {
             ? "alter table SmartNote alter column updated_at "
             : "alter table SmartNote modify updated_at datetime(6) ";
     unit.sql(alter + (database == Database.H2 ? "set " : "") + "on update current_timestamp(6)");
-    try {
+    Unit before = unit;
+    try (Unit restarted =
+        new Unit(
+            scratch,
+            entities(),
+            Map.of("hibernate.hbm2ddl.auto", "none", "smartid.clock", clock))) {
+      unit = restarted;
       SmartMaintenance.of(unit.factory()).baseline();
       tx(em -> Write.COLLECTION.work.run(em, "SmartNote"));
       tx(em -> Write.BULK_UPDATE_TO_THE_SAME.work.run(em, "SmartNote"));
       remove(SmartId.of("smartNote", 1));
-      restore(SmartId.of("smartNote", 1));
+      assertThat(unit.log().during(() -> restore(SmartId.of("smartNote", 1))))
+          .as("statements once the columns are known")
+          .noneMatch(sql -> sql.contains("columns"));
       tx(em -> em.createQuery("delete from SmartNote").executeUpdate());
       assertThat(untouched("SmartNote")).isEqualTo(2);
 
@@ -203,6 +213,7 @@ class BookkeepingTest extends DatabaseTest {
       assertThat(untouched("SmartNote")).as("rows that the column itself has spared").isEqualTo(1);
       SmartMaintenance.of(unit.factory()).baseline();
     } finally {
+      unit = before;
       unit.sql(alter + (database == Database.H2 ? "drop on update" : ""));
     }
   }

@@ -1,12 +1,14 @@
 package dev.smartid.hibernate.history;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -210,6 +212,8 @@ class DocumentSpellingTest extends DatabaseTest {
   /** A time in the hour that the JVM's zone skips, as a column default in UTC can write. */
   @Test
   void aTimeThatJavaReadsDifferentlyStillVerifies() {
+    assumeTrue(
+        database != Database.MYSQL, "MySQL's driver refuses to read a time that the zone skips.");
     insert(Sample::new, targets(), false);
     tx(
         em -> {

@@ -122,8 +122,10 @@ class LongHistoryTest {
               "dateadd(second, n, timestamp with time zone '2020-01-01 00:00:00Z') from system_range(1, %d) s(n)";
           case POSTGRESQL ->
               "timestamptz '2020-01-01 00:00:00Z' + n * interval '1 second' from generate_series(1, %d) n";
-          case MARIADB, MYSQL ->
+          case MARIADB ->
               "timestamp '2020-01-01 00:00:00' + interval n second from (select seq n from seq_1_to_%d) s";
+          case MYSQL ->
+              "timestamp '2020-01-01 00:00:00' + interval n second from json_table(concat('[', repeat('0,', %d - 1), '0]'), '$[*]' columns (n for ordinality)) s";
         };
     unit.sql(
         "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_number, actor, block_number, action, state, changed_at)"
@@ -138,9 +140,11 @@ class LongHistoryTest {
           case H2 -> "select 0";
           case POSTGRESQL ->
               "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where relname like 'smartid_history%'";
-          case MARIADB, MYSQL ->
+          case MARIADB ->
               "select sum(variable_value) from information_schema.session_status where variable_name in"
                   + " ('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', 'HANDLER_ICP_ATTEMPTS')";
+          case MYSQL ->
+              "select sum(count_fetch) from performance_schema.table_io_waits_summary_by_table where object_schema = database() and object_name = 'smartid_history'";
         };
     return ((Number) em.createNativeQuery(sql).getSingleResult()).longValue();
   }

@@ -106,14 +106,16 @@ class AdoptedColumnTest extends DatabaseTest {
 
   @Test
   void aDecimalFilledWithZeros() {
-    assumeTrue(database.isInnoDb(), "Only MariaDB has zerofill.");
+    assumeTrue(database.isInnoDb(), "Only MariaDB and MySQL have zerofill.");
     unit.sql("alter table Fee modify amount decimal(8, 2) zerofill");
     assertThat(insert(0, Fee::new)).isEqualTo("{\"amount\":10.00}");
   }
 
   @Test
   void aZeroDate() {
-    assumeTrue(database.isInnoDb(), "Only MariaDB has zero dates.");
+    assumeTrue(
+        database == Database.MARIADB,
+        "Only MariaDB has zero dates. MySQL and its driver refuse them.");
     unit.sql("alter table Loan modify due date not null default '0000-00-00'");
     assertThat(insert(0, Loan::new)).isEqualTo("{\"due\":null}");
   }
@@ -138,8 +140,8 @@ class AdoptedColumnTest extends DatabaseTest {
 
   @Test
   void aKeyThatItsColumnTrims() {
-    assumeTrue(database.isInnoDb(), "Only MariaDB trims.");
-    unit.sql("alter table Code modify id char(9)");
+    assumeTrue(database.isInnoDb(), "Only MariaDB and MySQL trim.");
+    unit.sql("alter table Code modify id char(9) collate utf8mb4_general_ci");
     tx(
         em -> {
           for (int i = 0; i < ROWS; i++) {

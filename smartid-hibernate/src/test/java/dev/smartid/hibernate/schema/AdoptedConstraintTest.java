@@ -63,7 +63,7 @@ class AdoptedConstraintTest {
 
   @Test
   void anIndexThatIncludesTheKeyIsNotOverlooked() {
-    assumeTrue(!database.isInnoDb(), "MariaDB has no included columns");
+    assumeTrue(!database.isInnoDb(), "InnoDB has no included columns");
     assertKeepsEmail("create unique index ux on person (email) include (id)");
   }
 

@@ -58,13 +58,14 @@ public record ColumnPrecision(SqlColumn column, int type, String typeName, int d
       SharedSessionContractImplementor session, Database database, Object value) {
 
     String zone = typeName.endsWith("tz") || typeName.endsWith("zone") ? " with time zone" : "";
+    int fraction = database.fractionDigits(type, digits, scale);
     String target =
         switch (type) {
           case Types.REAL -> database.realType();
           case Types.FLOAT -> digits > REAL_BITS ? null : "real";
-          case Types.TIME, Types.TIME_WITH_TIMEZONE -> "time(" + scale + ")" + zone;
+          case Types.TIME, Types.TIME_WITH_TIMEZONE -> "time(" + fraction + ")" + zone;
           case Types.TIMESTAMP, Types.TIMESTAMP_WITH_TIMEZONE ->
-              database.timestampType(scale) + zone;
+              database.timestampType(fraction) + zone;
           default -> null;
         };
     if (target == null) {

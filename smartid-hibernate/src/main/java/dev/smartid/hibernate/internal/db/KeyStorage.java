@@ -71,7 +71,8 @@ public final class KeyStorage {
           }
         } else if (isTime(key.columns().get(i))
             && (type == Types.TIMESTAMP || type == Types.TIMESTAMP_WITH_TIMEZONE)) {
-          int digits = types.getScale(i + 2);
+          int digits =
+              database.fractionDigits(type, types.getPrecision(i + 2), types.getScale(i + 2));
           changes.put(i, time -> shortened((Temporal) time, digits, database));
         }
       }

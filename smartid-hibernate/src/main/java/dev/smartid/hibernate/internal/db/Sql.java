@@ -27,6 +27,24 @@ public final class Sql {
   public interface Parameter {
     void bind(PreparedStatement statement, int position, WrapperOptions options)
         throws SQLException;
+
+    /** How many characters it takes, where that may be many. */
+    default int length() {
+      return 0;
+    }
+  }
+
+  private record Text(@Nullable String text) implements Parameter {
+    @Override
+    public void bind(PreparedStatement statement, int position, WrapperOptions options)
+        throws SQLException {
+      statement.setString(position, text);
+    }
+
+    @Override
+    public int length() {
+      return text == null ? 0 : text.length();
+    }
   }
 
   public Sql(String text) {
@@ -40,7 +58,7 @@ public final class Sql {
 
   /** A parameter for text, which has its type even when it is null. */
   public static Parameter text(@Nullable String text) {
-    return (statement, position, options) -> statement.setString(position, text);
+    return new Text(text);
   }
 
   /** A parameter for an id. */

@@ -100,11 +100,16 @@ public final class Catalog {
     Place place =
         session.doReturningWork(
             connection -> placeOf(table, currentPlace(connection), connection.getMetaData()));
-    return new GeneratedColumns(
-        model
-            .database()
-            .generatedColumns(
-                session, place.schema == null ? place.catalog : place.schema, place.table));
+    Map<String, String> expressions = new HashMap<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("")
+            .add(
+                model.database().generatedColumns(),
+                Sql.text(place.schema == null ? place.catalog : place.schema),
+                Sql.text(place.table)),
+        row -> expressions.put(SqlColumn.bare(row.getString(1)), row.getString(2)));
+    return new GeneratedColumns(expressions);
   }
 
   /** Whether what the mapping takes for a table is a view. */

@@ -188,6 +188,11 @@ public final class H2Database implements Database {
   }
 
   @Override
+  public String generatedColumns() {
+    return "select COLUMN_NAME, GENERATION_EXPRESSION from INFORMATION_SCHEMA.COLUMNS where TABLE_SCHEMA = ? and TABLE_NAME = ? and GENERATION_EXPRESSION <> ''";
+  }
+
+  @Override
   public Map<String, Integer> indexesWithOptions(
       Connection connection, String table, @Nullable String schema, String name)
       throws SQLException {

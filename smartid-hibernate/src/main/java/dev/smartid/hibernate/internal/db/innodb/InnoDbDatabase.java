@@ -16,6 +16,7 @@ import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -100,6 +101,13 @@ public abstract class InnoDbDatabase implements Database {
   @Override
   public String timestampType(int digits) {
     return "datetime(" + digits + ")";
+  }
+
+  /** MySQL's driver tells no scale for a time, but the length of its text. */
+  @Override
+  public int fractionDigits(int type, int precision, int scale) {
+    String upToFraction = type == Types.TIME ? "-838:59:59." : "2000-01-01 00:00:00.";
+    return scale > 0 ? scale : Math.max(0, precision - upToFraction.length());
   }
 
   @Override
@@ -226,6 +234,11 @@ public abstract class InnoDbDatabase implements Database {
         new Sql("show columns from " + table + " where Extra like '%on update%'"),
         row -> names.add(quoted(row.getString(1))));
     return names;
+  }
+
+  @Override
+  public String generatedColumns() {
+    return "select COLUMN_NAME, GENERATION_EXPRESSION from INFORMATION_SCHEMA.COLUMNS where TABLE_SCHEMA = ? and TABLE_NAME = ? and GENERATION_EXPRESSION <> ''";
   }
 
   @Override

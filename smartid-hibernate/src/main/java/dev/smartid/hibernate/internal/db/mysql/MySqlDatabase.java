@@ -1,6 +1,8 @@
 package dev.smartid.hibernate.internal.db.mysql;
 
+import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -9,9 +11,15 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import org.hibernate.dialect.MySQLDialect;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** MySQL, from 8.4 on. */
 public final class MySqlDatabase extends InnoDbDatabase {
+  /** With {@link #MAX_ROWS}, this keeps a statement far below the default max_allowed_packet. */
+  private static final int MAX_CHARACTERS = 500_000;
+
+  private static final int MAX_ROWS = 500;
+
   public MySqlDatabase() {
     super(new MySQLDialect());
   }
@@ -20,6 +28,28 @@ public final class MySqlDatabase extends InnoDbDatabase {
   @Override
   public BigDecimal storedFraction(BigDecimal fraction, int digits) {
     return fraction.setScale(6, RoundingMode.HALF_UP).setScale(digits, RoundingMode.HALF_UP);
+  }
+
+  /** By default the driver sends a batch row by row, so one statement gets many rows. */
+  @Override
+  public void insertAll(
+      SharedSessionContractImplementor session, String into, List<List<Sql.Parameter>> rows) {
+    int from = 0;
+    long characters = 0;
+    for (int to = 1; to <= rows.size(); to++) {
+      characters += length(rows.get(to - 1));
+      if (to == rows.size()
+          || to - from == MAX_ROWS
+          || characters + length(rows.get(to)) > MAX_CHARACTERS) {
+        Jdbc.update(session, new Sql("insert into " + into).values(rows.subList(from, to)));
+        from = to;
+        characters = 0;
+      }
+    }
+  }
+
+  private static long length(List<Sql.Parameter> row) {
+    return row.stream().mapToLong(Sql.Parameter::length).sum();
   }
 
   /** Only the connection can limit the wait for a lock, and to no less than a second. */

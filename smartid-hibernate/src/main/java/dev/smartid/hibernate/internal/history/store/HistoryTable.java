@@ -82,16 +82,13 @@ public final class HistoryTable {
     for (StoredVersion stored : versions) {
       rows.add(parameters(stored, trashed, attributed));
     }
-    Jdbc.batch(
+    database.insertAll(
         session,
-        "insert into "
-            + name
+        name
             + " (entity_id, tenant, version_number, entity_type, change_number, changed_at, block_number, action, state"
             + (trashed ? ", trash_mark, trash_root" : "")
             + (attributed ? ", actor, reason" : "")
-            + ") values (?,?,?,?,?,?,?,?,?"
-            + (trashed ? ",?,?" : "")
-            + (attributed ? ",?,?)" : ")"),
+            + ")",
         rows);
   }
 
