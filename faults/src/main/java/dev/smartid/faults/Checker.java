@@ -2,19 +2,23 @@ package dev.smartid.faults;
 
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.faults.Evidence.Version;
 import dev.smartid.faults.app.Effect;
+import dev.smartid.faults.app.LargeFields;
 import dev.smartid.faults.app.Operation;
 import dev.smartid.faults.app.Reply.Result;
-import dev.smartid.hibernate.EntityVersion;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Compares what the clients were told with what the database holds. */
 final class Checker {
@@ -33,6 +37,8 @@ final class Checker {
     checker.checkCommits();
     checker.checkNoVersionIsMissing();
     evidence.histories().values().forEach(checker::checkHistory);
+    checker.checkTrash();
+    checker.checkLargeFields();
     checker.checkPayments();
     checker.checkNotes();
     if (!evidence.verified().isClean() || evidence.verified().withoutHistory() > 0) {
@@ -59,6 +65,14 @@ final class Checker {
         .filter(entry -> entry.is(Result.ABANDONED) || !checker.effectsOf(entry).isEmpty())
         .forEach(entry -> untried.remove(entry.request().operation()));
     untried.forEach(operation -> checker.found("No %s took effect.", operation));
+    Set<String> large =
+        evidence.parts().stream()
+            .filter(part -> part.since() > 1)
+            .map(Evidence.Part::path)
+            .collect(toSet());
+    if (!large.containsAll(List.of("terms", "serials"))) {
+      checker.found("Too few large fields changed: only %s.", large);
+    }
     return checker.findings;
   }
 
@@ -93,7 +107,7 @@ final class Checker {
                   found("Missing version: %s committed %s.", attempt, effect);
                 }
               }
-              if (own.stream().map(Version::stamp).distinct().count() > 1) {
+              if (own.stream().map(Version::change).distinct().count() > 1) {
                 found("Split change: %s differ in change id or time.", own);
               }
             });
@@ -123,6 +137,43 @@ final class Checker {
       }
       before = version;
     }
+  }
+
+  /** The trash has a record of each entity whose last version is trashed, and of no other. */
+  private void checkTrash() {
+    Set<String> entities = new HashSet<>(evidence.histories().keySet());
+    entities.addAll(evidence.trash().keySet());
+    for (String entity : entities) {
+      Evidence.Deletion expected = lastVersion(entity).map(Version::deletion).orElse(null);
+      Evidence.Deletion recorded = evidence.trash().get(entity);
+      if (!Objects.equals(expected, recorded)) {
+        found("Trash: %s has the record %s, instead of %s.", entity, recorded, expected);
+      }
+    }
+  }
+
+  private void checkLargeFields() {
+    evidence
+        .versions()
+        .filter(version -> version.entity().startsWith("purchase@") && !hasItsLargeFields(version))
+        .forEach(
+            version -> found("Damaged: the large fields of %s do not match its amount.", version));
+    for (Evidence.Part part : evidence.parts()) {
+      long last = lastVersion(part.entity()).map(Version::number).orElse(0L);
+      boolean open = part.until() == Long.MAX_VALUE;
+      if (part.since() > last || part.since() >= part.until() || (!open && part.until() > last)) {
+        found("Stray part: no committed version accounts for %s.", part);
+      }
+    }
+  }
+
+  private static boolean hasItsLargeFields(Version purchase) {
+    List<Long> serials = new ArrayList<>();
+    purchase.document().path("serials").forEach(serial -> serials.add(serial.asLong()));
+    Set<Long> expected = LargeFields.serials(purchase.amount());
+    return purchase.document().path("terms").asText().equals(LargeFields.terms(purchase.amount()))
+        && serials.size() == expected.size()
+        && serials.containsAll(expected);
   }
 
   /** A payment is made by a commit that charges an account for it. */
@@ -156,9 +207,12 @@ final class Checker {
   }
 
   private boolean isLive(SmartId id) {
-    List<Version> versions = evidence.histories().get(id.toString());
-    return versions != null
-        && versions.get(versions.size() - 1).status() == EntityVersion.Status.LIVE;
+    return lastVersion(id.toString()).filter(version -> version.deletion() == null).isPresent();
+  }
+
+  private Optional<Version> lastVersion(String entity) {
+    return Optional.ofNullable(evidence.histories().get(entity))
+        .map(versions -> versions.get(versions.size() - 1));
   }
 
   private List<Effect> effectsOf(Ledger.Entry entry) {
@@ -166,7 +220,7 @@ final class Checker {
   }
 
   @SuppressWarnings("AnnotateFormatMethod")
-  private void found(String format, Object... values) {
+  private void found(String format, @Nullable Object... values) {
     findings.add(format.formatted(values));
   }
 }

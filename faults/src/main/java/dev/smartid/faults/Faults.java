@@ -49,7 +49,9 @@ public final class Faults {
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "'" + name + "' is no server. Choose from postgresql, mariadb and galera."));
+                    "'"
+                        + name
+                        + "' is no server. Choose from postgresql, mariadb, mysql and galera."));
   }
 
   private static boolean passes(Deployment.Kind kind, int rounds) throws IOException {

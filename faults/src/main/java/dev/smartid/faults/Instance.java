@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.jr.ob.JSON;
 import dev.smartid.faults.app.Application;
 import dev.smartid.faults.app.Reply;
 import dev.smartid.faults.app.Reply.Result;

@@ -35,6 +35,7 @@ final class Load {
           Operation.TAG,
           Operation.TAG,
           Operation.STOCK,
+          Operation.DRAFT,
           Operation.OPEN);
 
   private final IntFunction<Instance> applications;
@@ -143,6 +144,17 @@ final class Load {
         for (Operation next : List.of(operation, Operation.COUNT, Operation.CLEAR)) {
           send(random.nextInt(2), Request.of(next, batch, 0, amount)).join();
         }
+      }
+      case DRAFT -> { // each later write races with another
+        long draft = keys.incrementAndGet();
+        send(application, Request.of(operation, draft, 0, amount)).join();
+        Request revise = Request.of(Operation.REVISE, draft, 0, amount);
+        together(0, revise, 1, revise.again());
+        together(
+            application,
+            Request.of(Operation.DISCARD, draft, 0, 0),
+            1 - application,
+            revise.again());
       }
       case OPEN -> {
         long ticket = keys.incrementAndGet();

@@ -31,6 +31,7 @@ class CheckerTest {
       send(Request.of(operation, 0, 1, 9));
     }
     send(Request.of(Operation.TOGGLE, 0, 0, 9));
+    send(Request.of(Operation.EDIT, 0, 1, 151));
     send(Request.of(Operation.TAG, 0, 1, 9));
     assertThat(findings()).isEmpty();
   }
@@ -69,8 +70,8 @@ class CheckerTest {
   void findsASecondVersionByOneTransaction() {
     sql(
         """
-        insert into smartid_history (entity_id, tenant, version_number, entity_type, change_id, changed_at, actor, status, kind, state)
-        select entity_id, tenant, 2, entity_type, change_id, changed_at, actor, status, kind, state
+        insert into smartid_history (entity_id, tenant, version_number, entity_type, change_number, changed_at, actor, block_number, action, state)
+        select entity_id, tenant, 2, entity_type, change_number, changed_at, actor, block_number, action, state
         from smartid_history where entity_id = 'account@5'
         """);
     assertThat(findings())
@@ -89,7 +90,7 @@ class CheckerTest {
   @Test
   void findsAVersionWithAnotherStateOrTime() {
     sql(
-        "update smartid_history set state = '{\"amount\":1}', change_id = 'other' where entity_id = 'account@1' and version_number = 2");
+        "update smartid_history set state = '{\"amount\":1}', change_number = 7 where entity_id = 'account@1' and version_number = 2");
     assertThat(findings())
         .anyMatch(finding -> finding.startsWith("Wrong version: version 2 of account@1"))
         .anyMatch(finding -> finding.startsWith("Split change"));
@@ -103,8 +104,35 @@ class CheckerTest {
 
   @Test
   void findsALiveChildOfATrashedParent() {
-    sql("delete from smartid_history where entity_id = 'note@ticket@0' and status = 'trashed'");
+    sql("delete from smartid_history where entity_id = 'note@ticket@0' and trash_mark is not null");
     assertThat(findings()).contains("Orphan: note@ticket@0 is live, and its parent is not.");
+  }
+
+  @Test
+  void findsARecordOfTheTrashThatIsMissingOrWrong() {
+    sql("delete from smartid_trash where entity_id = 'draft@0'");
+    sql("update smartid_trash set actor = 'other' where entity_id = 'ticket@0'");
+    assertThat(findings())
+        .anyMatch(finding -> finding.startsWith("Trash: draft@0 has the record null"))
+        .anyMatch(finding -> finding.startsWith("Trash: ticket@0"));
+  }
+
+  @Test
+  void findsAnOldVersionThatLacksALargeValue() {
+    sql(
+        "delete from smartid_history_parts where entity_id = 'purchase@0' and field_path = 'terms' and since_version = 1");
+    assertThat(findings())
+        .contains("Damaged: the large fields of version 1 of purchase@0 do not match its amount.");
+  }
+
+  @Test
+  void findsAPartThatARollbackLeftBehind() {
+    sql(
+        """
+        insert into smartid_history_parts (entity_id, tenant, field_path, item, piece, since_version, until_version, content)
+        values ('purchase@5', '', 'terms', 0, 0, 2, 3, 'lost')
+        """);
+    assertThat(findings()).singleElement().asString().startsWith("Stray part");
   }
 
   @Test
@@ -126,7 +154,7 @@ class CheckerTest {
     EnumSet.complementOf(EnumSet.of(Fault.CRASH)).forEach(ledger::happened);
     assertThat(Checker.gaps(ledger, evidence, 1))
         .containsExactly(
-            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 20 of 480.");
+            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 24 of 480.");
     assertThat(Checker.gaps(new Ledger(), evidence, 1)).contains("No PAY took effect.");
   }
 

@@ -13,7 +13,7 @@ import org.hibernate.StaleStateException;
 final class Failures {
   private static final Set<String> DEADLOCKS = Set.of("40001", "40P01");
 
-  private static final int MARIADB_LOCK_TIMEOUT = 1205;
+  private static final int INNODB_LOCK_TIMEOUT = 1205;
 
   private Failures() {}
 
@@ -24,7 +24,7 @@ final class Failures {
         if (DEADLOCKS.contains(state)) {
           return Result.DEADLOCK;
         }
-        if (sql.getErrorCode() == MARIADB_LOCK_TIMEOUT) {
+        if (sql.getErrorCode() == INNODB_LOCK_TIMEOUT) {
           return Result.LOCK_TIMEOUT;
         }
         // 08 is the standard's class for connections, and 57P is PostgreSQL going down.

@@ -6,6 +6,7 @@ import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.SmartEntity;
 import jakarta.persistence.CascadeType;
+import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.FetchType;
@@ -31,6 +32,7 @@ final class Model {
           Line.class,
           Contact.class,
           Item.class,
+          Draft.class,
           Ticket.class,
           Note.class);
 
@@ -77,6 +79,18 @@ final class Model {
     List<Line> lines = new ArrayList<>();
 
     @ElementCollection Set<Long> coupons = new HashSet<>();
+
+    @Column(length = LargeFields.MAX_TERMS)
+    String terms;
+
+    @ElementCollection Set<Long> serials = new HashSet<>();
+
+    void updateLargeFields() {
+      terms = LargeFields.terms(amount);
+      Set<Long> wanted = LargeFields.serials(amount);
+      serials.retainAll(wanted);
+      serials.addAll(wanted);
+    }
   }
 
   @Entity(name = "Line")
@@ -96,11 +110,19 @@ final class Model {
     @Version long revision;
   }
 
-  /** Written in batches, whose versions take another way than a single row's. */
+  /** Written in batches. */
   @Entity(name = "Item")
   @SmartEntity
   static class Item extends Valued {
     @Id long id;
+  }
+
+  /** Each write is the only one of its commit, and so takes the fast route. */
+  @Entity(name = "Draft")
+  @SmartEntity
+  static class Draft extends Valued {
+    @Id long id;
+    @Version long revision;
   }
 
   @Entity(name = "Ticket")

@@ -14,7 +14,7 @@ public enum Operation {
   STATELESS,
   /** Creates the payment with a reference, and charges an account unless it was there. */
   PAY,
-  /** Changes a purchase, its collection and its lines, unless it is in the trash. */
+  /** Changes a purchase, its collections and its lines, unless it is in the trash. */
   EDIT,
   /** Removes a purchase with its lines, or restores it. */
   TOGGLE,
@@ -28,6 +28,12 @@ public enum Operation {
   COUNT,
   /** Removes a batch of items. */
   CLEAR,
+  /** Creates a draft, as the commit's only write. */
+  DRAFT,
+  /** Changes a draft, as the commit's only write. */
+  REVISE,
+  /** Removes a draft, as the commit's only write. */
+  DISCARD,
   /** Creates a ticket. */
   OPEN,
   /** Attaches a note to a ticket. */

@@ -8,6 +8,7 @@ import dev.smartid.SmartId;
 import dev.smartid.faults.app.Model.Account;
 import dev.smartid.faults.app.Model.Booking;
 import dev.smartid.faults.app.Model.Contact;
+import dev.smartid.faults.app.Model.Draft;
 import dev.smartid.faults.app.Model.Item;
 import dev.smartid.faults.app.Model.Line;
 import dev.smartid.faults.app.Model.Note;
@@ -40,6 +41,7 @@ final class Work {
   private final SmartSession smart;
   private final Request request;
   private final List<Effect> effects = new ArrayList<>();
+  private @Nullable Runnable loneWrite;
 
   private Work(Session session, Request request) {
     this.session = session;
@@ -61,12 +63,19 @@ final class Work {
       case STOCK -> work.stock();
       case COUNT -> work.items().forEach(item -> work.add(item, request.amount()));
       case CLEAR -> work.items().forEach(work::remove);
+      case DRAFT -> work.draft();
+      case REVISE -> work.revise();
+      case DISCARD -> work.discard();
       case OPEN -> work.open();
       case ATTACH -> work.attach();
       case CLOSE -> work.close();
       case STATELESS -> throw new IllegalArgumentException("It takes a stateless session.");
     }
     session.persist(new Receipt(request.attempt(), work.effects));
+    if (work.loneWrite != null) {
+      session.flush(); // or the commit would write the receipt too
+      work.loneWrite.run();
+    }
   }
 
   static void run(StatelessSession session, Request request) {
@@ -85,6 +94,8 @@ final class Work {
       create(account);
       Purchase purchase = new Purchase();
       purchase.id = key;
+      purchase.amount = request.amount();
+      purchase.updateLargeFields();
       create(purchase);
       for (int i = 0; i < LINES; i++) {
         Line line = new Line();
@@ -133,6 +144,10 @@ final class Work {
     if (purchase != null) {
       add(purchase, request.amount());
       purchase.lines.forEach(line -> add(line, request.amount()));
+      purchase.updateLargeFields();
+      if (request.amount() % 2 == 1) {
+        writeVersions(smart.idOf(purchase)); // the commit must then replace this version
+      }
       if (!purchase.coupons.remove(request.other())) {
         purchase.coupons.add(request.other());
       }
@@ -164,7 +179,7 @@ final class Work {
     if (contact == null) {
       return;
     }
-    add(contact, request.amount()); // so the lock number also guards the contact's tags
+    add(contact, request.amount()); // so its @Version value also guards the contact's tags
     session.flush();
     String name = "topic-" + request.other();
     SmartId tag = SmartId.of("tag", name);
@@ -196,6 +211,30 @@ final class Work {
         .setParameter("first", request.subject() * BATCH)
         .setParameter("last", (request.subject() + 1) * BATCH - 1)
         .getResultList();
+  }
+
+  private void draft() {
+    Draft draft = new Draft();
+    draft.id = request.subject();
+    draft.amount = request.amount();
+    expect(SmartId.of("draft", draft.id), LIVE, draft.amount);
+    loneWrite = () -> session.persist(draft);
+  }
+
+  private void revise() {
+    Draft draft = find(Draft.class, request.subject(), LockModeType.NONE);
+    if (draft != null) {
+      expect(smart.idOf(draft), LIVE, request.amount());
+      loneWrite = () -> draft.amount += request.amount();
+    }
+  }
+
+  private void discard() {
+    Draft draft = find(Draft.class, request.subject(), LockModeType.NONE);
+    if (draft != null) {
+      expect(smart.idOf(draft), TRASHED, 0);
+      loneWrite = () -> session.remove(draft);
+    }
   }
 
   private void open() {

@@ -20,6 +20,7 @@ public final class Deployment {
   public enum Kind {
     POSTGRESQL,
     MARIADB,
+    MYSQL,
     GALERA
   }
 
@@ -28,6 +29,7 @@ public final class Deployment {
         switch (kind) {
           case POSTGRESQL -> List.of(Postgresql.start(sandbox));
           case MARIADB -> List.of(Mariadb.start(sandbox));
+          case MYSQL -> List.of(Mysql.start(sandbox));
           case GALERA -> Mariadb.startCluster(sandbox, 3);
         });
   }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * connections.
  */
 public final class Relay implements AutoCloseable {
-  /** MariaDB's driver sends this word, and PostgreSQL answers with it. */
+  /** The drivers of MariaDB and MySQL send this word, and PostgreSQL answers with it. */
   private static final String COMMIT = "COMMIT";
 
   private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
