@@ -11,10 +11,14 @@ public final class MissingSchemaException extends SmartIdException {
 
   /** Makes a message of a heading and the statements, ready to paste into a migration. */
   public MissingSchemaException(List<String> statements) {
-    super(
-        "The database lacks tables or columns that SmartId needs. Add these statements to a migration:\n\n"
-            + String.join(";\n", statements)
-            + ";\n");
+    this(
+        "The database lacks tables or columns that SmartId needs. Add these statements to a migration:",
+        statements);
+  }
+
+  /** The same, under another heading. */
+  public MissingSchemaException(String heading, List<String> statements) {
+    super(heading + "\n\n" + String.join(";\n", statements) + ";\n");
     this.statements = statements.toArray(String[]::new);
   }
 

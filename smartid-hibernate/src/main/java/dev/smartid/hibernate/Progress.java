@@ -14,7 +14,10 @@ public record Progress(Step step, long done) {
      * purge} has searched for references to.
      */
     ROWS_CHECKED,
-    /** Versions that {@code prune}, {@code purge} or {@code redactHistory} has looked at. */
+    /**
+     * Versions that {@code prune}, {@code purge}, {@code redactHistory} or {@code upgrade} has
+     * looked at.
+     */
     VERSIONS_READ,
     /** Versions that {@code prune} has removed. */
     VERSIONS_PRUNED,
@@ -23,6 +26,8 @@ public record Progress(Step step, long done) {
     /** Trashed entities that {@code purge} has found due, or deleted with one that is. */
     ENTITIES_FOUND,
     /** Entities that {@code purge} or {@code erase} has deleted. */
-    ENTITIES_REMOVED
+    ENTITIES_REMOVED,
+    /** Versions that {@code upgrade} has rewritten. */
+    VERSIONS_UPGRADED
   }
 }

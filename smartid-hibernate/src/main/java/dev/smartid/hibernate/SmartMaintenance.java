@@ -152,6 +152,22 @@ public interface SmartMaintenance {
    * Returns the statements that the first unit's database lacks, in its own SQL and without final
    * semicolons: the hidden columns, the library's tables and their indexes, and unique constraints
    * that let trashed rows free their values. Empty if it lacks nothing. It runs none of them.
+   *
+   * <p>For the database of an earlier release, they also alter the library's tables. Nodes of that
+   * release can no longer write once the first has run. Call {@link #upgrade} after the last.
    */
   List<String> missingDdl();
+
+  /**
+   * Rewrites what an earlier release has stored, after the statements of {@link #missingDdl} have
+   * run. Until it has finished, every other use of the library throws {@link
+   * dev.smartid.UpgradeRequiredException}. It does nothing to a database that is up to date.
+   *
+   * <p>At its end it drops the columns of the old format. If the user may not, {@link #missingDdl}
+   * lists them, and the database can be used all the same.
+   *
+   * @throws dev.smartid.MissingSchemaException if those statements have not run. A dry run only
+   *     counts the versions, and does not need them.
+   */
+  UpgradeReport upgrade();
 }

@@ -35,6 +35,8 @@ public interface SmartUnit {
    * unique constraints that still cover trashed rows, this logs their DDL as a warning.
    *
    * @throws MissingSchemaException if a table or column is missing
+   * @throws dev.smartid.UpgradeRequiredException if {@link SmartMaintenance#upgrade} has yet to
+   *     finish
    */
   void checkSchema();
 }

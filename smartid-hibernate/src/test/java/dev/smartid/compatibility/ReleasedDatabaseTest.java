@@ -234,6 +234,8 @@ class ReleasedDatabaseTest {
   private void start(Application application) {
     app = application;
     app.clock.advance(Duration.ofDays(60)); // past all that the release wrote
+    app.maintenance().missingDdl().forEach(app.unit::sql);
+    app.maintenance().upgrade();
   }
 
   /** Names only the lines that differ. */

@@ -99,11 +99,13 @@ class PaddedParentUpgradeTest {
                 scratch,
                 DatabaseTest.entitiesIn(getClass()),
                 Map.of("smartid.tags.enabled", true, "hibernate.hbm2ddl.auto", "none"))) {
-      unit.run(em -> assertThat(SmartSession.of(em).child(OSL, Remark.class)).isEmpty());
+      assertThat(unit.count("Remark where id = '" + OSL.child("remark") + "'")).isZero();
 
       statement.execute(Files.readString(files.resolve("upgrade.sql")));
 
       SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+      maintenance.missingDdl().forEach(unit::sql);
+      maintenance.upgrade();
       assertThat(maintenance.verify()).matches(VerifyReport::isClean);
       SmartId duplicate = SmartId.parse("tagLink@port@TRD@tag@big");
       unit.run(em -> em.remove(em.find(TagLink.class, duplicate)));

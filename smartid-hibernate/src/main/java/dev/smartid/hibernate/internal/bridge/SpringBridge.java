@@ -78,7 +78,8 @@ public final class SpringBridge {
   /** Works on the table of requests in a new transaction, on a thread that needs no tenant. */
   public static <R> R inNewTransaction(
       EntityManagerFactory factory, Function<RequestTable, R> work) {
-    return Tenants.callApart(unwrap(factory), session -> work.apply(new RequestTable(session)));
+    return Tenants.callApart(
+        unwrap(factory), null, session -> work.apply(new RequestTable(session)));
   }
 
   private static SessionFactoryImplementor unwrap(EntityManagerFactory factory) {

@@ -376,6 +376,15 @@ public interface Database {
   }
 
   /**
+   * The statement that drops an index which the library has named.
+   *
+   * @param schema the prefix of the table's schema, with its dot, or nothing
+   */
+  default String dropIndex(String table, String schema, String index) {
+    return "drop index " + schema + index;
+  }
+
+  /**
    * The statements that drop a unique index, and the constraint that it may stand for.
    *
    * @param schema the prefix of the table's schema, with its dot, or nothing

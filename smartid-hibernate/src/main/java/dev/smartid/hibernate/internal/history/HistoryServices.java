@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
@@ -50,12 +51,14 @@ public final class HistoryServices {
 
   private final TransactionLocal<Journal> journals;
 
+  /** Calls {@code beforeWriting} once for each session, which it may refuse. */
   public HistoryServices(
       SmartModel model,
       Clock clock,
       List<DocumentUpgrade> upgrades,
       ApplicationCallbacks callbacks,
-      Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders) {
+      Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders,
+      Consumer<SharedSessionContractImplementor> beforeWriting) {
     this.trashRecorders = trashRecorders;
     this.model = model;
     this.clock = clock;
@@ -63,7 +66,12 @@ public final class HistoryServices {
     this.callbacks = callbacks;
     this.largeObjects = new LargeObjects(model);
     this.tableName = model.tables().ownName(HistoryTable.NAME);
-    this.journals = new TransactionLocal<>(session -> new Journal(this, session));
+    this.journals =
+        new TransactionLocal<>(
+            session -> {
+              beforeWriting.accept(session);
+              return new Journal(this, session);
+            });
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     readers.values().stream()
         .flatMap(reader -> reader.shapes().stream())

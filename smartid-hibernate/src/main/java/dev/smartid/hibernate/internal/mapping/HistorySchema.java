@@ -9,7 +9,7 @@ import org.hibernate.mapping.Column;
 
 /** Defines the history table. */
 final class HistorySchema {
-  private static final int TYPE_LENGTH = 63;
+  static final int TYPE_LENGTH = 63;
 
   private HistorySchema() {}
 
@@ -19,12 +19,12 @@ final class HistorySchema {
     Column tenant = OwnTable.required(table.column("tenant", String.class, database.textType(255)));
     Column number = OwnTable.required(table.column("version_number", Long.class, null));
     Column type = OwnTable.required(table.ascii("entity_type", TYPE_LENGTH));
-    OwnTable.required(table.column("change_number", Long.class, null));
+    numberColumn(table, "change_number", Long.class);
     Column time = OwnTable.required(table.column("changed_at", Instant.class, database.timeType()));
     Column actor = table.column("actor", String.class, database.textType(HistoryTable.MAX_ACTOR));
     table.column("reason", String.class, database.textType(HistoryTable.MAX_REASON));
-    Column block = OwnTable.required(table.column("block_number", Integer.class, null));
-    OwnTable.required(table.column("action", Short.class, null));
+    Column block = numberColumn(table, "block_number", Integer.class);
+    numberColumn(table, "action", Short.class);
     table.column("trash_mark", Long.class, null);
     table.ascii("trash_root", SmartId.MAX_LENGTH);
     OwnTable.required(table.column("state", String.class, database.documentType()));
@@ -33,5 +33,12 @@ final class HistorySchema {
     table.index("type", type, time, block);
     table.index("time", time, block);
     table.sparseIndex("actor", actor, time, block);
+  }
+
+  /** Its default lets a schema update add the column to a table that has rows. */
+  private static Column numberColumn(OwnTable table, String name, Class<?> type) {
+    Column column = OwnTable.required(table.column(name, type, null));
+    column.setDefaultValue("0");
+    return column;
   }
 }

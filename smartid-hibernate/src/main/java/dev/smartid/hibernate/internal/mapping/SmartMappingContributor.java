@@ -56,9 +56,10 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       return;
     }
 
-    faults.collect(roots.isEmpty() ? settings::database : settings::checkedFlavor);
+    faults.collect(roots.isEmpty() ? settings::database : settings::checkedDatabase);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
+    faults.collect(settings::upgradesSchema);
     faults.collect(settings::callbacks);
     if (!roots.isEmpty() && services.requireService(TransactionCoordinatorBuilder.class).isJta()) {
       faults.add(
@@ -83,6 +84,8 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       HistorySchema.addTo(context, settings.database());
       TrashSchema.addTo(context, settings.database());
       ErasureSchema.addTo(context, settings.database());
+      TypeSchema.addTo(context, settings.database());
+      ChangeAttributeSchema.addTo(context, settings.database());
       OnceSchema.addTo(roots, context, settings.database());
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }

@@ -29,6 +29,15 @@ public final class MappedTables {
     return requireNonNull(byName.get(name), name);
   }
 
+  /** The parts of a table's name. One that the mapping lacks must be the library's own. */
+  public QualifiedTableName qualifiedName(String name) {
+    Table table = byName.get(name);
+    return table != null
+        ? table.getQualifiedTableName()
+        : new QualifiedTableName(
+            null, null, Identifier.toIdentifier(name.substring(name.lastIndexOf('.') + 1)));
+  }
+
   /** One of the library's own tables, as SQL names it. */
   public String ownName(String name) {
     return ownName(factory, name);

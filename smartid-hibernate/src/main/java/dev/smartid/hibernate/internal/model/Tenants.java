@@ -80,10 +80,25 @@ public final class Tenants {
             .openStatelessSession();
   }
 
-  /** Runs work in a transaction of its own, in what {@link #openFor} opens without a tenant. */
+  /** Tells apart the databases of a factory, where each tenant has its own schema or database. */
+  public static Object databaseOf(SharedSessionContractImplementor session) {
+    return session.getFactory().getSessionFactoryOptions().isMultiTenancyEnabled()
+        ? Objects.requireNonNullElse(session.getTenantIdentifierValue(), SHARED)
+        : SHARED;
+  }
+
+  /** Runs work in a transaction of its own, in what {@link #openFor} opens. */
   public static <T> T callApart(
-      SessionFactoryImplementor factory, Function<SharedSessionContractImplementor, T> work) {
-    try (StatelessSession session = openFor(factory, null)) {
+      SessionFactoryImplementor factory,
+      @Nullable Object tenant,
+      Function<SharedSessionContractImplementor, T> work) {
+    return callAndClose(openFor(factory, tenant), work);
+  }
+
+  /** Runs work in a new session's only transaction. */
+  public static <T> T callAndClose(
+      StatelessSession session, Function<SharedSessionContractImplementor, T> work) {
+    try (session) {
       Transaction transaction = session.beginTransaction();
       try {
         T result = work.apply((SharedSessionContractImplementor) session);

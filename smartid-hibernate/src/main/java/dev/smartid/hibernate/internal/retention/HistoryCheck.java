@@ -13,7 +13,6 @@ import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.schema.MissingDdl;
 import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -95,12 +94,6 @@ public final class HistoryCheck {
         differing.stream().sorted().toList(),
         withoutRow.stream().sorted().toList(),
         Collections.unmodifiableSet(unknownTypes));
-  }
-
-  /** The statements that the first unit's database lacks. */
-  public List<String> missingDdl() {
-    MaintainedUnit store = job.stores().iterator().next();
-    return job.read(sessions -> MissingDdl.of(store.model(), sessions.of(store.factory())));
   }
 
   /** Compares every row without locking it, and hands over those that do not match. */

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.boot.model.relational.SqlStringGenerationContext;
 import org.hibernate.dialect.Dialect;
@@ -74,6 +75,11 @@ public final class Catalog {
   /** The columns of a table, as {@link SqlColumn#bare} has them. Empty if it does not exist. */
   Set<String> columns(String table) {
     return columns(table, false);
+  }
+
+  /** The {@link #columns} of one of the library's tables, which the mapping need not have. */
+  public Set<String> columnsOfOwn(String name) {
+    return columns(model.tables().ownName(name));
   }
 
   /** Those of the {@link #columns} that take null. */
@@ -200,7 +206,7 @@ public final class Catalog {
   }
 
   /** The bare names of all indexes of a table, partial ones too. */
-  Set<String> indexNames(String table) {
+  public Set<String> indexNames(String table) {
     Set<String> names = new HashSet<>();
     if (!columns(table).isEmpty()) {
       read(
@@ -258,10 +264,18 @@ public final class Catalog {
     return primary.equals(columns) || targets.containsValue(columns);
   }
 
+  /** The schema of a table as SQL names it, with a dot, or nothing. */
+  public static String schemaPrefix(SmartModel model, String table) {
+    Identifier schema = nameOf(model, table).getSchemaName();
+    return schema == null
+        ? ""
+        : schema.render(model.factory().getJdbcServices().getDialect()) + ".";
+  }
+
   /** A table's name, with the default catalog and schema filled in. */
-  static QualifiedTableName nameOf(SmartModel model, String table) {
+  private static QualifiedTableName nameOf(SmartModel model, String table) {
     SqlStringGenerationContext context = model.factory().getSqlStringGenerationContext();
-    QualifiedTableName name = model.tables().get(table).getQualifiedTableName();
+    QualifiedTableName name = model.tables().qualifiedName(table);
     return new QualifiedTableName(
         context.catalogWithDefault(name.getCatalogName()),
         context.schemaWithDefault(name.getSchemaName()),

@@ -64,6 +64,36 @@ public final class MissingDdl {
     return model.database().replacing(drops, missing.ddl.stream().distinct().toList());
   }
 
+  /** Only the statements for the library's own tables, but for those of its entities. */
+  public static List<String> ofOwnTables(
+      SmartModel model, SharedSessionContractImplementor session) {
+    MissingDdl missing = new MissingDdl(model, session);
+    model.tables().ownNames().forEach(missing::addTable);
+    return missing.ddl;
+  }
+
+  /** The statements for all of the library's indexes on a table, as if it had none. */
+  public static List<String> allIndexes(
+      SmartModel model, SharedSessionContractImplementor session, String table) {
+    MissingDdl missing = new MissingDdl(model, session);
+    missing.addIndexes(table, Set.of());
+    return missing.ddl;
+  }
+
+  /** The statement that adds a column of numbers, which is 0 in the rows that exist. */
+  public static String addNumberColumn(SmartModel model, String table, String name) {
+    Column column =
+        requireNonNull(model.tables().get(table).getColumn(Identifier.toIdentifier(name)));
+    return "alter table %s add column %s %s default 0 not null"
+        .formatted(table, name, column.getSqlType(model.metadata()));
+  }
+
+  /** Whether any of some statements is one that the library cannot work without. */
+  public static boolean addsTableOrColumn(List<String> ddl) {
+    return ddl.stream()
+        .anyMatch(sql -> sql.startsWith("create table ") || sql.contains(" add column "));
+  }
+
   /** A table that is missing altogether is the application's to create. */
   private void addColumns(String table) {
     Set<String> present = catalog.columns(table);
@@ -72,7 +102,7 @@ public final class MissingDdl {
           && !present.contains(column)
           && model.tables().get(table).getColumns().stream()
               .anyMatch(mapped -> mapped.getName().equals(column))) {
-        ddl.add("alter table " + table + " add column " + column + " bigint default 0 not null");
+        ddl.add(addNumberColumn(model, table, column));
       }
     }
   }

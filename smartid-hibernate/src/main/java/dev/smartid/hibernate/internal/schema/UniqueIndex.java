@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
-import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.naming.NamingHelper;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -121,15 +120,10 @@ public record UniqueIndex(
   }
 
   List<String> drop(SmartModel model) {
-    Dialect dialect = model.factory().getJdbcServices().getDialect();
-    Identifier schema = Catalog.nameOf(model, owner.table()).getSchemaName();
     return model
         .database()
         .dropUnique(
-            owner.table(),
-            schema == null ? "" : schema.render(dialect) + ".",
-            indexName,
-            constraintName);
+            owner.table(), Catalog.schemaPrefix(model, owner.table()), indexName, constraintName);
   }
 
   /** The name of a constraint that the library defines. */

@@ -13,41 +13,48 @@ import dev.smartid.hibernate.PruneReport;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.UpgradeReport;
 import dev.smartid.hibernate.VerifyReport;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.retention.Eraser;
 import dev.smartid.hibernate.internal.retention.Erasures;
 import dev.smartid.hibernate.internal.retention.HistoryCheck;
 import dev.smartid.hibernate.internal.retention.HistoryRedactor;
-import dev.smartid.hibernate.internal.retention.MaintainedUnit;
 import dev.smartid.hibernate.internal.retention.MaintenanceJob;
 import dev.smartid.hibernate.internal.retention.MaintenanceOptions;
 import dev.smartid.hibernate.internal.retention.Pruner;
 import dev.smartid.hibernate.internal.retention.Purger;
 import dev.smartid.hibernate.internal.retention.Redactor;
 import dev.smartid.hibernate.internal.support.Pages;
+import dev.smartid.hibernate.internal.upgrade.OldSchema;
+import dev.smartid.hibernate.internal.upgrade.Upgrade;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 
 /** Keeps the options of maintenance, and starts a job for each call. */
 public final class DefaultMaintenance implements SmartMaintenance {
-  private final List<MaintainedUnit> stores;
+  private final List<SmartRuntime> runtimes;
   private final MaintenanceOptions options;
 
   public DefaultMaintenance(EntityManagerFactory factory) {
     SessionFactoryImplementor unit =
         requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
-    this.stores = List.of(SmartRuntime.require(unit).store());
+    this.runtimes = List.of(SmartRuntime.require(unit));
     this.options =
         new MaintenanceOptions(List.of(unit), null, Set.of(), progress -> {}, null, null);
   }
 
-  private DefaultMaintenance(List<MaintainedUnit> stores, MaintenanceOptions options) {
-    this.stores = stores;
+  private DefaultMaintenance(List<SmartRuntime> runtimes, MaintenanceOptions options) {
+    this.runtimes = runtimes;
     this.options = options;
   }
 
@@ -55,10 +62,10 @@ public final class DefaultMaintenance implements SmartMaintenance {
   public SmartMaintenance withUnit(EntityManagerFactory factory) {
     SessionFactoryImplementor unit =
         requireNonNull(factory, "factory must not be null").unwrap(SessionFactoryImplementor.class);
-    Stream<MaintainedUnit> added =
-        SmartRuntime.isIn(unit) ? Stream.of(SmartRuntime.of(unit).store()) : Stream.empty();
+    Stream<SmartRuntime> added =
+        SmartRuntime.isIn(unit) ? Stream.of(SmartRuntime.of(unit)) : Stream.empty();
     return new DefaultMaintenance(
-        Stream.concat(stores.stream(), added).distinct().toList(), options.withUnit(unit));
+        Stream.concat(runtimes.stream(), added).distinct().toList(), options.withUnit(unit));
   }
 
   @Override
@@ -147,22 +154,47 @@ public final class DefaultMaintenance implements SmartMaintenance {
 
   @Override
   public List<String> missingDdl() {
-    return new HistoryCheck(job()).missingDdl();
+    SmartModel model = runtimes.get(0).model();
+    return Tenants.callApart(
+        model.factory(), options.tenant(), session -> new OldSchema(model, session).missingDdl());
+  }
+
+  @Override
+  public UpgradeReport upgrade() {
+    Map<Progress.Step, Long> done = new EnumMap<>(Progress.Step.class);
+    ObjLongConsumer<Progress.Step> progress =
+        (step, count) ->
+            options.progress().accept(new Progress(step, done.merge(step, count, Long::sum)));
+    for (SmartRuntime runtime : runtimes) {
+      Upgrade upgrade = new Upgrade(runtime.model(), options.tenant());
+      if (options.flags().contains(MaintenanceOptions.Flag.DRY_RUN)) {
+        progress.accept(Progress.Step.VERSIONS_UPGRADED, upgrade.versionsLeft());
+      } else {
+        upgrade.run(progress);
+        Tenants.callApart(runtime.model().factory(), options.tenant(), runtime::checkAndRegister);
+      }
+    }
+    return new UpgradeReport(done.getOrDefault(Progress.Step.VERSIONS_UPGRADED, 0L));
   }
 
   private SmartMaintenance with(MaintenanceOptions other) {
-    return new DefaultMaintenance(stores, other);
+    return new DefaultMaintenance(runtimes, other);
   }
 
   private MaintenanceJob job() {
-    return new MaintenanceJob(options, stores);
+    return job(options);
+  }
+
+  private MaintenanceJob job(MaintenanceOptions with) {
+    runtimes.forEach(runtime -> runtime.format().requireFor(with.tenant()));
+    return new MaintenanceJob(with, runtimes.stream().map(SmartRuntime::store).toList());
   }
 
   private MaintenanceJob jobWithActor() {
     String actor =
         options.actor() != null
             ? options.actor()
-            : stores.get(0).versions().callbacks().actors().currentActor();
-    return new MaintenanceJob(options.by(actor, options.reason()), stores);
+            : runtimes.get(0).versions().callbacks().actors().currentActor();
+    return job(options.by(actor, options.reason()));
   }
 }

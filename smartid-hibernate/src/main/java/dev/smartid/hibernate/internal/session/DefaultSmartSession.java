@@ -53,6 +53,7 @@ public final class DefaultSmartSession implements SmartSession {
         requireNonNull(entityManager, "entityManager must not be null")
             .unwrap(SessionImplementor.class);
     runtime = SmartRuntime.require(session.getFactory());
+    runtime.format().require(session);
     model = runtime.model();
     visible = new VisibleRows(runtime.versions(), session);
   }

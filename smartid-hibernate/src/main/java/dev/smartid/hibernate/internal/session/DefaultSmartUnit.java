@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.schema.MissingDdl;
+import dev.smartid.hibernate.internal.upgrade.OldSchema;
 import jakarta.persistence.EntityManagerFactory;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +18,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Describes a persistence unit, which need not have smart entities. */
 public final class DefaultSmartUnit implements SmartUnit {
@@ -54,17 +56,31 @@ public final class DefaultSmartUnit implements SmartUnit {
     if (model == null) {
       return;
     }
-    List<String> missing = Tenants.callApart(factory, session -> MissingDdl.of(model, session));
-    if (missing.stream()
-        .anyMatch(sql -> sql.startsWith("create table ") || sql.contains(" add column "))) {
-      throw new MissingSchemaException(missing);
-    }
+    List<String> missing = Tenants.callApart(factory, null, session -> check(model, session));
     if (!missing.isEmpty()) {
       LOG.log(
           System.Logger.Level.WARNING,
-          "The database lacks indexes that SmartId uses, or has unique constraints under which trashed rows keep their values. Add these statements to a migration:\n\n"
+          "The database lacks indexes that SmartId uses, has unique constraints under which trashed rows keep their values, or has columns of an earlier release. Add these statements to a migration:\n\n"
               + String.join(";\n", missing)
               + ";\n");
     }
+  }
+
+  /** Returns the missing statements, if the database can be used without them. */
+  private List<String> check(SmartModel model, SharedSessionContractImplementor session) {
+    OldSchema schema = new OldSchema(model, session);
+    List<String> missing = schema.missingDdl();
+    if (schema.needsDdl()) {
+      throw new MissingSchemaException(
+          "The database is in the format of SmartId 0.1.0. Stop the nodes of that release, and start with smartid.schema.upgrade=true, which runs what is missing and then SmartMaintenance.upgrade(). If migrations own the schema, first add these statements to one:",
+          missing);
+    }
+    if (MissingDdl.addsTableOrColumn(missing)) {
+      throw new MissingSchemaException(missing);
+    }
+    if (SmartRuntime.isIn(factory)) {
+      SmartRuntime.of(factory).format().require(session);
+    }
+    return missing;
   }
 }

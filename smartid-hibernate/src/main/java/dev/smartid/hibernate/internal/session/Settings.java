@@ -46,16 +46,20 @@ public final class Settings {
   }
 
   /** Like {@link #database}, and also asks the database for its mode, where start-up may do so. */
-  public Database checkedFlavor() {
+  public Database checkedDatabase() {
     Database database = database();
-    if (Stream.of(
-            "hibernate.boot.allow_jdbc_metadata_access",
-            "hibernate.temp.use_jdbc_metadata_defaults")
-        .noneMatch(name -> "false".equalsIgnoreCase(String.valueOf(values.get(name)).strip()))) {
+    if (mayConnectAtStartUp()) {
       database.checkAtStartUp(
           services.requireService(JdbcServices.class).getBootstrapJdbcConnectionAccess());
     }
     return database;
+  }
+
+  boolean mayConnectAtStartUp() {
+    return Stream.of(
+            "hibernate.boot.allow_jdbc_metadata_access",
+            "hibernate.temp.use_jdbc_metadata_defaults")
+        .noneMatch(name -> "false".equalsIgnoreCase(String.valueOf(values.get(name)).strip()));
   }
 
   /** Throws {@link SmartIdException} if the setting holds anything else. */
@@ -107,9 +111,18 @@ public final class Settings {
 
   /** Throws {@link SmartIdException} if the setting is neither true nor false. */
   public boolean tagsEnabled() {
-    String value = Objects.toString(values.get(TAGS), "").strip();
+    return flag(TAGS);
+  }
+
+  /** Throws {@link SmartIdException} if the setting is neither true nor false. */
+  public boolean upgradesSchema() {
+    return flag("smartid.schema.upgrade");
+  }
+
+  private boolean flag(String name) {
+    String value = Objects.toString(values.get(name), "").strip();
     if (!value.matches("(?i)true|false|")) {
-      throw new SmartIdException("%s: is '%s'. Use true or false.".formatted(TAGS, value));
+      throw new SmartIdException("%s: is '%s'. Use true or false.".formatted(name, value));
     }
     return Boolean.parseBoolean(value);
   }

@@ -16,6 +16,7 @@ import dev.smartid.hibernate.internal.trash.TrashServices;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
 import dev.smartid.hibernate.internal.trash.references.NewReferences;
+import dev.smartid.hibernate.internal.upgrade.FormatCheck;
 import java.util.function.Function;
 import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -32,6 +33,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class SmartRuntime implements Service {
   private final SmartModel model;
+  private final FormatCheck format;
+  private final TypeRegistration types;
   private final IdRules ids;
   private final DerivedKeys derivedKeys;
   private final HistoryServices versions;
@@ -48,6 +51,8 @@ public final class SmartRuntime implements Service {
             requireNonNull(factory.getServiceRegistry().requireService(Mapping.class).metadata),
             settings.database());
     model = built;
+    format = new FormatCheck(model);
+    types = new TypeRegistration(model, settings.clock().instant());
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
     versions =
@@ -56,7 +61,8 @@ public final class SmartRuntime implements Service {
             settings.clock(),
             settings.upgrades(),
             settings.callbacks(),
-            session -> new TrashRecordWriter(built, session));
+            session -> new TrashRecordWriter(built, session),
+            this::beforeWriting);
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trashing =
@@ -113,6 +119,23 @@ public final class SmartRuntime implements Service {
   /** Keeps the mapping of a factory that is starting, for when its runtime is built. */
   public static void prepare(SessionFactoryImplementor factory, Metadata metadata) {
     factory.getServiceRegistry().requireService(Mapping.class).metadata = metadata;
+  }
+
+  /**
+   * Checks the database's format and registers the types, in a transaction of the library's own.
+   * Returns false if that has to wait for the first use.
+   */
+  boolean checkAndRegister(SharedSessionContractImplementor session) {
+    return format.requireIfPresent(session) && types.register(session);
+  }
+
+  private void beforeWriting(SharedSessionContractImplementor session) {
+    format.require(session);
+    types.registerAfterCommit(session);
+  }
+
+  FormatCheck format() {
+    return format;
   }
 
   public SmartModel model() {

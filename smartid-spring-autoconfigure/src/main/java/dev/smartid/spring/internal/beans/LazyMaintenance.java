@@ -10,6 +10,7 @@ import dev.smartid.hibernate.PruneReport;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.UpgradeReport;
 import dev.smartid.hibernate.VerifyReport;
 import dev.smartid.spring.internal.units.ManagedUnit;
 import dev.smartid.spring.internal.units.PersistenceUnits;
@@ -116,6 +117,11 @@ public final class LazyMaintenance implements SmartMaintenance {
   @Override
   public List<String> missingDdl() {
     return delegate().missingDdl();
+  }
+
+  @Override
+  public UpgradeReport upgrade() {
+    return delegate().upgrade();
   }
 
   private SmartMaintenance delegate() {

@@ -254,8 +254,13 @@ public abstract class InnoDbDatabase implements Database {
   }
 
   @Override
+  public String dropIndex(String table, String schema, String index) {
+    return "alter table " + table + " drop index " + index;
+  }
+
+  @Override
   public List<String> dropUnique(String table, String schema, String index, String constraint) {
-    return List.of("alter table " + table + " drop index " + quoted(index));
+    return List.of(dropIndex(table, schema, quoted(index)));
   }
 
   @Override

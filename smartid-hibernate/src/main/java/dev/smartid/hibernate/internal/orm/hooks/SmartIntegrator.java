@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.session.StartUp;
 import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.ArrayList;
@@ -111,7 +112,7 @@ public final class SmartIntegrator implements Integrator {
         new SessionFactoryObserver() {
           @Override
           public void sessionFactoryCreated(SessionFactory created) {
-            SmartRuntime.of(created.unwrap(SessionFactoryImplementor.class));
+            StartUp.run(created.unwrap(SessionFactoryImplementor.class));
           }
         });
   }

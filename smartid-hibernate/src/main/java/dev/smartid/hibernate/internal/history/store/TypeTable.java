@@ -1,0 +1,63 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * The time from which each type's history is complete. Its columns are a stored format: see
+ * docs/storage.md.
+ */
+public final class TypeTable {
+  public static final String NAME = "smartid_types";
+
+  private final SharedSessionContractImplementor session;
+  private final Database database;
+  private final String name;
+
+  public TypeTable(SmartModel model, SharedSessionContractImplementor session) {
+    this.session = session;
+    this.database = model.database();
+    this.name = model.tables().ownName(NAME);
+  }
+
+  /** Gives a time to those of some types that have none. If all have one, it only reads. */
+  public void addAbsent(Collection<String> types, Instant completeFrom) {
+    Set<String> absent = new TreeSet<>(types); // sorted, so that two nodes do not deadlock
+    Jdbc.lookUp(
+        session,
+        new Sql("select entity_type from " + name),
+        row -> absent.remove(row.getString(1)));
+    for (List<String> chunk : Sql.chunks(absent)) {
+      database.insertAllAbsent(
+          session,
+          name + " (entity_type, complete_from)",
+          chunk.stream().map(type -> List.of(Sql.text(type), time(completeFrom))).toList());
+    }
+  }
+
+  /** Records that a type's history lacks versions before a time. It never lowers the time. */
+  public void raise(String type, Instant completeFrom) {
+    addAbsent(List.of(type), completeFrom);
+    Jdbc.update(
+        session,
+        new Sql("update " + name)
+            .add(" set complete_from = ?", time(completeFrom))
+            .add(
+                " where entity_type = ? and complete_from < ?",
+                Sql.text(type),
+                time(completeFrom)));
+  }
+
+  private Sql.Parameter time(Instant time) {
+    return Sql.value(database.timeValue(time.truncatedTo(ChronoUnit.MICROS)));
+  }
+}

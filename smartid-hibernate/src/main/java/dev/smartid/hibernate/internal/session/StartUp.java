@@ -1,0 +1,61 @@
+package dev.smartid.hibernate.internal.session;
+
+import dev.smartid.UpgradeRequiredException;
+import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.upgrade.Upgrade;
+import java.lang.System.Logger.Level;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+
+/** What the library does on the database when a factory has started. */
+public final class StartUp {
+  private static final System.Logger LOG = System.getLogger(StartUp.class.getName());
+  private static final long VERSIONS_PER_LOG_LINE = 100_000;
+
+  private StartUp() {}
+
+  /** Builds the runtime, upgrades the database if the settings say so, and checks its format. */
+  public static void run(SessionFactoryImplementor factory) {
+    SmartRuntime runtime = SmartRuntime.of(factory);
+    Settings settings = new Settings(factory.getServiceRegistry());
+    if (factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
+      if (settings.upgradesSchema()) {
+        LOG.log(
+            Level.WARNING,
+            "smartid.schema.upgrade is ignored, as each tenant has its own database. Call SmartMaintenance.forTenant(tenant).upgrade() for each.");
+      }
+      return;
+    }
+    if (settings.upgradesSchema()) {
+      upgrade(new Upgrade(runtime.model(), null));
+    }
+    if (settings.mayConnectAtStartUp()) {
+      check(runtime);
+    }
+  }
+
+  private static void upgrade(Upgrade upgrade) {
+    long[] done = {0};
+    upgrade.runDdl();
+    upgrade.run(
+        (step, count) -> {
+          if (step == Progress.Step.VERSIONS_UPGRADED) {
+            done[0] += count;
+            if (done[0] == count || done[0] % VERSIONS_PER_LOG_LINE < count) {
+              LOG.log(Level.INFO, "Upgrading the history: " + done[0] + " versions so far.");
+            }
+          }
+        });
+  }
+
+  /** Nothing here fails the start, as the first use does the same again. */
+  private static void check(SmartRuntime runtime) {
+    try {
+      Tenants.callApart(runtime.model().factory(), null, runtime::checkAndRegister);
+    } catch (UpgradeRequiredException e) {
+      LOG.log(Level.WARNING, e.getMessage());
+    } catch (RuntimeException e) {
+      LOG.log(Level.DEBUG, "The database will be checked at its first use.", e);
+    }
+  }
+}

@@ -1,0 +1,86 @@
+package dev.smartid.hibernate.internal.session;
+
+import dev.smartid.hibernate.internal.history.store.TypeTable;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import java.sql.Connection;
+import java.time.Instant;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.hibernate.SessionFactory;
+import org.hibernate.StatelessSessionBuilder;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Records that the history of a unit's new types is complete from the unit's start. It does so once
+ * for each database, and never in a transaction of the application, which it must not slow down or
+ * fail.
+ */
+final class TypeRegistration {
+  private static final System.Logger LOG = System.getLogger(TypeRegistration.class.getName());
+
+  private final SmartModel model;
+  private final Instant start;
+  private final Set<Object> done = ConcurrentHashMap.newKeySet();
+  private final TransactionLocal<TransactionLocal.Value> afterCommit;
+
+  TypeRegistration(SmartModel model, Instant start) {
+    this.model = model;
+    this.start = start;
+    this.afterCommit =
+        new TransactionLocal<>(
+            session ->
+                (successful, delayed) -> {
+                  if (successful) {
+                    registerOnConnectionOf(session);
+                  }
+                });
+  }
+
+  /** Registers the types in a transaction of the library's own, and returns whether it could. */
+  boolean register(SharedSessionContractImplementor session) {
+    if (session.doReturningWork(Connection::isReadOnly)) {
+      return false;
+    }
+    new TypeTable(model, session)
+        .addAbsent(model.types().stream().map(SmartType::name).toList(), start);
+    done.add(Tenants.databaseOf(session));
+    return true;
+  }
+
+  /** Registers them after a session's commit, if start-up could not, as for a tenant's database. */
+  void registerAfterCommit(SharedSessionContractImplementor session) {
+    if (!done.contains(Tenants.databaseOf(session))) {
+      afterCommit.get(session);
+    }
+  }
+
+  /** The session may still hold its connection, and the pool may have no other. */
+  private void registerOnConnectionOf(SharedSessionContractImplementor session) {
+    Object database = Tenants.databaseOf(session);
+    if (done.contains(database) || session.isClosed()) {
+      return;
+    }
+    try {
+      session.doWork(
+          connection -> {
+            StatelessSessionBuilder options =
+                ((SessionFactory) model.factory()).withStatelessOptions().connection(connection);
+            Object tenant = session.getTenantIdentifierValue();
+            Tenants.callAndClose(
+                (tenant == null ? options : options.tenantIdentifier(tenant))
+                    .openStatelessSession(),
+                this::register);
+          });
+      session.getJdbcCoordinator().afterTransaction(); // releases the connection, as after a query
+    } catch (RuntimeException e) {
+      done.add(database); // the next start tries again
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "Cannot record the entity types in %s. A user who writes entities needs select and insert on that table. Cause: %s"
+              .formatted(TypeTable.NAME, e.getMessage()));
+    }
+  }
+}
