@@ -8,7 +8,7 @@ public final class HistoryUnavailableException extends SmartIdException {
 
   private final SmartId id;
 
-  /** Takes a message that names the id and the way out. */
+  /** Creates the exception, with a message that names the id and the remedy. */
   public HistoryUnavailableException(SmartId id, String message) {
     super(message);
     this.id = id;

@@ -4,8 +4,8 @@ import java.io.Serial;
 import java.util.List;
 
 /**
- * A create has the derived key of an earlier one, but other data, so it is no retry of it. Nothing
- * was written, and the transaction can go on.
+ * A create has the derived key of an earlier one, but other data, so it is not a retry. Nothing was
+ * written, and the transaction can go on.
  */
 public final class IdempotencyConflictException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
@@ -13,7 +13,10 @@ public final class IdempotencyConflictException extends SmartIdException {
   private final SmartId id;
   private final List<String> fields;
 
-  /** Takes the entity that the first call made, and the fields in which the calls differ. */
+  /**
+   * Creates the exception from the id of the entity that the first call made, and the fields in
+   * which the calls differ.
+   */
   public IdempotencyConflictException(SmartId id, List<String> fields) {
     super(
         "%s was created with the same key, but another value of %s. Send the same data again, or use a new key. If a field may differ between retries, list it under 'ignore' in the annotation."

@@ -6,7 +6,10 @@ import java.io.Serial;
 public final class InvalidSmartIdException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
 
-  /** Takes a message that names the cause, with any untrusted input cut short. */
+  /**
+   * Creates the exception, with a message that names the cause. Any untrusted input in it must be
+   * shortened.
+   */
   public InvalidSmartIdException(String message) {
     super(message);
   }

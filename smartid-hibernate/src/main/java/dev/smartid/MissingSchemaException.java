@@ -16,7 +16,7 @@ public final class MissingSchemaException extends SmartIdException {
         statements);
   }
 
-  /** The same, under another heading. */
+  /** Makes a message of the given heading and the statements. */
   public MissingSchemaException(String heading, List<String> statements) {
     super(heading + "\n\n" + String.join(";\n", statements) + ";\n");
     this.statements = statements.toArray(String[]::new);

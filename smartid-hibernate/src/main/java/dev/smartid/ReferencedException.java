@@ -11,7 +11,7 @@ public final class ReferencedException extends SmartIdException {
 
   private final SmartId id;
 
-  /** Takes a message that names the id and the way out. */
+  /** Creates the exception, with a message that names the id and the remedy. */
   public ReferencedException(SmartId id, String message) {
     super(message);
     this.id = id;

@@ -3,7 +3,7 @@ package dev.smartid;
 import java.io.Serial;
 
 /**
- * A restore or revert was refused because another entity stands in its way. Nothing has changed.
+ * A restore or revert was refused because it conflicts with another entity. Nothing has changed.
  */
 public final class RestoreConflictException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
@@ -11,7 +11,7 @@ public final class RestoreConflictException extends SmartIdException {
   private final SmartId id;
   private final SmartId blocker;
 
-  /** Takes a message that names both ids and the way out. */
+  /** Creates the exception, with a message that names both ids and the remedy. */
   public RestoreConflictException(SmartId id, SmartId blocker, String message) {
     super(message);
     this.id = id;
@@ -24,7 +24,7 @@ public final class RestoreConflictException extends SmartIdException {
   }
 
   /**
-   * Returns the id of the entity in the way: a live one that took a unique value, or a trashed one
+   * Returns the id of the conflicting entity: a live one that has a unique value, or a trashed one
    * that must be restored first. If the session may not see that entity, it is the id of the one
    * whose value is taken.
    */

@@ -27,9 +27,9 @@ import org.jspecify.annotations.Nullable;
  * text: {@code A-Z a-z 0-9 . _ -} stand for themselves, and every other byte of its UTF-8 is
  * written {@code ~XX}. So an id goes into a URL, file name or header as it is.
  *
- * <p>Each id has one spelling. Ids are equal when their texts are, case included, and sort by their
- * texts. They are immutable and safe to share between threads. Jackson 2 and 3 read and write them
- * as strings.
+ * <p>Each id has exactly one text. Ids are equal when their texts are, case included, and sort by
+ * their texts. They are immutable and safe to share between threads. Jackson 2 and 3 read and write
+ * them as strings.
  *
  * <p>The text does not always tell the form: {@code a@b@c@d@e} may be composed, or link {@code b@c}
  * to {@code d@e}. An entity type has one form, and {@link #parent()} and {@link #asLink()} trust
@@ -223,7 +223,7 @@ public final class SmartId implements Comparable<SmartId>, Serializable {
     return text.hashCode();
   }
 
-  /** Returns the id's one spelling, which {@link #parse} reads. */
+  /** Returns the id's text, which {@link #parse} reads. */
   @JsonValue
   @Override
   public String toString() {

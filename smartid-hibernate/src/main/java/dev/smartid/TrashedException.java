@@ -13,7 +13,7 @@ public final class TrashedException extends SmartIdException {
     this(id, id + " is in the trash. Call trash().restore(id) before changing it.");
   }
 
-  /** Takes a message that names the id and the way out. */
+  /** Creates the exception, with a message that names the id and the remedy. */
   public TrashedException(SmartId id, String message) {
     super(message);
     this.id = id;

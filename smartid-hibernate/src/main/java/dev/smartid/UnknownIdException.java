@@ -8,13 +8,13 @@ public final class UnknownIdException extends SmartIdException {
 
   private final SmartId id;
 
-  /** Takes a message that names the id and the way out. */
+  /** Creates the exception, with a message that names the id and the remedy. */
   public UnknownIdException(SmartId id, String message) {
     super(message);
     this.id = id;
   }
 
-  /** Returns the id that names nothing. */
+  /** Returns the id that no entity has. */
   public SmartId id() {
     return id;
   }

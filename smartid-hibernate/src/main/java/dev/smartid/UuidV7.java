@@ -6,7 +6,7 @@ import java.util.UUID;
 
 /**
  * Makes version 7 UUIDs (RFC 9562). There is no counter within a millisecond, because a counter
- * would let the holder of one id guess the next.
+ * would let whoever knows one id guess the next.
  */
 final class UuidV7 {
   private static final SecureRandom RANDOM = new SecureRandom();

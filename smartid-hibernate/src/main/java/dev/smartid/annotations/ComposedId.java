@@ -30,11 +30,11 @@ public @interface ComposedId {
   /** The types that a parent may have. */
   String[] parent();
 
-  /** The types that a link's target may have. Empty for an entity that is no link. */
+  /** The types that a link's target may have. Empty for an entity that is not a link. */
   String[] target() default {};
 
   /**
-   * The to-one fields that hold the parent, at most one for each parent type. By default every
+   * The to-one fields that refer to the parent, at most one for each parent type. By default every
    * to-one to a type that {@link #parent} names counts. Name the fields when another to-one has
    * such a type, or give {@code {}} when none of them is the parent.
    */

@@ -7,8 +7,8 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Keeps a field out of the history. No version holds its value, an old copy leaves it as the
- * constructor set it, and a change to it alone makes no version. On an embedded value it covers
+ * Keeps a field out of the history. No version stores its value, a historical entity leaves it as
+ * the constructor set it, and a change to it alone makes no version. On an embedded value it covers
  * every field inside.
  */
 @Documented

@@ -10,7 +10,7 @@ import java.lang.annotation.Target;
 /**
  * Says how much of a {@link SmartEntity}'s past {@code SmartMaintenance} must keep. Nothing is
  * removed until its {@code prune()} or {@code purge()} runs, and a type without a rule keeps every
- * version. Its entities are purged only with another entity whose delete took them along, which
+ * version. Its entities are purged only with another entity whose delete cascaded to them, which
  * {@code trashed = "forever"} prevents.
  *
  * <p>Where both {@link #age} and {@link #versions} are given, a version stays if either keeps it.
@@ -39,7 +39,7 @@ public @interface Retain {
 
   /**
    * Lets {@code purge()} delete an entity that has been in the trash for this period, with its
-   * history and what its delete took along, once nothing refers to them.
+   * history and the entities that were trashed with it, once nothing refers to them.
    */
   String trashed() default "";
 }

@@ -25,8 +25,8 @@ import java.lang.annotation.Target;
 public @interface SmartEntity {
   /**
    * The first segment of the entity's ids: a letter, then letters and digits, 63 at most. By
-   * default it is the entity's name with a lower-case first letter. Stored ids contain it, so spell
-   * it out before renaming the class.
+   * default it is the entity's name with a lower-case first letter. Stored ids contain it, so set
+   * it explicitly before renaming the class.
    */
   String value() default "";
 

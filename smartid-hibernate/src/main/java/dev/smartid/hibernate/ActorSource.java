@@ -3,7 +3,7 @@ package dev.smartid.hibernate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells who is at work, for the transactions that name no {@linkplain SmartSession#actor actor}
+ * Supplies the current user, for transactions that set no {@linkplain SmartSession#actor actor}
  * themselves. Register one under the setting {@code smartid.actor}.
  */
 @FunctionalInterface

@@ -20,8 +20,8 @@ public final class EntityTags extends AbstractList<TagLink> {
   private List<TagLink> links;
 
   /**
-   * Takes the links that the entity has now. It is for code that joins the library to a framework;
-   * an application gets its instances from {@link SmartSession#find(SmartId)}.
+   * Creates the list from the entity's current links. It is for code that integrates the library
+   * with a framework; an application gets its instances from {@link SmartSession#find(SmartId)}.
    */
   public EntityTags(Tags tags, SmartId entity, List<TagLink> links) {
     this.tags = tags;
@@ -39,12 +39,14 @@ public final class EntityTags extends AbstractList<TagLink> {
     return entity;
   }
 
-  /** Does what {@link Tags#set(SmartId, Collection)} does, and shows the result. */
+  /**
+   * Sets the entity's tags as {@link Tags#set(SmartId, Collection)} does, and updates this list.
+   */
   public void set(Collection<String> names) {
     links = tags.set(entity, names);
   }
 
-  /** Does what {@link Tags#set(SmartId, Map)} does, and shows the result. */
+  /** Sets the entity's tags as {@link Tags#set(SmartId, Map)} does, and updates this list. */
   public void set(Map<String, ? extends Map<String, ?>> dataByName) {
     links = tags.set(entity, dataByName);
   }

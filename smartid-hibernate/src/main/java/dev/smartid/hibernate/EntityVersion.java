@@ -9,12 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id the entity
  * @param number counts from 1 for each entity, without gaps, and decides the order
- * @param change names the transaction; all its versions share this value, and their time
+ * @param change identifies the transaction; all its versions share this value, and their time
  * @param at the time of the transaction, to the microsecond
  * @param actor who made the change, if {@link SmartSession#actor} or an {@link ActorSource} said so
  * @param reason why, if {@link SmartSession#reason} said so
  * @param status whether the entity was live or trashed afterwards
- * @param kind how the version came to be
+ * @param kind what caused the version
  * @param json the state, as a JSON object with one member for each versioned field
  */
 public record EntityVersion(
@@ -30,19 +30,19 @@ public record EntityVersion(
 
   /** Whether an entity is in the trash. */
   public enum Status {
-    /** It is not. */
+    /** The entity is not in the trash. */
     LIVE,
-    /** It is. */
+    /** The entity is in the trash. */
     TRASHED
   }
 
-  /** How a version came to be. */
+  /** What caused a version. */
   public enum Kind {
     /** The transaction inserted the row. */
     CREATED,
     /**
-     * The row had no history or had been changed past it, and this is how it was found. The state
-     * is older than the version's time, and has no actor or reason.
+     * The row had no history, or had been changed without the library, and this is the state in
+     * which it was found. The state is older than the version's time, and has no actor or reason.
      */
     BASELINE,
     /** The transaction changed, trashed, restored or replaced the entity. */

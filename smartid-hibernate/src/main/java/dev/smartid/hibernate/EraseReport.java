@@ -8,8 +8,9 @@ import java.util.List;
  * nothing is stored under the id.
  *
  * @param erased the entity, with its composed children and links, and under {@link
- *     SmartMaintenance#withCascade()} what its delete took; empty if it is held
- * @param versions how many versions went with them
+ *     SmartMaintenance#withCascade()} the entities that were trashed with it; empty if references
+ *     prevent the erase
+ * @param versions how many of their versions were deleted
  * @param holds in a dry run, every row that refers to one of them; a real erase throws instead
  */
 public record EraseReport(List<SmartId> erased, long versions, List<Hold> holds) {

@@ -24,7 +24,7 @@ public record Erasure(
     Instant at,
     @Nullable String actor,
     @Nullable String reason) {
-  /** What can be on record. */
+  /** The operations that are recorded. */
   public enum Kind {
     /** The entity was deleted, with its history. */
     ERASED,

@@ -17,7 +17,7 @@ import java.util.Optional;
  * version as it stands. That version can still change or vanish until the commit.
  *
  * <p>An entity that the session's tenant, an enabled filter or row-level security hides is treated
- * as one that never existed. Its row as it is now decides, for all its versions. A call by id
+ * as one that never existed. The current row decides this for all its versions. A call by id
  * applies the filters that {@code EntityManager.find} applies, and {@link #find} those of a query.
  */
 public interface History {
@@ -34,11 +34,12 @@ public interface History {
   List<EntityVersion> find(VersionQuery query, Paging paging);
 
   /**
-   * Returns a detached copy of an entity as one version holds it, even a trashed one.
+   * Returns a historical entity: a detached instance with the state of one version, even a trashed
+   * one.
    *
-   * <p>Its associations lead to copies as of that version's time. They load when first used, which
-   * needs the entity manager to be open. An association to a class without {@code @SmartEntity}
-   * leads to the managed entity as it is now.
+   * <p>Its associations lead to historical entities as of that version's time. They load when first
+   * used, which needs the entity manager to be open. An association to a class without
+   * {@code @SmartEntity} leads to the managed entity as it is now.
    *
    * @return empty if there has been no such version, or the entity is not of the given class
    * @throws HistoryUnavailableException if the version has been pruned. An association whose
@@ -48,8 +49,8 @@ public interface History {
   <T> Optional<T> at(Class<T> type, SmartId id, long number);
 
   /**
-   * Returns a detached copy, as {@link #at} does, of the highest version whose time is not later
-   * than the given one.
+   * Returns a historical entity, as {@link #at} does, for the highest version whose time is not
+   * later than the given one.
    *
    * @return empty if the entity did not exist at that time, or was in the trash
    * @throws HistoryUnavailableException if the version of that time has been pruned, or the row is
@@ -58,8 +59,8 @@ public interface History {
   <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time);
 
   /**
-   * Lists the fields in which two versions differ, by path. Either may be the older. The lock
-   * number and the timestamps that Hibernate sets on every update are left out.
+   * Lists the fields in which two versions differ, by path. Either may be the older. The
+   * {@code @Version} value and the timestamps that Hibernate sets on every update are left out.
    *
    * <p>Version 0 stands for no entity, so {@code diff(id, 0, n)} lists every field that has a value
    * in version {@code n}, and {@code diff(id, n - 1, n)} works for the first version too.

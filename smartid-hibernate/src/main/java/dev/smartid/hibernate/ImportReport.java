@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param updated records that changed one
  * @param unchanged records that changed nothing
  * @param trashed records whose entity is in the trash, where it stays
- * @param failed records that did not go in
+ * @param failed records that could not be imported
  * @param trashedIds the ids of the first {@value #KEPT} trashed ones
  * @param failures the first {@value #KEPT} failed records
  */
@@ -23,7 +23,7 @@ public record ImportReport(
     long failed,
     List<SmartId> trashedIds,
     List<Failure> failures) {
-  /** How many entries each list keeps. The listeners of {@link Importer} hear of all. */
+  /** How many entries each list keeps. The listeners of {@link Importer} are told of all. */
   public static final int KEPT = 1_000;
 
   /** Copies the lists. */
@@ -38,10 +38,10 @@ public record ImportReport(
   }
 
   /**
-   * A record that did not go in.
+   * A record that could not be imported.
    *
    * @param position its place in the stream, from 1
-   * @param id null if the record made none
+   * @param id null if the record has no id
    * @param cause what a function of the caller, the library or the database threw
    */
   public record Failure(long position, @Nullable SmartId id, RuntimeException cause) {}

@@ -11,9 +11,9 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * Upserts a stream of outside records, in memory that does not grow with their number. It opens its
- * own sessions and commits batch by batch, so it is no part of the caller's transaction. Running it
- * again, or twice at once, makes no duplicate, and an unchanged record writes nothing.
+ * Upserts a stream of external records, in memory that does not grow with their number. It opens
+ * its own sessions and commits batch by batch, so it is not part of the caller's transaction.
+ * Running it again, or twice at once, makes no duplicate, and an unchanged record writes nothing.
  *
  * <p>An importer is immutable: each option returns another.
  */
@@ -21,7 +21,7 @@ public interface Importer<T> {
   /**
    * Returns an importer of one class.
    *
-   * @throws SmartIdException if the class is no {@code @SmartEntity} of the persistence unit
+   * @throws SmartIdException if the class is not a {@code @SmartEntity} of the persistence unit
    */
   static <T> Importer<T> of(EntityManagerFactory factory, Class<T> type) {
     return DefaultImporter.of(factory, type);
@@ -53,26 +53,31 @@ public interface Importer<T> {
    */
   Importer<T> reason(String text);
 
-  /** Imports for one tenant. By default, Hibernate's resolver names it. */
+  /** Imports for one tenant. By default, Hibernate's tenant resolver supplies it. */
   Importer<T> forTenant(Object tenant);
 
-  /** Hears the totals so far after each batch. If it throws, the import stops there. */
+  /**
+   * Calls a listener with the totals so far after each batch. If it throws, the import stops there.
+   */
   Importer<T> onProgress(Consumer<ImportReport> listener);
 
-  /** Hears of every failed record, also past those that the report keeps. */
+  /** Calls a listener for every failed record, including those that the report has no room for. */
   Importer<T> onFailure(Consumer<ImportReport.Failure> listener);
 
-  /** Hears of every record whose entity is in the trash, also past those that the report keeps. */
+  /**
+   * Calls a listener for every record whose entity is in the trash, including those that the report
+   * has no room for.
+   */
   Importer<T> onTrashed(Consumer<SmartId> listener);
 
   /**
    * Imports the records, with the result of taking them in order. One whose entity is trashed, or
-   * that fails, is reported and changes nothing; the others go in. The stream is not closed.
+   * that fails, is reported and changes nothing; the others are imported. The stream is not closed.
    *
    * <p>A batch with a failure is rolled back and run again without it, so {@code fill} may see a
    * record more than once, and should do nothing but set fields.
    *
-   * @param id gives a record's id, as a rule by {@link SmartId#external}
+   * @param id gives a record's id, usually by {@link SmartId#external}
    * @throws RuntimeException what the stream or a listener throws, or the database if it cannot be
    *     reached or lacks a table; the batches before stay committed
    */

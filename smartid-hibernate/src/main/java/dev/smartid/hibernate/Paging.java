@@ -31,7 +31,10 @@ public record Paging(boolean newestFirst, long offset, int limit) {
     return new Paging(true, 0, limit);
   }
 
-  /** This page and all before it, as one. To merge lists, ask each for that much. */
+  /**
+   * A page that covers this one and all before it. To merge several lists, request that page from
+   * each.
+   */
   public Paging fromStart() {
     return new Paging(newestFirst, 0, (int) Math.min(offset, Integer.MAX_VALUE - limit) + limit);
   }

@@ -5,7 +5,7 @@ import java.util.Map;
 /**
  * What {@link SmartMaintenance#prune()} did, or in a dry run would do.
  *
- * @param checked how many versions it looked at
+ * @param checked how many versions it checked
  * @param removedByType how many of them it removed, for each type whose rule limits its versions
  */
 public record PruneReport(long checked, Map<String, Long> removedByType) {

@@ -1,7 +1,7 @@
 package dev.smartid.hibernate;
 
 /**
- * Takes the library's counts, for a metrics system. Register one, or a list, under the setting
+ * Receives the library's counts, for a metrics system. Register one, or a list, under the setting
  * {@code smartid.counters}. What it throws is logged, and fails nothing.
  */
 @FunctionalInterface
@@ -19,7 +19,7 @@ public interface SmartCounter {
   }
 
   /**
-   * Takes an increment. Many threads may call it at once.
+   * Adds to a count. Many threads may call it at once.
    *
    * @param type the first segment of the entities' ids
    * @param amount 1 or more

@@ -4,7 +4,7 @@ import dev.smartid.SmartId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a committed transaction did to one entity, all told.
+ * The net effect of a committed transaction on one entity.
  *
  * @param kind what happened
  * @param id the entity

@@ -1,8 +1,9 @@
 package dev.smartid.hibernate;
 
 /**
- * Hears of entities that a transaction has trashed, restored, reverted, purged, erased or redacted,
- * once it has committed. Register one, or a list, under the setting {@code smartid.listeners}.
+ * Is notified of entities that a transaction has trashed, restored, reverted, purged, erased or
+ * redacted, once it has committed. Register one, or a list, under the setting {@code
+ * smartid.listeners}.
  *
  * <p>It gets one event for each entity, cascades and bulk deletes included, on the committing
  * thread. What it throws is logged, and neither fails the commit nor stops other events. Events are
@@ -10,6 +11,6 @@ package dev.smartid.hibernate;
  */
 @FunctionalInterface
 public interface SmartListener {
-  /** Takes one event. To read or write, it must open an entity manager of its own. */
+  /** Handles one event. To read or write, it must open an entity manager of its own. */
   void afterCommit(SmartEvent event);
 }

@@ -10,12 +10,12 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /**
- * Work on whole databases, and the only part of the library that removes data.
+ * Operations on whole databases. This is the only part of the library that removes data.
  *
  * <p>Each call opens its own sessions and uses short transactions, so it does not see what the
  * caller has yet to commit. It may run beside live traffic and on several nodes at once. Wherever
- * it stops, by a failure, an interrupt or a kill, the data is whole, and a second call does the
- * rest. It covers every tenant of a {@code @TenantId} column.
+ * it stops, by a failure, an interrupt or a kill, the data is consistent, and a second call does
+ * the rest. It covers every tenant of a {@code @TenantId} column.
  *
  * <p>Auto-enabled Hibernate filters and row-level security apply as in any session: a call neither
  * changes nor names an entity that they hide. See {@link #withoutFilters()}.
@@ -50,8 +50,8 @@ public interface SmartMaintenance {
   SmartMaintenance dryRun();
 
   /**
-   * Makes {@link #erase} of a trashed entity also erase what its delete took to the trash by
-   * cascade. Entities that are live, or that another delete took, are never included.
+   * Makes {@link #erase} of a trashed entity also erase the entities that its delete trashed by
+   * cascade. Entities that are live, or that another delete trashed, are never included.
    */
   SmartMaintenance withCascade();
 
@@ -87,8 +87,8 @@ public interface SmartMaintenance {
 
   /**
    * Deletes the entities that have been in the trash for longer than the rule of their type says,
-   * with their history and with what the same delete took. One that a row or a kept version refers
-   * to stays, unless that leaves too.
+   * with their history and with the entities that were trashed with them. One that a row or a kept
+   * version refers to stays, unless that is deleted too.
    */
   PurgeReport purge();
 
@@ -100,7 +100,7 @@ public interface SmartMaintenance {
    *
    * @throws ReferencedException if other rows refer to any of these, which it names; nothing has
    *     then changed. A dry run reports them as {@link EraseReport#holds()} instead. Old versions
-   *     never count. For rows that its own delete took, see {@link #withCascade()}.
+   *     never count. For rows that were trashed with it, see {@link #withCascade()}.
    * @throws SmartIdException if a trigger or policy keeps a row from being deleted; nothing has
    *     then changed
    * @throws UnknownIdException if no entity can have the id, as its type is unknown, or if a filter
@@ -123,7 +123,7 @@ public interface SmartMaintenance {
   RedactReport redact(SmartId id, String... fields);
 
   /**
-   * Takes a field out of the versions of every entity of a type, and leaves the rows alone. If it
+   * Removes a field from the versions of every entity of a type, and leaves the rows alone. If it
    * changes any, it leaves an {@link Erasure} on record.
    *
    * <p>While the field is versioned, each last version keeps it, as it equals its row. For a field
@@ -149,9 +149,10 @@ public interface SmartMaintenance {
   VerifyReport verify();
 
   /**
-   * Returns the statements that the first unit's database lacks, in its own SQL and without final
-   * semicolons: the hidden columns, the library's tables and their indexes, and unique constraints
-   * that let trashed rows free their values. Empty if it lacks nothing. It runs none of them.
+   * Returns the statements that the first persistence unit's database lacks, in its own SQL and
+   * without final semicolons: the hidden columns, the library's tables and their indexes, and
+   * unique constraints that let trashed rows free their values. Empty if it lacks nothing. It runs
+   * none of them.
    *
    * <p>For the database of an earlier release, they also alter the library's tables. Nodes of that
    * release can no longer write once the first has run. Call {@link #upgrade} after the last.

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
  * context and transaction, holds no state of its own, and like it is not thread-safe.
  *
  * <p>Where an entity keeps a {@code UUID} key, every method that takes its id also takes the dashed
- * and upper-case spellings.
+ * and upper-case forms.
  *
  * <p>An entity that the session's tenant, an enabled filter or row-level security hides is unknown
  * to every method, and so is each child and link whose id names it.
@@ -39,7 +39,7 @@ public interface SmartSession {
   /**
    * Returns the id of a managed or detached entity, or of a lazy reference, which stays unloaded.
    *
-   * @throws SmartIdException if it is no {@code @SmartEntity}, or has no key yet
+   * @throws SmartIdException if it is not a {@code @SmartEntity}, or has no key yet
    */
   SmartId idOf(Object entity);
 
@@ -59,7 +59,7 @@ public interface SmartSession {
   <T> T require(Class<T> type, SmartId id);
 
   /**
-   * Loads what many ids name, with one query for each type and 5,000 ids, and tells a trashed
+   * Loads the entities of many ids, with one query for each type and 5,000 ids, and tells a trashed
    * entity from an unknown id.
    *
    * @return an entry for each distinct id, in the order given
@@ -133,16 +133,16 @@ public interface SmartSession {
   <T> List<T> linksTo(Object target, Class<T> type, Paging paging);
 
   /**
-   * Names who makes this transaction's changes. It holds for all of the transaction's versions,
-   * whenever it is called, and ends with the transaction. Called between transactions, it holds for
-   * this entity manager's next one.
+   * Names who makes this transaction's changes. It applies to all of the transaction's versions,
+   * whenever it is called, and ends with the transaction. Called between transactions, it applies
+   * to this entity manager's next one.
    *
    * @throws InvalidInputException if the name is longer than 255 characters, or contains U+0000
    */
   void actor(String name);
 
   /**
-   * Says why this transaction makes its changes. It holds as {@link #actor} does.
+   * Says why this transaction makes its changes. It applies to the same versions as {@link #actor}.
    *
    * @throws InvalidInputException if the text is longer than 2,000 characters, or contains U+0000
    */
@@ -170,7 +170,7 @@ public interface SmartSession {
    * <p>If {@code fill} throws, a new entity is not persisted, while an existing one keeps what was
    * set so far.
    *
-   * @param id as a rule from {@link SmartId#external}
+   * @param id usually from {@link SmartId#external}
    * @throws TrashedException if the entity is in the trash, where it stays; the transaction can go
    *     on
    * @throws dev.smartid.AlreadyExistsException if an enabled filter hides the entity with the id

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * What the library knows of one persistence unit, for code that joins it to a framework. Any
- * Hibernate unit has one, even without a {@code @SmartEntity}. It is thread-safe.
+ * What the library knows of one persistence unit, for code that integrates it with a framework.
+ * Every Hibernate persistence unit has one, even without a {@code @SmartEntity}. It is thread-safe.
  */
 public interface SmartUnit {
   /** Returns the view of a persistence unit. The call is cheap. */
@@ -18,7 +18,10 @@ public interface SmartUnit {
     return new DefaultSmartUnit(factory);
   }
 
-  /** Returns the unit's types in alphabetical order, each with the root of its hierarchy. */
+  /**
+   * Returns the persistence unit's types in alphabetical order, each with the root of its
+   * hierarchy.
+   */
   Map<String, Class<?>> types();
 
   /**
@@ -26,7 +29,7 @@ public interface SmartUnit {
    *
    * @param key a value of the class's {@code @Id}
    * @return empty if no entity of the class can have that key, as with an id of another type
-   * @throws SmartIdException if the class is no {@code @SmartEntity} of this unit
+   * @throws SmartIdException if the class is not a {@code @SmartEntity} of this persistence unit
    */
   Optional<SmartId> idOf(Class<?> type, Object key);
 

@@ -41,7 +41,7 @@ public interface Tags {
 
   /**
    * Gives an entity exactly these tags, as a form would. Links that stay keep their data and get no
-   * version. Blank and repeated names are passed over. It throws as {@link #add} does, before it
+   * version. Blank and repeated names are ignored. It throws as {@link #add} does, before it
    * changes anything.
    *
    * @return the links, as {@link #of(SmartId)} has them
@@ -77,7 +77,7 @@ public interface Tags {
   /**
    * Loads one page of the entities of a class that match, in the order of their keys.
    *
-   * @throws SmartIdException if the class is no {@code @SmartEntity}
+   * @throws SmartIdException if the class is not a {@code @SmartEntity}
    */
   <T> List<T> find(Class<T> type, TagFilter filter, Paging paging);
 

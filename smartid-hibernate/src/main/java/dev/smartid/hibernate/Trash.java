@@ -25,17 +25,17 @@ public interface Trash {
   boolean contains(SmartId id);
 
   /**
-   * Brings an entity back, with exactly what its delete took. Each gets a version. Restoring a live
-   * entity changes nothing. Entities of that delete which a filter hides come back too.
+   * Restores an entity, and exactly those that its delete trashed with it. Each gets a version.
+   * Restoring a live entity changes nothing. Entities of that delete which a filter hides come back
+   * too.
    *
    * <p>The call needs a transaction, and flushes it. It refreshes the restored entities that the
    * persistence context holds, and the loaded owners of the collections that they return to.
    *
    * @return the managed entity
    * @throws RestoreConflictException if the entity belongs to another that is in the trash, and
-   *     must be restored first, or if a live row has taken one of their unique values, or if
-   *     row-level security hides one of them; nothing is then restored, and the transaction can go
-   *     on
+   *     must be restored first, or if a live row has one of their unique values, or if row-level
+   *     security hides one of them; nothing is then restored, and the transaction can go on
    * @throws UnknownIdException if no entity has the id
    */
   Object restore(SmartId id);
@@ -49,7 +49,7 @@ public interface Trash {
 
   /**
    * Starts a trashed id afresh with the state of the given instance, as if that were persisted. The
-   * version numbers go on. What the delete took with it stays in the trash.
+   * version numbers continue. The entities that were trashed with it stay in the trash.
    *
    * <p>The call needs a transaction, and flushes it.
    *
@@ -67,7 +67,7 @@ public interface Trash {
    * Lists the trashed entities of a class and its subclasses, the earliest delete first. It flushes
    * as a query would.
    *
-   * @throws SmartIdException if the class is no {@code @SmartEntity}
+   * @throws SmartIdException if the class is not a {@code @SmartEntity}
    */
   <T> List<TrashEntry<T>> list(Class<T> type);
 
@@ -76,8 +76,8 @@ public interface Trash {
 
   /**
    * Returns one page of the deletes of every type, by their time. Each is the entry of the entity
-   * that was removed, as long as that is in the trash; what it took along is in {@link
-   * TrashEntry#wentWith()} only.
+   * that was removed, as long as that is in the trash; the entities that were trashed with it are
+   * in {@link TrashEntry#wentWith()} only.
    */
   List<TrashEntry<Object>> deletes(Paging paging);
 

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param at when it was deleted
  * @param actor who deleted it, if known
  * @param reason why, if known
- * @param root the entity that was removed: this one, or the one that took it along, unless that is
- *     hidden from the session
- * @param wentWith for the root, the other entities that its delete took and that are still in the
- *     trash; for the others, nothing
+ * @param root the entity that was removed: this one, or the one whose removal cascaded to it,
+ *     unless that is hidden from the session
+ * @param wentWith for the root, the other entities that were trashed with it and that are still in
+ *     the trash; for the others, nothing
  */
 public record TrashEntry<T>(
     SmartId id,

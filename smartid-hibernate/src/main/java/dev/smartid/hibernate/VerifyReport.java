@@ -9,7 +9,7 @@ import java.util.Set;
  *
  * @param checked how many rows it looked at
  * @param withoutHistory how many of them have no version, as they have not changed since the
- *     library came; that is no fault
+ *     library was added; that is not an error
  * @param differing the entities whose last version differs from their row
  * @param withoutRow the entities that have versions and no row
  * @param unknownTypes the types that have versions and no class

@@ -7,8 +7,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which versions {@link History#find} lists. Start with {@link #all()}, and narrow it. A part that
- * is null lets every version through.
+ * Which versions {@link History#find} lists. Start with {@link #all()}, and narrow it. A component
+ * that is null matches every version.
  *
  * @param type the first segment of the id
  * @param actor as {@link SmartSession#actor} was given it

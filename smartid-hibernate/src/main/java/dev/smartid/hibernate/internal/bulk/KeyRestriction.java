@@ -26,8 +26,8 @@ import org.hibernate.sql.ast.tree.expression.JdbcLiteral;
 record KeyRestriction(Database database, SmartType type, EntityPersister target, RowLog rows)
     implements SqlFunctions.Renderer {
   /**
-   * More keys are literals, as drivers take only so many parameters, and H2 indexes no list of
-   * them.
+   * A list of more keys than this is written as literals, as drivers limit the number of
+   * parameters, and H2 uses no index for a list of them.
    */
   private static final int AS_PARAMETERS = 500;
 
@@ -79,7 +79,7 @@ record KeyRestriction(Database database, SmartType type, EntityPersister target,
   }
 
   private SqlAstNode valueOf(SqlColumn column, Object value) {
-    // The literal of a time may be read in another zone.
+    // The database may read a timestamp literal in another time zone.
     if (rows.size() > AS_PARAMETERS
         && !(value instanceof Instant || value instanceof LocalDateTime)) {
       return new JdbcLiteral<>(value, column.mapping());

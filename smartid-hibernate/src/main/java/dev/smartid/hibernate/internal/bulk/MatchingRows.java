@@ -15,12 +15,12 @@ import org.hibernate.query.sqm.tree.domain.SqmPath;
 import org.hibernate.spi.EntityIdentifierNavigablePath;
 import org.hibernate.spi.NavigablePath;
 
-/** Finds the rows that an update or delete is about. */
+/** Finds the rows that an update or delete matches. */
 record MatchingRows(Database database, SmartType type, BulkStatement statement) {
 
   /**
-   * Whether the select leaves its rows unlocked, because it would also lock those that it joins.
-   * Where a plain select reads an old snapshot it has to, and so does the statement.
+   * Whether the select takes no lock, because that would also lock the rows that it joins. Where a
+   * plain select reads an old snapshot it has to lock them, as the statement itself does.
    */
   boolean sparesJoinedRows() {
     return !database.readsLagBehindWrites() && joins();
@@ -38,7 +38,7 @@ record MatchingRows(Database database, SmartType type, BulkStatement statement) 
                 (path instanceof SqmEntityValuedSimplePath<?> && !isId(path, next)) || joins(next));
   }
 
-  /** The foreign key holds a target's id. */
+  /** Whether a path leads to the target's id, which the foreign key supplies without a join. */
   private boolean isId(SqmPath<?> target, SqmPath<?> attribute) {
     EntityPersister entity =
         statement
@@ -52,8 +52,9 @@ record MatchingRows(Database database, SmartType type, BulkStatement statement) 
   }
 
   /**
-   * The select locks where it can, so that it waits for other writers and judges their rows as the
-   * statement would have. Hibernate drops the lock of an outer join, except on MariaDB.
+   * Selects the matching rows. It locks them where it can, so that it waits for other writers and
+   * sees their changes, as the statement would have. Hibernate drops the lock of an outer join,
+   * except on MariaDB.
    */
   RowLog select() {
     EntityPersister target = statement.target();

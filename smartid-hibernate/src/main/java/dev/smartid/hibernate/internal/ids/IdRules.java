@@ -27,7 +27,7 @@ public final class IdRules {
   private final SmartModel model;
   private final Map<SmartType, List<EndField>> endFields = new HashMap<>();
 
-  /** A to-one of a composed entity that holds one of the ends of its id. */
+  /** A to-one that refers to the parent or target in its entity's composed id. */
   private record EndField(ComposedIdPart end, Association association) {
     AttributeMapping attribute() {
       return association.attribute();
@@ -93,17 +93,20 @@ public final class IdRules {
     return check(type, parent.child(type.name()));
   }
 
-  /** The id that the link of a type between two entities has. */
+  /** The id of the link of a type between two entities. */
   public SmartId linkId(SmartType type, SmartId source, SmartId target) {
     return endId(type, ComposedIdPart.PARENT, source)
         .link(type.name(), endId(type, ComposedIdPart.TARGET, target));
   }
 
-  /** Returns an id as a link's id spells it, if it can be at that end of a link of the type. */
+  /**
+   * Returns an id in the form that it has inside a link's id, if it can be that end of a link of
+   * the type.
+   */
   public SmartId endId(SmartType type, ComposedIdPart end, SmartId id) {
     if (!type.isLink()) {
       throw new InvalidSmartIdException(
-          "A %s is no link. Give its id @ComposedId(parent = .., target = ..).".formatted(type));
+          "A %s is not a link. Give its id @ComposedId(parent = .., target = ..).".formatted(type));
     }
     return model
         .rowOf(id)
@@ -137,13 +140,13 @@ public final class IdRules {
     }
   }
 
-  /** Whether an attribute is a to-one that holds the entity's parent or target. */
+  /** Whether an attribute is a to-one that refers to the entity's parent or target. */
   public boolean holdsEnd(SmartType type, String attribute) {
     return fieldsOf(type).stream()
         .anyMatch(field -> field.attribute().getAttributeName().equals(attribute));
   }
 
-  /** Refuses an entity whose to-one holds another parent or target than its id names. */
+  /** Refuses an entity whose to-one refers to another parent or target than the one in its id. */
   public void checkEndFields(SharedSessionContractImplementor session, RowRef row, Object entity) {
     for (EndField field : fieldsOf(row.type())) {
       Object value = field.attribute().getValue(entity);
@@ -173,7 +176,7 @@ public final class IdRules {
           type.keyIsId()
               ? "%s is composed, but a %s has a simple id. Use SmartId.of, or declare @ComposedId."
                   .formatted(id, type)
-              : "%s spells no key of a %s, whose @Id is a %s."
+              : "%s does not encode a key of a %s, whose @Id is a %s."
                   .formatted(
                       id,
                       type,
@@ -219,7 +222,8 @@ public final class IdRules {
     }
     AttributeMapping field = set.get(0).attribute();
     Object other = field.getValue(entity);
-    // Hibernate cascades only after it has generated this id, which needs the other's.
+    // Hibernate cascades only after it has generated this id, which needs the id of the parent
+    // or target.
     if (session instanceof Session stateful
         && field.getAttributeMetadata().getCascadeStyle().doCascade(CascadingActions.PERSIST)
         && Hibernate.isInitialized(other)

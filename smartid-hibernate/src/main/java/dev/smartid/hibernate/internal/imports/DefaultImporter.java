@@ -87,7 +87,10 @@ public record DefaultImporter<T>(
         factory, type, size, tenant, stamp, progress, failures, trashed.andThen(listener));
   }
 
-  /** Such records cannot refer to each other, so a batch may take them in any order. */
+  /**
+   * Runs the import. Its records cannot refer to each other, so a batch may write them in any
+   * order.
+   */
   @Override
   public <R> ImportReport run(
       Stream<R> records, Function<? super R, SmartId> id, BiConsumer<? super R, T> fill) {

@@ -6,7 +6,7 @@ import org.hibernate.SessionEventListener;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
-/** Notices when a query in a record's function flushes the change that it has made so far. */
+/** Detects that a query in a record's function has flushed the function's changes. */
 @SuppressWarnings("serial") // the import's sessions are never serialised
 final class FlushedChanges implements SessionEventListener {
   private final SessionImplementor session;
@@ -18,7 +18,10 @@ final class FlushedChanges implements SessionEventListener {
     this.session = session;
   }
 
-  /** Runs work that tells whether it has left an entity changed, and adds what it has flushed. */
+  /**
+   * Runs work that returns whether it has left an entity dirty. Returns true as well if the work
+   * has flushed a change.
+   */
   boolean changes(Object entity, BooleanSupplier work) {
     watched = entity;
     written = false;

@@ -36,7 +36,7 @@ record ImportBatch<R, T>(
   }
 
   /**
-   * It has committed if there are no failures and no refusal.
+   * The outcome of one attempt, which has committed if there are no failures and no refusal.
    *
    * @param failures the records that are known to be at fault
    * @param refusal a failure that any of the records may have caused
@@ -78,7 +78,9 @@ record ImportBatch<R, T>(
     }
   }
 
-  /** A rollback that fails, as on a lost connection, ends the import with the failure before it. */
+  /**
+   * Rolls back. If that fails, as on a lost connection, the import ends with the original failure.
+   */
   private static void rollBack(Transaction transaction, @Nullable RuntimeException first) {
     try {
       if (transaction.isActive()) {
@@ -140,7 +142,7 @@ record ImportBatch<R, T>(
       Item<R> item,
       @Nullable Object found) {
     Consumer<T> filler = entity -> fill.accept(item.record, entity, session);
-    // A fill may have created it.
+    // The function of another record may have created it.
     Object existing = found != null ? found : item.row.instanceIn(session);
     if (existing == null) {
       upserter.create(item.row, filler);

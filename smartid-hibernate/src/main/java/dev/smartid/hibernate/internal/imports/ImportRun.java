@@ -28,7 +28,10 @@ import org.hibernate.exception.SQLGrammarException;
  * Cuts one stream into batches, narrows a failed batch down to its records, and keeps the totals.
  */
 final class ImportRun<R, T> {
-  /** How often the same records are tried where another transaction may be what fails them. */
+  /**
+   * How often to try the same records, if a concurrent transaction may be the cause of their
+   * failure.
+   */
   private static final int ATTEMPTS = 4;
 
   private final DefaultImporter<T> options;
@@ -44,7 +47,10 @@ final class ImportRun<R, T> {
   private long reported;
   private long failed;
 
-  /** Takes whether to write a batch in the order of its ids, in which importers do not deadlock. */
+  /**
+   * Creates a run. Writing each batch in the order of its ids keeps concurrent imports from
+   * deadlocking.
+   */
   ImportRun(
       DefaultImporter<T> options,
       Function<? super R, SmartId> ids,
@@ -71,7 +77,7 @@ final class ImportRun<R, T> {
       fail(new ImportReport.Failure(position, id, e));
       return;
     }
-    if (waiting.containsKey(row)) { // the later record must meet what the earlier one has written
+    if (waiting.containsKey(row)) { // the later record must see what the earlier one has written
       write();
     }
     waiting.put(row, new ImportBatch.Item<>(position, row, record));
@@ -119,7 +125,9 @@ final class ImportRun<R, T> {
     }
   }
 
-  /** A row that a racer has inserted is found by the second attempt. */
+  /**
+   * Whether a concurrent insert may have caused a failure. A second attempt then finds that row.
+   */
   private static boolean mayBeARace(RuntimeException refusal, int attempt) {
     return causedBy(
             refusal,

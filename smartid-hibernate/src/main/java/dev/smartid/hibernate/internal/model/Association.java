@@ -24,10 +24,10 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An attribute that leads to a smart entity, seen as pairs of keys.
+ * An association to a smart entity, seen as the rows that pair an owner's key with a target's.
  *
  * @param ownerType null if the owner is a plain entity
- * @param source the table, or union of tables, that has the pairs
+ * @param source the table, or union of tables, that stores the pairs
  */
 public record Association(
     AttributeMapping attribute,
@@ -39,7 +39,7 @@ public record Association(
     End ownerEnd,
     End targetEnd) {
 
-  /** Where the pairs are. */
+  /** Where the pairs of keys are stored. */
   public enum Kind {
     /** In the owner's row, or in a row of its element collection. */
     TO_ONE,
@@ -47,18 +47,19 @@ public record Association(
     INVERSE_ONE,
     /** In the target's row, for a one-to-many. */
     JOIN_COLUMN,
-    /** In a table of their own. */
+    /** In a join table. */
     JOIN_TABLE
   }
 
   /**
-   * One side of the pairs.
+   * The owner's or the target's side of the association.
    *
-   * @param columns where a pair names the entity
-   * @param referenced the entity's unique columns that those hold, if they do not hold its key
+   * @param columns the columns that identify the entity in a pair
+   * @param referenced the entity's unique columns that they refer to, or null if they refer to its
+   *     primary key
    */
   public record End(EntityPersister entity, KeyColumns columns, @Nullable KeyColumns referenced) {
-    /** Where {@link #join} makes the entity's key available. */
+    /** The columns that have the entity's primary key, once {@link #join} is applied. */
     public KeyColumns key() {
       return referenced == null ? columns : EntityTables.keyIn(entity, referenced.table());
     }
@@ -79,7 +80,7 @@ public record Association(
     }
   }
 
-  /** One pair. */
+  /** An owner's key with the key of one of its targets. */
   public record Pair(Object ownerKey, RowRef target) {}
 
   /** The attribute as users know it, such as {@code Order.lines}. */
@@ -92,23 +93,23 @@ public record Association(
     return cascadesRemove(attribute);
   }
 
-  /** The same, for any attribute. */
+  /** Whether an attribute cascades {@code REMOVE}. */
   public static boolean cascadesRemove(AttributeMapping attribute) {
     CascadeStyle style = attribute.getAttributeMetadata().getCascadeStyle();
     return style.hasOrphanDelete() || style.doCascade(CascadingActions.REMOVE);
   }
 
-  /** Whether taking the target out of the attribute removes it. */
+  /** Whether the attribute has {@code orphanRemoval}. */
   public boolean removesOrphans() {
     return attribute.getAttributeMetadata().getCascadeStyle().hasOrphanDelete();
   }
 
-  /** Whether a foreign key would have kept the target from being deleted. */
+  /** Whether a foreign key would have rejected a delete of the target. */
   public boolean pinsTarget() {
     return kind == Kind.TO_ONE || (kind == Kind.JOIN_TABLE && !isInverseCollection());
   }
 
-  /** Whether a trashed target drops out of the attribute. */
+  /** Whether the attribute hides trashed targets. */
   public boolean hidesTrashed() {
     return kind != Kind.TO_ONE;
   }
@@ -118,14 +119,14 @@ public record Association(
         && plural.getCollectionDescriptor().isInverse();
   }
 
-  /** Whether some columns are those in which the pairs name the owner. */
+  /** Whether these columns are the ones that identify the owner in a pair. */
   public boolean namesOwnerIn(KeyColumns columns) {
     return (kind != Kind.JOIN_TABLE && EntityTables.isTablePerClass(target.persister()))
         ? columns.hasNamesOf(ownerEnd.columns)
         : columns.isSameAs(ownerEnd.columns);
   }
 
-  /** The keys of the owners, trashed or not, that lead to any of these targets. */
+  /** The keys of the owners, trashed or not, that refer to any of these targets. */
   public Set<Object> ownersOf(
       SharedSessionContractImplementor session,
       Database database,
@@ -173,8 +174,8 @@ public record Association(
   /**
    * Counts the live targets of one owner.
    *
-   * @param value what the pairs name the owner by
-   * @param restriction the collection's own SQL, whose columns have no alias
+   * @param value the owner's value in the join columns
+   * @param restriction the collection's own SQL restriction, whose columns have no alias
    */
   public int countLive(
       SharedSessionContractImplementor session, Object value, @Nullable String restriction) {
@@ -194,8 +195,8 @@ public record Association(
   }
 
   /**
-   * Some of the pairs in which a live owner leads to one of these targets, as a write would meet
-   * them.
+   * Some of the pairs in which a live owner refers to one of these targets. Like a write, this sees
+   * the latest committed rows.
    */
   public List<Pair> livePairs(
       SharedSessionContractImplementor session,
@@ -235,7 +236,7 @@ public record Association(
     return pairs;
   }
 
-  /** An owner, for a message. */
+  /** Describes an owner for an error message. */
   public String describeOwner(Object ownerKey) {
     return ownerType == null
         ? "the " + owner.getMappedClass().getSimpleName() + " " + ownerKey

@@ -18,7 +18,7 @@ import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/** Walks the mapping of every entity, plain ones too, for the ways that lead to smart entities. */
+/** Finds all associations to smart entities, from smart and plain entities alike. */
 public final class AssociationFinder {
   private final Map<String, SmartType> typesByRootEntity;
   private final EntityPersister owner;
@@ -48,8 +48,8 @@ public final class AssociationFinder {
   }
 
   /**
-   * The maps whose keys are entities of a type. They are not among the model's associations, where
-   * a collection stands for its elements.
+   * The maps whose keys are entities of a type. The model's associations do not include them, as
+   * they describe a collection by its elements.
    */
   public static List<Association> mapKeysTo(SmartModel model, SmartType target) {
     List<Association> found = new ArrayList<>();
@@ -80,7 +80,7 @@ public final class AssociationFinder {
     return found;
   }
 
-  /** The side of a foreign key that holds the columns, for the entity that it refers to. */
+  /** The end of an association at which a foreign key refers to an entity. */
   public static Association.End endOf(ForeignKeyDescriptor foreignKey, EntityMappingType entity) {
     KeyColumns target = KeyColumns.of(foreignKey.getTargetPart());
     boolean toKey = target.hasNamesOf(EntityTables.keyIn(entity, target.table()));

@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Follows the removal of an entity one step, in the database. */
+/** Finds, in the database, the rows to which the removal of an entity cascades directly. */
 public final class Cascades {
   private Cascades() {}
 

@@ -2,7 +2,10 @@ package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.SmartId;
 
-/** One of the entities that a composed id is made of. A child has the first, and a link both. */
+/**
+ * One of the entities that a composed id is made of. A child has only a parent, and a link also has
+ * a target.
+ */
 public enum ComposedIdPart {
   PARENT("parent", "via", "smartid_source"),
   TARGET("target", "targetVia", "smartid_target");

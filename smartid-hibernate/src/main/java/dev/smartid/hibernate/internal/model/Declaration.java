@@ -14,7 +14,7 @@ import org.hibernate.mapping.Property;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the annotations on an entity hierarchy say, checked or not.
+ * The settings in the annotations of an entity hierarchy. They may not have been validated yet.
  *
  * @param type the first segment of its ids
  * @param generated whether the id has {@code @GeneratedSmartId}
@@ -58,41 +58,41 @@ public record Declaration(
     return mappedClass == TagLink.class;
   }
 
-  /** What the id is made of. Empty unless it is composed. */
+  /** The parts of a composed id. Empty for any other id. */
   public List<ComposedIdPart> ends() {
     return composed == null
         ? List.of()
         : isLink() ? List.of(ComposedIdPart.values()) : List.of(ComposedIdPart.PARENT);
   }
 
-  /** The types that the annotation names for an end. */
+  /** The types that {@code @ComposedId} allows for a part of the id. */
   public List<String> types(ComposedIdPart end) {
     return composed == null
         ? List.of()
         : List.of(end == ComposedIdPart.PARENT ? composed.parent() : composed.target());
   }
 
-  /** The fields that the annotation names for an end. */
+  /** The fields that {@code @ComposedId} names for a part of the id. */
   public List<String> via(ComposedIdPart end) {
     return composed == null
         ? List.of()
         : List.of(end == ComposedIdPart.PARENT ? composed.via() : composed.targetVia());
   }
 
-  /** Whether an entity of a type can be at an end. */
+  /** Whether an entity of a type can be this part of the id. */
   public boolean takes(ComposedIdPart end, String other) {
     List<String> types = types(end);
     return types.contains(other) || (types.contains(ComposedId.ANY_TYPE) && !other.equals(type));
   }
 
-  /** Those types, for a message. */
+  /** Lists the types that are allowed for a part of the id, for an error message. */
   public String describe(ComposedIdPart end) {
     return types(end).contains(ComposedId.ANY_TYPE)
         ? "an entity of another type"
         : "a " + String.join(" or ", types(end));
   }
 
-  /** Whether a to-one with this name and target type holds an end. */
+  /** Whether a to-one with this name and target type refers to a part of the id. */
   public boolean holds(ComposedIdPart end, String field, String targetType) {
     return via(end).contains(field)
         ? takes(end, targetType)

@@ -8,9 +8,9 @@ import org.hibernate.mapping.RootClass;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What {@code @IdempotentId} or {@code @IdempotencyKey} says.
+ * The settings of {@code @IdempotentId} or {@code @IdempotencyKey}.
  *
- * @param keyField the field that holds the key, or null if the id does
+ * @param keyField the field that stores the derived key, or null if the id does
  */
 public record Derivation(
     List<String> fields, List<String> ignored, List<String> compared, @Nullable String keyField) {
@@ -36,17 +36,17 @@ public record Derivation(
     return null;
   }
 
-  /** Whether an attribute must never change. */
+  /** Whether an attribute must never change, as the derived key depends on it. */
   public boolean fixes(String attribute) {
     return fields.contains(attribute) || attribute.equals(keyField);
   }
 
-  /** Whether {@code ignore} lists a path, or a field that it lies in. */
+  /** Whether {@code ignore} lists a path, or a field that contains it. */
   public boolean ignores(String path) {
     return includes(ignored, path);
   }
 
-  /** Whether {@code compare} lists a path, or a field that it lies in. */
+  /** Whether {@code compare} lists a path, or a field that contains it. */
   public boolean compares(String path) {
     return includes(compared, path);
   }

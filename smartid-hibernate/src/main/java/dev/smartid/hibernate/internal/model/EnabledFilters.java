@@ -45,12 +45,17 @@ public final class EnabledFilters {
         .collect(toSet());
   }
 
-  /** Those that are on any class of a type, the filter of {@code @TenantId} among them. */
+  /**
+   * The names of those that are defined on any class of a type, including the {@code @TenantId}
+   * filter.
+   */
   public Set<String> namesOn(SmartType type) {
     return namesOn(type.persister());
   }
 
-  /** The same for any entity class and its subclasses. */
+  /**
+   * The names of those that are defined on an entity class, smart or plain, or on its subclasses.
+   */
   public Set<String> namesOn(EntityMappingType root) {
     Set<String> enabled = names();
     return enabled.isEmpty()

@@ -73,8 +73,8 @@ public final class EntityTables {
   }
 
   /**
-   * What to select from for the columns that an entity has in a table. With a table per class, it
-   * is a union.
+   * The table, or with {@code TABLE_PER_CLASS} the union of tables, from which to select the
+   * columns that an entity has in a table.
    */
   public static String sourceOf(EntityMappingType entity, String table) {
     return entity.getEntityPersister() instanceof UnionSubclassEntityPersister union

@@ -54,7 +54,11 @@ public final class FilterCondition {
   private final Map<Integer, Set<String>> columns = new HashMap<>();
   private final @Nullable JdbcOperation subquery;
 
-  /** Takes the call that has Hibernate write its predicates for some tables. */
+  /**
+   * Creates the condition.
+   *
+   * @param filters asks Hibernate for the filters' predicates on a table group
+   */
   FilterCondition(
       SmartModel model,
       SharedSessionContractImplementor session,
@@ -114,8 +118,8 @@ public final class FilterCondition {
   }
 
   /**
-   * Whether a row that is gone would pass, given the values that it had. It does not if the
-   * condition names a column whose value is not among them.
+   * Whether a deleted row would pass, given the values that it had. False if the condition uses a
+   * column whose value is not among them.
    */
   public boolean passes(RowRef row, Map<SqlColumn, @Nullable Object> values) {
     if (subquery == null) {
@@ -159,7 +163,10 @@ public final class FilterCondition {
     return passes[0];
   }
 
-  /** Asks the database, as a filter may name a column that is not mapped. */
+  /**
+   * Reads a table's column names from the database, as a filter may use a column that is not
+   * mapped.
+   */
   private Set<String> columnsOf(int table) {
     Set<String> names = new HashSet<>();
     Jdbc.describe(

@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
  * instances, which are nearly all, take no memory here.
  */
 public final class InstanceMarks {
-  /** By class, as looking in an empty map is free, and a plain entity's always is. */
+  /**
+   * One map for each class, as a look-up in an empty map is cheap, and that of a plain entity is
+   * always empty.
+   */
   private static final ClassValue<WeakIdentityMap<Mark>> MARKS =
       new ClassValue<>() {
         @Override
@@ -27,13 +30,16 @@ public final class InstanceMarks {
 
   private enum Mark {
     TRASHED,
-    /** It was loaded without its mark, as by a native query. */
+    /** The entity was loaded without {@code smartid_trashed}, as by a native query. */
     UNKNOWN
   }
 
   private InstanceMarks() {}
 
-  /** Takes the value of the hidden column, or null if that was not read. */
+  /**
+   * Records the value of {@code smartid_trashed} that an entity was loaded with, or null if it was
+   * not selected.
+   */
   public static void loaded(Object entity, @Nullable Long mark) {
     if (mark != null) {
       set(entity, mark != 0);
@@ -75,7 +81,7 @@ public final class InstanceMarks {
     return trashed;
   }
 
-  /** Finds out about all the entities that a session has loaded without their marks. */
+  /** Reads {@code smartid_trashed} for all entities that a session has loaded without it. */
   public static void readUnknown(SmartModel model, SharedSessionContractImplementor session) {
     Map<RowRef, Object> unknown = new LinkedHashMap<>();
     for (Map.Entry<Object, EntityEntry> managed :

@@ -5,13 +5,13 @@ import org.hibernate.Hibernate;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Questions about the application's instances of entities. */
+/** Checks on the application's entity instances. */
 public final class Instances {
   private Instances() {}
 
   /**
-   * An entity as a class, if it is one. A proxy of a hierarchy's root is no instance of the
-   * subclass that it stands for.
+   * Casts an entity to a class, if it is an instance of it. It unwraps a proxy of a hierarchy's
+   * root, which is not an instance of the subclass.
    */
   public static <T> Optional<T> as(Class<T> type, Object entity) {
     return Optional.of(type.isInstance(entity) ? entity : Hibernate.unproxy(entity))
@@ -19,7 +19,7 @@ public final class Instances {
         .map(type::cast);
   }
 
-  /** Whether a write that was scheduled for an entity is still to come. Detaching it drops that. */
+  /** Whether an entity is still managed, so that the write that was scheduled for it will run. */
   public static boolean isStillIn(SharedSessionContractImplementor session, Object entity) {
     return session instanceof StatelessSession
         || session.getPersistenceContextInternal().isEntryFor(entity);

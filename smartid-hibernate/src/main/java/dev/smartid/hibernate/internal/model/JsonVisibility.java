@@ -48,7 +48,9 @@ final class JsonVisibility {
     };
   }
 
-  /** Includes those in an application's own {@code @JacksonAnnotationsInside} annotation. */
+  /**
+   * The annotations of an element, including those bundled by {@code @JacksonAnnotationsInside}.
+   */
   private static Stream<Annotation> annotationsOf(AnnotatedElement element) {
     return Arrays.stream(element.getAnnotations())
         .flatMap(

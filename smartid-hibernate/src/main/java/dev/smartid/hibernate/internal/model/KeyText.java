@@ -24,8 +24,7 @@ import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.type.CustomType;
 
 /**
- * Writes the key of a row as the last segment of its id, and reads it back. This is a stored
- * format.
+ * Encodes the key of a row as the last segment of its id, and decodes it. This is a stored format.
  */
 public final class KeyText {
   private static final Pattern UUID_SPELLING =
@@ -66,15 +65,12 @@ public final class KeyText {
     return !(column instanceof CustomType<?>) && (type.isEnum() || PARSERS.containsKey(type));
   }
 
-  /**
-   * A part of a key, fit to stand between dots: its own dot is {@code _-}, and {@code _} is
-   * doubled.
-   */
+  /** Escapes one part of a composite key: a dot becomes {@code _-}, and {@code _} is doubled. */
   public static String escaped(String part) {
     return part.replace("_", "__").replace(".", "_-");
   }
 
-  /** The parts of a composite key are joined by dots. */
+  /** Encodes a key. The parts of a composite key are joined by dots. */
   String write(Object key) {
     return types.size() == 1
         ? text(key)
@@ -85,7 +81,8 @@ public final class KeyText {
   }
 
   /**
-   * The key that a text spells, if it is the one spelling of a key, or another spelling of a UUID.
+   * Decodes a key. The text must be exactly what {@link #write} gives, except that a UUID may have
+   * another format.
    */
   Optional<Object> read(String text) {
     List<String> parts = types.size() == 1 ? List.of(text) : List.of(text.split("\\.", -1));

@@ -20,8 +20,8 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Converts between what the application holds, such as an {@code @EmbeddedId}, and a key of column
- * values.
+ * Converts between an application's value, such as an {@code @EmbeddedId}, and its key: the values
+ * of its columns.
  */
 public final class Keys {
   private Keys() {}
@@ -46,8 +46,8 @@ public final class Keys {
   }
 
   /**
-   * An identifier to look an entity up by, in the session or a cache. It adds nothing to the
-   * session, where a proxy would stand in for the entity from then on.
+   * An identifier by which to look up an entity in the session or a cache. Its to-ones are proxies
+   * that are not added to the session, where they would stand in for their entities from then on.
    */
   public static Object identifierOf(
       EntityMappingType entity, Object key, SharedSessionContractImplementor session) {
@@ -55,7 +55,10 @@ public final class Keys {
         entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), false, session);
   }
 
-  /** An identifier that an entity can keep: each to-one in it is as a load would leave it. */
+  /**
+   * An identifier that can be set on an entity: each to-one in it is resolved as a load would
+   * resolve it.
+   */
   public static Object loadedIdentifierOf(
       EntityMappingType entity, Object key, SharedSessionContractImplementor session) {
     return build(entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), true, session);

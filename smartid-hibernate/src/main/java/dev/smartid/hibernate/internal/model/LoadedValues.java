@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 public final class LoadedValues {
   private LoadedValues() {}
 
-  /** The value of an attribute, which may lie inside an embeddable. */
+  /** The value of an attribute, which may be inside an embeddable. */
   public static @Nullable Object of(AttributeMapping attribute, Object entity) {
     EntityPersister owner =
         attribute.getDeclaringType().findContainingEntityMapping().getEntityPersister();

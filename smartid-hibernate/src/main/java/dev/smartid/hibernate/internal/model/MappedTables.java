@@ -29,7 +29,10 @@ public final class MappedTables {
     return requireNonNull(byName.get(name), name);
   }
 
-  /** The parts of a table's name. One that the mapping lacks must be the library's own. */
+  /**
+   * The catalog, schema and name of a table. A table that is not in the mapping must be the
+   * library's own.
+   */
   public QualifiedTableName qualifiedName(String name) {
     Table table = byName.get(name);
     return table != null
@@ -38,19 +41,19 @@ public final class MappedTables {
             null, null, Identifier.toIdentifier(name.substring(name.lastIndexOf('.') + 1)));
   }
 
-  /** One of the library's own tables, as SQL names it. */
+  /** The qualified SQL name of one of the library's own tables. */
   public String ownName(String name) {
     return ownName(factory, name);
   }
 
-  /** The same, for a caller that has no model. */
+  /** The qualified SQL name of one of the library's own tables, for a caller that has no model. */
   public static String ownName(SessionFactoryImplementor factory, String name) {
     return factory
         .getSqlStringGenerationContext()
         .format(new QualifiedTableName(null, null, Identifier.toIdentifier(name)));
   }
 
-  /** The library's tables, but for those of its own smart entities. */
+  /** The library's tables, except those of its own smart entities. */
   public List<String> ownNames() {
     return byName.keySet().stream()
         .filter(name -> isOwn(get(name)) && !hasMark(name))
@@ -71,7 +74,7 @@ public final class MappedTables {
         .toList();
   }
 
-  /** Whether the mapping gives a table the mark. */
+  /** Whether the mapping gives a table the column {@code smartid_trashed}. */
   public boolean hasMark(String table) {
     return get(table).getColumns().stream()
         .anyMatch(column -> column.getName().equals(HiddenColumns.MARK));

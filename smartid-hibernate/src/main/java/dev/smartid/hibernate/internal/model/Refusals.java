@@ -7,17 +7,17 @@ import dev.smartid.UnknownIdException;
 import jakarta.persistence.OptimisticLockException;
 import org.hibernate.StaleStateException;
 
-/** The failures that several mechanisms report in the same words. */
+/** Builds the exceptions that several mechanisms throw. */
 public final class Refusals {
   private Refusals() {}
 
-  /** Reports a lost race as JPA does, so that the application's retry logic takes it. */
+  /** Reports a concurrent change as JPA does, so that the application's retry logic handles it. */
   public static OptimisticLockException stale(RowRef row, String what) {
     return new OptimisticLockException(
         row + " " + what + ".", new StaleStateException(row + " " + what + "."));
   }
 
-  /** The refusal to write a new state under an id that is in the trash. */
+  /** The exception for a write under an id that is in the trash. */
   public static TrashedException trashedId(RowRef row) {
     return new TrashedException(
         row.id(),
@@ -30,7 +30,7 @@ public final class Refusals {
         id, "No entity has the id " + id + ", in the trash or outside it.");
   }
 
-  /** The refusal to create or change an entity under an id that a hidden one has. */
+  /** The exception for a write under the id of an entity that the session may not see. */
   public static AlreadyExistsException takenByHidden(RowRef row) {
     return new AlreadyExistsException(
         row.id(),
@@ -38,14 +38,14 @@ public final class Refusals {
             .formatted(row));
   }
 
-  /** For a child or a link whose parent or target is missing. */
+  /** The exception for a child or link whose parent or target does not exist. */
   public static UnknownIdException unknownEnd(RowRef row, ComposedIdPart end, RowRef other) {
     return new UnknownIdException(
         other.id(),
         "%s needs its %s %s, which does not exist. Persist that first.".formatted(row, end, other));
   }
 
-  /** For a call that names a class too. */
+  /** The exception for an id that no entity of the given class has. */
   public static UnknownIdException unknown(Class<?> type, SmartId id) {
     return new UnknownIdException(id, "No %s has the id %s.".formatted(type.getSimpleName(), id));
   }

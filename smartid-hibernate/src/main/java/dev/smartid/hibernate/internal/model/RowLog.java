@@ -11,7 +11,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Any number of rows of one type, kept in little memory. */
+/** A compressed list of rows of one type, for statements that affect very many. */
 public final class RowLog {
   private final SmartType type;
   private final TextLog ids = new TextLog();
@@ -43,7 +43,7 @@ public final class RowLog {
     return size;
   }
 
-  /** Hands over the rows in order, some thousands at a time. */
+  /** Passes the rows to a consumer in order, some thousands at a time. */
   public void forEachBlock(Consumer<List<RowRef>> work) {
     ids.forEachBlock(
         lines ->

@@ -21,11 +21,12 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One row of a smart entity, whether it exists or not.
+ * Identifies one row of a smart entity, whether it exists or not.
  *
- * @param key the values of its key columns, as {@link KeyColumns} has them and the row stores them
- * @param given the same before the columns pad or round them, as a session may still have them. It
- *     plays no part in equality.
+ * @param key the values of its key columns, in the form of {@link KeyColumns}, as the row stores
+ *     them
+ * @param given the values before the columns padded or rounded them, as a session may still have
+ *     them. They play no part in equality.
  */
 public record RowRef(SmartType type, Object key, Object given) {
   /** The keys of some rows, by type, in the order given. */
@@ -41,14 +42,14 @@ public record RowRef(SmartType type, Object key, Object given) {
     return type.idOf(key);
   }
 
-  /** The value of its {@code @Id}, fit for an entity: an eager to-one in it is loaded. */
+  /** The value for the entity's {@code @Id}. An eager to-one in it is loaded. */
   public Object identifier(SharedSessionContractImplementor session) {
     return type.keyIsId()
         ? key
         : Keys.loadedIdentifierOf(type.persister(), keyIn(session), session);
   }
 
-  /** What a session has, or would have, its entity under. This loads nothing. */
+  /** The row's key in a session's persistence context. This loads nothing. */
   public EntityKey entityKey(SharedSessionContractImplementor session) {
     return entityKey(keyIn(session), session);
   }

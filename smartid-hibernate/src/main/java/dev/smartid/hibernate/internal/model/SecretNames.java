@@ -3,7 +3,7 @@ package dev.smartid.hibernate.internal.model;
 import java.util.Locale;
 import java.util.regex.Pattern;
 
-/** Tells from the words of a field's name whether it is named like a secret. */
+/** Decides from the words in a field's name whether the field is likely a secret. */
 final class SecretNames {
   private static final Pattern WORD_BOUNDARY =
       Pattern.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|[^A-Za-z]+");
@@ -39,7 +39,10 @@ final class SecretNames {
               KEY_PURPOSE + " ?keys?\\b",
               "\\b(seed|recovery) phrase"));
 
-  /** A name that ends so describes a secret, as {@code tokenType} does, and does not hold it. */
+  /**
+   * A name with such an ending, like {@code tokenType}, describes a secret and does not contain
+   * one.
+   */
   private static final Pattern DESCRIPTION =
       Pattern.compile(
           " (type|kind|status|algorithm|policy|format|name|label|count|length|enabled|required"

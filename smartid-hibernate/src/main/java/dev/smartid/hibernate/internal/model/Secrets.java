@@ -41,8 +41,8 @@ import org.hibernate.annotations.TenantId;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the fields that can hold a secret and look like one. Start-up asks whether the history is
- * to keep them, and a revert leaves them alone.
+ * Finds the fields that look like secrets. Start-up requires a decision on whether to version each,
+ * and a revert does not change them.
  */
 public final class Secrets {
   private static final Set<Class<?>> BINARY =
@@ -88,7 +88,7 @@ public final class Secrets {
     return reason(owner, attribute).isPresent();
   }
 
-  /** Why an attribute looks like a secret, as the predicate of a sentence. */
+  /** Why an attribute looks like a secret, worded to follow the attribute's name in a message. */
   public static Optional<String> reason(Class<?> owner, String attribute) {
     Versioned versioned = FieldAnnotations.find(owner, attribute, Versioned.class);
     if ((versioned != null && !versioned.secret())
@@ -109,7 +109,9 @@ public final class Secrets {
         .map("holds '%s', which looks like a secret"::formatted);
   }
 
-  /** A secret inside a value, unless it is an attribute that looks like a secret by itself. */
+  /**
+   * Finds a secret inside an attribute's value, unless the attribute itself looks like a secret.
+   */
   private static Optional<String> secretPart(Class<?> owner, String attribute, Class<?> type) {
     List<String> hidden =
         FieldAnnotations.declarations(owner, attribute).flatMap(JsonVisibility::ignoredBy).toList();
@@ -134,7 +136,10 @@ public final class Secrets {
         : SecretNames.fitsText(name) && holdsText(type);
   }
 
-  /** Whether a value is text or bytes, may be converted to them, or is an embeddable with such. */
+  /**
+   * Whether a value is text or bytes, may be converted to them, or is an embeddable that contains
+   * them.
+   */
   private static boolean holdsText(Class<?> type) {
     if (type.isAnnotationPresent(Embeddable.class)) {
       return fieldsWithin(type, new HashSet<>())
@@ -146,7 +151,7 @@ public final class Secrets {
         && NEVER_SECRET.stream().noneMatch(never -> never.isAssignableFrom(type));
   }
 
-  /** What the converter that an attribute names stores, if it names one. */
+  /** The column types of the converters that an attribute names. */
   private static Stream<Class<?>> convertedClasses(Class<?> owner, String attribute) {
     return Stream.ofNullable(FieldAnnotations.find(owner, attribute, Convert.class))
         .filter(convert -> convert.attributeName().isEmpty())

@@ -31,7 +31,7 @@ import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 import org.jspecify.annotations.Nullable;
 
-/** The smart entities of one persistence unit, and how they hang together. */
+/** The smart entities of one persistence unit, and the associations that lead to them. */
 public final class SmartModel {
   private static final System.Logger LOG = System.getLogger(SmartModel.class.getName());
 
@@ -109,8 +109,8 @@ public final class SmartModel {
   }
 
   /**
-   * Asks the database how it stores text and time keys, so that calls without a session spell ids
-   * right too. {@link #ensureKeyStorage} makes up for what cannot be asked yet.
+   * Asks the database how it stores text and time keys, so that calls without a session encode ids
+   * correctly too. For tables that do not exist yet, {@link #ensureKeyStorage} asks later.
    */
   private void readKeyStorage() {
     List<SmartType> unknown = types().stream().filter(type -> !type.knowsKeyStorage()).toList();
@@ -151,7 +151,7 @@ public final class SmartModel {
     return factory;
   }
 
-  /** The mapping that Hibernate started from, which has the schema. */
+  /** The boot model that Hibernate started from, which describes the schema. */
   public Metadata metadata() {
     return metadata;
   }
@@ -160,7 +160,10 @@ public final class SmartModel {
     return tables;
   }
 
-  /** The tables besides its own that carry a type's mark, for their unique constraints. */
+  /**
+   * The other tables that have a copy of a type's {@code smartid_trashed}, for their unique
+   * constraints.
+   */
   public List<KeyColumns> furtherMarksOf(SmartType type) {
     return requireNonNull(furtherMarks.get(type));
   }
@@ -239,8 +242,8 @@ public final class SmartModel {
   }
 
   /**
-   * A row under the key that it stores. Hibernate keeps the spelling that a text key was asked for
-   * by, which a lenient collation lets differ.
+   * The row under the key that the database stores. Hibernate keeps a text key as the application
+   * gave it, which may differ under a case-insensitive collation.
    */
   public RowRef asStored(SharedSessionContractImplementor session, RowRef row) {
     if (!row.type().knowsKeyStorage()) {
@@ -279,7 +282,7 @@ public final class SmartModel {
     return endOf(row, ComposedIdPart.PARENT);
   }
 
-  /** The entity at one end of a row's id, if the id has that end. */
+  /** The row that is one part of a row's composed id, if the id has that part. */
   public Optional<RowRef> endOf(RowRef row, ComposedIdPart end) {
     if (row.type().isLink()) {
       SmartId.Link ends = row.id().asLink();
@@ -321,7 +324,7 @@ public final class SmartModel {
       try {
         children.add(child.row(parent.id().child(child.name())));
       } catch (InvalidSmartIdException tooLong) {
-        // No child can have been stored under an id past the limits.
+        // An id that exceeds the limits cannot have been stored.
       }
     }
     return children;

@@ -1,6 +1,8 @@
 package dev.smartid.hibernate.internal.model;
 
-/** The persister of a {@code @SmartEntity}, which keeps what only the boot model knows. */
+/**
+ * The persister of a {@code @SmartEntity}, which keeps the settings that only the boot model has.
+ */
 public interface SmartPersister {
   Declaration declaration();
 

@@ -71,14 +71,16 @@ public final class SmartType {
   }
 
   /**
-   * Whether a primary key refuses a second row with the same key. With a table for each class none
-   * sees them all, and Hibernate may add a partition key to it.
+   * Whether a primary key rejects a second row with the same id. It may not with {@code
+   * TABLE_PER_CLASS}, or if Hibernate has added a partition key to it.
    */
   public boolean refusesTakenKeys() {
     return tables.size() == 1 && !persister.hasPartitionedSelectionMapping();
   }
 
-  /** What to select the {@link #key} and the hidden columns from. */
+  /**
+   * The table, or union of tables, from which to select the {@link #key} and the hidden columns.
+   */
   public String source() {
     return EntityTables.sourceOf(persister, key.table());
   }
@@ -123,7 +125,7 @@ public final class SmartType {
     return new RowRef(this, keyStorage().stored(key), key);
   }
 
-  /** What the key's columns do to their values. */
+  /** How the key's columns pad or round their values. */
   public KeyStorage keyStorage() {
     KeyStorage known = storage;
     return known == null ? KeyStorage.UNCHANGED : known;
@@ -149,12 +151,14 @@ public final class SmartType {
     return values == null ? null : row(values);
   }
 
-  /** The row whose key the id spells. The caller knows that the id is of this type. */
+  /** The row whose key is encoded in an id. The caller must know that the id is of this type. */
   public Optional<RowRef> rowSpelledBy(SmartId id) {
     return keyIsId ? Optional.of(row(id)) : keyText.read(id.key()).map(this::row);
   }
 
-  /** Sorts keys by the table that has their row, so that no write goes looking in the others. */
+  /**
+   * Groups keys by the table that has their row, so that a write does not search the other tables.
+   */
   public Map<KeyColumns, List<Object>> byTable(
       SharedSessionContractImplementor session, List<Object> keys) {
     if (tables.size() == 1) {
@@ -172,17 +176,19 @@ public final class SmartType {
       }
       own.forEach(unseen::remove);
     }
-    found.values().forEach(own -> own.addAll(unseen)); // newer than the snapshot, and so anywhere
+    found
+        .values()
+        .forEach(own -> own.addAll(unseen)); // newer than the snapshot, so it may be in any table
     return found;
   }
 
-  /** The id that spells exactly these values. */
+  /** The id that encodes exactly these key values. */
   public SmartId idOf(Object key) {
     try {
       return keyIsId ? (SmartId) key : SmartId.of(name(), keyText.write(key));
     } catch (InvalidSmartIdException e) {
       throw new InvalidSmartIdException(
-          "A key of %s makes no id, so its row needs another. %s"
+          "A key of %s cannot be encoded as an id. Give the row another key. %s"
               .formatted(persister.getMappedClass().getSimpleName(), e.getMessage()));
     }
   }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Tenants that share tables, and are told apart by a {@code @TenantId} column. */
 public final class Tenants {
-  /** What the history stores for an entity without such a column. */
+  /** The tenant that the history stores for an entity without a {@code @TenantId}. */
   public static final String SHARED = "";
 
   private Tenants() {}
@@ -51,7 +51,10 @@ public final class Tenants {
     return type.tenant() == null ? SHARED : Objects.toString(of(session), null);
   }
 
-  /** The tenants, as the history stores them, of all that a session may see. Empty for all. */
+  /**
+   * The tenants, as the history stores them, whose entities of any type a session may see. Empty
+   * for all.
+   */
   public static List<String> scopes(SharedSessionContractImplementor session) {
     Object tenant = of(session);
     return tenant == null ? List.of() : List.of(SHARED, tenant.toString());
@@ -66,7 +69,7 @@ public final class Tenants {
     if (as == null
         && factory.getDefinedFilterNames().contains(TenantFilter.NAME)
         && !factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
-      // Hibernate opens no session without a tenant, although nothing here asks for it.
+      // Hibernate opens no session without a tenant, although this work does not need one.
       as =
           factory.getTenantIdentifierJavaType().getJavaTypeClass().equals(UUID.class)
               ? new UUID(0, 0)
@@ -87,7 +90,7 @@ public final class Tenants {
         : SHARED;
   }
 
-  /** Runs work in a transaction of its own, in what {@link #openFor} opens. */
+  /** Runs work in a transaction of its own, in a session from {@link #openFor}. */
   public static <T> T callApart(
       SessionFactoryImplementor factory,
       @Nullable Object tenant,
@@ -112,7 +115,7 @@ public final class Tenants {
     }
   }
 
-  /** Those of some keys of a hierarchy whose rows belong to another tenant than the session's. */
+  /** The keys, among the given ones, whose rows belong to another tenant than the session's. */
   public static Set<Object> keysOfOthers(
       SharedSessionContractImplementor session, EntityPersister root, List<Object> keys) {
     Set<Object> others = new HashSet<>();

@@ -15,7 +15,8 @@ import org.hibernate.sql.results.graph.collection.internal.ListInitializer;
 
 /**
  * Fetches a {@link CompactListType}. If the list is already loaded, Hibernate would look each row's
- * member up in it by the stored position, which counts trashed members. This takes it from the row.
+ * member up in it by the stored position, which counts trashed members. This takes the member from
+ * the row instead.
  */
 public final class CompactListFetch implements CollectionInitializerProducer {
   private final Fetch index;

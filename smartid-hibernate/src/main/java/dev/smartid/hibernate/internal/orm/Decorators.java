@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Decorators {
   private Decorators() {}
 
-  /** Stands around one call. */
+  /** Wraps one call. */
   public interface Advice {
     @Nullable Object around(
         String method, @Nullable Object[] arguments, Supplier<@Nullable Object> call);

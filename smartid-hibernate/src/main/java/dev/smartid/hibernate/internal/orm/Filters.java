@@ -18,7 +18,7 @@ import org.hibernate.sql.exec.spi.JdbcParameterBinder;
 import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 import org.hibernate.sql.results.internal.SqlSelectionImpl;
 
-/** The calls that applying filters takes, whose classes differ between Hibernate versions. */
+/** Helps to apply Hibernate's filters. The classes involved differ between Hibernate versions. */
 public final class Filters {
   private Filters() {}
 

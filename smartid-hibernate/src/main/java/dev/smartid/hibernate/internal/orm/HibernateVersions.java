@@ -38,7 +38,7 @@ public final class HibernateVersions {
 
   private HibernateVersions() {}
 
-  /** Builds an embeddable, be it a class or a record. Hibernate 6.6 also wants the factory. */
+  /** Instantiates an embeddable class or record. Hibernate 6.6 also needs the factory. */
   public static Object instantiate(
       EmbeddableMappingType type, @Nullable Object[] values, SessionFactoryImplementor factory) {
     ValueAccess access = () -> values;
@@ -48,7 +48,7 @@ public final class HibernateVersions {
         invoke(INSTANTIATE, type.getRepresentationStrategy().getInstantiator(), arguments));
   }
 
-  /** The HQL or Criteria statement that is being translated, if that is what is going on. */
+  /** The HQL or Criteria statement that is being translated, or null for a loader's select. */
   public static @Nullable SqmStatement<?> statementOf(SqlAstCreationState state) {
     return state instanceof BaseSqmToSqlAstConverter<?>
         ? (SqmStatement<?>) invoke(STATEMENT, state)
@@ -88,13 +88,14 @@ public final class HibernateVersions {
   }
 
   /**
-   * The session of an event about a write. Before Hibernate 7.4, a stateless session's have none.
+   * The session of an insert, update or collection event. Before Hibernate 7.4, the events of a
+   * stateless session have none.
    */
   public static @Nullable SharedSessionContractImplementor writerOf(AbstractEvent event) {
     return (SharedSessionContractImplementor) invoke(WRITER, event);
   }
 
-  /** Ends the DDL of an index with some SQL, except on Hibernate 6.6, which has no place for it. */
+  /** Appends SQL to the DDL of an index, except on Hibernate 6.6, which has no such option. */
   public static void setOptions(Index index, String sql) {
     Arrays.stream(Index.class.getMethods())
         .filter(method -> method.getName().equals("setOptions"))

@@ -167,7 +167,7 @@ public final class DefaultHistory implements History {
     return found.get().version();
   }
 
-  /** Refuses a number before an entity's first version. */
+  /** Refuses a version number that has been pruned. */
   private void checkKept(VisibleHistory history, RowRef row, long number) {
     if (number > 0 && history.oldest(row).filter(first -> first.number() > number).isPresent()) {
       throw new HistoryUnavailableException(
@@ -177,7 +177,7 @@ public final class DefaultHistory implements History {
     }
   }
 
-  /** The history for one call, with the versions of what the session has changed. */
+  /** The history for one call, after writing the versions of the session's pending changes. */
   private VisibleHistory caughtUp() {
     versions.catchUp(session);
     return new VisibleHistory(versions, session);
@@ -195,7 +195,7 @@ public final class DefaultHistory implements History {
             });
   }
 
-  /** A baseline is the state just before its transaction. */
+  /** The time of a version's state. That of a baseline is just before its transaction. */
   private static Instant timeOf(EntityVersion version) {
     return version.kind() == EntityVersion.Kind.BASELINE
         ? version.at().minus(1, ChronoUnit.MICROS)

@@ -65,7 +65,7 @@ final class Differ {
     }
   }
 
-  /** A field that a version lacks has no value, whatever its converter makes of a null. */
+  /** A field that a version lacks has no value, whatever its converter returns for null. */
   private @Nullable Object valueOf(FieldMapping.Member member, Map<?, ?> json) {
     return member.part() instanceof FieldMapping.Basic && !member.isIn(json)
         ? null

@@ -44,8 +44,8 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Builds detached entities from the documents of one {@link PointInTime}, one instance for each
- * entity.
+ * Builds historical entities: detached instances, one for each entity, from the documents of one
+ * {@link PointInTime}.
  */
 final class HistoricalEntities {
   private final SessionImplementor session;
@@ -53,7 +53,8 @@ final class HistoricalEntities {
   private final Map<RowRef, Object> copies = new HashMap<>();
 
   /**
-   * Copies are filled in turn rather than by recursion, as chains of eager references can be long.
+   * Instances are populated from a queue and not by recursion, as chains of eager references can be
+   * long.
    */
   private final Deque<Runnable> unfilled = new ArrayDeque<>();
 
@@ -71,7 +72,10 @@ final class HistoricalEntities {
     return this.<@Nullable Object>filled(() -> instanceOf(row));
   }
 
-  /** Fills what some work instantiates. If that fails, no half-filled copy is left to be found. */
+  /**
+   * Runs work and populates the instances that it creates. A failure discards those that are
+   * incomplete.
+   */
   private <T extends @Nullable Object> T filled(Supplier<T> instantiation) {
     T result;
     try {
@@ -94,8 +98,9 @@ final class HistoricalEntities {
   }
 
   /**
-   * The target of a to-one. For one whose state has been pruned, a proxy that fails on use lets the
-   * rest be read, unless code that expects no proxy could read its fields.
+   * The target of a to-one. If its state has been pruned, this is a proxy that fails on use, so
+   * that the rest can be read. It throws at once if code that expects no proxy could read its
+   * fields.
    */
   private @Nullable Object targetOf(RowRef row, boolean lazy) {
     if (past.isPruned(row)) {
@@ -172,7 +177,7 @@ final class HistoricalEntities {
         keyPart(row.type().persister().getIdentifierMapping(), row.identifier(session)));
   }
 
-  /** A key, or a part of one, with old copies in place of the smart entities in it. */
+  /** A key, or a part of one, with historical entities in place of the smart entities in it. */
   private @Nullable Object keyPart(ModelPart part, @Nullable Object value) {
     if (value == null) {
       return null;
@@ -272,7 +277,9 @@ final class HistoricalEntities {
                 present(owner, many, entries), (part, value) -> valueOf(owner, part, value)));
   }
 
-  /** The entries whose smart members were in a collection then, and are not hidden now. */
+  /**
+   * The entries whose smart members were in the collection at that time, and are not hidden now.
+   */
   private List<?> present(Owner owner, FieldMapping.Many many, List<?> entries) {
     Set<RowRef> shown =
         past.shownIn(
@@ -289,7 +296,7 @@ final class HistoricalEntities {
         .toList();
   }
 
-  /** Whether a value refers to a plain entity that is gone. */
+  /** Whether a value refers to a plain entity that has been deleted. */
   private boolean isDeleted(@Nullable FieldMapping part, @Nullable Object json) {
     return json != null
         && part instanceof FieldMapping.Reference reference
@@ -320,14 +327,17 @@ final class HistoricalEntities {
         .anyMatch(sql -> sql != null && !sql.isBlank());
   }
 
-  /** Fails on use even if it is eager, so that the rest of the copy can be read. */
+  /**
+   * A collection that fails on use, even if it is eager, so that the rest of the entity can be
+   * read.
+   */
   private static Object refused(
       Owner owner, Association association, PluralAttributeMapping attribute) {
     return LazyValues.collection(
         new HistoricalCollection(attribute).javaType(),
         () -> {
           throw new SmartIdException(
-              "The old copy of %s cannot load %s: its @SQLRestriction is SQL, which cannot be applied to versions. Map the collection without one as well, and filter that."
+              "The historical entity %s cannot load %s: its @SQLRestriction is SQL, which cannot be applied to versions. Map the collection without one as well, and filter that."
                   .formatted(owner.row, association.name()));
         });
   }
@@ -353,8 +363,8 @@ final class HistoricalEntities {
   }
 
   /**
-   * Takes the step that instantiates the members, which returns the step that collects them once
-   * filled.
+   * Builds a collection of entities in two steps. The given step instantiates the members, and
+   * returns the step that collects them once they are populated.
    */
   private Object entities(
       Owner owner, PluralAttributeMapping attribute, Supplier<Supplier<Object>> members) {
@@ -368,14 +378,14 @@ final class HistoricalEntities {
             try {
               LazyValues.load(lazy);
             } catch (HistoryUnavailableException pruned) {
-              // It fails again on use, so that the rest of the copy can be read.
+              // It fails again on use, so that the rest of the entity can be read.
             }
           });
     }
     return lazy;
   }
 
-  /** An association to plain entities, which have no past. */
+  /** An association to plain entities. They have no history, so it shows their current state. */
   private @Nullable Object current(Owner owner, AttributeMapping attribute) {
     Supplier<@Nullable Object> value =
         () -> {
@@ -394,7 +404,7 @@ final class HistoricalEntities {
     return () -> {
       if (!session.isOpen()) {
         throw new LazyInitializationException(
-            "The old copy of %s cannot load: its EntityManager is closed. Use its associations while that is open."
+            "The historical entity %s cannot load: its EntityManager is closed. Use its associations while that is open."
                 .formatted(row));
       }
       return loader.get();

@@ -12,7 +12,7 @@ import org.hibernate.proxy.LazyInitializer;
 import org.hibernate.proxy.ProxyConfiguration;
 import org.jspecify.annotations.Nullable;
 
-/** Stand-ins for the entities and collections of an old copy, which load when first used. */
+/** Proxies for the associations of a historical entity, which load when first used. */
 final class LazyValues {
   private LazyValues() {}
 

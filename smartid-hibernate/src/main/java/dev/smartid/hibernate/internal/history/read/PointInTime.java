@@ -39,15 +39,15 @@ final class PointInTime {
   private final Map<SmartType, List<RowRef>> pruned = new HashMap<>();
 
   /**
-   * An entity at that time.
+   * An entity's state at that time.
    *
    * @param existed false if it was created later, in which case this is its first state
    * @param pruned whether its state is not known, in which case this is the oldest that is kept
    */
   record State(Documents.Document document, long mark, boolean existed, boolean pruned) {
     /**
-     * Whether it may have been in the collections of an owner. A trashed owner shows what went with
-     * it.
+     * Whether the entity can be in an owner's collections. Those of a trashed owner include the
+     * members that were trashed with it.
      */
     boolean isVisibleTo(State owner) {
       return pruned || (existed && (mark == 0 || mark == owner.mark));
@@ -76,8 +76,8 @@ final class PointInTime {
   }
 
   /**
-   * The version then current. Failing that, the nearest known state: the first version, or the row.
-   * An entity that is hidden from the session has none.
+   * The version that was current at that time or, failing that, the nearest known state: the first
+   * version, or the row. An entity that is hidden from the session has none.
    */
   Optional<State> stateOf(RowRef row) {
     return states.computeIfAbsent(row, unused -> read(versions.model().asStored(session, row)));
@@ -87,7 +87,7 @@ final class PointInTime {
   HistoryUnavailableException unavailable(RowRef row) {
     return new HistoryUnavailableException(
         row.id(),
-        "An old copy leads to %s, whose state at %s has been pruned. Ask asOf for a later time, make the association lazy and leave it unused, or keep the versions of %s for longer."
+        "A historical entity refers to %s, whose state at %s has been pruned. Ask asOf for a later time, make the association lazy and leave it unused, or keep the versions of %s for longer."
             .formatted(row, time, row.type().name()));
   }
 
@@ -103,7 +103,7 @@ final class PointInTime {
     if (oldest.isPresent()) {
       StoredVersion first = oldest.get();
       boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
-      // What has taken the id of an erased entity since is another entity.
+      // An entity that has reused the id of an erased one is a different entity.
       return !existed
               && new ErasureTable(versions, session)
                   .any(SmartEvent.Kind.ERASED, List.of(row.id()))
@@ -115,9 +115,9 @@ final class PointInTime {
   }
 
   /**
-   * The entities that referred to an owner, for an association that their side versions. Those that
-   * have moved away since are found by searching the documents of their type. It includes those of
-   * which the pruned history cannot tell.
+   * The entities that referred to an owner, for an association that is versioned with its members.
+   * Those that have moved away since are found by searching the documents of their type. The result
+   * includes those whose state at that time has been pruned.
    */
   List<RowRef> membersOf(Association association, RowRef owner, State ownerState) {
     SmartType type = association.target();
@@ -182,7 +182,7 @@ final class PointInTime {
         .toList();
   }
 
-  /** Those of an association's members that pass the enabled filters on the association itself. */
+  /** The members of an association that pass the enabled filters on the association itself. */
   Set<RowRef> shownIn(AttributeMapping association, Collection<RowRef> members) {
     history.checkAll(members);
     Set<RowRef> shown = new HashSet<>(members);

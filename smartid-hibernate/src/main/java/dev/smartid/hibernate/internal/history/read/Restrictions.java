@@ -23,8 +23,8 @@ import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
- * Finds out whether anything can hide entities of some types from a session, so that a session from
- * which nothing is hidden is spared the check of each row.
+ * Finds out whether a filter or row-level security applies to some types in a session. If none
+ * does, rows need not be checked one by one.
  */
 public final class Restrictions {
   private final HistoryServices versions;
@@ -34,9 +34,9 @@ public final class Restrictions {
   private final boolean unmapped;
 
   /**
-   * Takes the types to ask about.
+   * Creates the check for some types.
    *
-   * @param unmapped whether to ask about types that the persistence unit does not map, too
+   * @param unmapped whether to include the types that the persistence unit does not map
    */
   Restrictions(
       HistoryServices versions,
@@ -63,10 +63,10 @@ public final class Restrictions {
 
   /**
    * Runs a query and returns its result, unless restrictions {@linkplain #exist exist}. The query
-   * must keep to the session's tenant by itself.
+   * must restrict itself to the session's tenant.
    *
-   * @param query takes an SQL condition to add, if there is one. It asks about row-level security
-   *     within the query, so only an empty result takes a further statement.
+   * @param query is given an SQL condition to add, if there is one. The condition tests for
+   *     row-level security within the query, so only an empty result needs a further statement.
    */
   public <T> Optional<List<T>> readIfNone(
       Lookup lookup, Function<Optional<String>, List<T>> query) {
@@ -90,7 +90,7 @@ public final class Restrictions {
     if (enabled.isEmpty()) {
       return false;
     }
-    // Nothing says which filters were on a type that is not mapped, so each one counts.
+    // The filters of a type that is not mapped are unknown, so every enabled filter counts.
     return (unmapped && enabled.stream().anyMatch(this::isTheApplications))
         || types.stream()
             .anyMatch(type -> filters.namesOn(type).stream().anyMatch(this::isTheApplications))
@@ -101,7 +101,7 @@ public final class Restrictions {
     return !filter.equals(TenantFilter.NAME);
   }
 
-  /** The conditions of which one holds if row-level security applies. */
+  /** SQL conditions, at least one of which is true if row-level security applies. */
   private Set<String> rowSecurity() {
     Set<String> conditions = new TreeSet<>();
     RowSecurity security = model.database().rowSecurity();
@@ -115,7 +115,7 @@ public final class Restrictions {
     return conditions;
   }
 
-  /** The types of the parents and targets that ids of these types can name, however deep. */
+  /** The types of the parents and targets that ids of these types can contain, at any depth. */
   private Set<SmartType> endTypes() {
     Set<SmartType> ends = new HashSet<>();
     Deque<SmartType> open = new ArrayDeque<>(types);

@@ -31,12 +31,13 @@ import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
- * Tells {@link VisibleHistory} which versions under an id are hidden, for one call. If SQL has
- * deleted a row and its key is used again, the numbering goes on, so one id has the versions of
- * several entities. Each of these lives begins with a version of kind {@code CREATED}.
+ * Tells {@link VisibleHistory} which versions of an id are hidden, for one call. If a row has been
+ * deleted and its key is reused, the numbering continues, so one id has the versions of several
+ * entities. Each of these <em>lives</em> begins with a version of kind {@code CREATED}.
  *
- * <p>Today's row decides for the last life, and its own last version for each earlier one. A child
- * or link that has ended is also hidden with the life that its parent or target then had.
+ * <p>The current row decides whether the last life is hidden, and each earlier life is judged by
+ * its own last version. A deleted child or link is also hidden if the life that its parent or
+ * target then had is.
  */
 final class ReusedKeys {
   private final HistoryServices versions;
@@ -49,15 +50,15 @@ final class ReusedKeys {
   private final Map<SmartType, BiPredicate<RowRef, Optional<StoredVersion>>> checks =
       new HashMap<>();
 
-  /** The lives under one id. */
+  /** The lives of one id. */
   private static final class Timeline {
     final NavigableSet<Start> starts =
         new TreeSet<>(Comparator.comparing(Start::tenant).thenComparing(Start::number));
 
-    /** The starts that follow a hidden life of which versions are kept. */
+    /** The first version numbers of the lives that follow a hidden life with versions left. */
     final Set<Start> afterHidden = new HashSet<>();
 
-    /** The starts before which no version is kept. */
+    /** The first version numbers of the lives before which all versions have been pruned. */
     final Set<Start> afterUnknown = new HashSet<>();
 
     boolean lastIsHidden;
@@ -75,12 +76,12 @@ final class ReusedKeys {
     return unrestricted.contains(row) || timelines.containsKey(row);
   }
 
-  /** Notes that only its own tenant can hide an entity, which the caller's queries see to. */
+  /** Records that only its tenant can hide an entity, which the caller's queries already check. */
   void showWhole(RowRef row) {
     unrestricted.add(row);
   }
 
-  /** Checks entities together. The methods below check the one that they are asked about. */
+  /** Checks several entities at once. Otherwise the methods below check one entity at a time. */
   void checkAll(Collection<RowRef> entities) {
     Set<RowRef> unchecked = entities.stream().filter(row -> !isChecked(row)).collect(toSet());
     if (unchecked.isEmpty()) {
@@ -103,7 +104,7 @@ final class ReusedKeys {
         && lives.afterHidden.size() + lives.afterUnknown.size() == lives.starts.size();
   }
 
-  /** Whether the life is hidden to which today's row belongs, if there is one. */
+  /** Whether the last life is hidden, which is that of the current row if there is one. */
   boolean hidesLast(RowRef row) {
     return timelineOf(row).lastIsHidden;
   }
@@ -116,7 +117,7 @@ final class ReusedKeys {
         : lives.lastIsHidden;
   }
 
-  /** Also takes versions of types that are no longer mapped. */
+  /** The hidden ones among some versions, which may be of types that are no longer mapped. */
   Set<StoredVersion> hiddenAmong(List<StoredVersion> found) {
     Map<SmartId, Optional<RowRef>> entities = new HashMap<>();
     found.forEach(stored -> entities.computeIfAbsent(stored.id(), model::rowOf));
@@ -145,7 +146,7 @@ final class ReusedKeys {
     }
   }
 
-  /** Takes entities whose parents and targets have been read. */
+  /** Reads the lives of entities whose parents and targets have already been read. */
   private Map<RowRef, Timeline> read(Set<RowRef> entities) {
     Set<RowRef> visibleEnds =
         entities.stream().flatMap(this::endsOf).filter(end -> !hidesLast(end)).collect(toSet());
@@ -177,7 +178,9 @@ final class ReusedKeys {
     return read;
   }
 
-  /** The children and links without a row. Today's parent need not be the one that they had. */
+  /**
+   * The children and links that have no row. The current parent may not be the one that they had.
+   */
   private List<SmartId> goneChildrenAmong(Set<RowRef> entities) {
     Set<RowRef> gone =
         new HashSet<>(entities.stream().filter(row -> row.type().isComposed()).toList());
@@ -197,7 +200,7 @@ final class ReusedKeys {
         || endsOf(row).anyMatch(end -> hidesWhen(end, during));
   }
 
-  /** Whether the life is hidden that an id had when a version of another entity was written. */
+  /** Whether an id was in a hidden life when a version of another entity was written. */
   private boolean hidesWhen(RowRef row, EntityVersion version) {
     Timeline lives = timelineOf(row);
     for (Start start : lives.starts) {
@@ -207,7 +210,7 @@ final class ReusedKeys {
             : lives.afterHidden.contains(start)) {
           return true;
         }
-        // At the very same time it may have been either life, so the next must be visible too.
+        // If the times are equal it may have been either life, so the next must be visible too.
         if (version.at().isBefore(start.at())) {
           return false;
         }

@@ -41,14 +41,14 @@ import org.jspecify.annotations.Nullable;
  * security. Every call that takes or returns an id asks here.
  *
  * <ul>
- *   <li>Today's row decides, trashed or not, by the filters of its own class.
- *   <li>A child or a link is also hidden if an entity that its id names is.
- *   <li>Where the row is gone, the filters judge its last version. Where they cannot, and under
- *       row-level security, it is hidden.
+ *   <li>The filters of its own class are applied to the current row, trashed or not.
+ *   <li>A child or a link is also hidden if its parent or target is.
+ *   <li>If the row has been deleted, they are applied to its last version. If that is not possible,
+ *       and under row-level security, it is hidden.
  * </ul>
  *
- * <p>Where nothing restricts a type, none of its ids is hidden, whether it names a row or not. No
- * method flushes, loads an entity or keeps an answer.
+ * <p>If nothing restricts a type, none of its ids is hidden, whether it has a row or not. No method
+ * flushes, loads an entity or caches a result.
  */
 public final class VisibleRows {
   /** How many items of a listing are read and checked at once, at most. */
@@ -58,7 +58,7 @@ public final class VisibleRows {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
 
-  /** Reads the items of a sorted list that follow one, or else its first. */
+  /** Reads the items of a sorted list that follow a given item, or else the first items. */
   public interface Listing<T> {
     List<T> read(@Nullable T after, Paging paging);
   }
@@ -69,12 +69,15 @@ public final class VisibleRows {
     this.session = session;
   }
 
-  /** What can hide entities of some types. */
+  /** The restrictions that can hide entities of some types. */
   public Restrictions restrictionsOn(Collection<SmartType> types) {
     return new Restrictions(versions, session, types, false);
   }
 
-  /** What can hide any entity that has a history, though its type be no longer mapped. */
+  /**
+   * The restrictions that can hide any entity with a history, even one whose type is no longer
+   * mapped.
+   */
   public Restrictions restrictionsOnAll() {
     return new Restrictions(versions, session, model.types(), true);
   }
@@ -83,7 +86,9 @@ public final class VisibleRows {
     return !hiddenAmong(List.of(row), lookup).isEmpty();
   }
 
-  /** Whether an error may name a row: it exists, and a query of the session's would not hide it. */
+  /**
+   * Whether an error message may name a row: it exists, and the session's queries would show it.
+   */
   public boolean mayName(RowRef row) {
     return RowState.read(session, model.database(), row, RowLock.CURRENT).isPresent()
         && !hides(row, Lookup.QUERY);
@@ -93,12 +98,17 @@ public final class VisibleRows {
     return hiddenAmong(rows, lookup, Set.of());
   }
 
-  /** The same, given some parents or targets that the caller has found visible. */
+  /**
+   * The hidden ones among some rows, given parents or targets that are already known to be visible.
+   */
   public Set<RowRef> hiddenAmong(Collection<RowRef> rows, Lookup lookup, Set<RowRef> visible) {
     return withEnds(rows, visible, all -> hiddenThemselves(all, lookup, RowLock.NONE));
   }
 
-  /** Also takes ids that this persistence unit does not map, which any restriction hides. */
+  /**
+   * The hidden ones among some ids. An id that this persistence unit does not map is hidden by any
+   * restriction.
+   */
   public Set<SmartId> hiddenIds(Collection<SmartId> ids, Lookup lookup) {
     Map<SmartId, Optional<RowRef>> rows = new HashMap<>();
     ids.forEach(id -> rows.computeIfAbsent(id, model::rowOf));
@@ -110,9 +120,9 @@ public final class VisibleRows {
   }
 
   /**
-   * For calls that work on managed entities. As {@code EntityManager.find} does, it takes an entity
-   * that the session has loaded or persisted for visible. But Hibernate has not applied the filters
-   * of a subclass to what was loaded through its root class.
+   * The hidden rows, for calls that work on managed entities. Like {@code EntityManager.find}, this
+   * treats an entity that the session has loaded or persisted as visible. The exception is a
+   * subclass that was loaded through its root class, as Hibernate has not applied its filters.
    */
   public Set<RowRef> hiddenFromFind(Collection<RowRef> rows) {
     return withEnds(
@@ -137,13 +147,13 @@ public final class VisibleRows {
     return !hiddenFromFind(List.of(row)).isEmpty();
   }
 
-  /** Whether a row that Hibernate has failed to load exists, behind one of the enabled filters. */
+  /** Whether a row that Hibernate did not load exists, and is hidden by an enabled filter. */
   public boolean hasFilteredRow(RowRef row) {
     return restrictionsOn(List.of(row.type())).includeFilter(Lookup.BY_ID)
         && RowState.read(session, model.database(), row, RowLock.NONE).isPresent();
   }
 
-  /** Those members of a collection that an enabled filter on the collection leaves out of it. */
+  /** The members that an enabled filter on a collection leaves out of it. */
   Set<RowRef> hiddenIn(PluralAttributeMapping collection, Collection<RowRef> members) {
     EnabledFilters filters = new EnabledFilters(model, session, Lookup.QUERY);
     Set<RowRef> hidden = new HashSet<>();
@@ -165,8 +175,8 @@ public final class VisibleRows {
   }
 
   /**
-   * A test of whether an entity of a type that no longer has a row is hidden, given its last
-   * version if that is kept. It does not look at parents and targets.
+   * A test of whether a deleted entity of a type is hidden, given its last version if that is kept.
+   * It ignores parents and targets.
    */
   BiPredicate<RowRef, Optional<StoredVersion>> hidesEnded(SmartType type, Lookup lookup) {
     if (!underRowSecurity(Set.of(type)).isEmpty()) {
@@ -184,7 +194,7 @@ public final class VisibleRows {
                 row, last.get(), entity -> known.computeIfAbsent(entity, filters::on));
   }
 
-  /** Locks a row, and returns its state unless it is missing or hidden by id. */
+  /** Locks a row and returns its state, unless it is missing or hidden from a look-up by id. */
   public Optional<RowState> lock(RowRef row) {
     return RowState.read(session, model.database(), row, RowLock.EXCLUSIVE)
         .filter(
@@ -196,12 +206,12 @@ public final class VisibleRows {
                     .isEmpty());
   }
 
-  /** One page of those items of a list whose entities a query would show. */
+  /** One page of a list, without the items whose entities a query would hide. */
   public <T> List<T> page(Listing<T> listing, Function<T, SmartId> idOf, Paging paging) {
     return page(listing, idOf, paging, ids -> hiddenIds(ids, Lookup.QUERY));
   }
 
-  /** The same, by a check that the caller has chosen from this class. */
+  /** One page of a list, without the items that a given check of this class hides. */
   public <T, K> List<T> page(
       Listing<T> listing,
       Function<T, K> keyOf,
@@ -234,7 +244,9 @@ public final class VisibleRows {
     return instance != null && Hibernate.isInitialized(instance);
   }
 
-  /** Runs a check on some rows and all that their ids name. It returns the rows that it hides. */
+  /**
+   * Runs a check on some rows and on their parents and targets. Returns the rows that are hidden.
+   */
   private Set<RowRef> withEnds(
       Collection<RowRef> rows, Set<RowRef> visible, Function<Set<RowRef>, Set<RowRef>> check) {
     Set<RowRef> hidden =
@@ -277,7 +289,7 @@ public final class VisibleRows {
               securedClasses.isEmpty() ? last.failing(type, missing, filters::on) : missing);
           for (EntityPersister secure : securedClasses) {
             if (secure.getSuperMappingType() != null) {
-              // The table of a subclass does not show such a row, so only a version tells its
+              // The table of a subclass does not show such a row, so only a version can tell its
               // class.
               hidden.addAll(
                   last.ofClass(

@@ -35,7 +35,7 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
-/** Refuses a revert that would bring back a reference which can no longer stand. */
+/** Refuses a revert that would restore a reference which is no longer valid. */
 final class RevertChecks {
   private final HistoryServices versions;
   private final SmartModel model;
@@ -50,7 +50,10 @@ final class RevertChecks {
   /** The live members of changed collections that an {@code @SQLRestriction} may hide. */
   private final Map<RowRef, String> restricted = new LinkedHashMap<>();
 
-  /** What the elements and keys of changed collections refer to now. That may stay trashed. */
+  /**
+   * The entities that the elements and keys of changed collections refer to now. They may be
+   * trashed.
+   */
   private final Set<Existing> existing = new HashSet<>();
 
   private record Existing(FieldMapping.Reference reference, Object json) {}
@@ -72,7 +75,7 @@ final class RevertChecks {
     this.visible = new VisibleRows(versions, session);
   }
 
-  /** Checks the references that a field had then, and does not have now. */
+  /** Checks the references that a field had in the version, and does not have now. */
   void check(RevertedField field) {
     FieldMapping.Member member = field.member();
     member.decoding(
@@ -83,12 +86,14 @@ final class RevertChecks {
         });
   }
 
-  /** The live entities from which the checked fields take one-to-many members back. */
+  /** The live owners that lose one-to-many members to the checked fields. */
   Set<RowRef> formerOwners() {
     return formerOwners;
   }
 
-  /** Hibernate may lose the link to a member that it cannot load. Filters must be off. */
+  /**
+   * Refuses members that Hibernate cannot load, as it may drop their links. Filters must be off.
+   */
   void checkRestrictedMembers() {
     restricted.forEach(
         (member, path) -> {
@@ -149,7 +154,7 @@ final class RevertChecks {
     }
     Set<RowRef> before = membersAmong(many, then);
     Set<RowRef> present = membersAmong(many, now);
-    // Any member that is not live is left out.
+    // A member that is not live is left out.
     List<RowRef> returning = live(before.stream().filter(member -> !present.contains(member)));
     checkNotTaken(path, returning);
     checkNotMoved(path, association, returning);
@@ -183,8 +188,8 @@ final class RevertChecks {
   }
 
   /**
-   * A member of a one-to-many has one owner. Setting its join column takes it from another, while a
-   * join table would keep both links. A trashed owner gives it up either way.
+   * Refuses to take a one-to-many member from its new owner. Setting a join column would move it,
+   * while a join table would keep both links. A trashed owner loses it either way.
    */
   private void checkNotMoved(String path, Association association, List<RowRef> returning) {
     AttributeMapping attribute = association.attribute();
@@ -220,7 +225,10 @@ final class RevertChecks {
     }
   }
 
-  /** An id field may name what never existed, so only the record tells. */
+  /**
+   * Checks a {@code SmartId} field. It may name an entity that never existed, so only the record of
+   * erasures counts.
+   */
   private void checkId(String path, SmartId id) {
     model
         .rowOf(id)
@@ -234,7 +242,7 @@ final class RevertChecks {
             });
   }
 
-  /** Takes a target that has no row. */
+  /** Refuses a target that has no row because it was erased. */
   private void checkNotErased(String path, RowRef target) {
     if (erasedAmong(List.of(target), null).isPresent()) {
       throw new SmartIdException(
@@ -243,7 +251,7 @@ final class RevertChecks {
     }
   }
 
-  /** Takes targets that have rows. One that was erased after the version is another entity now. */
+  /** Refuses a target that was erased after the version, and whose id another entity has reused. */
   private void checkNotTaken(String path, List<RowRef> targets) {
     Optional<SmartId> taken = erasedAmong(targets, time);
     if (taken.isPresent()) {
@@ -253,7 +261,7 @@ final class RevertChecks {
     }
   }
 
-  /** Of an erased child, the record has only the parent. */
+  /** The erased ones among some ids. For an erased child, the record has only its parent. */
   private Optional<SmartId> erasedAmong(List<RowRef> targets, @Nullable Instant after) {
     Map<SmartId, SmartId> erasedWith = new HashMap<>();
     for (RowRef target : targets) {

@@ -35,9 +35,9 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses a revert by the values that it would write to columns: a unique value that another row
- * has, or a join column that would put the entity under a trashed owner. The database's own error
- * would name neither, and on PostgreSQL end the transaction.
+ * Refuses a revert that would write a unique value that another row has, or a join column that
+ * refers to a trashed owner. The database's own error would not name the other row, and on
+ * PostgreSQL would abort the transaction.
  */
 final class RevertColumns {
   private final SmartModel model;
@@ -92,7 +92,9 @@ final class RevertColumns {
     }
   }
 
-  /** Adds a part's values to those of its row, and a row for each element that would return. */
+  /**
+   * Adds a field's values to those of its row, and a row for each element that would be restored.
+   */
   private void collect(
       String path,
       FieldMapping part,
@@ -113,7 +115,7 @@ final class RevertColumns {
       }
     } else if (part instanceof FieldMapping.Many many
         && then instanceof List<?> entries
-        && model.associationOf(many.attribute()) == null) { // RevertChecks sees to smart members
+        && model.associationOf(many.attribute()) == null) { // RevertChecks checks smart members
       Set<?> kept = new HashSet<>(now instanceof List<?> present ? present : List.of());
       for (Object entry : entries) {
         if (!kept.contains(entry)) {
@@ -159,7 +161,7 @@ final class RevertColumns {
     return Optional.of(match);
   }
 
-  /** With a table per class, an inherited column is mapped in the table of the class above. */
+  /** With {@code TABLE_PER_CLASS}, an inherited column is mapped to the table of the superclass. */
   private boolean isIn(SqlColumn column, String table) {
     return (EntityTables.isTablePerClass(persister)
             && EntityTables.keysOf(persister).containsKey(table))
@@ -231,7 +233,7 @@ final class RevertColumns {
         problem.formatted(source, holder.row(), match.names(), remedy.formatted(holder.row())));
   }
 
-  /** For an owner whose join column the entity maps as a basic field, and not as a to-one. */
+  /** Checks the owner, if the entity maps the join column as a basic field and not as a to-one. */
   private void checkOwner(Association association, List<Value> values) {
     SmartType type = association.ownerType();
     if (type == null
@@ -249,7 +251,8 @@ final class RevertColumns {
     if (match == null || match.values.size() != names.size()) {
       return;
     }
-    // Bound as the fields are mapped, which need not be as the owner's key is.
+    // The values are bound with the fields' types, which may differ from those of the owner's
+    // key.
     KeyColumns referenced = Objects.requireNonNullElse(end.referenced(), type.key());
     KeyColumns given = new KeyColumns(List.copyOf(match.values.keySet()));
     Object ownerKey =

@@ -72,11 +72,14 @@ final class RevertValues {
     if (current == null) {
       return elements;
     }
-    refills.add(() -> refill(current, elements)); // in place, as orphan removal demands
+    refills.add(() -> refill(current, elements)); // in place, as orphan removal requires
     return current;
   }
 
-  /** What the version lacks or a revert leaves alone, the embeddable keeps. */
+  /**
+   * Reverts an embeddable. It keeps the fields that the version lacks, or that a revert does not
+   * change.
+   */
   private @Nullable Object embeddable(
       FieldMapping.Embedded embedded,
       @Nullable Map<?, ?> json,
@@ -112,8 +115,9 @@ final class RevertValues {
   }
 
   /**
-   * For each old element, the present one whose other parts it keeps: one with the same reverted
-   * parts or, failing that, the one under its key or at its position.
+   * Matches each element of the version with a current element, which supplies the fields that are
+   * not reverted. That is one with equal reverted fields or, failing that, the one with the same
+   * key or position.
    */
   private IdentityHashMap<@Nullable Object, Object> kin(
       FieldMapping.Many many, List<?> entries, @Nullable Object current) {

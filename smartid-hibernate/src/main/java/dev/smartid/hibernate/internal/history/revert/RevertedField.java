@@ -7,12 +7,15 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A field that a revert sets, with its stored value in the old version and in the row.
+ * A field that a revert sets, with its stored value in the version and in the row.
  *
- * @param member without the parts that a revert leaves alone
+ * @param member the field's mapping, without the nested fields that a revert does not change
  */
 record RevertedField(FieldMapping.Member member, @Nullable Object then, @Nullable Object now) {
-  /** Leaves out what the version lacks, what no update can write, bookkeeping and secrets. */
+  /**
+   * The fields to revert. This leaves out those that the version lacks, those that are not
+   * updatable, bookkeeping fields and secrets.
+   */
   static List<RevertedField> between(Documents.Document then, Documents.Document now) {
     return FieldMapping.Member.without(
             now.shape().members(), member -> member.bookkeeping() || member.secret())

@@ -33,7 +33,7 @@ public final class Reverter {
   }
 
   /**
-   * Takes a live row that the transaction has locked and flushed, and an old state with its time. A
+   * Reverts a live row, which the transaction has locked and flushed, to an earlier state. A
    * refusal changes nothing. Any later failure marks the transaction for rollback.
    */
   public <T> T revert(Class<T> type, RowRef row, Documents.Document target, Instant time) {
@@ -57,8 +57,9 @@ public final class Reverter {
     RevertValues values = new RevertValues(versions.model(), session, target.source());
     Runnable write =
         () -> {
-          // The session's copy may be older than the row, and Hibernate writes only what it sees
-          // change.
+          // The managed entity may be older than the row, and Hibernate writes only the changes
+          // that
+          // it sees.
           Object entity = WritePaths.allOrNothing(session, () -> loads.fresh(row));
           checks.checkRestrictedMembers();
           List<Runnable> edits = changed.stream().map(field -> values.edit(entity, field)).toList();
@@ -85,9 +86,10 @@ public final class Reverter {
   }
 
   /**
-   * A {@code @PreUpdate} may have overwritten a field from a transient one that {@code @PostLoad}
-   * fills. The entity then gets the old state once more, as if it had been loaded with it. Doing so
-   * from the start would hide the change from callbacks that compare with what was loaded.
+   * Applies the state again if a {@code @PreUpdate} has overwritten a field from a transient one
+   * that {@code @PostLoad} fills. This time the entity is treated as if it had been loaded with
+   * that state. Doing so from the start would hide the change from callbacks that compare with the
+   * loaded state.
    */
   private void outdoCallbacks(
       RowRef row, Object entity, Documents.Document target, RevertValues values) {

@@ -9,9 +9,11 @@ import java.util.Map;
 import java.util.Optional;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** What a revert asks of the trash, which itself depends on this package. */
+/**
+ * What a revert needs from the trash. It is an interface because the trash depends on this package.
+ */
 public interface TrashRules {
-  /** A row that has a unique value. */
+  /** A row that already has a unique value. */
   record Holder(RowRef row, boolean trashed) {}
 
   /** Whether the session is inside {@code Trash.include}. */
@@ -21,9 +23,10 @@ public interface TrashRules {
   List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type);
 
   /**
-   * Another row, live or trashed, that keeps a row from having some values in a constraint.
+   * Another row, live or trashed, that has the same values in the columns of a unique constraint.
    *
-   * @param values for some of the constraint's columns. The others stay as the row has them.
+   * @param values the new values of some of the constraint's columns. The others stay as the row
+   *     has them.
    */
   Optional<Holder> holderOf(
       SharedSessionContractImplementor session,

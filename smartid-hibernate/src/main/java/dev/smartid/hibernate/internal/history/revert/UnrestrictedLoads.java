@@ -32,8 +32,9 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.resource.transaction.spi.TransactionStatus;
 
 /**
- * Loads an entity with all that its versions hold, which is more than an {@code @SQLRestriction} or
- * an enabled filter lets Hibernate load. The caller has checked that the session may see the row.
+ * Loads an entity with everything that its versions contain, including what an
+ * {@code @SQLRestriction} or an enabled filter would hide. The caller must have checked that the
+ * session may see the row.
  */
 public final class UnrestrictedLoads {
   private final HistoryServices versions;
@@ -60,7 +61,7 @@ public final class UnrestrictedLoads {
     return Hibernate.unproxy(entity);
   }
 
-  /** Refreshes a managed entity, even one that has left its {@code @SQLRestriction}. */
+  /** Refreshes a managed entity, even one that no longer satisfies its {@code @SQLRestriction}. */
   public void refresh(Object entity, boolean locking) {
     EntityEntry entry = context.getEntry(Hibernate.unproxy(entity));
     if (entry.getPersister().getRootEntityDescriptor().hasWhereRestrictions()) {
@@ -100,8 +101,8 @@ public final class UnrestrictedLoads {
   }
 
   /**
-   * Drops the entities that have loaded meanwhile and that the filters hide, and reloads the owners
-   * of the collections that have loaded unfiltered.
+   * Evicts the entities that were loaded meanwhile and that the filters hide, and reloads the
+   * owners of the collections that were loaded without filters.
    */
   private Set<Object> filterAgain(RowRef row, Set<Object> before) {
     Set<Object> owners = Collections.newSetFromMap(new IdentityHashMap<>());
@@ -146,7 +147,7 @@ public final class UnrestrictedLoads {
         session);
   }
 
-  /** Unlike {@code detach}, this does not cascade. */
+  /** Evicts an entity. Unlike {@code detach}, this does not cascade. */
   private void forget(Object entity) {
     EntityEntry entry = context.getEntry(entity);
     ManagedEntities.evict(

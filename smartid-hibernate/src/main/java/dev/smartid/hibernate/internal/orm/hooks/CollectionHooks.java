@@ -51,7 +51,10 @@ final class CollectionHooks {
     return smartMembers;
   }
 
-  /** The state is null where Hibernate clears a join table for the bulk delete of plain owners. */
+  /**
+   * Hides trashed members. The state is null when Hibernate clears a join table for a bulk delete
+   * of plain owners.
+   */
   void restrict(
       Consumer<Predicate> predicates, TableGroup tables, @Nullable SqlAstCreationState state) {
     if (smartMembers && state != null && tables instanceof PluralTableGroup plural) {
@@ -81,7 +84,7 @@ final class CollectionHooks {
         restriction);
   }
 
-  /** For {@code Hibernate.contains}, once that has found the element's link. */
+  /** For {@code Hibernate.contains}, after it has found the element's row in the collection. */
   boolean shows(Object element, SharedSessionContractImplementor session) {
     return !smartMembers
         || Visibility.includesTrashed(session)
@@ -93,8 +96,8 @@ final class CollectionHooks {
   }
 
   /**
-   * Hibernate asks this before it caches a collection, and before it rewrites one. Inside {@code
-   * Trash.include} it must not do the first, and may do the second.
+   * Hibernate asks this before it caches a collection, and before it recreates one. Inside {@code
+   * Trash.include} it must not cache, but may recreate.
    */
   static boolean writesPastInclude(SharedSessionContractImplementor session) {
     return session.getPersistenceContextInternal().isFlushing()

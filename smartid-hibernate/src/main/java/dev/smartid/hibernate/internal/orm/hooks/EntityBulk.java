@@ -12,7 +12,7 @@ import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
 import org.hibernate.sql.ast.tree.from.TableGroup;
 
-/** Leads the HQL and Criteria statements that write to an entity to the code that runs them. */
+/** Routes the HQL and Criteria statements that write to an entity to the code that runs them. */
 final class EntityBulk {
   private EntityBulk() {}
 
@@ -41,8 +41,8 @@ final class EntityBulk {
   }
 
   /**
-   * Takes the tables of a query root. If a statement writes to them, it must have come through
-   * {@link BulkWriter}, or it would delete for good and write no versions.
+   * Checks the tables of a query root. A statement that writes to them must have come through
+   * {@link BulkWriter}, or it would delete rows for good and write no versions.
    */
   static TableGroup checked(EntityPersister entity, TableGroup tables, SqlAstCreationState state) {
     if (HibernateVersions.statementOf(state) instanceof SqmDmlStatement<?> statement

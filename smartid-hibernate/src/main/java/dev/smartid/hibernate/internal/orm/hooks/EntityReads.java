@@ -42,7 +42,7 @@ final class EntityReads {
   private final EntityPersister persister;
   private final LazyRuntime runtime;
 
-  /** Known only once the mapping is complete. Racing threads find the same. */
+  /** Known only once the mapping is complete. Concurrent threads compute the same value. */
   private int markPosition = -1;
 
   private final Map<Object, Object> liveLoaders = new ConcurrentHashMap<>();
@@ -52,7 +52,10 @@ final class EntityReads {
     this.runtime = new LazyRuntime(persister.getFactory());
   }
 
-  /** Query roots and entity joins hide trashed rows. Loading by key does not: references use it. */
+  /**
+   * Hides trashed rows from query roots and entity joins, but not from loads by key, which
+   * references use.
+   */
   void restrictRoot(
       Consumer<Predicate> predicates,
       TableGroup tables,
@@ -63,7 +66,10 @@ final class EntityReads {
     }
   }
 
-  /** The inverse side of a one-to-one is no reference: a delete would have left it null. */
+  /**
+   * Hides a trashed row from the inverse side of a one-to-one, which a real delete would have left
+   * null.
+   */
   void restrictJoin(
       Consumer<Predicate> predicates, TableGroup tables, @Nullable SqlAstCreationState state) {
     if (state != null
@@ -73,7 +79,7 @@ final class EntityReads {
     }
   }
 
-  /** Takes the hidden columns out of a state that is about to be set on an entity. */
+  /** Records whether an entity is trashed, from the state that is about to be set on it. */
   void loading(Object entity, @Nullable Object[] state) {
     if (markPosition < 0) {
       markPosition = HiddenColumns.position(persister, HiddenColumns.MARK);
@@ -114,8 +120,8 @@ final class EntityReads {
   }
 
   /**
-   * A stateless {@code get} fires no load event. While it loads a graph, it is following
-   * references.
+   * Hides a trashed entity from a stateless {@code get}, which fires no load event. Calls within a
+   * running load follow references, and are not affected.
    */
   @Nullable Object got(@Nullable Object entity, SharedSessionContractImplementor session) {
     return session instanceof StatelessSession
@@ -233,7 +239,8 @@ final class EntityReads {
   }
 
   /**
-   * Native queries need not select the hidden columns, and only they visit the attributes this way.
+   * Leaves out the hidden columns, which native queries need not select. Only they visit the
+   * attributes this way.
    */
   static Consumer<Fetchable> withoutHidden(Consumer<? super Fetchable> consumer) {
     return fetchable -> {

@@ -6,9 +6,9 @@ import org.hibernate.event.spi.EventSource;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/** A smart entity that an event is about, with any proxy taken off. */
+/** The smart entity of an event, with any proxy unwrapped. */
 record EventEntity(EntityPersister persister, Object entity) {
-  /** Null for a plain entity, and for a lazy reference, with which no event does anything. */
+  /** Null for a plain entity, and for an uninitialised proxy, which no event changes. */
   static @Nullable EventEntity smart(EventSource session, @Nullable Object object) {
     if (object == null || !Hibernate.isInitialized(object)) {
       return null;

@@ -6,7 +6,7 @@ import org.hibernate.event.spi.FlushEntityEvent;
 import org.hibernate.event.spi.FlushEntityEventListener;
 import org.hibernate.persister.entity.EntityPersister;
 
-/** Keeps trashed entities out of a flush's updates, and tells the history of the coming ones. */
+/** Keeps a flush from updating trashed entities, and announces the other updates to the journal. */
 record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtime)
     implements FlushEntityEventListener {
   @Override

@@ -15,8 +15,8 @@ import org.hibernate.exception.ConstraintViolationException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Stands around whatever looks through a session for changes, and ends each flush with its marks
- * and versions.
+ * Wraps the listeners that check a session for changes. After each flush, it writes the pending
+ * soft deletes and versions.
  */
 final class FlushListeners {
   /** The events in which Hibernate cascades over every entity. Not every version has each. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
-import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.trash.NaturalIds;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import org.hibernate.Hibernate;
@@ -15,40 +14,46 @@ import org.hibernate.event.spi.LoadEventListener;
 import org.hibernate.event.spi.PostLoadEvent;
 import org.hibernate.event.spi.PostLoadEventListener;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.proxy.HibernateProxy;
 import org.jspecify.annotations.Nullable;
 
-/** Hides trashed entities from what loads by key. */
+/** Hides trashed entities from loads by id. */
 record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadEventListener {
-  /** {@code find} and its relatives. References load under other load types. */
+  /** Hides the result of {@code find} and similar calls. References load with other load types. */
   @Override
   public void onLoad(LoadEvent event, LoadType type) {
-    if (InstanceMarks.isKnownTrashed(event.getResult())) {
-      // Hibernate notes the natural id once more, after the post-load event.
-      Object entity = Hibernate.unproxy(event.getResult());
-      NaturalIds.forget(
-          event.getSession(), event.getSession().getEntityPersister(null, entity), entity);
+    Object result = event.getResult();
+    if (result == null
+        || (HibernateProxy.extractLazyInitializer(result) == null
+            && InstanceMarks.isKnownLive(result))) {
+      return;
     }
-    if (type == GET
-        && event.getResult() != null
-        && Visibility.isHidden(runtime.get().model(), event.getSession(), event.getResult())) {
+    EventSource session = event.getSession();
+    if (InstanceMarks.isKnownTrashed(result)) {
+      // Hibernate caches the natural id once more, after the post-load event.
+      Object entity = Hibernate.unproxy(result);
+      NaturalIds.forget(session, session.getEntityPersister(null, entity), entity);
+    }
+    if (type == GET && Visibility.isHidden(runtime.get().model(), session, result)) {
       event.setResult(null);
     }
   }
 
   @Override
   public void onPostLoad(PostLoadEvent event) {
-    if (event.getPersister() instanceof SmartPersister
-        && !InstanceMarks.isKnownLive(event.getEntity())) {
-      NaturalIds.forget(event.getSession(), event.getPersister(), event.getEntity());
+    EntityPersister persister = event.getPersister();
+    if (persister.hasNaturalIdentifier() && !InstanceMarks.isKnownLive(event.getEntity())) {
+      NaturalIds.forget(event.getSession(), persister, event.getEntity());
     }
-    for (Association association : runtime.get().model().inverseOnesOf(event.getPersister())) {
+    for (Association association : runtime.get().model().inverseOnesOf(persister)) {
       showLiveChild(event, association);
     }
   }
 
   /**
-   * The inverse side of a one-to-one may have been taken from the session, where no SQL could hide
-   * it.
+   * Replaces a trashed entity on the inverse side of a one-to-one. Hibernate may have taken it from
+   * the session, without any SQL that could hide it.
    */
   private static void showLiveChild(PostLoadEvent event, Association association) {
     EventSource session = event.getSession();

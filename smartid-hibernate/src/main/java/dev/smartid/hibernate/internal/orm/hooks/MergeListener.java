@@ -10,8 +10,8 @@ import org.hibernate.event.spi.MergeEventListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses to merge onto a trashed entity. A cascade that brings an old copy of one leaves it as it
- * is.
+ * Refuses to merge onto a trashed entity. If a cascade reaches a detached copy of one, the entity
+ * is left unchanged.
  */
 record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     implements MergeEventListener {

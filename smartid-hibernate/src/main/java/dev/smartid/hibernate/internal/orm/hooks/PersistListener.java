@@ -8,7 +8,7 @@ import org.hibernate.event.spi.PersistContext;
 import org.hibernate.event.spi.PersistEvent;
 import org.hibernate.event.spi.PersistEventListener;
 
-/** Asks the trash before Hibernate persists a smart entity. */
+/** Keeps {@code persist} from reviving a trashed entity. */
 record PersistListener(PersistEventListener standard, LazyRuntime runtime)
     implements PersistEventListener {
   @Override

@@ -20,7 +20,7 @@ import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the {@link ReferenceGuard} what is written, by plain entities too. */
+/** Reports the writes of smart and plain entities to the {@link ReferenceGuard}. */
 final class ReferenceListener
     implements PostInsertEventListener, PostUpdateEventListener, PostUpsertEventListener {
   private final LazyRuntime runtime;
@@ -71,8 +71,8 @@ final class ReferenceListener
   }
 
   /**
-   * Asking a stateless session's event for its session fails. Its collections count with their
-   * owner.
+   * Reports a written collection. The events of a stateless session do not give their session, so
+   * its collections are reported with their owner.
    */
   private void wrote(AbstractCollectionEvent event) {
     Object owner = event.getAffectedOwnerIdOrNull();

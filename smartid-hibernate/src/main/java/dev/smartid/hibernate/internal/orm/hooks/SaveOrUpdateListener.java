@@ -7,11 +7,11 @@ import org.hibernate.event.spi.EventSource;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Asks the trash before Hibernate 6.6 reattaches a smart entity. Without JPA's bootstrap its flush
- * cascades that way, and would take a new child under a trashed key for a detached one.
+ * Keeps Hibernate 6.6 from reattaching a trashed entity. Without JPA's bootstrap, its flush
+ * cascades by save-or-update, and would mistake a new child with a trashed key for a detached one.
  */
 final class SaveOrUpdateListener {
-  /** Hibernate 7 has neither. */
+  /** Hibernate 7 has neither event. */
   static final Set<String> EVENTS = Set.of("save-update", "update");
 
   private SaveOrUpdateListener() {}

@@ -177,7 +177,7 @@ public final class SmartSingleTablePersister extends SingleTableEntityPersister
         attribute, session, () -> super.getUniqueKeyLoader(attribute, session));
   }
 
-  /** Only then does an insert ask for a strategy. */
+  /** An insert asks for a strategy only if this is true. */
   @Override
   public boolean hasMultipleTables() {
     return bulk.hasMultipleTables(super.hasMultipleTables());

@@ -9,7 +9,7 @@ import org.hibernate.boot.model.FunctionContributions;
 import org.hibernate.boot.model.FunctionContributor;
 import org.hibernate.type.spi.TypeConfiguration;
 
-/** Adds {@code tagged_all} and {@code tagged_any} to HQL, where tags are on. */
+/** Adds {@code tagged_all} and {@code tagged_any} to HQL, if tags are enabled. */
 public final class TagFunctions implements FunctionContributor {
   @Override
   public void contributeFunctions(FunctionContributions functions) {

@@ -68,7 +68,7 @@ final class AssignedValues {
     this.bulk = bulk;
   }
 
-  /** Runs no SQL if the statement does not write the reference. */
+  /** Selects the values. This runs no SQL if the statement does not write the reference. */
   Set<Object> read() {
     if (statement instanceof SqmUpdateStatement<?> update) {
       readUpdate(update);
@@ -129,7 +129,10 @@ final class AssignedValues {
     }
   }
 
-  /** Where a select would read a snapshot, it takes the lock that the statement will take. */
+  /**
+   * The lock for the select. Where a plain select would read a snapshot, it is the lock that the
+   * statement will take.
+   */
   private LockMode current(LockMode lock) {
     return database.readsLagBehindWrites() ? lock : LockMode.NONE;
   }
@@ -159,7 +162,7 @@ final class AssignedValues {
         && source.attribute().equals(set.partAt(path));
   }
 
-  /** Takes values that depend on no row. */
+  /** Selects values that are parameters or literals. */
   private void readRows(List<Assignments> rows) {
     for (int from = 0; from < rows.size(); from += ROWS_IN_A_SELECT) {
       List<Assignments> chunk = rows.subList(from, Math.min(rows.size(), from + ROWS_IN_A_SELECT));
@@ -202,7 +205,10 @@ final class AssignedValues {
     return query;
   }
 
-  /** Sessions share the original, and Hibernate cannot copy every insert that has a subquery. */
+  /**
+   * A query for the same rows. The original must not change, as sessions share it, and Hibernate
+   * cannot copy every insert that has a subquery.
+   */
   private SqmQuerySpec<Object[]> sameRowsAs(SqmQuerySpec<?> original) {
     SqmQuerySpec<Object[]> query = emptyQuery();
     query.getSelectClause().makeDistinct(original.isDistinct());
@@ -216,13 +222,18 @@ final class AssignedValues {
     return query;
   }
 
-  /** Takes items that are only selected, and then the columns of one value after another. */
+  /**
+   * Runs a select, and collects the values in its rows.
+   *
+   * @param ignored items that the query needs, but whose results are not read
+   * @param items the columns of each value in turn
+   */
   private void select(
       SqmQuerySpec<Object[]> query,
       List<SqmSelection<?>> ignored,
       List<SqmSelection<?>> items,
       LockMode lock) {
-    Flushes.asAQueryWould(bulk.session()); // what is pending is older than the statement
+    Flushes.asAQueryWould(bulk.session()); // pending changes come before the statement
     Stream.concat(ignored.stream(), items.stream()).forEach(query.getSelectClause()::addSelection);
 
     Map<String, SqmCteStatement<?>> ctes = new LinkedHashMap<>();

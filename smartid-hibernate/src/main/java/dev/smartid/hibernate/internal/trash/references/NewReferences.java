@@ -29,9 +29,9 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses a new reference to a trashed entity, as a foreign key refuses one to a deleted row. This
- * class tells the new references of each write from those that exist, and {@link ReferenceCheck}
- * looks up their targets.
+ * Rejects a new reference to a trashed entity, as a foreign key rejects one to a deleted row. This
+ * class finds the references that each write adds, and {@link ReferenceCheck} looks up their
+ * targets.
  */
 public final class NewReferences {
   private final SmartModel model;
@@ -40,9 +40,9 @@ public final class NewReferences {
   private final TransactionLocal<ReferenceOrigins> origins =
       new TransactionLocal<>(session -> new ReferenceOrigins());
 
-  /** Hears of targets that references lead to, and that may not be live. */
+  /** Is told of referenced entities that may not be live. */
   public interface UnguardedTargets {
-    /** Takes whether the targets have been looked up, and were not found. */
+    /** Reports referenced entities, and whether a look-up has already failed to find them. */
     void referred(SharedSessionContractImplementor session, List<RowRef> targets, boolean missing);
   }
 
@@ -117,9 +117,10 @@ public final class NewReferences {
   }
 
   /**
-   * Hibernate is about to delete all rows of a collection. What it then writes again is not new.
+   * Hibernate is about to delete all rows of a collection. References that it then writes again do
+   * not count as new.
    *
-   * @param members the smart entities that are its elements, as the rows have them
+   * @param members the smart entities that are its elements in the database
    */
   public void clearing(
       SharedSessionContractImplementor session,
@@ -144,7 +145,7 @@ public final class NewReferences {
     }
   }
 
-  /** A collection's rows have these members, though its snapshot may lack them. */
+  /** Records that a collection's rows have these members, even if its snapshot lacks them. */
   public void exist(
       SharedSessionContractImplementor session,
       CollectionPersister collection,
@@ -182,7 +183,7 @@ public final class NewReferences {
   }
 
   /**
-   * Begins a write to rows of an entity that goes past its instances.
+   * Starts to watch a write that changes an entity's rows directly, without its instances.
    *
    * @param assigned the attributes that an update sets, or null if any column may be written
    */
@@ -222,8 +223,9 @@ public final class NewReferences {
   }
 
   /**
-   * The application is adding an entity to a session that has removals to flush. If it refers to
-   * one of them, the reference is younger than the removal, which the flush could not tell.
+   * The application is adding an entity to a session with pending removals. If it refers to a
+   * removed entity, this records that the reference came after the removal, which the flush could
+   * not tell.
    */
   public void adding(SharedSessionContractImplementor session, Object entity) {
     EntityPersister persister = session.getEntityPersister(null, entity);
@@ -239,7 +241,10 @@ public final class NewReferences {
     }
   }
 
-  /** Runs the work of {@code Trash.include}, whose references are allowed whenever they flush. */
+  /**
+   * Runs the work of {@code Trash.include}. References that it makes are allowed, even if they are
+   * flushed later.
+   */
   public <R extends @Nullable Object> R allowingDuring(
       SharedSessionContractImplementor session, Supplier<R> work) {
     if (Visibility.includesTrashed(session)) {
@@ -265,7 +270,7 @@ public final class NewReferences {
     }
   }
 
-  /** Rows of these types are about to be marked. References made until now are not refused. */
+  /** Rows of these types are about to be trashed. References that were made before are allowed. */
   public void beforeTrashing(SharedSessionContractImplementor session, Set<SmartType> types) {
     Optional.ofNullable(checks.peek(session)).ifPresent(check -> check.beforeTrashing(types));
   }
@@ -317,7 +322,10 @@ public final class NewReferences {
             && !(made != null && made.beforeInclude.contains(owner, value)));
   }
 
-  /** Nobody else sees a new row, and the parent and target in its id have just been locked. */
+  /**
+   * Records rows that need no check: no other transaction sees a new row, and the parent and target
+   * in its id have just been locked.
+   */
   private void noteLive(
       SharedSessionContractImplementor session,
       EntityPersister persister,

@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
- * Finds what is new in one reference after a bulk statement on a plain entity, whose rows are not
- * known. It goes by the assigned values. Only for those that lead into the trash does it compare
- * the rows that have them before and after.
+ * Finds the references that a bulk statement on a plain entity has added. The statement's rows are
+ * not known, so this starts from the assigned values. For those that refer to trashed entities, it
+ * compares the referring rows before and after.
  */
 final class PlainBulkReferences {
   private final SharedSessionContractImplementor session;

@@ -72,7 +72,10 @@ record Reference(
   /** A value in the row, or in a collection, of one owner. */
   record Stored(Object ownerKey, Value value) {}
 
-  /** Null if the row refers to nothing, or if an attribute that would tell is not loaded. */
+  /**
+   * The value that a state gives the columns. Null if it refers to nothing, or if an attribute that
+   * supplies it is not loaded.
+   */
   @Nullable Value valueIn(
       @Nullable Object id, @Nullable Object[] state, SharedSessionContractImplementor session) {
     Object value = isLoadedIn(state) ? reader.valueIn(id, state, session) : null;
@@ -89,7 +92,7 @@ record Reference(
   }
 
   /**
-   * Whether an update writes the columns anew.
+   * Whether an update changes the columns.
    *
    * @param dirty the attributes that have changed, or null if any may have
    */

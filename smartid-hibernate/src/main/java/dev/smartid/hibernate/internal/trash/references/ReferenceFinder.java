@@ -39,7 +39,7 @@ import org.hibernate.persister.entity.SingleTableEntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Finds the {@link Reference}s that one entity class or one collection writes. It goes by columns,
+ * Finds the {@link Reference}s that one entity class or one collection writes. It compares columns,
  * as a read-only association can have its columns written by the id or by a basic field.
  */
 final class ReferenceFinder {
@@ -127,7 +127,8 @@ final class ReferenceFinder {
         isConstrained(
             ownRow && EntityTables.isTablePerClass(entity) ? EntityTables.ownTable(entity) : table,
             end.columns());
-    // A read-only association without a constraint only interprets a value, which may dangle.
+    // A read-only association without a constraint only interprets a value, which need not
+    // have a target.
     if (writers.size() < end.columns().size() || !(constrained || writesItself(toOne, writers))) {
       return;
     }

@@ -7,8 +7,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * When the application made the references that a session has yet to write. The flush cannot tell,
- * and it decides whether they may lead into the trash.
+ * Records when the application made the references that a session has not yet written. That decides
+ * whether they may refer to trashed entities, and the flush could not tell.
  */
 final class ReferenceOrigins implements TransactionLocal.Value {
   /** Made inside a {@code Trash.include} that has ended. */
@@ -17,10 +17,10 @@ final class ReferenceOrigins implements TransactionLocal.Value {
   /** Made before the {@code Trash.include} that is running. */
   final ByOwner beforeInclude = new ByOwner();
 
-  /** Of entities that were persisted when the session had already removed the target. */
+  /** Made by entities that were persisted after the session had removed the target. */
   final ByOwner afterRemove = new ByOwner();
 
-  /** References, by the instance that holds them. */
+  /** References, grouped by the referring instance. */
   static final class ByOwner {
     private final IdentityHashMap<Object, Set<Reference.Value>> values = new IdentityHashMap<>();
 

@@ -26,13 +26,13 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns of a smart entity that references lead to. All references with an equal target are
+ * The columns of a smart entity that foreign keys refer to. All references with an equal target are
  * checked by one select.
  *
  * @param columns the primary key or other unique columns, typed as the referring side writes them
  */
 record ReferenceTarget(SmartType type, KeyColumns columns, boolean isKey, ReferenceLock lock) {
-  /** A row that a value leads to. */
+  /** A row that has one of the referenced values. */
   record Found(RowRef row, Object value, boolean trashed) {}
 
   /** Whether the values are keys as a {@link RowRef} has them. */
@@ -45,7 +45,9 @@ record ReferenceTarget(SmartType type, KeyColumns columns, boolean isKey, Refere
     return type.keyStorage().changesKeys() && isRowKey() ? type.keyStorage().stored(value) : value;
   }
 
-  /** The value that leads to a row that has just been inserted, if its state has one. */
+  /**
+   * The value by which other rows refer to a row that has just been inserted, if its state has one.
+   */
   @Nullable Object valueOfNewRow(
       SharedSessionContractImplementor session,
       EntityPersister persister,
@@ -85,7 +87,7 @@ record ReferenceTarget(SmartType type, KeyColumns columns, boolean isKey, Refere
                     columns.table(),
                     type.key()
                         .joins("m", EntityTables.keyIn(type.persister(), columns.table()), "r"));
-    // No union can be locked, and only a select by key is sure to find its columns in each table.
+    // A union cannot be locked, and only the key columns are sure to be in each table.
     boolean byTable = isKey || !union;
     List<String> sources =
         byTable ? type.tables().stream().map(KeyColumns::table).toList() : List.of(unionOf());

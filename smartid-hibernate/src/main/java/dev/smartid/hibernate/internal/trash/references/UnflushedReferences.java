@@ -42,7 +42,10 @@ final class UnflushedReferences {
     this.found = found;
   }
 
-  /** Hands each over with its owner, which may be an entity that the flush will cascade to. */
+  /**
+   * Passes each reference to a consumer with its owner, which may be an entity that the flush will
+   * cascade to.
+   */
   static void forEach(
       References references,
       SharedSessionContractImplementor session,
