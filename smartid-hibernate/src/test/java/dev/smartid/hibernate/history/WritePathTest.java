@@ -120,17 +120,18 @@ class WritePathTest extends DatabaseTest {
   @BeforeEach
   void writeOnce() {
     save(part(-1));
+    remove(id(-1));
+    restore(id(-1));
   }
 
   @Test
   void oneEntityTakesFewRoundTrips() {
-    int more = database == Database.POSTGRESQL ? 0 : 2;
-    assertThat(trips(em -> em.persist(part(0)))).hasSize(1 + more);
-    // MariaDB reads the row and its last version apart.
-    int apart = database == Database.MARIADB ? 1 : 0;
-    assertThat(trips(em -> em.find(Part.class, id(0)).name = "new")).hasSize(3 + more + apart);
-    assertThat(trips(em -> em.remove(em.find(Part.class, id(0)))))
-        .hasSize(3 + more + apart + (database == Database.POSTGRESQL ? 0 : 1)); // on update columns
+    boolean together = database == Database.POSTGRESQL || database == Database.MARIADB;
+    // MySQL looks for earlier versions of the id by a select of its own.
+    assertThat(trips(em -> em.persist(part(0))))
+        .hasSize(together ? 1 : database == Database.H2 ? 2 : 3);
+    assertThat(trips(em -> em.find(Part.class, id(0)).name = "new")).hasSize(together ? 2 : 3);
+    assertThat(trips(em -> em.remove(em.find(Part.class, id(0))))).hasSize(together ? 2 : 4);
     assertThat(versions(id(0))).hasSize(3);
   }
 
@@ -140,11 +141,10 @@ class WritePathTest extends DatabaseTest {
     assertThat(trips(em -> em.persist(new Slip())))
         .hasSize(
             switch (database) {
-              case POSTGRESQL -> 1;
-              case MARIADB, MYSQL -> 2;
-              case H2 -> 3;
+              case POSTGRESQL, MARIADB -> 1;
+              case H2, MYSQL -> 2;
             });
-    assertThat(unit.count("smartid_history")).isEqualTo(3);
+    assertThat(countVersions()).isEqualTo(2);
   }
 
   @Test
@@ -166,7 +166,7 @@ class WritePathTest extends DatabaseTest {
               case MARIADB, MYSQL ->
                   List.of("select", "select", "select", "show", "update", "insert");
             });
-    assertThat(unit.count("smartid_history")).isEqualTo(1 + 3 * 40);
+    assertThat(countVersions()).isEqualTo(3 * 40);
   }
 
   @ParameterizedTest
@@ -245,7 +245,7 @@ class WritePathTest extends DatabaseTest {
     Instant start = clock.instant();
     StatementInspector waiting =
         sql -> {
-          if (sql.startsWith("update Part")) {
+          if (sql.contains("update Part")) {
             clock.advance(Duration.ofMinutes(1));
           }
           return sql;
@@ -423,7 +423,7 @@ class WritePathTest extends DatabaseTest {
   void aLiveIdFailsAsWithoutTheLibrary(int rows) {
     insert(1);
     causeOf(ConstraintViolationException.class, () -> insert(rows));
-    assertThat(unit.count("smartid_history")).isEqualTo(2);
+    assertThat(countVersions()).isEqualTo(1);
   }
 
   @ParameterizedTest
@@ -532,7 +532,7 @@ class WritePathTest extends DatabaseTest {
               });
       assertThat(stale.getMessage()).contains(removing ? "crate@" + (rows - 1) : "Crate");
     }
-    assertThat(unit.count("smartid_history")).isEqualTo(1 + rows + 2);
+    assertThat(countVersions()).isEqualTo(rows + 2);
   }
 
   @Test
@@ -551,7 +551,12 @@ class WritePathTest extends DatabaseTest {
                   }
                 }))
         .isEmpty();
-    assertThat(unit.count("smartid_history")).isEqualTo(1 + 8 * 6 * 10 * 3);
+    assertThat(countVersions()).isEqualTo(8 * 6 * 10 * 3);
+  }
+
+  /** Without those of the part that every test begins with. */
+  private long countVersions() {
+    return unit.count("smartid_history where entity_id <> 'part@-1'");
   }
 
   private List<String> trips(Consumer<EntityManager> work) {

@@ -209,7 +209,7 @@ public final class BulkWriter {
                 rows.forEach(row -> ids.checkStored(type, row.id()));
                 new NewRows(model).checkEnds(session, new LinkedHashSet<>(rows));
               }
-              rows.forEach(row -> journal.inserted(row, false));
+              rows.forEach(row -> journal.inserted(row, null, false));
               journal.write();
               guard.wrote(session, rows);
               trashing.references().inBulk(session, persister, null).after(rows);

@@ -21,19 +21,32 @@ public record ColumnPrecision(SqlColumn column, int type, String typeName, int d
   private static final int REAL_BITS = 24;
 
   public static ColumnPrecision read(SharedSessionContractImplementor session, SqlColumn column) {
+    return read(session, List.of(column)).get(0);
+  }
+
+  /** Reads some columns of one table. */
+  public static List<ColumnPrecision> read(
+      SharedSessionContractImplementor session, List<SqlColumn> columns) {
     List<ColumnPrecision> found = new ArrayList<>();
     Jdbc.describe(
         session,
-        "select " + column.sql("t") + " from " + column.table() + " t where 1 = 0",
-        columns ->
+        "select "
+            + new KeyColumns(columns).list("t")
+            + " from "
+            + columns.get(0).table()
+            + " t where 1 = 0",
+        described -> {
+          for (int i = 1; i <= columns.size(); i++) {
             found.add(
                 new ColumnPrecision(
-                    column,
-                    columns.getColumnType(1),
-                    columns.getColumnTypeName(1).toLowerCase(Locale.ROOT),
-                    columns.getPrecision(1),
-                    columns.getScale(1))));
-    return found.get(0);
+                    columns.get(i - 1),
+                    described.getColumnType(i),
+                    described.getColumnTypeName(i).toLowerCase(Locale.ROOT),
+                    described.getPrecision(i),
+                    described.getScale(i)));
+          }
+        });
+    return found;
   }
 
   /** Whether the column pads or strips blanks at the end of a text. */

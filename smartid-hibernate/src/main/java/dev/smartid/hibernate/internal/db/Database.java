@@ -260,6 +260,9 @@ public interface Database {
 
   // Writes
 
+  /** The statements of the fast route to a version. */
+  CheckedInserts checkedInserts();
+
   /**
    * Inserts rows in as few round trips as the driver allows.
    *

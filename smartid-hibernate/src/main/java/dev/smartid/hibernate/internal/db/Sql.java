@@ -115,11 +115,11 @@ public final class Sql {
     return add(" values " + row + ("," + row).repeat(rows.size() - 1));
   }
 
-  String text() {
+  public String text() {
     return text.toString();
   }
 
-  List<Parameter> parameters() {
+  public List<Parameter> parameters() {
     return parameters;
   }
 

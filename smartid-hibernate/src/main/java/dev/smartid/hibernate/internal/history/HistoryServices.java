@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.history.write.RowPredictors;
 import dev.smartid.hibernate.internal.history.write.TrashRecorder;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -49,6 +50,7 @@ public final class HistoryServices {
   private final Set<NavigableRole> versionedByMembers = new HashSet<>();
   private final Map<EntityPersister, Map<Integer, SmartType>> backrefs = new HashMap<>();
 
+  private final RowPredictors predictors = new RowPredictors(this);
   private final TransactionLocal<Journal> journals;
 
   /** Calls {@code beforeWriting} once for each session, which it may refuse. */
@@ -175,6 +177,10 @@ public final class HistoryServices {
 
   public Documents documents() {
     return documents;
+  }
+
+  public RowPredictors predictors() {
+    return predictors;
   }
 
   public LargeObjects largeObjects() {

@@ -122,7 +122,12 @@ final class RowBlanker {
         .computeIfAbsent(home, absent -> new LinkedHashMap<>())
         .put(
             HiddenColumns.COUNTER,
-            new Sql(HiddenColumns.COUNTER + " = " + HiddenColumns.COUNTER + " + 1"));
+            new Sql(
+                HiddenColumns.COUNTER
+                    + " = "
+                    + HiddenColumns.COUNTER
+                    + " + "
+                    + HiddenColumns.ONE_REDACTION));
     assignments.forEach(
         (table, own) -> {
           Sql update = new Sql("update " + table);

@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.trash.MarkWriter.Move;
 import java.sql.Statement;
+import java.sql.Types;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -33,9 +34,16 @@ record MarkStatements(
     KeyColumns table,
     @Nullable SqlColumn lock) {
   private static final String MARK = HiddenColumns.MARK;
+  private static final String COUNTER = HiddenColumns.COUNTER;
 
   /** The database goes through a statement's whole {@code case} for each of its rows. */
   private static final int ROWS_PER_STATEMENT = 100;
+
+  /** The update of one row, which ends in its {@code where}. */
+  Sql statementFor(Move move, long counter) {
+    return new Sql(single(AutoUpdatedColumns.keep(session, journal.database(), table.table())))
+        .bind(parameters(move, counter));
+  }
 
   /** Returns the keys of the rows that were as expected. */
   List<Object> write(List<Move> moves) {
@@ -44,13 +52,9 @@ record MarkStatements(
     }
     String kept = AutoUpdatedColumns.keep(session, journal.database(), table.table());
     boolean oneTable = moves.get(0).row().type().tables().size() == 1;
-    if (oneTable && moves.size() == 1) {
-      Move move = moves.get(0);
-      return journal.send(new Sql(single(kept)).bind(parameters(move)), move.row()) == 0
-          ? List.of()
-          : keysOf(moves);
-    }
+
     if (oneTable
+        && moves.size() > 1
         && table.size() == 1
         && moves.stream().allMatch(MarkStatements::canShareStatement)) {
       List<Object> written = new ArrayList<>();
@@ -61,7 +65,13 @@ record MarkStatements(
       }
       return written;
     }
-    int[] counts = Jdbc.batch(session, single(kept), moves.stream().map(this::parameters).toList());
+    int[] counts =
+        Jdbc.batch(
+            session,
+            single(kept),
+            moves.stream()
+                .map(move -> parameters(move, journal.counterAfterUpdate(move.row())))
+                .toList());
     if (IntStream.of(counts).anyMatch(count -> count == Statement.SUCCESS_NO_INFO)) {
       return readBackWritten(moves);
     }
@@ -83,7 +93,11 @@ record MarkStatements(
         + table.table()
         + " set "
         + MARK
-        + " = ?"
+        + " = ?, "
+        + COUNTER
+        + " = coalesce(?, "
+        + COUNTER
+        + ")"
         + kept
         + (version == null ? "" : ", " + version)
         + " where "
@@ -94,11 +108,16 @@ record MarkStatements(
         + table.matches("");
   }
 
-  private List<Sql.Parameter> parameters(Move move) {
-    List<Sql.Parameter> row =
-        new ArrayList<>(List.of(Sql.value(move.mark()), Sql.value(move.from().mark())));
+  /** Takes null to leave the counter as it is. */
+  private List<Sql.Parameter> parameters(Move move, @Nullable Long counter) {
+    List<Sql.Parameter> row = new ArrayList<>();
+    row.add(Sql.value(move.mark()));
+    row.add((statement, position, options) -> statement.setObject(position, counter, Types.BIGINT));
     if (lock != null) {
-      row.add(1, lock.parameter(move.lock()));
+      row.add(lock.parameter(move.lock()));
+    }
+    row.add(Sql.value(move.from().mark()));
+    if (lock != null) {
       row.add(lock.parameter(move.from().lock()));
     }
     row.addAll(table.parameters(move.row().key()));

@@ -58,17 +58,43 @@ final class MarkWriter {
     trashing.caches(session).lock(session, rows);
     List<Move> moves = new ArrayList<>(actions.size());
     actions.forEach(action -> moves.add(move(stateOf(action), action.deletion().mark())));
-    journal.changing(rows);
-    for (int i = 0; i < actions.size(); i++) {
-      journal.trashed(rows.get(i), actions.get(i).deletion().rootId(model, session));
+    if (actions.size() > 1 || !trashFast(actions.get(0), moves.get(0))) {
+      journal.changing(rows);
+      for (int i = 0; i < actions.size(); i++) {
+        journal.trashed(rows.get(i), actions.get(i).deletion().rootId(model, session));
+      }
+      store(moves);
     }
-    store(moves);
     for (int i = 0; i < actions.size(); i++) {
       TrashAction action = actions.get(i);
       InstanceMarks.set(action.getInstance(), true);
       NaturalIds.forget(session, action.getPersister(), action.getInstance());
       setVersion(action.getInstance(), moves.get(i).lock);
     }
+  }
+
+  /** Marks a row on the fast route, if that can be done. */
+  private boolean trashFast(TrashAction action, Move move) {
+    RowRef row = move.row();
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(action.getInstance());
+    @Nullable Object[] loaded = entry == null ? null : entry.getLoadedState();
+    if (loaded == null
+        || !model.furtherMarksOf(row.type()).isEmpty()
+        || !journal.mayUpdateFast(row, loaded, new int[0])) {
+      return false;
+    }
+    EntityPersister persister = row.type().persister();
+    @Nullable Object[] state = loaded.clone();
+    if (move.lock != null) {
+      state[persister.getVersionMapping().getVersionAttribute().getStateArrayPosition()] =
+          move.lock;
+    }
+    Sql update =
+        new MarkStatements(
+                session, journal, row.type().key(), move.lock == null ? null : row.type().lock())
+            .statementFor(move, HiddenColumns.counterIn(persister, loaded) + 1);
+    return journal.sendUpdate(
+        update, row, loaded, state, move.mark, action.deletion().rootId(model, session));
   }
 
   /** Clears the marks of rows that the transaction has locked. */

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes one transaction's changes to the {@link TrashTable}. It reads nothing and writes only by
@@ -88,10 +89,13 @@ public final class TrashRecordWriter implements TrashRecorder {
   }
 
   @Override
-  public Sql statementFor(Trashed entity, Sql source) {
+  public Sql statementFor(Trashed entity, @Nullable Sql source) {
     remember(entity);
     List<Sql.Parameter> row = row(entity);
-    return upsert(new Sql(" select ?" + ",?".repeat(row.size() - 1) + " ").bind(row).add(source));
+    return upsert(
+        source == null
+            ? new Sql("").values(List.of(row))
+            : new Sql(" select ?" + ",?".repeat(row.size() - 1) + " ").bind(row).add(source));
   }
 
   @Override

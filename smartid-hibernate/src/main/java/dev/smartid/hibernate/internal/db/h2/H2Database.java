@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.db.h2;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.ListedVersionQueries;
@@ -36,7 +37,7 @@ public final class H2Database implements Database {
   private static final Dialect DIALECT = new H2Dialect();
   private static final RowLimits LIMITS = new RowLimits(DIALECT);
 
-  private static final String DUPLICATE_KEY = "23505";
+  static final String DUPLICATE_KEY = "23505";
 
   /** A duplicate key, a deadlock, a lock timeout and a concurrent update. */
   private static final Set<String> CONFLICTS = Set.of(DUPLICATE_KEY, "40001", "HYT00", "90131");
@@ -52,6 +53,11 @@ public final class H2Database implements Database {
       group by i.INDEX_NAME
       having not every(c.IS_UNIQUE)
       """;
+
+  @Override
+  public CheckedInserts checkedInserts() {
+    return new H2CheckedInserts();
+  }
 
   @Override
   public @Nullable String idCollation() {

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mariadb;
 
+import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
@@ -20,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 /** MariaDB, alone or as a node of a Galera cluster. */
 public final class MariaDbDatabase extends InnoDbDatabase {
   private static final WeakIdentityMap<Optional<Cluster>> CLUSTERS = new WeakIdentityMap<>();
+
+  @Override
+  public CheckedInserts checkedInserts() {
+    return new MariaDbCheckedInserts();
+  }
 
   public MariaDbDatabase() {
     super(new MariaDBDialect());

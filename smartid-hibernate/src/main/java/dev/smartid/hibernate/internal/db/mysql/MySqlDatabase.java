@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mysql;
 
+import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -15,10 +16,16 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** MySQL, from 8.4 on. */
 public final class MySqlDatabase extends InnoDbDatabase {
+
   /** With {@link #MAX_ROWS}, this keeps a statement far below the default max_allowed_packet. */
   private static final int MAX_CHARACTERS = 500_000;
 
   private static final int MAX_ROWS = 500;
+
+  @Override
+  public CheckedInserts checkedInserts() {
+    return new MySqlCheckedInserts();
+  }
 
   public MySqlDatabase() {
     super(new MySQLDialect());

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.db.postgresql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
@@ -50,6 +51,11 @@ public final class PostgreSqlDatabase implements Database {
             join pg_catalog.pg_opclass o on o.oid = i.indclass[k]
             where a.attcollation <> i.indcollation[k] or not o.opcdefault))
       """;
+
+  @Override
+  public CheckedInserts checkedInserts() {
+    return new PostgreSqlCheckedInserts();
+  }
 
   @Override
   public String idCollation() {

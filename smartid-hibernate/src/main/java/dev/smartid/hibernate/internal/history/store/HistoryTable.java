@@ -69,9 +69,23 @@ public final class HistoryTable {
   }
 
   /**
+   * The parts of an insert.
+   *
+   * @param into the table, and its columns in parentheses
+   */
+  public record Insert(String into, List<List<Sql.Parameter>> rows) {}
+
+  public void insert(List<StoredVersion> versions) {
+    if (!versions.isEmpty()) {
+      Insert insert = insertOf(versions);
+      database.insertAll(session, insert.into, insert.rows);
+    }
+  }
+
+  /**
    * Leaves out the columns that are null in every version, as MariaDB pays for each that it parses.
    */
-  public void insert(List<StoredVersion> versions) {
+  public Insert insertOf(List<StoredVersion> versions) {
     boolean trashed = false;
     boolean attributed = false;
     for (StoredVersion stored : versions) {
@@ -82,24 +96,12 @@ public final class HistoryTable {
     for (StoredVersion stored : versions) {
       rows.add(parameters(stored, trashed, attributed));
     }
-    database.insertAll(
-        session,
+    return new Insert(
         name
             + " (entity_id, tenant, version_number, entity_type, change_number, changed_at, block_number, action, state"
             + (trashed ? ", trash_mark, trash_root" : "")
-            + (attributed ? ", actor, reason" : "")
-            + ")",
+            + (attributed ? ", actor, reason)" : ")"),
         rows);
-  }
-
-  /** Whether an entity has a version. MariaDB answers a {@code max} without running a query. */
-  public boolean hasVersion(SmartId id) {
-    boolean[] found = {false};
-    Jdbc.lookUp(
-        session,
-        select("max(version_number)").add(" and entity_id = ?", Sql.id(id)),
-        row -> found[0] = row.getString(1) != null);
-    return found[0];
   }
 
   /** Whether any version is dated after a time. */
@@ -339,7 +341,7 @@ public final class HistoryTable {
   }
 
   /** Rounds down to what the column can hold. */
-  Sql.Parameter time(Instant time) {
+  public Sql.Parameter time(Instant time) {
     return Sql.value(
         database.timeValue(
             time.isBefore(EARLIEST)

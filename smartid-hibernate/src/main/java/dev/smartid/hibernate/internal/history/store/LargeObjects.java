@@ -72,6 +72,11 @@ public final class LargeObjects {
     return model.database().largeObjects().isPresent();
   }
 
+  /** Whether the rows of a type can have large objects. */
+  public boolean areIn(SmartType type) {
+    return !tables.getOrDefault(type, List.of()).isEmpty();
+  }
+
   /** Notes the objects that rows have now, in all their tables. It must precede a write to them. */
   public void note(SharedSessionContractImplementor session, Collection<RowRef> rows) {
     note(session, rows, table -> true);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
@@ -34,31 +35,42 @@ final class Baselines {
     LockedRows.forEachChunk(
         rows,
         chunk -> {
-          List<LockedRows.Found> inDoubt = new ArrayList<>();
-          for (LockedRows.Found found : locked.lockAndRead(chunk)) {
-            PendingChange sameRow = touched.get(found.row().ref());
-            if (sameRow != null) { // which was touched under another spelling of its key
-              touched.put(found.asked(), sameRow);
-            } else if (locked.mayHideChanges(found.asked().type()) || !isRecorded(found)) {
-              inDoubt.add(found);
-            } else {
-              add(found, false, touched).inSnapshot =
-                  versions.model().database().readsLagBehindWrites();
-            }
-          }
-          List<VersionAppender.Next> baselines = new ArrayList<>();
-          for (LockedRows.Found found : locked.confirm(inDoubt)) {
-            boolean recorded = isRecorded(found);
-            if (!recorded) {
-              baselines.add(
-                  new VersionAppender.Next(
-                      found.row(), found.last(), EntityVersion.Kind.BASELINE, null));
-            }
-            add(found, !recorded, touched);
-          }
-          appender.append(baselines);
+          record(locked.lockAndRead(chunk), touched);
           chunk.forEach(row -> touched.putIfAbsent(row, new PendingChange()));
         });
+  }
+
+  /** The same for a row that the fast route has updated, given what that found it to be before. */
+  void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> touched) {
+    record(
+        locked.lockAndRead(List.of(before.ref())).stream()
+            .map(found -> new LockedRows.Found(found.asked(), before, found.last()))
+            .toList(),
+        touched);
+  }
+
+  private void record(List<LockedRows.Found> rows, Map<RowRef, PendingChange> touched) {
+    List<LockedRows.Found> inDoubt = new ArrayList<>();
+    for (LockedRows.Found found : rows) {
+      PendingChange sameRow = touched.get(found.row().ref());
+      if (sameRow != null) { // which was touched under another spelling of its key
+        touched.put(found.asked(), sameRow);
+      } else if (locked.mayHideChanges(found.asked().type()) || !isRecorded(found)) {
+        inDoubt.add(found);
+      } else {
+        add(found, false, touched).inSnapshot = versions.model().database().readsLagBehindWrites();
+      }
+    }
+    List<VersionAppender.Next> baselines = new ArrayList<>();
+    for (LockedRows.Found found : locked.confirm(inDoubt)) {
+      boolean recorded = isRecorded(found);
+      if (!recorded) {
+        baselines.add(
+            new VersionAppender.Next(found.row(), found.last(), EntityVersion.Kind.BASELINE, null));
+      }
+      add(found, !recorded, touched);
+    }
+    appender.append(baselines);
   }
 
   /** Those of some touched rows whose baselines a rollback to a savepoint has undone. */

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history.write;
 
+import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -8,9 +9,11 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.transactions.CommitDetector;
+import dev.smartid.hibernate.internal.orm.Attributes;
+import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.Collection;
@@ -19,10 +22,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.property.access.internal.PropertyAccessStrategyBackRefImpl;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +39,8 @@ public final class Journal implements TransactionLocal.Value {
   /** With this many rows in the journal, their versions are written at the next chance. */
   private static final int LIMIT = 10_000;
 
+  private static final System.Logger LOG = System.getLogger("dev.smartid.versions");
+
   private final HistoryServices versions;
   private final SharedSessionContractImplementor session;
   private final Map<SmartType, Set<RowRef>> announced = new HashMap<>();
@@ -44,6 +49,9 @@ public final class Journal implements TransactionLocal.Value {
   private boolean checkedInFlush;
   private boolean completing;
   private Writers writers;
+
+  /** Why the row in the journal has not taken the fast route, for the log. */
+  private @Nullable String obstacle;
 
   /** What writes the versions of one transaction. */
   private final class Writers {
@@ -55,6 +63,7 @@ public final class Journal implements TransactionLocal.Value {
     final VersionAppender appender = new VersionAppender(versions, session, stamp, events, trash);
     final Baselines baselines = new Baselines(versions, locked, appender);
 
+    final FastRoute fast = new FastRoute(versions, session, stamp, appender);
     final VersionWriter general = new VersionWriter(versions, session, locked, appender, events);
   }
 
@@ -105,11 +114,13 @@ public final class Journal implements TransactionLocal.Value {
     writers.stamp.reason(text);
   }
 
-  /** A row has been inserted. */
-  public void inserted(RowRef row, boolean freshId) {
+  /** A row has been inserted, with the state of an entity or by a bulk statement. */
+  public void inserted(RowRef row, @Nullable Object @Nullable [] state, boolean freshId) {
+    boolean first = touched.isEmpty();
     PendingChange touch = touchOf(row);
     touch.created = true;
     touch.freshId = freshId;
+    touch.insertedState = first ? state : null;
   }
 
   /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
@@ -119,7 +130,7 @@ public final class Journal implements TransactionLocal.Value {
         .forEach(
             (position, ownerType) -> {
               Object identifier = state[position];
-              if (identifier != null && identifier != PropertyAccessStrategyBackRefImpl.UNKNOWN) {
+              if (identifier != null && Attributes.isOwnerId(identifier)) {
                 changingUnlessTouched(ownerType.rowOf(identifier));
               }
             });
@@ -150,13 +161,67 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   /**
-   * Runs a write of one row, which the journal has heard of. If a commit is waiting for nothing
-   * else, the row's version may go in the same round trip.
+   * Runs the insert of a row that the journal has heard of. If the commit waits for nothing else,
+   * the row's version goes with it.
    *
-   * @return the row count of the write
+   * @return whether the row has been inserted
    */
-  public int send(Sql write, RowRef row) {
-    return Jdbc.execute(session, write, List.of(), result -> {}).get(0);
+  public boolean sendInsert(Sql insert, RowRef row) {
+    FastRoute.Result result = isCommitting() ? insertFast(insert) : null;
+    return (result != null && result.sent()) ? result.written() : Jdbc.update(session, insert) > 0;
+  }
+
+  /**
+   * Whether {@link #sendUpdate} can take a live row, whose update is all that its flush has to do.
+   *
+   * @param dirty the attributes that have changed, or null if any may have
+   */
+  public boolean mayUpdateFast(
+      RowRef row, @Nullable Object @Nullable [] loaded, int @Nullable [] dirty) {
+    if (!touched.isEmpty()) {
+      return false;
+    }
+    obstacle =
+        isCommitting()
+            ? writers.fast.obstacleToUpdate(row, loaded, dirty)
+            : "it was flushed before the commit";
+    return obstacle == null;
+  }
+
+  /**
+   * Runs an update on the fast route; see {@link FastRoute#update}.
+   *
+   * @return whether the row has been written. If not, the caller starts over on the general route.
+   */
+  public boolean sendUpdate(
+      Sql update,
+      RowRef row,
+      @Nullable Object[] loaded,
+      @Nullable Object[] state,
+      long mark,
+      @Nullable SmartId root) {
+    FastRoute.Result result = writers.fast.update(update, row, loaded, state, mark, root);
+    note(row, result);
+    if (result.before() != null && result.obstacle() != null) {
+      writers.baselines.claimUpdated(result.before(), touched);
+      PendingChange change = edited(row);
+      change.trashedWith = root;
+      if (change.previous != HiddenColumns.versionNumberIn(result.before().counter())) {
+        versions.predictors().noteWrongNumber(row);
+      }
+    }
+    return result.written();
+  }
+
+  /**
+   * The {@code smartid_version} for the update of a locked row to set, so that its next write can
+   * take the fast route. Null if it is to stay as it is.
+   */
+  public @Nullable Long counterAfterUpdate(RowRef row) {
+    PendingChange change = touched.get(row);
+    return change == null || change.counter == null || !writers.fast.serves(row.type())
+        ? null
+        : HiddenColumns.withVersionNumber(change.counter, change.previous + 1);
   }
 
   public Database database() {
@@ -180,7 +245,9 @@ public final class Journal implements TransactionLocal.Value {
 
   /** A row has been trashed by the removal of the given entity. */
   public void trashed(RowRef row, SmartId root) {
-    touchOf(row).trashedWith = root;
+    PendingChange touch = touchOf(row);
+    touch.trashedWith = root;
+    touch.insertedState = null;
   }
 
   /** A row has been taken out of the trash. */
@@ -220,8 +287,16 @@ public final class Journal implements TransactionLocal.Value {
       if (touched.isEmpty()) {
         return;
       }
-      Map<RowRef, PendingChange> all = takeTouched();
-      // The writers recover from a broken constraint, so they must meet none but the history's.
+      if (completing) {
+        insertFast(null);
+        if (touched.isEmpty()) {
+          return;
+        }
+      }
+      logGeneralRoute();
+      Map<RowRef, PendingChange> all =
+          takeTouched(); // The writers recover from a broken constraint, so they must meet none but
+      // the history's.
       session.getJdbcCoordinator().executeBatch();
       database().cluster(session); // refuses a connection that is not safe on one
       writers.general.write(all);
@@ -247,6 +322,7 @@ public final class Journal implements TransactionLocal.Value {
     collectionsClaimed = false;
     checkedInFlush = false;
     completing = false;
+    obstacle = null;
     writers = new Writers();
     TransactionInfo commit = done.stamp.used();
     if (successful && commit != null) {
@@ -283,11 +359,56 @@ public final class Journal implements TransactionLocal.Value {
   PendingChange edited(RowRef row) {
     PendingChange touch = touchOf(row);
     touch.expectsLive = true;
+    touch.insertedState = null;
     return touch;
   }
 
   private PendingChange touchOf(RowRef row) {
     return touched.computeIfAbsent(row, absent -> new PendingChange());
+  }
+
+  /** Tries the fast route, if the journal's only row is a new one. Null if it is not. */
+  private FastRoute.@Nullable Result insertFast(@Nullable Sql insert) {
+    Map.Entry<RowRef, PendingChange> only =
+        touched.size() == 1 ? touched.entrySet().iterator().next() : null;
+    @Nullable Object[] state = only == null ? null : only.getValue().insertedState;
+    if (only == null || state == null) {
+      return null;
+    }
+    only.getValue().insertedState = null; // there is one try
+    FastRoute.Result result =
+        writers.fast.insert(insert, only.getKey(), state, only.getValue().freshId);
+    note(only.getKey(), result);
+    return result;
+  }
+
+  private void note(RowRef row, FastRoute.Result result) {
+    obstacle = result.obstacle();
+    if (obstacle == null) {
+      touched.remove(row);
+      LOG.log(DEBUG, () -> "Fast route for " + row + ": it is the only row, and is as predicted");
+    }
+  }
+
+  private void logGeneralRoute() {
+    if (LOG.isLoggable(DEBUG)) {
+      RowRef first = touched.keySet().iterator().next();
+      LOG.log(
+          DEBUG,
+          touched.size() > 1
+              ? "General route for "
+                  + first
+                  + " and "
+                  + (touched.size() - 1)
+                  + " more: there are several rows"
+              : "General route for "
+                  + first
+                  + ": "
+                  + Objects.requireNonNullElse(
+                      obstacle,
+                      "it is not the only write of a commit, or not an entity's insert, update or remove"));
+    }
+    obstacle = null;
   }
 
   private boolean isCommitting() {

@@ -18,6 +18,9 @@ final class PendingChange {
   /** The id is random and new, so no earlier row can have left versions under it. */
   boolean freshId;
 
+  /** The state that it was inserted with, kept only while the fast route may need it. */
+  @Nullable Object @Nullable [] insertedState;
+
   /** The number of the version that the transaction's own follows, or 0 if that is not known. */
   long previous;
 
@@ -62,7 +65,6 @@ final class PendingChange {
     created |= later.created;
     comparesFields |= later.comparesFields;
     expectsLive = later.expectsLive;
-    foundLive = later.foundLive;
     foundLive = later.foundLive;
     counter = later.counter;
     if (later.trashedWith != null) {

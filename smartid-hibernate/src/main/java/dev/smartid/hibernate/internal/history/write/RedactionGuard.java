@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
@@ -16,7 +18,6 @@ import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.orm.VersionValues;
 import jakarta.persistence.OptimisticLockException;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
@@ -77,7 +78,8 @@ public final class RedactionGuard {
     if (entity == null
         || entry == null
         || entry.getLoadedState() == null
-        || Objects.equals(counter, loadedCounter(entry))) {
+        || (loadedCounter(entry) instanceof Long loaded
+            && HiddenColumns.haveSameRedactions(loaded, requireNonNull(counter)))) {
       return Optional.empty();
     }
     return Optional.of(

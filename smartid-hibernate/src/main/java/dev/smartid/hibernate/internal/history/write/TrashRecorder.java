@@ -39,10 +39,10 @@ public interface TrashRecorder {
   /**
    * Returns a statement that writes one record, for a caller that sends it with others.
    *
-   * @param source the {@code from} and {@code where} clauses of a select. If it finds no row, the
-   *     statement writes nothing.
+   * @param source the {@code from} and {@code where} clauses of a select, or null for none. If it
+   *     finds no row, the statement writes nothing.
    */
-  Sql statementFor(Trashed entity, Sql source);
+  Sql statementFor(Trashed entity, @Nullable Sql source);
 
   /** Changes the time, actor and reason of the records that this transaction has written. */
   void restamp(TransactionInfo from, TransactionInfo to);

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history.write;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -10,6 +11,7 @@ import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Refusals;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.exception.ConstraintViolationException;
 import org.jspecify.annotations.Nullable;
@@ -80,10 +82,7 @@ final class VersionAppender {
     }
     for (int i = 0; i < appended.size(); i++) {
       StoredVersion before = due.get(i).before;
-      if (before != null) {
-        stamp.follows(before.transaction().at());
-      }
-      events.appended(before, appended.get(i));
+      appended(due.get(i), appended.get(i));
       if (appended.get(i).mark() != 0 || (before != null && before.mark() != 0)) {
         recordInTrash(due.get(i).row, appended.get(i));
       }
@@ -104,22 +103,42 @@ final class VersionAppender {
 
   /** Makes a row's trash record agree with its last version. */
   private void recordInTrash(RowReader.Row row, @Nullable StoredVersion last) {
-    if (last == null || last.root() == null) {
+    TrashRecorder.Trashed trashed = last == null ? null : trashed(row, last);
+    if (trashed == null) {
       trash.untrashed(row.ref().id(), row.tenant());
     } else {
-      trash.trashed(
-          new TrashRecorder.Trashed(
-              last.id(),
-              last.tenant(),
-              row.shape().name(),
-              last.mark(),
-              last.root(),
-              last.transaction(),
-              last.action() == VersionAction.FOUND));
+      trash.trashed(trashed);
     }
   }
 
-  private StoredVersion versionOf(Next next) {
+  private static TrashRecorder.@Nullable Trashed trashed(RowReader.Row row, StoredVersion version) {
+    return version.root() == null
+        ? null
+        : new TrashRecorder.Trashed(
+            version.id(),
+            version.tenant(),
+            row.shape().name(),
+            version.mark(),
+            version.root(),
+            version.transaction(),
+            version.action() == VersionAction.FOUND);
+  }
+
+  /** A version has been inserted. */
+  void appended(Next next, StoredVersion version) {
+    if (next.before != null) {
+      stamp.follows(next.before.transaction().at());
+    }
+    events.appended(next.before, version);
+  }
+
+  /** Makes the insert of a trashed version's record in the trash, from a {@code from} clause. */
+  @Nullable Function<@Nullable Sql, Sql> trashRecordOf(Next next, StoredVersion version) {
+    TrashRecorder.Trashed trashed = trashed(next.row, version);
+    return trashed == null ? null : source -> trash.statementFor(trashed, source);
+  }
+
+  StoredVersion versionOf(Next next) {
     TransactionInfo shared = stamp.commit();
     RowReader.Row row = next.row;
     SmartId id = row.ref().id();

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.write.Journal;
-import dev.smartid.hibernate.internal.history.write.RedactionGuard;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -19,8 +18,6 @@ import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.BulkTrasher;
 import dev.smartid.hibernate.internal.trash.UniqueWatch;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.generator.Generator;
@@ -39,10 +36,12 @@ final class EntityWrites {
   private final EntityPersister persister;
   private final LazyRuntime runtime;
   private final @Nullable Generator generator;
+  private final CounterUpdates counterUpdates;
 
   EntityWrites(EntityPersister persister, Declaration declaration) {
     this.persister = persister;
     this.runtime = new LazyRuntime(persister.getFactory());
+    this.counterUpdates = new CounterUpdates(persister);
     this.generator =
         declaration.generated() || declaration.composed() != null || declaration.hasDerivedId()
             ? new SmartIdGenerator(persister, runtime)
@@ -67,7 +66,9 @@ final class EntityWrites {
         inserting(entity, null, state, session, false);
         GeneratedValues generated = requireNonNull(standard.insert(entity, state, session));
         inserted(
-            type().rowOf(generated.getGeneratedValue(persister.getIdentifierMapping())), session);
+            type().rowOf(generated.getGeneratedValue(persister.getIdentifierMapping())),
+            state,
+            session);
         return generated;
       }
 
@@ -78,12 +79,12 @@ final class EntityWrites {
         Runnable keyCheck = inserting(entity, id, state, session, alone);
         RowRef row = type().rowOf(id);
         if (alone) {
-          inserted(row, session); // its version may go with it
-          return new RowWrite(session, journal(session), row, true, keyCheck)
+          inserted(row, state, session); // its version may go with it
+          return new RowInsert(session, journal(session), row, keyCheck)
               .<@Nullable GeneratedValues>during(() -> standard.insert(entity, id, state, session));
         }
         GeneratedValues generated = standard.insert(entity, id, state, session);
-        inserted(row, session);
+        inserted(row, state, session);
         return generated;
       }
 
@@ -102,20 +103,20 @@ final class EntityWrites {
           Object id,
           Object rowId,
           Object[] state,
-          Object oldLock,
+          Object oldVersion,
           Object[] oldState,
           int[] dirty,
           boolean dirtyCollection,
           SharedSessionContractImplementor session) {
-        return updating(new Update(entity, id, state, dirty, session))
-            .<@Nullable GeneratedValues>during(
+        return updating(entity, id, oldState, state, dirty, session)
+            .run(
                 () ->
                     standard.update(
                         entity,
                         id,
                         rowId,
                         state,
-                        oldLock,
+                        oldVersion,
                         oldState,
                         dirty,
                         dirtyCollection,
@@ -157,38 +158,30 @@ final class EntityWrites {
           if (!method.equals("update")) {
             return call.get();
           }
-          Update upsert = Update.of(arguments);
-          SharedSessionContractImplementor session = upsert.session;
+          Object entity = requireNonNull(arguments[0]);
+          Object id = requireNonNull(arguments[1]);
+          Object[] state = (Object[]) requireNonNull(arguments[3]);
+          SharedSessionContractImplementor session =
+              (SharedSessionContractImplementor) requireNonNull(arguments[8]);
           WritePaths.requireTransaction(session, "Writing a", type());
           RowState present =
               RowState.read(
                       session,
                       runtime.get().model().database(),
-                      List.of(type().rowOf(upsert.id)),
+                      List.of(type().rowOf(id)),
                       RowLock.NONE)
                   .stream()
                   .findFirst()
                   .orElse(null);
           if (present == null) {
-            return persister
-                .getInsertCoordinator()
-                .insert(upsert.entity, upsert.id, upsert.state, session);
+            return persister.getInsertCoordinator().insert(entity, id, state, session);
           }
           if (present.isTrashed()) {
             throw Refusals.trashedId(present.row());
           }
           return persister
               .getUpdateCoordinator()
-              .update(
-                  upsert.entity,
-                  upsert.id,
-                  null,
-                  upsert.state,
-                  arguments[4],
-                  null,
-                  null,
-                  false,
-                  session);
+              .update(entity, id, null, state, arguments[4], null, null, false, session);
         });
   }
 
@@ -218,27 +211,10 @@ final class EntityWrites {
         });
   }
 
-  /** The lock number of a row is about to be raised for a lock mode, past the coordinators. */
+  /** The {@code @Version} of a row is about to be raised for a lock mode, past the coordinators. */
   void locking(Object id, SharedSessionContractImplementor session) {
     WritePaths.requireTransaction(session, "Locking a", type());
     journal(session).changing(List.of(type().rowOf(id)));
-  }
-
-  @SuppressWarnings("ArrayRecordComponent") // it only names the arguments of one call
-  private record Update(
-      Object entity,
-      Object id,
-      Object[] state,
-      int @Nullable [] dirty,
-      SharedSessionContractImplementor session) {
-    static Update of(@Nullable Object[] arguments) {
-      return new Update(
-          requireNonNull(arguments[0]),
-          requireNonNull(arguments[1]),
-          (Object[]) requireNonNull(arguments[3]),
-          (int[]) arguments[6],
-          (SharedSessionContractImplementor) requireNonNull(arguments[8]));
-    }
   }
 
   private void scheduling(
@@ -278,42 +254,35 @@ final class EntityWrites {
     newRows.check(session);
     uniqueWatch(session).writing(session);
     journal(session).inserting(persister, state);
-    setCounter(state, 1L);
+    HiddenColumns.setCounter(persister, state, HiddenColumns.FIRST_COUNTER);
     return keyCheck;
   }
 
-  private void inserted(RowRef row, SharedSessionContractImplementor session) {
-    journal(session).inserted(row, runtime.get().newRows(session).takeRandom(row));
+  private void inserted(RowRef row, Object[] state, SharedSessionContractImplementor session) {
+    journal(session).inserted(row, state, runtime.get().newRows(session).takeRandom(row));
     uniqueWatch(session).wrote(session, persister, row, null);
   }
 
-  private RowWrite updating(Update update) {
-    SharedSessionContractImplementor session = update.session;
-    RowRef row = type().rowOf(update.id);
+  private RowUpdate updating(
+      Object entity,
+      Object id,
+      Object @Nullable [] loaded,
+      Object[] state,
+      int @Nullable [] dirty,
+      SharedSessionContractImplementor session) {
+    RowRef row = type().rowOf(id);
     WritePaths.requireTransaction(session, "Writing a", type());
     if (session instanceof StatelessSession) {
       journal(session).flushed(false);
-      uniqueWatch(session).expect(session, persister, update.entity, null);
+      uniqueWatch(session).expect(session, persister, entity, null);
       runtime.get().trashing().updatedStatelessly(session, row);
     }
-    runtime.get().ids().checkEndFields(session, row, update.entity);
-    runtime.get().derivedKeys().updating(session, row, update.entity, update.state);
+    runtime.get().ids().checkEndFields(session, row, entity);
+    runtime.get().derivedKeys().updating(session, row, entity, state);
     uniqueWatch(session).writing(session);
-    Journal journal = journal(session);
-    Long counter = journal.updating(row, persister, update.dirty);
-    runtime.get().versions().largeObjects().noteBeforeUpdate(session, List.of(row));
-    uniqueWatch(session).wrote(session, persister, row, update.dirty);
-    Optional<RedactionGuard> guard =
-        RedactionGuard.of(runtime.get().versions(), session, row, counter);
-    guard.ifPresent(found -> found.beforeUpdate(update.state));
-    // After a redaction it stays unknown, as the entity's collections may still be older.
-    setCounter(update.state, guard.isPresent() ? null : Objects.requireNonNullElse(counter, 1L));
-    return new RowWrite(session, journal, row, RowWrite.isAlone(session), null);
-  }
-
-  /** An insert writes this value. After any write, the session and the cache keep it. */
-  private void setCounter(@Nullable Object[] state, @Nullable Long value) {
-    state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = value;
+    uniqueWatch(session).wrote(session, persister, row, dirty);
+    return new RowUpdate(
+        runtime.get().versions(), session, counterUpdates, row, loaded, state, dirty);
   }
 
   private Journal journal(SharedSessionContractImplementor session) {

@@ -1,28 +1,40 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
-import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.function.Supplier;
+import org.hibernate.engine.jdbc.mutation.MutationExecutor;
+import org.hibernate.engine.jdbc.mutation.spi.BatchKeyAccess;
+import org.hibernate.engine.jdbc.mutation.spi.MutationExecutorService;
 import org.hibernate.engine.spi.ActionQueue;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.sql.model.MutationOperationGroup;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The insert or update of a smart entity for which Hibernate is about to ask {@link
- * SmartExecutors}. That call names only the statement, so the rest waits here.
- *
- * @param alone whether it is the last write of a flush, and no batch is lost by running it now
- * @param keyCheck for an insert, the check of its key that is still owed
+ * The insert or update of a smart entity, for whose statement Hibernate is about to ask {@link
+ * SmartExecutors}. That call names only the statement, so the write waits with its session.
  */
-record RowWrite(
-    SharedSessionContractImplementor session,
-    Journal journal,
-    RowRef row,
-    boolean alone,
-    @Nullable Runnable keyCheck) {
-  private static final ThreadLocal<@Nullable RowWrite> NEXT = new ThreadLocal<>();
+abstract class RowWrite {
+  private static final TransactionLocal<Waiting> WAITING =
+      new TransactionLocal<>(session -> new Waiting());
+
+  final SharedSessionContractImplementor session;
+  final RowRef row;
+
+  private static final class Waiting implements TransactionLocal.Value {
+    @Nullable RowWrite write;
+
+    @Override
+    public void afterCompletion(boolean successful, boolean delayed) {}
+  }
+
+  RowWrite(SharedSessionContractImplementor session, RowRef row) {
+    this.session = session;
+    this.row = row;
+  }
 
   /** Whether the action that a session is running is the only one left in its flush. */
   static boolean isAlone(SharedSessionContractImplementor session) {
@@ -40,41 +52,30 @@ record RowWrite(
         == 1;
   }
 
-  /** Whether Hibernate is preparing a write of an entity. */
-  static boolean isUnderWay(EntityPersister entity) {
-    RowWrite next = NEXT.get();
-    return next != null && next.isOf(entity);
-  }
-
   /** The write that a statement on an entity belongs to. It is handed out once. */
   static @Nullable RowWrite take(EntityPersister entity, SharedSessionContractImplementor session) {
-    RowWrite next = NEXT.get();
-    if (next == null || next.session != session || !next.isOf(entity)) {
+    Waiting waiting = WAITING.get(session);
+    RowWrite write = waiting.write;
+    if (write == null || write.row.type().persister() != entity.getRootEntityDescriptor()) {
       return null;
     }
-    NEXT.set(null);
-    return next;
+    waiting.write = null;
+    return write;
   }
 
   /** Lets Hibernate make the write. */
   <T extends @Nullable Object> T during(Supplier<T> work) {
-    RowWrite outer = NEXT.get();
-    NEXT.set(this);
+    Waiting waiting = WAITING.get(session);
+    RowWrite outer = waiting.write;
+    waiting.write = this;
     try {
       return work.get();
     } finally {
-      NEXT.set(outer);
+      waiting.write = outer;
     }
   }
 
-  /** Pays the check of the key, if one is owed. */
-  void checkKey() {
-    if (keyCheck != null) {
-      keyCheck.run();
-    }
-  }
-
-  private boolean isOf(EntityPersister entity) {
-    return row.type().persister() == entity.getRootEntityDescriptor();
-  }
+  /** What runs the write's statements, given the service that Hibernate would have asked. */
+  abstract MutationExecutor executor(
+      MutationExecutorService standard, BatchKeyAccess batchKey, MutationOperationGroup statements);
 }

@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
-import dev.smartid.hibernate.internal.transactions.CommitDetector;
+import dev.smartid.hibernate.internal.orm.CommitDetector;
 import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
 import org.hibernate.service.spi.ServiceContributor;
 

@@ -5,7 +5,7 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import dev.smartid.hibernate.internal.transactions.CommitDetector;
+import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.RemovalNote;

@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.transactions;
+package dev.smartid.hibernate.internal.orm;
 
 import java.util.Map;
 import org.hibernate.boot.registry.StandardServiceInitiator;
@@ -12,7 +12,6 @@ import org.hibernate.resource.transaction.spi.TransactionCoordinator;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorBuilder;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorOwner;
 import org.hibernate.service.spi.ServiceRegistryImplementor;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Tells the flush of a commit from any other. No listener can, so this stands between Hibernate's
@@ -21,11 +20,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CommitDetector
     implements StandardServiceInitiator<TransactionCoordinatorBuilder> {
-  private static final ThreadLocal<@Nullable Object> COMMITTING = new ThreadLocal<>();
 
   /** Whether a session is being flushed because its transaction commits. */
   public static boolean isFlushing(SharedSessionContractImplementor session) {
-    return COMMITTING.get() == session.getJdbcCoordinator();
+    return session.getTransactionCoordinator().getTransactionCoordinatorBuilder()
+            instanceof SessionBuilder own
+        && own.committing;
   }
 
   @Override
@@ -47,24 +47,39 @@ public final class CommitDetector
     @Override
     public TransactionCoordinator buildTransactionCoordinator(
         TransactionCoordinatorOwner owner, TransactionCoordinatorBuilder.Options options) {
-      return super.buildTransactionCoordinator(
+      return new SessionBuilder().build(owner, options);
+    }
+  }
+
+  /**
+   * Builds one coordinator, which can be asked for its builder. That is where its state is kept.
+   */
+  private static final class SessionBuilder
+      extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
+    boolean committing;
+
+    TransactionCoordinator build(
+        TransactionCoordinatorOwner owner, TransactionCoordinatorBuilder.Options options) {
+      return buildTransactionCoordinator(
           owner instanceof JdbcResourceTransactionAccess access
-              ? new Watched(owner, access)
+              ? new Watched(owner, access, this)
               : owner,
           options);
     }
   }
 
-  private record Watched(TransactionCoordinatorOwner owner, JdbcResourceTransactionAccess access)
+  private record Watched(
+      TransactionCoordinatorOwner owner,
+      JdbcResourceTransactionAccess access,
+      SessionBuilder builder)
       implements TransactionCoordinatorOwner, JdbcResourceTransactionAccess {
     @Override
     public void beforeTransactionCompletion() {
-      Object outer = COMMITTING.get();
-      COMMITTING.set(owner);
+      builder.committing = true;
       try {
         owner.beforeTransactionCompletion();
       } finally {
-        COMMITTING.set(outer);
+        builder.committing = false;
       }
     }
 

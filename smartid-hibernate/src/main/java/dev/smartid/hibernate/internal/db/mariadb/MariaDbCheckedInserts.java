@@ -1,0 +1,50 @@
+package dev.smartid.hibernate.internal.db.mariadb;
+
+import dev.smartid.hibernate.internal.db.CheckedInsert;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.innodb.InnoDbCheckedInserts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends the statements as one anonymous block. The check is a select of its own, as an insert that
+ * selects from its own table goes through a temporary one.
+ */
+final class MariaDbCheckedInserts extends InnoDbCheckedInserts {
+  @Override
+  public CheckedInsert.Outcome run(SharedSessionContractImplementor session, CheckedInsert insert) {
+    Sql write = insert.write();
+    Sql forbidden = insert.forbidden();
+    Function<@Nullable Sql, Sql> following = insert.following();
+    Sql block = new Sql("begin not atomic declare smartid_written, smartid_ok int default 1; ");
+    if (write != null) {
+      block.add(write).add("; set smartid_written = row_count(); ");
+    }
+    block.add("if smartid_written then ");
+    if (forbidden != null) {
+      block.add("select not exists (select 1 ").add(forbidden).add(") into smartid_ok; ");
+    }
+    block
+        .add("select smartid_ok and count(*) = 1 into smartid_ok ")
+        .add(insert.required())
+        .add(" lock in share mode; ")
+        .add("if smartid_ok then insert ignore into " + insert.into())
+        .values(List.of(insert.values()))
+        .add("; set smartid_ok = row_count(); end if; ");
+    if (following != null) {
+      block.add("if smartid_ok then ").add(following.apply(null)).add("; end if; ");
+    }
+    block.add("end if; select smartid_written, smartid_written and smartid_ok; end");
+    List<CheckedInsert.Outcome> outcome = new ArrayList<>(1);
+    Jdbc.execute(
+        session,
+        block,
+        List.of(),
+        row -> outcome.add(new CheckedInsert.Outcome(row.getInt(1) > 0, row.getInt(2) > 0)));
+    return outcome.get(0);
+  }
+}

@@ -1,0 +1,81 @@
+package dev.smartid.hibernate.internal.orm.hooks;
+
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.List;
+import org.hibernate.engine.jdbc.mutation.MutationExecutor;
+import org.hibernate.engine.jdbc.mutation.spi.BatchKeyAccess;
+import org.hibernate.engine.jdbc.mutation.spi.MutationExecutorService;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.exception.ConstraintViolationException;
+import org.hibernate.sql.model.MutationOperationGroup;
+import org.hibernate.sql.model.PreparableMutationOperation;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An insert that is the only write of its flush. Its version can travel with it, and its key needs
+ * looking up only if it turns out to be taken.
+ */
+final class RowInsert extends RowWrite {
+  private final Journal journal;
+  private final Database database;
+
+  /** The deferred check that the key is not in the trash, if one is needed. */
+  private final @Nullable Runnable keyCheck;
+
+  RowInsert(
+      SharedSessionContractImplementor session,
+      Journal journal,
+      RowRef row,
+      @Nullable Runnable keyCheck) {
+    super(session, row);
+    this.journal = journal;
+    this.database = journal.database();
+    this.keyCheck = keyCheck;
+  }
+
+  @Override
+  MutationExecutor executor(
+      MutationExecutorService standard,
+      BatchKeyAccess batchKey,
+      MutationOperationGroup statements) {
+    PreparableMutationOperation statement =
+        SingleStatementExecutor.plainStatementOf(standard, statements, row);
+    if (statement == null) {
+      checkKey();
+      return standard.createExecutor(batchKey, statements, session);
+    }
+    return new SingleStatementExecutor(statement, session, this::send);
+  }
+
+  private void send(String sql, @Nullable List<Sql.Parameter> values, Runnable standard) {
+    Sql insert =
+        values == null
+            ? null
+            : keyCheck == null
+                ? new Sql(sql).bind(values)
+                : database
+                    .checkedInserts()
+                    .insertOfUncheckedKey(sql, values, row.type().key(), row.key());
+    try {
+      if (insert != null && journal.sendInsert(insert, row)) {
+        return;
+      }
+    } catch (ConstraintViolationException e) {
+      if (!database.abortsOnError()) {
+        checkKey();
+      }
+      throw e;
+    }
+    checkKey();
+    standard.run(); // which says what is wrong, if the key is that of a live row
+  }
+
+  private void checkKey() {
+    if (keyCheck != null) {
+      keyCheck.run();
+    }
+  }
+}
