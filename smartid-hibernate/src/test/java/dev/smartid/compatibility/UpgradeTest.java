@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.zaxxer.hikari.util.DriverDataSource;
 import dev.smartid.MissingSchemaException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
@@ -38,11 +39,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.hibernate.Session;
 import org.hibernate.SessionFactory;
+import org.hibernate.engine.jdbc.connections.spi.AbstractDataSourceBasedMultiTenantConnectionProviderImpl;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -79,6 +85,28 @@ class UpgradeTest {
     SmartId id;
 
     String reference = "R-1";
+  }
+
+  private static final class DatabasePerTenant
+      extends AbstractDataSourceBasedMultiTenantConnectionProviderImpl<String> {
+    private static final long serialVersionUID = 1L;
+    private final transient Map<String, Scratch> databases;
+
+    DatabasePerTenant(Map<String, Scratch> databases) {
+      this.databases = databases;
+    }
+
+    @Override
+    protected DataSource selectAnyDataSource() {
+      return selectDataSource("a");
+    }
+
+    @Override
+    protected DataSource selectDataSource(String tenant) {
+      Scratch scratch = databases.get(tenant);
+      return new DriverDataSource(
+          scratch.url(), null, new Properties(), scratch.user(), scratch.password());
+    }
   }
 
   @BeforeEach
@@ -231,6 +259,52 @@ class UpgradeTest {
     assertEveryUseFails(waiting, "smartid.schema.upgrade=true");
     assertUpgraded(start("hibernate.hbm2ddl.auto", "update", "smartid.schema.upgrade", "true"), 3);
     assertSchemaIsFresh();
+  }
+
+  @Test
+  void eachTenantsDatabaseIsCheckedAndUpgradedOnItsOwn() throws SQLException {
+    fill(3);
+    try (OldDatabase other = new OldDatabase(database, ENTITIES);
+        Unit node =
+            new Unit(
+                old.scratch,
+                ENTITIES,
+                Map.of(
+                    "hibernate.hbm2ddl.auto",
+                    "none",
+                    "hibernate.multi_tenant_connection_provider",
+                    new DatabasePerTenant(Map.of("a", old.scratch, "b", other.scratch))))) {
+      SessionFactory factory = node.factory().unwrap(SessionFactory.class);
+      Consumer<String> write =
+          tenant -> {
+            try (Session session =
+                factory.withOptions().tenantIdentifier((Object) tenant).openSession()) {
+              session.beginTransaction();
+              try {
+                session.persist(new Memo());
+                session.getTransaction().commit();
+              } finally {
+                if (session.getTransaction().isActive()) {
+                  session.getTransaction().rollback();
+                }
+              }
+            }
+          };
+      for (String statement : maintenance(node).forTenant("b").missingDdl()) {
+        other.sql(statement);
+      }
+      write.accept("b");
+      assertThat(DatabaseTest.causeOf(UpgradeRequiredException.class, () -> write.accept("a")))
+          .hasMessageContaining("forTenant");
+
+      maintenance(node).forTenant("a").missingDdl().forEach(node::sql);
+      assertThat(maintenance(node).forTenant("a").upgrade().upgraded()).isEqualTo(8);
+      write.accept("a");
+      try (Unit direct =
+          new Unit(other.scratch, List.of(Memo.class), Map.of("hibernate.hbm2ddl.auto", "none"))) {
+        assertThat(TypeTimes.of(direct)).containsOnlyKeys("memo", "receipt");
+      }
+    }
   }
 
   @Test

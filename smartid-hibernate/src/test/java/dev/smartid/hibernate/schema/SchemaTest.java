@@ -112,20 +112,23 @@ public class SchemaTest {
     }
     boolean conditions = !org.hibernate.Version.getVersionString().startsWith("6.");
     assertThat(
-            clausesOfHistory(
+            clausesOfOwnTables(
                 conditions ? migration : migration.replaceAll(" where \\w+ is not null", "")))
         .hasSizeGreaterThan(13)
-        .isEqualTo(clausesOfHistory(script.toString()));
+        .isEqualTo(clausesOfOwnTables(script.toString()));
   }
 
-  /** The column definitions and indexes of the history table, in any order. */
-  private static Set<String> clausesOfHistory(String ddl) {
+  /** The column definitions and indexes of the library's tables, in any order. */
+  private static Set<String> clausesOfOwnTables(String ddl) {
     return Arrays.stream(ddl.replaceAll("\\s+", " ").split(";", -1))
-        .filter(sql -> sql.contains("smartid_history"))
-        .map(
-            sql -> sql.strip().replaceFirst("^create table smartid_history \\((.*)\\)[^)]*$", "$1"))
-        .flatMap(sql -> Arrays.stream(sql.split(",(?![^(]*\\))", -1)))
         .map(String::strip)
+        .filter(sql -> sql.matches("create (table|index) smartid_.*"))
+        .flatMap(
+            sql ->
+                Arrays.stream(
+                        sql.replaceFirst("^create table \\w+ \\((.*)\\)[^)]*$", "$1")
+                            .split(",(?![^(]*\\))", -1))
+                    .map(clause -> sql.split(" ", -1)[2] + ": " + clause.strip()))
         .collect(toSet());
   }
 

@@ -6,6 +6,7 @@ import dev.smartid.spring.testing.Client;
 import dev.smartid.testing.Scratch;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The requests that a release answered and stored, and their repeats. */
 final class TillRequests {
@@ -19,14 +20,18 @@ final class TillRequests {
 
   private TillRequests() {}
 
-  static App start(Scratch scratch, String schemaAction) {
+  static App start(Scratch scratch, String schemaAction, String... more) {
     return new App(
         scratch,
         Till.class,
-        App.QUIET,
-        "spring.jpa.hibernate.ddl-auto=" + schemaAction,
-        "smartid.clock=clock",
-        "smartid.idempotency.max-response-size=1KB");
+        Stream.concat(
+                Stream.of(
+                    App.QUIET,
+                    "spring.jpa.hibernate.ddl-auto=" + schemaAction,
+                    "smartid.clock=clock",
+                    "smartid.idempotency.max-response-size=1KB"),
+                Stream.of(more))
+            .toArray(String[]::new));
   }
 
   /** Sends each request, and returns a line for each response. A second call only repeats. */

@@ -1,15 +1,23 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PruneReport;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
  * Removes the versions that no rule keeps. It takes each entity's oldest first, so the rest has no
@@ -82,10 +90,34 @@ public final class Pruner {
       long count =
           job.options().dryRun()
               ? size
-              : job.write(sessions -> delete(store.history(sessions), batch, size));
+              : job.write(
+                  sessions -> {
+                    long deleted = delete(store.history(sessions), batch, size);
+                    recordGap(store, sessions, type, batch);
+                    return deleted;
+                  });
       removed.merge(type.name(), count, Long::sum);
       job.advance(Progress.Step.VERSIONS_PRUNED, count);
     }
+  }
+
+  /** The type's history is now complete only from the latest version that follows a cut. */
+  private static void recordGap(
+      MaintainedUnit store,
+      MaintenanceSessions sessions,
+      SmartType type,
+      List<HistoryMaintenance.Cut> batch) {
+    SharedSessionContractImplementor session = sessions.of(store.factory());
+    HistoryTable history = store.versions().table(session, (String) null);
+    Sql.chunks(batch).stream()
+        .map(
+            cuts ->
+                cuts.stream()
+                    .collect(toMap(cut -> cut.span().id(), cut -> cut.to() + 1, Math::max)))
+        .flatMap(kept -> history.byNumber(kept, RowLock.NONE).values().stream())
+        .map(version -> version.transaction().at())
+        .max(Comparator.naturalOrder())
+        .ifPresent(time -> new TypeTable(store.model(), session).raise(type.name(), time));
   }
 
   /** Fewer versions go if another node has been quicker, but none may be left. */

@@ -170,7 +170,7 @@ public final class Upgrade {
     Batch batch =
         position.isInTimes()
             ? new LargeTransactions(model, session).findAfter(position.lastTime())
-            : new VersionRewriter(model, session).rewriteAfter(position.lastVersion());
+            : new VersionConverter(model, session).rewriteAfter(position.lastVersion());
     table.save(batch.next);
     return batch;
   }

@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * ones, and derives the rows of the other tables. It needs no mapping, so it also serves the types
  * of other persistence units, and those that no class has any more.
  */
-final class VersionRewriter {
+final class VersionConverter {
   private static final int BATCH = 500;
   private static final List<String> KEY = List.of("entity_id", "tenant", "version_number");
   private static final String BY_KEY = " where entity_id = ? and tenant = ? and version_number = ?";
@@ -72,7 +72,7 @@ final class VersionRewriter {
   private record Delete(
       String root, @Nullable String entityClass, @Nullable String actor, @Nullable String reason) {}
 
-  VersionRewriter(SmartModel model, SharedSessionContractImplementor session) {
+  VersionConverter(SmartModel model, SharedSessionContractImplementor session) {
     this.model = model;
     this.session = session;
     this.database = model.database();
