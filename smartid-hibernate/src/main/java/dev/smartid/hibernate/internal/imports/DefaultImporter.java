@@ -21,7 +21,7 @@ public record DefaultImporter<T>(
     Class<T> type,
     int size,
     @Nullable Object tenant,
-    Consumer<SmartSession> stamp,
+    Consumer<SmartSession> metadata,
     Consumer<ImportReport> progress,
     Consumer<ImportReport.Failure> failures,
     Consumer<SmartId> trashed)
@@ -44,47 +44,47 @@ public record DefaultImporter<T>(
           "A batch has 1 to %d records, not %d.".formatted(MAX_SIZE, records));
     }
     return new DefaultImporter<>(
-        factory, type, records, tenant, stamp, progress, failures, trashed);
+        factory, type, records, tenant, metadata, progress, failures, trashed);
   }
 
   @Override
   public Importer<T> actor(String name) {
     requireNonNull(name, "name must not be null");
-    return stamping(smart -> smart.actor(name));
+    return withMetadata(smart -> smart.actor(name));
   }
 
   @Override
   public Importer<T> reason(String text) {
     requireNonNull(text, "text must not be null");
-    return stamping(smart -> smart.reason(text));
+    return withMetadata(smart -> smart.reason(text));
   }
 
   @Override
   public Importer<T> forTenant(Object other) {
     requireNonNull(other, "tenant must not be null");
     return new DefaultImporter<>(
-        factory, type, size, requireNonNull(other), stamp, progress, failures, trashed);
+        factory, type, size, requireNonNull(other), metadata, progress, failures, trashed);
   }
 
   @Override
   public Importer<T> onProgress(Consumer<ImportReport> listener) {
     requireNonNull(listener, "listener must not be null");
     return new DefaultImporter<>(
-        factory, type, size, tenant, stamp, progress.andThen(listener), failures, trashed);
+        factory, type, size, tenant, metadata, progress.andThen(listener), failures, trashed);
   }
 
   @Override
   public Importer<T> onFailure(Consumer<ImportReport.Failure> listener) {
     requireNonNull(listener, "listener must not be null");
     return new DefaultImporter<>(
-        factory, type, size, tenant, stamp, progress, failures.andThen(listener), trashed);
+        factory, type, size, tenant, metadata, progress, failures.andThen(listener), trashed);
   }
 
   @Override
   public Importer<T> onTrashed(Consumer<SmartId> listener) {
     requireNonNull(listener, "listener must not be null");
     return new DefaultImporter<>(
-        factory, type, size, tenant, stamp, progress, failures, trashed.andThen(listener));
+        factory, type, size, tenant, metadata, progress, failures, trashed.andThen(listener));
   }
 
   /**
@@ -117,8 +117,8 @@ public record DefaultImporter<T>(
     return run.finish();
   }
 
-  private Importer<T> stamping(Consumer<SmartSession> more) {
+  private Importer<T> withMetadata(Consumer<SmartSession> more) {
     return new DefaultImporter<>(
-        factory, type, size, tenant, stamp.andThen(more), progress, failures, trashed);
+        factory, type, size, tenant, metadata.andThen(more), progress, failures, trashed);
   }
 }

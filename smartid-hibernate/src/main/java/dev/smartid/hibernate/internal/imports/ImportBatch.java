@@ -59,7 +59,7 @@ record ImportBatch<R, T>(
       Transaction transaction = opened.beginTransaction();
       RuntimeException first = null;
       try {
-        options.stamp().accept(SmartSession.of(opened));
+        options.metadata().accept(SmartSession.of(opened));
         runtime.model().database().planAfresh().ifPresent(sql -> Jdbc.update(session, sql));
         List<RowRef> rows = items.stream().map(Item::row).toList();
         Map<RowRef, Object> existing = new Resolver(runtime.trashing(), session).load(rows);

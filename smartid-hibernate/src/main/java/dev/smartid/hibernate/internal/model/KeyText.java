@@ -104,10 +104,10 @@ public final class KeyText {
       }
     }
     Object key = requireNonNull(KeyColumns.keyOf(Arrays.asList(values)));
-    List<String> spelled =
+    List<String> encoded =
         types.size() == 1 ? List.of(write(key)) : List.of(write(key).split("\\.", -1));
     return IntStream.range(0, parts.size())
-            .allMatch(i -> types.get(i) == UUID.class || spelled.get(i).equals(parts.get(i)))
+            .allMatch(i -> types.get(i) == UUID.class || encoded.get(i).equals(parts.get(i)))
         ? Optional.of(key)
         : Optional.empty();
   }

@@ -29,14 +29,14 @@ import org.hibernate.engine.spi.SessionImplementor;
 
 /** The history as one session sees it. */
 public final class DefaultHistory implements History {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
   private final TrashRules trash;
   private final SessionImplementor session;
 
-  public DefaultHistory(HistoryServices versions, TrashRules trash, SessionImplementor session) {
-    this.versions = versions;
-    this.model = versions.model();
+  public DefaultHistory(HistoryServices history, TrashRules trash, SessionImplementor session) {
+    this.history = history;
+    this.model = history.model();
     this.trash = trash;
     this.session = session;
   }
@@ -64,16 +64,16 @@ public final class DefaultHistory implements History {
   public <T> Optional<T> at(Class<T> type, SmartId id, long number) {
     requireNonNull(type, "type must not be null");
     requireNonNull(id, "id must not be null");
-    VisibleHistory history = caughtUp();
+    VisibleHistory visible = caughtUp();
     return rowOf(type, id)
         .flatMap(
             row -> {
-              Optional<StoredVersion> found = history.version(row, number);
+              Optional<StoredVersion> found = visible.version(row, number);
               if (found.isEmpty()) {
-                checkKept(history, row, number);
+                checkKept(visible, row, number);
               }
               return found.flatMap(
-                  stored -> copy(history, type, row, stored, timeOf(stored.version())));
+                  stored -> copy(visible, type, row, stored, timeOf(stored.version())));
             });
   }
 
@@ -82,32 +82,32 @@ public final class DefaultHistory implements History {
     requireNonNull(type, "type must not be null");
     requireNonNull(id, "id must not be null");
     requireNonNull(time, "time must not be null");
-    VisibleHistory history = caughtUp();
+    VisibleHistory visible = caughtUp();
     return rowOf(type, id)
         .flatMap(
             row -> {
-              Optional<StoredVersion> found = history.asOf(row, time);
-              if (found.isEmpty() && !history.hidesAt(row, time)) {
-                checkCovered(history, row, time);
+              Optional<StoredVersion> found = visible.asOf(row, time);
+              if (found.isEmpty() && !visible.hidesAt(row, time)) {
+                checkCovered(visible, row, time);
               }
               return found
                   .filter(stored -> stored.mark() == 0)
-                  .flatMap(stored -> copy(history, type, row, stored, time));
+                  .flatMap(stored -> copy(visible, type, row, stored, time));
             });
   }
 
   @Override
   public List<Change> diff(SmartId id, long from, long to) {
     requireNonNull(id, "id must not be null");
-    VisibleHistory history = caughtUp();
+    VisibleHistory visible = caughtUp();
     RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
-    Optional<StoredVersion> start = from == 0 ? Optional.empty() : history.version(row, from);
-    boolean fromNothing = from == 0 || (to == from + 1 && history.followsHidden(row, to));
+    Optional<StoredVersion> start = from == 0 ? Optional.empty() : visible.version(row, from);
+    boolean fromNothing = from == 0 || (to == from + 1 && visible.followsHidden(row, to));
     Documents.Document before =
         start
-            .map(stored -> versions.documents().of(versions.readerOf(row.type()), stored.version()))
-            .orElseGet(() -> document(history, row, fromNothing ? to : from));
-    Documents.Document after = fromNothing || to == 0 ? before : document(history, row, to);
+            .map(stored -> history.documents().of(history.readerOf(row.type()), stored.version()))
+            .orElseGet(() -> document(visible, row, fromNothing ? to : from));
+    Documents.Document after = fromNothing || to == 0 ? before : document(visible, row, to);
     return new Differ(session)
         .between(fromNothing ? before.emptied() : before, to == 0 ? after.emptied() : after);
   }
@@ -118,23 +118,23 @@ public final class DefaultHistory implements History {
     requireNonNull(id, "id must not be null");
     WritePaths.requireTransaction(session, "Reverting", id);
     session.flush();
-    versions.journal(session).write();
+    history.journal(session).write();
     RowRef row = rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id));
     RowState state =
-        new VisibleRows(versions, session).lock(row).orElseThrow(() -> Refusals.unknown(type, id));
+        new VisibleRows(history, session).lock(row).orElseThrow(() -> Refusals.unknown(type, id));
     if (state.isTrashed()) {
       throw new TrashedException(row.id());
     }
-    VisibleHistory history = new VisibleHistory(versions, session);
-    EntityVersion version = version(history, row, number);
-    Documents.Document target = versions.documents().of(versions.readerOf(row.type()), version);
-    return new Reverter(versions, trash, session).revert(type, row, target, timeOf(version));
+    VisibleHistory visible = new VisibleHistory(history, session);
+    EntityVersion version = version(visible, row, number);
+    Documents.Document target = history.documents().of(history.readerOf(row.type()), version);
+    return new Reverter(history, trash, session).revert(type, row, target, timeOf(version));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */
-  private void checkCovered(VisibleHistory history, RowRef row, Instant time) {
-    Optional<StoredVersion> first = history.oldest(row);
-    if (first.isEmpty() && history.current(row).filter(now -> now.ref().equals(row)).isPresent()) {
+  private void checkCovered(VisibleHistory visible, RowRef row, Instant time) {
+    Optional<StoredVersion> first = visible.oldest(row);
+    if (first.isEmpty() && visible.current(row).filter(now -> now.ref().equals(row)).isPresent()) {
       throw new HistoryUnavailableException(
           row.id(),
           "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
@@ -154,22 +154,22 @@ public final class DefaultHistory implements History {
     }
   }
 
-  private Documents.Document document(VisibleHistory history, RowRef row, long number) {
-    return versions.documents().of(versions.readerOf(row.type()), version(history, row, number));
+  private Documents.Document document(VisibleHistory visible, RowRef row, long number) {
+    return history.documents().of(history.readerOf(row.type()), version(visible, row, number));
   }
 
-  private EntityVersion version(VisibleHistory history, RowRef row, long number) {
-    Optional<StoredVersion> found = history.version(row, number);
+  private EntityVersion version(VisibleHistory visible, RowRef row, long number) {
+    Optional<StoredVersion> found = visible.version(row, number);
     if (found.isEmpty()) {
-      checkKept(history, row, number);
+      checkKept(visible, row, number);
       throw noVersion(row.id(), number);
     }
     return found.get().version();
   }
 
   /** Refuses a version number that has been pruned. */
-  private void checkKept(VisibleHistory history, RowRef row, long number) {
-    if (number > 0 && history.oldest(row).filter(first -> first.number() > number).isPresent()) {
+  private void checkKept(VisibleHistory visible, RowRef row, long number) {
+    if (number > 0 && visible.oldest(row).filter(first -> first.number() > number).isPresent()) {
       throw new HistoryUnavailableException(
           row.id(),
           "Version %d of %s has been pruned. History.versions lists those that are kept."
@@ -179,8 +179,8 @@ public final class DefaultHistory implements History {
 
   /** The history for one call, after writing the versions of the session's pending changes. */
   private VisibleHistory caughtUp() {
-    versions.catchUp(session);
-    return new VisibleHistory(versions, session);
+    history.catchUp(session);
+    return new VisibleHistory(history, session);
   }
 
   private Optional<RowRef> rowOf(Class<?> type, SmartId id) {
@@ -203,10 +203,10 @@ public final class DefaultHistory implements History {
   }
 
   private <T> Optional<T> copy(
-      VisibleHistory history, Class<T> type, RowRef row, StoredVersion stored, Instant time) {
+      VisibleHistory visible, Class<T> type, RowRef row, StoredVersion stored, Instant time) {
     Object copy =
         new HistoricalEntities(
-                session, new PointInTime(versions, session, history, time, row, stored))
+                session, new PointInTime(history, session, visible, time, row, stored))
             .copyOf(row);
     return Optional.ofNullable(copy).filter(type::isInstance).map(type::cast);
   }

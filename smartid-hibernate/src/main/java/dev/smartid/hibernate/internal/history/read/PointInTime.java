@@ -31,9 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The documents of all entities as of one time. */
 final class PointInTime {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SessionImplementor session;
-  private final VisibleHistory history;
+  private final VisibleHistory visible;
   private final Instant time;
   private final Map<RowRef, Optional<State>> states = new HashMap<>();
   private final Map<SmartType, List<RowRef>> pruned = new HashMap<>();
@@ -58,21 +58,21 @@ final class PointInTime {
    * Starts from the version that the application asked for, which need not be the last at its time.
    */
   PointInTime(
-      HistoryServices versions,
+      HistoryServices history,
       SessionImplementor session,
-      VisibleHistory history,
+      VisibleHistory visible,
       Instant time,
       RowRef row,
       StoredVersion start) {
-    this.versions = versions;
-    this.session = session;
     this.history = history;
+    this.session = session;
+    this.visible = visible;
     this.time = time;
     states.put(row, Optional.of(stateOf(row, start, true, false)));
   }
 
   SmartModel model() {
-    return versions.model();
+    return history.model();
   }
 
   /**
@@ -80,7 +80,7 @@ final class PointInTime {
    * version, or the row. An entity that is hidden from the session has none.
    */
   Optional<State> stateOf(RowRef row) {
-    return states.computeIfAbsent(row, unused -> read(versions.model().asStored(session, row)));
+    return states.computeIfAbsent(row, unused -> read(history.model().asStored(session, row)));
   }
 
   /** What to throw for an entity whose state is {@linkplain State#pruned not known}. */
@@ -92,26 +92,26 @@ final class PointInTime {
   }
 
   private Optional<State> read(RowRef row) {
-    Optional<StoredVersion> current = history.asOf(row, time);
+    Optional<StoredVersion> current = visible.asOf(row, time);
     if (current.isPresent()) {
       return current.map(stored -> stateOf(row, stored, true, false));
     }
-    if (history.hidesAt(row, time)) {
+    if (visible.hidesAt(row, time)) {
       return Optional.empty();
     }
-    Optional<StoredVersion> oldest = history.oldest(row);
+    Optional<StoredVersion> oldest = visible.oldest(row);
     if (oldest.isPresent()) {
       StoredVersion first = oldest.get();
       boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
       // An entity that has reused the id of an erased one is a different entity.
       return !existed
-              && new ErasureTable(versions, session)
+              && new ErasureTable(history, session)
                   .any(SmartEvent.Kind.ERASED, List.of(row.id()))
                   .isPresent()
           ? Optional.empty()
           : Optional.of(stateOf(row, first, existed, first.number() > 1));
     }
-    return history.current(row).map(now -> new State(Documents.of(now), now.mark(), true, false));
+    return visible.current(row).map(now -> new State(Documents.of(now), now.mark(), true, false));
   }
 
   /**
@@ -122,7 +122,7 @@ final class PointInTime {
   List<RowRef> membersOf(Association association, RowRef owner, State ownerState) {
     SmartType type = association.target();
     Optional<FieldMapping.Stored> link =
-        versions.readerOf(type).shapes().stream()
+        history.readerOf(type).shapes().stream()
             .flatMap(DocumentSchema::parts)
             .map(part -> part instanceof FieldMapping.Many many ? many.element() : part)
             .filter(
@@ -135,12 +135,12 @@ final class PointInTime {
     Set<RowRef> candidates = new HashSet<>(association.targetsOf(session, owner.key()).keySet());
     link.ifPresent(
         stored ->
-            candidates.addAll(history.mentioning(type, stored.spellingsOf(owner.key()), time)));
+            candidates.addAll(visible.mentioning(type, stored.spellingsOf(owner.key()), time)));
     if (link.isPresent()) {
       // Any of them may have been a member, and one is enough to make the answer unknown.
       shownIn(
               association.attribute(),
-              pruned.computeIfAbsent(type, unused -> history.prunedAt(type, time)))
+              pruned.computeIfAbsent(type, unused -> visible.prunedAt(type, time)))
           .stream()
           .filter(
               row ->
@@ -184,10 +184,10 @@ final class PointInTime {
 
   /** The members of an association that pass the enabled filters on the association itself. */
   Set<RowRef> shownIn(AttributeMapping association, Collection<RowRef> members) {
-    history.checkAll(members);
+    visible.checkAll(members);
     Set<RowRef> shown = new HashSet<>(members);
     if (association instanceof PluralAttributeMapping collection) {
-      shown.removeAll(new VisibleRows(versions, session).hiddenIn(collection, members));
+      shown.removeAll(new VisibleRows(history, session).hiddenIn(collection, members));
     }
     return shown;
   }
@@ -218,7 +218,7 @@ final class PointInTime {
 
   private State stateOf(RowRef row, StoredVersion stored, boolean existed, boolean pruned) {
     return new State(
-        versions.documents().of(versions.readerOf(row.type()), stored.version()),
+        history.documents().of(history.readerOf(row.type()), stored.version()),
         stored.mark(),
         existed,
         pruned);

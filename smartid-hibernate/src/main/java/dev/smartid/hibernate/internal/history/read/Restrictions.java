@@ -27,7 +27,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * does, rows need not be checked one by one.
  */
 public final class Restrictions {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final Collection<SmartType> types;
@@ -39,12 +39,12 @@ public final class Restrictions {
    * @param unmapped whether to include the types that the persistence unit does not map
    */
   Restrictions(
-      HistoryServices versions,
+      HistoryServices history,
       SharedSessionContractImplementor session,
       Collection<SmartType> types,
       boolean unmapped) {
-    this.versions = versions;
-    this.model = versions.model();
+    this.history = history;
+    this.model = history.model();
     this.session = session;
     this.types = types;
     this.unmapped = unmapped;
@@ -110,7 +110,7 @@ public final class Restrictions {
         .forEach(
             entity -> security.appliesTo(EntityTables.ownTable(entity)).ifPresent(conditions::add));
     if (unmapped) {
-      security.appliesInSchemaOf(versions.tableName()).ifPresent(conditions::add);
+      security.appliesInSchemaOf(history.tableName()).ifPresent(conditions::add);
     }
     return conditions;
   }

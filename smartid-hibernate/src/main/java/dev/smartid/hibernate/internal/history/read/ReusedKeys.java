@@ -40,7 +40,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * target then had is.
  */
 final class ReusedKeys {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final VisibleRows rows;
@@ -64,11 +64,11 @@ final class ReusedKeys {
     boolean lastIsHidden;
   }
 
-  ReusedKeys(HistoryServices versions, SharedSessionContractImplementor session, Lookup lookup) {
-    this.versions = versions;
-    this.model = versions.model();
+  ReusedKeys(HistoryServices history, SharedSessionContractImplementor session, Lookup lookup) {
+    this.history = history;
+    this.model = history.model();
     this.session = session;
-    this.rows = new VisibleRows(versions, session);
+    this.rows = new VisibleRows(history, session);
     this.lookup = lookup;
   }
 
@@ -151,7 +151,7 @@ final class ReusedKeys {
     Set<RowRef> visibleEnds =
         entities.stream().flatMap(this::endsOf).filter(end -> !hidesLast(end)).collect(toSet());
     Set<RowRef> hidden = rows.hiddenAmong(entities, lookup, visibleEnds);
-    HistoryTable table = versions.table(session);
+    HistoryTable table = history.table(session);
     Map<SmartId, List<Start>> starts =
         table.search().startsOf(entities.stream().map(RowRef::id).toList());
     Map<SmartId, StoredVersion> lastOfGone = table.latest(goneChildrenAmong(entities));
@@ -162,7 +162,7 @@ final class ReusedKeys {
         lives.starts.add(start);
         Optional<StoredVersion> last =
             start.followsKept()
-                ? versions.table(session, start.tenant()).version(row.id(), start.number() - 1)
+                ? history.table(session, start.tenant()).version(row.id(), start.number() - 1)
                 : Optional.empty();
         if (last.isEmpty()) {
           lives.afterUnknown.add(start);

@@ -54,7 +54,7 @@ public final class VisibleRows {
   /** How many items of a listing are read and checked at once, at most. */
   private static final int BLOCK = 500;
 
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
 
@@ -63,15 +63,15 @@ public final class VisibleRows {
     List<T> read(@Nullable T after, Paging paging);
   }
 
-  public VisibleRows(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
-    this.model = versions.model();
+  public VisibleRows(HistoryServices history, SharedSessionContractImplementor session) {
+    this.history = history;
+    this.model = history.model();
     this.session = session;
   }
 
   /** The restrictions that can hide entities of some types. */
   public Restrictions restrictionsOn(Collection<SmartType> types) {
-    return new Restrictions(versions, session, types, false);
+    return new Restrictions(history, session, types, false);
   }
 
   /**
@@ -79,7 +79,7 @@ public final class VisibleRows {
    * mapped.
    */
   public Restrictions restrictionsOnAll() {
-    return new Restrictions(versions, session, model.types(), true);
+    return new Restrictions(history, session, model.types(), true);
   }
 
   public boolean hides(RowRef row, Lookup lookup) {
@@ -166,7 +166,7 @@ public final class VisibleRows {
                   Map<RowRef, Boolean> passes = condition.test(keys, RowLock.NONE);
                   hidden.addAll(failing(passes));
                   hidden.addAll(
-                      new LastVersions(versions, session)
+                      new LastVersions(history, session)
                           .failing(type, missingFrom(passes, type, keys), entity -> condition));
                 });
       }
@@ -186,7 +186,7 @@ public final class VisibleRows {
     if (filters.namesOn(type).isEmpty()) {
       return (row, last) -> false;
     }
-    LastVersions stored = new LastVersions(versions, session);
+    LastVersions stored = new LastVersions(history, session);
     Map<EntityPersister, FilterCondition> known = new HashMap<>();
     return (row, last) ->
         last.isEmpty()
@@ -272,7 +272,7 @@ public final class VisibleRows {
     Map<SmartType, List<Object>> keysByType = RowRef.keysByType(rows);
     Set<EntityPersister> secured = underRowSecurity(keysByType.keySet());
     EnabledFilters filters = new EnabledFilters(model, session, lookup);
-    LastVersions last = new LastVersions(versions, session);
+    LastVersions last = new LastVersions(history, session);
     Set<RowRef> hidden = new HashSet<>();
     keysByType.forEach(
         (type, keys) -> {

@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Refuses a revert that would restore a reference which is no longer valid. */
 final class RevertChecks {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
   private final SessionImplementor session;
   private final RowRef row;
@@ -59,20 +59,20 @@ final class RevertChecks {
   private record Existing(FieldMapping.Reference reference, Object json) {}
 
   RevertChecks(
-      HistoryServices versions,
+      HistoryServices history,
       TrashRules trash,
       SessionImplementor session,
       RowRef row,
       String source,
       Instant time) {
-    this.versions = versions;
-    this.model = versions.model();
+    this.history = history;
+    this.model = history.model();
     this.session = session;
     this.row = row;
     this.source = source;
     this.time = time;
     this.trash = trash;
-    this.visible = new VisibleRows(versions, session);
+    this.visible = new VisibleRows(history, session);
   }
 
   /** Checks the references that a field had in the version, and does not have now. */
@@ -269,7 +269,7 @@ final class RevertChecks {
               Optional.of(target), Optional::isPresent, child -> child.flatMap(model::parentOf))
           .forEach(member -> erasedWith.put(member.orElseThrow().id(), target.id()));
     }
-    return new ErasureTable(versions, session)
+    return new ErasureTable(history, session)
         .any(SmartEvent.Kind.ERASED, erasedWith.keySet(), after)
         .map(erasedWith::get);
   }

@@ -60,16 +60,16 @@ final class RevertColumns {
   }
 
   RevertColumns(
-      HistoryServices versions,
+      HistoryServices history,
       TrashRules trash,
       SessionImplementor session,
       RowRef row,
       EntityPersister persister,
       String source) {
-    this.model = versions.model();
+    this.model = history.model();
     this.session = session;
     this.trash = trash;
-    this.visible = new VisibleRows(versions, session);
+    this.visible = new VisibleRows(history, session);
     this.row = row;
     this.persister = persister;
     this.source = source;
@@ -206,12 +206,12 @@ final class RevertColumns {
   }
 
   private void checkUnique(UniqueIndex key, Match match) {
-    TrashRules.Holder holder = trash.holderOf(session, row, key, match.values).orElse(null);
-    if (holder == null) {
+    TrashRules.Holder conflict = trash.holderOf(session, row, key, match.values).orElse(null);
+    if (conflict == null) {
       return;
     }
     String problem = "Cannot revert to %s: %s has the same value in the unique field %s. %s";
-    if (!visible.mayName(holder.row())) {
+    if (!visible.mayName(conflict.row())) {
       throw new RestoreConflictException(
           row.id(),
           row.id(),
@@ -222,15 +222,15 @@ final class RevertColumns {
               "Copy the fields you need from history().at(..)."));
     }
     String remedy =
-        !holder.trashed()
+        !conflict.trashed()
             ? "Change or remove %s first."
             : key.reach() == UniqueIndex.Reach.LIVE_ROWS
                 ? "%s is in the trash, but keeps the value while live entities refer to it. Change those references first."
                 : "%s is in the trash, but the constraint covers trashed rows. Restore it and change the value first.";
     throw new RestoreConflictException(
         row.id(),
-        holder.row().id(),
-        problem.formatted(source, holder.row(), match.names(), remedy.formatted(holder.row())));
+        conflict.row().id(),
+        problem.formatted(source, conflict.row(), match.names(), remedy.formatted(conflict.row())));
   }
 
   /** Checks the owner, if the entity maps the join column as a basic field and not as a to-one. */

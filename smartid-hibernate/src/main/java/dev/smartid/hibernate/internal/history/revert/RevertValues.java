@@ -65,9 +65,11 @@ final class RevertValues {
     List<?> entries =
         (json == null ? List.of() : (List<?>) json)
             .stream().filter(entry -> isPresent(many, entry)).toList();
-    IdentityHashMap<@Nullable Object, Object> kin = kin(many, entries, current);
+    IdentityHashMap<@Nullable Object, Object> counterparts = counterparts(many, entries, current);
     Object elements =
-        many.decode(entries, (element, value) -> valueOf(element, value, kin.get(value), refills))
+        many.decode(
+                entries,
+                (element, value) -> valueOf(element, value, counterparts.get(value), refills))
             .get();
     if (current == null) {
       return elements;
@@ -119,13 +121,13 @@ final class RevertValues {
    * not reverted. That is one with equal reverted fields or, failing that, the one with the same
    * key or position.
    */
-  private IdentityHashMap<@Nullable Object, Object> kin(
+  private IdentityHashMap<@Nullable Object, Object> counterparts(
       FieldMapping.Many many, List<?> entries, @Nullable Object current) {
-    IdentityHashMap<@Nullable Object, Object> kin = new IdentityHashMap<>();
+    IdentityHashMap<@Nullable Object, Object> counterparts = new IdentityHashMap<>();
     if (!(many.element() instanceof FieldMapping.Embedded embedded)
         || current == null
         || embedded.isWhole()) {
-      return kin;
+      return counterparts;
     }
     Map<List<?>, Deque<Object>> byData = new HashMap<>();
     (current instanceof Map<?, ?> map ? map.values() : (Collection<?>) current)
@@ -153,10 +155,10 @@ final class RevertValues {
         match = list.get(i);
       }
       if (json != null && match != null) {
-        kin.put(json, match);
+        counterparts.put(json, match);
       }
     }
-    return kin;
+    return counterparts;
   }
 
   private static List<?> dataOf(FieldMapping.Embedded embedded, @Nullable Object value) {

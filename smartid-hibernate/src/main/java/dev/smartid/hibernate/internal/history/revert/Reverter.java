@@ -22,12 +22,12 @@ import org.hibernate.persister.entity.EntityPersister;
  * the {@code @Version} field work as for any other change.
  */
 public final class Reverter {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final TrashRules trash;
   private final SessionImplementor session;
 
-  public Reverter(HistoryServices versions, TrashRules trash, SessionImplementor session) {
-    this.versions = versions;
+  public Reverter(HistoryServices history, TrashRules trash, SessionImplementor session) {
+    this.history = history;
     this.trash = trash;
     this.session = session;
   }
@@ -49,12 +49,12 @@ public final class Reverter {
           "Cannot revert to %s: %s is @Immutable, so Hibernate would not write the change."
               .formatted(target.source(), persister.getMappedClass().getSimpleName()));
     }
-    RevertChecks checks = new RevertChecks(versions, trash, session, row, target.source(), time);
+    RevertChecks checks = new RevertChecks(history, trash, session, row, target.source(), time);
     changed.forEach(checks::check);
-    new RevertColumns(versions, trash, session, row, persister, target.source()).check(fields);
+    new RevertColumns(history, trash, session, row, persister, target.source()).check(fields);
 
-    UnrestrictedLoads loads = new UnrestrictedLoads(versions, session);
-    RevertValues values = new RevertValues(versions.model(), session, target.source());
+    UnrestrictedLoads loads = new UnrestrictedLoads(history, session);
+    RevertValues values = new RevertValues(history.model(), session, target.source());
     Runnable write =
         () -> {
           // The managed entity may be older than the row, and Hibernate writes only the changes
@@ -68,9 +68,9 @@ public final class Reverter {
               () -> {
                 session.setReadOnly(entity, !persister.isMutable());
                 edits.forEach(Runnable::run);
-                versions.journal(session).events().reverted(row.id());
+                history.journal(session).events().reverted(row.id());
                 session.flush();
-                outdoCallbacks(row, entity, target, values);
+                reapplyAfterCallbacks(row, entity, target, values);
                 checks.formerOwners().forEach(loads::fresh);
                 return entity;
               });
@@ -91,7 +91,7 @@ public final class Reverter {
    * that state. Doing so from the start would hide the change from callbacks that compare with the
    * loaded state.
    */
-  private void outdoCallbacks(
+  private void reapplyAfterCallbacks(
       RowRef row, Object entity, Documents.Document target, RevertValues values) {
     CallbackRegistry callbacks = session.getFactory().getEventEngine().getCallbackRegistry();
     if (!callbacks.hasRegisteredCallbacks(entity.getClass(), CallbackType.POST_LOAD)) {
@@ -110,6 +110,6 @@ public final class Reverter {
 
   private Documents.Document read(RowRef row) {
     return Documents.of(
-        versions.readerOf(row.type()).read(session, List.of(row.key()), RowLock.CURRENT).get(0));
+        history.readerOf(row.type()).read(session, List.of(row.key()), RowLock.CURRENT).get(0));
   }
 }

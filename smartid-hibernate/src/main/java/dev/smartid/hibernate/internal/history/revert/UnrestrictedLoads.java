@@ -37,14 +37,14 @@ import org.hibernate.resource.transaction.spi.TransactionStatus;
  * session may see the row.
  */
 public final class UnrestrictedLoads {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
   private final SessionImplementor session;
   private final PersistenceContext context;
 
-  public UnrestrictedLoads(HistoryServices versions, SessionImplementor session) {
-    this.versions = versions;
-    this.model = versions.model();
+  public UnrestrictedLoads(HistoryServices history, SessionImplementor session) {
+    this.history = history;
+    this.model = history.model();
     this.session = session;
     this.context = session.getPersistenceContextInternal();
   }
@@ -115,7 +115,7 @@ public final class UnrestrictedLoads {
         .filter(entity -> context.getEntry(entity).getPersister() instanceof SmartPersister)
         .forEach(entity -> loaded.put(model.rowOf(entity), entity));
     loaded.remove(row);
-    new VisibleRows(versions, session)
+    new VisibleRows(history, session)
         .hiddenAmong(loaded.keySet(), Lookup.BY_ID)
         .forEach(hidden -> forget(requireNonNull(loaded.get(hidden))));
     for (Object owner : owners) {

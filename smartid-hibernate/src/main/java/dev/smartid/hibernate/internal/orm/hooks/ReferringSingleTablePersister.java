@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
-import dev.smartid.hibernate.internal.orm.BulkStrategies;
+import dev.smartid.hibernate.internal.model.Declaration;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
@@ -13,12 +13,13 @@ import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The persister of a plain entity that refers to a smart one, alone or in a single-table hierarchy.
- * Each override only forwards, and the persisters for the other kinds of hierarchy have the same.
+ * The persister of an entity that can refer to a smart one, alone or in a single-table hierarchy.
+ * Plain entities use it as it is. Each kind of hierarchy needs another superclass, so each has a
+ * class like this one, whose overrides only forward.
  */
-public final class ReferringSingleTablePersister extends SingleTableEntityPersister {
-  private final ReferenceHooks references;
-  private final BulkStrategies bulk;
+public sealed class ReferringSingleTablePersister extends SingleTableEntityPersister
+    permits SmartSingleTablePersister {
+  final WriteHooks hooks;
 
   public ReferringSingleTablePersister(
       PersistentClass entity,
@@ -26,37 +27,36 @@ public final class ReferringSingleTablePersister extends SingleTableEntityPersis
       NaturalIdDataAccess naturalIdCache,
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
-    references = new ReferenceHooks(this);
-    bulk = EntityBulk.ofReferringEntity(this);
+    hooks = new WriteHooks(this, Declaration.of(entity));
   }
 
   @Override
   public InsertCoordinator getInsertCoordinator() {
-    return references.inserts(super.getInsertCoordinator());
+    return hooks.inserts(super.getInsertCoordinator());
   }
 
   @Override
   public UpdateCoordinator getUpdateCoordinator() {
-    return references.updates(super.getUpdateCoordinator());
+    return hooks.updates(super.getUpdateCoordinator());
   }
 
   @Override
   public UpdateCoordinator getMergeCoordinator() {
-    return references.updates(super.getMergeCoordinator());
+    return hooks.upserts(super.getMergeCoordinator());
   }
 
   @Override
   public boolean hasMultipleTables() {
-    return bulk.hasMultipleTables(super.hasMultipleTables());
+    return hooks.bulk.hasMultipleTables(super.hasMultipleTables());
   }
 
   @Override
   public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
-    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
+    return hooks.bulk.mutations(super.getSqmMultiTableMutationStrategy());
   }
 
   @Override
   public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
-    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
+    return hooks.bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
   }
 }

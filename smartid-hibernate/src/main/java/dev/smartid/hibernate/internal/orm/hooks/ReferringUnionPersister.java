@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
-import dev.smartid.hibernate.internal.orm.BulkStrategies;
+import dev.smartid.hibernate.internal.model.Declaration;
 import org.hibernate.cache.spi.access.EntityDataAccess;
 import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
@@ -13,9 +13,9 @@ import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
 import org.jspecify.annotations.Nullable;
 
 /** Like {@link ReferringSingleTablePersister}, for a hierarchy with a table per class. */
-public final class ReferringUnionPersister extends UnionSubclassEntityPersister {
-  private final ReferenceHooks references;
-  private final BulkStrategies bulk;
+public sealed class ReferringUnionPersister extends UnionSubclassEntityPersister
+    permits SmartUnionPersister {
+  final WriteHooks hooks;
 
   public ReferringUnionPersister(
       PersistentClass entity,
@@ -23,39 +23,38 @@ public final class ReferringUnionPersister extends UnionSubclassEntityPersister 
       NaturalIdDataAccess naturalIdCache,
       RuntimeModelCreationContext context) {
     super(entity, cache, naturalIdCache, context);
-    references = new ReferenceHooks(this);
-    bulk = EntityBulk.ofReferringEntity(this);
+    hooks = new WriteHooks(this, Declaration.of(entity));
   }
 
   @Override
   public InsertCoordinator getInsertCoordinator() {
-    return references.inserts(super.getInsertCoordinator());
+    return hooks.inserts(super.getInsertCoordinator());
   }
 
   @Override
   public UpdateCoordinator getUpdateCoordinator() {
-    return references.updates(super.getUpdateCoordinator());
+    return hooks.updates(super.getUpdateCoordinator());
   }
 
   @Override
   public UpdateCoordinator getMergeCoordinator() {
-    return references.updates(super.getMergeCoordinator());
+    return hooks.upserts(super.getMergeCoordinator());
   }
 
   @Override
   public boolean hasMultipleTables() {
-    return bulk == null
+    return hooks == null // the superclass constructor asks too
         ? super.hasMultipleTables()
-        : bulk.hasMultipleTables(super.hasMultipleTables());
+        : hooks.bulk.hasMultipleTables(super.hasMultipleTables());
   }
 
   @Override
   public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
-    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
+    return hooks.bulk.mutations(super.getSqmMultiTableMutationStrategy());
   }
 
   @Override
   public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
-    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
+    return hooks.bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.SmartPersister;
-import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.List;
 import java.util.Map;
@@ -26,12 +25,7 @@ import org.hibernate.loader.ast.spi.SingleUniqueKeyEntityLoader;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
-import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 import org.hibernate.persister.entity.mutation.DeleteCoordinator;
-import org.hibernate.persister.entity.mutation.InsertCoordinator;
-import org.hibernate.persister.entity.mutation.UpdateCoordinator;
-import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
-import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
 import org.hibernate.spi.NavigablePath;
 import org.hibernate.sql.ast.spi.SqlAliasBase;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
@@ -40,22 +34,17 @@ import org.hibernate.sql.ast.tree.predicate.Predicate;
 import org.hibernate.sql.results.graph.Fetchable;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The persister of a smart entity in a table-per-class hierarchy. Each override only forwards, and
- * the persisters for the other kinds of hierarchy have the same ones.
- */
+/** Like {@link SmartSingleTablePersister}, for a {@code TABLE_PER_CLASS} hierarchy. */
 @SuppressWarnings({
   "deprecation",
   "removal"
 }) // Hibernate 6.6 calls signatures that 7 has deprecated
-public final class SmartUnionPersister extends UnionSubclassEntityPersister
-    implements SmartPersister {
+public final class SmartUnionPersister extends ReferringUnionPersister implements SmartPersister {
   private final Declaration declaration;
   private final String jpaName;
   private final EntityReads reads;
   private final EntityWrites writes;
-  private final BulkStrategies bulk;
-  private final ReferenceHooks references;
+
   private final @Nullable EntityDataAccess cache;
 
   public SmartUnionPersister(
@@ -67,9 +56,7 @@ public final class SmartUnionPersister extends UnionSubclassEntityPersister
     declaration = requireNonNull(Declaration.of(entity));
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
-    bulk = EntityBulk.ofSmartEntity(this);
-    references = new ReferenceHooks(this);
-    writes = new EntityWrites(this, declaration);
+    writes = requireNonNull(hooks.smart);
     this.cache = reads.cache(super.getCacheAccessStrategy());
   }
 
@@ -177,24 +164,6 @@ public final class SmartUnionPersister extends UnionSubclassEntityPersister
         attribute, session, () -> super.getUniqueKeyLoader(attribute, session));
   }
 
-  /** Only then does an insert ask for a strategy. */
-  @Override
-  public boolean hasMultipleTables() {
-    return bulk == null
-        ? super.hasMultipleTables()
-        : bulk.hasMultipleTables(super.hasMultipleTables());
-  }
-
-  @Override
-  public @Nullable SqmMultiTableMutationStrategy getSqmMultiTableMutationStrategy() {
-    return bulk.mutations(super.getSqmMultiTableMutationStrategy());
-  }
-
-  @Override
-  public @Nullable SqmMultiTableInsertStrategy getSqmMultiTableInsertStrategy() {
-    return bulk.inserts(super.getSqmMultiTableInsertStrategy(), super.hasMultipleTables());
-  }
-
   @Override
   public Generator getGenerator() {
     Generator own =
@@ -210,36 +179,21 @@ public final class SmartUnionPersister extends UnionSubclassEntityPersister
   }
 
   @Override
-  public InsertCoordinator getInsertCoordinator() {
-    return references.inserts(writes.inserts(super.getInsertCoordinator()));
-  }
-
-  @Override
-  public UpdateCoordinator getUpdateCoordinator() {
-    return references.updates(writes.updates(super.getUpdateCoordinator()));
-  }
-
-  @Override
-  public UpdateCoordinator getMergeCoordinator() {
-    return writes.upserts(super.getMergeCoordinator());
-  }
-
-  @Override
   public DeleteCoordinator getDeleteCoordinator() {
     return writes.deletes(super.getDeleteCoordinator());
   }
 
   @Override
   public Object forceVersionIncrement(
-      Object key, Object lock, SharedSessionContractImplementor session) {
+      Object key, Object version, SharedSessionContractImplementor session) {
     writes.locking(key, session);
-    return super.forceVersionIncrement(key, lock, session);
+    return super.forceVersionIncrement(key, version, session);
   }
 
   @Override
   public Object forceVersionIncrement(
-      Object key, Object lock, boolean batching, SharedSessionContractImplementor session) {
+      Object key, Object version, boolean batching, SharedSessionContractImplementor session) {
     writes.locking(key, session);
-    return super.forceVersionIncrement(key, lock, batching, session);
+    return super.forceVersionIncrement(key, version, batching, session);
   }
 }
