@@ -382,7 +382,7 @@ class IdempotencyTest extends AppTest {
           argument ->
               argument.replace("jdbc:h2:", "jdbc:h2:tcp://127.0.0.1:" + h2.getPort() + "/"));
     }
-    try (Node node = new Node(Payments.class, arguments)) {
+    try (Node node = new Node(Payments.class, 512, arguments)) {
       Client remote = node.client().as("ann");
       CompletableFuture<Client.Answer> uncommitted = hold(remote.with(KEY, key), "hold");
       CompletableFuture<Client.Answer> committed =

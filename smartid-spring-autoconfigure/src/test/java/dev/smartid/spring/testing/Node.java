@@ -2,6 +2,7 @@ package dev.smartid.spring.testing;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -9,20 +10,36 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.springframework.boot.SpringApplication;
 
 /** An application in a process of its own, which can be killed. */
 public final class Node implements AutoCloseable {
   private final Process process;
 
-  public Node(Class<?> main, List<String> arguments) throws IOException {
+  public Node(Class<?> main, int heapMegabytes, List<String> arguments) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(
-        List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", main.getName()));
+        List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-XX:+UseSerialGC",
+            "-Xmx" + heapMegabytes + "m",
+            main.getName()));
     command.addAll(arguments);
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
     process = builder.start();
+  }
+
+  /** The body of such an application's main method. It ends when the test's process does. */
+  public static void serve(Class<?> application, String[] arguments) throws IOException {
+    String port =
+        SpringApplication.run(application, arguments)
+            .getEnvironment()
+            .getProperty("local.server.port");
+    System.out.println("port " + port);
+    System.in.transferTo(OutputStream.nullOutputStream());
+    System.exit(0);
   }
 
   /** Waits until it has started. */

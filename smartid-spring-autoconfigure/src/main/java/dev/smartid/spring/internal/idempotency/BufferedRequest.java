@@ -10,9 +10,10 @@ import jakarta.servlet.ServletResponse;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletRequestWrapper;
 import java.io.BufferedReader;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.UncheckedIOException;
 import java.util.Objects;
 import org.springframework.util.unit.DataSize;
 import org.springframework.web.multipart.MultipartRequest;
@@ -22,33 +23,45 @@ import org.springframework.web.util.WebUtils;
  * A request whose body has been read, and can be read again. It cannot go asynchronous, or be
  * forwarded.
  */
-final class BufferedRequest extends HttpServletRequestWrapper {
-  private final byte[] body;
+final class BufferedRequest extends HttpServletRequestWrapper implements AutoCloseable {
+  private final SpillBuffer body = new SpillBuffer();
   private final ServletInputStream stream;
 
   /** The container keeps the fields of a form, and uploads, under limits of its own. */
   BufferedRequest(HttpServletRequest request, DataSize limit) throws IOException {
     super(request);
     request.getParameterNames(); // it parses a form only while the stream is untouched
-    body =
-        WebUtils.getNativeRequest(request, MultipartRequest.class) == null
-            ? read(request, limit)
-            : new byte[0];
-    stream = new Input(new ByteArrayInputStream(body));
-  }
-
-  private static byte[] read(HttpServletRequest request, DataSize limit) throws IOException {
-    if (request.getContentLengthLong() <= limit.toBytes()) {
-      byte[] body = request.getInputStream().readNBytes((int) limit.toBytes() + 1);
-      if (body.length <= limit.toBytes()) {
-        return body;
+    try {
+      if (WebUtils.getNativeRequest(request, MultipartRequest.class) == null) {
+        readBody(request, limit.toBytes());
       }
+      stream = new Input(body.readFrom(0));
+    } catch (IOException | RuntimeException e) {
+      body.close();
+      throw e;
     }
-    throw new IdempotencyKeyException(
-        413, "The body is over the limit of %d bytes.".formatted(limit.toBytes()));
   }
 
-  byte[] body() {
+  private void readBody(HttpServletRequest request, long limit) throws IOException {
+    if (request.getContentLengthLong() > limit) {
+      throw tooLarge(limit);
+    }
+    InputStream source = request.getInputStream();
+    byte[] chunk = new byte[8192];
+    for (int count = source.read(chunk); count >= 0; count = source.read(chunk)) {
+      if (body.size() + count > limit) {
+        throw tooLarge(limit);
+      }
+      body.write(chunk, 0, count);
+    }
+  }
+
+  private static IdempotencyKeyException tooLarge(long limit) {
+    return new IdempotencyKeyException(
+        413, "The body is over the limit of %d bytes.".formatted(limit));
+  }
+
+  SpillBuffer body() {
     return body;
   }
 
@@ -74,11 +87,18 @@ final class BufferedRequest extends HttpServletRequestWrapper {
     throw notAsync();
   }
 
-  /** After a forward, the container closes the real response, and with it the client's answer. */
+  /**
+   * After a forward, the container closes the real response, before the transaction has committed.
+   */
   @Override
   public RequestDispatcher getRequestDispatcher(String path) {
     throw new IllegalStateException(
         "An @Idempotent handler cannot forward, as to a JSP. Return a body, a template or a redirect.");
+  }
+
+  @Override
+  public void close() {
+    body.close();
   }
 
   static IllegalStateException notAsync() {
@@ -86,25 +106,29 @@ final class BufferedRequest extends HttpServletRequestWrapper {
   }
 
   private static final class Input extends ServletInputStream {
-    private final ByteArrayInputStream bytes;
+    private final InputStream bytes;
 
-    Input(ByteArrayInputStream bytes) {
+    Input(InputStream bytes) {
       this.bytes = bytes;
     }
 
     @Override
-    public int read() {
+    public int read() throws IOException {
       return bytes.read();
     }
 
     @Override
-    public int read(byte[] into, int offset, int length) {
+    public int read(byte[] into, int offset, int length) throws IOException {
       return bytes.read(into, offset, length);
     }
 
     @Override
     public boolean isFinished() {
-      return bytes.available() == 0;
+      try {
+        return bytes.available() == 0;
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
     }
 
     @Override

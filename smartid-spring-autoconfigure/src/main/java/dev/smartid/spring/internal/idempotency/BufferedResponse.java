@@ -1,8 +1,10 @@
 package dev.smartid.spring.internal.idempotency;
 
 import jakarta.servlet.ServletOutputStream;
+import jakarta.servlet.WriteListener;
 import jakarta.servlet.http.HttpServletResponse;
 import jakarta.servlet.http.HttpServletResponseWrapper;
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
@@ -26,7 +28,9 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
 
   private final Map<String, List<String>> headersBefore;
   private final Runnable beforeSuccess;
-  private final Spool body;
+  private final long storedSizeLimit;
+  private final SpillBuffer body = new SpillBuffer();
+  private final ServletOutputStream stream = new Output();
   private @Nullable PrintWriter writer;
   private boolean started;
   private int errorStatus;
@@ -38,7 +42,7 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
    */
   BufferedResponse(HttpServletResponse response, DataSize limit, Runnable beforeSuccess) {
     super(response);
-    this.body = new Spool(limit.toBytes());
+    this.storedSizeLimit = limit.toBytes();
     this.headersBefore = headers();
     this.beforeSuccess = beforeSuccess;
   }
@@ -47,7 +51,7 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
    * The response to store, with the headers that the handler set. Filters set theirs again on a
    * replay.
    */
-  StoredResponse finish(List<String> authorities) {
+  StoredResponse finish(List<String> authorities) throws IOException {
     started = true;
     flushBuffer();
     Map<String, List<String>> headers = headers();
@@ -57,7 +61,8 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
             header ->
                 NOT_STORED.contains(header.getKey().toLowerCase(Locale.ROOT))
                     || header.getValue().equals(headersBefore.get(header.getKey())));
-    return new StoredResponse(getStatus(), headers, body.bytes(), authorities);
+    byte[] stored = body.size() > storedSizeLimit ? null : body.readFrom(0).readAllBytes();
+    return new StoredResponse(getStatus(), headers, stored, authorities);
   }
 
   /** Whether the handler has left the body to the container's error page. */
@@ -69,7 +74,9 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
     if (isError()) {
       super.sendError(errorStatus, errorMessage);
     } else {
-      body.sendTo(real());
+      real().setContentLengthLong(body.size());
+      body.readFrom(0).transferTo(real().getOutputStream());
+      real().flushBuffer();
     }
   }
 
@@ -105,7 +112,7 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
         beforeSuccess.run();
       }
     }
-    return body;
+    return stream;
   }
 
   @Override
@@ -114,7 +121,9 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
       String encoding = getCharacterEncoding();
       // This names it in the content type, as a container's writer does.
       setCharacterEncoding(encoding);
-      writer = new PrintWriter(new OutputStreamWriter(getOutputStream(), encoding));
+      // Without the BufferedWriter, a long string would be copied whole before it is encoded.
+      writer =
+          new PrintWriter(new BufferedWriter(new OutputStreamWriter(getOutputStream(), encoding)));
     }
     return writer;
   }
@@ -129,7 +138,7 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
   @Override
   public void resetBuffer() {
     flushBuffer();
-    body.clear();
+    body.close();
   }
 
   @Override
@@ -190,6 +199,29 @@ final class BufferedResponse extends HttpServletResponseWrapper implements AutoC
 
   @Override
   public void close() {
-    body.clear();
+    body.close();
+  }
+
+  /** Closing it keeps the body. */
+  private final class Output extends ServletOutputStream {
+    @Override
+    public void write(int oneByte) {
+      body.write(oneByte);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+      body.write(bytes, offset, length);
+    }
+
+    @Override
+    public boolean isReady() {
+      return true;
+    }
+
+    @Override
+    public void setWriteListener(WriteListener listener) {
+      throw BufferedRequest.notAsync();
+    }
   }
 }

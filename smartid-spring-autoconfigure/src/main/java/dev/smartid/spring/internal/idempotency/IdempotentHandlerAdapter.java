@@ -83,7 +83,19 @@ public final class IdempotentHandlerAdapter implements HandlerAdapter, Ordered {
     if (clientKey == null) {
       return invoker.invoke(original, response, handler);
     }
-    BufferedRequest request = new BufferedRequest(original, properties.maxRequestSize());
+    try (BufferedRequest request = new BufferedRequest(original, properties.maxRequestSize())) {
+      runOrReplay(settings, clientKey, request, response, handler);
+    }
+    return null;
+  }
+
+  private void runOrReplay(
+      HandlerSettings settings,
+      String clientKey,
+      BufferedRequest request,
+      HttpServletResponse response,
+      Object handler)
+      throws Exception {
     String caller = callerOf(request);
     Attempt attempt =
         new Attempt(
@@ -116,7 +128,7 @@ public final class IdempotentHandlerAdapter implements HandlerAdapter, Ordered {
     if (row.isEmpty()) {
       if (runFirst(settings, lookup.key(), attempt, request, response, handler)) {
         store.deleteSomeExpired(lookup.tenant());
-        return null;
+        return;
       }
       row =
           store
@@ -124,7 +136,6 @@ public final class IdempotentHandlerAdapter implements HandlerAdapter, Ordered {
               .filter(found -> found.expiry().isAfter(store.now()));
     }
     replay(row, attempt, response);
-    return null;
   }
 
   /** Runs the handler and sends its response, unless another request has the key. */

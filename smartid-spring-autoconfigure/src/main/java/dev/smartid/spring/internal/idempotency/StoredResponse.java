@@ -59,7 +59,8 @@ record StoredResponse(
     response.setStatus(status);
     setHeaders(headers, response);
     response.setContentLength(body.length);
-    response.getOutputStream().write(body);
+    // An empty write would commit the response before Spring Security has added its headers.
+    if (body.length > 0) { response.getOutputStream().write(body); }
     response.flushBuffer();
   }
 

@@ -1,16 +1,15 @@
 package dev.smartid.spring.apps.payments;
 
+import dev.smartid.spring.testing.Node;
 import dev.smartid.spring.testing.SignIn;
 import dev.smartid.testing.ManualClock;
 import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
-import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -27,13 +26,7 @@ import org.springframework.web.servlet.View;
 @EnableMethodSecurity
 public class Payments {
   public static void main(String[] arguments) throws IOException {
-    String port =
-        SpringApplication.run(Payments.class, arguments)
-            .getEnvironment()
-            .getProperty("local.server.port");
-    System.out.println("port " + port);
-    System.in.transferTo(OutputStream.nullOutputStream());
-    System.exit(0); // the test has gone
+    Node.serve(Payments.class, arguments);
   }
 
   @Bean
