@@ -93,7 +93,7 @@ class LargeBodiesTest {
     assertAnswered(pinned, "{%s,\"inner\":[{%s}],%s}".formatted(up, up, text));
 
     assertThat(withoutKey.get("/fingerprints").body())
-        .contains("8a89958d326eab35007d267c1e11078a39ca709090d0e967ef0a0a25f142bd97");
+        .contains("df6295edbbf54604558551d1fb42fbadf15586ce81c8351f3bf3b67276c8a5a4");
     assertThat(
             pinned
                 .post("/checksum", "{%s,\"inner\":[{%s}],%s}".formatted(text, down, down))

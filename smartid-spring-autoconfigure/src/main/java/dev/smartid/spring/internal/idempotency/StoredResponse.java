@@ -60,7 +60,9 @@ record StoredResponse(
     setHeaders(headers, response);
     response.setContentLength(body.length);
     // An empty write would commit the response before Spring Security has added its headers.
-    if (body.length > 0) { response.getOutputStream().write(body); }
+    if (body.length > 0) {
+      response.getOutputStream().write(body);
+    }
     response.flushBuffer();
   }
 
