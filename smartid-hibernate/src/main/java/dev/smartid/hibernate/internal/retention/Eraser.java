@@ -202,10 +202,10 @@ public final class Eraser {
             .formatted(
                 id,
                 holds.stream()
-                    .limit(PurgeCandidates.HOLDS_PER_ENTITY)
+                    .limit(PurgeHolds.PER_ENTITY)
                     .map(Hold::description)
                     .collect(joining(" ")),
-                holds.size() > PurgeCandidates.HOLDS_PER_ENTITY
+                holds.size() > PurgeHolds.PER_ENTITY
                     ? "; a dry run lists all " + holds.size() + " references"
                     : "",
                 holds.stream().map(Hold::holder).anyMatch(taken::contains)

@@ -7,18 +7,19 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.retention.spill.SpillSpace;
+import dev.smartid.hibernate.internal.retention.spill.SpilledSet;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,37 +36,67 @@ final class PurgeCandidateFinder {
   private final MaintenanceJob job;
   private final MaintainedUnit store;
   private final PurgeCandidates due;
+  private final PurgeHolds holds;
+  private final SpilledSet seenMarks;
   private final Instant now;
 
-  PurgeCandidateFinder(MaintenanceJob job, MaintainedUnit store, PurgeCandidates due) {
+  PurgeCandidateFinder(
+      MaintenanceJob job,
+      MaintainedUnit store,
+      PurgeCandidates due,
+      PurgeHolds holds,
+      SpillSpace space) {
     this.job = job;
     this.store = store;
     this.due = due;
+    this.holds = holds;
+    this.seenMarks = new SpilledSet(space);
     this.now = store.now();
   }
 
   void find() {
-    Set<Long> marks = new LinkedHashSet<>();
     for (SmartType type : store.model().types()) {
       if (store.ruleOf(type).purges()) {
         Instant until = requireNonNull(store.ruleOf(type).trashed()).before(now);
-        forEachPage(
-            type,
-            page ->
-                page.stream()
-                    .filter(one -> !one.at().isAfter(until))
-                    .forEach(one -> marks.add(one.mark())));
+        forEachPage(type, page -> addDeletesUntil(until, page));
       }
     }
-    for (List<Long> chunk : Sql.chunks(marks)) {
-      List<TrashRecord> taken =
-          job.read(sessions -> stillTaken(sessions, whollyVisible(sessions, chunk)));
-      taken.stream()
-          .collect(groupingBy(TrashRecord::mark, LinkedHashMap::new, Collectors.toList()))
-          .values()
-          .forEach(this::add);
-      job.advance(Progress.Step.ENTITIES_FOUND, taken.size() + addUntagged(taken));
+  }
+
+  /** Adds the deletes of those records that are old enough, a page of members at a time. */
+  private void addDeletesUntil(Instant until, List<TrashRecord> page) {
+    List<Long> marks =
+        page.stream()
+            .filter(one -> !one.at().isAfter(until))
+            .map(TrashRecord::mark)
+            .filter(mark -> seenMarks.add(mark.toString()))
+            .toList();
+    if (marks.isEmpty()) {
+      return;
     }
+    Map<Long, Long> sizes = job.read(sessions -> store.trash(sessions).sizesOf(marks));
+    List<Long> together = new ArrayList<>();
+    long members = 0;
+    for (Long mark : marks) {
+      if (members >= PAGE) {
+        addDeletes(together);
+        together.clear();
+        members = 0;
+      }
+      together.add(mark);
+      members += sizes.getOrDefault(mark, 0L);
+    }
+    addDeletes(together);
+  }
+
+  private void addDeletes(List<Long> marks) {
+    List<TrashRecord> taken =
+        job.read(sessions -> stillTaken(sessions, whollyVisible(sessions, marks)));
+    taken.stream()
+        .collect(groupingBy(TrashRecord::mark, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .forEach(this::add);
+    job.advance(Progress.Step.ENTITIES_FOUND, taken.size() + addUntagged(taken));
   }
 
   /** Hands over a type's trash records. They lie together, as their ids begin with its name. */
@@ -83,16 +114,15 @@ final class PurgeCandidateFinder {
   }
 
   /**
-   * The link of a tag that was taken off cannot be annotated, and would hold its entity for ever.
-   * Without a rule, it leaves with that.
+   * The link of a removed tag would hold its entity for ever, as the application cannot annotate it
+   * with a rule. Unless a setting gives it one, it is purged with the entity.
    */
   private int addUntagged(List<TrashRecord> taken) {
     SmartType tagLink = store.model().tagLinkType();
     if (tagLink == null || store.ruleOf(tagLink).trashed() != null) {
       return 0;
     }
-    List<RowRef> sources =
-        taken.stream().map(this::rowOf).filter(row -> due.deleteOf(row) != null).toList();
+    List<RowRef> sources = taken.stream().map(this::rowOf).filter(due::contains).toList();
     List<RowState> untagged =
         job
             .read(
@@ -108,14 +138,12 @@ final class PurgeCandidateFinder {
                             RowLock.NONE),
                         link -> link.row().id()))
             .stream()
-            .filter(link -> link.isTrashed() && due.deleteOf(link.row()) == null)
+            .filter(link -> link.isTrashed() && !due.contains(link.row()))
             .toList();
     untagged.forEach(
         link ->
-            due.add(
-                requireNonNull(due.deleteOf(store.model().parentOf(link.row()).orElseThrow())),
-                link.row(),
-                link.mark()));
+            due.addBeside(
+                store.model().parentOf(link.row()).orElseThrow(), link.row(), link.mark()));
     return untagged.size();
   }
 
@@ -130,11 +158,11 @@ final class PurgeCandidateFinder {
             .collect(toSet());
     visible.stream()
         .filter(member -> staying.contains(member.mark()))
-        .forEach(member -> due.report(ReferringRow.hiddenHold(member.id())));
+        .forEach(member -> holds.add(ReferringRow.hiddenHold(member.id())));
     return taken.stream().filter(member -> !staying.contains(member.mark())).toList();
   }
 
-  /** The row has the last word, as native SQL may have restored or deleted it. */
+  /** Leaves out the entities that native SQL has restored or deleted. */
   private List<TrashRecord> stillTaken(MaintenanceSessions sessions, List<TrashRecord> taken) {
     Map<RowRef, RowState> states =
         store.read(
@@ -161,17 +189,16 @@ final class PurgeCandidateFinder {
       String why = limitOf(early.get()) == null ? "has no rule to be purged by" : "is not due yet";
       members.stream()
           .filter(member -> limitOf(member) != null && mayLeave(member, ids))
-          .forEach(
-              member -> due.report(PurgeCandidates.sameDelete(member.id(), early.get().id(), why)));
+          .forEach(member -> holds.add(PurgeHolds.sameDelete(member.id(), early.get().id(), why)));
       return;
     }
-    PurgeCandidates.Delete delete =
-        new PurgeCandidates.Delete(
-            store,
-            members.stream().map(TrashRecord::at).max(Comparator.naturalOrder()).orElseThrow());
-    members.stream()
-        .sorted(Comparator.comparing(member -> !member.id().equals(member.root())))
-        .forEach(member -> due.add(delete, rowOf(member), member.mark()));
+    due.addDelete(
+        members.stream()
+            .sorted(Comparator.comparing(member -> !member.isRoot()))
+            .map(this::rowOf)
+            .toList(),
+        members.get(0).mark(),
+        members.stream().map(TrashRecord::at).max(Comparator.naturalOrder()).orElseThrow());
   }
 
   /** An entity without a rule of its own follows the one that took it along. */
@@ -180,7 +207,7 @@ final class PurgeCandidateFinder {
     if (limit != null) {
       return !member.at().isAfter(limit.before(now));
     }
-    return (!member.id().equals(member.root()) && ids.contains(member.root()))
+    return (!member.isRoot() && ids.contains(member.root()))
         || store
             .model()
             .parentOf(rowOf(member))

@@ -1,209 +1,335 @@
 package dev.smartid.hibernate.internal.retention;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.retention.spill.SpillSpace;
+import dev.smartid.hibernate.internal.retention.spill.SpilledGraph;
+import dev.smartid.hibernate.internal.retention.spill.SpilledLongs;
+import dev.smartid.hibernate.internal.retention.spill.SpilledSet;
+import dev.smartid.hibernate.internal.retention.spill.SpilledTexts;
+import dev.smartid.hibernate.internal.support.TextLog;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.HashMap;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The deletes that have lain in the trash long enough, and what has been found to hold them. */
+/**
+ * The entities whose time in the trash is over, grouped by their delete, and the references among
+ * them. A delete is purged as a whole, or not at all.
+ *
+ * <p>There can be millions, so entities and deletes are numbered, and what is known about them is
+ * kept in spilled collections under those numbers.
+ */
 final class PurgeCandidates {
-  static final int HOLDS_PER_ENTITY = 10;
+  private static final int NONE = -1;
 
-  private final Map<RowRef, Delete> deletes = new LinkedHashMap<>();
-  private final Map<SmartId, List<Hold>> holds = new TreeMap<>();
+  private final MaintenanceJob job;
+  private final List<MaintainedUnit> stores;
+  private final SpillSpace space;
+  private final PurgeHolds holds;
 
-  /** For each due member of a collection, the owners that stay and keep a place for it. */
-  private final Map<RowRef, Set<RowRef>> owners = new HashMap<>();
+  // By entity
+  private final SpilledSet entities;
+  private final SpilledLongs marks;
+  private final SpilledLongs deleteOfEntity;
 
+  // By delete
+  private final SpilledGraph members;
+  private final SpilledLongs times;
+  private final SpilledLongs finished;
+
+  /** For each delete that stays, how many were known to stay by then. For the others, 0. */
+  private final SpilledLongs keptAs;
+
+  private int keptCount;
+  private final SpilledLongs toKeep;
+
+  // By reference from one delete to another, which holds its target only if the first one stays
+  private final SpilledGraph references;
+  private final SpilledSet referringPairs;
+  private final SpilledTexts referenceHolds;
+
+  // By membership of a candidate in a collection whose owner is no candidate
+  private final SpilledGraph memberships;
+  private final SpilledSet membershipPairs;
+
+  private final SpilledLongs purged;
   private boolean ordered;
 
-  /** What one delete took. It leaves as a whole, or not at all. */
-  static final class Delete {
-    final MaintainedUnit store;
-    private final Instant at;
+  /**
+   * One delete.
+   *
+   * @param members each with the mark that it was found with. The root comes first.
+   */
+  record Delete(int number, MaintainedUnit store, Map<RowRef, Long> members) {}
 
-    /** Each with the mark that it was found under. The entity that was removed comes first. */
-    final Map<RowRef, Long> members = new LinkedHashMap<>(2);
+  /** The candidates that nothing was known to hold at one moment, and their types. */
+  record Unheld(Predicate<RowRef> rows, Set<SmartType> types) {}
 
-    /** What it holds if it stays, once for each member and target. */
-    private final Map<List<RowRef>, Claim> claims = new LinkedHashMap<>(2);
+  PurgeCandidates(MaintenanceJob job, SpillSpace space, PurgeHolds holds) {
+    this.job = job;
+    this.stores = List.copyOf(job.stores());
+    this.space = space;
+    this.holds = holds;
+    this.entities = new SpilledSet(space);
+    this.marks = new SpilledLongs(space);
+    this.deleteOfEntity = new SpilledLongs(space);
+    this.members = new SpilledGraph(space);
+    this.times = new SpilledLongs(space);
+    this.finished = new SpilledLongs(space);
+    this.keptAs = new SpilledLongs(space);
+    this.toKeep = new SpilledLongs(space);
+    this.references = new SpilledGraph(space);
+    this.referringPairs = new SpilledSet(space);
+    this.referenceHolds = new SpilledTexts(space);
+    this.memberships = new SpilledGraph(space);
+    this.membershipPairs = new SpilledSet(space);
+    this.purged = new SpilledLongs(space);
+  }
 
-    private boolean stays;
-    private boolean gone;
+  /** Adds a delete, with its root first. */
+  void addDelete(List<RowRef> rows, long mark, Instant at) {
+    int delete = times.add(microsOf(at));
+    rows.forEach(row -> add(delete, row, mark));
+  }
 
-    Delete(MaintainedUnit store, Instant at) {
-      this.store = store;
-      this.at = at;
-    }
+  /** Adds an entity to the delete of a candidate. */
+  void addBeside(RowRef candidate, RowRef row, long mark) {
+    add(deleteOf(candidate), row, mark);
+  }
 
-    boolean stays() {
-      return stays;
-    }
-
-    /** Its batch has committed, so it is gone unless it stays. */
-    void settle() {
-      gone = !stays;
+  private void add(int delete, RowRef row, long mark) {
+    if (entities.add(textOf(row))) {
+      marks.add(mark);
+      members.add(delete, deleteOfEntity.add(delete));
     }
   }
 
-  private record Claim(Delete target, Hold hold) {}
-
-  void add(Delete delete, RowRef row, long mark) {
-    delete.members.put(row, mark);
-    deletes.put(row, delete);
+  boolean contains(RowRef row) {
+    return numberOf(row) != NONE;
   }
 
-  @Nullable Delete deleteOf(RowRef row) {
-    return deletes.get(row);
+  /** Whether a candidate's delete is known to stay. */
+  boolean stays(RowRef row) {
+    return stays(deleteOf(row));
   }
 
-  /** The entities that nothing is known to hold. */
-  Set<RowRef> free() {
-    return deletes.entrySet().stream()
-        .filter(member -> !member.getValue().stays)
-        .map(Map.Entry::getKey)
-        .collect(Collectors.toCollection(LinkedHashSet::new));
+  /** Hands over all candidates, some at a time. */
+  void forEachBlock(int size, Consumer<Set<RowRef>> work) {
+    for (int first = 0; first < entities.size(); first += size) {
+      Set<RowRef> block = new LinkedHashSet<>();
+      IntStream.range(first, Math.min(entities.size(), first + size))
+          .forEach(entity -> block.add(rowOf(entities.get(entity))));
+      work.accept(block);
+    }
+  }
+
+  Unheld unheld() {
+    Set<SmartType> types = new HashSet<>();
+    IntStream.range(0, entities.size())
+        .filter(entity -> !stays(deleteOfEntity.getInt(entity)))
+        .forEach(entity -> types.add(rowOf(entities.get(entity)).type()));
+    int keptBefore = keptCount;
+    return new Unheld(
+        row -> {
+          int delete = types.contains(row.type()) ? deleteOf(row) : NONE;
+          return delete != NONE && (!stays(delete) || keptAs.get(delete) > keptBefore);
+        },
+        types);
   }
 
   /**
-   * Notes a reference, and returns true, if it is only a place that an owner who stays keeps for a
-   * member.
+   * Notes a reference, and returns true, if it only lists a candidate in the collection of an owner
+   * that stays. Such a reference does not hold.
    */
-  boolean keepsPlace(ReferringRow reference) {
+  boolean noteMembership(ReferringRow reference) {
     RowRef owner = reference.holder();
-    if (owner == null || deletes.containsKey(owner) || !reference.isLoosePlace()) {
+    if (owner == null || !reference.isLoosePlace() || contains(owner)) {
       return false;
     }
-    owners.computeIfAbsent(reference.target(), absent -> new HashSet<>()).add(owner);
+    if (membershipPairs.add(pairOf(reference.target(), owner))) {
+      memberships.add(numberOf(reference.target()), membershipPairs.size() - 1);
+    }
     return true;
   }
 
-  Set<RowRef> ownersOf(RowRef member) {
-    return owners.getOrDefault(member, Set.of());
+  /** The owners that have been {@linkplain #noteMembership noted} for a candidate. */
+  List<RowRef> ownersOf(RowRef member) {
+    return memberships
+        .targetsOf(numberOf(member))
+        .mapToObj(membershipPairs::get)
+        .map(pair -> rowOf(pair.substring(pair.indexOf(' ') + 1)))
+        .toList();
   }
 
-  /** Whether an owner's version lists a member only for its place, so that no old copy shows it. */
+  /** Whether an owner's version lists a member that was trashed by then, and so never shows it. */
   boolean isHiddenIn(EntityVersion version, RowRef owner, RowRef member) {
-    return ownersOf(member).contains(owner)
-        && version.kind() != EntityVersion.Kind.BASELINE
-        && !version.at().isBefore(requireNonNull(deletes.get(member)).at);
+    return version.kind() != EntityVersion.Kind.BASELINE
+        && membershipPairs.indexOf(pairOf(member, owner)) != NONE
+        && microsOf(version.at()) >= times.get(deleteOf(member));
   }
 
   /**
-   * Notes a reference to a due entity. It holds at once, unless its holder may leave first. Once
-   * the order is fixed, that is so only for the references that the order was made for.
+   * Notes a reference to a candidate. It holds at once, unless it comes from a candidate that may
+   * be purged first. Once the order is fixed, that is so only for references that were known then.
    */
-  void referred(RowRef target, @Nullable RowRef holder, Supplier<Hold> hold) {
-    Delete held = requireNonNull(deletes.get(target));
-    Delete from = holder == null ? null : deletes.get(holder);
-    if (from == held || held.gone) {
+  void noteReference(RowRef target, @Nullable RowRef holder, Supplier<Hold> hold) {
+    int targetNumber = numberOf(target);
+    int holderNumber = holder == null ? NONE : numberOf(holder);
+    int to = deleteOfEntity.getInt(targetNumber);
+    int from = holderNumber == NONE ? NONE : deleteOfEntity.getInt(holderNumber);
+    if (from == to || isGone(to)) {
       return;
     }
-    if (from != null && !from.stays && !from.gone) {
-      List<RowRef> pair = List.of(requireNonNull(holder), target);
-      if (!ordered || from.claims.containsKey(pair)) {
-        from.claims.computeIfAbsent(pair, absent -> new Claim(held, hold.get()));
+    if (from != NONE && !stays(from) && !isGone(from)) {
+      String pair = holderNumber + " " + targetNumber;
+      if (!ordered && referringPairs.add(pair)) {
+        references.add(from, to);
+        referenceHolds.add(textOf(hold.get()));
+      }
+      if (referringPairs.indexOf(pair) != NONE) {
         return;
       }
     }
-    if (holds.getOrDefault(target.id(), List.of()).size() < HOLDS_PER_ENTITY) {
-      report(hold.get());
+    if (!holds.isFull(target.id())) {
+      holds.add(hold.get());
     }
-    keep(held);
+    keep(to);
   }
 
-  /** Keeps a delete, and all that it refers to. */
-  void keep(Delete first) {
-    Deque<Delete> open = new ArrayDeque<>(List.of(first));
-    while (!open.isEmpty()) {
-      Delete delete = open.pop();
-      if (!delete.stays) {
-        delete.stays = true;
-        for (Claim claim : delete.claims.values()) {
-          if (!claim.target.gone) {
-            report(claim.hold);
-            open.push(claim.target);
+  /** Keeps a candidate's delete, and all that it refers to. */
+  void keep(RowRef row) {
+    keep(deleteOf(row));
+  }
+
+  private void keep(int first) {
+    toKeep.add(first);
+    while (toKeep.size() > 0) {
+      int delete = toKeep.popInt();
+      if (!stays(delete)) {
+        keptAs.set(delete, ++keptCount);
+        for (int edge : references.edgesOf(delete).toArray()) {
+          if (!isGone(references.targetOf(edge))) {
+            holds.add(holdOf(referenceHolds.get(edge)));
+            toKeep.add(references.targetOf(edge));
           }
         }
       }
     }
   }
 
-  /** Each holder is named once, as its versions mostly repeat its row. */
-  void report(Hold hold) {
-    List<Hold> own = holds.computeIfAbsent(hold.id(), absent -> new ArrayList<>());
-    if (own.size() < HOLDS_PER_ENTITY
-        && own.stream()
-            .noneMatch(
-                other ->
-                    hold.holder() == null
-                        ? other.equals(hold)
-                        : hold.holder().equals(other.holder()))) {
-      own.add(hold);
-    }
-  }
-
   /**
-   * The deletes that can leave, those that refer to each other together, and each before those that
-   * it refers to.
+   * Fixes the order, and hands over the deletes that nothing is known to hold. Those that refer to
+   * each other come together, and each comes before those that it refers to.
    */
-  List<List<Delete>> inOrder() {
+  void forEachInOrder(Consumer<List<Delete>> work) {
     ordered = true;
-    return ReferenceCycles.of(
-        deletes.values().stream().filter(delete -> !delete.stays).distinct().toList(),
-        delete ->
-            delete.claims.values().stream()
-                .map(Claim::target)
-                .filter(target -> !target.stays)
-                .toList());
+    ReferenceCycles.forEach(
+        space,
+        references,
+        times.size(),
+        cycle -> {
+          if (!stays(cycle.get(0))) { // which would keep the rest of its cycle
+            work.accept(cycle.stream().map(this::delete).toList());
+          }
+        });
   }
 
-  /** Every entity that stayed, with what holds it or else another of its delete. */
-  Map<SmartId, List<Hold>> held() {
-    Map<SmartId, List<Hold>> held = new TreeMap<>();
-    holds.forEach((id, own) -> held.put(id, List.copyOf(own)));
-    deletes.values().stream()
-        .filter(Delete::stays)
-        .distinct()
-        .forEach(
-            delete -> {
-              List<SmartId> ids = delete.members.keySet().stream().map(RowRef::id).toList();
-              ids.stream()
-                  .filter(holds::containsKey)
-                  .findFirst()
-                  .ifPresent(
-                      cause ->
-                          ids.forEach(
-                              id ->
-                                  held.computeIfAbsent(
-                                      id, absent -> List.of(sameDelete(id, cause, "is held")))));
-            });
-    return Collections.unmodifiableMap(held);
+  /** The transaction that was to purge some deletes has committed, and has removed these rows. */
+  void finish(List<Delete> deletes, Set<RowRef> removed) {
+    deletes.forEach(delete -> finished.set(delete.number, stays(delete.number) ? 0 : 1));
+    removed.forEach(row -> purged.add(numberOf(row)));
   }
 
-  static Hold sameDelete(SmartId id, SmartId other, String why) {
+  /** The ids of the removed rows, in order. The list outlives the {@link SpillSpace}. */
+  List<SmartId> purged() {
+    purged.sort(Comparator.comparing(entities::get));
+    TextLog ids = new TextLog();
+    for (int i = 0; i < purged.size(); i++) {
+      ids.add(idIn(entities.get(purged.getInt(i))));
+    }
+    return new CompressedIds(ids);
+  }
+
+  /** Hands over the members of each delete that stays. */
+  void forEachKept(Consumer<List<SmartId>> work) {
+    IntStream.range(0, times.size())
+        .filter(this::stays)
+        .mapToObj(delete -> delete(delete).members.keySet().stream().map(RowRef::id).toList())
+        .forEach(work);
+  }
+
+  private Delete delete(int number) {
+    Map<RowRef, Long> rows = new LinkedHashMap<>(2);
+    members
+        .targetsOf(number)
+        .forEach(entity -> rows.put(rowOf(entities.get(entity)), marks.get(entity)));
+    return new Delete(number, job.storeOf(rows.keySet().iterator().next().type()), rows);
+  }
+
+  private boolean stays(int delete) {
+    return keptAs.get(delete) != 0;
+  }
+
+  private boolean isGone(int delete) {
+    return finished.get(delete) != 0;
+  }
+
+  private int numberOf(RowRef row) {
+    return entities.indexOf(textOf(row));
+  }
+
+  private int deleteOf(RowRef row) {
+    int entity = numberOf(row);
+    return entity == NONE ? NONE : deleteOfEntity.getInt(entity);
+  }
+
+  private String pairOf(RowRef member, RowRef owner) {
+    return numberOf(member) + " " + textOf(owner);
+  }
+
+  /** The id, and the persistence unit, as two units may have the same type. It sorts as ids do. */
+  private String textOf(RowRef row) {
+    return row.id() + " " + stores.indexOf(job.storeOf(row.type()));
+  }
+
+  private RowRef rowOf(String text) {
+    MaintainedUnit store = stores.get(Integer.parseInt(text.substring(text.indexOf(' ') + 1)));
+    return store.model().rowOf(SmartId.parse(idIn(text))).orElseThrow();
+  }
+
+  private static String idIn(String text) {
+    return text.substring(0, text.indexOf(' '));
+  }
+
+  private static String textOf(Hold hold) {
+    String holder = Objects.toString(hold.holder(), "");
+    return hold.id() + " " + hold.kind().name() + " " + holder + " " + hold.description();
+  }
+
+  private static Hold holdOf(String text) {
+    String[] parts = text.split(" ", 4);
     return new Hold(
-        id,
-        Hold.Kind.SAME_DELETE,
-        other,
-        "%s went to the trash with %s, which %s.".formatted(id, other, why));
+        SmartId.parse(parts[0]),
+        Hold.Kind.valueOf(parts[1]),
+        parts[2].isEmpty() ? null : SmartId.parse(parts[2]),
+        parts[3]);
+  }
+
+  private static long microsOf(Instant time) {
+    return time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000;
   }
 }

@@ -3,34 +3,29 @@ package dev.smartid.hibernate.internal.retention;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.SmartEvent;
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionReferences;
-import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.retention.spill.SpillSpace;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.stream.Collectors;
 
 /**
- * Collects the trashed entities that are due and that nothing refers to.
+ * Deletes for good the trashed entities that are due and that nothing refers to.
  *
  * <p>It first looks for references without locking, and reads the history once. It then removes in
  * batches, holders before what they refer to, so no reference dangles wherever it stops. Each batch
@@ -47,79 +42,66 @@ public final class Purger {
   private static final Duration MEMORY = Duration.ofDays(1);
 
   private final MaintenanceJob job;
-  private final PurgeCandidates due = new PurgeCandidates();
+  private final Referrers referrers;
+  private final SpillSpace space = new SpillSpace();
+  private final PurgeHolds holds = new PurgeHolds();
+  private final PurgeCandidates due;
   private final Map<MaintainedUnit, Instant> searched = new HashMap<>();
-  private final List<SmartId> purged = new ArrayList<>();
+
+  /** The deletes that the next transaction is to purge. */
+  private final List<PurgeCandidates.Delete> batch = new ArrayList<>();
+
+  private int batchSize;
   private long versions;
 
   /** What one transaction has removed. */
-  private record Removed(List<SmartId> ids, long versions) {}
+  private record Removed(Set<RowRef> rows, long versions) {}
 
   public Purger(MaintenanceJob job) {
     this.job = job;
+    this.referrers = new Referrers(job);
+    this.due = new PurgeCandidates(job, space, holds);
   }
 
   public PurgeReport purge() {
     job.requireWholeTables("purge");
-    job.stores().forEach(store -> new PurgeCandidateFinder(job, store, due).find());
-    Referrers referrers = new Referrers(job);
-    job.stores().forEach(store -> searched.put(store, store.now()));
-    Sql.chunks(due.free()).forEach(rows -> searchRows(referrers, rows));
-    searchHistory(new ReferenceTargets(job, due.free()));
-    removeInOrder(referrers);
-    for (MaintainedUnit store : job.options().dryRun() ? List.<MaintainedUnit>of() : job.stores()) {
-      Instant until = store.now().minus(MEMORY);
-      boolean more = true;
-      while (more) {
-        more = job.write(sessions -> store.erasures(sessions).forgetPurges(until));
+    try (space) {
+      job.stores().forEach(store -> new PurgeCandidateFinder(job, store, due, holds, space).find());
+      job.stores().forEach(store -> searched.put(store, store.now()));
+      due.forEachBlock(BATCH, this::searchRows);
+      searchHistory(due.unheld());
+      removeInOrder(due.unheld());
+      if (!job.options().dryRun()) {
+        job.stores().forEach(this::forgetEarlierPurges);
       }
-      job.write(
-          sessions -> {
-            store.largeObjects().forgetMissing(sessions.of(store.factory()));
-            return store;
-          });
+      job.deleteLargeObjects();
+      due.forEachKept(holds::explainDelete);
+      return new PurgeReport(due.purged(), versions, holds.report(job));
     }
-    job.deleteLargeObjects();
-    return new PurgeReport(
-        purged.stream().sorted().toList(), versions, withoutHiddenNames(due.held()));
   }
 
-  /** The versions of hidden entities hold like any others, but the report must not name them. */
-  private Map<SmartId, List<Hold>> withoutHiddenNames(Map<SmartId, List<Hold>> held) {
-    Set<SmartId> holders =
-        held.values().stream()
-            .flatMap(List::stream)
-            .filter(hold -> hold.kind() == Hold.Kind.VERSION)
-            .map(hold -> requireNonNull(hold.holder()))
-            .collect(toSet());
-    Set<SmartId> hidden = new HashSet<>();
-    for (MaintainedUnit store : job.stores()) {
-      List<SmartId> own =
-          holders.stream().filter(id -> store.model().rowOf(id).isPresent()).toList();
-      hidden.addAll(job.read(sessions -> store.visibleRows(sessions).hiddenIds(own, Lookup.QUERY)));
+  private void forgetEarlierPurges(MaintainedUnit store) {
+    Instant until = store.now().minus(MEMORY);
+    boolean more = true;
+    while (more) {
+      more = job.write(sessions -> store.erasures(sessions).forgetPurges(until));
     }
-    Map<SmartId, List<Hold>> shown = new TreeMap<>();
-    held.forEach(
-        (id, holds) ->
-            shown.put(
-                id,
-                holds.stream()
-                    .map(
-                        hold -> hidden.contains(hold.holder()) ? ReferringRow.hiddenHold(id) : hold)
-                    .distinct()
-                    .toList()));
-    return Collections.unmodifiableMap(shown);
+    job.write(
+        sessions -> {
+          store.largeObjects().forgetMissing(sessions.of(store.factory()));
+          return store;
+        });
   }
 
-  private void searchRows(Referrers referrers, List<RowRef> rows) {
+  private void searchRows(Set<RowRef> rows) {
     job.read(
         sessions -> {
           referrers.find(
               sessions,
-              new ReferenceTargets(job, new LinkedHashSet<>(rows)),
+              new ReferenceTargets(job, rows),
               reference -> {
-                if (!due.keepsPlace(reference)) {
-                  due.referred(reference.target(), reference.holder(), reference::hold);
+                if (!due.noteMembership(reference)) {
+                  due.noteReference(reference.target(), reference.holder(), reference::hold);
                 }
               });
           return rows;
@@ -127,7 +109,7 @@ public final class Purger {
     job.advance(Progress.Step.ROWS_CHECKED, rows.size());
   }
 
-  private void searchHistory(ReferenceTargets targets) {
+  private void searchHistory(PurgeCandidates.Unheld targets) {
     for (MaintainedUnit store : job.stores()) {
       VersionReferences mentions = new VersionReferences(store.versions());
       for (SmartType type : holdersIn(store, mentions, targets)) {
@@ -144,9 +126,9 @@ public final class Purger {
   }
 
   private static List<SmartType> holdersIn(
-      MaintainedUnit store, VersionReferences mentions, ReferenceTargets targets) {
+      MaintainedUnit store, VersionReferences mentions, PurgeCandidates.Unheld targets) {
     return store.model().types().stream()
-        .filter(type -> !targets.rows().isEmpty() && mentions.canName(type, targets.types()))
+        .filter(type -> !targets.types().isEmpty() && mentions.canName(type, targets.types()))
         .toList();
   }
 
@@ -154,7 +136,7 @@ public final class Purger {
       MaintainedUnit store,
       VersionReferences mentions,
       EntityVersion version,
-      ReferenceTargets targets) {
+      PurgeCandidates.Unheld targets) {
     RowRef holder = store.model().rowOf(version.id()).orElse(null);
     if (holder == null) {
       return;
@@ -164,11 +146,12 @@ public final class Purger {
         holder.type(),
         version,
         (id, member) ->
-            targets.namedBy(id, store.factory()).stream()
+            job.rowsOf(id, store.factory()).stream()
+                .filter(targets.rows())
                 .filter(target -> !(member && due.isHiddenIn(version, holder, target)))
                 .forEach(named::add));
     for (RowRef target : named) {
-      due.referred(
+      due.noteReference(
           target,
           holder,
           () ->
@@ -182,36 +165,31 @@ public final class Purger {
   }
 
   /** Only a cycle makes a batch span units, as their transactions do not commit as one. */
-  private void removeInOrder(Referrers referrers) {
-    ReferenceTargets remaining = new ReferenceTargets(job, due.free());
+  private void removeInOrder(PurgeCandidates.Unheld remaining) {
     // What was written during the long search is read before any row is locked.
     job.read(
         sessions -> {
           catchUp(sessions, remaining);
           return remaining;
         });
-
-    List<PurgeCandidates.Delete> batch = new ArrayList<>();
-    int size = 0;
-    for (List<PurgeCandidates.Delete> knot : due.inOrder()) {
-      if (size >= BATCH
-          || (size > 0 && knot.stream().anyMatch(delete -> delete.store != batch.get(0).store))) {
-        remove(referrers, batch, remaining);
-        batch.clear();
-        size = 0;
-      }
-      batch.addAll(knot);
-      size += knot.stream().mapToInt(delete -> delete.members.size()).sum();
-    }
-    remove(referrers, batch, remaining);
+    due.forEachInOrder(
+        cycle -> {
+          if (batchSize >= BATCH
+              || (batchSize > 0
+                  && cycle.stream().anyMatch(delete -> delete.store() != batch.get(0).store()))) {
+            removeBatch(remaining);
+          }
+          batch.addAll(cycle);
+          batchSize += cycle.stream().mapToInt(delete -> delete.members().size()).sum();
+        });
+    removeBatch(remaining);
   }
 
-  private void remove(
-      Referrers referrers, List<PurgeCandidates.Delete> batch, ReferenceTargets remaining) {
+  private void removeBatch(PurgeCandidates.Unheld remaining) {
     Removed removed =
         job.write(
             sessions -> {
-              Set<RowRef> rows = lock(sessions, batch);
+              Set<RowRef> rows = lockBatch(sessions);
               List<ReferringRow> references = new ArrayList<>();
               if (!job.options().dryRun() && !rows.isEmpty()) {
                 referrers.find(
@@ -220,49 +198,47 @@ public final class Purger {
                     reference -> recheck(reference, rows, references));
                 catchUp(sessions, remaining);
               }
-              rows.removeIf(row -> requireNonNull(due.deleteOf(row)).stays());
+              rows.removeIf(due::stays);
               return remove(sessions, rows, references);
             });
-    batch.forEach(PurgeCandidates.Delete::settle);
-    purged.addAll(removed.ids);
+    due.finish(batch, removed.rows);
+    batch.clear();
+    batchSize = 0;
     versions += removed.versions;
-    job.advance(Progress.Step.ENTITIES_REMOVED, removed.ids.size());
+    job.advance(Progress.Step.ENTITIES_REMOVED, removed.rows.size());
   }
 
   /**
-   * Locks the owners that keep places, as their writers do first, and then as a restore does, from
-   * the entity that was removed. Returns the rows that another node has left.
+   * Locks the batch in the order that other writers use: the owners of collections that list its
+   * members, then the roots, then the rest. Returns the rows that no other node has purged yet.
    */
-  private Set<RowRef> lock(MaintenanceSessions sessions, List<PurgeCandidates.Delete> batch) {
+  private Set<RowRef> lockBatch(MaintenanceSessions sessions) {
     Set<RowRef> rows = new LinkedHashSet<>();
     for (MaintainedUnit store : job.stores()) {
-      List<PurgeCandidates.Delete> own =
-          batch.stream().filter(delete -> delete.store == store && !delete.stays()).toList();
-      if (own.isEmpty()) {
+      Map<RowRef, Long> marks = new HashMap<>();
+      List<RowRef> roots = new ArrayList<>();
+      List<RowRef> others = new ArrayList<>();
+      for (PurgeCandidates.Delete delete : batch) {
+        List<RowRef> members = List.copyOf(delete.members().keySet());
+        if (delete.store() == store && !due.stays(members.get(0))) {
+          marks.putAll(delete.members());
+          roots.add(members.get(0));
+          others.addAll(members.subList(1, members.size()));
+        }
+      }
+      if (marks.isEmpty()) {
         continue;
       }
       store.read(
           sessions,
-          own.stream()
-              .flatMap(delete -> delete.members.keySet().stream())
-              .flatMap(member -> due.ownersOf(member).stream())
-              .toList(),
+          marks.keySet().stream().flatMap(member -> due.ownersOf(member).stream()).toList(),
           job.lock());
-      Map<RowRef, RowState> states =
-          store.read(
-              sessions,
-              own.stream().flatMap(delete -> delete.members.keySet().stream().limit(1)).toList(),
-              job.lock());
-      states.putAll(
-          store.read(
-              sessions,
-              own.stream().flatMap(delete -> delete.members.keySet().stream().skip(1)).toList(),
-              job.lock()));
+      Map<RowRef, RowState> states = store.read(sessions, roots, job.lock());
+      states.putAll(store.read(sessions, others, job.lock()));
       states.forEach(
           (row, state) -> {
-            PurgeCandidates.Delete delete = requireNonNull(due.deleteOf(row));
-            if (state.mark() != requireNonNull(delete.members.get(row))) {
-              due.keep(delete); // restored since
+            if (state.mark() != requireNonNull(marks.get(row))) {
+              due.keep(row); // restored since
             }
             rows.add(row);
           });
@@ -271,18 +247,18 @@ public final class Purger {
   }
 
   private void recheck(ReferringRow reference, Set<RowRef> rows, List<ReferringRow> leaving) {
-    if (due.keepsPlace(reference)) {
+    if (due.noteMembership(reference)) {
       leaving.add(reference);
     } else if (rows.contains(reference.holder())) {
       leaving.add(reference);
-      due.referred(reference.target(), reference.holder(), reference::hold);
+      due.noteReference(reference.target(), reference.holder(), reference::hold);
     } else {
-      due.referred(reference.target(), null, reference::hold);
+      due.noteReference(reference.target(), null, reference::hold);
     }
   }
 
   /** Searches the versions written since the last search, for all entities that are yet to go. */
-  private void catchUp(MaintenanceSessions sessions, ReferenceTargets remaining) {
+  private void catchUp(MaintenanceSessions sessions, PurgeCandidates.Unheld remaining) {
     for (MaintainedUnit store : job.stores()) {
       VersionReferences mentions = new VersionReferences(store.versions());
       Set<String> types =
@@ -302,7 +278,7 @@ public final class Purger {
 
   private Removed remove(
       MaintenanceSessions sessions, Set<RowRef> rows, List<ReferringRow> references) {
-    List<SmartId> ids = new ArrayList<>();
+
     long count = 0;
     for (MaintainedUnit store : job.stores()) {
       Set<RowRef> own =
@@ -315,11 +291,11 @@ public final class Purger {
             SmartEvent.Kind.PURGED,
             references,
             store.guard().isActive() ? removal.tenants() : Map.of());
-        ids.addAll(removal.ids());
+
         count += removal.versions();
       }
     }
 
-    return new Removed(ids, count);
+    return new Removed(rows, count);
   }
 }

@@ -18,7 +18,8 @@ import java.util.zip.InflaterInputStream;
  * must not contain a line break.
  */
 public final class TextLog {
-  private static final int BLOCK = 5_000;
+  /** How many lines a block has, except the last. */
+  public static final int BLOCK = 5_000;
 
   private final List<byte[]> blocks = new ArrayList<>();
   private final List<String> tail = new ArrayList<>();
@@ -37,17 +38,27 @@ public final class TextLog {
     }
   }
 
-  /** Hands over the lines in order, some thousands at a time. */
+  public int size() {
+    return blocks.size() * BLOCK + tail.size();
+  }
+
+  /** Hands over the lines in order, a block at a time. */
   public void forEachBlock(Consumer<List<String>> work) {
-    for (byte[] block : blocks) {
-      try (InputStream inflating = new InflaterInputStream(new ByteArrayInputStream(block))) {
-        work.accept(new String(inflating.readAllBytes(), StandardCharsets.UTF_8).lines().toList());
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+    for (int number = 0; number * BLOCK < size(); number++) {
+      work.accept(block(number));
     }
-    if (!tail.isEmpty()) {
-      work.accept(List.copyOf(tail));
+  }
+
+  /** The lines of one block, counted from 0. */
+  public List<String> block(int number) {
+    if (number == blocks.size()) {
+      return List.copyOf(tail);
+    }
+    try (InputStream inflating =
+        new InflaterInputStream(new ByteArrayInputStream(blocks.get(number)))) {
+      return new String(inflating.readAllBytes(), StandardCharsets.UTF_8).lines().toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 }

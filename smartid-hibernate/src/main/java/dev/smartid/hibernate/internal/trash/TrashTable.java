@@ -12,7 +12,7 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -110,8 +110,7 @@ public final class TrashTable {
 
   /** For maintenance: how many entities each of some deletes took, in any tenant. */
   public Map<Long, Long> sizesOf(List<Long> marks) {
-    Map<Long, Long> sizes = new LinkedHashMap<>();
-    marks.forEach(mark -> sizes.put(mark, 0L));
+    Map<Long, Long> sizes = new HashMap<>();
     for (List<Long> chunk : Sql.chunks(marks)) {
       Jdbc.lookUp(
           session,
