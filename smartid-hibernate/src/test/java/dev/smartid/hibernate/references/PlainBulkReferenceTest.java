@@ -352,6 +352,19 @@ class PlainBulkReferenceTest extends DatabaseTest {
     assertThat(unit.log().during(() -> tx(em -> run(em, hql)))).hasSize(1);
   }
 
+  @Test
+  void aDeleteInAHierarchyRemovesItsRowsFromEveryTable() {
+    tx(
+        em ->
+            assertThat(em.createQuery("delete from Paper where account.id = 1").executeUpdate())
+                .isOne());
+    tx(
+        em ->
+            assertThat(em.createQuery("delete from Card where account.id = 1").executeUpdate())
+                .isOne());
+    assertThat(List.of("Paper", "Bill", "GoldCard")).allMatch(table -> unit.count(table) == 1);
+  }
+
   private void refused(Consumer<EntityManager> work) {
     assertThat(failure(TrashedException.class, work).id()).isEqualTo(GONE);
   }

@@ -177,6 +177,15 @@ class HidingTest extends DatabaseTest {
         });
   }
 
+  /** Listing every column would fail on PostgreSQL for a type without equality, such as json. */
+  @Test
+  void groupingByAnEntityListsOnlyItsId() {
+    assertThat(unit.log().during(() -> query("select c, count(*) from Customer c group by c")))
+        .singleElement()
+        .asString()
+        .matches("(?s).* group by [^,]+");
+  }
+
   @Test
   void itsInvoicesStillCountInQueryPaths() {
     assertThat(query("select i.customer.name from Invoice i order by i.customer.name"))

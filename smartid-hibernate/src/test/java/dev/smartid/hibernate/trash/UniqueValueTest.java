@@ -173,6 +173,10 @@ class UniqueValueTest extends DatabaseTest {
               .extracting(found -> found.id)
               .containsExactly(fresh.id);
         });
+    tx(
+        em ->
+            assertThat(em.unwrap(Session.class).bySimpleNaturalId(Member.class).getReference("ann"))
+                .isSameAs(em.getReference(Member.class, fresh.id)));
   }
 
   @Test

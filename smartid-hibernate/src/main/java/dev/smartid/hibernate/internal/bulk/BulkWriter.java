@@ -50,7 +50,7 @@ import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
  * were locked and compared with their history before it, and an insert marks its rows.
  */
 public final class BulkWriter {
-  /** An update of more rows first tries to do without a list of their keys. */
+  /** An update of more rows than this first tries to run without a list of their keys. */
   private static final int LISTED_ROWS = 5_000;
 
   private final TrashServices trashing;
@@ -88,7 +88,8 @@ public final class BulkWriter {
     WritePaths.requireTransaction(session, "A bulk write to " + type);
     refuseUnsupported(statement);
     versions.catchUp(session);
-    // The session has just flushed. Doing so again between the steps would change rows unseen.
+    // The session has just flushed. Another flush between the steps would change rows that
+    // have already been read.
     return WritePaths.allOrNothing(
         session,
         () ->
@@ -177,7 +178,7 @@ public final class BulkWriter {
         new KeyRestriction(model.database(), type, persister, locked).applyTo(statement));
   }
 
-  /** The same for the same rows in any order. */
+  /** A checksum of some rows that does not depend on their order. */
   private static long checksum(RowLog rows) {
     long[] sum = {0};
     rows.forEachBlock(
@@ -191,7 +192,8 @@ public final class BulkWriter {
   }
 
   /**
-   * Whether it has no join, subquery or random number. A literal with such a word only costs time.
+   * Whether the update has no join, subquery or random number. A string literal that contains such
+   * a word gives a false negative, which only costs time.
    */
   private boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
     String hql = statement.toHqlString();
@@ -218,7 +220,10 @@ public final class BulkWriter {
     return count;
   }
 
-  /** A join can match a row twice. A delete may have marked it by then. */
+  /**
+   * Locks the rows and returns the live ones. A join can match a row twice, and the first match has
+   * then trashed it.
+   */
   private List<RowState> lockLive(List<RowRef> rows) {
     return RowState.read(session, model.database(), new LinkedHashSet<>(rows), RowLock.EXCLUSIVE)
         .stream()
@@ -245,7 +250,7 @@ public final class BulkWriter {
       assignedAttributes(update)
           .forEach(
               name -> {
-                // There is none for the id.
+                // The id has no attribute mapping.
                 AttributeMapping part = persister.findAttributeMapping(name);
                 if (part == null
                     || ids.holdsEnd(type, name)

@@ -30,7 +30,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * their locks and the check need not wait for anything else.
  */
 final class ReferenceCheck implements TransactionLocal.Value {
-  /** How many targets are remembered, where no flush bounds their number. */
+  /** How many targets to remember at most, for writes that no flush ends. */
   private static final int LIMIT = 10_000;
 
   private final SmartModel model;
@@ -40,7 +40,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
   /** The referring field's name, by the value that it has written. */
   private final Map<ReferenceTarget, Map<Object, String>> unchecked = new LinkedHashMap<>();
 
-  /** Those that were live when they were read without the lock that they need. */
+  /** The targets that were live when they were read, but have not been locked yet. */
   private final Map<ReferenceTarget, Map<Object, String>> unlocked = new LinkedHashMap<>();
 
   /** The rows that this transaction has inserted or locked, which nobody else can trash. */
@@ -51,7 +51,9 @@ final class ReferenceCheck implements TransactionLocal.Value {
 
   private int waiting;
 
-  /** The columns are empty for the primary key. */
+  /**
+   * Identifies a live row by its value in some unique columns, which are empty for the primary key.
+   */
   private record Known(SmartType type, List<String> columns, Object value) {
     static Known of(ReferenceTarget target, Object value) {
       return new Known(target.type(), target.isKey() ? List.of() : target.columns().names(), value);
@@ -77,7 +79,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
     }
   }
 
-  /** A new reference has been written that may lead into the trash. */
+  /** A new reference has been written that is allowed to have a trashed target. */
   void allow(Reference.Value written) {
     leaveUnguarded(written.reference().target(), List.of(written.value()), false);
   }
@@ -91,7 +93,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
     remember(Known.of(target, value));
   }
 
-  /** A write is over, which may have neither a flush nor a commit to wait for. */
+  /** A write has ended. This checks its references if no flush or commit will. */
   void wrote() {
     if (!session.isTransactionInProgress()
         || (waiting >= LIMIT && !session.getPersistenceContextInternal().isFlushing())) {
@@ -99,7 +101,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
     }
   }
 
-  /** A bulk statement has written, which is to fail by itself. */
+  /** Checks the references of a bulk statement at once, so that the statement itself fails. */
   void statementRan() {
     check(type -> true, false);
   }
@@ -109,7 +111,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
     existing.clear();
   }
 
-  /** Judges the references made so far, which the coming marks must not count against. */
+  /** Checks the references made so far, before a soft delete makes their targets look trashed. */
   void beforeTrashing(Set<SmartType> types) {
     check(types::contains, true);
     live.removeIf(known -> types.contains(known.type));
@@ -129,7 +131,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
     waiting = 0;
   }
 
-  /** Takes whether this is the last chance to lock the targets. */
+  /** Looks up the targets. The argument says whether this is the last chance to lock them. */
   private void check(Predicate<SmartType> types, boolean last) {
     if (unchecked.isEmpty() && (unlocked.isEmpty() || !last)) {
       return;
@@ -138,7 +140,9 @@ final class ReferenceCheck implements TransactionLocal.Value {
         Stream.concat(unchecked.keySet().stream(), unlocked.keySet().stream())
             .distinct()
             .filter(target -> types.test(target.type()))
-            .sorted(Comparator.comparing(target -> target.type().name())) // one order of locking
+            .sorted(
+                Comparator.comparing(
+                    target -> target.type().name())) // all transactions lock in the same order
             .toList();
     WritePaths.allOrNothing(
         session,
@@ -197,7 +201,7 @@ final class ReferenceCheck implements TransactionLocal.Value {
     }
   }
 
-  /** Forgetting a row costs no more than a look-up. */
+  /** Remembers a live row. Forgetting one only costs a look-up. */
   private void remember(Known known) {
     live.add(known);
     int room = LIMIT + session.getPersistenceContextInternal().getNumberOfManagedEntities();
