@@ -8,9 +8,10 @@ import org.hibernate.query.sqm.internal.SimpleDeleteQueryPlan;
  *
  * <p>Hibernate has no hook for bulk statements but the strategies for entities with several tables,
  * so a persister must claim to have those. It must not tell other callers so: {@code group by
- * entity} would list every column on PostgreSQL, which fails for types without equality, and
- * Hibernate 7.4 would lock and select a tenant's row before each update. These callers use the same
- * methods, which have no arguments, and no event or service call comes before the planning.
+ * entity} would list every column on PostgreSQL, which fails for types without equality. Hibernate
+ * 7.1 would lock joined entities by separate statements, and 7.4 would lock and select a tenant's
+ * row before each update. These callers use the same methods, which have no arguments, and no event
+ * or service call comes before the planning.
  */
 final class BulkPlanner {
   private static final StackWalker STACK = StackWalker.getInstance();

@@ -26,6 +26,17 @@ import org.jspecify.annotations.Nullable;
  * persister forwards three methods to this class.
  */
 public final class BulkStrategies {
+  /**
+   * Whether Hibernate counts an entity's tables at each update, as 7.4 does to check its tenant.
+   */
+  private static final boolean UPDATES_COUNT_TABLES =
+      HibernateVersions.findClass("org.hibernate.engine.internal.TenantIdHelper").isPresent();
+
+  /** Hibernate 6.6 has a plan class for updates and one for inserts, and 7 has one for both. */
+  private static final Class<?> UPDATE_PLAN = planClass("SimpleUpdateQueryPlan");
+
+  private static final Class<?> INSERT_PLAN = planClass("SimpleInsertQueryPlan");
+
   private final EntityPersister persister;
   private final boolean insertsValuesDirectly;
   private final ToIntFunction<BulkStatement> handler;
@@ -53,14 +64,16 @@ public final class BulkStrategies {
               @Override
               public void sessionFactoryCreated(SessionFactory factory) {
                 onlyPlannerCountsTables =
-                    !factory.getDefinedFilterNames().contains(TenantFilter.NAME);
+                    UPDATES_COUNT_TABLES
+                        && !factory.getDefinedFilterNames().contains(TenantFilter.NAME);
               }
             });
   }
 
   /**
    * The answer to {@code hasMultipleTables}. An insert asks for a strategy only if it is true.
-   * Hibernate 7.4 also asks at each update of an entity, but ignores the answer without tenants.
+   * Without tenants, the updates of Hibernate 7.4 ignore the answer, and are spared the look at the
+   * stack.
    */
   public boolean hasMultipleTables(boolean standard) {
     return standard || onlyPlannerCountsTables || BulkPlanner.isCaller();
@@ -158,26 +171,25 @@ public final class BulkStrategies {
     return result.newInstance(handler, JdbcParameterBindings.NO_BINDINGS);
   }
 
-  /** Hibernate 6.6 has a class for updates and one for inserts, and 7 has one for both. */
   private NonSelectQueryPlan singleTablePlan(
       SqmDmlStatement<?> statement, DomainParameterXref parameters) {
-    Class<?> delete = SimpleDeleteQueryPlan.class;
     try {
-      if (statement instanceof SqmDeleteStatement<?>) {
-        return (NonSelectQueryPlan)
-            delete.getConstructors()[0].newInstance(persister, statement, parameters);
-      }
-      String kind =
-          !org.hibernate.Version.getVersionString().startsWith("6.")
-              ? "NonSelect"
-              : statement instanceof SqmUpdateStatement<?> ? "Update" : "Insert";
       return (NonSelectQueryPlan)
-          Class.forName(delete.getName().replace("Delete", kind), true, delete.getClassLoader())
-              .getConstructors()[0]
-              .newInstance(statement, parameters);
+          (statement instanceof SqmDeleteStatement<?>
+              ? SimpleDeleteQueryPlan.class.getConstructors()[0].newInstance(
+                  persister, statement, parameters)
+              : (statement instanceof SqmUpdateStatement<?> ? UPDATE_PLAN : INSERT_PLAN)
+                  .getConstructors()[0].newInstance(statement, parameters));
     } catch (ReflectiveOperationException e) {
       throw HibernateVersions.unsupported(e);
     }
+  }
+
+  private static Class<?> planClass(String nameInVersion6) {
+    String prefix = SimpleDeleteQueryPlan.class.getPackageName() + ".";
+    return HibernateVersions.findClass(prefix + "SimpleNonSelectQueryPlan")
+        .or(() -> HibernateVersions.findClass(prefix + nameInVersion6))
+        .orElseThrow();
   }
 
   private static <T> T proxy(Class<T> type, InvocationHandler handler) {

@@ -7,6 +7,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.hibernate.boot.internal.InFlightMetadataCollectorImpl;
 import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSourceProcessorImpl;
 import org.hibernate.boot.spi.MetadataBuildingContext;
@@ -100,6 +101,15 @@ public final class HibernateVersions {
     Arrays.stream(Index.class.getMethods())
         .filter(method -> method.getName().equals("setOptions"))
         .forEach(method -> invoke(method, index, sql));
+  }
+
+  /** A class of Hibernate's, if this version has it. */
+  static Optional<Class<?>> findClass(String name) {
+    try {
+      return Optional.of(Class.forName(name, false, EventSource.class.getClassLoader()));
+    } catch (ClassNotFoundException e) {
+      return Optional.empty();
+    }
   }
 
   /** The error for a class or method that this Hibernate version lacks. */
