@@ -6,6 +6,7 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -22,6 +23,7 @@ public final class StatementLog {
   private static final String PAST_SNAPSHOT = "set statement innodb_snapshot_isolation = off for ";
 
   private volatile List<String> trips;
+  private volatile Traffic traffic;
   private volatile String watched = "execute";
 
   /** Returns the SQL of the round trips that some work makes. */
@@ -46,6 +48,17 @@ public final class StatementLog {
     }
   }
 
+  /** Counts what some work reads. */
+  public Traffic trafficDuring(Runnable work) {
+    traffic = new Traffic();
+    try {
+      work.run();
+      return traffic;
+    } finally {
+      traffic = null;
+    }
+  }
+
   DataSource watching(DataSource source) {
     return watch(DataSource.class, source, "");
   }
@@ -61,6 +74,9 @@ public final class StatementLog {
             noted.add(sql.replace(PAST_SNAPSHOT, "").toLowerCase(Locale.ROOT));
           }
           Object result = call(method, target, arguments);
+          if (traffic != null && result instanceof ResultSet rows) {
+            return traffic.counting(rows);
+          }
           if (type == DataSource.class && result instanceof Connection) {
             return watch(Connection.class, result, "");
           }

@@ -103,6 +103,19 @@ public interface Database {
 
   // Expressions
 
+  /** Whether an SQL type, in lower case, holds text or bytes of a length from 10,000. */
+  default boolean isLongType(String type) {
+    return type.matches(
+        "(text|n?clob|blob|json|\\w+ large object)\\b.*|(n?varchar|varbinary|\\w+ varying)(\\(\\d{5,}.*)?");
+  }
+
+  /**
+   * An expression for about how many bytes a column of a {@linkplain #isLongType long type} holds.
+   */
+  default String sizeOf(String column, String type) {
+    return "octet_length(" + column + ")";
+  }
+
   /** An expression for some bytes as hex digits. */
   String hex(String bytes);
 

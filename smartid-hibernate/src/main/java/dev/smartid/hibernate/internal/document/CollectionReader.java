@@ -11,11 +11,13 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.support.Json;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -26,16 +28,17 @@ import org.jspecify.annotations.Nullable;
  */
 public final class CollectionReader {
   private final SharedSessionContractImplementor session;
-  private final List<Object> ownerKeys;
+  private final Function<FieldMapping.Many, List<Object>> ownerKeys;
   private final Database database;
   private final RowLock lock;
   private final Map<NavigableRole, Map<Object, List<Element>>> read = new HashMap<>();
 
   private record Element(@Nullable Object index, @Nullable Object value) {}
 
+  /** Takes the keys of the owners for which each collection is read. */
   public CollectionReader(
       SharedSessionContractImplementor session,
-      List<Object> ownerKeys,
+      Function<FieldMapping.Many, List<Object>> ownerKeys,
       Database database,
       RowLock lock) {
     this.session = session;
@@ -47,9 +50,10 @@ public final class CollectionReader {
   /** The encoded elements, in an order that depends on nothing but their values. */
   public List<@Nullable Object> elements(FieldMapping.Many collection, Object ownerKey) {
     List<Element> elements =
-        read.computeIfAbsent(collection.attribute().getNavigableRole(), role -> read(collection))
+        read.computeIfAbsent(
+                collection.attribute().getNavigableRole(), role -> read(collection, new Sql("")))
             .getOrDefault(ownerKey, List.of());
-    if (collection.index() != null && !collection.hasEntries()) {
+    if (collection.isOrdered()) {
       List<@Nullable Object> list =
           byPosition(elements, CollectionIndex.base(collection.attribute()));
       if (collection.element() instanceof FieldMapping.Reference reference
@@ -75,6 +79,19 @@ public final class CollectionReader {
     return json;
   }
 
+  /** Those of a few hundred entities that a collection has, encoded and in no order. */
+  public List<@Nullable Object> membersAmong(
+      FieldMapping.Many collection, Collection<Object> keys) {
+    List<@Nullable Object> members = new ArrayList<>();
+    if (!keys.isEmpty()) {
+      KeyColumns member = ((FieldMapping.Reference) collection.element()).stored();
+      read(collection, new Sql(" and ").add(member.in("c", List.copyOf(keys))))
+          .values()
+          .forEach(own -> own.forEach(element -> members.add(element.value)));
+    }
+    return members;
+  }
+
   private static List<@Nullable Object> byPosition(List<Element> elements, int base) {
     List<@Nullable Object> json = new ArrayList<>();
     for (Element element : elements) {
@@ -97,7 +114,7 @@ public final class CollectionReader {
     return entry;
   }
 
-  private Map<Object, List<Element>> read(FieldMapping.Many collection) {
+  private Map<Object, List<Element>> read(FieldMapping.Many collection, Sql condition) {
     FieldMapping index = collection.index();
     KeyColumns key = collection.key();
     List<SqlColumn> columns =
@@ -113,7 +130,8 @@ public final class CollectionReader {
                 + " c"
                 + (lock == RowLock.NONE ? "" : database.indexHint(session, key))
                 + " where ")
-        .add(key.in("c", ownerKeys))
+        .add(key.in("c", ownerKeys.apply(collection)))
+        .add(condition)
         .add(database.clause(lock));
 
     Map<Object, List<Element>> byOwner = new HashMap<>();

@@ -54,6 +54,14 @@ public record DocumentSchema(
     return members.stream().flatMap(member -> member.part().flatten());
   }
 
+  /** The collections that the entity owns. */
+  public List<FieldMapping.Many> collections() {
+    return parts()
+        .filter(FieldMapping.Many.class::isInstance)
+        .map(FieldMapping.Many.class::cast)
+        .toList();
+  }
+
   public Stream<SqlColumn> columns() {
     return Stream.concat(
             members.stream().map(FieldMapping.Member::part), positions.values().stream())

@@ -36,6 +36,8 @@ import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.MapType;
 import org.hibernate.type.descriptor.WrapperOptions;
@@ -418,6 +420,23 @@ public sealed interface FieldMapping {
         selected.sort(Comparator.comparing(Json::write)); // what is gone may have set the order
       }
       return selected;
+    }
+
+    public NavigableRole role() {
+      return attribute.getNavigableRole();
+    }
+
+    /** Where a document has it, such as {@code address.phones}. */
+    public String path() {
+      CollectionPersister persister = attribute.getCollectionDescriptor();
+      return persister
+          .getRole()
+          .substring(persister.getOwnerEntityPersister().getEntityName().length() + 1);
+    }
+
+    /** Whether the elements are written by position, and not in the order of their texts. */
+    public boolean isOrdered() {
+      return index != null && !hasEntries();
     }
 
     /** Whether each element is written with its key. */

@@ -2,15 +2,20 @@ package dev.smartid.hibernate.internal.history;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
+import dev.smartid.hibernate.internal.history.store.PartsTable;
 import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.history.write.RowPredictors;
 import dev.smartid.hibernate.internal.history.write.TrashRecorder;
@@ -44,6 +49,7 @@ public final class HistoryServices {
   private final ApplicationCallbacks callbacks;
   private final Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders;
   private final String tableName;
+  private final String partsName;
   private final LargeObjects largeObjects;
   private final Map<SmartType, RowReader> readers = new HashMap<>();
   private final Set<NavigableRole> recorded = new HashSet<>();
@@ -74,6 +80,7 @@ public final class HistoryServices {
               beforeWriting.accept(session);
               return new Journal(this, session);
             });
+    this.partsName = model.tables().ownName(PartsTable.NAME);
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     readers.values().stream()
         .flatMap(reader -> reader.shapes().stream())
@@ -114,6 +121,26 @@ public final class HistoryServices {
   public HistoryTable table(SharedSessionContractImplementor session, @Nullable String tenant) {
     return new HistoryTable(
         tableName, model.database(), session, tenant == null ? List.of() : List.of(tenant));
+  }
+
+  /** The table that holds the large fields of versions. */
+  public PartsTable parts(SharedSessionContractImplementor session) {
+    return new PartsTable(partsName, tableName, model.database(), session);
+  }
+
+  /** A document of any type, mapped or not, in the form that is stored. */
+  public SplitDocument split(SmartId id, String document) {
+    return model
+        .rowOf(id)
+        .map(row -> readerOf(row.type()).split(document))
+        .orElseGet(() -> SplitDocument.of(document, Map.of()));
+  }
+
+  /** Whether a stored version holds what a row holds. See {@link Documents#matches}. */
+  public boolean matches(
+      SharedSessionContractImplementor session, StoredVersion version, RowReader.Row row) {
+    return documents.matches(
+        new PartsReader(this, session), readerOf(row.ref().type()), version, row);
   }
 
   /** The history table, as SQL names it. */

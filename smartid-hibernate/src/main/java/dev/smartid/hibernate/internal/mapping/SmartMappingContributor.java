@@ -82,6 +82,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
                       && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
           .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.database());
+      HistoryPartsSchema.addTo(context, settings.database());
       TrashSchema.addTo(context, settings.database());
       ErasureSchema.addTo(context, settings.database());
       TypeSchema.addTo(context, settings.database());

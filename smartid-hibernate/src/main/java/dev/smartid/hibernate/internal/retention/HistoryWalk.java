@@ -1,9 +1,12 @@
 package dev.smartid.hibernate.internal.retention;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.ArrayList;
@@ -11,6 +14,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -20,21 +24,21 @@ import java.util.function.Function;
  * transaction. A type's ids lie together in it, as they all begin with its name and {@code @}.
  */
 final class HistoryWalk {
-  /** How many documents are in memory at once. */
-  static final int PAGE = 500;
+  /** How many stored documents are in memory at once. */
+  private static final int PAGE = 500;
 
   private final MaintenanceJob job;
-  private final MaintainedUnit store;
+  private final MaintainedUnit unit;
   private final SmartType type;
 
-  /** Reads some versions. */
+  /** Reads some versions, which fit into memory with their large fields. */
   interface Page {
     List<StoredVersion> read(HistoryMaintenance history);
   }
 
   HistoryWalk(MaintenanceJob job, SmartType type) {
     this.job = job;
-    this.store = job.storeOf(type);
+    this.unit = job.storeOf(type);
     this.type = type;
   }
 
@@ -48,21 +52,49 @@ final class HistoryWalk {
     while (!after.equals(end)) {
       String from = after;
       after =
-          job.read(sessions -> store.history(sessions).idAfter(from, versions))
+          job.read(sessions -> unit.history(sessions).idAfter(from, versions))
               .filter(id -> id.compareTo(end) < 0)
               .orElse(end);
       work.accept(from, after);
     }
   }
 
+  /** Hands over all versions, with their whole documents. */
   void forEachPage(Consumer<Page> work) {
+    boolean large = job.read(sessions -> unit.history(sessions).hasLargeFields(type));
+    forEachStoredPage(
+        stored ->
+            (large ? split(stored) : List.of(stored))
+                .forEach(page -> work.accept(history -> history.whole(page.read(history)))));
+  }
+
+  /** Splits a page by the sizes that its documents have once they are whole. */
+  private List<Page> split(Page stored) {
+    List<Page> pages = new ArrayList<>();
+    for (List<StoredVersion> batch :
+        PartsReader.batches(job.read(sessions -> stored.read(unit.history(sessions))))) {
+      Set<List<Object>> keys = batch.stream().map(HistoryWalk::keyOf).collect(toSet());
+      pages.add(
+          history ->
+              stored.read(history).stream()
+                  .filter(version -> keys.contains(keyOf(version)))
+                  .toList());
+    }
+    return pages;
+  }
+
+  private static List<Object> keyOf(StoredVersion version) {
+    return List.of(version.id(), version.tenant(), version.number());
+  }
+
+  private void forEachStoredPage(Consumer<Page> work) {
     forEachRange(
         PAGE,
         (after, upTo) -> {
           work.accept(history -> history.between(after, upTo));
           if (upTo.contains("@")) {
             job
-                .read(sessions -> store.history(sessions).spans(List.of(SmartId.parse(upTo))))
+                .read(sessions -> unit.history(sessions).spans(List.of(SmartId.parse(upTo))))
                 .stream()
                 .flatMap(span -> cuts(span, span.last(), PAGE).stream())
                 .forEach(cut -> work.accept(history -> history.read(cut, RowLock.NONE)));
@@ -79,17 +111,23 @@ final class HistoryWalk {
     long count = 0;
     for (HistoryMaintenance.Span span : history.spans(List.of(id))) {
       for (HistoryMaintenance.Cut cut : cuts(span, span.last(), PAGE)) {
-        Map<StoredVersion, String> states = new LinkedHashMap<>();
-        for (StoredVersion stored : history.read(cut, RowLock.EXCLUSIVE)) {
-          edit.apply(stored.version()).ifPresent(json -> states.put(stored, json));
+        for (List<StoredVersion> batch :
+            PartsReader.batches(history.read(cut, RowLock.EXCLUSIVE))) {
+          Map<StoredVersion, String> states = new LinkedHashMap<>();
+          for (StoredVersion stored : history.whole(batch)) {
+            edit.apply(stored.version()).ifPresent(json -> states.put(stored, json));
+          }
+          count += history.rewrite(states);
         }
-        count += history.rewrite(states);
         // Without a lock, as a policy that forbids the update also hides from a locking select.
-        if (history.read(cut, RowLock.NONE).stream()
-            .anyMatch(stored -> edit.apply(stored.version()).isPresent())) {
-          throw SkippedWrites.failure("update the versions of " + id);
+        for (List<StoredVersion> batch : PartsReader.batches(history.read(cut, RowLock.NONE))) {
+          if (history.whole(batch).stream()
+              .anyMatch(stored -> edit.apply(stored.version()).isPresent())) {
+            throw SkippedWrites.failure("update the versions of " + id);
+          }
         }
       }
+      history.deleteUnusedParts(List.of(id), span.first());
     }
     return count;
   }

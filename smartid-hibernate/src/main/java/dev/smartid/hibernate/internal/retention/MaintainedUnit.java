@@ -160,7 +160,7 @@ public final class MaintainedUnit {
   void amend(MaintenanceSessions sessions, Collection<RowRef> rows, Runnable change) {
     Map<RowRef, RowState> before = read(sessions, rows, RowLock.EXCLUSIVE);
     Journal journal = versions.journal(sessions.of(factory()));
-    journal.changing(before.keySet());
+    journal.changingWhole(before.keySet());
     HistoryMaintenance history = history(sessions);
     List<SmartId> trashed =
         before.values().stream()

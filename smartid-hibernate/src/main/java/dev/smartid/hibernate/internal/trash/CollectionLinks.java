@@ -96,6 +96,20 @@ final class CollectionLinks {
    * set.
    */
   List<Link> read(SharedSessionContractImplementor session, Object ownerKey) {
+    return read(session, ownerKey, new Sql(""));
+  }
+
+  /** At least the links to some members. */
+  List<Link> readAmong(
+      SharedSessionContractImplementor session, Object ownerKey, List<RowRef> members) {
+    List<Object> keys = members.stream().map(RowRef::key).toList();
+    return Sql.chunks(keys).size() == 1
+        ? read(session, ownerKey, new Sql(" and ").add(member.in("l", keys)))
+        : read(session, ownerKey);
+  }
+
+  private List<Link> read(
+      SharedSessionContractImplementor session, Object ownerKey, Sql condition) {
     SmartType type = association.target();
     Sql sql =
         new Sql(
@@ -112,7 +126,8 @@ final class CollectionLinks {
                     + " m on "
                     + type.key().joins("m", member, "l")
                     + " where ")
-            .add(owner.in("l", List.of(ownerKey)));
+            .add(owner.in("l", List.of(ownerKey)))
+            .add(condition);
     List<Link> links = new ArrayList<>();
     Jdbc.query(
         session,

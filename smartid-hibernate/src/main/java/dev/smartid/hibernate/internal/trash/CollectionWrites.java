@@ -178,7 +178,7 @@ public final class CollectionWrites {
     List<CollectionLinks.Link> present =
         newOwner || added.stream().allMatch(member -> isKnownLive(session, member))
             ? List.of()
-            : links.read(session, keyOf(id));
+            : links.readAmong(session, keyOf(id), rows);
     trashing.references().exist(session, persister, id, membersOf(present));
     if (present.isEmpty() || links.association().kind() == Association.Kind.JOIN_COLUMN) {
       standard.accept(collection);
@@ -362,7 +362,7 @@ public final class CollectionWrites {
       return false; // the flush has refused any change that the application made
     }
     if (!persister.isInverse()) {
-      journal.writing(session, persister.getAttributeMapping(), owner);
+      journal.writing(session, persister.getAttributeMapping(), owner, id);
     }
     return true;
   }

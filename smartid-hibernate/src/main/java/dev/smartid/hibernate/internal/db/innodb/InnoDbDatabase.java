@@ -116,6 +116,11 @@ public abstract class InnoDbDatabase implements Database {
   }
 
   @Override
+  public boolean isLongType(String type) {
+    return type.matches("(medium|long)(text|blob)\\b.*") || Database.super.isLongType(type);
+  }
+
+  @Override
   public String hex(String bytes) {
     return "hex(" + bytes + ")";
   }

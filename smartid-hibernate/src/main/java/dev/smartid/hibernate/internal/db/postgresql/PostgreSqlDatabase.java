@@ -79,6 +79,23 @@ public final class PostgreSqlDatabase implements Database {
   }
 
   @Override
+  public boolean isLongType(String type) {
+    return type.matches("(oid|bytea|jsonb)\\b.*") || Database.super.isLongType(type);
+  }
+
+  /** A large object's column has its number, which Hibernate 5 stored as text. */
+  @Override
+  public String sizeOf(String column, String type) {
+    return switch (type) {
+      case "bytea" -> "octet_length(" + column + ")";
+      case "oid" ->
+          "case when cast(%1$s as text) ~ '^[1-9][0-9]{0,9}$' then octet_length(lo_get(cast(cast(%1$s as text) as oid))) end"
+              .formatted(column);
+      default -> "octet_length(cast(" + column + " as text))";
+    };
+  }
+
+  @Override
   public String hex(String bytes) {
     return "encode(" + bytes + ", 'hex')";
   }

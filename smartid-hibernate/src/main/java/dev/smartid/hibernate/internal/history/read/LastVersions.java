@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.FilterCondition;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -95,7 +96,9 @@ final class LastVersions {
 
   private Optional<Documents.Document> documentOf(SmartType type, StoredVersion stored) {
     try {
-      return Optional.of(versions.documents().of(versions.readerOf(type), stored.version()));
+      return new PartsReader(versions, session)
+          .whole(stored)
+          .map(whole -> versions.documents().of(versions.readerOf(type), whole.version()));
     } catch (SmartIdException ofAnUnknownClass) {
       return Optional.empty(); // whose message would name the entity
     }

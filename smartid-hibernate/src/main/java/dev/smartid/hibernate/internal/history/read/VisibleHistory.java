@@ -6,6 +6,7 @@ import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Lookup;
@@ -33,26 +34,29 @@ public final class VisibleHistory {
   private final SharedSessionContractImplementor session;
   private final VisibleRows rows;
   private final ReusedKeys lives;
+  private final PartsReader parts;
 
   public VisibleHistory(HistoryServices versions, SharedSessionContractImplementor session) {
     this.versions = versions;
     this.model = versions.model();
     this.session = session;
+    this.parts = new PartsReader(versions, session);
     this.rows = new VisibleRows(versions, session);
     this.lives = new ReusedKeys(versions, session, Lookup.BY_ID);
   }
 
   /** Takes any id, as a type that is no longer mapped keeps its history. */
   List<StoredVersion> versions(SmartId id, Paging paging) {
-    return model
-        .rowOf(id)
-        .map(row -> versions(row, paging))
-        .orElseGet(
-            () ->
-                rows.restrictionsOnAll()
-                    .readIfNone(
-                        Lookup.BY_ID, condition -> table(null, condition).versions(id, paging))
-                    .orElse(List.of()));
+    return parts.whole(
+        model
+            .rowOf(id)
+            .map(row -> versions(row, paging))
+            .orElseGet(
+                () ->
+                    rows.restrictionsOnAll()
+                        .readIfNone(
+                            Lookup.BY_ID, condition -> table(null, condition).versions(id, paging))
+                        .orElse(List.of())));
   }
 
   private List<StoredVersion> versions(RowRef row, Paging paging) {
@@ -68,14 +72,16 @@ public final class VisibleHistory {
   }
 
   Optional<StoredVersion> version(RowRef row, long number) {
-    return readOne(row, table -> table.version(row.id(), number));
+    return readOne(row, table -> table.version(row.id(), number)).flatMap(parts::whole);
   }
 
   Optional<StoredVersion> asOf(RowRef row, Instant time) {
-    return readOne(row, table -> table.asOf(row.id(), time));
+    return readOne(row, table -> table.asOf(row.id(), time)).flatMap(parts::whole);
   }
 
-  /** The oldest version that is kept under an id, unless it is hidden. */
+  /**
+   * The oldest version that is kept under an id, unless it is hidden. It lacks its large fields.
+   */
   Optional<StoredVersion> oldest(RowRef row) {
     return readOne(row, table -> oldestIn(table, row));
   }
@@ -128,7 +134,11 @@ public final class VisibleHistory {
    * The visible entities with a version, not later than a time, that contains one of some texts.
    */
   List<RowRef> mentioning(SmartType type, List<String> fragments, Instant time) {
-    return visible(type, table(type, Optional.empty()).search().mentioning(type, fragments, time));
+    return visible(
+        type,
+        table(type, Optional.empty())
+            .search()
+            .mentioning(type, fragments, time, versions.parts(session)));
   }
 
   /** The visible entities whose state at a time has been pruned. */
@@ -145,18 +155,20 @@ public final class VisibleHistory {
   List<StoredVersion> matching(VersionQuery query, Paging paging) {
     List<SmartType> named =
         model.types().stream().filter(type -> type.name().equals(query.type())).toList();
-    return (named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named))
-        .readIfNone(
-            Lookup.QUERY,
-            condition -> table(null, condition).search().matching(query, null, paging))
-        .orElseGet(
-            () ->
-                rows.page(
-                    (after, block) ->
-                        table(null, Optional.empty()).search().matching(query, after, block),
-                    stored -> stored,
-                    paging,
-                    new ReusedKeys(versions, session, Lookup.QUERY)::hiddenAmong));
+    List<StoredVersion> found =
+        (named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named))
+            .readIfNone(
+                Lookup.QUERY,
+                condition -> table(null, condition).search().matching(query, null, paging))
+            .orElseGet(
+                () ->
+                    rows.page(
+                        (after, block) ->
+                            table(null, Optional.empty()).search().matching(query, after, block),
+                        stored -> stored,
+                        paging,
+                        new ReusedKeys(versions, session, Lookup.QUERY)::hiddenAmong));
+    return parts.whole(found);
   }
 
   private Optional<StoredVersion> readOne(

@@ -8,14 +8,18 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.document.CollectionReader;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.support.Json;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,10 +44,28 @@ public final class Documents {
   }
 
   public static Document of(RowReader.Row row) {
-    return new Document(row.shape(), Json.read(row.document()), "the row of " + row.ref());
+    return new Document(row.shape(), Json.read(row.whole()), "the row of " + row.ref());
   }
 
+  /** Takes a version whose document is whole. */
   public Document of(RowReader reader, EntityVersion version) {
+    if (!SplitDocument.isWhole(version.json())) {
+      throw new IllegalArgumentException(
+          "The large fields of " + version.id() + " have not been read");
+    }
+    return read(reader, version);
+  }
+
+  /**
+   * Whether a new version may have a collection as an older one has stored it. An upgrade may
+   * rewrite values in the older version alone.
+   */
+  public boolean keepsAsStored(FieldMapping.Many collection) {
+    return upgrades.isEmpty()
+        || (collection.element() instanceof FieldMapping.Reference && !collection.hasEntries());
+  }
+
+  private Document read(RowReader reader, EntityVersion version) {
     String source = "version " + version.number() + " of " + version.id();
     Map<String, @Nullable Object> json = Json.read(version.json());
     upgrades.forEach(upgrade -> upgrade.upgrade(version, json));
@@ -56,20 +78,32 @@ public final class Documents {
    * empty. A change to a {@code @NotVersioned} field makes no version, so where there is such a
    * field, the {@code @Version} value and Hibernate's timestamps may differ.
    */
-  public boolean matches(RowReader reader, StoredVersion stored, RowReader.Row row) {
+  public boolean matches(
+      PartsReader parts, RowReader reader, StoredVersion stored, RowReader.Row row) {
     if (stored.mark() != row.mark()) {
       return false;
     }
-    if (stored.version().json().equals(row.document())) {
+    if (stored.json().equals(row.document())) {
       return true;
     }
-    Map<String, @Nullable Object> now = Json.read(row.document());
+    List<String> changed = SplitDocument.changedPaths(stored.json(), row.document());
+    // Equal digests compare as they are, unless an upgrade wants to see the fields.
+    Predicate<String> compared = path -> !upgrades.isEmpty() || changed.contains(path);
+    Optional<SplitDocument> old = parts.read(stored, compared);
+    if (old.isEmpty()) {
+      return false;
+    }
+    Map<String, String> texts = new HashMap<>(old.get().texts());
+    texts.keySet().removeAll(changed);
+    texts.putAll(row.texts());
+    texts.keySet().removeIf(compared.negate());
+    Map<String, @Nullable Object> now = Json.read(new SplitDocument(row.document(), texts).join());
     now.remove(DocumentSchema.ENTITY);
     if (!row.shape().unversioned().isEmpty()) {
       row.shape().bookkeeping().forEach(path -> remove(now, path));
     }
     try {
-      Document then = of(reader, stored.version());
+      Document then = read(reader, stored.withJson(old.get().join()).version());
       return then.shape().equals(row.shape()) && holds(then.json(), now);
     } catch (SmartIdException ofADroppedClass) {
       return false;

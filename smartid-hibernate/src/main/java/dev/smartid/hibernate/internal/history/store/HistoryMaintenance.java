@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.model.SmartType;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -28,6 +29,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 /** What maintenance reads from, and does to, the committed versions of every tenant. */
 public final class HistoryMaintenance {
   private final SharedSessionContractImplementor session;
+  private final HistoryServices versions;
   private final HistoryTable table;
 
   /**
@@ -58,6 +60,7 @@ public final class HistoryMaintenance {
   }
 
   public HistoryMaintenance(HistoryServices versions, SharedSessionContractImplementor session) {
+    this.versions = versions;
     this.session = session;
     this.table = versions.table(session, (String) null);
   }
@@ -115,6 +118,16 @@ public final class HistoryMaintenance {
     return spans;
   }
 
+  /** Whether any version of a type has a large field. */
+  public boolean hasLargeFields(SmartType type) {
+    return versions.parts(session).hasAny(type.name());
+  }
+
+  /** Some versions with their large fields. See {@link PartsReader#whole}. */
+  public List<StoredVersion> whole(List<StoredVersion> stored) {
+    return new PartsReader(versions, session).whole(stored);
+  }
+
   /** The versions of the entities between two ids, without those of either. */
   public List<StoredVersion> between(String after, String before) {
     return table.read(
@@ -159,7 +172,8 @@ public final class HistoryMaintenance {
           List<Long> open = requireNonNull(numbers.get(id));
           page.put(id, open.remove(open.size() - 1));
         }
-        table.byNumber(page, RowLock.NONE).values().forEach(work);
+        PartsReader.batches(table.byNumber(page, RowLock.NONE).values())
+            .forEach(batch -> whole(batch).forEach(work));
       }
       numbers.values().removeIf(List::isEmpty);
     }
@@ -181,9 +195,21 @@ public final class HistoryMaintenance {
                     + table.name()
                     + " k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.changed_at <= ?",
                 cuts.stream().map(this::rangeOf).toList());
+    deleteUnusedParts(
+        cuts.stream().map(cut -> cut.span.id).distinct().toList(),
+        cuts.stream().mapToLong(Cut::to).max().orElse(0) + 1);
     return IntStream.range(0, counts.length)
         .mapToLong(i -> counts[i] == Statement.SUCCESS_NO_INFO ? cuts.get(i).size() : counts[i])
         .sum();
+  }
+
+  /**
+   * Deletes the large fields that some entities had only before their oldest version.
+   *
+   * @param oldest a number that none of those versions exceeds
+   */
+  public void deleteUnusedParts(List<SmartId> ids, long oldest) {
+    new PartsWriter(versions, session).deleteUnused(ids, oldest);
   }
 
   private Database.Range rangeOf(Cut cut) {
@@ -214,29 +240,15 @@ public final class HistoryMaintenance {
         session,
         "delete from " + table.name() + " where entity_id = ?",
         ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
+    versions.parts(session).deleteAll(ids);
   }
 
   /**
-   * Gives versions another state, unless they have changed since they were read, and counts them.
+   * Gives whole versions another document, unless they have changed since they were read, and
+   * counts them.
    */
   public int rewrite(Map<StoredVersion, String> states) {
-    int[] counts =
-        Jdbc.batch(
-            session,
-            "update "
-                + table.name()
-                + " set state = ? where entity_id = ? and tenant = ? and version_number = ? and state = ?",
-            states.entrySet().stream()
-                .map(
-                    state ->
-                        List.of(
-                            Sql.text(state.getValue()),
-                            Sql.id(state.getKey().id()),
-                            Sql.text(state.getKey().tenant()),
-                            Sql.value(state.getKey().number()),
-                            Sql.text(state.getKey().version().json())))
-                .toList());
-    return (int) IntStream.of(counts).filter(count -> count != 0).count();
+    return new VersionRewriter(versions, session, this).rewrite(states);
   }
 
   private static List<Sql.Parameter> parameters(Cut cut) {

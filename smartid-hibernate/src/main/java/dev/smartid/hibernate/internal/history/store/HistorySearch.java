@@ -116,20 +116,31 @@ public final class HistorySearch {
 
   /**
    * The entities of a type with a version, not later than a time, whose document contains one of
-   * some texts.
+   * some texts. A large field counts whichever version has it.
    */
-  public Set<SmartId> mentioning(SmartType type, List<String> fragments, Instant time) {
+  public Set<SmartId> mentioning(
+      SmartType type, List<String> fragments, Instant time, PartsTable parts) {
     Sql sql =
         table
             .select("distinct entity_id")
             .add(" and entity_type = ? and changed_at <= ?", text(type.name()), table.time(time));
-    String joiner = " and (";
-    for (String fragment : fragments) {
-      sql.add(joiner + "state like ? escape '!'", text("%" + literally(fragment) + "%"));
-      joiner = " or ";
-    }
-    sql.add(")");
-    return ids(sql);
+    // A text may lie across two pieces, so whatever has a second piece is found too.
+    return ids(
+        sql.add(" and (")
+            .add(containsAny("state", fragments))
+            .add(" or entity_id in (")
+            .add(parts.idsOf(type.name()))
+            .add(" and (piece > 0 or ")
+            .add(containsAny("content", fragments))
+            .add(")))"));
+  }
+
+  private static Sql containsAny(String column, List<String> fragments) {
+    Sql sql = new Sql("1 = 0");
+    fragments.forEach(
+        fragment ->
+            sql.add(" or " + column + " like ? escape '!'", text("%" + literally(fragment) + "%")));
+    return sql;
   }
 
   /** The entities whose state at a time has been pruned, if they existed then. */

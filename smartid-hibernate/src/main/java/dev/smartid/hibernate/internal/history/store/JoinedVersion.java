@@ -36,7 +36,7 @@ public final class JoinedVersion {
   }
 
   /** Whether a row has the key and the tenant that its version was looked for under. */
-  public boolean isOf(RowReader.Row read) {
+  public boolean isOf(RowReader.Values read) {
     return read.ref().equals(row) && read.tenant().equals(tenant);
   }
 

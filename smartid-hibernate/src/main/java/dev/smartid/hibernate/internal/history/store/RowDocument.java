@@ -18,6 +18,6 @@ public record RowDocument(EntityPersister entity, String tenant, String json) {
       HistoryServices versions, SharedSessionContractImplementor session, RowRef ref) {
     RowReader.Row row =
         versions.readerOf(ref.type()).read(session, List.of(ref.key()), RowLock.NONE).get(0);
-    return new RowDocument(row.shape().persister(), row.tenant(), row.document());
+    return new RowDocument(row.shape().persister(), row.tenant(), row.whole());
   }
 }

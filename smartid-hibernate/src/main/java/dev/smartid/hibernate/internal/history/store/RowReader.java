@@ -13,6 +13,8 @@ import dev.smartid.hibernate.internal.document.CollectionReader;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.document.LargeField;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -29,6 +31,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
@@ -56,16 +59,39 @@ public final class RowReader {
    */
   private final List<SqlColumn> secondaryKeys;
 
-  private final boolean hasCollections;
+  private final List<FieldMapping.Many> collections;
+  private final Map<String, LargeField.Layout> layouts = new HashMap<>();
+  private final RowSizes sizes;
 
-  /** A row as the database has it now. */
+  /**
+   * A row as the database has it now.
+   *
+   * @param document in the form that is stored
+   * @param texts those of its large fields that have been read, by path
+   */
   public record Row(
-      RowRef ref, DocumentSchema shape, String tenant, long mark, long counter, String document) {
-    /** The row as one of its versions has it. */
-    public Row asIn(StoredVersion version) {
-      return new Row(ref, shape, tenant, version.mark(), counter, version.version().json());
+      RowRef ref,
+      DocumentSchema shape,
+      String tenant,
+      long mark,
+      long counter,
+      String document,
+      Map<String, String> texts) {
+    /** The document with the large fields that have been read. */
+    public String whole() {
+      return new SplitDocument(document, texts).join();
     }
   }
+
+  /** A row without its collections, before it is encoded. */
+  public record Values(
+      RowRef ref,
+      Object key,
+      DocumentSchema shape,
+      String tenant,
+      long mark,
+      long counter,
+      Map<SqlColumn, @Nullable Object> columns) {}
 
   /**
    * The statement for a whole hierarchy or, with a table per class, for one class.
@@ -79,13 +105,6 @@ public final class RowReader {
       KeyColumns key,
       List<SqlColumn> columns,
       @Nullable DocumentSchema shape) {}
-
-  private record Values(
-      Select select,
-      Object key,
-      long mark,
-      long counter,
-      Map<SqlColumn, @Nullable Object> columns) {}
 
   public RowReader(SmartModel model, SmartType type) {
     this.type = type;
@@ -135,10 +154,13 @@ public final class RowReader {
           .values()
           .forEach(shape -> ownSelects.put(shape, select(type.key(), shape.columns(), shape)));
     }
-    hasCollections =
-        shapes.values().stream()
-            .flatMap(DocumentSchema::parts)
-            .anyMatch(FieldMapping.Many.class::isInstance);
+    collections =
+        shapes.values().stream().flatMap(shape -> shape.collections().stream()).distinct().toList();
+    collections.forEach(
+        many ->
+            layouts.put(
+                many.path(), many.isOrdered() ? LargeField.Layout.LIST : LargeField.Layout.SET));
+    sizes = new RowSizes(model, shapes.values());
   }
 
   /** The root's first. */
@@ -150,42 +172,88 @@ public final class RowReader {
     return requireNonNull(shapes.get(entity));
   }
 
-  /** Reads those of the rows that exist. The keys must fit one statement. */
-  public List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
-    return read(session, keys, lock, null);
+  /** The collections that any class of the type owns. */
+  public List<FieldMapping.Many> collections() {
+    return collections;
   }
 
-  /** The same, and fills in the last version of a single row by the same statement. */
-  public List<Row> read(
-      SharedSessionContractImplementor session,
-      List<Object> keys,
-      RowLock lock,
-      @Nullable JoinedVersion last) {
-    return toRows(session, valuesOf(session, selects, keys, lock, last), keys, lock);
+  /** Splits rows into batches that fit a statement, and memory. It keeps their order. */
+  public void forEachBatch(
+      SharedSessionContractImplementor session, List<RowRef> rows, Consumer<List<RowRef>> work) {
+    Sql.chunks(rows).forEach(chunk -> sizes.batches(session, chunk).forEach(work));
+  }
+
+  /** Reads those of a batch of rows that exist, with all their collections. */
+  public List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
+    return toRows(session, valuesOf(session, selects, keys, lock, null), lock, row -> Map.of());
+  }
+
+  /** Reads rows for {@link #toRows}, and the last version of a single row by the same statement. */
+  public List<Values> read(
+      SharedSessionContractImplementor session, List<Object> keys, @Nullable JoinedVersion last) {
+    return valuesOf(session, selects, keys, RowLock.NONE, last);
   }
 
   /**
    * Locks rows as an update would, and reads them as they are once they are locked.
    *
-   * @param optional how to read their collections, and secondary rows that the snapshot lacks
+   * @param optional how to read secondary rows that the snapshot lacks
    * @param last only for a type that {@link #isOneTable}
    */
-  public List<Row> lockAndRead(
+  public List<Values> lockAndRead(
       SharedSessionContractImplementor session,
       List<Object> keys,
       RowLock optional,
       @Nullable JoinedVersion last) {
-    List<Values> found;
     if (isOneTable()) {
-      found = valuesOf(session, selects, keys, RowLock.UPDATE, last);
-    } else if (database.readsLagBehindWrites()) {
-      found = lockByClass(session, keys, optional);
-    } else {
-      // A select that waits for a lock on one table sees the others as they were before.
-      lock(session, keys);
-      found = valuesOf(session, selects, keys, RowLock.NONE, null);
+      return valuesOf(session, selects, keys, RowLock.UPDATE, last);
     }
-    return toRows(session, found, keys, optional);
+    if (database.readsLagBehindWrites()) {
+      return lockByClass(session, keys, optional);
+    }
+    // A select that waits for a lock on one table sees the others as they were before.
+    lock(session, keys);
+    return valuesOf(session, selects, keys, RowLock.NONE, null);
+  }
+
+  /**
+   * Reads the collections of rows, and encodes their documents.
+   *
+   * @param known gives the JSON texts of those collections of a row that need not be read, by path
+   */
+  public List<Row> toRows(
+      SharedSessionContractImplementor session,
+      List<Values> found,
+      RowLock lock,
+      Function<Values, Map<String, String>> known) {
+    Map<Object, Map<String, String>> texts = new LinkedHashMap<>();
+    found.forEach(
+        values -> texts.put(values.key, collections.isEmpty() ? Map.of() : known.apply(values)));
+    CollectionReader reader =
+        new CollectionReader(
+            session,
+            many ->
+                texts.entrySet().stream()
+                    .filter(owner -> !owner.getValue().containsKey(many.path()))
+                    .map(Map.Entry::getKey)
+                    .toList(),
+            database,
+            lock);
+    List<Row> rows = new ArrayList<>(found.size());
+    found.forEach(values -> rows.add(toRow(values, reader, requireNonNull(texts.get(values.key)))));
+    return rows;
+  }
+
+  /** A row as one of its versions has it, with the texts of some large fields filled in. */
+  public Row asIn(Row row, StoredVersion version, SplitDocument document) {
+    SplitDocument split = split(document.join());
+    return new Row(
+        row.ref, row.shape, row.tenant, version.mark(), row.counter, split.state(), split.texts());
+  }
+
+  /** A document of the type, in the form that is stored. */
+  public SplitDocument split(String document) {
+    return SplitDocument.of(document, layouts);
   }
 
   /** Whether a row, apart from its collections, is in one table. */
@@ -195,7 +263,7 @@ public final class RowReader {
 
   /** Whether documents hold collections, or columns of secondary tables. */
   public boolean hasOptionalRows() {
-    return hasCollections || !secondaryKeys.isEmpty();
+    return !collections.isEmpty() || !secondaryKeys.isEmpty();
   }
 
   private void lock(SharedSessionContractImplementor session, List<Object> keys) {
@@ -221,7 +289,7 @@ public final class RowReader {
       SharedSessionContractImplementor session, List<Object> keys, RowLock optional) {
     Map<Object, List<Select>> own = new HashMap<>();
     for (Values values : valuesOf(session, selects, keys, RowLock.NONE, null)) {
-      DocumentSchema shape = shapeOf(values);
+      DocumentSchema shape = values.shape;
       List<String> absent =
           secondaryKeys.stream()
               .filter(key -> optional == RowLock.NONE && values.columns.get(key) == null)
@@ -287,32 +355,30 @@ public final class RowReader {
         .add(database.clause(lock, "t0"));
   }
 
-  private List<Row> toRows(
-      SharedSessionContractImplementor session,
-      List<Values> found,
-      List<Object> keys,
-      RowLock lock) {
-    CollectionReader collections = new CollectionReader(session, keys, database, lock);
-    List<Row> rows = new ArrayList<>(found.size());
-    found.forEach(values -> rows.add(toRow(values, collections)));
-    return rows;
-  }
-
-  private static Values valuesOf(
-      Select select, ResultSet row, SharedSessionContractImplementor session) throws SQLException {
+  private Values valuesOf(Select select, ResultSet row, SharedSessionContractImplementor session)
+      throws SQLException {
     Object key = requireNonNull(select.key.read(row, 3, session));
     Map<SqlColumn, @Nullable Object> values = new HashMap<>(2 * select.columns.size());
     for (int i = 0; i < select.columns.size(); i++) {
       SqlColumn column = select.columns.get(i);
       values.put(column, column.read(row, 3 + select.key.size() + i, session));
     }
-    return new Values(select, key, row.getLong(1), row.getLong(2), values);
+    SqlColumn tenant = type.tenant();
+    return new Values(
+        type.row(key),
+        key,
+        select.shape != null ? select.shape : shapeOf(values),
+        tenant == null
+            ? Tenants.SHARED
+            : String.valueOf(tenant.mapping().convertToDomainValue(values.get(tenant))),
+        row.getLong(1),
+        row.getLong(2),
+        values);
   }
 
-  private Row toRow(Values values, CollectionReader collections) {
-    DocumentSchema shape = shapeOf(values);
-    String document =
-        shape.encode(
+  private Row toRow(Values values, CollectionReader reader, Map<String, String> known) {
+    String encoded =
+        values.shape.encode(
             new FieldMapping.Source() {
               @Override
               public @Nullable Object column(SqlColumn column) {
@@ -321,23 +387,20 @@ public final class RowReader {
 
               @Override
               public List<@Nullable Object> elements(FieldMapping.Many collection) {
-                return collections.elements(collection, values.key);
+                return known.containsKey(collection.path())
+                    ? List.of()
+                    : reader.elements(collection, values.key);
               }
             });
-    SqlColumn tenant = type.tenant();
+    SplitDocument document = split(new SplitDocument(encoded, known).join());
     return new Row(
-        type.row(values.key),
-        shape,
-        tenant == null
-            ? Tenants.SHARED
-            : String.valueOf(tenant.mapping().convertToDomainValue(values.columns.get(tenant))),
+        values.ref,
+        values.shape,
+        values.tenant,
         values.mark,
         values.counter,
-        document);
-  }
-
-  private DocumentSchema shapeOf(Values values) {
-    return values.select.shape != null ? values.select.shape : shapeOf(values.columns);
+        document.state(),
+        document.texts());
   }
 
   private DocumentSchema shapeOf(Map<SqlColumn, @Nullable Object> values) {

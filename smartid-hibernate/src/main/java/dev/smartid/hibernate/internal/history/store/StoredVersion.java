@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A row of the history table.
  *
- * @param json the entity's state
+ * @param json the entity's state. It lacks the large fields until {@link PartsReader} has read
+ *     them.
  * @param block which {@link #BLOCK_SIZE} versions of its transaction it is among, from 0
  * @param mark the mark of the delete that had trashed the entity, or 0
  * @param root the entity that that delete removed
@@ -25,7 +26,12 @@ public record StoredVersion(
   /** A search by time sorts no more versions than this to find the newest. */
   public static final int BLOCK_SIZE = 100;
 
-  /** The version as the application sees it. */
+  /** The same version, with its document in another form. */
+  public StoredVersion withJson(String other) {
+    return new StoredVersion(id, tenant, number, transaction, block, action, mark, root, other);
+  }
+
+  /** The version as the application sees it, once its document is whole. */
   public EntityVersion version() {
     return new EntityVersion(
         id,

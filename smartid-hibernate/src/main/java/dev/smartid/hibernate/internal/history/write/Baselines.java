@@ -13,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
  * Keeps others' changes out of a transaction's versions. Before the transaction first changes a
@@ -21,10 +22,16 @@ import java.util.Set;
  */
 final class Baselines {
   private final HistoryServices versions;
+  private final SharedSessionContractImplementor session;
   private final LockedRows locked;
   private final VersionAppender appender;
 
-  Baselines(HistoryServices versions, LockedRows locked, VersionAppender appender) {
+  Baselines(
+      HistoryServices versions,
+      SharedSessionContractImplementor session,
+      LockedRows locked,
+      VersionAppender appender) {
+    this.session = session;
     this.versions = versions;
     this.locked = locked;
     this.appender = appender;
@@ -32,7 +39,7 @@ final class Baselines {
 
   /** Locks rows that are not among the touched ones, records their baselines, and adds them. */
   void claim(Collection<RowRef> rows, Map<RowRef, PendingChange> touched) {
-    LockedRows.forEachChunk(
+    locked.forEachChunk(
         rows,
         chunk -> {
           record(locked.lockAndRead(chunk), touched);
@@ -76,7 +83,7 @@ final class Baselines {
   /** Those of some touched rows whose baselines a rollback to a savepoint has undone. */
   Set<RowRef> undone(Map<RowRef, PendingChange> touched) {
     Set<RowRef> undone = new HashSet<>();
-    LockedRows.forEachChunk(
+    locked.forEachChunk(
         touched.keySet().stream()
             .filter(row -> requireNonNull(touched.get(row)).afterBaseline)
             .toList(),
@@ -92,11 +99,7 @@ final class Baselines {
   /** What native SQL does after the transaction's own version is the transaction's work too. */
   private boolean isRecorded(LockedRows.Found found) {
     StoredVersion last = found.last();
-    return last != null
-        && (appender.isOwn(last)
-            || versions
-                .documents()
-                .matches(versions.readerOf(found.asked().type()), last, found.row()));
+    return last != null && (appender.isOwn(last) || versions.matches(session, last, found.row()));
   }
 
   private PendingChange add(
@@ -109,6 +112,7 @@ final class Baselines {
     touch.counter = found.row().counter();
     touch.foundLive = found.row().mark() == 0;
     touch.stored = found.row().ref();
+    touch.unread = LargeCollections.unreadIn(found.row());
     touch.comparesFields =
         !baseline && !requireNonNull(found.last()).version().json().equals(found.row().document());
     touched.put(found.asked(), touch);

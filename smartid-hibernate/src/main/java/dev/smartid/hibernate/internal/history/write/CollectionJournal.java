@@ -32,7 +32,10 @@ public final class CollectionJournal {
    * state can be read, and two writers of one collection do not deadlock.
    */
   public void writing(
-      SharedSessionContractImplementor session, PluralAttributeMapping collection, RowRef owner) {
+      SharedSessionContractImplementor session,
+      PluralAttributeMapping collection,
+      RowRef owner,
+      Object ownerId) {
     Journal journal = versions.journal(session);
     if (versions.isRecorded(collection)) {
       if (journal.isFirstCollectionWrite()) {
@@ -40,6 +43,10 @@ public final class CollectionJournal {
       }
       journal.changingUnlessTouched(owner);
       journal.edited(owner);
+      versions.readerOf(owner.type()).collections().stream()
+          .filter(many -> many.role().equals(collection.getNavigableRole()))
+          .findAny()
+          .ifPresent(many -> journal.writingCollection(owner, many, ownerId));
     } else if (!versions.isVersionedByMembers(collection)) {
       journal.changingUnlessTouched(owner); // only to learn of a redaction
     }
@@ -77,7 +84,7 @@ public final class CollectionJournal {
         && versions.isRecorded(collection)) {
       List<Object> older =
           members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList();
-      journal.changing(
+      journal.changingCollections(
           association.ownersOf(session, model.database(), older, RowLock.EXCLUSIVE).stream()
               .map(ownerType::row)
               .toList());
@@ -86,7 +93,7 @@ public final class CollectionJournal {
 
   /** A trashed owner is about to lose links. */
   public void unlinking(SharedSessionContractImplementor session, RowRef owner) {
-    versions.journal(session).changing(List.of(owner));
+    versions.journal(session).changingCollections(List.of(owner));
   }
 
   /** Whether the transaction has inserted a row since the journal was last written. */

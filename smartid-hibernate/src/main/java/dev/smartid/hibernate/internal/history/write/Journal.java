@@ -7,6 +7,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -59,12 +60,15 @@ public final class Journal implements TransactionLocal.Value {
     final TransactionMetadata stamp = new TransactionMetadata(versions, session, trash);
     final PendingEvents events = new PendingEvents(versions.callbacks());
     final EarlyVersions early = new EarlyVersions(new RollbackMarker(versions, session));
-    final LockedRows locked = new LockedRows(versions, session);
-    final VersionAppender appender = new VersionAppender(versions, session, stamp, events, trash);
-    final Baselines baselines = new Baselines(versions, locked, appender);
+    final LargeCollections large = new LargeCollections(versions, session);
+    final LockedRows locked = new LockedRows(versions, session, large);
+    final VersionAppender appender =
+        new VersionAppender(versions, session, stamp, events, trash, large);
+    final Baselines baselines = new Baselines(versions, session, locked, appender);
 
     final FastRoute fast = new FastRoute(versions, session, stamp, appender);
-    final VersionWriter general = new VersionWriter(versions, session, locked, appender, events);
+    final VersionWriter general =
+        new VersionWriter(versions, session, locked, appender, events, large);
   }
 
   /** The rows of one bulk update, which may be too many to keep in the journal. */
@@ -132,6 +136,7 @@ public final class Journal implements TransactionLocal.Value {
               Object identifier = state[position];
               if (identifier != null && Attributes.isOwnerId(identifier)) {
                 changingUnlessTouched(ownerType.rowOf(identifier));
+                writingCollections(ownerType.rowOf(identifier));
               }
             });
   }
@@ -237,9 +242,48 @@ public final class Journal implements TransactionLocal.Value {
     }
   }
 
+  /**
+   * Like {@link #changing}, for maintenance: it also compares and reads their large collections.
+   */
+  public void changingWhole(Collection<RowRef> rows) {
+    rows.forEach(writers.large::readAll);
+    changing(rows);
+  }
+
+  /**
+   * Like {@link #changing}, for owners whose collections are about to change without their flush.
+   */
+  void changingCollections(Collection<RowRef> owners) {
+    changing(owners);
+    owners.forEach(this::writingCollections);
+  }
+
+  /**
+   * A collection of a row in the journal is about to be written.
+   *
+   * @param ownerId the row's identifier, if Hibernate writes it from the owner's own collection
+   */
+  void writingCollection(RowRef owner, FieldMapping.Many collection, @Nullable Object ownerId) {
+    PendingChange change = touchOf(owner);
+    writers.large.beforeWrite(
+        Objects.requireNonNullElse(change.stored, owner),
+        change,
+        collection,
+        ownerId,
+        writers.locked.optionalLock(owner.type()));
+  }
+
+  private void writingCollections(RowRef owner) {
+    versions
+        .readerOf(owner.type())
+        .collections()
+        .forEach(collection -> writingCollection(owner, collection, null));
+  }
+
   /** Records the baselines of rows that the transaction will not change. */
   void recordBaselines(List<RowRef> rows) {
     recoverFromRollback();
+    rows.forEach(writers.large::readAll);
     claimInto(new HashMap<>(), rows);
   }
 
@@ -275,7 +319,7 @@ public final class Journal implements TransactionLocal.Value {
     announced.clear();
     checkedInFlush = false;
     collectionsClaimed = false;
-    if (writeNow || completing || touched.size() >= LIMIT) {
+    if (writeNow || completing || touched.size() >= LIMIT || writers.large.isFull()) {
       write();
     }
   }

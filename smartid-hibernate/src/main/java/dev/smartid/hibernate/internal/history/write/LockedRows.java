@@ -8,7 +8,6 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.JoinedVersion;
@@ -27,6 +26,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +43,7 @@ final class LockedRows {
   private final HistoryServices versions;
   private final SharedSessionContractImplementor session;
   private final Database database;
+  private final LargeCollections large;
 
   /**
    * The types with versions that the snapshot lacks, so that it may also lack rows of their
@@ -65,19 +66,28 @@ final class LockedRows {
     }
   }
 
-  LockedRows(HistoryServices versions, SharedSessionContractImplementor session) {
+  LockedRows(
+      HistoryServices versions, SharedSessionContractImplementor session, LargeCollections large) {
+    this.large = large;
     this.versions = versions;
     this.session = session;
     this.database = versions.model().database();
   }
 
-  /** Hands over the rows of each type in the order of their keys, as many as fit a statement. */
-  static void forEachChunk(Collection<RowRef> rows, Consumer<List<RowRef>> work) {
+  /**
+   * Hands over the rows of each type in the order of their keys, as many as fit a statement and
+   * memory.
+   */
+  void forEachChunk(Collection<RowRef> rows, Consumer<List<RowRef>> work) {
     RowRef.keysByType(rows)
         .forEach(
             (type, keys) ->
-                Sql.chunks(keys.stream().sorted(KeyColumns::compare).map(type::row).toList())
-                    .forEach(work));
+                versions
+                    .readerOf(type)
+                    .forEachBatch(
+                        session,
+                        keys.stream().sorted(KeyColumns::compare).map(type::row).toList(),
+                        work));
   }
 
   /** Locks and reads those of some rows of one type that exist. */
@@ -106,12 +116,14 @@ final class LockedRows {
                 && !(lock && database.readsLagBehindWrites())
             ? new JoinedVersion(versions.table(session, tenant), first, tenant)
             : null;
-    List<RowReader.Row> rows = rowsOf(refs, lock, joined);
-    if (joined != null && rows.size() == 1 && joined.isOf(rows.get(0))) {
-      return List.of(new Found(first, rows.get(0), joined.found()));
+    List<RowReader.Values> values = valuesOf(refs, lock, joined);
+    if (joined != null && values.size() == 1 && joined.isOf(values.get(0))) {
+      return List.of(
+          new Found(first, rowsOf(values, lock, id -> joined.found()).get(0), joined.found()));
     }
     Map<SmartId, StoredVersion> last =
-        latest(rows.stream().filter(row -> !unversioned.test(row.ref())).toList(), lock);
+        latest(values.stream().filter(row -> !unversioned.test(row.ref())).toList(), lock);
+    List<RowReader.Row> rows = rowsOf(values, lock, last::get);
     Map<RowRef, RowRef> asked = askedFor(refs, rows);
     return rows.stream()
         .filter(row -> asked.containsKey(row.ref()))
@@ -143,9 +155,11 @@ final class LockedRows {
             .map(found -> found.row.ref())
             .toList();
     Map<RowRef, RowReader.Row> again = new HashMap<>();
-    if (!outdated.isEmpty() && mayHideChanges(outdated.get(0).type())) {
+    if (!outdated.isEmpty() && versions.readerOf(outdated.get(0).type()).hasOptionalRows()) {
       newerThanSnapshot.add(outdated.get(0).type());
-      rowsOf(outdated, true, null).forEach(row -> again.put(row.ref(), row));
+      outdated.forEach(row -> large.hasNewerVersion(row, last.get(row.id())));
+      rowsOf(valuesOf(outdated, true, null), true, last::get)
+          .forEach(row -> again.put(row.ref(), row));
     }
     return read.stream()
         .map(
@@ -186,24 +200,43 @@ final class LockedRows {
     return last;
   }
 
-  private List<RowReader.Row> rowsOf(
+  /** How to read the collections and secondary tables of a type's locked rows as they are. */
+  RowLock optionalLock(SmartType type) {
+    return newerThanSnapshot.contains(type) ? RowLock.CURRENT : RowLock.NONE;
+  }
+
+  private List<RowReader.Values> valuesOf(
       List<RowRef> refs, boolean lock, @Nullable JoinedVersion joined) {
     SmartType type = refs.get(0).type();
     RowReader reader = versions.readerOf(type);
     List<Object> keys = refs.stream().map(RowRef::key).toList();
     return lock
-        ? reader.lockAndRead(
-            session,
-            keys,
-            newerThanSnapshot.contains(type) ? RowLock.CURRENT : RowLock.NONE,
-            joined)
-        : reader.read(session, keys, RowLock.NONE, joined);
+        ? reader.lockAndRead(session, keys, optionalLock(type), joined)
+        : reader.read(session, keys, joined);
   }
 
-  private Map<SmartId, StoredVersion> latest(List<RowReader.Row> rows, boolean lock) {
+  private List<RowReader.Row> rowsOf(
+      List<RowReader.Values> values,
+      boolean lock,
+      Function<SmartId, @Nullable StoredVersion> last) {
+    if (values.isEmpty()) {
+      return List.of();
+    }
+    SmartType type = values.get(0).ref().type();
+    RowLock optional = lock ? optionalLock(type) : RowLock.NONE;
+    return versions
+        .readerOf(type)
+        .toRows(
+            session,
+            values,
+            optional,
+            row -> large.known(row.ref(), row.shape(), last.apply(row.ref().id()), optional));
+  }
+
+  private Map<SmartId, StoredVersion> latest(List<RowReader.Values> rows, boolean lock) {
     Map<SmartId, StoredVersion> last = new HashMap<>();
     rows.stream()
-        .collect(groupingBy(RowReader.Row::tenant))
+        .collect(groupingBy(RowReader.Values::tenant))
         .forEach(
             (tenant, own) ->
                 last.putAll(

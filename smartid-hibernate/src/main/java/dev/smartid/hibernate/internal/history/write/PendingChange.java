@@ -1,8 +1,10 @@
 package dev.smartid.hibernate.internal.history.write;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.document.LargeField;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.Map;
 import java.util.Set;
 import org.hibernate.metamodel.model.domain.NavigableRole;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +58,9 @@ final class PendingChange {
 
   /** The entity whose removal took the row, if this transaction trashed it. */
   @Nullable SmartId trashedWith;
+
+  /** The large collections that were taken from the last version when the row was locked. */
+  Map<NavigableRole, LargeField> unread = Map.of();
 
   /** The collections that have been found safe to write after a redaction. */
   Set<NavigableRole> unredacted = Set.of();

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -110,9 +111,12 @@ public final class RowPredictor {
         column == null
             ? Tenants.SHARED
             : String.valueOf(column.mapping().convertToDomainValue(values.get(column)));
-    return new Prediction(
-        new RowReader.Row(row, schema, tenant, mark, counter, schema.encode(values::get)),
-        parameters);
+    SplitDocument document = SplitDocument.of(schema.encode(values::get), Map.of());
+    return document.texts().isEmpty()
+        ? new Prediction(
+            new RowReader.Row(row, schema, tenant, mark, counter, document.state(), Map.of()),
+            parameters)
+        : null;
   }
 
   private static void collect(

@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -40,19 +39,21 @@ public final class RowVerifier {
   public Map<RowRef, Finding> compare(SmartType type, List<RowRef> refs) {
     RowReader reader = versions.readerOf(type);
     Map<RowRef, Finding> findings = new LinkedHashMap<>();
-    for (List<Object> keys : Sql.chunks(refs.stream().map(RowRef::key).toList())) {
-      reader.read(session, keys, RowLock.NONE).stream()
-          .collect(groupingBy(RowReader.Row::tenant))
-          .forEach(
-              (tenant, rows) -> {
-                Map<SmartId, StoredVersion> last =
-                    versions
-                        .table(session, tenant)
-                        .latest(rows.stream().map(row -> row.ref().id()).toList());
-                rows.forEach(
-                    row -> findings.put(row.ref(), compare(reader, row, last.get(row.ref().id()))));
-              });
-    }
+    reader.forEachBatch(
+        session,
+        refs,
+        batch ->
+            reader.read(session, batch.stream().map(RowRef::key).toList(), RowLock.NONE).stream()
+                .collect(groupingBy(RowReader.Row::tenant))
+                .forEach(
+                    (tenant, rows) -> {
+                      Map<SmartId, StoredVersion> last =
+                          versions
+                              .table(session, tenant)
+                              .latest(rows.stream().map(row -> row.ref().id()).toList());
+                      rows.forEach(
+                          row -> findings.put(row.ref(), compare(row, last.get(row.ref().id()))));
+                    }));
     return findings;
   }
 
@@ -61,10 +62,10 @@ public final class RowVerifier {
     versions.journal(session).recordBaselines(rows.stream().map(RowState::row).toList());
   }
 
-  private Finding compare(RowReader reader, RowReader.Row row, @Nullable StoredVersion last) {
+  private Finding compare(RowReader.Row row, @Nullable StoredVersion last) {
     if (last == null) {
       return Finding.NO_VERSION;
     }
-    return versions.documents().matches(reader, last, row) ? Finding.MATCHES : Finding.DIFFERS;
+    return versions.matches(session, last, row) ? Finding.MATCHES : Finding.DIFFERS;
   }
 }

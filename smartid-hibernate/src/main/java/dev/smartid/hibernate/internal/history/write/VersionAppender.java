@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.PartsWriter;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
@@ -12,6 +13,7 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.exception.ConstraintViolationException;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +25,7 @@ final class VersionAppender {
   private final TransactionMetadata stamp;
   private final PendingEvents events;
   private final TrashRecorder trash;
+  private final LargeCollections large;
   private long count;
 
   /**
@@ -47,7 +50,9 @@ final class VersionAppender {
       SharedSessionContractImplementor session,
       TransactionMetadata stamp,
       PendingEvents events,
-      TrashRecorder trash) {
+      TrashRecorder trash,
+      LargeCollections large) {
+    this.large = large;
     this.versions = versions;
     this.session = session;
     this.stamp = stamp;
@@ -80,6 +85,15 @@ final class VersionAppender {
           (due.size() > 1 ? "or a row written with it " : "")
               + "was changed by another transaction");
     }
+    new PartsWriter(versions, session)
+        .append(
+            IntStream.range(0, due.size())
+                .mapToObj(
+                    i ->
+                        new PartsWriter.Step(
+                            due.get(i).before, appended.get(i), due.get(i).row.texts()))
+                .toList(),
+            large::textOf);
     for (int i = 0; i < appended.size(); i++) {
       StoredVersion before = due.get(i).before;
       appended(due.get(i), appended.get(i));

@@ -3,8 +3,11 @@ package dev.smartid.hibernate.internal.history.write;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
+import dev.smartid.hibernate.internal.history.store.PartsWriter;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -24,13 +27,16 @@ final class VersionWriter {
   private final LockedRows locked;
   private final VersionAppender appender;
   private final PendingEvents events;
+  private final LargeCollections large;
 
   VersionWriter(
       HistoryServices versions,
       SharedSessionContractImplementor session,
       LockedRows locked,
       VersionAppender appender,
-      PendingEvents events) {
+      PendingEvents events,
+      LargeCollections large) {
+    this.large = large;
     this.versions = versions;
     this.session = session;
     this.locked = locked;
@@ -41,7 +47,7 @@ final class VersionWriter {
   /** Writes a version for each row that differs from its last one. */
   void write(Map<RowRef, PendingChange> touched) {
     Function<RowRef, PendingChange> touchOf = row -> touched.getOrDefault(row, new PendingChange());
-    LockedRows.forEachChunk(
+    locked.forEachChunk(
         touched.keySet(),
         chunk -> {
           List<LockedRows.Found> rows =
@@ -64,6 +70,7 @@ final class VersionWriter {
             appender.append(versionsDue(withMissedBaselines(confirmed, touchOf), touchOf));
           }
         });
+    large.release();
   }
 
   /** Only a table without a unique key lets a new row in beside a trashed one. */
@@ -100,6 +107,10 @@ final class VersionWriter {
         events.withdrawn(before, withdrawn);
         touch.hasEvents = false;
       }
+      large.versioned(row, before);
+      if (before != null) {
+        before = afterOutsideChange(row, before);
+      }
       boolean created =
           touch.created
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
@@ -115,6 +126,26 @@ final class VersionWriter {
       }
     }
     return due;
+  }
+
+  /**
+   * Records what was changed from outside in the large collections that the transaction has
+   * written.
+   */
+  private StoredVersion afterOutsideChange(RowReader.Row row, StoredVersion before) {
+    return large
+        .changedFromOutside(row, before)
+        .map(found -> appendBaseline(found, before, before))
+        .orElse(before);
+  }
+
+  private StoredVersion appendBaseline(
+      RowReader.Row row, StoredVersion source, StoredVersion last) {
+    return appender
+        .append(
+            List.of(
+                new VersionAppender.Next(row, last, EntityVersion.Kind.BASELINE, source.root())))
+        .get(0);
   }
 
   /**
@@ -148,6 +179,13 @@ final class VersionWriter {
         (tenant, numbers) ->
             predecessors.putAll(
                 versions.table(session, tenant).byNumber(numbers, RowLock.CURRENT)));
+    new PartsWriter(versions, session)
+        .withdraw(
+            own.stream()
+                .map(
+                    version ->
+                        new PartsWriter.Step(predecessors.get(version.id()), version, Map.of()))
+                .toList());
     return predecessors;
   }
 
@@ -165,17 +203,21 @@ final class VersionWriter {
       if (last != null && previous > 0 && previous < last.number() && !appender.isOwn(last)) {
         StoredVersion compared =
             versions.table(session, row.tenant()).version(found.id(), previous).orElse(last);
-        RowReader reader = versions.readerOf(row.ref().type());
-        if (!versions.documents().matches(reader, compared, row.asIn(last))) {
-          VersionAppender.Next baseline =
-              new VersionAppender.Next(
-                  row.asIn(compared), last, EntityVersion.Kind.BASELINE, compared.root());
-          last = appender.append(List.of(baseline)).get(0);
+        if (!versions.matches(session, compared, asIn(row, last))) {
+          last = appendBaseline(asIn(row, compared), compared, last);
         }
       }
       result.add(new LockedRows.Found(found.asked(), row, last));
     }
     return result;
+  }
+
+  private RowReader.Row asIn(RowReader.Row row, StoredVersion version) {
+    SplitDocument document =
+        new PartsReader(versions, session)
+            .read(version, path -> true)
+            .orElseThrow(() -> Refusals.stale(row.ref(), "was changed by another transaction"));
+    return versions.readerOf(row.ref().type()).asIn(row, version, document);
   }
 
   /** Takes back that part of a batch which went in before another part failed. */
@@ -188,12 +230,12 @@ final class VersionWriter {
   }
 
   private boolean isUnchanged(RowReader.Row row, StoredVersion before, PendingChange touch) {
-    return touch.comparesFields
-        ? versions.documents().matches(versions.readerOf(row.ref().type()), before, row)
+    return (touch.comparesFields && !large.hasChanged(row, before))
+        ? versions.matches(session, before, row)
         : isIdentical(row, before);
   }
 
   private static boolean isIdentical(RowReader.Row row, StoredVersion version) {
-    return row.mark() == version.mark() && row.document().equals(version.version().json());
+    return row.mark() == version.mark() && row.document().equals(version.json());
   }
 }
