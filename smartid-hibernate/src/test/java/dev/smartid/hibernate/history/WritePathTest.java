@@ -455,7 +455,7 @@ class WritePathTest extends DatabaseTest {
     Bin old = bin(0);
     old.front = "old";
     remove(save(old));
-    if (database == Database.MARIADB) { // where the library's statements name the primary key
+    if (database.isInnoDb()) { // where the library's statements name the primary key
       unit.sql(
           "alter table Bin modify front varchar(255) not null default '', drop primary key, add primary key (id, front)");
     } else {
@@ -482,7 +482,7 @@ class WritePathTest extends DatabaseTest {
       assertThat(unit.count("Bin")).isEqualTo(1);
     } finally {
       unit.sql(
-          database == Database.MARIADB
+          database.isInnoDb()
               ? "alter table Bin drop primary key, add primary key (id), modify front varchar(255)"
               : "alter table Bin add primary key (id)");
     }

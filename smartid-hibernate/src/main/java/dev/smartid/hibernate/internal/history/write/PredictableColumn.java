@@ -153,7 +153,9 @@ record PredictableColumn(
         || (jdbcZone != null && changesOffsetNear(jdbcZone.toZoneId(), near))) {
       return null;
     }
-    BigDecimal fraction = database.storedFraction(BigDecimal.valueOf(near.getNano(), 9), digits);
+    BigDecimal fraction =
+        database.storedFraction(
+            BigDecimal.valueOf(time.get(ChronoField.NANO_OF_SECOND), 9), digits);
     return time.with(ChronoField.NANO_OF_SECOND, 0)
         .plus(Duration.ofNanos(fraction.movePointRight(9).longValue()));
   }

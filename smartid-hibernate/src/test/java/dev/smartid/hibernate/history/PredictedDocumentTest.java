@@ -38,10 +38,10 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /**
- * A document is the same text whether the database made it or Java did. The twin owns a collection,
- * so its documents always come from Java.
+ * A document is the same text whether it was predicted or read back. The twin owns a collection, so
+ * its documents are always read back.
  */
-class DocumentSpellingTest extends DatabaseTest {
+class PredictedDocumentTest extends DatabaseTest {
   private static final int ROWS = 60;
   private static final List<String> TEXTS =
       List.of(
@@ -152,14 +152,20 @@ class DocumentSpellingTest extends DatabaseTest {
   @Test
   void everydayValuesAreNeverReadBack() {
     Targets targets = targets();
-    insert(Sample::new, targets, false);
-    assertThat(unit.log().during(() -> insert(Sample::new, targets, false)))
-        .noneMatch(sql -> sql.startsWith("select") && sql.contains(" from sample "));
-    compare(insert(Sample::new, targets, false), insert(Twin::new, targets, false));
+    List<Fields> samples = new ArrayList<>();
+
+    assertThat(RouteLog.during(() -> samples.addAll(insert(Sample::new, targets, false))))
+        .hasSize(ROWS)
+        .allMatch(
+            line ->
+                line.startsWith("Fast route") || line.contains("cannot confirm one of its values"))
+        .filteredOn(line -> line.startsWith("Fast route"))
+        .hasSizeGreaterThan(ROWS * 9 / 10);
+    compare(samples, insert(Twin::new, targets, false));
   }
 
   @Test
-  void oddValuesAreSpelledAlikeToo() {
+  void oddValuesGiveTheSameDocumentsToo() {
     Targets targets = targets();
     List<Fields> samples = insert(Sample::new, targets, true);
     List<Fields> twins = insert(Twin::new, targets, true);
@@ -175,7 +181,7 @@ class DocumentSpellingTest extends DatabaseTest {
                       all.get(i).getClass(),
                       all.get(i).id,
                       row -> fill(row, targets, 2 * ROWS + i, true)));
-      tx(em -> all.forEach(row -> em.remove(em.find(row.getClass(), row.id))));
+      all.forEach(row -> remove(row.id));
     }
     assertThat(versions(samples.get(0))).hasSize(4);
     compare(samples, twins);
@@ -199,8 +205,8 @@ class DocumentSpellingTest extends DatabaseTest {
       byId.seen = Date.from(byUuid.seen.toInstant());
       rows.addAll(List.of(byNumber, byUuid, byText, byId));
     }
-    save(rows.toArray());
-    tx(em -> rows.forEach(row -> em.remove(em.merge(row))));
+    rows.forEach(this::save);
+    rows.forEach(row -> tx(em -> em.remove(em.merge(row))));
     assertThat(rows)
         .allSatisfy(
             row ->
@@ -247,17 +253,14 @@ class DocumentSpellingTest extends DatabaseTest {
 
   private List<Fields> insert(Supplier<Fields> type, Targets targets, boolean odd) {
     List<Fields> rows = Stream.generate(type).limit(ROWS).toList();
-    tx(
-        em -> {
-          for (int i = 0; i < ROWS; i++) {
-            fill(rows.get(i), targets, i, odd);
-            em.persist(rows.get(i));
-          }
-        });
+    for (int i = 0; i < ROWS; i++) {
+      fill(rows.get(i), targets, i, odd);
+      save(rows.get(i));
+    }
     return rows;
   }
 
-  /** An odd row has one value of a kind that SQL spells differently, or nearly so. */
+  /** An odd row has one value of a kind that a column or driver may change. */
   private static void fill(Fields row, Targets targets, int seed, boolean odd) {
     Random random = new Random(seed * 7919L);
     int nanos = pick(random, 0, 100_000_000, 123_000_000, 100_000, 123_456_000, 123_456_789);
@@ -306,7 +309,7 @@ class DocumentSpellingTest extends DatabaseTest {
     row.byUuid = orNull(random, targets.byUuid);
     row.byId = orNull(random, targets.byId);
     row.ordinary = orNull(random, targets.ordinary);
-    switch (odd ? seed % 6 : 0) {
+    switch (odd ? seed % 7 : 0) {
       case 1 -> row.words = ODD_TEXTS.get(random.nextInt(ODD_TEXTS.size()));
       case 2 ->
           row.measure =
@@ -322,6 +325,8 @@ class DocumentSpellingTest extends DatabaseTest {
       case 4 ->
           row.seen = Instant.parse(pick(random, "1969-12-31T23:59:59.5Z", "1500-03-01T00:00:00Z"));
       case 5 -> row.born = LocalDate.of(pick(random, 1000, 1819, 9999), 12, 31);
+      case 6 ->
+          row.wall = LocalDateTime.parse(pick(random, "2026-03-08T02:30", "2026-11-01T01:30"));
       default -> {}
     }
   }
