@@ -104,6 +104,7 @@ final class FastRoute {
    * @param freshId whether the id is random and new, so that it can have no versions
    */
   Result insert(@Nullable Sql insert, RowRef row, @Nullable Object[] state, boolean freshId) {
+    history.predictors().takeWrongNumber(row); // of an earlier row with this key
     String obstacle = obstacleTo(row);
     if (obstacle != null) {
       return Result.untouched(obstacle);

@@ -127,7 +127,8 @@ record PredictableColumn(
     if ((type == Instant.class || type == LocalDateTime.class)
         && readsBackTimes(session, database, described, type)) {
       TimeZone jdbcZone = session.getJdbcTimeZone();
-      return value -> storedTime(database, described.scale(), jdbcZone, (Temporal) value);
+      int digits = database.fractionDigits(sqlType, described.digits(), described.scale());
+      return value -> storedTime(database, digits, jdbcZone, (Temporal) value);
     }
     return null;
   }
