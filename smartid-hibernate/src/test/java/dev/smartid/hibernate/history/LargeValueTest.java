@@ -258,7 +258,7 @@ class LargeValueTest extends DatabaseTest {
             () -> assertThat(maintenance.baseline().recorded()).isEqualTo(count),
             () ->
                 assertThat(maintenance.redactHistory("film", "frames").versions())
-                    .isEqualTo(2 * count));
+                    .isEqualTo(2L * count));
 
     for (Runnable step : steps) {
       assertThat(unit.log().trafficDuring(step).largestResult()).isLessThan(5_000_000);

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.history.store;
 
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
@@ -180,6 +181,22 @@ public final class PartsTable {
         session,
         "delete from " + name + " where entity_id = ?",
         ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      Jdbc.lookUp(
+          session,
+          new Sql("select entity_id from " + name + " where ")
+              .in("entity_id", chunk, Sql::id)
+              .add(database.limits().slice(0, 1)),
+          row -> {
+            throw notDeleted(SmartId.parse(row.getString(1)));
+          });
+    }
+  }
+
+  static SmartIdException notDeleted(SmartId id) {
+    return new SmartIdException(
+        "Cannot delete the rows of %s in %s: a trigger or a row-level security policy has skipped the delete. Exempt maintenance from it."
+            .formatted(id, NAME));
   }
 
   private List<Key> keys(Collection<Range> ranges, Function<Range, Sql> condition) {

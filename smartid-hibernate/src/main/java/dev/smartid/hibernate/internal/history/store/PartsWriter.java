@@ -3,7 +3,6 @@ package dev.smartid.hibernate.internal.history.store;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
-import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.document.LargeField;
 import dev.smartid.hibernate.internal.document.SplitDocument;
@@ -93,9 +92,7 @@ public final class PartsWriter {
           !(keys = table.keysUnused(chunk, until, DELETED_AT_ONCE)).isEmpty();
           deleted = keys) {
         if (keys.equals(deleted)) {
-          throw new SmartIdException(
-              "Cannot delete the rows of %s in %s: a trigger or policy has skipped the delete. Allow it for maintenance."
-                  .formatted(keys.get(0).field().id(), PartsTable.NAME));
+          throw PartsTable.notDeleted(keys.get(0).field().id());
         }
         table.delete(keys);
       }

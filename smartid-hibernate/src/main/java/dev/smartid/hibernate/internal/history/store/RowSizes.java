@@ -58,8 +58,9 @@ final class RowSizes {
       }
       for (FieldMapping.Many many : schema.collections()) {
         add(many.key(), Integer.toString(ELEMENT_SIZE));
-        for (SqlColumn column : many.element().columns().toList()) {
-          longColumns |= addIfLong(many.key(), column);
+        for (FieldMapping field : many.element().flatten().toList()) {
+          longColumns |=
+              field instanceof FieldMapping.Basic basic && addIfLong(many.key(), basic.column());
         }
       }
     }
@@ -77,7 +78,7 @@ final class RowSizes {
     for (List<KeyColumns> tables : Batches.bySize(sizes.keySet(), key -> key.size(), 32)) {
       Sql sql = new Sql("");
       for (KeyColumns key : tables) {
-        sql.add(key == tables.get(0) ? "" : " union all ")
+        sql.add(key.equals(tables.get(0)) ? "" : " union all ")
             .add("select sum(" + String.join(" + ", requireNonNull(sizes.get(key))) + "), ")
             .add(key.list("t") + " from " + key.table() + " t where ")
             .add(key.in("t", keys))

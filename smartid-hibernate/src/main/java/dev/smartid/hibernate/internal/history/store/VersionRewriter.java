@@ -135,7 +135,8 @@ final class VersionRewriter {
     Field field = new Field(span.id(), span.tenant(), path);
     long from = run.get(0).number();
     long to = run.get(run.size() - 1).number();
-    List<Part> old = parts.read(List.of(new Range(field, from - 1, to + 1)), RowLock.NONE);
+    Range range = new Range(field, from - 1, to + 1);
+    List<Part> old = parts.read(List.of(range), RowLock.NONE);
     Map<LargeField.Slot, List<Part>> bySlot = new HashMap<>();
     for (Part part : old) {
       if (from > span.first() && part.isIn(from - 1)) {
@@ -160,7 +161,7 @@ final class VersionRewriter {
         extend(bySlot, new Part(part.key(), to + 1, part.content()));
       }
     }
-    replace(old, bySlot.values().stream().flatMap(List::stream).toList());
+    replace(range, old, bySlot.values().stream().flatMap(List::stream).toList());
   }
 
   /** Adds a part after the others of its slot, or lengthens the one that it continues. */
@@ -176,7 +177,7 @@ final class VersionRewriter {
     }
   }
 
-  private void replace(List<Part> old, List<Part> wanted) {
+  private void replace(Range range, List<Part> old, List<Part> wanted) {
     Map<Key, Part> gone = new LinkedHashMap<>();
     old.forEach(part -> gone.put(part.key(), part));
     List<Part> moved = new ArrayList<>();
@@ -190,6 +191,9 @@ final class VersionRewriter {
       }
     }
     parts.delete(gone.keySet());
+    if (!gone.isEmpty() && parts.keysIn(List.of(range)).stream().anyMatch(gone::containsKey)) {
+      throw PartsTable.notDeleted(range.field().id());
+    }
     parts.setSince(moved);
     parts.insert(added);
   }
