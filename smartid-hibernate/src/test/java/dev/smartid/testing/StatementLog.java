@@ -7,10 +7,12 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
 
@@ -25,6 +27,20 @@ public final class StatementLog {
   private volatile List<String> trips;
   private volatile Traffic traffic;
   private volatile String watched = "execute";
+  private volatile List<BoundQuery> bound;
+
+  /** A query, with the calls that have set its parameters. */
+  record BoundQuery(String sql, List<Map.Entry<Method, Object[]>> setters) {
+    void bind(PreparedStatement statement) throws SQLException {
+      try {
+        for (Map.Entry<Method, Object[]> setter : setters) {
+          setter.getKey().invoke(statement, setter.getValue());
+        }
+      } catch (ReflectiveOperationException e) {
+        throw new SQLException(e);
+      }
+    }
+  }
 
   /** Returns the SQL of the round trips that some work makes. */
   public List<String> during(Runnable work) {
@@ -59,11 +75,24 @@ public final class StatementLog {
     }
   }
 
+  /** The queries that some work runs, in a form that can run again. */
+  List<BoundQuery> boundQueriesDuring(Runnable work) {
+    List<BoundQuery> noted = new ArrayList<>();
+    bound = noted;
+    try {
+      work.run();
+      return noted;
+    } finally {
+      bound = null;
+    }
+  }
+
   DataSource watching(DataSource source) {
     return watch(DataSource.class, source, "");
   }
 
   private <T> T watch(Class<T> type, Object target, String sql) {
+    List<Map.Entry<Method, Object[]>> setters = new ArrayList<>();
     InvocationHandler handler =
         (proxy, method, arguments) -> {
           if (method.getName().equals("equals")) {
@@ -72,6 +101,12 @@ public final class StatementLog {
           List<String> noted = trips;
           if (noted != null && method.getName().startsWith(watched) && !ONCE.matcher(sql).find()) {
             noted.add(sql.replace(PAST_SNAPSHOT, "").toLowerCase(Locale.ROOT));
+          }
+          List<BoundQuery> queries = type == PreparedStatement.class ? bound : null;
+          if (queries != null && method.getName().startsWith("set")) {
+            setters.add(Map.entry(method, arguments));
+          } else if (queries != null && method.getName().equals("executeQuery")) {
+            queries.add(new BoundQuery(sql, setters));
           }
           Object result = call(method, target, arguments);
           if (traffic != null && result instanceof ResultSet rows) {

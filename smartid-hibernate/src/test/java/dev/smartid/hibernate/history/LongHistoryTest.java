@@ -11,10 +11,10 @@ import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.OnEveryDatabase;
+import dev.smartid.testing.RowsVisited;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.Entity;
-import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -96,17 +96,17 @@ class LongHistoryTest {
                   page ->
                       unit.run(
                           em -> {
-                            long before = rowsRead(em);
+                            Runnable read =
+                                () ->
+                                    softly
+                                        .assertThat(
+                                            page.read().apply(SmartSession.of(em).history()))
+                                        .as(page.name())
+                                        .hasSize(page.size());
                             softly
-                                .assertThat(page.read().apply(SmartSession.of(em).history()))
-                                .as(page.name())
-                                .hasSize(page.size());
-                            if (database != Database.H2) { // which keeps no such count
-                              softly
-                                  .assertThat(rowsRead(em) - before)
-                                  .as("rows read for %s", page.name())
-                                  .isBetween((long) page.size(), (long) FEW_ROWS);
-                            }
+                                .assertThat(RowsVisited.during(database, unit, em, read))
+                                .as("rows read for %s", page.name())
+                                .isBetween((long) page.size(), (long) FEW_ROWS);
                           })));
     }
   }
@@ -131,21 +131,5 @@ class LongHistoryTest {
         "insert into smartid_history (entity_id, tenant, version_number, entity_type, change_number, actor, block_number, action, state, changed_at)"
             + " select 'meter@1', '', n, 'meter', n, 'robot', 0, 3, '{\"reading\":0}', "
             + timeAndNumbers.replace("%d", String.valueOf(VERSIONS)));
-  }
-
-  /** How many rows and index entries this connection has read so far. */
-  private long rowsRead(EntityManager em) {
-    String sql =
-        switch (database) {
-          case H2 -> "select 0";
-          case POSTGRESQL ->
-              "select sum(pg_stat_get_xact_tuples_returned(oid)) from pg_class where relname like 'smartid_history%'";
-          case MARIADB ->
-              "select sum(variable_value) from information_schema.session_status where variable_name in"
-                  + " ('HANDLER_READ_KEY', 'HANDLER_READ_NEXT', 'HANDLER_READ_PREV', 'HANDLER_READ_RND_NEXT', 'HANDLER_ICP_ATTEMPTS')";
-          case MYSQL ->
-              "select sum(count_fetch) from performance_schema.table_io_waits_summary_by_table where object_schema = database() and object_name = 'smartid_history'";
-        };
-    return ((Number) em.createNativeQuery(sql).getSingleResult()).longValue();
   }
 }

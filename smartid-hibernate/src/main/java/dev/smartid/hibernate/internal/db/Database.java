@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db;
 
+import dev.smartid.hibernate.Paging;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
@@ -269,6 +270,18 @@ public interface Database {
    */
   default List<String> indexOrder(List<String> fixed, List<String> rest) {
     return Stream.concat(fixed.stream(), rest.stream()).toList();
+  }
+
+  /**
+   * Orders a select and keeps a page of it, where an index has only the start of the order. The
+   * database should read no more than the page, and the rows that the index ties with its last.
+   *
+   * @param fixed as in {@link #indexOrder}
+   * @param indexed how many columns of the order follow those in the index
+   */
+  default Sql pageByIndex(
+      Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
+    return select.add(limits().page(paging, indexOrder(fixed, order)));
   }
 
   // Writes

@@ -45,7 +45,7 @@ public final class RowLimits {
     return orderBy(order, true) + first(1);
   }
 
-  private static String orderBy(List<String> columns, boolean descending) {
+  public static String orderBy(List<String> columns, boolean descending) {
     String direction = descending ? " desc" : "";
     return " order by " + String.join(direction + ", ", columns) + direction;
   }

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.db.postgresql;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -184,6 +185,21 @@ public final class PostgreSqlDatabase implements Database {
                 + (descending ? ") < " : ") > ")
                 + Sql.row(columns.size()))
         .bind(values);
+  }
+
+  /**
+   * Right after a bulk statement the planner expects few rows, and would read and sort them all. So
+   * the inner select needs no sort, and hides its limit, which makes the planner prefer a quick
+   * start.
+   */
+  @Override
+  public Sql pageByIndex(
+      Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
+    return new Sql("select * from (")
+        .add(select)
+        .add(RowLimits.orderBy(order.subList(0, indexed), paging.newestFirst()))
+        .add(" fetch first (select ?) rows with ties) v", Sql.value(paging.fromStart().limit()))
+        .add(limits().page(paging, order));
   }
 
   @Override

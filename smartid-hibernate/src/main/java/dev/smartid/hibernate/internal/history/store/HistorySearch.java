@@ -18,11 +18,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The queries of the history table that look across entities. */
 public final class HistorySearch {
+
+  /** Of the order by time, the indexes have the time and the block. */
+  private static final int INDEXED_COLUMNS = 2;
 
   private final HistoryTable table;
 
@@ -45,13 +47,21 @@ public final class HistorySearch {
 
   public List<StoredVersion> matching(
       VersionQuery query, @Nullable StoredVersion after, Paging paging) {
-    return table.read(page(where(query), after, paging, table.byTime()));
+    List<String> fixed =
+        query.actor() != null
+            ? List.of("actor")
+            : query.type() != null ? List.of("entity_type") : List.of();
+    List<String> order = List.of(table.byTime());
+    Sql select = following(where(query), after, paging, order);
+    return table.read(table.database().pageByIndex(select, fixed, order, INDEXED_COLUMNS, paging));
   }
 
   /** The versions under one id, by number. */
   public List<StoredVersion> of(SmartId id, @Nullable StoredVersion after, Paging paging) {
     Sql sql = table.select().add(" and entity_id = ?", Sql.id(id));
-    return table.read(page(sql, after, paging, "version_number", "tenant"));
+    List<String> order = List.of("version_number", "tenant");
+    return table.read(
+        following(sql, after, paging, order).add(table.database().limits().page(paging, order)));
   }
 
   public Map<SmartId, List<Start>> startsOf(List<SmartId> ids) {
@@ -172,31 +182,21 @@ public final class HistorySearch {
     return types;
   }
 
-  /** Ends a select with its order and a page, which is counted from a version if there is one. */
-  private Sql page(Sql sql, @Nullable StoredVersion after, Paging paging, String... order) {
-    if (after != null) {
-      Map<String, Sql.Parameter> values =
-          Map.of(
-              "changed_at",
-              table.time(after.version().at()),
-              "block_number",
-              Sql.value(after.block()),
-              "entity_id",
-              Sql.id(after.id()),
-              "tenant",
-              text(after.tenant()),
-              "version_number",
-              Sql.value(after.number()));
-      sql.add(" and ")
-          .add(
-              table
-                  .database()
-                  .after(
-                      paging.newestFirst(),
-                      List.of(order),
-                      Stream.of(order).map(column -> requireNonNull(values.get(column))).toList()));
+  /** Restricts a select to what comes after a version in an order, if there is such a version. */
+  private Sql following(Sql sql, @Nullable StoredVersion last, Paging paging, List<String> order) {
+    if (last == null) {
+      return sql;
     }
-    return sql.add(table.database().limits().page(paging, List.of(order)));
+    Map<String, Sql.Parameter> values =
+        Map.ofEntries(
+            Map.entry("changed_at", table.time(last.transaction().at())),
+            Map.entry("block_number", Sql.value(last.block())),
+            Map.entry("entity_id", Sql.id(last.id())),
+            Map.entry("tenant", text(last.tenant())),
+            Map.entry("version_number", Sql.value(last.number())));
+    List<Sql.Parameter> position =
+        order.stream().map(column -> requireNonNull(values.get(column))).toList();
+    return sql.add(" and ").add(table.database().after(paging.newestFirst(), order, position));
   }
 
   private static boolean isWhole(Instant time) {
