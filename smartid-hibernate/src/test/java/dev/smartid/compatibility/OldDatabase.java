@@ -36,7 +36,7 @@ final class OldDatabase implements AutoCloseable {
         DriverManager.getConnection(scratch.url(), scratch.user(), scratch.password());
     for (String table :
         List.of("history_parts", "history", "trash", "types", "change_attributes")) {
-      sql("drop table if exists smartid_" + table);
+      sql("drop table smartid_" + table);
     }
     createHistory();
   }

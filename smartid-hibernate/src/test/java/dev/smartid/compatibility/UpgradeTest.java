@@ -26,6 +26,8 @@ import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Race;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
+import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.sql.Connection;
@@ -45,6 +47,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
@@ -53,6 +56,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The move from release 0.1.0. {@link ReleasedDatabaseTest} has the answers afterwards. */
 @OnEveryDatabase
@@ -75,6 +80,18 @@ class UpgradeTest {
   static class Memo {
     @Id Long id = 9_000L;
     String body = "new";
+  }
+
+  @Entity(name = "Book")
+  @SmartEntity("book")
+  static class Book {
+    @Id Long id;
+    int pages;
+
+    @Column(length = 1_000_000)
+    String story;
+
+    @ElementCollection Set<String> words;
   }
 
   @Entity(name = "Receipt")
@@ -302,7 +319,7 @@ class UpgradeTest {
       write.accept("a");
       try (Unit direct =
           new Unit(other.scratch, List.of(Memo.class), Map.of("hibernate.hbm2ddl.auto", "none"))) {
-        assertThat(TypeTimes.of(direct)).containsOnlyKeys("memo", "receipt");
+        assertThat(TypeTimes.of(direct)).containsOnlyKeys("book", "memo", "receipt");
       }
     }
   }
@@ -344,9 +361,59 @@ class UpgradeTest {
     runDdl(node);
     maintenance(node).upgrade();
     Map<String, Instant> types = TypeTimes.of(node);
-    assertThat(types).containsEntry("gone", CREATED).containsEntry("memo", RESTORED).hasSize(3);
+    assertThat(types).containsEntry("gone", CREATED).containsEntry("memo", RESTORED).hasSize(4);
     assertThat(types.get("receipt")).isAfter(before);
     assertThat(numbers(node, "action", "entity_type = 'memo'")).containsExactly(2L, 3L, 3L, 4L);
+  }
+
+  /** The unit that upgrades need not be the one that has the type. */
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void largeFieldsAreStoredOnceAndRewrittenInSmallBatches(boolean mapped) throws SQLException {
+    String story = "é".repeat(250_000);
+    Set<String> words = new TreeSet<>();
+    IntStream.range(0, 400).forEach(word -> words.add("word" + word));
+    List<String> states = new ArrayList<>();
+    for (int number = 1; number <= 12; number++) {
+      words.add("more" + number);
+      states.add(
+          "{\"pages\":%d,\"story\":\"%s\",\"words\":[\"%s\"]}"
+              .formatted(number, number == 9 ? "short" : story, String.join("\",\"", words)));
+      String kind = number == 1 ? "created" : "changed";
+      old.version("book@1", number, CREATED.plusSeconds(number), kind, 0, states.get(number - 1));
+      old.insertVersions();
+    }
+    old.batch("insert into Book (id, pages, story) values (1, 12, ?)", List.of(List.of(story)));
+    old.batch(
+        "insert into Book_words (Book_id, words) values (1, ?)",
+        words.stream().map(word -> List.<Object>of(word)).toList());
+
+    List<Progress> steps = new ArrayList<>();
+    try (Unit upgrading =
+        new Unit(
+            old.scratch,
+            mapped ? ENTITIES : List.of(Memo.class),
+            Map.of("hibernate.hbm2ddl.auto", "none"))) {
+      runDdl(upgrading);
+      maintenance(upgrading).onProgress(steps::add).upgrade();
+    }
+    assertThat(steps)
+        .filteredOn(step -> step.step() == Progress.Step.VERSIONS_UPGRADED)
+        .hasSizeGreaterThan(1);
+
+    Unit node = start();
+    assertThat(node.count("smartid_history where length(state) > 1000")).isZero();
+    assertThat(node.count("smartid_history_parts where field_path = 'story'")).isEqualTo(2);
+    assertThat(node.count("smartid_history_parts where field_path = 'words'"))
+        .isEqualTo(mapped ? words.size() : 12);
+    assertThat(maintenance(node).verify()).matches(VerifyReport::isClean);
+
+    node.run(em -> em.find(Book.class, 1L).words.remove("more12"));
+    states.add(states.get(11).replace("\"more12\",", ""));
+    List<EntityVersion> versions =
+        node.call(em -> SmartSession.of(em).history().versions(SmartId.of("book", 1)));
+    assertThat(versions.stream().map(version -> version.json().hashCode()))
+        .containsExactlyElementsOf(states.stream().map(String::hashCode).toList());
   }
 
   @Test
@@ -361,7 +428,7 @@ class UpgradeTest {
       Unit owner = start();
       runDdl(owner);
       old.sql(
-          "grant select, insert, update, delete on smartid_upgrade, smartid_trash, smartid_types to "
+          "grant select, insert, update, delete on smartid_upgrade, smartid_history_parts, smartid_trash, smartid_types to "
               + role);
       try (Unit user =
           new Unit(

@@ -10,10 +10,12 @@ import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.UpgradeReport;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.EntityManagerFactory;
@@ -129,6 +131,17 @@ class ManualMembersTest extends DatabaseTest {
   @Test
   void theActionIsStoredAsItsCode() {
     assertThat(unit.count("smartid_history where action = 2 and trash_mark is null")).isEqualTo(1);
+  }
+
+  @Test
+  void upgrade() {
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+    List<Progress> steps = new ArrayList<>();
+
+    maintenance.missingDdl().forEach(unit::sql);
+    UpgradeReport report = maintenance.onProgress(steps::add).upgrade();
+    assertThat(report.upgraded()).isZero();
+    assertThat(steps).isEmpty();
   }
 
   @Test

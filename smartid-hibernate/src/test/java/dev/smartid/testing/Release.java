@@ -1,5 +1,7 @@
 package dev.smartid.testing;
 
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
+
 import java.io.IOException;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
@@ -39,6 +41,9 @@ public record Release(Path directory) {
    */
   public Connection load(String name, Database database, Scratch empty)
       throws IOException, SQLException {
+    assumeFalse(
+        database == Database.MYSQL && !Files.exists(file(name, database, ".sql")),
+        "That release did not support MySQL");
     return SqlDump.load(Files.readString(file(name, database, ".sql")), database, empty);
   }
 

@@ -7,4 +7,8 @@ alter table owner drop column smartid_version;
 alter table pet drop column smartid_trashed;
 alter table pet drop column smartid_version;
 drop table smartid_history;
+drop table smartid_history_parts;
+drop table smartid_trash;
+drop table smartid_types;
+drop table smartid_change_attributes;
 drop table smartid_erasures;

@@ -85,7 +85,10 @@ public class SchemaTest {
         manual.substring(
             manual
                 .toLowerCase(Locale.ROOT)
-                .indexOf("### " + database.name().toLowerCase(Locale.ROOT)));
+                .indexOf(
+                    database.isInnoDb()
+                        ? "### mariadb and mysql"
+                        : "### " + database.name().toLowerCase(Locale.ROOT)));
     String migration =
         section.substring(
             section.indexOf("```sql") + "```sql".length(),

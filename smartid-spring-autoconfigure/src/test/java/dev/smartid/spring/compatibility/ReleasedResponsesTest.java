@@ -1,7 +1,6 @@
 package dev.smartid.spring.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.smartid.MissingSchemaException;
 import dev.smartid.UpgradeRequiredException;
@@ -30,7 +29,7 @@ class ReleasedResponsesTest {
   @SuppressWarnings("try") // the loader is only closed
   void repeatsGetTheAnswersOfTheReleaseAndNewKeysWork(Release release) throws Exception {
     try (Scratch scratch = database.createScratch();
-        Connection loader = load(release, scratch);
+        Connection loader = release.load(TillRequests.NAME, database, scratch);
         App app = TillRequests.start(scratch, "validate", "smartid.schema.upgrade=true")) {
       SmartMaintenance maintenance = app.bean(SmartMaintenance.class);
       assertThat(maintenance.missingDdl()).isEmpty();
@@ -52,7 +51,7 @@ class ReleasedResponsesTest {
   @MethodSource("dev.smartid.testing.Release#pinned")
   void withoutTheSettingStartUpSaysWhatToRun(Release release) throws Exception {
     try (Scratch scratch = database.createScratch();
-        Connection loader = load(release, scratch);
+        Connection loader = release.load(TillRequests.NAME, database, scratch);
         Statement migration = loader.createStatement()) {
       Runnable start = () -> TillRequests.start(scratch, "validate").close();
       MissingSchemaException refusal = DatabaseTest.causeOf(MissingSchemaException.class, start);
@@ -69,12 +68,5 @@ class ReleasedResponsesTest {
         assertThat(TillRequests.send(app)).isEqualTo(release.answers(TillRequests.NAME, database));
       }
     }
-  }
-
-  private Connection load(Release release, Scratch empty) throws Exception {
-    assumeFalse(
-        database == Database.MYSQL && release.version().equals("0.1.0"),
-        "Release 0.1.0 did not support it");
-    return release.load(TillRequests.NAME, database, empty);
   }
 }

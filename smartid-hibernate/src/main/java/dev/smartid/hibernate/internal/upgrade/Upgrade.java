@@ -6,6 +6,7 @@ import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowSecurity;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -26,20 +27,28 @@ import org.jspecify.annotations.Nullable;
 public final class Upgrade {
   private static final System.Logger LOG = System.getLogger(Upgrade.class.getName());
   private static final int ATTEMPTS = 3;
+  private static final int MOST_VERSIONS = 500;
 
   /** H2 alters a table by copying it, which two sessions must not do at once. */
   private static final Object DDL_LOCK = new Object();
 
+  private final HistoryServices services;
   private final SmartModel model;
   private final @Nullable Object tenant;
   private final String history;
+
+  /**
+   * How many versions the next batch looks at. Measuring a large state costs as much as reading it.
+   */
+  private int limit = MOST_VERSIONS;
 
   /** What one transaction has done, in versions. */
   record Batch(Position next, long read, long rewritten) {}
 
   /** Takes the tenant to connect as, or null for the current one. */
-  public Upgrade(SmartModel model, @Nullable Object tenant) {
-    this.model = model;
+  public Upgrade(HistoryServices services, @Nullable Object tenant) {
+    this.services = services;
+    this.model = services.model();
     this.tenant = tenant;
     this.history = model.tables().ownName(HistoryTable.NAME);
   }
@@ -102,6 +111,7 @@ public final class Upgrade {
           progress.accept(Progress.Step.VERSIONS_READ, batch.read);
         }
         if (batch.rewritten > 0) {
+          limit = (int) Math.min(MOST_VERSIONS, 2 * batch.rewritten);
           progress.accept(Progress.Step.VERSIONS_UPGRADED, batch.rewritten);
         }
       } while (!batch.next.equals(Position.FINISHED));
@@ -170,7 +180,7 @@ public final class Upgrade {
     Batch batch =
         position.isInTimes()
             ? new LargeTransactions(model, session).findAfter(position.lastTime())
-            : new VersionConverter(model, session).rewriteAfter(position.lastVersion());
+            : new VersionConverter(services, session).rewriteAfter(position.lastVersion(), limit);
     table.save(batch.next);
     return batch;
   }

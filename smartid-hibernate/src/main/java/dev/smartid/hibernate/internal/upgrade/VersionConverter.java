@@ -5,12 +5,15 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.support.Batches;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -27,17 +30,17 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The upgrade's second step. It walks the history's primary key, fills the new columns from the old
- * ones, and derives the rows of the other tables. It needs no mapping, so it also serves the types
- * of other persistence units, and those that no class has any more.
+ * ones, and derives the rows of the other tables. It also serves the types of other persistence
+ * units, and those that no class has any more.
  */
 final class VersionConverter {
-  private static final int BATCH = 500;
   private static final List<String> KEY = List.of("entity_id", "tenant", "version_number");
-  private static final String BY_KEY = " where entity_id = ? and tenant = ? and version_number = ?";
+  static final String BY_KEY = " where entity_id = ? and tenant = ? and version_number = ?";
 
   /** How a document begins in a hierarchy. */
   private static final Pattern ENTITY_CLASS = Pattern.compile("\\{\"@entity\":\"([^\"]*)\"");
 
+  private final HistoryServices services;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final Database database;
@@ -47,6 +50,7 @@ final class VersionConverter {
    * A row of the history table, without its state.
    *
    * @param isOld whether its new columns are still empty
+   * @param size the bytes of its state
    */
   private record Row(
       Position.Version version,
@@ -55,9 +59,14 @@ final class VersionConverter {
       String changeId,
       String kind,
       boolean isOld,
+      long size,
       @Nullable Delete delete) {
     List<Sql.Parameter> key() {
       return keyOf(version);
+    }
+
+    boolean mayHaveLargeField() {
+      return size > SplitDocument.MAX_INLINE;
     }
 
     /** A change id that was written by hand still tells its transaction from others. */
@@ -72,21 +81,27 @@ final class VersionConverter {
   private record Delete(
       String root, @Nullable String entityClass, @Nullable String actor, @Nullable String reason) {}
 
-  VersionConverter(SmartModel model, SharedSessionContractImplementor session) {
-    this.model = model;
+  VersionConverter(HistoryServices services, SharedSessionContractImplementor session) {
+    this.services = services;
+    this.model = services.model();
     this.session = session;
     this.database = model.database();
     this.history = model.tables().ownName(HistoryTable.NAME);
   }
 
-  /** Rewrites the next versions after one, or with null the first. */
-  Upgrade.Batch rewriteAfter(Position.@Nullable Version after) {
-    List<Row> rows = read(after);
-    List<Row> batch = rows.subList(0, Math.min(rows.size(), BATCH));
+  /** Rewrites the next versions after one, or with null the first, as far as they fit in memory. */
+  Upgrade.Batch rewriteAfter(Position.@Nullable Version after, int limit) {
+    List<Row> rows = read(after, limit + 1); // the last only tells whether there is a successor
+    List<Row> batch =
+        Batches.bySize(rows.subList(0, Math.min(rows.size(), limit)), Row::size, Batches.IN_MEMORY)
+            .stream()
+            .findFirst()
+            .orElse(List.of());
     UpgradeTable progress = new UpgradeTable(model, session);
     Map<Instant, Long> counts = progress.counts(batch.stream().map(Row::time).collect(toSet()));
     List<List<Sql.Parameter>> updates = new ArrayList<>();
     List<Row> last = new ArrayList<>();
+    List<DocumentSplitter.Candidate> large = new ArrayList<>();
     Map<String, Instant> prunedUntil = new TreeMap<>();
     Position.Version previous = after;
     for (int i = 0; i < batch.size(); i++) {
@@ -95,12 +110,11 @@ final class VersionConverter {
       if (row.isOld) {
         long rank = counts.getOrDefault(row.time, 0L);
         counts.replace(row.time, rank + 1);
-        List<Sql.Parameter> values = new ArrayList<>();
-        values.add(Sql.value(row.changeNumber()));
-        values.add(Sql.value((int) (rank / StoredVersion.BLOCK_SIZE)));
-        values.add(actionOf(row, predecessor).parameter());
-        values.addAll(row.key());
-        updates.add(values);
+        updates.add(newColumnsAndKey(row, predecessor, rank));
+        if (row.mayHaveLargeField()
+            || (predecessor != null && (i == 0 || batch.get(i - 1).mayHaveLargeField()))) {
+          large.add(new DocumentSplitter.Candidate(row.version, predecessor));
+        }
         if (i + 1 == rows.size() || !row.version.isOfSameEntity(rows.get(i + 1).version)) {
           last.add(row);
         }
@@ -115,6 +129,7 @@ final class VersionConverter {
         "update " + history + " set change_number = ?, block_number = ?, action = ?" + BY_KEY,
         updates);
     progress.saveCounts(counts);
+    new DocumentSplitter(services, session).split(large);
     recordTrashed(last);
     prunedUntil.forEach(new TypeTable(model, session)::raise);
     if (rows.size() > batch.size()) {
@@ -125,11 +140,11 @@ final class VersionConverter {
     return new Upgrade.Batch(Position.FINISHED, 0, updates.size());
   }
 
-  /** Reads one row more than a batch, which tells whether the last one has a successor. */
-  private List<Row> read(Position.@Nullable Version after) {
+  private List<Row> read(Position.@Nullable Version after, int limit) {
     Sql sql =
         new Sql("select entity_id, tenant, version_number, trash_mark, entity_type, changed_at, ")
-            .add(OldSchema.RENAMED_CHANGE_ID + ", kind, action, trash_root, actor, reason,")
+            .add(OldSchema.RENAMED_CHANGE_ID + ", kind, action, ")
+            .add(database.sizeOf("state", database.documentType()) + ", trash_root, actor, reason,")
             .add(
                 " case when trash_mark <> 0 then left(state, 300) end as state_start from "
                     + history);
@@ -139,7 +154,7 @@ final class VersionConverter {
     List<Row> rows = new ArrayList<>();
     Jdbc.lookUp(
         session,
-        sql.add(" order by " + String.join(", ", KEY) + " limit " + (BATCH + 1)),
+        sql.add(" order by " + String.join(", ", KEY) + " limit " + limit),
         row ->
             rows.add(
                 new Row(
@@ -151,8 +166,20 @@ final class VersionConverter {
                     row.getString(8),
                     // A placeholder has no kind, and stays a placeholder.
                     row.getInt(9) == 0 && !row.getString(8).isEmpty(),
+                    row.getLong(10),
                     deleteIn(row))));
     return rows;
+  }
+
+  /** Takes how many versions of the same time come before this one. */
+  private static List<Sql.Parameter> newColumnsAndKey(
+      Row row, Position.@Nullable Version predecessor, long rank) {
+    List<Sql.Parameter> values = new ArrayList<>();
+    values.add(Sql.value(row.changeNumber()));
+    values.add(Sql.value((int) (rank / StoredVersion.BLOCK_SIZE)));
+    values.add(actionOf(row, predecessor).parameter());
+    values.addAll(row.key());
+    return values;
   }
 
   /** Release 0.1.0 stored a revert like an edit, and a replace like a restore. */
