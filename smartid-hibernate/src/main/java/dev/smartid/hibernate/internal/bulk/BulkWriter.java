@@ -53,8 +53,8 @@ public final class BulkWriter {
   /** An update of more rows than this first tries to run without a list of their keys. */
   private static final int LISTED_ROWS = 5_000;
 
-  private final TrashServices trashing;
-  private final HistoryServices versions;
+  private final TrashServices trash;
+  private final HistoryServices services;
   private final SmartModel model;
   private final IdRules ids;
   private final ReferenceGuard guard;
@@ -66,13 +66,13 @@ public final class BulkWriter {
 
   public BulkWriter(
       IdRules ids,
-      HistoryServices versions,
-      TrashServices trashing,
+      HistoryServices services,
+      TrashServices trash,
       ReferenceGuard guard,
       BulkStatement bulk) {
-    this.trashing = trashing;
-    this.versions = versions;
-    this.model = versions.model();
+    this.trash = trash;
+    this.services = services;
+    this.model = services.model();
     this.ids = ids;
     this.guard = guard;
     this.persister = bulk.target();
@@ -87,7 +87,7 @@ public final class BulkWriter {
     SqmDmlStatement<?> statement = bulk.tree();
     WritePaths.requireTransaction(session, "A bulk write to " + type);
     refuseUnsupported(statement);
-    versions.catchUp(session);
+    services.catchUp(session);
     // The session has just flushed. Another flush between the steps would change rows that
     // have already been read.
     return WritePaths.allOrNothing(
@@ -106,7 +106,7 @@ public final class BulkWriter {
   }
 
   private int delete() {
-    BulkTrasher sweeper = new BulkTrasher(trashing, session);
+    BulkTrasher bulkTrasher = new BulkTrasher(trash, session);
     int[] count = new int[1];
 
     if (matching.sparesJoinedRows()) {
@@ -117,10 +117,10 @@ public final class BulkWriter {
         .forEachBlock(
             rows -> {
               List<RowState> live = lockLive(rows);
-              sweeper.trash(live);
+              bulkTrasher.trash(live);
               count[0] += live.size();
             });
-    sweeper.finish();
+    bulkTrasher.finish();
     return count[0];
   }
 
@@ -131,29 +131,29 @@ public final class BulkWriter {
             .filter(Objects::nonNull)
             .mapToInt(AttributeMapping::getStateArrayPosition)
             .toArray();
-    BulkReferences references = trashing.references().inBulk(session, persister, assigned);
-    Journal.BulkUpdate journal = versions.journal(session).bulkUpdate();
+    BulkReferences references = trash.references().inBulk(session, persister, assigned);
+    Journal.BulkUpdate journal = services.journal(session).bulkUpdate();
     RowLog locked = new RowLog(type);
     matching
         .select()
         .forEachBlock(
             rows -> {
               List<RowRef> live = journal.add(rows);
-              versions.largeObjects().noteBeforeUpdate(session, live);
+              services.largeObjects().noteBeforeUpdate(session, live);
               references.before(live);
               live.forEach(locked::add);
             });
     int count = updateOnly(locked, statement);
 
     boolean unversioned =
-        Arrays.stream(assigned).anyMatch(position -> versions.isUnversioned(persister, position));
-    boolean unique = trashing.uniqueWatch(session).touchesKey(session, persister, assigned);
+        Arrays.stream(assigned).anyMatch(position -> services.isUnversioned(persister, position));
+    boolean unique = trash.uniqueWatch(session).touchesKey(session, persister, assigned);
     journal.write(unversioned);
     locked.forEachBlock(
         rows -> {
           guard.wrote(session, rows);
           references.after(rows);
-          trashing.uniqueValues().checkNotInherited(session, unique ? rows : List.of());
+          trash.uniqueValues().checkNotInherited(session, unique ? rows : List.of());
         });
     return count;
   }
@@ -203,7 +203,7 @@ public final class BulkWriter {
   private int insert(SqmInsertStatement<?> statement) {
     long token = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
     int count = bulk.execute(InsertStatements.withColumn(statement, HiddenColumns.COUNTER, token));
-    Journal journal = versions.journal(session);
+    Journal journal = services.journal(session);
     RowLog.where(session, type, HiddenColumns.COUNTER + " = " + token)
         .forEachBlock(
             rows -> {
@@ -214,8 +214,8 @@ public final class BulkWriter {
               rows.forEach(row -> journal.inserted(row, null, false));
               journal.write();
               guard.wrote(session, rows);
-              trashing.references().inBulk(session, persister, null).after(rows);
-              trashing.uniqueValues().checkNotInherited(session, rows);
+              trash.references().inBulk(session, persister, null).after(rows);
+              trash.uniqueValues().checkNotInherited(session, rows);
             });
     return count;
   }

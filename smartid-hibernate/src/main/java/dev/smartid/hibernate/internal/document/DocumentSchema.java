@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the value of {@link #ENTITY}, for a class in a hierarchy
  * @param positions the row's places in the ordered lists and maps that hold it by its own join
  *     column, by {@link #positionName}
- * @param bookkeeping the lock number and the timestamps that Hibernate sets on every update
+ * @param bookkeeping the @Version value and the timestamps that Hibernate sets on every update
  * @param unversioned the positions, in the entity's state, of the attributes with a part left out
  */
 public record DocumentSchema(
@@ -50,13 +50,13 @@ public record DocumentSchema(
     return Json.write(json);
   }
 
-  public Stream<FieldMapping> parts() {
-    return members.stream().flatMap(member -> member.part().flatten());
+  public Stream<FieldMapping> fields() {
+    return members.stream().flatMap(member -> member.field().flatten());
   }
 
   /** The collections that the entity owns. */
   public List<FieldMapping.Many> collections() {
-    return parts()
+    return fields()
         .filter(FieldMapping.Many.class::isInstance)
         .map(FieldMapping.Many.class::cast)
         .toList();
@@ -64,7 +64,7 @@ public record DocumentSchema(
 
   public Stream<SqlColumn> columns() {
     return Stream.concat(
-            members.stream().map(FieldMapping.Member::part), positions.values().stream())
+            members.stream().map(FieldMapping.Member::field), positions.values().stream())
         .flatMap(FieldMapping::columns);
   }
 

@@ -157,7 +157,7 @@ public final class DocumentSchemaBuilder {
     for (FieldMapping.Member member : members) {
       if (member.bookkeeping()) {
         paths.add(prefix + member.name());
-      } else if (member.part() instanceof FieldMapping.Embedded embedded) {
+      } else if (member.field() instanceof FieldMapping.Embedded embedded) {
         addBookkeeping(prefix + member.name() + ".", embedded.members(), paths);
       }
     }

@@ -66,7 +66,7 @@ public sealed interface FieldMapping {
   default Stream<SqlColumn> columns() {
     return flatten()
         .filter(Stored.class::isInstance)
-        .flatMap(part -> ((Stored) part).read().stream());
+        .flatMap(field -> ((Stored) field).read().stream());
   }
 
   /** The same part, but for some members of the embeddables in it. */
@@ -89,7 +89,7 @@ public sealed interface FieldMapping {
    */
   record Member(
       AttributeMapping attribute,
-      FieldMapping part,
+      FieldMapping field,
       List<String> formerNames,
       boolean bookkeeping,
       boolean secret) {
@@ -101,7 +101,7 @@ public sealed interface FieldMapping {
               kept ->
                   new Member(
                       kept.attribute,
-                      kept.part.without(leftOut),
+                      kept.field.without(leftOut),
                       kept.formerNames,
                       kept.bookkeeping,
                       kept.secret))
@@ -114,7 +114,7 @@ public sealed interface FieldMapping {
 
     /** Whether a document has a value for it. One from before the field was added has none. */
     public boolean isIn(Map<?, ?> json) {
-      return !(part instanceof Inverse) && json.containsKey(name());
+      return !(field instanceof Inverse) && json.containsKey(name());
     }
 
     /** Decodes its value, and names the field if that fails. */
@@ -138,8 +138,8 @@ public sealed interface FieldMapping {
 
     static void encodeAll(List<Member> members, Source source, Map<String, @Nullable Object> json) {
       for (Member member : members) {
-        if (!(member.part instanceof Inverse)) {
-          json.put(member.name(), member.part.encode(source));
+        if (!(member.field instanceof Inverse)) {
+          json.put(member.name(), member.field.encode(source));
         }
       }
     }
@@ -334,7 +334,7 @@ public sealed interface FieldMapping {
     @Override
     public Stream<FieldMapping> flatten() {
       return Stream.concat(
-          Stream.of(this), members.stream().flatMap(member -> member.part().flatten()));
+          Stream.of(this), members.stream().flatMap(member -> member.field().flatten()));
     }
 
     @Override
@@ -350,7 +350,7 @@ public sealed interface FieldMapping {
       Map<String, @Nullable Object> selected = new LinkedHashMap<>();
       for (Member member : members) {
         if (member.isIn(stored)) {
-          selected.put(member.name(), member.part().select(stored.get(member.name())));
+          selected.put(member.name(), member.field().select(stored.get(member.name())));
         }
       }
       return selected;
@@ -371,8 +371,8 @@ public sealed interface FieldMapping {
     public boolean isWhole() {
       return flatten()
           .allMatch(
-              part ->
-                  !(part instanceof Embedded inner)
+              field ->
+                  !(field instanceof Embedded inner)
                       || inner.members.size() == inner.type.getNumberOfAttributeMappings());
     }
 

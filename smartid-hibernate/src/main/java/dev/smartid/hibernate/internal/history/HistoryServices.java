@@ -83,8 +83,8 @@ public final class HistoryServices {
     this.partsName = model.tables().ownName(PartsTable.NAME);
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     readers.values().stream()
-        .flatMap(reader -> reader.shapes().stream())
-        .flatMap(DocumentSchema::parts)
+        .flatMap(reader -> reader.schemas().stream())
+        .flatMap(DocumentSchema::fields)
         .forEach(
             part -> {
               if (part instanceof FieldMapping.Many many) {
@@ -154,18 +154,18 @@ public final class HistoryServices {
     return entity.getSuperMappingType() == null
         ? List.of()
         : EntityTables.classesOf(entity).stream()
-            .flatMap(subclass -> reader.shapeOf(subclass).names().stream())
+            .flatMap(subclass -> reader.schemaOf(subclass).names().stream())
             .toList();
   }
 
   /** Whether an attribute of an entity, or a part of it, is left out of the history. */
   public boolean isUnversioned(EntityPersister entity, int position) {
-    return readerOf(model.requireType(entity)).shapeOf(entity).unversioned().contains(position);
+    return readerOf(model.requireType(entity)).schemaOf(entity).unversioned().contains(position);
   }
 
   /** Like the above, for any of some attributes. Null stands for all of them. */
   public boolean isUnversioned(EntityPersister entity, int @Nullable [] positions) {
-    Set<Integer> unversioned = readerOf(model.requireType(entity)).shapeOf(entity).unversioned();
+    Set<Integer> unversioned = readerOf(model.requireType(entity)).schemaOf(entity).unversioned();
     return !unversioned.isEmpty()
         && (positions == null || Arrays.stream(positions).anyMatch(unversioned::contains));
   }

@@ -62,7 +62,7 @@ record ImportBatch<R, T>(
         options.metadata().accept(SmartSession.of(opened));
         runtime.model().database().planAfresh().ifPresent(sql -> Jdbc.update(session, sql));
         List<RowRef> rows = items.stream().map(Item::row).toList();
-        Map<RowRef, Object> existing = new Resolver(runtime.trashing(), session).load(rows);
+        Map<RowRef, Object> existing = new Resolver(runtime.trash(), session).load(rows);
         runtime
             .newRows(session)
             .knownAbsent(rows.stream().filter(row -> !existing.containsKey(row)).toList());
@@ -104,7 +104,7 @@ record ImportBatch<R, T>(
     FlushedChanges flushed = new FlushedChanges(session);
     session.addEventListeners(flushed);
     Set<RowRef> hidden =
-        new VisibleRows(runtime.versions(), session).hiddenFromFind(existing.keySet());
+        new VisibleRows(runtime.history(), session).hiddenFromFind(existing.keySet());
     Map<RowRef, Result> results = new LinkedHashMap<>();
     Map<RowRef, ImportReport.Failure> failures = new LinkedHashMap<>();
     for (Item<R> item : items) {

@@ -28,51 +28,52 @@ final class AssociationChecks {
     this.smart = BootModel.isSmart(entity);
   }
 
-  void checkToOne(AttributeChecks.Site site, ToOne toOne) {
+  void checkToOne(AttributeChecks.MappedAttribute attribute, ToOne toOne) {
     PersistentClass target = BootModel.targetOf(toOne);
     boolean smartTarget = BootModel.isSmart(target);
     if (target == null || !(smart || smartTarget)) {
       return;
     }
-    checkCascade(site, target);
+    checkCascade(attribute, target);
     boolean inverse = toOne instanceof OneToOne oneToOne && oneToOne.getMappedByProperty() != null;
     boolean inverseJoinTable =
         entity.getJoins().stream()
-            .anyMatch(join -> join.isInverse() && join.getProperties().contains(site.property()));
+            .anyMatch(
+                join -> join.isInverse() && join.getProperties().contains(attribute.property()));
     faults.addIf(
         inverseJoinTable,
-        site.path(),
+        attribute.path(),
         "is the inverse side of a one-to-one over a join table, which is not supported. Remove this side.");
-    if (site.versioned() || smartTarget) {
+    if (attribute.versioned() || smartTarget) {
       faults.addIf(
           toOne.hasFormula() && !(toOne instanceof OneToOne),
-          site.path(),
+          attribute.path(),
           "joins on a formula, which is not supported. Join on a column.");
-      checkKey(site, inverse ? entity : target);
+      checkKey(attribute, inverse ? entity : target);
     }
   }
 
-  void checkCollection(AttributeChecks.Site site, Collection collection) {
+  void checkCollection(AttributeChecks.MappedAttribute attribute, Collection collection) {
     PersistentClass target = BootModel.targetOf(collection.getElement());
     boolean smartTarget = BootModel.isSmart(target);
     if (target != null && (smart || smartTarget)) {
-      checkCascade(site, target);
+      checkCascade(attribute, target);
     }
     if (!smartTarget && !(smart && !collection.isInverse())) {
       return;
     }
-    String path = site.path();
+    String path = attribute.path();
     faults.addIf(
         collection.getReferencedPropertyName() != null
             && (!collection.isInverse() || collection.isIndexed()),
         path,
         "joins on another column than its owner's id, which only a mappedBy set or bag may. Join on the id.");
-    if (!site.versioned() && !smartTarget) {
+    if (!attribute.versioned() && !smartTarget) {
       return;
     }
-    checkKey(site, entity);
+    checkKey(attribute, entity);
     faults.addIf(
-        collection.isArray() || collection.isIdentified() || site.has(CollectionType.class),
+        collection.isArray() || collection.isIdentified() || attribute.has(CollectionType.class),
         path,
         "is an array, an id bag or a custom collection type, which is not supported. Use a List, Set or Map.");
     faults.addIf(
@@ -80,35 +81,35 @@ final class AssociationChecks {
         path,
         "has a custom loader, which cannot tell trashed rows. Remove @SQLSelect or @HQLSelect.");
     if (target != null) {
-      checkMembers(site, collection, target);
+      checkMembers(attribute, collection, target);
     }
     if (!collection.isInverse()) {
       faults.addIf(
           collection.getWhere() != null
               || collection.getCustomSQLDelete() != null
               || collection.getCustomSQLDeleteAll() != null
-              || site.has(SoftDelete.class),
+              || attribute.has(SoftDelete.class),
           path,
           "has @SQLRestriction, @SQLDelete or @SoftDelete, on the attribute or on the class of its members, which hides rows from the history. Remove it, or map the collection with mappedBy.");
       faults.addIf(
-          site.versioned() && !collection.isOneToMany() && isWrittenElsewhere(collection),
+          attribute.versioned() && !collection.isOneToMany() && isWrittenElsewhere(collection),
           path,
           "shares its table with another mapping, whose writes would make no version. Make the other side mappedBy, or mark this one @NotVersioned.");
     }
   }
 
-  void checkAny(AttributeChecks.Site site) {
+  void checkAny(AttributeChecks.MappedAttribute attribute) {
     faults.addIf(
-        site.versioned() || (smart && removes(site)),
-        site.path(),
+        attribute.versioned() || (smart && removes(attribute)),
+        attribute.path(),
         "is an @Any association, which is not supported. Use a SmartId field.");
   }
 
   private void checkMembers(
-      AttributeChecks.Site site, Collection collection, PersistentClass target) {
-    String path = site.path();
+      AttributeChecks.MappedAttribute attribute, Collection collection, PersistentClass target) {
+    String path = attribute.path();
     boolean smartTarget = BootModel.isSmart(target);
-    boolean storesIndex = collection.isIndexed() && !site.has(MapKey.class);
+    boolean storesIndex = collection.isIndexed() && !attribute.has(MapKey.class);
     faults.addIf(
         smartTarget && storesIndex && collection.isInverse() && !collection.isOneToMany(),
         path,
@@ -130,30 +131,30 @@ final class AssociationChecks {
         path,
         "joins on another column than the id of %s, which is not supported. Join on the id."
             .formatted(BootModel.nameOf(target)));
-    checkKey(site, target);
+    checkKey(attribute, target);
   }
 
   /** Either side of a cascading remove would outlive, or be lost by, the other. */
-  private void checkCascade(AttributeChecks.Site site, PersistentClass target) {
+  private void checkCascade(AttributeChecks.MappedAttribute attribute, PersistentClass target) {
     OnDelete onDelete =
-        FieldAnnotations.find(site.owner(), site.property().getName(), OnDelete.class);
+        FieldAnnotations.find(attribute.owner(), attribute.property().getName(), OnDelete.class);
     faults.addIf(
         onDelete != null && onDelete.action().name().matches("CASCADE|SET_.*"),
-        site.path(),
+        attribute.path(),
         "has @OnDelete, by which the database would change rows past the trash and the history. Remove it, and use CascadeType.REMOVE.");
-    if (removes(site) && smart != BootModel.isSmart(target)) {
+    if (removes(attribute) && smart != BootModel.isSmart(target)) {
       String plain = BootModel.nameOf((smart ? target : entity).getRootClass());
       faults.add(
-          site.path(),
+          attribute.path(),
           "cascades remove to %s, but a %s is deleted for good. Add @SmartEntity to %2$s, or drop the cascade."
               .formatted(BootModel.nameOf(target), plain));
     }
   }
 
-  private void checkKey(AttributeChecks.Site site, PersistentClass keyed) {
+  private void checkKey(AttributeChecks.MappedAttribute attribute, PersistentClass keyed) {
     faults.addIf(
         !BootModel.hasPlainKey(keyed) && !BootModel.isSmart(keyed),
-        site.path(),
+        attribute.path(),
         "joins on the id of %s, which cannot be written as text. Make that of whole numbers, text, UUIDs, enums, LocalDate, LocalDateTime or Instant."
             .formatted(BootModel.nameOf(keyed)));
   }
@@ -178,8 +179,8 @@ final class AssociationChecks {
             && first.getOwner().getRootClass() == second.getOwner().getRootClass());
   }
 
-  private static boolean removes(AttributeChecks.Site site) {
-    String cascade = site.property().getCascade();
+  private static boolean removes(AttributeChecks.MappedAttribute attribute) {
+    String cascade = attribute.property().getCascade();
     return cascade != null
         && Arrays.stream(cascade.split("[ ,]+", -1))
             .anyMatch(style -> style.matches("all.*|delete.*|remove"));

@@ -41,7 +41,7 @@ final class AttributeChecks {
    * @param versioned whether the entity's documents hold it
    * @param vetted whether it, or what it lies in, has {@code @Versioned} or is reported as a secret
    */
-  record Site(
+  record MappedAttribute(
       String path, @Nullable Class<?> owner, Property property, boolean versioned, boolean vetted) {
     boolean has(Class<? extends Annotation> annotation) {
       return FieldAnnotations.has(owner, property.getName(), annotation);
@@ -93,57 +93,60 @@ final class AttributeChecks {
                 path,
                 reason
                     + ", and the history would keep every value it ever had. Add @NotVersioned, or @Versioned if that is wanted, or @Versioned(secret = false) if it is no secret."));
-    Site site = new Site(path, owner, property, stored, vetted || keptIn || secret.isPresent());
-    visit(site, property.getValue());
+    MappedAttribute attribute =
+        new MappedAttribute(path, owner, property, stored, vetted || keptIn || secret.isPresent());
+    visit(attribute, property.getValue());
   }
 
-  private void visit(Site site, Value value) {
+  private void visit(MappedAttribute attribute, Value value) {
     if (value instanceof Collection collection) {
-      associations.checkCollection(site, collection);
+      associations.checkCollection(attribute, collection);
       if (BootModel.targetOf(collection.getElement()) == null) {
-        visit(site, collection.getElement());
+        visit(attribute, collection.getElement());
       }
       if (collection instanceof IndexedCollection indexed
           && !collection.isInverse()
-          && !site.has(MapKey.class)) {
-        visit(site, indexed.getIndex());
+          && !attribute.has(MapKey.class)) {
+        visit(attribute, indexed.getIndex());
       }
     } else if (value instanceof Component component) {
       faults.addIf(
-          site.versioned
+          attribute.versioned
               && (component.isPolymorphic()
                   || component.isDynamic()
                   || component.getStructName() != null),
-          site.path,
+          attribute.path,
           "is an embeddable with subclasses or a @Struct, which is not supported. Map it to plain columns or JSON, "
               + OR_LEAVE_OUT);
       faults.addIf(
-          site.versioned && component.getAggregateColumn() != null && leavesOut(component),
-          site.path,
+          attribute.versioned && component.getAggregateColumn() != null && leavesOut(component),
+          attribute.path,
           "is stored in one column, so no part of it can be left out of the history. Put @NotVersioned on the whole.");
       Class<?> owner = component.isDynamic() ? null : component.getComponentClass();
       component
           .getProperties()
-          .forEach(property -> visit(site.path, owner, property, site.versioned, site.vetted));
+          .forEach(
+              property ->
+                  visit(attribute.path, owner, property, attribute.versioned, attribute.vetted));
     } else if (value instanceof ToOne toOne) {
-      associations.checkToOne(site, toOne);
+      associations.checkToOne(attribute, toOne);
     } else if (value instanceof Any) {
-      associations.checkAny(site);
-    } else if (site.versioned && value instanceof BasicValue basic && !value.hasFormula()) {
-      checkBasic(site, basic);
+      associations.checkAny(attribute);
+    } else if (attribute.versioned && value instanceof BasicValue basic && !value.hasFormula()) {
+      checkBasic(attribute, basic);
     }
   }
 
-  private void checkBasic(Site site, BasicValue value) {
+  private void checkBasic(MappedAttribute attribute, BasicValue value) {
     JdbcMapping mapping = value.resolve().getJdbcMapping();
     faults.addIf(
         !ValueCodec.supports(mapping),
-        site.path,
+        attribute.path,
         "holds a %s as XML, a struct or an array, which the history cannot store. Map it with an AttributeConverter, %s"
             .formatted(mapping.getJdbcJavaType().getJavaTypeClass().getSimpleName(), OR_LEAVE_OUT));
     faults.addIf(
-        site.has(ColumnTransformer.class) || site.has(ColumnTransformers.class),
-        site.path,
+        attribute.has(ColumnTransformer.class) || attribute.has(ColumnTransformers.class),
+        attribute.path,
         "has @ColumnTransformer, which the history cannot apply. Use an AttributeConverter, "
             + OR_LEAVE_OUT);
   }

@@ -25,23 +25,23 @@ import org.jspecify.annotations.Nullable;
 final class CollectionMemberships {
   private final MaintainedUnit store;
   private final MaintenanceSessions sessions;
-  private final Map<Holder, List<RowRef>> members = new LinkedHashMap<>();
+  private final Map<OwnedCollection, List<RowRef>> members = new LinkedHashMap<>();
 
   /** One owner's collection. The owner is null if it is plain. */
-  private record Holder(@Nullable RowRef owner, ReferencePath.Key pointer) {
+  private record OwnedCollection(@Nullable RowRef owner, ReferencePath.Key reference) {
     PluralAttributeMapping collection() {
-      return (PluralAttributeMapping) requireNonNull(pointer.membership()).attribute();
+      return (PluralAttributeMapping) requireNonNull(reference.membership()).attribute();
     }
   }
 
   CollectionMemberships(
-      MaintainedUnit store, MaintenanceSessions sessions, List<ReferringRow> places) {
+      MaintainedUnit store, MaintenanceSessions sessions, List<ReferringRow> memberships) {
     this.store = store;
     this.sessions = sessions;
-    for (ReferringRow place : places) {
+    for (ReferringRow place : memberships) {
       members
           .computeIfAbsent(
-              new Holder(place.holder(), (ReferencePath.Key) place.pointer()),
+              new OwnedCollection(place.referrer(), (ReferencePath.Key) place.reference()),
               absent -> new ArrayList<>())
           .add(place.target());
     }
@@ -53,7 +53,7 @@ final class CollectionMemberships {
   void vacate(Runnable deletion) {
     store.amend(
         sessions,
-        members.keySet().stream().flatMap(holder -> Stream.ofNullable(holder.owner)).toList(),
+        members.keySet().stream().flatMap(referrer -> Stream.ofNullable(referrer.owner)).toList(),
         () -> {
           members.forEach(this::unlink);
           deletion.run();
@@ -64,25 +64,25 @@ final class CollectionMemberships {
   void forget() {
     HistoryMaintenance history = store.history(sessions);
     members.forEach(
-        (holder, gone) -> {
-          RowRef owner = requireNonNull(holder.owner);
-          DocumentRedactor scrubber = new DocumentRedactor(store.versions(), owner.type());
+        (referrer, gone) -> {
+          RowRef owner = requireNonNull(referrer.owner);
+          DocumentRedactor scrubber = new DocumentRedactor(store.history(), owner.type());
           Set<String> ids = gone.stream().map(row -> row.id().toString()).collect(toSet());
           HistoryWalk.rewrite(
               history,
               owner.id(),
-              version -> scrubber.withoutMembers(version, holder.collection(), ids));
+              version -> scrubber.withoutMembers(version, referrer.collection(), ids));
         });
   }
 
   /** The other members keep their positions, which a writer with an older snapshot relies on. */
-  private void unlink(Holder holder, List<RowRef> gone) {
-    ReferencePath.Key key = holder.pointer;
+  private void unlink(OwnedCollection referrer, List<RowRef> gone) {
+    ReferencePath.Key key = referrer.reference;
     if (key.isListing()) {
       return;
     }
     SharedSessionContractImplementor session = sessions.of(store.factory());
-    KeyColumns member = key.key().as(key.site().table(), key.columns());
+    KeyColumns member = key.key().as(key.referencing().table(), key.columns());
     Jdbc.batch(
         session,
         "delete from " + member.table() + " where " + member.matches(""),

@@ -152,19 +152,21 @@ public final class Eraser {
     references.stream()
         .collect(
             groupingBy(
-                reference -> reference.pointer().site(), LinkedHashMap::new, Collectors.toList()))
+                reference -> reference.reference().referencing(),
+                LinkedHashMap::new,
+                Collectors.toList()))
         .forEach(
-            (site, own) -> {
-              Set<Object> foreign = ofOtherTenants(sessions, site, own);
+            (referencing, own) -> {
+              Set<Object> foreign = ofOtherTenants(sessions, referencing, own);
               for (ReferringRow reference : own) {
-                if (foreign.contains(reference.holderKey())) {
+                if (foreign.contains(reference.referrerKey())) {
                   holds.add(
                       new Hold(
                           found.id,
                           Hold.Kind.ROW,
                           null,
                           "A row of another tenant refers to %s.".formatted(found.id)));
-                } else if (!found.rows.containsKey(reference.holder())
+                } else if (!found.rows.containsKey(reference.referrer())
                     && !reference.isPlace(
                         requireNonNull(found.rows.get(reference.target())).isTrashed())) {
                   holds.add(reference.hold());
@@ -175,15 +177,15 @@ public final class Eraser {
   }
 
   private Set<Object> ofOtherTenants(
-      MaintenanceSessions sessions, ReferencingTable site, List<ReferringRow> references) {
-    EntityPersister root = site.root();
+      MaintenanceSessions sessions, ReferencingTable referencing, List<ReferringRow> references) {
+    EntityPersister root = referencing.root();
     return job.tenant() == null || root == null
         ? new HashSet<>()
         : Tenants.keysOfOthers(
-            sessions.of(site.factory()),
+            sessions.of(referencing.factory()),
             root,
             references.stream()
-                .flatMap(reference -> Stream.ofNullable(reference.holderKey()))
+                .flatMap(reference -> Stream.ofNullable(reference.referrerKey()))
                 .toList());
   }
 
@@ -250,8 +252,7 @@ public final class Eraser {
             .model()
             .rowOf(id)
             .filter(rows::containsKey)
-            .map(
-                row -> RowDocument.of(store.versions(), sessions.of(store.factory()), row).tenant())
+            .map(row -> RowDocument.of(store.history(), sessions.of(store.factory()), row).tenant())
             .or(() -> Optional.ofNullable(versioned.get(id)));
     rows.keySet().forEach(row -> versioned.remove(row.id()));
     tenant.ifPresent(own -> recorded.put(id.toString(), own));

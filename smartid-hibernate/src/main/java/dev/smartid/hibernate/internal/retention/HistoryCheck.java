@@ -174,11 +174,11 @@ public final class HistoryCheck {
 
   private RowVerifier auditor(MaintenanceSessions sessions, SmartType type) {
     MaintainedUnit store = job.storeOf(type);
-    return new RowVerifier(store.versions(), sessions.of(store.factory()));
+    return new RowVerifier(store.history(), sessions.of(store.factory()));
   }
 
   private static HistorySearch search(MaintenanceSessions sessions, MaintainedUnit store) {
-    return store.versions().table(sessions.of(store.factory())).search();
+    return store.history().table(sessions.of(store.factory())).search();
   }
 
   private static Map<RowRef, RowVerifier.Finding> problems(

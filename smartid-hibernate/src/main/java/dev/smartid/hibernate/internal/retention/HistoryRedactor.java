@@ -57,7 +57,7 @@ public final class HistoryRedactor {
     this.field = Redactor.pathOf(field);
     this.type = typeNamed(job, requireNonNull(typeName, "type must not be null").strip());
     this.store = job.storeOf(type);
-    this.scrubber = new DocumentRedactor(store.versions(), type);
+    this.scrubber = new DocumentRedactor(store.history(), type);
   }
 
   public RedactReport redact() {

@@ -34,7 +34,7 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 /** A persistence unit with smart entities, as maintenance sees it. */
 public final class MaintainedUnit {
   private final SmartModel model;
-  private final HistoryServices versions;
+  private final HistoryServices services;
   private final FirstCalls firstCalls;
   private final RetentionRules rules;
   private final Clock clock;
@@ -42,24 +42,24 @@ public final class MaintainedUnit {
 
   public MaintainedUnit(
       SmartModel model,
-      HistoryServices versions,
+      HistoryServices services,
       FirstCalls firstCalls,
       RetentionRules rules,
       Clock clock) {
     this.firstCalls = firstCalls;
     this.model = model;
-    this.versions = versions;
+    this.services = services;
     this.rules = rules;
     this.clock = clock;
-    this.guard = new ReferenceGuard(model, versions, rules);
+    this.guard = new ReferenceGuard(model, services, rules);
   }
 
   SmartModel model() {
     return model;
   }
 
-  public HistoryServices versions() {
-    return versions;
+  public HistoryServices history() {
+    return services;
   }
 
   public ReferenceGuard guard() {
@@ -71,7 +71,7 @@ public final class MaintainedUnit {
   }
 
   LargeObjects largeObjects() {
-    return versions.largeObjects();
+    return services.largeObjects();
   }
 
   FirstCalls firstCalls() {
@@ -98,7 +98,7 @@ public final class MaintainedUnit {
   }
 
   HistoryMaintenance history(MaintenanceSessions sessions) {
-    return new HistoryMaintenance(versions, sessions.of(factory()));
+    return new HistoryMaintenance(services, sessions.of(factory()));
   }
 
   TrashTable trash(MaintenanceSessions sessions) {
@@ -106,7 +106,7 @@ public final class MaintainedUnit {
   }
 
   VisibleRows visibleRows(MaintenanceSessions sessions) {
-    return new VisibleRows(versions, sessions.of(factory()));
+    return new VisibleRows(services, sessions.of(factory()));
   }
 
   /** Those of some items whose entities a query would show. */
@@ -117,7 +117,7 @@ public final class MaintainedUnit {
   }
 
   ErasureTable erasures(MaintenanceSessions sessions) {
-    return new ErasureTable(versions, sessions.of(factory()));
+    return new ErasureTable(services, sessions.of(factory()));
   }
 
   /**
@@ -159,7 +159,7 @@ public final class MaintainedUnit {
    */
   void amend(MaintenanceSessions sessions, Collection<RowRef> rows, Runnable change) {
     Map<RowRef, RowState> before = read(sessions, rows, RowLock.EXCLUSIVE);
-    Journal journal = versions.journal(sessions.of(factory()));
+    Journal journal = services.journal(sessions.of(factory()));
     journal.changingWhole(before.keySet());
     HistoryMaintenance history = history(sessions);
     List<SmartId> trashed =

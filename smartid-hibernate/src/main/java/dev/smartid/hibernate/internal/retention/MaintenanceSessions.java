@@ -49,7 +49,7 @@ final class MaintenanceSessions implements AutoCloseable {
     MaintainedUnit store = job.storeOf(factory);
     if (writing && store != null) {
       store.model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
-      Journal journal = store.versions().journal(session);
+      Journal journal = store.history().journal(session);
       Optional.ofNullable(job.options().actor()).ifPresent(journal::actor);
       Optional.ofNullable(job.options().reason()).ifPresent(journal::reason);
     }

@@ -47,16 +47,16 @@ final class MappedReferencePaths {
   private final @Nullable SmartModel model;
   private final @Nullable VersionReferences mentions;
   private final Map<String, ReferencingTable> tables = new HashMap<>();
-  private final Map<List<Object>, ReferencePath> pointers = new LinkedHashMap<>();
+  private final Map<List<Object>, ReferencePath> references = new LinkedHashMap<>();
 
   /** Takes the unit's model and history, if it has smart entities. */
   MappedReferencePaths(
       SessionFactoryImplementor factory,
       @Nullable SmartModel model,
-      @Nullable HistoryServices versions) {
+      @Nullable HistoryServices history) {
     this.factory = factory;
     this.model = model;
-    this.mentions = versions == null ? null : new VersionReferences(versions);
+    this.mentions = history == null ? null : new VersionReferences(history);
     List<EntityPersister> entities = new ArrayList<>();
     factory.getMappingMetamodel().forEachEntityDescriptor(entities::add);
     entities.sort(
@@ -69,14 +69,14 @@ final class MappedReferencePaths {
             .forEach(
                 key ->
                     tables.putIfAbsent(
-                        key.table(), site("", root, key, !own.contains(key.table()))));
+                        key.table(), referencing("", root, key, !own.contains(key.table()))));
       }
     }
     entities.forEach(this::visit);
   }
 
-  List<ReferencePath> pointers() {
-    return List.copyOf(pointers.values());
+  List<ReferencePath> references() {
+    return List.copyOf(references.values());
   }
 
   /** The rows of a table, mapped or not. */
@@ -91,17 +91,17 @@ final class MappedReferencePaths {
     if (perClass && entity.isAbstract()) {
       return;
     }
-    Function<String, ReferencingTable> sites =
+    Function<String, ReferencingTable> referencingTables =
         table -> rowsOf(entity, perClass ? EntityTables.ownTable(entity) : table);
     SmartType type = typeOf(entity);
     if ((perClass || entity.getSuperMappingType() == null) && (type == null || !type.keyIsId())) {
       visit(
           entity.getIdentifierMapping(),
           name + "." + Objects.requireNonNullElse(entity.getIdentifierPropertyName(), "id"),
-          sites);
+          referencingTables);
     }
     Consumer<AttributeMapping> each =
-        attribute -> visit(attribute, name + "." + attribute.getAttributeName(), sites);
+        attribute -> visit(attribute, name + "." + attribute.getAttributeName(), referencingTables);
     if (perClass) {
       entity.forEachAttributeMapping(each);
     } else {
@@ -110,14 +110,15 @@ final class MappedReferencePaths {
   }
 
   private void visit(
-      @Nullable ModelPart part, String name, Function<String, ReferencingTable> sites) {
+      @Nullable ModelPart part, String name, Function<String, ReferencingTable> referencingTables) {
     if (part instanceof EmbeddableValuedModelPart embedded) {
       EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
       if (type.getAggregateMapping() != null) {
-        addValue(SqlColumn.of(type.getAggregateMapping()), name, sites);
+        addValue(SqlColumn.of(type.getAggregateMapping()), name, referencingTables);
       } else {
         type.forEachAttributeMapping(
-            attribute -> visit(attribute, name + "." + attribute.getAttributeName(), sites));
+            attribute ->
+                visit(attribute, name + "." + attribute.getAttributeName(), referencingTables));
       }
     } else if (part instanceof EntityAssociationMapping toOne) {
       if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
@@ -125,7 +126,7 @@ final class MappedReferencePaths {
             toOne.getForeignKeyDescriptor(),
             toOne.getAssociatedEntityMappingType(),
             name,
-            sites,
+            referencingTables,
             null);
       }
     } else if (part instanceof PluralAttributeMapping plural) {
@@ -135,14 +136,14 @@ final class MappedReferencePaths {
     } else if (part instanceof DiscriminatedAssociationModelPart any && model != null) {
       add(
           new ReferencePath.Any(
-              sites.apply(any.getKeyPart().getContainingTableExpression()).named(name),
+              referencingTables.apply(any.getKeyPart().getContainingTableExpression()).named(name),
               model,
               any));
 
     } else if (part instanceof BasicValuedModelPart basic
         && !basic.isFormula()
         && !name.matches(".*\\._.*Backref")) {
-      addValue(SqlColumn.of(basic), name, sites);
+      addValue(SqlColumn.of(basic), name, referencingTables);
     }
   }
 
@@ -152,7 +153,7 @@ final class MappedReferencePaths {
     Association association = model == null ? null : model.associationOf(plural);
     ReferencingTable elements =
         ownerEnd.referenced() == null
-            ? site(name, owner, ownerEnd.columns(), true)
+            ? referencing(name, owner, ownerEnd.columns(), true)
             : new ReferencingTable(
                 name, factory, ownerEnd.columns().table(), null, null, null, true);
     ModelPart element = plural.getElementDescriptor();
@@ -194,7 +195,7 @@ final class MappedReferencePaths {
       ForeignKeyDescriptor foreignKey,
       EntityMappingType entity,
       String name,
-      Function<String, ReferencingTable> sites,
+      Function<String, ReferencingTable> referencingTables,
       @Nullable Association membership) {
     SmartType target = typeOf(entity);
     if (target != null) {
@@ -203,7 +204,7 @@ final class MappedReferencePaths {
       boolean toKey = end.referenced() == null;
       add(
           new ReferencePath.Key(
-              sites.apply(end.columns().table()).named(name),
+              referencingTables.apply(end.columns().table()).named(name),
               end.columns().names(),
               target,
               toKey ? target.source() : EntityTables.sourceOf(entity, referenced.table()),
@@ -214,30 +215,31 @@ final class MappedReferencePaths {
     }
   }
 
-  private void addValue(SqlColumn column, String name, Function<String, ReferencingTable> sites) {
+  private void addValue(
+      SqlColumn column, String name, Function<String, ReferencingTable> referencingTables) {
     if (IdValues.canBeIn(column.mapping())) {
-      ReferencingTable site = sites.apply(column.table()).named(name);
+      ReferencingTable referencing = referencingTables.apply(column.table()).named(name);
       boolean plain =
           column.mapping().getMappedJavaType().getJavaTypeClass() == SmartId.class
               && !IdValues.needsDecoding(column.mapping());
       add(
           plain
-              ? new ReferencePath.Id(site, column.name())
-              : new ReferencePath.Packed(site, column));
+              ? new ReferencePath.Id(referencing, column.name())
+              : new ReferencePath.Packed(referencing, column));
     }
   }
 
   /** A subselect only shows what other tables have. */
-  private void add(ReferencePath pointer) {
-    if (!pointer.site().table().strip().startsWith("(")) {
-      pointers.putIfAbsent(
+  private void add(ReferencePath reference) {
+    if (!reference.referencing().table().strip().startsWith("(")) {
+      references.putIfAbsent(
           List.of(
-              pointer.site().table(),
-              pointer.columns(),
-              pointer instanceof ReferencePath.Key key
+              reference.referencing().table(),
+              reference.columns(),
+              reference instanceof ReferencePath.Key key
                   ? List.of(key.target(), Optional.ofNullable(key.membership()))
                   : ""),
-          pointer);
+          reference);
     }
   }
 
@@ -248,10 +250,10 @@ final class MappedReferencePaths {
     ReferencingTable known = siteOf(table);
     return typeOf(entity) == null && known.type() != null
         ? known
-        : site("", entity, EntityTables.keyIn(entity, table), false);
+        : referencing("", entity, EntityTables.keyIn(entity, table), false);
   }
 
-  private ReferencingTable site(
+  private ReferencingTable referencing(
       String name, EntityPersister entity, KeyColumns key, boolean collection) {
     return new ReferencingTable(
         name,

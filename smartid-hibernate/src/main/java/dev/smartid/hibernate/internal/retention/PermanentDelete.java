@@ -80,7 +80,7 @@ final class PermanentDelete {
     SharedSessionContractImplementor session = sessions.of(store.factory());
     store.firstCalls().delete(session, rows);
     store.largeObjects().note(session, rows);
-    CollectionMemberships places =
+    CollectionMemberships memberships =
         new CollectionMemberships(
             store,
             sessions,
@@ -88,12 +88,12 @@ final class PermanentDelete {
                 .filter(
                     reference ->
                         rows.contains(reference.target())
-                            && !rows.contains(reference.holder())
+                            && !rows.contains(reference.referrer())
                             && reference.isPlace(true))
                 .toList());
-    places.vacate(new RowRemover(store.model(), session, rows, references)::remove);
+    memberships.vacate(new RowRemover(store.model(), session, rows, references)::remove);
     if (kind == SmartEvent.Kind.PURGED) {
-      places.forget(); // an erase leaves other entities' versions as they are
+      memberships.forget(); // an erase leaves other entities' versions as they are
     }
     store.largeObjects().release(session, ids);
     HistoryMaintenance history = store.history(sessions);

@@ -108,7 +108,7 @@ public final class Pruner {
       SmartType type,
       List<HistoryMaintenance.Cut> batch) {
     SharedSessionContractImplementor session = sessions.of(store.factory());
-    HistoryTable history = store.versions().table(session, (String) null);
+    HistoryTable history = store.history().table(session, (String) null);
     Sql.chunks(batch).stream()
         .map(
             cuts ->

@@ -156,7 +156,7 @@ final class PurgeCandidates {
    * that stays. Such a reference does not hold.
    */
   boolean noteMembership(ReferringRow reference) {
-    RowRef owner = reference.holder();
+    RowRef owner = reference.referrer();
     if (owner == null || !reference.isLoosePlace() || contains(owner)) {
       return false;
     }
@@ -186,16 +186,16 @@ final class PurgeCandidates {
    * Notes a reference to a candidate. It holds at once, unless it comes from a candidate that may
    * be purged first. Once the order is fixed, that is so only for references that were known then.
    */
-  void noteReference(RowRef target, @Nullable RowRef holder, Supplier<Hold> hold) {
+  void noteReference(RowRef target, @Nullable RowRef referrer, Supplier<Hold> hold) {
     int targetNumber = numberOf(target);
-    int holderNumber = holder == null ? NONE : numberOf(holder);
+    int referrerNumber = referrer == null ? NONE : numberOf(referrer);
     int to = deleteOfEntity.getInt(targetNumber);
-    int from = holderNumber == NONE ? NONE : deleteOfEntity.getInt(holderNumber);
+    int from = referrerNumber == NONE ? NONE : deleteOfEntity.getInt(referrerNumber);
     if (from == to || isGone(to)) {
       return;
     }
     if (from != NONE && !stays(from) && !isGone(from)) {
-      String pair = holderNumber + " " + targetNumber;
+      String pair = referrerNumber + " " + targetNumber;
       if (!ordered && referringPairs.add(pair)) {
         references.add(from, to);
         referenceHolds.add(textOf(hold.get()));
@@ -316,8 +316,8 @@ final class PurgeCandidates {
   }
 
   private static String textOf(Hold hold) {
-    String holder = Objects.toString(hold.holder(), "");
-    return hold.id() + " " + hold.kind().name() + " " + holder + " " + hold.description();
+    String referrer = Objects.toString(hold.holder(), "");
+    return hold.id() + " " + hold.kind().name() + " " + referrer + " " + hold.description();
   }
 
   private static Hold holdOf(String text) {

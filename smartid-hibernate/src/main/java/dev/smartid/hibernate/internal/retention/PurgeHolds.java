@@ -34,11 +34,11 @@ final class PurgeHolds {
   /** Each referring entity is named once, as its versions mostly repeat its row. */
   void add(Hold hold) {
     List<Hold> own = holds.computeIfAbsent(hold.id(), absent -> new ArrayList<>(1));
-    SmartId holder = hold.holder();
+    SmartId referrer = hold.holder();
     if (own.size() < PER_ENTITY
         && own.stream()
             .noneMatch(
-                other -> holder == null ? other.equals(hold) : holder.equals(other.holder()))) {
+                other -> referrer == null ? other.equals(hold) : referrer.equals(other.holder()))) {
       own.add(hold);
     }
   }
@@ -57,7 +57,7 @@ final class PurgeHolds {
 
   /** The versions of hidden entities hold like any others, but the report must not name them. */
   Map<SmartId, List<Hold>> report(MaintenanceJob job) {
-    List<SmartId> holders =
+    List<SmartId> referrers =
         holds.values().stream()
             .flatMap(List::stream)
             .filter(hold -> hold.kind() == Hold.Kind.VERSION)
@@ -67,7 +67,7 @@ final class PurgeHolds {
     Set<SmartId> hidden = new HashSet<>();
     for (MaintainedUnit store : job.stores()) {
       List<SmartId> own =
-          holders.stream().filter(id -> store.model().rowOf(id).isPresent()).toList();
+          referrers.stream().filter(id -> store.model().rowOf(id).isPresent()).toList();
       hidden.addAll(job.read(sessions -> store.visibleRows(sessions).hiddenIds(own, Lookup.QUERY)));
     }
     holds.replaceAll(

@@ -101,7 +101,7 @@ public final class Purger {
               new ReferenceTargets(job, rows),
               reference -> {
                 if (!due.noteMembership(reference)) {
-                  due.noteReference(reference.target(), reference.holder(), reference::hold);
+                  due.noteReference(reference.target(), reference.referrer(), reference::hold);
                 }
               });
           return rows;
@@ -111,8 +111,8 @@ public final class Purger {
 
   private void searchHistory(PurgeCandidates.Unheld targets) {
     for (MaintainedUnit store : job.stores()) {
-      VersionReferences mentions = new VersionReferences(store.versions());
-      for (SmartType type : holdersIn(store, mentions, targets)) {
+      VersionReferences mentions = new VersionReferences(store.history());
+      for (SmartType type : referrersIn(store, mentions, targets)) {
         new HistoryWalk(job, type)
             .forEachPage(
                 page -> {
@@ -125,7 +125,7 @@ public final class Purger {
     }
   }
 
-  private static List<SmartType> holdersIn(
+  private static List<SmartType> referrersIn(
       MaintainedUnit store, VersionReferences mentions, PurgeCandidates.Unheld targets) {
     return store.model().types().stream()
         .filter(type -> !targets.types().isEmpty() && mentions.canName(type, targets.types()))
@@ -137,23 +137,23 @@ public final class Purger {
       VersionReferences mentions,
       EntityVersion version,
       PurgeCandidates.Unheld targets) {
-    RowRef holder = store.model().rowOf(version.id()).orElse(null);
-    if (holder == null) {
+    RowRef referrer = store.model().rowOf(version.id()).orElse(null);
+    if (referrer == null) {
       return;
     }
     Set<RowRef> named = new LinkedHashSet<>();
     mentions.forEach(
-        holder.type(),
+        referrer.type(),
         version,
         (id, member) ->
             job.rowsOf(id, store.factory()).stream()
                 .filter(targets.rows())
-                .filter(target -> !(member && due.isHiddenIn(version, holder, target)))
+                .filter(target -> !(member && due.isHiddenIn(version, referrer, target)))
                 .forEach(named::add));
     for (RowRef target : named) {
       due.noteReference(
           target,
-          holder,
+          referrer,
           () ->
               new Hold(
                   target.id(),
@@ -249,9 +249,9 @@ public final class Purger {
   private void recheck(ReferringRow reference, Set<RowRef> rows, List<ReferringRow> leaving) {
     if (due.noteMembership(reference)) {
       leaving.add(reference);
-    } else if (rows.contains(reference.holder())) {
+    } else if (rows.contains(reference.referrer())) {
       leaving.add(reference);
-      due.noteReference(reference.target(), reference.holder(), reference::hold);
+      due.noteReference(reference.target(), reference.referrer(), reference::hold);
     } else {
       due.noteReference(reference.target(), null, reference::hold);
     }
@@ -260,9 +260,9 @@ public final class Purger {
   /** Searches the versions written since the last search, for all entities that are yet to go. */
   private void catchUp(MaintenanceSessions sessions, PurgeCandidates.Unheld remaining) {
     for (MaintainedUnit store : job.stores()) {
-      VersionReferences mentions = new VersionReferences(store.versions());
+      VersionReferences mentions = new VersionReferences(store.history());
       Set<String> types =
-          holdersIn(store, mentions, remaining).stream().map(SmartType::name).collect(toSet());
+          referrersIn(store, mentions, remaining).stream().map(SmartType::name).collect(toSet());
       Instant now = store.now();
       if (!types.isEmpty()) {
         store

@@ -89,7 +89,7 @@ final class RedactedFields {
     }
     leaves.forEach(
         (path, attribute) -> {
-          if (placesOf(attribute).anyMatch(columns::contains)
+          if (membershipsOf(attribute).anyMatch(columns::contains)
               && chosen.putIfAbsent(path, attribute) == null) {
             paths.add(path);
           }
@@ -181,7 +181,7 @@ final class RedactedFields {
     }
   }
 
-  private Stream<String> placesOf(AttributeMapping attribute) {
+  private Stream<String> membershipsOf(AttributeMapping attribute) {
     return EntityTables.columnsOf(attribute).stream().map(this::placeOf);
   }
 

@@ -73,7 +73,7 @@ public final class Redactor {
       return Optional.empty();
     }
     SharedSessionContractImplementor session = sessions.of(store.factory());
-    RowDocument before = RowDocument.of(store.versions(), session, row);
+    RowDocument before = RowDocument.of(store.history(), session, row);
     if (!job.covers(before.tenant())) {
       return Optional.empty();
     }
@@ -96,9 +96,9 @@ public final class Redactor {
     if (covered.mayHaveLobs() || !unseen.isEmpty()) {
       store.largeObjects().release(session, List.of(row.id()));
     }
-    RowDocument after = RowDocument.of(store.versions(), session, row);
+    RowDocument after = RowDocument.of(store.history(), session, row);
 
-    DocumentRedactor scrubber = new DocumentRedactor(store.versions(), row.type());
+    DocumentRedactor scrubber = new DocumentRedactor(store.history(), row.type());
     HistoryMaintenance history = store.history(sessions);
     long count =
         HistoryWalk.rewrite(

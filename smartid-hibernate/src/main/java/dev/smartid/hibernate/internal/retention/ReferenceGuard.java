@@ -51,15 +51,15 @@ public final class ReferenceGuard {
   private static final int LIMIT = 10_000;
 
   private final SmartModel model;
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final Set<SmartType> purgeable = new HashSet<>();
   private final Set<SmartType> unprotected = new HashSet<>();
   private final Map<String, List<ReferencePath.ById>> byRootEntity = new HashMap<>();
   private final TransactionLocal<Written> written = new TransactionLocal<>(Written::new);
 
-  ReferenceGuard(SmartModel model, HistoryServices versions, RetentionRules rules) {
+  ReferenceGuard(SmartModel model, HistoryServices history, RetentionRules rules) {
     this.model = model;
-    this.versions = versions;
+    this.history = history;
     boolean grown = rules.purgeAny();
     while (grown) {
       grown =
@@ -69,14 +69,14 @@ public final class ReferenceGuard {
                   .toList());
     }
     if (!purgeable.isEmpty()) {
-      for (ReferencePath pointer :
-          new MappedReferencePaths(model.factory(), model, versions).pointers()) {
-        EntityPersister root = pointer.site().root();
-        if (pointer instanceof ReferencePath.Key key) {
+      for (ReferencePath reference :
+          new MappedReferencePaths(model.factory(), model, history).references()) {
+        EntityPersister root = reference.referencing().root();
+        if (reference instanceof ReferencePath.Key key) {
           if (isUnprotected(key)) {
             unprotected.add(key.target());
           }
-        } else if (root != null && pointer instanceof ReferencePath.ById byId) {
+        } else if (root != null && reference instanceof ReferencePath.ById byId) {
           byRootEntity.computeIfAbsent(root.getEntityName(), absent -> new ArrayList<>()).add(byId);
         }
       }
@@ -98,10 +98,10 @@ public final class ReferenceGuard {
         session,
         entity,
         () -> Keys.keyOf(entity.getIdentifierMapping(), identifier),
-        pointer ->
-            pointer.site().collection()
+        reference ->
+            reference.referencing().collection()
                 ? session instanceof StatelessSession
-                : dirty == null || touches(entity, dirty, pointer));
+                : dirty == null || touches(entity, dirty, reference));
   }
 
   /** The elements of an owner's collection have been written. */
@@ -113,7 +113,8 @@ public final class ReferenceGuard {
         session,
         entity,
         () -> Keys.keyOf(entity.getIdentifierMapping(), owner),
-        pointer -> pointer.site().collection() && pointer.site().table().equals(table));
+        reference ->
+            reference.referencing().collection() && reference.referencing().table().equals(table));
   }
 
   /** A bulk statement has written these rows. */
@@ -124,7 +125,7 @@ public final class ReferenceGuard {
                 session,
                 row.type().persister(),
                 row::key,
-                pointer -> !pointer.site().collection()));
+                reference -> !reference.referencing().collection()));
   }
 
   /**
@@ -154,23 +155,23 @@ public final class ReferenceGuard {
       EntityPersister entity,
       Supplier<@Nullable Object> key,
       Predicate<ReferencePath.ById> affected) {
-    for (ReferencePath.ById pointer :
+    for (ReferencePath.ById reference :
         byRootEntity.getOrDefault(entity.getRootEntityName(), List.of())) {
-      if (affected.test(pointer) && session.isTransactionInProgress()) {
-        written.get(session).add(pointer, requireNonNull(key.get()));
+      if (affected.test(reference) && session.isTransactionInProgress()) {
+        written.get(session).add(reference, requireNonNull(key.get()));
       }
     }
   }
 
-  private static boolean touches(EntityPersister entity, int[] dirty, ReferencePath pointer) {
-    return pointer instanceof ReferencePath.Packed
+  private static boolean touches(EntityPersister entity, int[] dirty, ReferencePath reference) {
+    return reference instanceof ReferencePath.Packed
         || Arrays.stream(dirty)
             .mapToObj(entity::getAttributeMapping)
             .anyMatch(
                 attribute ->
                     !attribute.isPluralAttributeMapping()
                         && !Collections.disjoint(
-                            KeyColumns.of(attribute).names(), pointer.columns()));
+                            KeyColumns.of(attribute).names(), reference.columns()));
   }
 
   /** Whether the delete of a purgeable entity can take one of a type along. */
@@ -183,13 +184,18 @@ public final class ReferenceGuard {
                     association.cascadesRemove() && purgeable.contains(association.ownerType()));
   }
 
-  private boolean isUnprotected(ReferencePath.Key pointer) {
-    Set<String> columns = SqlColumn.bareNames(pointer.columns());
-    return purgeable.contains(pointer.target())
-        && !pointer.isListing()
-        && pointer.referenced().equals(pointer.key().names())
+  private boolean isUnprotected(ReferencePath.Key reference) {
+    Set<String> columns = SqlColumn.bareNames(reference.columns());
+    return purgeable.contains(reference.target())
+        && !reference.isListing()
+        && reference.referenced().equals(reference.key().names())
         && !(model.database().foreignKeysLock()
-            && model.tables().get(pointer.site().table()).getForeignKeys().values().stream()
+            && model
+                .tables()
+                .get(reference.referencing().table())
+                .getForeignKeys()
+                .values()
+                .stream()
                 .anyMatch(
                     key ->
                         key.isCreationEnabled()
@@ -203,7 +209,7 @@ public final class ReferenceGuard {
   /** The rows of one transaction whose references are yet to be checked. */
   private final class Written implements TransactionLocal.Value {
     private final SharedSessionContractImplementor session;
-    private final IdentityHashMap<ReferencePath.ById, Set<Object>> holders =
+    private final IdentityHashMap<ReferencePath.ById, Set<Object>> referrers =
         new IdentityHashMap<>();
     private final List<RowRef> referred = new ArrayList<>();
     private int size;
@@ -212,8 +218,8 @@ public final class ReferenceGuard {
       this.session = session;
     }
 
-    void add(ReferencePath.ById pointer, Object key) {
-      holders.computeIfAbsent(pointer, absent -> new LinkedHashSet<>()).add(key);
+    void add(ReferencePath.ById reference, Object key) {
+      referrers.computeIfAbsent(reference, absent -> new LinkedHashSet<>()).add(key);
       grown();
     }
 
@@ -235,7 +241,7 @@ public final class ReferenceGuard {
 
     @Override
     public void afterCompletion(boolean successful, boolean delayed) {
-      holders.clear();
+      referrers.clear();
       referred.clear();
       size = 0;
     }
@@ -246,12 +252,12 @@ public final class ReferenceGuard {
      */
     private void check() {
       Map<SmartId, RowRef> targets = new TreeMap<>();
-      holders.forEach(
-          (pointer, keys) ->
+      referrers.forEach(
+          (reference, keys) ->
               Sql.chunks(keys)
                   .forEach(
                       chunk ->
-                          pointer.follow(
+                          reference.follow(
                               session,
                               chunk,
                               id ->
@@ -260,7 +266,7 @@ public final class ReferenceGuard {
                                       .filter(row -> purgeable.contains(row.type()))
                                       .ifPresent(row -> targets.put(row.id(), row)))));
       referred.forEach(row -> targets.put(row.id(), row));
-      holders.clear();
+      referrers.clear();
       referred.clear();
       size = 0;
       RowState.read(session, model.database(), targets.values(), RowLock.CURRENT).stream()
@@ -271,7 +277,7 @@ public final class ReferenceGuard {
       Optional<SmartId> gone =
           targets.isEmpty()
               ? Optional.empty()
-              : new ErasureTable(versions, session).any(SmartEvent.Kind.PURGED, targets.keySet());
+              : new ErasureTable(history, session).any(SmartEvent.Kind.PURGED, targets.keySet());
       if (gone.isPresent()) {
         throw new UnknownIdException(
             gone.get(),

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One way in which the rows of a table can refer to smart entities. */
 sealed interface ReferencePath {
-  ReferencingTable site();
+  ReferencingTable referencing();
 
   /** The columns that make the reference. */
   List<String> columns();
@@ -43,7 +43,7 @@ sealed interface ReferencePath {
   sealed interface ById extends ReferencePath {
     /** Hands over the ids that the rows of some holders refer to. They must fit one statement. */
     void follow(
-        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found);
+        SharedSessionContractImplementor session, List<Object> referrers, Consumer<SmartId> found);
   }
 
   /**
@@ -55,7 +55,7 @@ sealed interface ReferencePath {
    * @param membership the collection that the pointer stands for, if it has smart members
    */
   record Key(
-      ReferencingTable site,
+      ReferencingTable referencing,
       List<String> columns,
       SmartType target,
       String source,
@@ -65,7 +65,7 @@ sealed interface ReferencePath {
       @Nullable Association membership)
       implements ReferencePath {
     Key enforced() {
-      return new Key(site, columns, target, source, key, referenced, true, membership);
+      return new Key(referencing, columns, target, source, key, referenced, true, membership);
     }
 
     /** Whether the columns lie in the target's own row, and tell which collection lists it. */
@@ -89,24 +89,24 @@ sealed interface ReferencePath {
             new Sql(
                     "select "
                         + key.list("t")
-                        + site.holderList()
+                        + referencing.referrerList()
                         + " from "
                         + source
                         + " t join "
-                        + site.table()
+                        + referencing.table()
                         + " l on "
                         + join
                         + " where ")
                 .add(key.in("t", chunk)),
             row -> {
               ReferringRow reference =
-                  site.reference(
+                  referencing.reference(
                       this,
                       target.row(requireNonNull(key.read(row, 1, session))),
                       row,
                       1 + key.size(),
                       session);
-              if (reference.holderKey() != null || !isListing()) {
+              if (reference.referrerKey() != null || !isListing()) {
                 found.accept(reference);
               }
             });
@@ -115,7 +115,7 @@ sealed interface ReferencePath {
   }
 
   /** A column that holds one id as its text, which an index can find. */
-  record Id(ReferencingTable site, String column) implements ById {
+  record Id(ReferencingTable referencing, String column) implements ById {
     @Override
     public List<String> columns() {
       return List.of(column);
@@ -126,21 +126,21 @@ sealed interface ReferencePath {
         SharedSessionContractImplementor session,
         ReferenceTargets targets,
         Consumer<ReferringRow> found) {
-      Map<String, List<RowRef>> spelled = targets.spelledIn(site.factory());
+      Map<String, List<RowRef>> spelled = targets.spelledIn(referencing.factory());
       for (List<String> chunk : Sql.chunks(spelled.keySet())) {
         Jdbc.query(
             session,
             new Sql(
                     "select l."
                         + column
-                        + site.holderList()
+                        + referencing.referrerList()
                         + " from "
-                        + site.table()
+                        + referencing.table()
                         + " l where ")
                 .in("l." + column, chunk, Sql::value),
             row -> {
               for (RowRef target : spelled.getOrDefault(row.getString(1).strip(), List.of())) {
-                found.accept(site.reference(this, target, row, 2, session));
+                found.accept(referencing.reference(this, target, row, 2, session));
               }
             });
       }
@@ -148,9 +148,9 @@ sealed interface ReferencePath {
 
     @Override
     public void follow(
-        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
-      site.readHeldBy(
-          session, "l." + column, holders, row -> IdValues.forEachIn(row.getString(1), found));
+        SharedSessionContractImplementor session, List<Object> referrers, Consumer<SmartId> found) {
+      referencing.readHeldBy(
+          session, "l." + column, referrers, row -> IdValues.forEachIn(row.getString(1), found));
     }
   }
 
@@ -158,7 +158,7 @@ sealed interface ReferencePath {
    * Hibernate's {@code @Any}, which only a plain entity can have: a key, and a column that tells
    * its class.
    */
-  record Any(ReferencingTable site, SmartModel model, DiscriminatedAssociationModelPart part)
+  record Any(ReferencingTable referencing, SmartModel model, DiscriminatedAssociationModelPart part)
       implements ById {
     @Override
     public List<String> columns() {
@@ -183,12 +183,18 @@ sealed interface ReferencePath {
                   .toList())) {
         Jdbc.query(
             session,
-            new Sql("select " + list() + site.holderList() + " from " + site.table() + " l where ")
+            new Sql(
+                    "select "
+                        + list()
+                        + referencing.referrerList()
+                        + " from "
+                        + referencing.table()
+                        + " l where ")
                 .add(key.in("l", chunk)),
             row -> {
               RowRef target = read(row, session);
               if (target != null && targets.rows().contains(target)) {
-                found.accept(site.reference(this, target, row, 3, session));
+                found.accept(referencing.reference(this, target, row, 3, session));
               }
             });
       }
@@ -196,11 +202,11 @@ sealed interface ReferencePath {
 
     @Override
     public void follow(
-        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
-      site.readHeldBy(
+        SharedSessionContractImplementor session, List<Object> referrers, Consumer<SmartId> found) {
+      referencing.readHeldBy(
           session,
           list(),
-          holders,
+          referrers,
           row -> Optional.ofNullable(read(row, session)).map(RowRef::id).ifPresent(found));
     }
 
@@ -221,7 +227,7 @@ sealed interface ReferencePath {
   }
 
   /** An array, JSON or converted column with ids inside. Finding them takes reading it all. */
-  record Packed(ReferencingTable site, SqlColumn column) implements ById {
+  record Packed(ReferencingTable referencing, SqlColumn column) implements ById {
     @Override
     public List<String> columns() {
       return List.of(column.name());
@@ -237,25 +243,25 @@ sealed interface ReferencePath {
           new Sql(
               "select "
                   + column.sql("l")
-                  + site.holderList()
+                  + referencing.referrerList()
                   + " from "
-                  + site.table()
+                  + referencing.table()
                   + " l where "
                   + column.sql("l")
                   + " is not null"),
           row -> {
             Set<RowRef> named = new LinkedHashSet<>();
-            read(row, session, id -> named.addAll(targets.namedBy(id, site.factory())));
+            read(row, session, id -> named.addAll(targets.namedBy(id, referencing.factory())));
             for (RowRef target : named) {
-              found.accept(site.reference(this, target, row, 2, session));
+              found.accept(referencing.reference(this, target, row, 2, session));
             }
           });
     }
 
     @Override
     public void follow(
-        SharedSessionContractImplementor session, List<Object> holders, Consumer<SmartId> found) {
-      site.readHeldBy(session, column.sql("l"), holders, row -> read(row, session, found));
+        SharedSessionContractImplementor session, List<Object> referrers, Consumer<SmartId> found) {
+      referencing.readHeldBy(session, column.sql("l"), referrers, row -> read(row, session, found));
     }
 
     private void read(

@@ -37,31 +37,32 @@ record ReferencingTable(
   }
 
   /** The holder's key as the end of a select list, under the alias {@code l}. */
-  String holderList() {
+  String referrerList() {
     return key == null ? "" : ", " + key.list("l");
   }
 
   /** The reference that a row makes, whose holder's key starts at a position. */
   ReferringRow reference(
-      ReferencePath pointer,
+      ReferencePath reference,
       RowRef target,
       ResultSet row,
       int position,
       SharedSessionContractImplementor session)
       throws SQLException {
-    return new ReferringRow(target, key == null ? null : key.read(row, position, session), pointer);
+    return new ReferringRow(
+        target, key == null ? null : key.read(row, position, session), reference);
   }
 
   /** Selects columns from the rows of some holders. */
   void readHeldBy(
       SharedSessionContractImplementor session,
       String columns,
-      List<Object> holders,
+      List<Object> referrers,
       Jdbc.RowHandler handler) {
     Jdbc.query(
         session,
         new Sql("select " + columns + " from " + table + " l where ")
-            .add(requireNonNull(key).in("l", holders)),
+            .add(requireNonNull(key).in("l", referrers)),
         handler);
   }
 }

@@ -31,24 +31,24 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 final class Referrers {
   private final MaintenanceJob job;
   private final Map<SessionFactoryImplementor, MappedReferencePaths> mapped = new HashMap<>();
-  private final List<ReferencePath> pointers = new ArrayList<>();
+  private final List<ReferencePath> paths = new ArrayList<>();
   private final Set<SmartType> known = new HashSet<>();
   private final Map<List<Object>, Boolean> views = new HashMap<>();
-  private final HiddenHolders hidden;
+  private final HiddenReferrers hidden;
   private final List<Catalog.ForeignKey> restricting = new ArrayList<>();
 
   Referrers(MaintenanceJob job) {
     this.job = job;
-    this.hidden = new HiddenHolders(job);
+    this.hidden = new HiddenReferrers(job);
     for (SessionFactoryImplementor factory : job.options().units()) {
       MaintainedUnit store = job.storeOf(factory);
       MappedReferencePaths own =
           new MappedReferencePaths(
               factory,
               store == null ? null : store.model(),
-              store == null ? null : store.versions());
+              store == null ? null : store.history());
       mapped.put(factory, own);
-      pointers.addAll(own.pointers());
+      paths.addAll(own.references());
     }
   }
 
@@ -64,19 +64,19 @@ final class Referrers {
       }
     }
     List<ReferencePath> searched =
-        pointers.stream()
+        paths.stream()
             .filter(
-                pointer ->
-                    !(pointer instanceof ReferencePath.Key key)
+                reference ->
+                    !(reference instanceof ReferencePath.Key key)
                         || targets.types().contains(key.target()))
-            .filter(pointer -> !isView(sessions, pointer.site()))
+            .filter(reference -> !isView(sessions, reference.referencing()))
             .toList();
-    for (ReferencePath pointer : searched) {
+    for (ReferencePath reference : searched) {
       hidden.mark(
           sessions,
-          pointer.site(),
+          reference.referencing(),
           found,
-          own -> pointer.find(sessions.of(pointer.site().factory()), targets, own));
+          own -> reference.find(sessions.of(reference.referencing().factory()), targets, own));
     }
     targets.types().forEach(type -> findComposed(sessions, type, targets, found));
     hidden.assume(sessions, unprotected(searched), targets, found);
@@ -85,13 +85,14 @@ final class Referrers {
   /** The pointers that no foreign key would stop a delete for, each with the types it can name. */
   private Map<ReferencePath, Predicate<SmartType>> unprotected(List<ReferencePath> searched) {
     Map<ReferencePath, Predicate<SmartType>> unprotected = new LinkedHashMap<>();
-    for (ReferencePath pointer : searched) {
-      if (!(pointer instanceof ReferencePath.Key key)) {
-        unprotected.put(pointer, type -> true);
+    for (ReferencePath reference : searched) {
+      if (!(reference instanceof ReferencePath.Key key)) {
+        unprotected.put(reference, type -> true);
       } else if (!key.isListing()
           && restricting.stream()
-              .noneMatch(constraint -> isSame(constraint, key.site().table(), key.columns()))) {
-        unprotected.put(pointer, key.target()::equals);
+              .noneMatch(
+                  constraint -> isSame(constraint, key.referencing().table(), key.columns()))) {
+        unprotected.put(reference, key.target()::equals);
       }
     }
     for (MaintainedUnit store : job.stores()) {
@@ -121,7 +122,7 @@ final class Referrers {
     // Only its versions tell of a child that row-level security hides.
     List<SmartId> unsure =
         children.stream()
-            .filter(child -> hidden.isSecured(sessions, ownId(store, child.type()).site()))
+            .filter(child -> hidden.isSecured(sessions, ownId(store, child.type()).referencing()))
             .map(RowRef::id)
             .toList();
     store
@@ -135,7 +136,7 @@ final class Referrers {
           .links(sessions, end, rows)
           .forEach(link -> references.add(byOwnId(store, link.row(), end)));
     }
-    HiddenHolders.marked(sessions, store, references).forEach(found);
+    HiddenReferrers.marked(sessions, store, references).forEach(found);
   }
 
   private static ReferringRow byOwnId(MaintainedUnit store, RowRef row, ComposedIdPart end) {
@@ -164,22 +165,23 @@ final class Referrers {
           restricting.add(constraint);
         }
         Predicate<ReferencePath> mapsIt =
-            pointer ->
-                pointer instanceof ReferencePath.Key key
+            reference ->
+                reference instanceof ReferencePath.Key key
                     && key.target() == type
                     && !key.isListing()
-                    && isSame(constraint, key.site().table(), key.columns());
-        if (pointers.stream().anyMatch(mapsIt)) {
-          pointers.replaceAll(
-              pointer -> mapsIt.test(pointer) ? ((ReferencePath.Key) pointer).enforced() : pointer);
+                    && isSame(constraint, key.referencing().table(), key.columns());
+        if (paths.stream().anyMatch(mapsIt)) {
+          paths.replaceAll(
+              reference ->
+                  mapsIt.test(reference) ? ((ReferencePath.Key) reference).enforced() : reference);
         } else {
-          ReferencingTable site =
+          ReferencingTable referencing =
               requireNonNull(mapped.get(store.factory()))
                   .siteOf(constraint.table())
                   .named("the foreign key " + constraint.name());
-          pointers.add(
+          paths.add(
               new ReferencePath.Key(
-                  site,
+                  referencing,
                   constraint.columns(),
                   type,
                   table.table(),
@@ -198,14 +200,15 @@ final class Referrers {
   }
 
   /** A view only shows what other tables have, and would hold every entity that it shows. */
-  private boolean isView(MaintenanceSessions sessions, ReferencingTable site) {
-    MaintainedUnit store = job.storeOf(site.factory());
+  private boolean isView(MaintenanceSessions sessions, ReferencingTable referencing) {
+    MaintainedUnit store = job.storeOf(referencing.factory());
     return store != null
-        && site.type() == null
-        && site.root() != null
+        && referencing.type() == null
+        && referencing.root() != null
         && views.computeIfAbsent(
-            List.of(store, site.table()),
+            List.of(store, referencing.table()),
             unknown ->
-                new Catalog(store.model(), sessions.of(store.factory())).isView(site.table()));
+                new Catalog(store.model(), sessions.of(store.factory()))
+                    .isView(referencing.table()));
   }
 }

@@ -10,9 +10,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * One row's reference to a smart entity.
  *
- * @param holderKey the key of the entity whose row it is, if that is known
+ * @param referrerKey the key of the entity whose row it is, if that is known
  */
-record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath pointer, Sight sight) {
+record ReferringRow(
+    RowRef target, @Nullable Object referrerKey, ReferencePath reference, Sight sight) {
   /** What a call can see of the holder. */
   enum Sight {
     VISIBLE,
@@ -24,12 +25,12 @@ record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath poi
     UNKNOWN
   }
 
-  ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath pointer) {
-    this(target, holderKey, pointer, Sight.VISIBLE);
+  ReferringRow(RowRef target, @Nullable Object referrerKey, ReferencePath reference) {
+    this(target, referrerKey, reference, Sight.VISIBLE);
   }
 
   ReferringRow with(Sight other) {
-    return new ReferringRow(target, holderKey, pointer, other);
+    return new ReferringRow(target, referrerKey, reference, other);
   }
 
   /** What to report for a holder that may not be named. */
@@ -42,9 +43,9 @@ record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath poi
   }
 
   /** The holder, if it is a smart entity. */
-  @Nullable RowRef holder() {
-    SmartType type = pointer.site().type();
-    return type == null || holderKey == null ? null : type.row(holderKey);
+  @Nullable RowRef referrer() {
+    SmartType type = reference.referencing().type();
+    return type == null || referrerKey == null ? null : type.row(referrerKey);
   }
 
   /**
@@ -54,9 +55,9 @@ record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath poi
    */
   boolean isPlace(boolean targetIsTrashed) {
     return sight != Sight.HIDDEN
-        && pointer instanceof ReferencePath.Key key
+        && reference instanceof ReferencePath.Key key
         && key.membership() != null
-        && holderKey != null
+        && referrerKey != null
         && (key.isListing() || targetIsTrashed);
   }
 
@@ -65,7 +66,7 @@ record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath poi
    */
   boolean isLoosePlace() {
     return sight != Sight.HIDDEN
-        && pointer instanceof ReferencePath.Key key
+        && reference instanceof ReferencePath.Key key
         && key.membership() != null
         && (key.isListing()
             || key.membership()
@@ -76,7 +77,7 @@ record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath poi
   }
 
   Hold hold() {
-    ReferencingTable site = pointer.site();
+    ReferencingTable referencing = reference.referencing();
     if (sight == Sight.HIDDEN) {
       return hiddenHold(target.id());
     }
@@ -86,20 +87,20 @@ record ReferringRow(RowRef target, @Nullable Object holderKey, ReferencePath poi
           Hold.Kind.ROW,
           null,
           "Row-level security may hide rows of %s that refer to %s through %s; run maintenance as a role that bypasses it."
-              .formatted(site.table(), target, site.name()));
+              .formatted(referencing.table(), target, referencing.name()));
     }
-    RowRef holder = holder();
-    EntityPersister root = site.root();
+    RowRef referrer = referrer();
+    EntityPersister root = referencing.root();
     String who =
-        holder != null
-            ? holder.toString()
-            : root == null || holderKey == null || sight == Sight.UNCHECKED
-                ? "A row of " + site.table()
-                : "The " + root.getMappedClass().getSimpleName() + " " + holderKey;
+        referrer != null
+            ? referrer.toString()
+            : root == null || referrerKey == null || sight == Sight.UNCHECKED
+                ? "A row of " + referencing.table()
+                : "The " + root.getMappedClass().getSimpleName() + " " + referrerKey;
     return new Hold(
         target.id(),
         Hold.Kind.ROW,
-        holder == null ? null : holder.id(),
-        "%s refers to %s through %s.".formatted(who, target, site.name()));
+        referrer == null ? null : referrer.id(),
+        "%s refers to %s through %s.".formatted(who, target, referencing.name()));
   }
 }

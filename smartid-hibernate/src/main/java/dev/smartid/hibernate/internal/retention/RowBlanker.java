@@ -73,7 +73,7 @@ final class RowBlanker {
   }
 
   /**
-   * Clears the chosen fields of the locked row. If it is live, its lock number rises, so that no
+   * Clears the chosen fields of the locked row. If it is live, its @Version value rises, so that no
    * copy loaded before writes them back.
    */
   void clear(RowState state) {
@@ -252,7 +252,8 @@ final class RowBlanker {
                                 fixed != null
                                     && fields.placeOf(fixed).equals(fields.placeOf(column))))) {
       throw refusal(
-          path, "it is part of the id, the tenant or the lock number. Erase the entity instead.");
+          path,
+          "it is part of the id, the tenant or the @Version value. Erase the entity instead.");
     }
   }
 

@@ -44,14 +44,14 @@ final class RowRemover {
     this.session = session;
     this.rows = rows;
     for (ReferringRow reference : references) {
-      RowRef holder = reference.holder();
-      if (reference.pointer() instanceof ReferencePath.Key key
+      RowRef referrer = reference.referrer();
+      if (reference.reference() instanceof ReferencePath.Key key
           && key.constrained()
-          && !key.site().collection()
-          && holder != null
-          && rows.contains(holder)
+          && !key.referencing().collection()
+          && referrer != null
+          && rows.contains(referrer)
           && rows.contains(reference.target())) {
-        ties.computeIfAbsent(holder, absent -> new ArrayList<>()).add(reference);
+        ties.computeIfAbsent(referrer, absent -> new ArrayList<>()).add(reference);
       }
     }
   }
@@ -73,25 +73,25 @@ final class RowRemover {
 
     Map<RowRef, Integer> depths = new HashMap<>();
     Map<Integer, List<List<RowRef>>> layers = new TreeMap<>();
-    for (List<RowRef> knot : ReferenceCycles.of(rows, this::targetsOf)) {
-      int depth = knot.stream().mapToInt(row -> depths.getOrDefault(row, 0)).max().orElseThrow();
-      knot.forEach(
+    for (List<RowRef> cycle : ReferenceCycles.of(rows, this::targetsOf)) {
+      int depth = cycle.stream().mapToInt(row -> depths.getOrDefault(row, 0)).max().orElseThrow();
+      cycle.forEach(
           row -> targetsOf(row).forEach(target -> depths.merge(target, depth + 1, Math::max)));
-      layers.computeIfAbsent(depth, absent -> new ArrayList<>()).add(knot);
+      layers.computeIfAbsent(depth, absent -> new ArrayList<>()).add(cycle);
     }
     for (List<List<RowRef>> layer : layers.values()) {
       List<RowRef> free = new ArrayList<>();
-      for (List<RowRef> knot : layer) {
-        if (knot.size() > 1 || targetsOf(knot.get(0)).contains(knot.get(0))) {
+      for (List<RowRef> cycle : layer) {
+        if (cycle.size() > 1 || targetsOf(cycle.get(0)).contains(cycle.get(0))) {
           delete(
-              knot,
+              cycle,
               (table, keys) ->
                   Jdbc.update(
                       session,
                       new Sql(model.database().deleteCycleFrom(table.table()) + " where ")
                           .add(table.in("", keys))));
         } else {
-          free.addAll(knot);
+          free.addAll(cycle);
         }
       }
       delete(free, (table, keys) -> each("delete from " + table.table(), table, keys));
@@ -101,24 +101,24 @@ final class RowRemover {
   /** Undoes the foreign keys that close a cycle, where that is possible. */
   private void untie() {
     Map<ReferencePath, List<ReferringRow>> cyclic = new LinkedHashMap<>();
-    for (List<RowRef> knot : ReferenceCycles.of(rows, this::targetsOf)) {
-      Set<RowRef> members = new HashSet<>(knot);
-      knot.stream()
+    for (List<RowRef> cycle : ReferenceCycles.of(rows, this::targetsOf)) {
+      Set<RowRef> members = new HashSet<>(cycle);
+      cycle.stream()
           .flatMap(row -> ties.getOrDefault(row, List.of()).stream())
           .filter(tie -> members.contains(tie.target()))
           .forEach(
-              tie -> cyclic.computeIfAbsent(tie.pointer(), absent -> new ArrayList<>()).add(tie));
+              tie -> cyclic.computeIfAbsent(tie.reference(), absent -> new ArrayList<>()).add(tie));
     }
     cyclic.forEach(
-        (pointer, references) -> {
-          String table = pointer.site().table();
-          String cleared = untying((ReferencePath.Key) pointer);
+        (path, references) -> {
+          String table = path.referencing().table();
+          String cleared = untying((ReferencePath.Key) path);
           if (!cleared.isEmpty()) {
             each(
                 "update " + table + " set " + cleared,
-                requireNonNull(pointer.site().key()),
-                references.stream().map(tie -> requireNonNull(tie.holderKey())).toList());
-            references.forEach(tie -> requireNonNull(ties.get(tie.holder())).remove(tie));
+                requireNonNull(path.referencing().key()),
+                references.stream().map(tie -> requireNonNull(tie.referrerKey())).toList());
+            references.forEach(tie -> requireNonNull(ties.get(tie.referrer())).remove(tie));
           }
         });
   }
@@ -128,7 +128,7 @@ final class RowRemover {
    * own row.
    */
   private String untying(ReferencePath.Key key) {
-    Set<String> nullable = new Catalog(model, session).nullableColumns(key.site().table());
+    Set<String> nullable = new Catalog(model, session).nullableColumns(key.referencing().table());
     String cleared =
         key.columns().stream()
             .filter(column -> nullable.contains(SqlColumn.bare(column)))
@@ -136,8 +136,8 @@ final class RowRemover {
             .collect(joining(", "));
     return cleared.isEmpty()
             && !model.database().deletesCycles()
-            && key.site().type() == key.target()
-            && key.site().table().equals(key.source())
+            && key.referencing().type() == key.target()
+            && key.referencing().table().equals(key.source())
         ? IntStream.range(0, key.columns().size())
             .mapToObj(i -> key.columns().get(i) + " = " + key.referenced().get(i))
             .collect(joining(", "))

@@ -166,7 +166,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
         (step, count) ->
             options.progress().accept(new Progress(step, done.merge(step, count, Long::sum)));
     for (SmartRuntime runtime : runtimes) {
-      Upgrade upgrade = new Upgrade(runtime.versions(), options.tenant());
+      Upgrade upgrade = new Upgrade(runtime.history(), options.tenant());
       if (options.flags().contains(MaintenanceOptions.Flag.DRY_RUN)) {
         progress.accept(Progress.Step.VERSIONS_UPGRADED, upgrade.versionsLeft());
       } else {
@@ -194,7 +194,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
     String actor =
         options.actor() != null
             ? options.actor()
-            : runtimes.get(0).versions().callbacks().actors().currentActor();
+            : runtimes.get(0).history().callbacks().actors().currentActor();
     return job(options.by(actor, options.reason()));
   }
 }

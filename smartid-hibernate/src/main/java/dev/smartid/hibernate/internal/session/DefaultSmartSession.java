@@ -55,7 +55,7 @@ public final class DefaultSmartSession implements SmartSession {
     runtime = SmartRuntime.require(session.getFactory());
     runtime.format().require(session);
     model = runtime.model();
-    visible = new VisibleRows(runtime.versions(), session);
+    visible = new VisibleRows(runtime.history(), session);
   }
 
   @Override
@@ -98,7 +98,7 @@ public final class DefaultSmartSession implements SmartSession {
   public Map<SmartId, Resolved> resolve(Collection<SmartId> ids) {
     requireNoNulls(ids, "ids");
     Map<SmartId, Resolved> entities =
-        new Resolver(runtime.trashing(), session)
+        new Resolver(runtime.trash(), session)
             .resolve(ids.stream().map(id -> taggedBy(id).orElse(id)).toList());
     List<SmartId> tagged = ids.stream().flatMap(id -> taggedBy(id).stream()).toList();
     if (tagged.isEmpty()) {
@@ -179,19 +179,19 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public void actor(String name) {
-    runtime.versions().journal(session).actor(requireNonNull(name, "name must not be null"));
+    runtime.history().journal(session).actor(requireNonNull(name, "name must not be null"));
   }
 
   @Override
   public void reason(String text) {
-    runtime.versions().journal(session).reason(requireNonNull(text, "text must not be null"));
+    runtime.history().journal(session).reason(requireNonNull(text, "text must not be null"));
   }
 
   @Override
   public <T> Outcome<T> persistOnce(T entity) {
     requireNonNull(entity, "entity must not be null");
     return new OnceCreator(
-            model, visible, runtime.derivedKeys(), trash(), runtime.versions().callbacks(), session)
+            model, visible, runtime.derivedKeys(), trash(), runtime.history().callbacks(), session)
         .persistOnce(typeOf(entity), entity);
   }
 
@@ -210,13 +210,12 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public History history() {
-    return new DefaultHistory(
-        runtime.versions(), new DefaultTrashRules(runtime.trashing()), session);
+    return new DefaultHistory(runtime.history(), new DefaultTrashRules(runtime.trash()), session);
   }
 
   @Override
   public Trash trash() {
-    return new DefaultTrash(runtime.trashing(), session);
+    return new DefaultTrash(runtime.trash(), session);
   }
 
   /** The entity whose tags an id such as {@code entityTags@contact@7} stands for. */

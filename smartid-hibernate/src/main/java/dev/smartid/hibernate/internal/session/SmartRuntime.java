@@ -37,8 +37,8 @@ public final class SmartRuntime implements Service {
   private final TypeRegistration types;
   private final IdRules ids;
   private final DerivedKeys derivedKeys;
-  private final HistoryServices versions;
-  private final TrashServices trashing;
+  private final HistoryServices history;
+  private final TrashServices trash;
   private final WriteGuards guards;
   private final MaintainedUnit store;
   private final TransactionLocal<NewRows> newRows;
@@ -55,7 +55,7 @@ public final class SmartRuntime implements Service {
     types = new TypeRegistration(model, settings.clock().instant());
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
-    versions =
+    history =
         new HistoryServices(
             model,
             settings.clock(),
@@ -65,19 +65,19 @@ public final class SmartRuntime implements Service {
             this::beforeWriting);
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
-    trashing =
+    trash =
         new TrashServices(
             model,
-            versions,
+            history,
             newRows,
             new NewReferences(
                 model,
                 (session, rows, missing) -> store().guard().referred(session, rows, missing)));
-    guards = new WriteGuards(trashing);
+    guards = new WriteGuards(trash);
     store =
         new MaintainedUnit(
             model,
-            versions,
+            history,
             derivedKeys.firstCalls(),
             settings.retention(model.metadata()),
             settings.clock());
@@ -150,12 +150,12 @@ public final class SmartRuntime implements Service {
     return derivedKeys;
   }
 
-  public HistoryServices versions() {
-    return versions;
+  public HistoryServices history() {
+    return history;
   }
 
-  public TrashServices trashing() {
-    return trashing;
+  public TrashServices trash() {
+    return trash;
   }
 
   public MaintainedUnit store() {

@@ -27,7 +27,7 @@ public final class StartUp {
       return;
     }
     if (settings.upgradesSchema()) {
-      upgrade(new Upgrade(runtime.versions(), null));
+      upgrade(new Upgrade(runtime.history(), null));
     }
     if (settings.mayConnectAtStartUp()) {
       check(runtime);

@@ -45,16 +45,16 @@ public final class BulkTrasher {
 
   private record Taken(RowState state, long mark, SmartId root) {}
 
-  public BulkTrasher(TrashServices trashing, SharedSessionContractImplementor session) {
-    this.model = trashing.model();
+  public BulkTrasher(TrashServices trash, SharedSessionContractImplementor session) {
+    this.model = trash.model();
     this.session = session;
-    this.caches = trashing.caches(session);
-    this.marks = new MarkWriter(trashing, session);
-    this.journal = trashing.versions().journal(session);
-    this.names = trashing.names(session);
+    this.caches = trash.caches(session);
+    this.marks = new MarkWriter(trash, session);
+    this.journal = trash.history().journal(session);
+    this.names = trash.names(session);
   }
 
-  /** Trashes one row, if it still has the lock number that the application has seen. */
+  /** Trashes one row, if it still has the @Version value that the application has seen. */
   public void trash(RowRef row, @Nullable Object lock) {
     RowState state =
         RowState.read(session, model.database(), List.of(row), RowLock.EXCLUSIVE).stream()

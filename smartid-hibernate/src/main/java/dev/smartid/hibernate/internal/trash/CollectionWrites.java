@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
  * a trashed owner, and spares the links of trashed members, which the collection does not show.
  */
 public final class CollectionWrites {
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final CollectionJournal journal;
   private final AbstractCollectionPersister persister;
@@ -50,10 +50,10 @@ public final class CollectionWrites {
   private final @Nullable Association association;
   private final @Nullable CollectionLinks links;
 
-  public CollectionWrites(TrashServices trashing, AbstractCollectionPersister persister) {
-    this.trashing = trashing;
-    this.model = trashing.model();
-    this.journal = new CollectionJournal(trashing.versions());
+  public CollectionWrites(TrashServices trash, AbstractCollectionPersister persister) {
+    this.trash = trash;
+    this.model = trash.model();
+    this.journal = new CollectionJournal(trash.history());
     this.persister = persister;
     this.ownerType = model.typeOf(persister.getOwnerEntityPersister());
     this.association = model.associationOf(persister.getAttributeMapping());
@@ -68,7 +68,7 @@ public final class CollectionWrites {
     }
     List<CollectionLinks.Link> present = links == null ? List.of() : links.read(session, keyOf(id));
     if (!isOwnerBeingDeleted(session, id)) {
-      trashing.references().clearing(session, persister, id, membersOf(present));
+      trash.references().clearing(session, persister, id, membersOf(present));
     }
     if (links == null) {
       standard.run();
@@ -152,7 +152,7 @@ public final class CollectionWrites {
     }
     refuseDeparted(session, collection);
     insert(session, id, collection, all, standard);
-    trashing.references().wrote(session, persister, id, collection, all);
+    trash.references().wrote(session, persister, id, collection, all);
   }
 
   private void insert(
@@ -179,12 +179,12 @@ public final class CollectionWrites {
         newOwner || added.stream().allMatch(member -> isKnownLive(session, member))
             ? List.of()
             : links.readAmong(session, keyOf(id), rows);
-    trashing.references().exist(session, persister, id, membersOf(present));
+    trash.references().exist(session, persister, id, membersOf(present));
     if (present.isEmpty() || links.association().kind() == Association.Kind.JOIN_COLUMN) {
       standard.accept(collection);
       return;
     }
-    rows.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
+    rows.forEach(member -> trash.removals(session).released.remove(link(id, member)));
     Set<RowRef> spared =
         present.stream()
             .filter(CollectionLinks.Link::trashed)
@@ -251,7 +251,7 @@ public final class CollectionWrites {
   }
 
   private void refuseDeparted(SharedSessionContractImplementor session, Object member) {
-    if (trashing.hasDeparted(session, member)) {
+    if (trash.hasDeparted(session, member)) {
       RowRef row = model.rowOf(member);
       throw new TrashedException(
           row.id(),
@@ -277,10 +277,10 @@ public final class CollectionWrites {
       PersistentCollection<?> collection,
       CollectionLinks links) {
     List<CollectionLinks.Link> present = links.read(session, keyOf(id));
-    trashing.references().exist(session, persister, id, membersOf(present));
+    trash.references().exist(session, persister, id, membersOf(present));
     List<CollectionLinks.Link> shown = links.of(collection);
     Set<RowRef> members = shown.stream().map(CollectionLinks.Link::member).collect(toSet());
-    members.forEach(member -> trashing.removals(session).released.remove(link(id, member)));
+    members.forEach(member -> trash.removals(session).released.remove(link(id, member)));
     // What the session has never seen stays too: another transaction's, or what a restriction
     // hides.
     Set<RowRef> seen =
@@ -371,7 +371,7 @@ public final class CollectionWrites {
     if (ownerType == null || !(session instanceof StatelessSession)) {
       return false;
     }
-    PendingRemovals removals = trashing.removals(session);
+    PendingRemovals removals = trash.removals(session);
     return !(ownerType.rowOf(id).equals(removals.updated) && removals.rewritten.add(persister));
   }
 
@@ -387,7 +387,7 @@ public final class CollectionWrites {
 
   private void release(SharedSessionContractImplementor session, Object id, RowRef member) {
     if (DeleteGuards.refuses(member.type())) {
-      trashing.removals(session).released.add(link(id, member));
+      trash.removals(session).released.add(link(id, member));
     }
   }
 

@@ -26,16 +26,16 @@ import org.jspecify.annotations.Nullable;
 
 /** The trash as one session sees it. */
 public final class DefaultTrash implements Trash {
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final SessionImplementor session;
   private final VisibleRows visible;
 
-  public DefaultTrash(TrashServices trashing, SessionImplementor session) {
-    this.trashing = trashing;
-    this.model = trashing.model();
+  public DefaultTrash(TrashServices trash, SessionImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
     this.session = session;
-    this.visible = new VisibleRows(trashing.versions(), session);
+    this.visible = new VisibleRows(trash.history(), session);
   }
 
   @Override
@@ -57,7 +57,7 @@ public final class DefaultTrash implements Trash {
     requireNonNull(id, "id must not be null");
     WritePaths.requireTransaction(session, "Restoring " + id);
     RowRef row = model.rowOf(id).orElseThrow(() -> Refusals.unknown(id));
-    return new Restorer(trashing, session).restore(lock(row));
+    return new Restorer(trash, session).restore(lock(row));
   }
 
   @Override
@@ -88,8 +88,8 @@ public final class DefaultTrash implements Trash {
     }
     // If it is the trashed instance itself, its fields are the new state, which no flush or refresh
     // may touch.
-    if (trashing.hasDeparted(session, instance)) {
-      trashing.removals(session).departed.take(row);
+    if (trash.hasDeparted(session, instance)) {
+      trash.removals(session).departed.take(row);
     } else if (session.contains(entity) && InstanceMarks.isTrashed(model, session, entity)) {
       session.detach(entity);
     }
@@ -102,7 +102,7 @@ public final class DefaultTrash implements Trash {
       throw new SmartIdException(
           row + " has a derived key, which stands for one create. Restore it instead.");
     }
-    return new Replacer(trashing, session).replace(state, entity);
+    return new Replacer(trash, session).replace(state, entity);
   }
 
   @Override
@@ -114,21 +114,21 @@ public final class DefaultTrash implements Trash {
   public <T> List<TrashEntry<T>> list(Class<T> type, Paging paging) {
     requireNonNull(type, "type must not be null");
     requireNonNull(paging, "paging must not be null");
-    return new TrashListing(trashing, session).of(type, paging);
+    return new TrashListing(trash, session).of(type, paging);
   }
 
   @Override
   public List<TrashEntry<Object>> deletes(Paging paging) {
     requireNonNull(paging, "paging must not be null");
-    return new TrashListing(trashing, session).roots(paging);
+    return new TrashListing(trash, session).roots(paging);
   }
 
   @Override
   public <R extends @Nullable Object> R include(Supplier<R> work) {
     requireNonNull(work, "work must not be null");
-    return trashing
+    return trash
         .references()
-        .allowingDuring(session, () -> Visibility.include(trashing, session, work));
+        .allowingDuring(session, () -> Visibility.include(trash, session, work));
   }
 
   /**
@@ -137,7 +137,7 @@ public final class DefaultTrash implements Trash {
    */
   private RowState lock(RowRef row) {
     session.flush();
-    trashing.versions().journal(session).write();
+    trash.history().journal(session).write();
     RowState state = visible.lock(row).orElseThrow(() -> Refusals.unknown(row.id()));
     if (row.type().persister().hasWhereRestrictions() && row.load(session) == null) {
       throw new UnknownIdException(

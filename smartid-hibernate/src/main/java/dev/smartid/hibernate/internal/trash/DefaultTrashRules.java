@@ -2,7 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.revert.TrashRules;
-import dev.smartid.hibernate.internal.history.revert.TrashRules.Holder;
+import dev.smartid.hibernate.internal.history.revert.TrashRules.ConflictingRow;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Answers a revert's questions about the trash. */
-public record DefaultTrashRules(TrashServices trashing) implements TrashRules {
+public record DefaultTrashRules(TrashServices trash) implements TrashRules {
   @Override
   public boolean includesTrashed(SharedSessionContractImplementor session) {
     return Visibility.includesTrashed(session);
@@ -20,15 +20,15 @@ public record DefaultTrashRules(TrashServices trashing) implements TrashRules {
 
   @Override
   public List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
-    return trashing.uniqueValues().keysOf(session, type);
+    return trash.uniqueValues().keysOf(session, type);
   }
 
   @Override
-  public Optional<Holder> holderOf(
+  public Optional<ConflictingRow> conflictWith(
       SharedSessionContractImplementor session,
       RowRef row,
       UniqueIndex key,
       Map<SqlColumn, Object> values) {
-    return trashing.uniqueValues().holderOf(session, row, key, values);
+    return trash.uniqueValues().conflictWith(session, row, key, values);
   }
 }

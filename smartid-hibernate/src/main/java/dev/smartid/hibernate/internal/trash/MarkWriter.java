@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * check of a delete.
  */
 final class MarkWriter {
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final Journal journal;
@@ -43,11 +43,11 @@ final class MarkWriter {
     }
   }
 
-  MarkWriter(TrashServices trashing, SharedSessionContractImplementor session) {
-    this.trashing = trashing;
-    this.model = trashing.model();
+  MarkWriter(TrashServices trash, SharedSessionContractImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
     this.session = session;
-    this.journal = trashing.versions().journal(session);
+    this.journal = trash.history().journal(session);
   }
 
   /** Marks the rows of removed entities. */
@@ -55,7 +55,7 @@ final class MarkWriter {
     WritePaths.requireTransaction(session, "Removing", actions.get(0).row());
     List<RowRef> rows = TrashAction.rowsOf(actions);
     new DeleteGuards(model, session, rows).lock();
-    trashing.caches(session).lock(session, rows);
+    trash.caches(session).lock(session, rows);
     List<Move> moves = new ArrayList<>(actions.size());
     actions.forEach(action -> moves.add(move(stateOf(action), action.deletion().mark())));
     if (actions.size() > 1 || !trashFast(actions.get(0), moves.get(0))) {
@@ -99,10 +99,10 @@ final class MarkWriter {
 
   /** Clears the marks of rows that the transaction has locked. */
   void untrash(List<RowState> rows) {
-    trashing.caches(session).lock(session, rows.stream().map(RowState::row).toList());
+    trash.caches(session).lock(session, rows.stream().map(RowState::row).toList());
     write(rows.stream().map(row -> move(row, 0)).toList());
     rows.forEach(row -> journal.restored(row.row()));
-    trashing
+    trash
         .caches(session)
         .invalidateQueries(session, rows.stream().map(row -> row.row().type()).collect(toSet()));
   }
@@ -114,7 +114,7 @@ final class MarkWriter {
   }
 
   void write(List<Move> moves) {
-    trashing
+    trash
         .references()
         .beforeTrashing(session, moves.stream().map(move -> move.row().type()).collect(toSet()));
     journal.changing(moves.stream().map(Move::row).toList());

@@ -34,11 +34,11 @@ final class Reloader {
   private final UnrestrictedLoads loads;
   private final FlushedRemovals departed;
 
-  Reloader(TrashServices trashing, SessionImplementor session) {
-    this.model = trashing.model();
-    this.departed = trashing.removals(session).departed;
+  Reloader(TrashServices trash, SessionImplementor session) {
+    this.model = trash.model();
+    this.departed = trash.removals(session).departed;
     this.session = session;
-    this.loads = new UnrestrictedLoads(trashing.versions(), session);
+    this.loads = new UnrestrictedLoads(trash.history(), session);
   }
 
   /** Refreshes the loaded instances of these rows, and the loaded entities that now show them. */

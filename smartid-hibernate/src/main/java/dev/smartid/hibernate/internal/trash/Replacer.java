@@ -34,13 +34,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a trashed row a new state, and takes it alone out of the trash. */
 final class Replacer {
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final SessionImplementor session;
 
-  Replacer(TrashServices trashing, SessionImplementor session) {
-    this.trashing = trashing;
-    this.model = trashing.model();
+  Replacer(TrashServices trash, SessionImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
     this.session = session;
   }
 
@@ -63,14 +63,14 @@ final class Replacer {
         () -> {
           EntityPersister persister = session.getEntityPersister(null, state);
           session.getFactory().getEventEngine().getCallbackRegistry().preCreate(state);
-          trashing.versions().journal(session).changing(List.of(row));
-          BulkReferences references = trashing.references().inBulk(session, persister, null);
+          trash.history().journal(session).changing(List.of(row));
+          BulkReferences references = trash.references().inBulk(session, persister, null);
           references.before(List.of(row));
           writeAhead(row, persister, state);
           references.after(List.of(row));
-          new Restorer(trashing, session).untrash(row, List.of(trashed));
-          trashing.versions().journal(session).replaced(row);
-          trashing.uniqueValues().checkNotInherited(session, List.of(row));
+          new Restorer(trash, session).untrash(row, List.of(trashed));
+          trash.history().journal(session).replaced(row);
+          trash.uniqueValues().checkNotInherited(session, List.of(row));
 
           Object managed = Hibernate.unproxy(requireNonNull(row.load(session)));
           persister.forEachAttributeMapping(
@@ -96,7 +96,7 @@ final class Replacer {
    */
   private void writeAhead(RowRef row, EntityPersister persister, Object state) {
     Set<String> unique =
-        trashing.uniqueValues().keysOf(session, row.type()).stream()
+        trash.uniqueValues().keysOf(session, row.type()).stream()
             .flatMap(key -> key.bareColumns().stream())
             .collect(toSet());
     Map<String, KeyColumns> keys = EntityTables.keysOf(persister);

@@ -24,13 +24,13 @@ public final class Resolver {
   /** Below the number of parameters that a driver takes, even for a key of several columns. */
   private static final int PER_QUERY = 5_000;
 
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final SessionImplementor session;
 
-  public Resolver(TrashServices trashing, SessionImplementor session) {
-    this.trashing = trashing;
-    this.model = trashing.model();
+  public Resolver(TrashServices trash, SessionImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
     this.session = session;
   }
 
@@ -41,7 +41,7 @@ public final class Resolver {
     Map<RowRef, Object> entities = load(new HashSet<>(rows.values()));
     entities
         .keySet()
-        .removeAll(new VisibleRows(trashing.versions(), session).hiddenFromFind(entities.keySet()));
+        .removeAll(new VisibleRows(trash.history(), session).hiddenFromFind(entities.keySet()));
     Map<SmartId, Resolved> resolved = new LinkedHashMap<>();
     for (SmartId id : ids) {
       Object entity = entities.get(rows.get(id));
@@ -71,7 +71,7 @@ public final class Resolver {
     RowRef.keysByType(missing)
         .forEach(
             (type, keys) ->
-                Visibility.include(trashing, session, () -> query(type, keys)).stream()
+                Visibility.include(trash, session, () -> query(type, keys)).stream()
                     .filter(Objects::nonNull)
                     .forEach(entity -> entities.put(model.rowOf(entity), entity)));
     return entities;

@@ -36,16 +36,16 @@ import org.hibernate.engine.spi.SessionImplementor;
 
 /** Undoes one delete. */
 final class Restorer {
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final SessionImplementor session;
   private final VisibleRows visible;
 
-  Restorer(TrashServices trashing, SessionImplementor session) {
-    this.trashing = trashing;
-    this.model = trashing.model();
+  Restorer(TrashServices trash, SessionImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
     this.session = session;
-    this.visible = new VisibleRows(trashing.versions(), session);
+    this.visible = new VisibleRows(trash.history(), session);
   }
 
   Object restore(RowState asked) {
@@ -71,12 +71,12 @@ final class Restorer {
       checkHolders(row, root, rows);
       refuse(
           row,
-          trashing.uniqueValues().keptFrom(session, rows),
+          trash.uniqueValues().keptFrom(session, rows),
           "%s cannot return, as the trashed %s keeps its %s while live entities refer to it. Change those references first.");
       untrash(row, members);
       restoreOtherTenantsTags(rows, asked.mark());
     }
-    return WritePaths.allOrNothing(session, () -> new Reloader(trashing, session).live(row));
+    return WritePaths.allOrNothing(session, () -> new Reloader(trash, session).live(row));
   }
 
   /**
@@ -122,7 +122,7 @@ final class Restorer {
               .filter(link -> link.mark() == mark)
               .toList();
       if (!links.isEmpty()) {
-        new MarkWriter(trashing, session).untrash(links);
+        new MarkWriter(trash, session).untrash(links);
       }
     }
   }
@@ -133,13 +133,13 @@ final class Restorer {
         members.stream().map(RowState::row).collect(Collectors.toCollection(LinkedHashSet::new));
     refuse(
         asked,
-        trashing.uniqueValues().takenFrom(session, rows),
+        trash.uniqueValues().takenFrom(session, rows),
         "%s cannot return, as %s has taken its %s. Change or remove %2$s first.");
     WritePaths.allOrNothing(
         session,
         () -> {
-          new MarkWriter(trashing, session).untrash(members);
-          new Reloader(trashing, session).returned(reloadable(asked, rows));
+          new MarkWriter(trash, session).untrash(members);
+          new Reloader(trash, session).returned(reloadable(asked, rows));
           return rows;
         });
   }
@@ -159,8 +159,7 @@ final class Restorer {
     if (!clashes.isEmpty()) {
       UniqueValues.Clash clash = clashes.get(0);
       RowRef member = isHidden(asked, clash.row()) ? asked : clash.row();
-      if (trashing.uniqueValues().isAnotherTenants(session, clash)
-          || isHidden(asked, clash.other())) {
+      if (trash.uniqueValues().isAnotherTenants(session, clash) || isHidden(asked, clash.other())) {
         throw conflict(
             asked,
             member,

@@ -36,7 +36,7 @@ final class TrashListing {
     this.trash = trash;
     this.model = trash.model();
     this.session = session;
-    this.visible = new VisibleRows(trash.versions(), session);
+    this.visible = new VisibleRows(trash.history(), session);
   }
 
   /** The trashed entities of a class and its subclasses. */
@@ -44,7 +44,7 @@ final class TrashListing {
     SmartType type = model.requireType(entityClass);
     List<String> classNames =
         trash
-            .versions()
+            .history()
             .namesOf(model.factory().getMappingMetamodel().getEntityDescriptor(entityClass));
     List<TrashRecord> page =
         page(
@@ -78,7 +78,7 @@ final class TrashListing {
   }
 
   private List<TrashRecord> page(List<TrashTable.Group> groups, Paging paging) {
-    trash.versions().catchUp(session);
+    trash.history().catchUp(session);
     if (groups.isEmpty()) {
       return List.of();
     }

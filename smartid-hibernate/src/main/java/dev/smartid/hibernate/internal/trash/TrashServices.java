@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 public final class TrashServices {
 
   private final SmartModel model;
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final TransactionLocal<NewRows> newRows;
   private final NewReferences references;
   private final UniqueValues uniqueValues;
@@ -36,14 +36,14 @@ public final class TrashServices {
 
   public TrashServices(
       SmartModel model,
-      HistoryServices versions,
+      HistoryServices history,
       TransactionLocal<NewRows> newRows,
       NewReferences references) {
     this.references = references;
     this.newRows = newRows;
     this.model = model;
-    this.versions = versions;
-    this.uniqueValues = new UniqueValues(model, versions);
+    this.history = history;
+    this.uniqueValues = new UniqueValues(model, history);
     this.caches = new TransactionLocal<>(session -> new SharedCaches(model));
     this.uniqueWatches = new TransactionLocal<>(session -> new UniqueWatch(this, session));
   }
@@ -209,12 +209,12 @@ public final class TrashServices {
     return model;
   }
 
-  HistoryServices versions() {
-    return versions;
+  HistoryServices history() {
+    return history;
   }
 
   VisibleNames names(SharedSessionContractImplementor session) {
-    return new VisibleNames(model, versions, session);
+    return new VisibleNames(model, history, session);
   }
 
   NewRows newRows(SharedSessionContractImplementor session) {

@@ -12,7 +12,7 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.history.revert.TrashRules;
-import dev.smartid.hibernate.internal.history.revert.TrashRules.Holder;
+import dev.smartid.hibernate.internal.history.revert.TrashRules.ConflictingRow;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -35,7 +35,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  */
 public final class UniqueValues {
   private final SmartModel model;
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final Map<SmartType, List<UniqueIndex>> keys = new ConcurrentHashMap<>();
 
   /** A row, and another that has the same values. */
@@ -45,8 +45,8 @@ public final class UniqueValues {
     }
   }
 
-  UniqueValues(SmartModel model, HistoryServices versions) {
-    this.versions = versions;
+  UniqueValues(SmartModel model, HistoryServices history) {
+    this.history = history;
     this.model = model;
   }
 
@@ -105,7 +105,7 @@ public final class UniqueValues {
                                     .formatted(
                                         clash.other,
                                         clash.columns(),
-                                        new VisibleNames(model, versions, session)
+                                        new VisibleNames(model, history, session)
                                             .ofOwner(association, pair.ownerKey()),
                                         association.name()));
                           });
@@ -147,11 +147,11 @@ public final class UniqueValues {
    * A constraint spans tenants and filters, while an error must name only what the session sees.
    */
   boolean isAnotherTenants(SharedSessionContractImplementor session, Clash clash) {
-    return !new VisibleRows(versions, session).mayName(clash.other);
+    return !new VisibleRows(history, session).mayName(clash.other);
   }
 
   /** See {@link TrashRules#holderOf}. */
-  Optional<Holder> holderOf(
+  Optional<ConflictingRow> conflictWith(
       SharedSessionContractImplementor session,
       RowRef row,
       UniqueIndex key,
@@ -179,13 +179,13 @@ public final class UniqueValues {
             .add(")");
       }
     }
-    List<Holder> others = new ArrayList<>();
+    List<ConflictingRow> others = new ArrayList<>();
     Jdbc.query(
         session,
         sql.add(model.database().clause(RowLock.CURRENT)),
         result ->
             others.add(
-                new Holder(
+                new ConflictingRow(
                     type.row(requireNonNull(type.key().read(result, 2, session))),
                     result.getLong(1) != 0)));
     return others.stream()
@@ -194,7 +194,7 @@ public final class UniqueValues {
                 !other.trashed()
                     || key.reach() != UniqueIndex.Reach.LIVE_ROWS
                     || isReferredTo(session, other.row()))
-        .min(Comparator.comparing(Holder::trashed));
+        .min(Comparator.comparing(ConflictingRow::trashed));
   }
 
   /** The live rows that have taken values of these trashed rows. */

@@ -36,17 +36,17 @@ import org.jspecify.annotations.Nullable;
 public final class UniqueWatch implements TransactionLocal.Value {
   private static final int LIMIT = 10_000;
 
-  private final TrashServices trashing;
+  private final TrashServices trash;
   private final SmartModel model;
   private final UniqueValues values;
   private final SharedSessionContractImplementor owner;
   private final IdentityHashMap<Object, EntityPersister> expected = new IdentityHashMap<>();
   private final Set<RowRef> written = new LinkedHashSet<>();
 
-  UniqueWatch(TrashServices trashing, SharedSessionContractImplementor session) {
-    this.trashing = trashing;
-    this.model = trashing.model();
-    this.values = trashing.uniqueValues();
+  UniqueWatch(TrashServices trash, SharedSessionContractImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
+    this.values = trash.uniqueValues();
     this.owner = session;
   }
 
@@ -84,7 +84,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
     byType.forEach(
         (type, entities) -> {
           if (!values.keysOf(session, type).isEmpty()) {
-            trashing.markEarly(session, type);
+            trash.markEarly(session, type);
             entities.removeIf(entity -> !Instances.isStillIn(session, entity));
             values.keysOf(session, type).stream()
                 .filter(key -> key.reach() != UniqueIndex.Reach.LIVE_ROWS)
@@ -185,7 +185,7 @@ public final class UniqueWatch implements TransactionLocal.Value {
     // A hidden entity is not this session's to know of, so the database's own error stands.
     if (now.contains(key)
         && RowState.isTrashed(session, model.database(), holder)
-        && new VisibleRows(trashing.versions(), session).mayName(holder)) {
+        && new VisibleRows(trash.history(), session).mayName(holder)) {
       String remedy =
           key.reach() == UniqueIndex.Reach.OUTDATED
               ? "The constraint still covers trashed rows. Replace it: "

@@ -99,7 +99,7 @@ public final class Visibility {
 
   /** Runs work with trashed entities visible. */
   static <R extends @Nullable Object> R include(
-      TrashServices trashing, SessionImplementor session, Supplier<R> work) {
+      TrashServices trash, SessionImplementor session, Supplier<R> work) {
     if (includesTrashed(session)) {
       return work.get();
     }
@@ -109,18 +109,18 @@ public final class Visibility {
     } finally {
       session.getLoadQueryInfluencers().disableFilter(FILTER);
       if (session.isOpen()) {
-        dropTrashedMembers(trashing, session);
+        dropTrashedMembers(trash, session);
       }
     }
   }
 
   /** Makes the loaded collections, and their snapshots, look as if they had loaded outside. */
-  private static void dropTrashedMembers(TrashServices trashing, SessionImplementor session) {
+  private static void dropTrashedMembers(TrashServices trash, SessionImplementor session) {
     PersistenceContext context = session.getPersistenceContextInternal();
     java.util.function.Predicate<Object> hidden =
         member ->
             InstanceMarks.isKnownTrashed(member)
-                && !trashing.hasDeparted(session, member)
+                && !trash.hasDeparted(session, member)
                 && RemovalNote.of(context.getEntry(Hibernate.unproxy(member))) == null;
     context.forEachCollectionEntry(
         (collection, entry) -> {

@@ -17,10 +17,10 @@ final class VisibleNames {
   private final VisibleRows visible;
 
   VisibleNames(
-      SmartModel model, HistoryServices versions, SharedSessionContractImplementor session) {
+      SmartModel model, HistoryServices history, SharedSessionContractImplementor session) {
     this.model = model;
     this.session = session;
-    this.visible = new VisibleRows(versions, session);
+    this.visible = new VisibleRows(history, session);
   }
 
   String of(RowRef row) {

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 public final class WriteGuards {
   private final SmartModel model;
 
-  private final TrashServices trashing;
+  private final TrashServices trash;
 
-  public WriteGuards(TrashServices trashing) {
-    this.trashing = trashing;
-    this.model = trashing.model();
+  public WriteGuards(TrashServices trash) {
+    this.trash = trash;
+    this.model = trash.model();
   }
 
   /**
@@ -42,7 +42,7 @@ public final class WriteGuards {
       EventSource session, EntityPersister persister, Object entity, boolean cascaded) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (entry == null) {
-      if (cascaded && trashing.hasDeparted(session, entity)) {
+      if (cascaded && trash.hasDeparted(session, entity)) {
         return false;
       }
       RowRef row = rowOf(session, persister, entity);
@@ -75,7 +75,7 @@ public final class WriteGuards {
             : null;
     return entry != null
         && entry.getStatus() == Status.DELETED
-        && trashing.removals(session).scheduled.stream()
+        && trash.removals(session).scheduled.stream()
             .flatMap(action -> Arrays.stream(action.getState()))
             .anyMatch(value -> value == plain);
   }
@@ -119,7 +119,7 @@ public final class WriteGuards {
     if (context.isEntryFor(entity) || Boolean.TRUE.equals(persister.isTransient(entity, session))) {
       return true;
     }
-    if (cascaded && trashing.hasDeparted(session, entity)) {
+    if (cascaded && trash.hasDeparted(session, entity)) {
       return false;
     }
     RowRef row = rowOf(session, persister, entity);
@@ -148,7 +148,7 @@ public final class WriteGuards {
       return false;
     }
     if (RemovalNote.of(entry) != null) {
-      trashing.cascaded(session);
+      trash.cascaded(session);
     } else if (!InstanceMarks.isKnownTrashed(entity)) {
       InstanceMarks.readUnknown(model, session);
     }

@@ -27,7 +27,7 @@ final class Differ {
   List<Change> between(Documents.Document from, Documents.Document to) {
     compare(
         "",
-        FieldMapping.Member.without(to.shape().members(), FieldMapping.Member::bookkeeping),
+        FieldMapping.Member.without(to.schema().members(), FieldMapping.Member::bookkeeping),
         from.json(),
         to.json(),
         from.source() + " or " + to.source());
@@ -43,14 +43,14 @@ final class Differ {
     for (FieldMapping.Member member : members) {
       Object before = from.get(member.name());
       Object after = to.get(member.name());
-      if (member.part() instanceof FieldMapping.Embedded embedded) {
+      if (member.field() instanceof FieldMapping.Embedded embedded) {
         compare(
             prefix + member.name() + ".",
             embedded.members(),
             membersOf(before),
             membersOf(after),
             source);
-      } else if (!(member.part() instanceof FieldMapping.Inverse)
+      } else if (!(member.field() instanceof FieldMapping.Inverse)
           && !(Documents.holds(before, after) && Documents.holds(after, before))) {
         Change change =
             member.decoding(
@@ -67,16 +67,16 @@ final class Differ {
 
   /** A field that a version lacks has no value, whatever its converter returns for null. */
   private @Nullable Object valueOf(FieldMapping.Member member, Map<?, ?> json) {
-    return member.part() instanceof FieldMapping.Basic && !member.isIn(json)
+    return member.field() instanceof FieldMapping.Basic && !member.isIn(json)
         ? null
-        : valueOf(member.part(), json.get(member.name()));
+        : valueOf(member.field(), json.get(member.name()));
   }
 
-  private @Nullable Object valueOf(FieldMapping part, @Nullable Object json) {
-    if (part instanceof FieldMapping.Basic basic) {
+  private @Nullable Object valueOf(FieldMapping field, @Nullable Object json) {
+    if (field instanceof FieldMapping.Basic basic) {
       return basic.decode(json, session);
     }
-    if (part instanceof FieldMapping.Many many) {
+    if (field instanceof FieldMapping.Many many) {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
       List<@Nullable Object> list = new ArrayList<>();
       for (Object entry : json == null ? List.of() : (List<?>) json) {
@@ -91,14 +91,14 @@ final class Differ {
     if (json == null) {
       return null;
     }
-    if (part instanceof FieldMapping.Reference reference) {
+    if (field instanceof FieldMapping.Reference reference) {
       Object key = reference.decodeKey(json, session);
       return reference.type() == null
           ? Keys.loadedIdentifierOf(reference.target(), key, session)
           : reference.type().row(key).id();
     }
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
-    ((FieldMapping.Embedded) part)
+    ((FieldMapping.Embedded) field)
         .members()
         .forEach(member -> fields.put(member.name(), valueOf(member, membersOf(json))));
     return fields;

@@ -104,7 +104,7 @@ final class HistoricalEntities {
    */
   private @Nullable Object targetOf(RowRef row, boolean lazy) {
     if (past.isPruned(row)) {
-      EntityPersister entity = past.stateOf(row).orElseThrow().document().shape().persister();
+      EntityPersister entity = past.stateOf(row).orElseThrow().document().schema().persister();
       if (canProxy(entity) && (lazy || !exposesFields(entity.getMappedClass()))) {
         return LazyValues.entity(
             entity,
@@ -141,14 +141,14 @@ final class HistoricalEntities {
       throw past.unavailable(row);
     }
     Documents.Document document = state.document();
-    Object copy = instantiate(document.shape().persister(), row);
+    Object copy = instantiate(document.schema().persister(), row);
     copies.put(row, copy);
     begun.add(row);
     Owner owner = new Owner(row, state);
     unfilled.add(
         () -> {
-          for (FieldMapping.Member member : document.shape().members()) {
-            if (member.part() instanceof FieldMapping.Inverse || member.isIn(document.json())) {
+          for (FieldMapping.Member member : document.schema().members()) {
+            if (member.field() instanceof FieldMapping.Inverse || member.isIn(document.json())) {
               member
                   .attribute()
                   .setValue(
@@ -178,16 +178,16 @@ final class HistoricalEntities {
   }
 
   /** A key, or a part of one, with historical entities in place of the smart entities in it. */
-  private @Nullable Object keyPart(ModelPart part, @Nullable Object value) {
+  private @Nullable Object keyPart(ModelPart fieldMapping, @Nullable Object value) {
     if (value == null) {
       return null;
     }
-    if (part instanceof EntityValuedModelPart reference) {
+    if (fieldMapping instanceof EntityValuedModelPart reference) {
       return past.model().typeOf(reference.getEntityMappingType()) == null
           ? value
           : targetOf(past.model().rowOf(value), false);
     }
-    if (!(part instanceof EmbeddableValuedModelPart embedded)) {
+    if (!(fieldMapping instanceof EmbeddableValuedModelPart embedded)) {
       return value;
     }
     EmbeddableMappingType type = Keys.typeOf(embedded);
@@ -202,23 +202,23 @@ final class HistoricalEntities {
   private @Nullable Object valueOf(Owner owner, FieldMapping.Member member, Map<?, ?> json) {
     return member.<@Nullable Object>decoding(
         owner.state.document().source(),
-        () -> valueOf(owner, member.part(), json.get(member.name())));
+        () -> valueOf(owner, member.field(), json.get(member.name())));
   }
 
-  private @Nullable Object valueOf(Owner owner, FieldMapping part, @Nullable Object json) {
-    if (part instanceof FieldMapping.Inverse inverse) {
+  private @Nullable Object valueOf(Owner owner, FieldMapping fieldMapping, @Nullable Object json) {
+    if (fieldMapping instanceof FieldMapping.Inverse inverse) {
       return inverse(owner, inverse);
     }
-    if (part instanceof FieldMapping.Basic basic) {
+    if (fieldMapping instanceof FieldMapping.Basic basic) {
       return basic.decode(json, session);
     }
     if (json == null) {
       return null;
     }
-    if (part instanceof FieldMapping.Reference reference) {
+    if (fieldMapping instanceof FieldMapping.Reference reference) {
       return reference(reference, json);
     }
-    if (part instanceof FieldMapping.Embedded embedded) {
+    if (fieldMapping instanceof FieldMapping.Embedded embedded) {
       return embedded.instantiate(
           attribute ->
               embedded
@@ -227,7 +227,7 @@ final class HistoricalEntities {
                   .orElse(null),
           session.getFactory());
     }
-    return collection(owner, (FieldMapping.Many) part, (List<?>) json);
+    return collection(owner, (FieldMapping.Many) fieldMapping, (List<?>) json);
   }
 
   private @Nullable Object reference(FieldMapping.Reference reference, Object json) {
@@ -267,14 +267,15 @@ final class HistoricalEntities {
     if (!(many.element() instanceof FieldMapping.Reference reference && reference.type() != null)) {
       return LazyValues.collection(
           new HistoricalCollection(many.attribute()).javaType(),
-          many.decode(entries, (part, value) -> valueOf(owner, part, value)));
+          many.decode(entries, (fieldMapping, value) -> valueOf(owner, fieldMapping, value)));
     }
     return entities(
         owner,
         many.attribute(),
         () ->
             many.decode(
-                present(owner, many, entries), (part, value) -> valueOf(owner, part, value)));
+                present(owner, many, entries),
+                (fieldMapping, value) -> valueOf(owner, fieldMapping, value)));
   }
 
   /**
@@ -297,9 +298,9 @@ final class HistoricalEntities {
   }
 
   /** Whether a value refers to a plain entity that has been deleted. */
-  private boolean isDeleted(@Nullable FieldMapping part, @Nullable Object json) {
+  private boolean isDeleted(@Nullable FieldMapping fieldMapping, @Nullable Object json) {
     return json != null
-        && part instanceof FieldMapping.Reference reference
+        && fieldMapping instanceof FieldMapping.Reference reference
         && reference.type() == null
         && !reference.exists(json, session);
   }
@@ -351,7 +352,7 @@ final class HistoricalEntities {
     for (RowRef member : past.membersOf(association, owner.row, owner.state)) {
       Documents.Document document = past.stateOf(member).orElseThrow().document();
       String name = DocumentSchema.positionName(association);
-      FieldMapping position = document.shape().positions().get(name);
+      FieldMapping position = document.schema().positions().get(name);
       keys.add(position == null ? null : valueOf(owner, position, document.json().get(name)));
       elements.add(instanceOf(member));
     }

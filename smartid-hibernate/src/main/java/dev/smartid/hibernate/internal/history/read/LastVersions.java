@@ -30,11 +30,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Stands in for rows that the database does not show, with what their last versions hold. */
 final class LastVersions {
-  private final HistoryServices versions;
+  private final HistoryServices services;
   private final SharedSessionContractImplementor session;
 
-  LastVersions(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
+  LastVersions(HistoryServices services, SharedSessionContractImplementor session) {
+    this.services = services;
     this.session = session;
   }
 
@@ -59,16 +59,16 @@ final class LastVersions {
 
   private boolean passes(
       RowRef row, Documents.Document document, Function<EntityPersister, FilterCondition> filters) {
-    return filters.apply(document.shape().persister()).passes(row, columnsOf(document));
+    return filters.apply(document.schema().persister()).passes(row, columnsOf(document));
   }
 
   /** Those of the rows whose last version is of a class, or of a subclass of it. */
   Set<RowRef> ofClass(EntityPersister entity, List<RowRef> rows) {
     return matching(
-        versions.model().requireType(entity),
+        services.model().requireType(entity),
         rows,
         (row, document) ->
-            entity.isSubclassEntityName(document.shape().persister().getEntityName()));
+            entity.isSubclassEntityName(document.schema().persister().getEntityName()));
   }
 
   private Set<RowRef> matching(
@@ -76,7 +76,7 @@ final class LastVersions {
     Set<RowRef> matching = new HashSet<>();
     for (List<RowRef> chunk : Sql.chunks(rows)) {
       Map<SmartId, StoredVersion> last =
-          versions.table(session, type).latest(chunk.stream().map(RowRef::id).toList());
+          services.table(session, type).latest(chunk.stream().map(RowRef::id).toList());
       for (RowRef row : chunk) {
         Optional.ofNullable(last.get(row.id()))
             .flatMap(stored -> documentOf(type, stored))
@@ -90,15 +90,15 @@ final class LastVersions {
   /** The values that a document holds for the columns of its row. */
   private Map<SqlColumn, @Nullable Object> columnsOf(Documents.Document document) {
     Map<SqlColumn, @Nullable Object> values = new HashMap<>();
-    collect(document.shape().members(), document.json(), values);
+    collect(document.schema().members(), document.json(), values);
     return values;
   }
 
   private Optional<Documents.Document> documentOf(SmartType type, StoredVersion stored) {
     try {
-      return new PartsReader(versions, session)
+      return new PartsReader(services, session)
           .whole(stored)
-          .map(whole -> versions.documents().of(versions.readerOf(type), whole.version()));
+          .map(whole -> services.documents().of(services.readerOf(type), whole.version()));
     } catch (SmartIdException ofAnUnknownClass) {
       return Optional.empty(); // whose message would name the entity
     }
@@ -113,7 +113,7 @@ final class LastVersions {
       if (json == null || member.isIn(json)) {
         Object value = json == null ? null : json.get(member.name());
         try {
-          collect(member.part(), value, values);
+          collect(member.field(), value, values);
         } catch (IllegalArgumentException
             | ClassCastException
             | DateTimeException
@@ -126,13 +126,13 @@ final class LastVersions {
   }
 
   private void collect(
-      FieldMapping part, @Nullable Object json, Map<SqlColumn, @Nullable Object> values) {
-    if (part instanceof FieldMapping.Embedded embedded) {
+      FieldMapping field, @Nullable Object json, Map<SqlColumn, @Nullable Object> values) {
+    if (field instanceof FieldMapping.Embedded embedded) {
       collect(embedded.members(), (Map<?, ?>) json, values);
-    } else if (part instanceof FieldMapping.Basic basic
+    } else if (field instanceof FieldMapping.Basic basic
         && basic.column().mapping().equals(basic.mapping())) {
       values.put(basic.column(), basic.codec().decode(json, session));
-    } else if (part instanceof FieldMapping.Reference reference
+    } else if (field instanceof FieldMapping.Reference reference
         && reference.read().equals(reference.stored().columns())) {
       List<?> key = json == null ? null : KeyColumns.valuesOf(reference.decodeKey(json, session));
       for (int i = 0; i < reference.read().size(); i++) {

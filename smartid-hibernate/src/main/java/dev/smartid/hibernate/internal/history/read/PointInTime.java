@@ -122,12 +122,12 @@ final class PointInTime {
   List<RowRef> membersOf(Association association, RowRef owner, State ownerState) {
     SmartType type = association.target();
     Optional<FieldMapping.Stored> link =
-        history.readerOf(type).shapes().stream()
-            .flatMap(DocumentSchema::parts)
-            .map(part -> part instanceof FieldMapping.Many many ? many.element() : part)
+        history.readerOf(type).schemas().stream()
+            .flatMap(DocumentSchema::fields)
+            .map(field -> field instanceof FieldMapping.Many many ? many.element() : field)
             .filter(
-                part ->
-                    part instanceof FieldMapping.Stored stored
+                field ->
+                    field instanceof FieldMapping.Stored stored
                         && association.namesOwnerIn(stored.stored()))
             .map(FieldMapping.Stored.class::cast)
             .findFirst();
@@ -151,7 +151,7 @@ final class PointInTime {
                                   .targetEnd()
                                   .entity()
                                   .isSubclassEntityName(
-                                      state.document().shape().persister().getEntityName()))
+                                      state.document().schema().persister().getEntityName()))
                       .isPresent())
           .findFirst()
           .ifPresent(candidates::add);
@@ -167,13 +167,14 @@ final class PointInTime {
                             association
                                 .targetEnd()
                                 .entity()
-                                .isSubclassEntityName(document.shape().persister().getEntityName()))
+                                .isSubclassEntityName(
+                                    document.schema().persister().getEntityName()))
                     .filter(
                         document ->
                             link.isEmpty()
                                 || isPruned(member)
                                 || refersTo(
-                                    document.shape().members(),
+                                    document.schema().members(),
                                     document.json(),
                                     association,
                                     owner))
@@ -199,19 +200,19 @@ final class PointInTime {
   private static boolean refersTo(
       List<FieldMapping.Member> members, Map<?, ?> json, Association association, RowRef owner) {
     return members.stream()
-        .anyMatch(member -> refersTo(member.part(), json.get(member.name()), association, owner));
+        .anyMatch(member -> refersTo(member.field(), json.get(member.name()), association, owner));
   }
 
   private static boolean refersTo(
-      FieldMapping part, @Nullable Object json, Association association, RowRef owner) {
-    if (part instanceof FieldMapping.Embedded embedded && json instanceof Map<?, ?> members) {
+      FieldMapping field, @Nullable Object json, Association association, RowRef owner) {
+    if (field instanceof FieldMapping.Embedded embedded && json instanceof Map<?, ?> members) {
       return refersTo(embedded.members(), members, association, owner);
     }
-    if (part instanceof FieldMapping.Many many && json instanceof List<?> entries) {
+    if (field instanceof FieldMapping.Many many && json instanceof List<?> entries) {
       return entries.stream()
           .anyMatch(entry -> refersTo(many.element(), many.elementOf(entry), association, owner));
     }
-    return part instanceof FieldMapping.Stored stored
+    return field instanceof FieldMapping.Stored stored
         && association.namesOwnerIn(stored.stored())
         && Json.write(json).equals(Json.write(stored.encodeValue(owner.key())));
   }

@@ -29,20 +29,20 @@ import org.jspecify.annotations.Nullable;
  * key has been used again, each of its {@link ReusedKeys} is an entity of its own.
  */
 public final class VisibleHistory {
-  private final HistoryServices versions;
+  private final HistoryServices services;
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
   private final VisibleRows rows;
   private final ReusedKeys lives;
   private final PartsReader parts;
 
-  public VisibleHistory(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
-    this.model = versions.model();
+  public VisibleHistory(HistoryServices services, SharedSessionContractImplementor session) {
+    this.services = services;
+    this.model = services.model();
     this.session = session;
-    this.parts = new PartsReader(versions, session);
-    this.rows = new VisibleRows(versions, session);
-    this.lives = new ReusedKeys(versions, session, Lookup.BY_ID);
+    this.parts = new PartsReader(services, session);
+    this.rows = new VisibleRows(services, session);
+    this.lives = new ReusedKeys(services, session, Lookup.BY_ID);
   }
 
   /** Takes any id, as a type that is no longer mapped keeps its history. */
@@ -120,7 +120,7 @@ public final class VisibleHistory {
       return Optional.empty();
     }
     String tenant = Tenants.scope(session, row.type());
-    return versions.readerOf(row.type()).read(session, List.of(row.key()), RowLock.NONE).stream()
+    return services.readerOf(row.type()).read(session, List.of(row.key()), RowLock.NONE).stream()
         .filter(now -> tenant == null || tenant.equals(now.tenant()))
         .findFirst();
   }
@@ -138,7 +138,7 @@ public final class VisibleHistory {
         type,
         table(type, Optional.empty())
             .search()
-            .mentioning(type, fragments, time, versions.parts(session)));
+            .mentioning(type, fragments, time, services.parts(session)));
   }
 
   /** The visible entities whose state at a time has been pruned. */
@@ -167,7 +167,7 @@ public final class VisibleHistory {
                             table(null, Optional.empty()).search().matching(query, after, block),
                         stored -> stored,
                         paging,
-                        new ReusedKeys(versions, session, Lookup.QUERY)::hiddenAmong));
+                        new ReusedKeys(services, session, Lookup.QUERY)::hiddenAmong));
     return parts.whole(found);
   }
 
@@ -208,7 +208,7 @@ public final class VisibleHistory {
 
   /** The versions of the session's tenant, of one type or of all, if a condition holds. */
   private HistoryTable table(@Nullable SmartType type, Optional<String> condition) {
-    String name = versions.tableName();
+    String name = services.tableName();
     String tenant = type == null ? null : Tenants.scope(session, type);
     return new HistoryTable(
         condition.map(sql -> "(select * from " + name + " where " + sql + ")").orElse(name),

@@ -81,7 +81,7 @@ final class RevertChecks {
     member.decoding(
         source,
         () -> {
-          check(member.name(), member.part(), field.then(), field.now());
+          check(member.name(), member.field(), field.then(), field.now());
           return field;
         });
   }
@@ -113,23 +113,23 @@ final class RevertChecks {
   }
 
   private void check(
-      String path, @Nullable FieldMapping part, @Nullable Object then, @Nullable Object now) {
+      String path, @Nullable FieldMapping mapping, @Nullable Object then, @Nullable Object now) {
     if (then == null || Objects.equals(then, now)) {
       return;
     }
-    if (part instanceof FieldMapping.Reference reference) {
+    if (mapping instanceof FieldMapping.Reference reference) {
       checkReference(path, reference, then);
-    } else if (part instanceof FieldMapping.Basic basic && IdValues.canBeIn(basic.mapping())) {
+    } else if (mapping instanceof FieldMapping.Basic basic && IdValues.canBeIn(basic.mapping())) {
       IdValues.forEachIn(basic.decode(then, session), id -> checkId(path, id));
-    } else if (part instanceof FieldMapping.Embedded embedded) {
+    } else if (mapping instanceof FieldMapping.Embedded embedded) {
       for (FieldMapping.Member member : embedded.members()) {
         check(
             path + "." + member.name(),
-            member.part(),
+            member.field(),
             Documents.membersOf(then).get(member.name()),
             Documents.membersOf(now).get(member.name()));
       }
-    } else if (part instanceof FieldMapping.Many many) {
+    } else if (mapping instanceof FieldMapping.Many many) {
       checkCollection(path, many, (List<?>) then, now instanceof List<?> list ? list : List.of());
     }
   }
@@ -164,12 +164,12 @@ final class RevertChecks {
     }
   }
 
-  private void noteExisting(@Nullable FieldMapping part, @Nullable Object json) {
-    if (json != null && part instanceof FieldMapping.Reference reference) {
+  private void noteExisting(@Nullable FieldMapping mapping, @Nullable Object json) {
+    if (json != null && mapping instanceof FieldMapping.Reference reference) {
       existing.add(new Existing(reference, json));
-    } else if (part instanceof FieldMapping.Embedded embedded) {
+    } else if (mapping instanceof FieldMapping.Embedded embedded) {
       for (FieldMapping.Member member : embedded.members()) {
-        noteExisting(member.part(), Documents.membersOf(json).get(member.name()));
+        noteExisting(member.field(), Documents.membersOf(json).get(member.name()));
       }
     }
   }

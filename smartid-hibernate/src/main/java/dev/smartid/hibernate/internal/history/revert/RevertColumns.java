@@ -50,7 +50,7 @@ final class RevertColumns {
 
   /** A field's old value in a row of the entity, or of one of its collections. */
   private record Value(
-      String path, FieldMapping.Stored part, @Nullable Object json, boolean changed) {}
+      String path, FieldMapping.Stored mapping, @Nullable Object json, boolean changed) {}
 
   /** The values for some columns of a table, and the changed fields that they come from. */
   private record Match(Map<SqlColumn, Object> values, Set<String> fields) {
@@ -79,7 +79,7 @@ final class RevertColumns {
     List<Value> own = new ArrayList<>();
     List<List<Value>> rows = new ArrayList<>(List.of(own));
     for (RevertedField field : fields) {
-      collect(field.member().name(), field.member().part(), field.then(), field.now(), own, rows);
+      collect(field.member().name(), field.member().field(), field.then(), field.now(), own, rows);
     }
     for (UniqueIndex key : trash.keysOf(session, row.type())) {
       for (List<Value> values : rows) {
@@ -97,23 +97,23 @@ final class RevertColumns {
    */
   private void collect(
       String path,
-      FieldMapping part,
+      FieldMapping mapping,
       @Nullable Object then,
       @Nullable Object now,
       List<Value> values,
       List<List<Value>> rows) {
-    if (part instanceof FieldMapping.Stored stored) {
+    if (mapping instanceof FieldMapping.Stored stored) {
       values.add(new Value(path, stored, then, !Objects.equals(then, now)));
-    } else if (part instanceof FieldMapping.Embedded embedded) {
+    } else if (mapping instanceof FieldMapping.Embedded embedded) {
       Map<?, ?> old = Documents.membersOf(then);
       for (FieldMapping.Member member : embedded.members()) {
         String name = member.name();
         if (then == null || member.isIn(old)) {
           Object present = Documents.membersOf(now).get(name);
-          collect(path + "." + name, member.part(), old.get(name), present, values, rows);
+          collect(path + "." + name, member.field(), old.get(name), present, values, rows);
         }
       }
-    } else if (part instanceof FieldMapping.Many many
+    } else if (mapping instanceof FieldMapping.Many many
         && then instanceof List<?> entries
         && model.associationOf(many.attribute()) == null) { // RevertChecks checks smart members
       Set<?> kept = new HashSet<>(now instanceof List<?> present ? present : List.of());
@@ -136,7 +136,7 @@ final class RevertColumns {
         column -> columns.contains(SqlColumn.bare(column.name())) && isIn(column, table);
     List<Value> found =
         values.stream()
-            .filter(value -> value.part.stored().columns().stream().anyMatch(wanted))
+            .filter(value -> value.mapping.stored().columns().stream().anyMatch(wanted))
             .toList();
     if (found.stream().noneMatch(Value::changed)
         || found.stream().anyMatch(value -> value.json == null)) {
@@ -148,7 +148,7 @@ final class RevertColumns {
       if (stored == null) {
         return Optional.empty();
       }
-      List<SqlColumn> own = columnsOf(value.part);
+      List<SqlColumn> own = columnsOf(value.mapping);
       for (int i = 0; i < own.size(); i++) {
         if (wanted.test(own.get(i))) {
           match.values.put(own.get(i), own.size() == 1 ? stored : ((List<?>) stored).get(i));
@@ -169,17 +169,17 @@ final class RevertColumns {
         : column.table().equals(table);
   }
 
-  private static List<SqlColumn> columnsOf(FieldMapping.Stored part) {
-    return part instanceof FieldMapping.Basic basic
+  private static List<SqlColumn> columnsOf(FieldMapping.Stored mapping) {
+    return mapping instanceof FieldMapping.Basic basic
         ? List.of(new SqlColumn(basic.column().table(), basic.column().name(), basic.mapping()))
-        : part.stored().columns();
+        : mapping.stored().columns();
   }
 
   private @Nullable Object storedValueOf(Value value) {
-    if (value.part instanceof FieldMapping.Basic basic) {
+    if (value.mapping instanceof FieldMapping.Basic basic) {
       return basic.decodeColumn(value.json, session);
     }
-    FieldMapping.Reference reference = (FieldMapping.Reference) value.part;
+    FieldMapping.Reference reference = (FieldMapping.Reference) value.mapping;
     Object key = reference.decodeKey(requireNonNull(value.json), session);
     KeyColumns referenced = reference.referenced();
     return referenced == null
@@ -206,7 +206,8 @@ final class RevertColumns {
   }
 
   private void checkUnique(UniqueIndex key, Match match) {
-    TrashRules.Holder conflict = trash.holderOf(session, row, key, match.values).orElse(null);
+    TrashRules.ConflictingRow conflict =
+        trash.conflictWith(session, row, key, match.values).orElse(null);
     if (conflict == null) {
       return;
     }

@@ -41,7 +41,7 @@ final class RevertValues {
         field
             .member()
             .<@Nullable Object>decoding(
-                source, () -> valueOf(field.member().part(), field.then(), current, refills));
+                source, () -> valueOf(field.member().field(), field.then(), current, refills));
     return () -> {
       refills.forEach(Runnable::run);
       attribute.setValue(entity, DefaultValues.orDefault(attribute, value));
@@ -50,18 +50,21 @@ final class RevertValues {
   }
 
   private @Nullable Object valueOf(
-      FieldMapping part, @Nullable Object json, @Nullable Object current, List<Runnable> refills) {
-    if (part instanceof FieldMapping.Basic basic) {
+      FieldMapping mapping,
+      @Nullable Object json,
+      @Nullable Object current,
+      List<Runnable> refills) {
+    if (mapping instanceof FieldMapping.Basic basic) {
       return basic.decode(json, session);
     }
-    if (part instanceof FieldMapping.Reference reference) {
+    if (mapping instanceof FieldMapping.Reference reference) {
       return json == null ? null : reference.current(json, session);
     }
-    if (part instanceof FieldMapping.Embedded embedded) {
+    if (mapping instanceof FieldMapping.Embedded embedded) {
       return embeddable(
           embedded, json instanceof Map<?, ?> members ? members : null, current, refills);
     }
-    FieldMapping.Many many = (FieldMapping.Many) part;
+    FieldMapping.Many many = (FieldMapping.Many) mapping;
     List<?> entries =
         (json == null ? List.of() : (List<?>) json)
             .stream().filter(entry -> isPresent(many, entry)).toList();
@@ -98,7 +101,7 @@ final class RevertValues {
                       .memberFor(attribute)
                       .filter(
                           found ->
-                              !(found.part() instanceof FieldMapping.Inverse)
+                              !(found.field() instanceof FieldMapping.Inverse)
                                   && (json == null || found.isIn(json)))
                       .orElse(null);
               values.put(
@@ -106,7 +109,7 @@ final class RevertValues {
                   member == null
                       ? held
                       : valueOf(
-                          member.part(),
+                          member.field(),
                           json == null ? null : json.get(member.name()),
                           held,
                           refills));
@@ -165,8 +168,9 @@ final class RevertValues {
     List<@Nullable Object> data = new ArrayList<>();
     for (FieldMapping.Member member :
         value == null ? List.<FieldMapping.Member>of() : embedded.members()) {
-      Object part = member.attribute().getValue(value);
-      data.add(member.part() instanceof FieldMapping.Embedded inner ? dataOf(inner, part) : part);
+      Object mapping = member.attribute().getValue(value);
+      data.add(
+          member.field() instanceof FieldMapping.Embedded inner ? dataOf(inner, mapping) : mapping);
     }
     return data;
   }

@@ -18,7 +18,7 @@ record RevertedField(FieldMapping.Member member, @Nullable Object then, @Nullabl
    */
   static List<RevertedField> between(Documents.Document then, Documents.Document now) {
     return FieldMapping.Member.without(
-            now.shape().members(), member -> member.bookkeeping() || member.secret())
+            now.schema().members(), member -> member.bookkeeping() || member.secret())
         .stream()
         .filter(member -> member.isIn(then.json()) && isWritable(member))
         .map(
@@ -28,8 +28,8 @@ record RevertedField(FieldMapping.Member member, @Nullable Object then, @Nullabl
                     () ->
                         new RevertedField(
                             member,
-                            member.part().select(then.json().get(member.name())),
-                            member.part().select(now.json().get(member.name())))))
+                            member.field().select(then.json().get(member.name())),
+                            member.field().select(now.json().get(member.name())))))
         .toList();
   }
 
@@ -38,15 +38,15 @@ record RevertedField(FieldMapping.Member member, @Nullable Object then, @Nullabl
   }
 
   boolean isCollection() {
-    return member.part() instanceof FieldMapping.Many;
+    return member.field() instanceof FieldMapping.Many;
   }
 
   boolean hasCollection() {
-    return member.part().flatten().anyMatch(FieldMapping.Many.class::isInstance);
+    return member.field().flatten().anyMatch(FieldMapping.Many.class::isInstance);
   }
 
   private static boolean isWritable(FieldMapping.Member member) {
-    return member.part() instanceof FieldMapping.Many
+    return member.field() instanceof FieldMapping.Many
         || member.attribute().getAttributeMetadata().isUpdatable();
   }
 }

@@ -38,7 +38,7 @@ public final class Reverter {
    */
   public <T> T revert(Class<T> type, RowRef row, Documents.Document target, Instant time) {
     Documents.Document now = read(row);
-    EntityPersister persister = now.shape().persister();
+    EntityPersister persister = now.schema().persister();
     if (!type.isAssignableFrom(persister.getMappedClass())) {
       throw Refusals.unknown(type, row.id());
     }

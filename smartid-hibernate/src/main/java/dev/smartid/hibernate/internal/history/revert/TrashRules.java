@@ -14,7 +14,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  */
 public interface TrashRules {
   /** A row that already has a unique value. */
-  record Holder(RowRef row, boolean trashed) {}
+  record ConflictingRow(RowRef row, boolean trashed) {}
 
   /** Whether the session is inside {@code Trash.include}. */
   boolean includesTrashed(SharedSessionContractImplementor session);
@@ -28,7 +28,7 @@ public interface TrashRules {
    * @param values the new values of some of the constraint's columns. The others stay as the row
    *     has them.
    */
-  Optional<Holder> holderOf(
+  Optional<ConflictingRow> conflictWith(
       SharedSessionContractImplementor session,
       RowRef row,
       UniqueIndex key,

@@ -27,12 +27,12 @@ import org.jspecify.annotations.Nullable;
  * is named by a path such as {@code address.city}, and need not exist any more.
  */
 public final class DocumentRedactor {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final RowReader reader;
 
-  public DocumentRedactor(HistoryServices versions, SmartType type) {
-    this.versions = versions;
-    this.reader = versions.readerOf(type);
+  public DocumentRedactor(HistoryServices history, SmartType type) {
+    this.history = history;
+    this.reader = history.readerOf(type);
   }
 
   /** A version's state without a field, if it has that. */
@@ -109,7 +109,7 @@ public final class DocumentRedactor {
   }
 
   private List<@Nullable Object> valuesAsRead(EntityVersion version, String path) {
-    return valuesIn(version, versions.documents().of(reader, version).json(), path);
+    return valuesIn(version, history.documents().of(reader, version).json(), path);
   }
 
   /** A version's state without some members of a collection, if it lists any of them. */
@@ -184,7 +184,7 @@ public final class DocumentRedactor {
 
   /** Whether any class of the type versions a field, under this name or a later one. */
   public boolean isVersioned(String path) {
-    return reader.shapes().stream().anyMatch(shape -> has(shape.members(), path));
+    return reader.schemas().stream().anyMatch(schema -> has(schema.members(), path));
   }
 
   private static boolean has(List<FieldMapping.Member> top, String path) {
@@ -194,7 +194,7 @@ public final class DocumentRedactor {
       if (member == null) {
         return false;
       }
-      members = membersOf(member.part());
+      members = membersOf(member.field());
     }
     return true;
   }
@@ -209,20 +209,20 @@ public final class DocumentRedactor {
       if (member == null || !member.name().equalsIgnoreCase(step)) {
         return member != null;
       }
-      members = membersOf(member.part());
+      members = membersOf(member.field());
     }
     return false;
   }
 
   private List<FieldMapping.Member> membersOf(EntityVersion version) {
-    return versions.documents().of(reader, version).shape().members();
+    return history.documents().of(reader, version).schema().members();
   }
 
-  private static List<FieldMapping.Member> membersOf(@Nullable FieldMapping part) {
-    if (part instanceof FieldMapping.Many many) {
+  private static List<FieldMapping.Member> membersOf(@Nullable FieldMapping field) {
+    if (field instanceof FieldMapping.Many many) {
       return membersOf(many.element());
     }
-    return part instanceof FieldMapping.Embedded embedded ? embedded.members() : List.of();
+    return field instanceof FieldMapping.Embedded embedded ? embedded.members() : List.of();
   }
 
   /** Edits the field wherever an object has it, and says whether it has. */
@@ -232,7 +232,7 @@ public final class DocumentRedactor {
       List<String> path,
       BiConsumer<Map<String, @Nullable Object>, String> change) {
     FieldMapping.Member member = named(members, path.get(0));
-    FieldMapping part = member == null ? null : member.part();
+    FieldMapping field = member == null ? null : member.field();
     boolean found = false;
     for (String key : List.copyOf(json.keySet())) {
       if (!(member == null
@@ -248,10 +248,10 @@ public final class DocumentRedactor {
       Object value = json.get(key);
       for (Object element :
           value instanceof List<?> elements ? elements : Collections.singletonList(value)) {
-        Object inner = part instanceof FieldMapping.Many many ? many.elementOf(element) : element;
+        Object inner = field instanceof FieldMapping.Many many ? many.elementOf(element) : element;
         found |=
             inner instanceof Map<?, ?> object
-                && edit(membersOf(part), editable(object), path.subList(1, path.size()), change);
+                && edit(membersOf(field), editable(object), path.subList(1, path.size()), change);
       }
       if (value instanceof Map<?, ?> object && object.values().stream().allMatch(Objects::isNull)) {
         json.put(key, null); // as an embeddable without values is written

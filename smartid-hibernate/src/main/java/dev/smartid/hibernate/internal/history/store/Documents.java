@@ -32,10 +32,10 @@ public final class Documents {
    *
    * @param source where it comes from, for messages
    */
-  public record Document(DocumentSchema shape, Map<String, @Nullable Object> json, String source) {
+  public record Document(DocumentSchema schema, Map<String, @Nullable Object> json, String source) {
     /** The same class, with no field set. */
     public Document emptied() {
-      return new Document(shape, Map.of(), source);
+      return new Document(schema, Map.of(), source);
     }
   }
 
@@ -44,7 +44,7 @@ public final class Documents {
   }
 
   public static Document of(RowReader.Row row) {
-    return new Document(row.shape(), Json.read(row.whole()), "the row of " + row.ref());
+    return new Document(row.schema(), Json.read(row.whole()), "the row of " + row.ref());
   }
 
   /** Takes a version whose document is whole. */
@@ -69,8 +69,8 @@ public final class Documents {
     String source = "version " + version.number() + " of " + version.id();
     Map<String, @Nullable Object> json = Json.read(version.json());
     upgrades.forEach(upgrade -> upgrade.upgrade(version, json));
-    DocumentSchema shape = shapeOf(reader, json.get(DocumentSchema.ENTITY), source);
-    return new Document(shape, rename(shape.members(), json), source);
+    DocumentSchema schema = schemaOf(reader, json.get(DocumentSchema.ENTITY), source);
+    return new Document(schema, rename(schema.members(), json), source);
   }
 
   /**
@@ -99,12 +99,12 @@ public final class Documents {
     texts.keySet().removeIf(compared.negate());
     Map<String, @Nullable Object> now = Json.read(new SplitDocument(row.document(), texts).join());
     now.remove(DocumentSchema.ENTITY);
-    if (!row.shape().unversioned().isEmpty()) {
-      row.shape().bookkeeping().forEach(path -> remove(now, path));
+    if (!row.schema().unversioned().isEmpty()) {
+      row.schema().bookkeeping().forEach(path -> remove(now, path));
     }
     try {
       Document then = read(reader, stored.withJson(old.get().join()).version());
-      return then.shape().equals(row.shape()) && holds(then.json(), now);
+      return then.schema().equals(row.schema()) && holds(then.json(), now);
     } catch (SmartIdException ofADroppedClass) {
       return false;
     }
@@ -141,8 +141,8 @@ public final class Documents {
         : Objects.equals(then, now);
   }
 
-  private static DocumentSchema shapeOf(RowReader reader, @Nullable Object name, String source) {
-    DocumentSchema root = reader.shapes().iterator().next();
+  private static DocumentSchema schemaOf(RowReader reader, @Nullable Object name, String source) {
+    DocumentSchema root = reader.schemas().iterator().next();
     if (name == null || root.name() == null) {
       if (root.persister().isAbstract()
           || Modifier.isAbstract(root.persister().getMappedClass().getModifiers())) {
@@ -152,8 +152,8 @@ public final class Documents {
       }
       return root;
     }
-    return reader.shapes().stream()
-        .filter(shape -> shape.answersTo(name))
+    return reader.schemas().stream()
+        .filter(schema -> schema.answersTo(name))
         .findFirst()
         .orElseThrow(
             () ->
@@ -180,18 +180,19 @@ public final class Documents {
     }
     members.stream()
         .filter(member -> member.isIn(json))
-        .forEach(member -> json.put(member.name(), rename(member.part(), json.get(member.name()))));
+        .forEach(
+            member -> json.put(member.name(), rename(member.field(), json.get(member.name()))));
     return json;
   }
 
-  private static @Nullable Object rename(FieldMapping part, @Nullable Object value) {
-    if (part instanceof FieldMapping.Reference reference) {
+  private static @Nullable Object rename(FieldMapping field, @Nullable Object value) {
+    if (field instanceof FieldMapping.Reference reference) {
       return reference.respell(value);
     }
-    if (part instanceof FieldMapping.Embedded embedded && value instanceof Map<?, ?> members) {
+    if (field instanceof FieldMapping.Embedded embedded && value instanceof Map<?, ?> members) {
       return rename(embedded.members(), members);
     }
-    if (!(part instanceof FieldMapping.Many many && value instanceof List<?> entries)) {
+    if (!(field instanceof FieldMapping.Many many && value instanceof List<?> entries)) {
       return value;
     }
     List<@Nullable Object> renamed = new ArrayList<>();

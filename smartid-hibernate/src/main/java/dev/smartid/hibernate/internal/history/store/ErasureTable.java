@@ -36,26 +36,26 @@ import org.jspecify.annotations.Nullable;
 public final class ErasureTable {
   public static final String NAME = "smartid_erasures";
 
-  private final HistoryServices versions;
+  private final HistoryServices services;
   private final SharedSessionContractImplementor session;
   private final HistoryTable history;
   private final String name;
 
-  public ErasureTable(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
+  public ErasureTable(HistoryServices services, SharedSessionContractImplementor session) {
+    this.services = services;
     this.session = session;
-    this.history = versions.table(session);
-    this.name = versions.model().tables().ownName(NAME);
+    this.history = services.table(session);
+    this.name = services.model().tables().ownName(NAME);
   }
 
   /** One act of maintenance, which is recorded in its transaction and announced after it. */
   public final class Act {
     private final SmartEvent.Kind kind;
-    private final TransactionInfo commit;
+    private final TransactionInfo transaction;
 
-    private Act(SmartEvent.Kind kind, TransactionInfo commit) {
+    private Act(SmartEvent.Kind kind, TransactionInfo transaction) {
       this.kind = kind;
-      this.commit = commit;
+      this.transaction = transaction;
     }
 
     /**
@@ -75,10 +75,10 @@ public final class ErasureTable {
                       List.of(
                           Sql.text(subjectOf(kind, subject.getKey())),
                           Sql.text(subject.getValue()),
-                          Sql.text(commit.change()),
-                          history.time(commit.at()),
-                          Sql.text(commit.actor()),
-                          Sql.text(commit.reason()),
+                          Sql.text(transaction.change()),
+                          history.time(transaction.at()),
+                          Sql.text(transaction.actor()),
+                          Sql.text(transaction.reason()),
                           HistoryTable.name(kind),
                           Sql.text(String.join(",", fields))))
               .toList());
@@ -86,13 +86,13 @@ public final class ErasureTable {
 
     /** Tells the listeners of an entity, with the number of its last version. */
     public void announce(SmartId id, long number) {
-      new PendingEvents(versions.callbacks())
-          .deliver(new SmartEvent(kind, id, number, commit.change(), commit.actor()));
+      new PendingEvents(services.callbacks())
+          .deliver(new SmartEvent(kind, id, number, transaction.change(), transaction.actor()));
     }
   }
 
   public Act act(SmartEvent.Kind kind, @Nullable String actor, @Nullable String reason) {
-    return new Act(kind, TransactionInfo.at(versions.clock().instant(), actor, reason));
+    return new Act(kind, TransactionInfo.at(services.clock().instant(), actor, reason));
   }
 
   /**

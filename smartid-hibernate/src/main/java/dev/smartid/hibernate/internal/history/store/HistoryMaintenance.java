@@ -29,7 +29,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 /** What maintenance reads from, and does to, the committed versions of every tenant. */
 public final class HistoryMaintenance {
   private final SharedSessionContractImplementor session;
-  private final HistoryServices versions;
+  private final HistoryServices services;
   private final HistoryTable table;
 
   /**
@@ -59,10 +59,10 @@ public final class HistoryMaintenance {
     }
   }
 
-  public HistoryMaintenance(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
+  public HistoryMaintenance(HistoryServices services, SharedSessionContractImplementor session) {
+    this.services = services;
     this.session = session;
-    this.table = versions.table(session, (String) null);
+    this.table = services.table(session, (String) null);
   }
 
   /**
@@ -120,12 +120,12 @@ public final class HistoryMaintenance {
 
   /** Whether any version of a type has a large field. */
   public boolean hasLargeFields(SmartType type) {
-    return versions.parts(session).hasAny(type.name());
+    return services.parts(session).hasAny(type.name());
   }
 
   /** Some versions with their large fields. See {@link PartsReader#whole}. */
   public List<StoredVersion> whole(List<StoredVersion> stored) {
-    return new PartsReader(versions, session).whole(stored);
+    return new PartsReader(services, session).whole(stored);
   }
 
   /** The versions of the entities between two ids, without those of either. */
@@ -209,7 +209,7 @@ public final class HistoryMaintenance {
    * @param oldest a number that none of those versions exceeds
    */
   public void deleteUnusedParts(List<SmartId> ids, long oldest) {
-    new PartsWriter(versions, session).deleteUnused(ids, oldest);
+    new PartsWriter(services, session).deleteUnused(ids, oldest);
   }
 
   private Database.Range rangeOf(Cut cut) {
@@ -240,7 +240,7 @@ public final class HistoryMaintenance {
         session,
         "delete from " + table.name() + " where entity_id = ?",
         ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
-    versions.parts(session).deleteAll(ids);
+    services.parts(session).deleteAll(ids);
   }
 
   /**
@@ -248,7 +248,7 @@ public final class HistoryMaintenance {
    * counts them.
    */
   public int rewrite(Map<StoredVersion, String> states) {
-    return new VersionRewriter(versions, session, this).rewrite(states);
+    return new VersionRewriter(services, session, this).rewrite(states);
   }
 
   private static List<Sql.Parameter> parameters(Cut cut) {
@@ -272,7 +272,7 @@ public final class HistoryMaintenance {
    */
   public void dateAsPredecessor(SmartId id, long number) {
     StoredVersion before = table.version(id, number - 1).orElseThrow();
-    TransactionInfo commit =
+    TransactionInfo transaction =
         TransactionInfo.at(
             before.version().at(), before.version().actor(), before.version().reason());
     Jdbc.update(
@@ -280,10 +280,10 @@ public final class HistoryMaintenance {
         new Sql("update " + table.name())
             .add(
                 " set changed_at = ?, change_number = ?, actor = ?, reason = ?",
-                table.time(commit.at()),
-                Sql.value(commit.number()),
-                Sql.text(commit.actor()),
-                Sql.text(commit.reason()))
+                table.time(transaction.at()),
+                Sql.value(transaction.number()),
+                Sql.text(transaction.actor()),
+                Sql.text(transaction.reason()))
             .add(
                 " where entity_id = ? and tenant = ? and version_number = ? and action <> ?",
                 Sql.id(id),

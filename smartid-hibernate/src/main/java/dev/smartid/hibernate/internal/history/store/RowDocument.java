@@ -15,9 +15,9 @@ import org.hibernate.persister.entity.EntityPersister;
 public record RowDocument(EntityPersister entity, String tenant, String json) {
   /** Reads a row that exists. */
   public static RowDocument of(
-      HistoryServices versions, SharedSessionContractImplementor session, RowRef ref) {
+      HistoryServices history, SharedSessionContractImplementor session, RowRef ref) {
     RowReader.Row row =
-        versions.readerOf(ref.type()).read(session, List.of(ref.key()), RowLock.NONE).get(0);
-    return new RowDocument(row.shape().persister(), row.tenant(), row.whole());
+        history.readerOf(ref.type()).read(session, List.of(ref.key()), RowLock.NONE).get(0);
+    return new RowDocument(row.schema().persister(), row.tenant(), row.whole());
   }
 }

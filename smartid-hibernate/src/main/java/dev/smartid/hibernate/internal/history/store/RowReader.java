@@ -46,7 +46,7 @@ import org.jspecify.annotations.Nullable;
 public final class RowReader {
   private final SmartType type;
   private final Database database;
-  private final Map<EntityPersister, DocumentSchema> shapes = new LinkedHashMap<>();
+  private final Map<EntityPersister, DocumentSchema> schemas = new LinkedHashMap<>();
   private final Map<String, KeyColumns> tableKeys;
   private final @Nullable SqlColumn discriminator;
   private final List<Select> selects = new ArrayList<>();
@@ -71,7 +71,7 @@ public final class RowReader {
    */
   public record Row(
       RowRef ref,
-      DocumentSchema shape,
+      DocumentSchema schema,
       String tenant,
       long mark,
       long counter,
@@ -87,7 +87,7 @@ public final class RowReader {
   public record Values(
       RowRef ref,
       Object key,
-      DocumentSchema shape,
+      DocumentSchema schema,
       String tenant,
       long mark,
       long counter,
@@ -104,20 +104,20 @@ public final class RowReader {
       String joins,
       KeyColumns key,
       List<SqlColumn> columns,
-      @Nullable DocumentSchema shape) {}
+      @Nullable DocumentSchema schema) {}
 
   public RowReader(SmartModel model, SmartType type) {
     this.type = type;
     this.database = model.database();
     EntityPersister root = type.persister();
     EntityTables.classesOf(root)
-        .forEach(entity -> shapes.put(entity, new DocumentSchemaBuilder(model, entity).build()));
+        .forEach(entity -> schemas.put(entity, new DocumentSchemaBuilder(model, entity).build()));
     tableKeys = EntityTables.keysOf(root);
-    List<String> classTables = shapes.keySet().stream().map(EntityTables::ownTable).toList();
+    List<String> classTables = schemas.keySet().stream().map(EntityTables::ownTable).toList();
     secondaryKeys =
         EntityTables.isTablePerClass(root)
             ? List.of()
-            : shapes.values().stream()
+            : schemas.values().stream()
                 .flatMap(DocumentSchema::columns)
                 .map(SqlColumn::table)
                 .distinct()
@@ -129,14 +129,14 @@ public final class RowReader {
             ? SqlColumn.of(root.getDiscriminatorMapping())
             : null;
     if (EntityTables.isTablePerClass(root)) {
-      shapes.forEach(
-          (entity, shape) ->
+      schemas.forEach(
+          (entity, schema) ->
               Optional.ofNullable(tableKeys.get(EntityTables.ownTable(entity)))
-                  .map(key -> select(key, shape.columns(), shape))
+                  .map(key -> select(key, schema.columns(), schema))
                   .ifPresent(
                       select -> {
                         selects.add(select);
-                        ownSelects.put(shape, select);
+                        ownSelects.put(schema, select);
                       }));
     } else {
       Stream<SqlColumn> telling =
@@ -147,29 +147,32 @@ public final class RowReader {
           select(
               type.key(),
               Stream.concat(
-                  shapes.values().stream().flatMap(DocumentSchema::columns),
+                  schemas.values().stream().flatMap(DocumentSchema::columns),
                   Stream.concat(telling, secondaryKeys.stream())),
               null));
-      shapes
+      schemas
           .values()
-          .forEach(shape -> ownSelects.put(shape, select(type.key(), shape.columns(), shape)));
+          .forEach(schema -> ownSelects.put(schema, select(type.key(), schema.columns(), schema)));
     }
     collections =
-        shapes.values().stream().flatMap(shape -> shape.collections().stream()).distinct().toList();
+        schemas.values().stream()
+            .flatMap(schema -> schema.collections().stream())
+            .distinct()
+            .toList();
     collections.forEach(
         many ->
             layouts.put(
                 many.path(), many.isOrdered() ? LargeField.Layout.LIST : LargeField.Layout.SET));
-    sizes = new RowSizes(model, shapes.values());
+    sizes = new RowSizes(model, schemas.values());
   }
 
   /** The root's first. */
-  public Collection<DocumentSchema> shapes() {
-    return shapes.values();
+  public Collection<DocumentSchema> schemas() {
+    return schemas.values();
   }
 
-  public DocumentSchema shapeOf(EntityPersister entity) {
-    return requireNonNull(shapes.get(entity));
+  public DocumentSchema schemaOf(EntityPersister entity) {
+    return requireNonNull(schemas.get(entity));
   }
 
   /** The collections that any class of the type owns. */
@@ -248,7 +251,7 @@ public final class RowReader {
   public Row asIn(Row row, StoredVersion version, SplitDocument document) {
     SplitDocument split = split(document.join());
     return new Row(
-        row.ref, row.shape, row.tenant, version.mark(), row.counter, split.state(), split.texts());
+        row.ref, row.schema, row.tenant, version.mark(), row.counter, split.state(), split.texts());
   }
 
   /** A document of the type, in the form that is stored. */
@@ -289,20 +292,20 @@ public final class RowReader {
       SharedSessionContractImplementor session, List<Object> keys, RowLock optional) {
     Map<Object, List<Select>> own = new HashMap<>();
     for (Values values : valuesOf(session, selects, keys, RowLock.NONE, null)) {
-      DocumentSchema shape = values.shape;
+      DocumentSchema schema = values.schema;
       List<String> absent =
           secondaryKeys.stream()
               .filter(key -> optional == RowLock.NONE && values.columns.get(key) == null)
               .map(SqlColumn::table)
               .toList();
       Stream<SqlColumn> present =
-          shape.columns().filter(column -> !absent.contains(column.table()));
+          schema.columns().filter(column -> !absent.contains(column.table()));
       own.put(
           values.key,
           List.of(
               absent.isEmpty()
-                  ? requireNonNull(ownSelects.get(shape))
-                  : select(type.key(), present, shape)));
+                  ? requireNonNull(ownSelects.get(schema))
+                  : select(type.key(), present, schema)));
     }
     Map<List<Select>, List<Object>> bySelects = new LinkedHashMap<>();
     keys.forEach(
@@ -367,7 +370,7 @@ public final class RowReader {
     return new Values(
         type.row(key),
         key,
-        select.shape != null ? select.shape : shapeOf(values),
+        select.schema != null ? select.schema : schemaOf(values),
         tenant == null
             ? Tenants.SHARED
             : String.valueOf(tenant.mapping().convertToDomainValue(values.get(tenant))),
@@ -378,7 +381,7 @@ public final class RowReader {
 
   private Row toRow(Values values, CollectionReader reader, Map<String, String> known) {
     String encoded =
-        values.shape.encode(
+        values.schema.encode(
             new FieldMapping.Source() {
               @Override
               public @Nullable Object column(SqlColumn column) {
@@ -395,7 +398,7 @@ public final class RowReader {
     SplitDocument document = split(new SplitDocument(encoded, known).join());
     return new Row(
         values.ref,
-        values.shape,
+        values.schema,
         values.tenant,
         values.mark,
         values.counter,
@@ -403,7 +406,7 @@ public final class RowReader {
         document.texts());
   }
 
-  private DocumentSchema shapeOf(Map<SqlColumn, @Nullable Object> values) {
+  private DocumentSchema schemaOf(Map<SqlColumn, @Nullable Object> values) {
     EntityPersister entity = type.persister();
     if (discriminator != null) {
       entity =
@@ -413,7 +416,7 @@ public final class RowReader {
               .getIndicatedEntity()
               .getEntityPersister();
     } else if (entity.hasSubclasses()) {
-      for (EntityPersister subclass : shapes.keySet()) { // the last one with a row is the deepest
+      for (EntityPersister subclass : schemas.keySet()) { // the last one with a row is the deepest
         if (values.get(
                 requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
             != null) {
@@ -421,7 +424,7 @@ public final class RowReader {
         }
       }
     }
-    return shapeOf(entity);
+    return schemaOf(entity);
   }
 
   private Select select(KeyColumns key, Stream<SqlColumn> wanted, @Nullable DocumentSchema only) {

@@ -17,32 +17,32 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the entities that versions refer to, in the fields that an old copy would have. */
 public final class VersionReferences {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final IdentityHashMap<FieldMapping, Boolean> holdingIds = new IdentityHashMap<>();
 
-  public VersionReferences(HistoryServices versions) {
-    this.versions = versions;
+  public VersionReferences(HistoryServices history) {
+    this.history = history;
   }
 
   /** Whether the owner's versions list the members of a collection. */
   public boolean lists(PluralAttributeMapping collection) {
-    return versions.isRecorded(collection);
+    return history.isRecorded(collection);
   }
 
   /** Whether a type's versions can refer to an entity of any of some types. */
   public boolean canName(SmartType holder, Set<SmartType> targets) {
-    return versions.readerOf(holder).shapes().stream()
-        .flatMap(shape -> Stream.concat(shape.parts(), shape.positions().values().stream()))
+    return history.readerOf(holder).schemas().stream()
+        .flatMap(schema -> Stream.concat(schema.fields(), schema.positions().values().stream()))
         .flatMap(
-            part ->
-                part instanceof FieldMapping.Many many
+            field ->
+                field instanceof FieldMapping.Many many
                     ? Stream.concat(Stream.of(many.element()), Stream.ofNullable(many.index()))
-                    : Stream.of(part))
+                    : Stream.of(field))
         .flatMap(FieldMapping::flatten)
         .anyMatch(
-            part ->
-                holdsIds(part)
-                    || (part instanceof FieldMapping.Reference reference
+            field ->
+                holdsIds(field)
+                    || (field instanceof FieldMapping.Reference reference
                         && reference.type() != null
                         && targets.contains(reference.type())));
   }
@@ -55,44 +55,44 @@ public final class VersionReferences {
 
   /** Hands over each id that a version has. */
   public void forEach(SmartType type, EntityVersion version, Found found) {
-    Documents.Document document = versions.documents().of(versions.readerOf(type), version);
-    visit(document.shape().members(), document.json(), found);
+    Documents.Document document = history.documents().of(history.readerOf(type), version);
+    visit(document.schema().members(), document.json(), found);
     document
-        .shape()
+        .schema()
         .positions()
-        .forEach((name, part) -> visit(part, document.json().get(name), found));
+        .forEach((name, field) -> visit(field, document.json().get(name), found));
   }
 
   private void visit(List<FieldMapping.Member> members, Map<?, ?> json, Found found) {
-    members.forEach(member -> visit(member.part(), json.get(member.name()), found));
+    members.forEach(member -> visit(member.field(), json.get(member.name()), found));
   }
 
-  private void visit(@Nullable FieldMapping part, @Nullable Object json, Found found) {
+  private void visit(@Nullable FieldMapping field, @Nullable Object json, Found found) {
     if (json == null) {
       return;
     }
     Consumer<SmartId> named = id -> found.accept(id, false);
-    if (part instanceof FieldMapping.Embedded embedded) {
+    if (field instanceof FieldMapping.Embedded embedded) {
       visit(embedded.members(), Documents.membersOf(json), found);
-    } else if (part instanceof FieldMapping.Many many && json instanceof List<?> entries) {
+    } else if (field instanceof FieldMapping.Many many && json instanceof List<?> entries) {
       boolean members = many.element() instanceof FieldMapping.Reference;
       for (Object entry : entries) {
         visit(many.index(), many.keyOf(entry), found);
         visit(many.element(), many.elementOf(entry), (id, unused) -> found.accept(id, members));
       }
-    } else if (part instanceof FieldMapping.Reference reference && reference.type() != null) {
+    } else if (field instanceof FieldMapping.Reference reference && reference.type() != null) {
       IdValues.forEachIn(json, named);
-    } else if (part instanceof FieldMapping.Basic basic && holdsIds(basic)) {
+    } else if (field instanceof FieldMapping.Basic basic && holdsIds(basic)) {
       IdValues.forEachIn(json, named);
       if (IdValues.needsDecoding(basic.mapping())) {
         IdValues.forEachIn(
-            basic.decode(json, versions.model().factory().getWrapperOptions()), named);
+            basic.decode(json, history.model().factory().getWrapperOptions()), named);
       }
     }
   }
 
-  private boolean holdsIds(FieldMapping part) {
-    return part instanceof FieldMapping.Basic basic
-        && holdingIds.computeIfAbsent(part, unknown -> IdValues.canBeIn(basic.mapping()));
+  private boolean holdsIds(FieldMapping field) {
+    return field instanceof FieldMapping.Basic basic
+        && holdingIds.computeIfAbsent(field, unknown -> IdValues.canBeIn(basic.mapping()));
   }
 }

@@ -21,51 +21,51 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * changed it without the library, its state becomes a version of its own.
  */
 final class Baselines {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final LockedRows locked;
   private final VersionAppender appender;
 
   Baselines(
-      HistoryServices versions,
+      HistoryServices history,
       SharedSessionContractImplementor session,
       LockedRows locked,
       VersionAppender appender) {
     this.session = session;
-    this.versions = versions;
+    this.history = history;
     this.locked = locked;
     this.appender = appender;
   }
 
   /** Locks rows that are not among the touched ones, records their baselines, and adds them. */
-  void claim(Collection<RowRef> rows, Map<RowRef, PendingChange> touched) {
+  void claim(Collection<RowRef> rows, Map<RowRef, PendingChange> pending) {
     locked.forEachChunk(
         rows,
         chunk -> {
-          record(locked.lockAndRead(chunk), touched);
-          chunk.forEach(row -> touched.putIfAbsent(row, new PendingChange()));
+          record(locked.lockAndRead(chunk), pending);
+          chunk.forEach(row -> pending.putIfAbsent(row, new PendingChange()));
         });
   }
 
   /** The same for a row that the fast route has updated, given what that found it to be before. */
-  void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> touched) {
+  void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> pending) {
     record(
         locked.lockAndRead(List.of(before.ref())).stream()
             .map(found -> new LockedRows.Found(found.asked(), before, found.last()))
             .toList(),
-        touched);
+        pending);
   }
 
-  private void record(List<LockedRows.Found> rows, Map<RowRef, PendingChange> touched) {
+  private void record(List<LockedRows.Found> rows, Map<RowRef, PendingChange> pending) {
     List<LockedRows.Found> inDoubt = new ArrayList<>();
     for (LockedRows.Found found : rows) {
-      PendingChange sameRow = touched.get(found.row().ref());
+      PendingChange sameRow = pending.get(found.row().ref());
       if (sameRow != null) { // which was touched under another spelling of its key
-        touched.put(found.asked(), sameRow);
+        pending.put(found.asked(), sameRow);
       } else if (locked.mayHideChanges(found.asked().type()) || !isRecorded(found)) {
         inDoubt.add(found);
       } else {
-        add(found, false, touched).inSnapshot = versions.model().database().readsLagBehindWrites();
+        add(found, false, pending).inSnapshot = history.model().database().readsLagBehindWrites();
       }
     }
     List<VersionAppender.Next> baselines = new ArrayList<>();
@@ -75,23 +75,23 @@ final class Baselines {
         baselines.add(
             new VersionAppender.Next(found.row(), found.last(), EntityVersion.Kind.BASELINE, null));
       }
-      add(found, !recorded, touched);
+      add(found, !recorded, pending);
     }
     appender.append(baselines);
   }
 
   /** Those of some touched rows whose baselines a rollback to a savepoint has undone. */
-  Set<RowRef> undone(Map<RowRef, PendingChange> touched) {
+  Set<RowRef> undone(Map<RowRef, PendingChange> pending) {
     Set<RowRef> undone = new HashSet<>();
     locked.forEachChunk(
-        touched.keySet().stream()
-            .filter(row -> requireNonNull(touched.get(row)).afterBaseline)
+        pending.keySet().stream()
+            .filter(row -> requireNonNull(pending.get(row)).afterBaseline)
             .toList(),
         chunk ->
             locked.lockAndRead(chunk).stream()
                 .filter(
                     found ->
-                        found.lastNumber() < requireNonNull(touched.get(found.asked())).previous)
+                        found.lastNumber() < requireNonNull(pending.get(found.asked())).previous)
                 .forEach(found -> undone.add(found.asked())));
     return undone;
   }
@@ -99,24 +99,24 @@ final class Baselines {
   /** What native SQL does after the transaction's own version is the transaction's work too. */
   private boolean isRecorded(LockedRows.Found found) {
     StoredVersion last = found.last();
-    return last != null && (appender.isOwn(last) || versions.matches(session, last, found.row()));
+    return last != null && (appender.isOwn(last) || history.matches(session, last, found.row()));
   }
 
   private PendingChange add(
-      LockedRows.Found found, boolean baseline, Map<RowRef, PendingChange> touched) {
-    PendingChange touch = new PendingChange();
-    touch.rewrites = found.last() != null && appender.isOwn(found.last());
-    touch.hasEvents = touch.rewrites;
-    touch.afterBaseline = baseline;
-    touch.previous = found.lastNumber() + (baseline ? 1 : 0) - (touch.rewrites ? 1 : 0);
-    touch.counter = found.row().counter();
-    touch.foundLive = found.row().mark() == 0;
-    touch.stored = found.row().ref();
-    touch.unread = LargeCollections.unreadIn(found.row());
-    touch.comparesFields =
+      LockedRows.Found found, boolean baseline, Map<RowRef, PendingChange> pending) {
+    PendingChange change = new PendingChange();
+    change.rewrites = found.last() != null && appender.isOwn(found.last());
+    change.hasEvents = change.rewrites;
+    change.afterBaseline = baseline;
+    change.previous = found.lastNumber() + (baseline ? 1 : 0) - (change.rewrites ? 1 : 0);
+    change.counter = found.row().counter();
+    change.foundLive = found.row().mark() == 0;
+    change.stored = found.row().ref();
+    change.unread = LargeCollections.unreadIn(found.row());
+    change.comparesFields =
         !baseline && !requireNonNull(found.last()).version().json().equals(found.row().document());
-    touched.put(found.asked(), touch);
-    touched.put(found.row().ref(), touch);
-    return touch;
+    pending.put(found.asked(), change);
+    pending.put(found.row().ref(), change);
+    return change;
   }
 }

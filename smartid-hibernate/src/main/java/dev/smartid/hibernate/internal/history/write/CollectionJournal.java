@@ -19,12 +19,12 @@ import org.hibernate.persister.collection.CollectionPersister;
 
 /** Enters into the journal the rows whose documents a write to a collection changes. */
 public final class CollectionJournal {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SmartModel model;
 
-  public CollectionJournal(HistoryServices versions) {
-    this.versions = versions;
-    this.model = versions.model();
+  public CollectionJournal(HistoryServices history) {
+    this.history = history;
+    this.model = history.model();
   }
 
   /**
@@ -36,29 +36,29 @@ public final class CollectionJournal {
       PluralAttributeMapping collection,
       RowRef owner,
       Object ownerId) {
-    Journal journal = versions.journal(session);
-    if (versions.isRecorded(collection)) {
+    Journal journal = history.journal(session);
+    if (history.isRecorded(collection)) {
       if (journal.isFirstCollectionWrite()) {
         journal.changing(ownersDue(session, owner));
       }
-      journal.changingUnlessTouched(owner);
+      journal.changingUnlessPending(owner);
       journal.edited(owner);
-      versions.readerOf(owner.type()).collections().stream()
+      history.readerOf(owner.type()).collections().stream()
           .filter(many -> many.role().equals(collection.getNavigableRole()))
           .findAny()
           .ifPresent(many -> journal.writingCollection(owner, many, ownerId));
-    } else if (!versions.isVersionedByMembers(collection)) {
-      journal.changingUnlessTouched(owner); // only to learn of a redaction
+    } else if (!history.isVersionedByMembers(collection)) {
+      journal.changingUnlessPending(owner); // only to learn of a redaction
     }
-    versions.largeObjects().noteBeforeWrite(session, collection, owner);
-    PendingChange touch = journal.existingTouch(owner);
-    if (touch != null && !versions.isVersionedByMembers(collection)) {
-      touch.comparesFields = true; // the collection, or a part of its elements, may be left out
-      if (!touch.unredacted.contains(collection.getNavigableRole())) {
-        RedactionGuard.of(versions, session, owner, touch.counter)
+    history.largeObjects().noteBeforeWrite(session, collection, owner);
+    PendingChange change = journal.pendingChangeOf(owner);
+    if (change != null && !history.isVersionedByMembers(collection)) {
+      change.comparesFields = true; // the collection, or a part of its elements, may be left out
+      if (!change.unredacted.contains(collection.getNavigableRole())) {
+        RedactionGuard.of(history, session, owner, change.counter)
             .ifPresent(guard -> guard.beforeWrite(collection));
-        touch.unredacted =
-            Stream.concat(touch.unredacted.stream(), Stream.of(collection.getNavigableRole()))
+        change.unredacted =
+            Stream.concat(change.unredacted.stream(), Stream.of(collection.getNavigableRole()))
                 .collect(toSet());
       }
     }
@@ -73,15 +73,15 @@ public final class CollectionJournal {
       Association association,
       List<RowRef> members,
       boolean setting) {
-    Journal journal = versions.journal(session);
+    Journal journal = history.journal(session);
     SmartType ownerType = association.ownerType();
     PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
-    if (versions.isVersionedByMembers(collection)) {
+    if (history.isVersionedByMembers(collection)) {
       journal.changing(members);
     } else if (setting
         && ownerType != null
         && association.kind() == Association.Kind.JOIN_COLUMN
-        && versions.isRecorded(collection)) {
+        && history.isRecorded(collection)) {
       List<Object> older =
           members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList();
       journal.changingCollections(
@@ -93,17 +93,17 @@ public final class CollectionJournal {
 
   /** A trashed owner is about to lose links. */
   public void unlinking(SharedSessionContractImplementor session, RowRef owner) {
-    versions.journal(session).changingCollections(List.of(owner));
+    history.journal(session).changingCollections(List.of(owner));
   }
 
   /** Whether the transaction has inserted a row since the journal was last written. */
   public boolean isNew(SharedSessionContractImplementor session, RowRef row) {
-    return isNew(versions.journal(session), row);
+    return isNew(history.journal(session), row);
   }
 
   private static boolean isNew(Journal journal, RowRef row) {
-    PendingChange touch = journal.existingTouch(row);
-    return touch != null && touch.created;
+    PendingChange change = journal.pendingChangeOf(row);
+    return change != null && change.created;
   }
 
   /** All live owners whose recorded collections this flush writes, so that one batch locks them. */
@@ -117,7 +117,7 @@ public final class CollectionJournal {
               if ((entry.isDoupdate() || entry.isDorecreate())
                   && persister != null
                   && entry.getCurrentKey() != null
-                  && versions.isRecorded(persister.getAttributeMapping())
+                  && history.isRecorded(persister.getAttributeMapping())
                   && !InstanceMarks.isKnownTrashed(collection.getOwner())) {
                 owners.add(
                     model

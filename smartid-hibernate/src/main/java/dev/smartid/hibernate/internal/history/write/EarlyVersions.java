@@ -23,8 +23,8 @@ final class EarlyVersions {
   }
 
   /** The history has been written, for these rows or for baselines, and the application goes on. */
-  void written(Map<RowRef, PendingChange> touched) {
-    touched.forEach(rows::add);
+  void written(Map<RowRef, PendingChange> pending) {
+    pending.forEach(rows::add);
     marker.advance();
   }
 
@@ -41,7 +41,7 @@ final class EarlyVersions {
   Map<RowRef, PendingChange> takeAll() {
     Map<RowRef, PendingChange> all = new LinkedHashMap<>();
     rows.forEachBlock(
-        block -> block.forEach((row, touch) -> all.merge(row, touch, PendingChange::then)));
+        block -> block.forEach((row, change) -> all.merge(row, change, PendingChange::then)));
     rows = new PendingChangeLog();
     return all;
   }

@@ -63,9 +63,9 @@ final class FastRoute {
     this.appender = appender;
   }
 
-  /** Whether any row of a type can take this route. */
-  boolean serves(SmartType type) {
-    return history.predictors().of(session, type).obstacle() == null;
+  /** Why no row of a type can take this route. Null if they can. */
+  @Nullable String obstacleTo(SmartType type) {
+    return history.predictors().of(session, type).obstacle();
   }
 
   /** Why the update of a row cannot take this route, whatever its values. Null if it can. */
@@ -94,7 +94,7 @@ final class FastRoute {
         session.getFactory().getSessionFactoryOptions().getJdbcTimeZone())) {
       return "the session has a JDBC time zone of its own";
     }
-    return predictorOf(row).obstacle();
+    return obstacleTo(row.type());
   }
 
   /**
@@ -158,7 +158,7 @@ final class FastRoute {
             row.id(),
             before.row().tenant(),
             HiddenColumns.versionNumberIn(counter),
-            metadata.commit(),
+            metadata.transaction(),
             0,
             VersionAction.EDITED,
             0,
@@ -174,7 +174,7 @@ final class FastRoute {
                 " and p.version_number = ? and p.trash_mark is null and p.state = ? and p.changed_at <= ?",
                 Sql.value(last.number()),
                 Sql.text(last.json()),
-                history.table(session).time(metadata.commit().at()));
+                history.table(session).time(metadata.transaction().at()));
     CheckedInsert.Outcome outcome =
         send(
             update.add(predictor.condition(before)),

@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history.write;
 
-import static java.lang.System.Logger.Level.DEBUG;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -40,35 +39,31 @@ public final class Journal implements TransactionLocal.Value {
   /** With this many rows in the journal, their versions are written at the next chance. */
   private static final int LIMIT = 10_000;
 
-  private static final System.Logger LOG = System.getLogger("dev.smartid.versions");
-
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final Map<SmartType, Set<RowRef>> announced = new HashMap<>();
-  private Map<RowRef, PendingChange> touched = new LinkedHashMap<>();
+  private Map<RowRef, PendingChange> pending = new LinkedHashMap<>();
   private boolean collectionsClaimed;
   private boolean checkedInFlush;
   private boolean completing;
   private Writers writers;
 
-  /** Why the row in the journal has not taken the fast route, for the log. */
-  private @Nullable String obstacle;
-
   /** What writes the versions of one transaction. */
   private final class Writers {
-    final TrashRecorder trash = versions.newTrashRecorder(session);
-    final TransactionMetadata stamp = new TransactionMetadata(versions, session, trash);
-    final PendingEvents events = new PendingEvents(versions.callbacks());
-    final EarlyVersions early = new EarlyVersions(new RollbackMarker(versions, session));
-    final LargeCollections large = new LargeCollections(versions, session);
-    final LockedRows locked = new LockedRows(versions, session, large);
+    final TrashRecorder trash = history.newTrashRecorder(session);
+    final TransactionMetadata metadata = new TransactionMetadata(history, session, trash);
+    final PendingEvents events = new PendingEvents(history.callbacks());
+    final EarlyVersions early = new EarlyVersions(new RollbackMarker(history, session));
+    final LargeCollections large = new LargeCollections(history, session);
+    final LockedRows locked = new LockedRows(history, session, large);
     final VersionAppender appender =
-        new VersionAppender(versions, session, stamp, events, trash, large);
-    final Baselines baselines = new Baselines(versions, session, locked, appender);
+        new VersionAppender(history, session, metadata, events, trash, large);
+    final Baselines baselines = new Baselines(history, session, locked, appender);
 
-    final FastRoute fast = new FastRoute(versions, session, stamp, appender);
+    final FastRoute fast = new FastRoute(history, session, metadata, appender);
+    final RouteLogger log = new RouteLogger(fast);
     final VersionWriter general =
-        new VersionWriter(versions, session, locked, appender, events, large);
+        new VersionWriter(history, session, locked, appender, events, large);
   }
 
   /** The rows of one bulk update, which may be too many to keep in the journal. */
@@ -80,62 +75,62 @@ public final class Journal implements TransactionLocal.Value {
       recoverFromRollback();
       List<RowRef> distinct = block.stream().distinct().toList();
       Map<RowRef, PendingChange> claimed = new LinkedHashMap<>();
-      claimInto(claimed, distinct.stream().filter(row -> !touched.containsKey(row)).toList());
-      claimed.values().removeIf(touch -> !touch.foundLive);
+      claimInto(claimed, distinct.stream().filter(row -> !pending.containsKey(row)).toList());
+      claimed.values().removeIf(change -> !change.foundLive);
       claimed.forEach(rows::add);
       return distinct.stream()
-          .filter(row -> claimed.containsKey(row) || touched.containsKey(row))
+          .filter(row -> claimed.containsKey(row) || pending.containsKey(row))
           .toList();
     }
 
     /** The statement has run. */
     public void write(boolean changedUnversioned) {
-      touched.values().forEach(touch -> touch.comparesFields |= changedUnversioned);
+      pending.values().forEach(change -> change.comparesFields |= changedUnversioned);
       rows.forEachBlock(
           block -> {
-            for (PendingChange touch : block.values()) {
-              touch.hasEvents = touch.rewrites;
-              touch.expectsLive = true;
-              touch.comparesFields |= changedUnversioned;
+            for (PendingChange change : block.values()) {
+              change.hasEvents = change.rewrites;
+              change.expectsLive = true;
+              change.comparesFields |= changedUnversioned;
             }
-            touched.putAll(block);
+            pending.putAll(block);
             Journal.this.write();
           });
     }
   }
 
-  public Journal(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
+  public Journal(HistoryServices history, SharedSessionContractImplementor session) {
+    this.history = history;
     this.session = session;
     this.writers = new Writers();
   }
 
   public void actor(String name) {
-    writers.stamp.actor(name);
+    writers.metadata.actor(name);
   }
 
   public void reason(String text) {
-    writers.stamp.reason(text);
+    writers.metadata.reason(text);
   }
 
   /** A row has been inserted, with the state of an entity or by a bulk statement. */
   public void inserted(RowRef row, @Nullable Object @Nullable [] state, boolean freshId) {
-    boolean first = touched.isEmpty();
-    PendingChange touch = touchOf(row);
-    touch.created = true;
-    touch.freshId = freshId;
-    touch.insertedState = first ? state : null;
+    boolean first = pending.isEmpty();
+    PendingChange change = changeOf(row);
+    change.created = true;
+    change.freshId = freshId;
+    change.insertedState = first ? state : null;
   }
 
   /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
   public void inserting(EntityPersister entity, @Nullable Object[] state) {
-    versions
+    history
         .backrefsOf(entity)
         .forEach(
             (position, ownerType) -> {
               Object identifier = state[position];
               if (identifier != null && Attributes.isOwnerId(identifier)) {
-                changingUnlessTouched(ownerType.rowOf(identifier));
+                changingUnlessPending(ownerType.rowOf(identifier));
                 writingCollections(ownerType.rowOf(identifier));
               }
             });
@@ -158,11 +153,11 @@ public final class Journal implements TransactionLocal.Value {
       rows.add(row);
       changing(rows);
     } else {
-      changingUnlessTouched(row);
+      changingUnlessPending(row);
     }
-    PendingChange touch = edited(row);
-    touch.comparesFields |= versions.isUnversioned(entity, dirty);
-    return touch.counter;
+    PendingChange change = edited(row);
+    change.comparesFields |= history.isUnversioned(entity, dirty);
+    return change.counter;
   }
 
   /**
@@ -183,13 +178,14 @@ public final class Journal implements TransactionLocal.Value {
    */
   public boolean mayUpdateFast(
       RowRef row, @Nullable Object @Nullable [] loaded, int @Nullable [] dirty) {
-    if (!touched.isEmpty()) {
+    if (!pending.isEmpty()) {
       return false;
     }
-    obstacle =
+    String obstacle =
         isCommitting()
             ? writers.fast.obstacleToUpdate(row, loaded, dirty)
             : "it was flushed before the commit";
+    writers.log.noteObstacle(obstacle);
     return obstacle == null;
   }
 
@@ -208,11 +204,11 @@ public final class Journal implements TransactionLocal.Value {
     FastRoute.Result result = writers.fast.update(update, row, loaded, state, mark, root);
     note(row, result);
     if (result.before() != null && result.obstacle() != null) {
-      writers.baselines.claimUpdated(result.before(), touched);
+      writers.baselines.claimUpdated(result.before(), pending);
       PendingChange change = edited(row);
       change.trashedWith = root;
       if (change.previous != HiddenColumns.versionNumberIn(result.before().counter())) {
-        versions.predictors().noteWrongNumber(row);
+        history.predictors().noteWrongNumber(row);
       }
     }
     return result.written();
@@ -223,14 +219,14 @@ public final class Journal implements TransactionLocal.Value {
    * take the fast route. Null if it is to stay as it is.
    */
   public @Nullable Long counterAfterUpdate(RowRef row) {
-    PendingChange change = touched.get(row);
-    return change == null || change.counter == null || !writers.fast.serves(row.type())
+    PendingChange change = pending.get(row);
+    return change == null || change.counter == null || writers.fast.obstacleTo(row.type()) != null
         ? null
         : HiddenColumns.withVersionNumber(change.counter, change.previous + 1);
   }
 
   public Database database() {
-    return versions.model().database();
+    return history.model().database();
   }
 
   /** These rows are about to change, live or trashed. This locks them. */
@@ -238,7 +234,7 @@ public final class Journal implements TransactionLocal.Value {
     if (!rows.isEmpty()) {
       recoverFromRollback();
       claimInto(
-          touched, rows.stream().distinct().filter(row -> !touched.containsKey(row)).toList());
+          pending, rows.stream().distinct().filter(row -> !pending.containsKey(row)).toList());
     }
   }
 
@@ -264,7 +260,7 @@ public final class Journal implements TransactionLocal.Value {
    * @param ownerId the row's identifier, if Hibernate writes it from the owner's own collection
    */
   void writingCollection(RowRef owner, FieldMapping.Many collection, @Nullable Object ownerId) {
-    PendingChange change = touchOf(owner);
+    PendingChange change = changeOf(owner);
     writers.large.beforeWrite(
         Objects.requireNonNullElse(change.stored, owner),
         change,
@@ -274,7 +270,7 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   private void writingCollections(RowRef owner) {
-    versions
+    history
         .readerOf(owner.type())
         .collections()
         .forEach(collection -> writingCollection(owner, collection, null));
@@ -289,14 +285,14 @@ public final class Journal implements TransactionLocal.Value {
 
   /** A row has been trashed by the removal of the given entity. */
   public void trashed(RowRef row, SmartId root) {
-    PendingChange touch = touchOf(row);
-    touch.trashedWith = root;
-    touch.insertedState = null;
+    PendingChange change = changeOf(row);
+    change.trashedWith = root;
+    change.insertedState = null;
   }
 
   /** A row has been taken out of the trash. */
   public void restored(RowRef row) {
-    touchOf(row).foundLive = true;
+    changeOf(row).foundLive = true;
   }
 
   /** A trashed row has been given a new state. */
@@ -319,7 +315,7 @@ public final class Journal implements TransactionLocal.Value {
     announced.clear();
     checkedInFlush = false;
     collectionsClaimed = false;
-    if (writeNow || completing || touched.size() >= LIMIT || writers.large.isFull()) {
+    if (writeNow || completing || pending.size() >= LIMIT || writers.large.isFull()) {
       write();
     }
   }
@@ -328,19 +324,18 @@ public final class Journal implements TransactionLocal.Value {
   public void write() {
     try {
       recoverFromRollback();
-      if (touched.isEmpty()) {
+      if (pending.isEmpty()) {
         return;
       }
       if (completing) {
         insertFast(null);
-        if (touched.isEmpty()) {
+        if (pending.isEmpty()) {
           return;
         }
       }
-      logGeneralRoute();
-      Map<RowRef, PendingChange> all =
-          takeTouched(); // The writers recover from a broken constraint, so they must meet none but
-      // the history's.
+      writers.log.takeGeneralRoute(pending.keySet());
+      Map<RowRef, PendingChange> all = takePending();
+      // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
       database().cluster(session); // refuses a connection that is not safe on one
       writers.general.write(all);
@@ -355,22 +350,21 @@ public final class Journal implements TransactionLocal.Value {
   public void beforeCompletion() {
     completing = true;
     write();
-    writers.stamp.settle();
+    writers.metadata.settle();
   }
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
     Writers done = writers;
-    touched.clear();
+    pending.clear();
     announced.clear();
     collectionsClaimed = false;
     checkedInFlush = false;
     completing = false;
-    obstacle = null;
     writers = new Writers();
-    TransactionInfo commit = done.stamp.used();
-    if (successful && commit != null) {
-      done.events.deliver(commit);
+    TransactionInfo transaction = done.metadata.used();
+    if (successful && transaction != null) {
+      done.events.deliver(transaction);
     }
   }
 
@@ -385,36 +379,36 @@ public final class Journal implements TransactionLocal.Value {
     return first;
   }
 
-  @Nullable PendingChange existingTouch(RowRef row) {
-    return touched.get(row);
+  @Nullable PendingChange pendingChangeOf(RowRef row) {
+    return pending.get(row);
   }
 
   /**
    * Like {@link #changing}, for a row that a flush may mention many times. It looks for a rollback
    * only once in a flush.
    */
-  void changingUnlessTouched(RowRef row) {
-    if (!checkedInFlush || !touched.containsKey(row)) {
+  void changingUnlessPending(RowRef row) {
+    if (!checkedInFlush || !pending.containsKey(row)) {
       changing(List.of(row));
     }
   }
 
   /** The state of a live entity, whose row is in the journal, is about to be written. */
   PendingChange edited(RowRef row) {
-    PendingChange touch = touchOf(row);
-    touch.expectsLive = true;
-    touch.insertedState = null;
-    return touch;
+    PendingChange change = changeOf(row);
+    change.expectsLive = true;
+    change.insertedState = null;
+    return change;
   }
 
-  private PendingChange touchOf(RowRef row) {
-    return touched.computeIfAbsent(row, absent -> new PendingChange());
+  private PendingChange changeOf(RowRef row) {
+    return pending.computeIfAbsent(row, absent -> new PendingChange());
   }
 
   /** Tries the fast route, if the journal's only row is a new one. Null if it is not. */
   private FastRoute.@Nullable Result insertFast(@Nullable Sql insert) {
     Map.Entry<RowRef, PendingChange> only =
-        touched.size() == 1 ? touched.entrySet().iterator().next() : null;
+        pending.size() == 1 ? pending.entrySet().iterator().next() : null;
     @Nullable Object[] state = only == null ? null : only.getValue().insertedState;
     if (only == null || state == null) {
       return null;
@@ -427,32 +421,12 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   private void note(RowRef row, FastRoute.Result result) {
-    obstacle = result.obstacle();
-    if (obstacle == null) {
-      touched.remove(row);
-      LOG.log(DEBUG, () -> "Fast route for " + row + ": it is the only row, and is as predicted");
+    if (result.obstacle() == null) {
+      pending.remove(row);
+      writers.log.tookFastRoute(row);
+    } else {
+      writers.log.noteObstacle(result.obstacle());
     }
-  }
-
-  private void logGeneralRoute() {
-    if (LOG.isLoggable(DEBUG)) {
-      RowRef first = touched.keySet().iterator().next();
-      LOG.log(
-          DEBUG,
-          touched.size() > 1
-              ? "General route for "
-                  + first
-                  + " and "
-                  + (touched.size() - 1)
-                  + " more: there are several rows"
-              : "General route for "
-                  + first
-                  + ": "
-                  + Objects.requireNonNullElse(
-                      obstacle,
-                      "it is not the only write of a commit, or not an entity's insert, update or remove"));
-    }
-    obstacle = null;
   }
 
   private boolean isCommitting() {
@@ -471,14 +445,14 @@ public final class Journal implements TransactionLocal.Value {
   private void goOnAfterWriting(Map<RowRef, PendingChange> rows) {
     if (!isCommitting()) {
       writers.early.written(rows);
-      writers.stamp.continues();
+      writers.metadata.continues();
     }
   }
 
   /** Empties the journal. A row that was touched under several spellings of its key counts once. */
-  private Map<RowRef, PendingChange> takeTouched() {
-    Map<RowRef, PendingChange> all = touched;
-    touched = new LinkedHashMap<>();
+  private Map<RowRef, PendingChange> takePending() {
+    Map<RowRef, PendingChange> all = pending;
+    pending = new LinkedHashMap<>();
     all.entrySet()
         .removeIf(
             entry ->
@@ -494,15 +468,15 @@ public final class Journal implements TransactionLocal.Value {
     checkedInFlush = session.getPersistenceContextInternal().isFlushing();
     if (writers.early.areUndone(completing)) {
       Map<RowRef, PendingChange> all = writers.early.takeAll();
-      takeTouched().forEach((row, touch) -> all.merge(row, touch, PendingChange::then));
+      takePending().forEach((row, change) -> all.merge(row, change, PendingChange::then));
       all.keySet().removeAll(writers.baselines.undone(all));
-      for (PendingChange touch : all.values()) {
-        touch.rewrites = true;
-        touch.hasEvents = false;
-        touch.freshId = false;
-        touch.withdrawn = null;
+      for (PendingChange change : all.values()) {
+        change.rewrites = true;
+        change.hasEvents = false;
+        change.freshId = false;
+        change.withdrawn = null;
       }
-      touched = all;
+      pending = all;
       writers.events.reset();
       goOnAfterWriting(Map.of()); // the baselines that remain can still be rolled back
     }

@@ -80,7 +80,7 @@ final class LargeCollections {
       return Map.of();
     }
     Map<String, LargeField> large = SplitDocument.largeFieldsOf(row.document());
-    return row.shape().collections().stream()
+    return row.schema().collections().stream()
         .filter(many -> large.containsKey(many.path()) && !row.texts().containsKey(many.path()))
         .collect(toMap(FieldMapping.Many::role, many -> requireNonNull(large.get(many.path()))));
   }
@@ -198,7 +198,7 @@ final class LargeCollections {
     Map<String, LargeField> large = SplitDocument.largeFieldsOf(before.json());
     List<Before> differing = new ArrayList<>();
     Map<String, String> texts = new HashMap<>();
-    for (FieldMapping.Many many : row.shape().collections()) {
+    for (FieldMapping.Many many : row.schema().collections()) {
       Before collection = foundOf(row.ref(), many);
       LargeField field = large.get(many.path());
       if (collection != null && field != null && !field.describes(collection.text)) {
@@ -226,7 +226,7 @@ final class LargeCollections {
         && (before == null || SplitDocument.isWhole(before.json()))) {
       written.remove(row.ref());
     } else {
-      row.shape().collections().stream()
+      row.schema().collections().stream()
           .filter(many -> row.texts().containsKey(many.path()))
           .forEach(many -> markWritten(row.ref(), many));
     }

@@ -40,7 +40,7 @@ import org.jspecify.annotations.Nullable;
  * ids. So a last version may have successors, until {@link #confirm} has ruled that out.
  */
 final class LockedRows {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final Database database;
   private final LargeCollections large;
@@ -67,11 +67,11 @@ final class LockedRows {
   }
 
   LockedRows(
-      HistoryServices versions, SharedSessionContractImplementor session, LargeCollections large) {
+      HistoryServices history, SharedSessionContractImplementor session, LargeCollections large) {
     this.large = large;
-    this.versions = versions;
+    this.history = history;
     this.session = session;
-    this.database = versions.model().database();
+    this.database = history.model().database();
   }
 
   /**
@@ -82,7 +82,7 @@ final class LockedRows {
     RowRef.keysByType(rows)
         .forEach(
             (type, keys) ->
-                versions
+                history
                     .readerOf(type)
                     .forEachBatch(
                         session,
@@ -104,7 +104,7 @@ final class LockedRows {
    */
   List<Found> read(List<RowRef> refs, Predicate<RowRef> current, Predicate<RowRef> unversioned) {
     RowRef first = refs.get(0);
-    RowReader reader = versions.readerOf(first.type());
+    RowReader reader = history.readerOf(first.type());
     boolean lock = !refs.stream().allMatch(current);
     String tenant = Tenants.scope(session, first.type());
     // On MariaDB, a join would lock the version as exclusively as the row.
@@ -114,7 +114,7 @@ final class LockedRows {
                 && reader.isOneTable()
                 && !unversioned.test(first)
                 && !(lock && database.readsLagBehindWrites())
-            ? new JoinedVersion(versions.table(session, tenant), first, tenant)
+            ? new JoinedVersion(history.table(session, tenant), first, tenant)
             : null;
     List<RowReader.Values> values = valuesOf(refs, lock, joined);
     if (joined != null && values.size() == 1 && joined.isOf(values.get(0))) {
@@ -137,7 +137,7 @@ final class LockedRows {
    * the row would show.
    */
   boolean mayHideChanges(SmartType type) {
-    return database.readsLagBehindWrites() && versions.readerOf(type).hasOptionalRows();
+    return database.readsLagBehindWrites() && history.readerOf(type).hasOptionalRows();
   }
 
   /**
@@ -155,7 +155,7 @@ final class LockedRows {
             .map(found -> found.row.ref())
             .toList();
     Map<RowRef, RowReader.Row> again = new HashMap<>();
-    if (!outdated.isEmpty() && versions.readerOf(outdated.get(0).type()).hasOptionalRows()) {
+    if (!outdated.isEmpty() && history.readerOf(outdated.get(0).type()).hasOptionalRows()) {
       newerThanSnapshot.add(outdated.get(0).type());
       outdated.forEach(row -> large.hasNewerVersion(row, last.get(row.id())));
       rowsOf(valuesOf(outdated, true, null), true, last::get)
@@ -172,7 +172,7 @@ final class LockedRows {
   }
 
   private Map<SmartId, StoredVersion> lastVersions(String tenant, List<Found> read) {
-    HistoryTable table = versions.table(session, tenant);
+    HistoryTable table = history.table(session, tenant);
     if (!database.readsLagBehindWrites()) {
       return table.latest(read.stream().map(Found::id).toList());
     }
@@ -208,7 +208,7 @@ final class LockedRows {
   private List<RowReader.Values> valuesOf(
       List<RowRef> refs, boolean lock, @Nullable JoinedVersion joined) {
     SmartType type = refs.get(0).type();
-    RowReader reader = versions.readerOf(type);
+    RowReader reader = history.readerOf(type);
     List<Object> keys = refs.stream().map(RowRef::key).toList();
     return lock
         ? reader.lockAndRead(session, keys, optionalLock(type), joined)
@@ -224,13 +224,13 @@ final class LockedRows {
     }
     SmartType type = values.get(0).ref().type();
     RowLock optional = lock ? optionalLock(type) : RowLock.NONE;
-    return versions
+    return history
         .readerOf(type)
         .toRows(
             session,
             values,
             optional,
-            row -> large.known(row.ref(), row.shape(), last.apply(row.ref().id()), optional));
+            row -> large.known(row.ref(), row.schema(), last.apply(row.ref().id()), optional));
   }
 
   private Map<SmartId, StoredVersion> latest(List<RowReader.Values> rows, boolean lock) {
@@ -240,7 +240,7 @@ final class LockedRows {
         .forEach(
             (tenant, own) ->
                 last.putAll(
-                    versions
+                    history
                         .table(session, tenant)
                         .latest(
                             own.stream().map(row -> row.ref().id()).distinct().toList(),
@@ -253,7 +253,7 @@ final class LockedRows {
     Set<RowRef> stored = rows.stream().map(RowReader.Row::ref).collect(toSet());
     Map<RowRef, RowRef> asked = new HashMap<>();
     for (RowRef ref : refs) {
-      asked.putIfAbsent(stored.contains(ref) ? ref : versions.model().asStored(session, ref), ref);
+      asked.putIfAbsent(stored.contains(ref) ? ref : history.model().asStored(session, ref), ref);
     }
     return asked;
   }

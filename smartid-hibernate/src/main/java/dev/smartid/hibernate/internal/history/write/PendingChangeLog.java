@@ -20,18 +20,18 @@ final class PendingChangeLog {
   private final TextLog lines = new TextLog();
 
   /** Keeps what is needed to write the row's version later. */
-  void add(RowRef row, PendingChange touch) {
+  void add(RowRef row, PendingChange change) {
     types.putIfAbsent(row.type().name(), row.type());
     lines.add(
         String.join(
             " ",
             row.id().toString(),
-            Long.toString(touch.previous),
-            Objects.toString(touch.trashedWith, NONE),
-            (touch.created ? "c" : "")
-                + (touch.afterBaseline ? "b" : "")
-                + (touch.rewrites ? "r" : "")
-                + (touch.comparesFields ? "u" : "")));
+            Long.toString(change.previous),
+            Objects.toString(change.trashedWith, NONE),
+            (change.created ? "c" : "")
+                + (change.afterBaseline ? "b" : "")
+                + (change.rewrites ? "r" : "")
+                + (change.comparesFields ? "u" : "")));
   }
 
   /** Hands over the rows in order, some thousands at a time. */
@@ -42,16 +42,16 @@ final class PendingChangeLog {
           for (String line : block) {
             String[] parts = line.split(" ", -1);
             SmartId id = SmartId.parse(parts[0]);
-            PendingChange touch = new PendingChange();
-            touch.previous = Long.parseLong(parts[1]);
-            touch.trashedWith = parts[2].equals(NONE) ? null : SmartId.parse(parts[2]);
-            touch.created = parts[3].contains("c");
-            touch.afterBaseline = parts[3].contains("b");
-            touch.rewrites = parts[3].contains("r");
-            touch.comparesFields = parts[3].contains("u");
+            PendingChange change = new PendingChange();
+            change.previous = Long.parseLong(parts[1]);
+            change.trashedWith = parts[2].equals(NONE) ? null : SmartId.parse(parts[2]);
+            change.created = parts[3].contains("c");
+            change.afterBaseline = parts[3].contains("b");
+            change.rewrites = parts[3].contains("r");
+            change.comparesFields = parts[3].contains("u");
             touches.merge(
                 requireNonNull(types.get(id.type())).rowSpelledBy(id).orElseThrow(),
-                touch,
+                change,
                 PendingChange::then);
           }
           work.accept(touches);

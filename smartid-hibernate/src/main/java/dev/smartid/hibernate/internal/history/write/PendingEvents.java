@@ -107,7 +107,7 @@ public final class PendingEvents {
     return after.mark() == 0 ? SmartEvent.Kind.RESTORED : SmartEvent.Kind.TRASHED;
   }
 
-  void deliver(TransactionInfo commit) {
+  void deliver(TransactionInfo transaction) {
     tally.deliver(callbacks);
     log.forEachBlock(
         lines ->
@@ -122,8 +122,8 @@ public final class PendingEvents {
                                 SmartEvent.Kind.valueOf(parts[1]),
                                 id,
                                 Long.parseLong(parts[3]),
-                                commit.change(),
-                                commit.actor()));
+                                transaction.change(),
+                                transaction.actor()));
                       }
                     }));
   }

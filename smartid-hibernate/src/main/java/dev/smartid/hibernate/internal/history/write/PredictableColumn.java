@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.ColumnPrecision;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.sql.Types;
@@ -37,9 +38,6 @@ import org.jspecify.annotations.Nullable;
  */
 record PredictableColumn(
     SqlColumn column, boolean text, Function<Object, @Nullable Object> storing) {
-
-  /** A longer text is stored apart from its document, and is not worth sending for a check. */
-  private static final int LONGEST_TEXT = 1_000;
 
   private static final Set<Integer> TEXTS =
       Set.of(Types.VARCHAR, Types.NVARCHAR, Types.LONGVARCHAR, Types.LONGNVARCHAR);
@@ -101,7 +99,7 @@ record PredictableColumn(
       Class<?> type) {
     int sqlType = described.type();
     if ((type == String.class || type == SmartId.class) && TEXTS.contains(sqlType)) {
-      return value -> value.toString().length() <= LONGEST_TEXT ? value : null;
+      return value -> value.toString().length() <= SplitDocument.MAX_INLINE ? value : null;
     }
     if (type.isEnum()
         || type == UUID.class

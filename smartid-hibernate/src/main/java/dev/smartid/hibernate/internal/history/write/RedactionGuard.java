@@ -41,7 +41,7 @@ import org.jspecify.annotations.Nullable;
  * {@code @Version}.
  */
 public final class RedactionGuard {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final RowRef row;
   private final Object entity;
@@ -49,12 +49,12 @@ public final class RedactionGuard {
   private final Set<String> redacted;
 
   private RedactionGuard(
-      HistoryServices versions,
+      HistoryServices history,
       SharedSessionContractImplementor session,
       RowRef row,
       Object entity,
       Set<String> redacted) {
-    this.versions = versions;
+    this.history = history;
     this.session = session;
     this.row = row;
     this.entity = entity;
@@ -68,7 +68,7 @@ public final class RedactionGuard {
    * @param counter the row's {@code smartid_version}, which each redaction raises
    */
   public static Optional<RedactionGuard> of(
-      HistoryServices versions,
+      HistoryServices history,
       SharedSessionContractImplementor session,
       RowRef row,
       @Nullable Long counter) {
@@ -83,10 +83,10 @@ public final class RedactionGuard {
       return Optional.empty();
     }
     return Optional.of(
-            new ErasureTable(versions, session)
-                .redactedFieldsOf(versions.model().asStored(session, row).id()))
+            new ErasureTable(history, session)
+                .redactedFieldsOf(history.model().asStored(session, row).id()))
         .filter(fields -> !fields.isEmpty())
-        .map(fields -> new RedactionGuard(versions, session, row, entity, fields));
+        .map(fields -> new RedactionGuard(history, session, row, entity, fields));
   }
 
   /** Corrects the entity, and the state that its update is about to write. */
@@ -193,8 +193,8 @@ public final class RedactionGuard {
         session,
         new Sql("select " + column.sql("") + " from " + key.table() + " where ")
             .add(key.in("", List.of(row.key())))
-            .add(versions.model().database().limits().first(1))
-            .add(versions.model().database().clause(RowLock.CURRENT)),
+            .add(history.model().database().limits().first(1))
+            .add(history.model().database().clause(RowLock.CURRENT)),
         result -> value[0] = column.read(result, 1, session));
     return value[0];
   }

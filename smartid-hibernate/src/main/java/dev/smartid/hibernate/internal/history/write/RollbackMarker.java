@@ -20,15 +20,15 @@ public final class RollbackMarker {
   /** Begins a marker's {@code entity_id} and {@code tenant}. No id begins so. */
   public static final String PREFIX = "@";
 
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private @Nullable String key;
 
   /** The row's {@code version_number} when it was last read or written, or 0 for no row. */
   private long number;
 
-  RollbackMarker(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
+  RollbackMarker(HistoryServices history, SharedSessionContractImplementor session) {
+    this.history = history;
     this.session = session;
   }
 
@@ -42,15 +42,15 @@ public final class RollbackMarker {
     Jdbc.update(
         session,
         isSet()
-            ? new Sql("update " + versions.tableName())
+            ? new Sql("update " + history.tableName())
                 .add(" set version_number = ?", Sql.value(number + 1))
                 .add(whereNumberIs(number))
-            : new Sql("insert into " + versions.tableName() + Placeholders.COLUMNS)
+            : new Sql("insert into " + history.tableName() + Placeholders.COLUMNS)
                 .add(
                     " values (?, ?, 1, '', 0, ?, 0, 0, '')",
                     key(),
                     key(),
-                    Sql.value(versions.model().database().timeValue(Instant.EPOCH))));
+                    Sql.value(history.model().database().timeValue(Instant.EPOCH))));
     number++;
   }
 
@@ -63,7 +63,7 @@ public final class RollbackMarker {
     number = 0;
     Jdbc.lookUp(
         session,
-        new Sql("select max(version_number) from " + versions.tableName()).add(whereKeyIsOwn()),
+        new Sql("select max(version_number) from " + history.tableName()).add(whereKeyIsOwn()),
         row -> number = row.getLong(1));
     return number == expected;
   }
@@ -79,7 +79,7 @@ public final class RollbackMarker {
   }
 
   private boolean delete() {
-    Sql sql = new Sql("delete from " + versions.tableName()).add(whereNumberIs(number));
+    Sql sql = new Sql("delete from " + history.tableName()).add(whereNumberIs(number));
     return Jdbc.execute(session, sql, List.of(), none -> {}).get(0) > 0;
   }
 

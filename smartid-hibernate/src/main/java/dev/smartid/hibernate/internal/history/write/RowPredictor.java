@@ -49,7 +49,7 @@ public final class RowPredictor {
       HistoryServices history, SharedSessionContractImplementor session, SmartType type) {
     Database database = history.model().database();
     this.type = type;
-    this.schema = history.readerOf(type).shapeOf(type.persister());
+    this.schema = history.readerOf(type).schemaOf(type.persister());
     this.obstacle = findObstacle(history, session);
     this.condition =
         columns.stream()
@@ -87,11 +87,11 @@ public final class RowPredictor {
     put(type.key().columns(), row.key(), values);
     for (FieldMapping.Member member : schema.members()) {
       Object value = state[member.attribute().getStateArrayPosition()];
-      if (!(member.part() instanceof FieldMapping.Inverse)) {
+      if (!(member.field() instanceof FieldMapping.Inverse)) {
         if (value == LazyPropertyInitializer.UNFETCHED_PROPERTY) {
           return null;
         }
-        collect(session, member.part(), value, values);
+        collect(session, member.field(), value, values);
       }
     }
     List<Sql.Parameter> parameters = new ArrayList<>(columns.size() + 2);
@@ -131,7 +131,7 @@ public final class RowPredictor {
           .members()
           .forEach(
               member ->
-                  collect(session, member.part(), member.attribute().getValue(value), values));
+                  collect(session, member.field(), member.attribute().getValue(value), values));
     } else if (value != null && field instanceof FieldMapping.Reference reference) {
       LazyInitializer proxy = HibernateProxy.extractLazyInitializer(value);
       Object id =
@@ -160,10 +160,11 @@ public final class RowPredictor {
       return "its type has subclasses or several tables";
     }
     if (!schema.positions().isEmpty()
-        || schema.parts().anyMatch(FieldMapping.Many.class::isInstance)) {
+        || schema.fields().anyMatch(FieldMapping.Many.class::isInstance)) {
       return "its versions hold a collection, or its position in one";
     }
-    if (history.largeObjects().areIn(type) || schema.parts().anyMatch(RowPredictor::needsReading)) {
+    if (history.largeObjects().areIn(type)
+        || schema.fields().anyMatch(RowPredictor::needsReading)) {
       return "it has a large object, JSON, a user type or a reference by other columns than a key";
     }
     List<SqlColumn> all =

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Compares rows with their last versions, and records those that differ. */
 public final class RowVerifier {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
 
   /** How a row stands to its history. */
@@ -28,8 +28,8 @@ public final class RowVerifier {
     DIFFERS
   }
 
-  public RowVerifier(HistoryServices versions, SharedSessionContractImplementor session) {
-    this.versions = versions;
+  public RowVerifier(HistoryServices history, SharedSessionContractImplementor session) {
+    this.history = history;
     this.session = session;
   }
 
@@ -37,7 +37,7 @@ public final class RowVerifier {
    * Compares those of the rows that exist. Unless they are locked, a busy row can seem to differ.
    */
   public Map<RowRef, Finding> compare(SmartType type, List<RowRef> refs) {
-    RowReader reader = versions.readerOf(type);
+    RowReader reader = history.readerOf(type);
     Map<RowRef, Finding> findings = new LinkedHashMap<>();
     reader.forEachBatch(
         session,
@@ -48,7 +48,7 @@ public final class RowVerifier {
                 .forEach(
                     (tenant, rows) -> {
                       Map<SmartId, StoredVersion> last =
-                          versions
+                          history
                               .table(session, tenant)
                               .latest(rows.stream().map(row -> row.ref().id()).toList());
                       rows.forEach(
@@ -59,13 +59,13 @@ public final class RowVerifier {
 
   /** Gives each of these rows a version as it is, if it has none or differs from it. */
   public void record(List<RowState> rows) {
-    versions.journal(session).recordBaselines(rows.stream().map(RowState::row).toList());
+    history.journal(session).recordBaselines(rows.stream().map(RowState::row).toList());
   }
 
   private Finding compare(RowReader.Row row, @Nullable StoredVersion last) {
     if (last == null) {
       return Finding.NO_VERSION;
     }
-    return versions.matches(session, last, row) ? Finding.MATCHES : Finding.DIFFERS;
+    return history.matches(session, last, row) ? Finding.MATCHES : Finding.DIFFERS;
   }
 }

@@ -17,10 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class TransactionMetadata {
   private static final Duration WAIT = Duration.ofMillis(100);
 
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final TrashRecorder trash;
-  private @Nullable TransactionInfo commit;
+  private @Nullable TransactionInfo transaction;
   private @Nullable String actor;
   private @Nullable String reason;
   private Instant latestPredecessor = Instant.MIN;
@@ -31,8 +31,8 @@ final class TransactionMetadata {
   private boolean reattributed;
 
   TransactionMetadata(
-      HistoryServices versions, SharedSessionContractImplementor session, TrashRecorder trash) {
-    this.versions = versions;
+      HistoryServices history, SharedSessionContractImplementor session, TrashRecorder trash) {
+    this.history = history;
     this.session = session;
     this.trash = trash;
   }
@@ -47,32 +47,32 @@ final class TransactionMetadata {
     reattribute();
   }
 
-  TransactionInfo commit() {
-    if (commit == null) {
-      String found = actor == null ? versions.callbacks().actorOf(session) : null;
+  TransactionInfo transaction() {
+    if (transaction == null) {
+      String found = actor == null ? history.callbacks().actorOf(session) : null;
       if (found != null) { // the application's to mend, as no caller has passed it
         actor = checked("An actor", found, HistoryTable.MAX_ACTOR, SmartIdException::new);
       }
-      commit = TransactionInfo.at(versions.clock().instant(), actor, reason);
+      transaction = TransactionInfo.at(history.clock().instant(), actor, reason);
     }
-    return commit;
+    return transaction;
   }
 
   /** What the transaction's versions bear, if it has any. */
   @Nullable TransactionInfo used() {
-    return commit;
+    return transaction;
   }
 
   /** Gives up a time that no version bears. */
   void forget() {
-    commit = null;
+    transaction = null;
   }
 
   /** Takes a new time, if so much has passed that a statement must have waited. */
   void renewAfterWait() {
-    Instant now = versions.clock().instant();
-    if (commit != null && now.isAfter(commit.at().plus(WAIT))) {
-      replace(commit, TransactionInfo.at(now, actor, reason));
+    Instant now = history.clock().instant();
+    if (transaction != null && now.isAfter(transaction.at().plus(WAIT))) {
+      replace(transaction, TransactionInfo.at(now, actor, reason));
     }
   }
 
@@ -85,7 +85,7 @@ final class TransactionMetadata {
 
   /** The application goes on, and may see what others commit from now on. */
   void continues() {
-    early = commit != null;
+    early = transaction != null;
   }
 
   /**
@@ -93,12 +93,12 @@ final class TransactionMetadata {
    * or overwritten. If there may be one, it takes the time of its commit.
    */
   void settle() {
-    TransactionInfo used = commit;
+    TransactionInfo used = transaction;
     if (used == null) {
       return;
     }
     if (used.at().isBefore(latestPredecessor) || (early && maySeeLaterThan(used.at()))) {
-      Instant now = versions.clock().instant();
+      Instant now = history.clock().instant();
       // Otherwise the other's clock is ahead, and no time would help.
       if (now.isAfter(used.at()) && !now.isBefore(latestPredecessor)) {
         replace(used, TransactionInfo.at(now, actor, reason));
@@ -112,25 +112,26 @@ final class TransactionMetadata {
 
   /** On MariaDB, a locking read shows an entity whose versions the snapshot lacks. */
   private boolean maySeeLaterThan(Instant time) {
-    return versions.table(session).hasVersionAfter(time)
-        || (versions.model().database().readsLagBehindWrites()
+    return history.table(session).hasVersionAfter(time)
+        || (history.model().database().readsLagBehindWrites()
             && Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
                 .anyMatch(
                     entry -> entry.getValue().getLockMode().name().startsWith("PESSIMISTIC")));
   }
 
   private void reattribute() {
-    if (commit != null
-        && !(Objects.equals(commit.actor(), actor) && Objects.equals(commit.reason(), reason))) {
-      replace(commit, commit.by(actor, reason));
+    if (transaction != null
+        && !(Objects.equals(transaction.actor(), actor)
+            && Objects.equals(transaction.reason(), reason))) {
+      replace(transaction, transaction.by(actor, reason));
       reattributed = true;
     }
   }
 
   private void replace(TransactionInfo from, TransactionInfo to) {
-    versions.table(session).restamp(from, to);
+    history.table(session).restamp(from, to);
     trash.restamp(from, to);
-    commit = to;
+    transaction = to;
   }
 
   private static String checked(

@@ -20,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Inserts the versions of one transaction, with its time, actor and reason. */
 final class VersionAppender {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
-  private final TransactionMetadata stamp;
+  private final TransactionMetadata metadata;
   private final PendingEvents events;
   private final TrashRecorder trash;
   private final LargeCollections large;
@@ -46,23 +46,23 @@ final class VersionAppender {
   }
 
   VersionAppender(
-      HistoryServices versions,
+      HistoryServices history,
       SharedSessionContractImplementor session,
-      TransactionMetadata stamp,
+      TransactionMetadata metadata,
       PendingEvents events,
       TrashRecorder trash,
       LargeCollections large) {
     this.large = large;
-    this.versions = versions;
+    this.history = history;
     this.session = session;
-    this.stamp = stamp;
+    this.metadata = metadata;
     this.events = events;
     this.trash = trash;
   }
 
   /** Whether a version records this transaction's changes. */
   boolean isOwn(StoredVersion stored) {
-    TransactionInfo own = stamp.used();
+    TransactionInfo own = metadata.used();
     return own != null
         && stored.action() != VersionAction.FOUND
         && stored.transaction().number() == own.number()
@@ -78,14 +78,14 @@ final class VersionAppender {
   List<StoredVersion> append(List<Next> due) {
     List<StoredVersion> appended = due.stream().map(this::versionOf).toList();
     try {
-      versions.table(session).insert(appended);
+      history.table(session).insert(appended);
     } catch (ConstraintViolationException taken) {
       throw Refusals.stale(
           due.get(0).row.ref(),
           (due.size() > 1 ? "or a row written with it " : "")
               + "was changed by another transaction");
     }
-    new PartsWriter(versions, session)
+    new PartsWriter(history, session)
         .append(
             IntStream.range(0, due.size())
                 .mapToObj(
@@ -131,7 +131,7 @@ final class VersionAppender {
         : new TrashRecorder.Trashed(
             version.id(),
             version.tenant(),
-            row.shape().name(),
+            row.schema().name(),
             version.mark(),
             version.root(),
             version.transaction(),
@@ -141,7 +141,7 @@ final class VersionAppender {
   /** A version has been inserted. */
   void appended(Next next, StoredVersion version) {
     if (next.before != null) {
-      stamp.follows(next.before.transaction().at());
+      metadata.follows(next.before.transaction().at());
     }
     events.appended(next.before, version);
   }
@@ -153,7 +153,7 @@ final class VersionAppender {
   }
 
   StoredVersion versionOf(Next next) {
-    TransactionInfo shared = stamp.commit();
+    TransactionInfo shared = metadata.transaction();
     RowReader.Row row = next.row;
     SmartId id = row.ref().id();
     SmartId root = next.root != null ? next.root : rootOf(row, next.before);

@@ -22,7 +22,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Reads changed rows back and appends their versions, in batches. It serves every mapping. */
 final class VersionWriter {
-  private final HistoryServices versions;
+  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final LockedRows locked;
   private final VersionAppender appender;
@@ -30,14 +30,14 @@ final class VersionWriter {
   private final LargeCollections large;
 
   VersionWriter(
-      HistoryServices versions,
+      HistoryServices history,
       SharedSessionContractImplementor session,
       LockedRows locked,
       VersionAppender appender,
       PendingEvents events,
       LargeCollections large) {
     this.large = large;
-    this.versions = versions;
+    this.history = history;
     this.session = session;
     this.locked = locked;
     this.appender = appender;
@@ -45,29 +45,30 @@ final class VersionWriter {
   }
 
   /** Writes a version for each row that differs from its last one. */
-  void write(Map<RowRef, PendingChange> touched) {
-    Function<RowRef, PendingChange> touchOf = row -> touched.getOrDefault(row, new PendingChange());
+  void write(Map<RowRef, PendingChange> pending) {
+    Function<RowRef, PendingChange> changeOf =
+        row -> pending.getOrDefault(row, new PendingChange());
     locked.forEachChunk(
-        touched.keySet(),
+        pending.keySet(),
         chunk -> {
           List<LockedRows.Found> rows =
               locked.read(
                   chunk,
-                  row -> touchOf.apply(row).created || touchOf.apply(row).inSnapshot,
-                  row -> touchOf.apply(row).freshId);
+                  row -> changeOf.apply(row).created || changeOf.apply(row).inSnapshot,
+                  row -> changeOf.apply(row).freshId);
           refuseTrashedTwins(rows);
-          List<VersionAppender.Next> due = versionsDue(rows, touchOf);
+          List<VersionAppender.Next> due = versionsDue(rows, changeOf);
           try {
             appender.append(due);
           } catch (OptimisticLockException taken) {
-            if (!versions.model().database().readsLagBehindWrites()) {
+            if (!history.model().database().readsLagBehindWrites()) {
               throw taken;
             }
             // Others have changed a row, and changed it back, since the transaction's snapshot.
 
             deleteOwn(due);
             List<LockedRows.Found> confirmed = locked.confirm(locked.lockAndRead(chunk));
-            appender.append(versionsDue(withMissedBaselines(confirmed, touchOf), touchOf));
+            appender.append(versionsDue(withMissedBaselines(confirmed, changeOf), changeOf));
           }
         });
     large.release();
@@ -85,43 +86,43 @@ final class VersionWriter {
   }
 
   private List<VersionAppender.Next> versionsDue(
-      List<LockedRows.Found> rows, Function<RowRef, PendingChange> touchOf) {
-    Map<SmartId, StoredVersion> predecessors = withdrawOwn(rows, touchOf);
+      List<LockedRows.Found> rows, Function<RowRef, PendingChange> changeOf) {
+    Map<SmartId, StoredVersion> predecessors = withdrawOwn(rows, changeOf);
     List<VersionAppender.Next> due = new ArrayList<>();
     for (LockedRows.Found found : rows) {
       RowReader.Row row = found.row();
-      PendingChange touch = touchOf.apply(found.asked());
+      PendingChange change = changeOf.apply(found.asked());
       StoredVersion before = predecessors.get(found.id());
-      StoredVersion withdrawn = touch.withdrawn;
+      StoredVersion withdrawn = change.withdrawn;
       // A row that was live can only have been trashed after a rollback released its lock.
       if (row.mark() != 0
-          && touch.expectsLive
-          && touch.trashedWith == null
-          && !(touch.foundLive && before != null && isIdentical(row, before))) {
+          && change.expectsLive
+          && change.trashedWith == null
+          && !(change.foundLive && before != null && isIdentical(row, before))) {
         throw Refusals.stale(row.ref(), "was trashed by another transaction");
       }
       if (withdrawn != null) {
         appender.withdrawn(row, before, withdrawn);
       }
-      if (withdrawn != null && touch.hasEvents) {
+      if (withdrawn != null && change.hasEvents) {
         events.withdrawn(before, withdrawn);
-        touch.hasEvents = false;
+        change.hasEvents = false;
       }
       large.versioned(row, before);
       if (before != null) {
         before = afterOutsideChange(row, before);
       }
       boolean created =
-          touch.created
+          change.created
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
-      if (created || before == null || !isUnchanged(row, before, touch)) {
+      if (created || before == null || !isUnchanged(row, before, change)) {
         due.add(
             new VersionAppender.Next(
                 row,
                 before,
                 created ? EntityVersion.Kind.CREATED : EntityVersion.Kind.CHANGED,
-                touch.trashedWith != null
-                    ? touch.trashedWith
+                change.trashedWith != null
+                    ? change.trashedWith
                     : VersionAppender.rootOf(row, withdrawn)));
       }
     }
@@ -153,16 +154,16 @@ final class VersionWriter {
    * are used again. Returns the version that each row's new one would follow.
    */
   private Map<SmartId, StoredVersion> withdrawOwn(
-      List<LockedRows.Found> rows, Function<RowRef, PendingChange> touchOf) {
+      List<LockedRows.Found> rows, Function<RowRef, PendingChange> changeOf) {
     Map<SmartId, StoredVersion> predecessors = new HashMap<>();
     Map<String, Map<SmartId, Long>> unread = new HashMap<>();
     List<StoredVersion> own = new ArrayList<>();
     for (LockedRows.Found found : rows) {
-      PendingChange touch = touchOf.apply(found.asked());
+      PendingChange change = changeOf.apply(found.asked());
       StoredVersion last = found.last();
-      long previous = Math.max(touch.previous, found.lastNumber()); // which a snapshot may lack
+      long previous = Math.max(change.previous, found.lastNumber()); // which a snapshot may lack
       if (last != null && appender.isOwn(last)) {
-        touch.withdrawn = last;
+        change.withdrawn = last;
         own.add(last);
         previous = last.number() - 1;
       }
@@ -174,12 +175,11 @@ final class VersionWriter {
             .put(found.id(), previous);
       }
     }
-    versions.table(session).delete(own);
+    history.table(session).delete(own);
     unread.forEach(
         (tenant, numbers) ->
-            predecessors.putAll(
-                versions.table(session, tenant).byNumber(numbers, RowLock.CURRENT)));
-    new PartsWriter(versions, session)
+            predecessors.putAll(history.table(session, tenant).byNumber(numbers, RowLock.CURRENT)));
+    new PartsWriter(history, session)
         .withdraw(
             own.stream()
                 .map(
@@ -194,16 +194,16 @@ final class VersionWriter {
    * differs from that one, SQL had changed the row back, which takes a baseline.
    */
   private List<LockedRows.Found> withMissedBaselines(
-      List<LockedRows.Found> rows, Function<RowRef, PendingChange> touchOf) {
+      List<LockedRows.Found> rows, Function<RowRef, PendingChange> changeOf) {
     List<LockedRows.Found> result = new ArrayList<>();
     for (LockedRows.Found found : rows) {
       StoredVersion last = found.last();
-      long previous = touchOf.apply(found.asked()).previous;
+      long previous = changeOf.apply(found.asked()).previous;
       RowReader.Row row = found.row();
       if (last != null && previous > 0 && previous < last.number() && !appender.isOwn(last)) {
         StoredVersion compared =
-            versions.table(session, row.tenant()).version(found.id(), previous).orElse(last);
-        if (!versions.matches(session, compared, asIn(row, last))) {
+            history.table(session, row.tenant()).version(found.id(), previous).orElse(last);
+        if (!history.matches(session, compared, asIn(row, last))) {
           last = appendBaseline(asIn(row, compared), compared, last);
         }
       }
@@ -214,24 +214,24 @@ final class VersionWriter {
 
   private RowReader.Row asIn(RowReader.Row row, StoredVersion version) {
     SplitDocument document =
-        new PartsReader(versions, session)
+        new PartsReader(history, session)
             .read(version, path -> true)
             .orElseThrow(() -> Refusals.stale(row.ref(), "was changed by another transaction"));
-    return versions.readerOf(row.ref().type()).asIn(row, version, document);
+    return history.readerOf(row.ref().type()).asIn(row, version, document);
   }
 
   /** Takes back that part of a batch which went in before another part failed. */
   private void deleteOwn(List<VersionAppender.Next> batch) {
     Map<SmartId, Long> numbers = new HashMap<>();
     batch.forEach(next -> numbers.put(next.row().ref().id(), next.number()));
-    HistoryTable table = versions.table(session, (String) null);
+    HistoryTable table = history.table(session, (String) null);
     table.delete(
         table.byNumber(numbers, RowLock.NONE).values().stream().filter(appender::isOwn).toList());
   }
 
-  private boolean isUnchanged(RowReader.Row row, StoredVersion before, PendingChange touch) {
-    return (touch.comparesFields && !large.hasChanged(row, before))
-        ? versions.matches(session, before, row)
+  private boolean isUnchanged(RowReader.Row row, StoredVersion before, PendingChange change) {
+    return (change.comparesFields && !large.hasChanged(row, before))
+        ? history.matches(session, before, row)
         : isIdentical(row, before);
   }
 

@@ -114,7 +114,7 @@ final class CollectionHooks {
   CollectionWrites writes() {
     CollectionWrites found = writes;
     if (found == null) {
-      found = new CollectionWrites(runtime.get().trashing(), persister);
+      found = new CollectionWrites(runtime.get().trash(), persister);
       writes = found;
     }
     return found;

@@ -25,8 +25,8 @@ final class EntityBulk {
           SmartRuntime runtime = lazy.get();
           return new BulkWriter(
                   runtime.ids(),
-                  runtime.versions(),
-                  runtime.trashing(),
+                  runtime.history(),
+                  runtime.trash(),
                   runtime.store().guard(),
                   statement)
               .execute();
@@ -37,7 +37,7 @@ final class EntityBulk {
   static BulkStrategies ofReferringEntity(EntityPersister persister) {
     LazyRuntime runtime = new LazyRuntime(persister.getFactory());
     return new BulkStrategies(
-        persister, true, statement -> runtime.get().trashing().references().inPlainBulk(statement));
+        persister, true, statement -> runtime.get().trash().references().inPlainBulk(statement));
   }
 
   /**

@@ -205,7 +205,7 @@ final class EntityWrites {
           return WritePaths.<@Nullable Object>allOrNothing(
               session,
               () -> {
-                new BulkTrasher(runtime.get().trashing(), session).trash(row, arguments[2]);
+                new BulkTrasher(runtime.get().trash(), session).trash(row, arguments[2]);
                 return null;
               });
         });
@@ -275,22 +275,22 @@ final class EntityWrites {
     if (session instanceof StatelessSession) {
       journal(session).flushed(false);
       uniqueWatch(session).expect(session, persister, entity, null);
-      runtime.get().trashing().updatedStatelessly(session, row);
+      runtime.get().trash().updatedStatelessly(session, row);
     }
     runtime.get().ids().checkEndFields(session, row, entity);
     runtime.get().derivedKeys().updating(session, row, entity, state);
     uniqueWatch(session).writing(session);
     uniqueWatch(session).wrote(session, persister, row, dirty);
     return new RowUpdate(
-        runtime.get().versions(), session, counterUpdates, row, loaded, state, dirty);
+        runtime.get().history(), session, counterUpdates, row, loaded, state, dirty);
   }
 
   private Journal journal(SharedSessionContractImplementor session) {
-    return runtime.get().versions().journal(session);
+    return runtime.get().history().journal(session);
   }
 
   private UniqueWatch uniqueWatch(SharedSessionContractImplementor session) {
-    return runtime.get().trashing().uniqueWatch(session);
+    return runtime.get().trash().uniqueWatch(session);
   }
 
   private SmartType type() {

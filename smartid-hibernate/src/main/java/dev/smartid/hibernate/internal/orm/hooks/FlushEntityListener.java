@@ -26,7 +26,7 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
       if (event.hasDirtyProperties() && entry.isExistsInDatabase()) {
         runtime
             .get()
-            .trashing()
+            .trash()
             .uniqueWatch(event.getSession())
             .expect(event.getSession(), persister, event.getEntity(), event.getDirtyProperties());
       }
@@ -34,7 +34,7 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
           && event.getSession().getActionQueue().numberOfUpdates() > updates) {
         runtime
             .get()
-            .versions()
+            .history()
             .journal(event.getSession())
             .announce(runtime.get().model().requireType(persister).rowOf(entry.getId()));
       }

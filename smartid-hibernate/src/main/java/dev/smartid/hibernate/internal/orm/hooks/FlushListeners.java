@@ -40,7 +40,7 @@ final class FlushListeners {
           try {
             return runtime
                 .get()
-                .trashing()
+                .trash()
                 .<@Nullable Object>whileFlushing(
                     session,
                     () -> {
@@ -73,7 +73,7 @@ final class FlushListeners {
   }
 
   private static void skip(EventSource session, SmartRuntime runtime) {
-    Journal journal = runtime.versions().existingJournal(session);
+    Journal journal = runtime.history().existingJournal(session);
     if (journal != null) {
       journal.flushSkipped();
     }
@@ -84,8 +84,8 @@ final class FlushListeners {
     if (newRows != null) {
       newRows.flushed();
     }
-    runtime.trashing().flushed(session);
-    Journal journal = runtime.versions().existingJournal(session);
+    runtime.trash().flushed(session);
+    Journal journal = runtime.history().existingJournal(session);
     if (journal != null) {
       // A session on a borrowed connection flushes last at the commit, too late for the journal.
       journal.flushed(session.getJdbcCoordinator().getJdbcSessionOwner() != session);

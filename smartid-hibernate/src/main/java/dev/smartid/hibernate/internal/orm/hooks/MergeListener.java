@@ -63,7 +63,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     Object copy = event.getResult();
     EntityEntry entry = event.getSession().getPersistenceContextInternal().getEntry(copy);
     if (entry != null && !entry.isExistsInDatabase() && copy != event.getOriginal()) {
-      runtime.get().trashing().adding(event.getSession(), copy);
+      runtime.get().trash().adding(event.getSession(), copy);
     }
   }
 

@@ -26,7 +26,7 @@ record PersistListener(PersistEventListener standard, LazyRuntime runtime)
     Object entity = event.getObject();
     if (Hibernate.isInitialized(entity)
         && !session.getPersistenceContextInternal().isEntryFor(Hibernate.unproxy(entity))) {
-      runtime.get().trashing().adding(session, Hibernate.unproxy(entity));
+      runtime.get().trash().adding(session, Hibernate.unproxy(entity));
     }
     EventEntity smart = EventEntity.smart(session, event.getObject());
     if (smart == null) {

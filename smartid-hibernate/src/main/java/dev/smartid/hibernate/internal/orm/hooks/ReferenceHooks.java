@@ -107,6 +107,6 @@ final class ReferenceHooks {
   }
 
   private NewReferences references() {
-    return runtime.get().trashing().references();
+    return runtime.get().trash().references();
   }
 }

@@ -12,12 +12,12 @@ record RefreshListener(RefreshEventListener standard, LazyRuntime runtime)
     implements RefreshEventListener {
   @Override
   public void onRefresh(RefreshEvent event) {
-    runtime.get().trashing().whileRefreshing(event.getSession(), () -> standard.onRefresh(event));
+    runtime.get().trash().whileRefreshing(event.getSession(), () -> standard.onRefresh(event));
   }
 
   @Override
   public void onRefresh(RefreshEvent event, RefreshContext context) {
-    if (!runtime.get().trashing().hasDeparted(event.getSession(), event.getObject())) {
+    if (!runtime.get().trash().hasDeparted(event.getSession(), event.getObject())) {
       standard.onRefresh(event, context);
     }
   }

@@ -57,7 +57,7 @@ public final class SmartIntegrator implements Integrator {
         listeners,
         EventType.DELETE,
         DefaultDeleteEventListener.class,
-        standard -> new TrashingDeleteListener(standard, () -> runtime.get().trashing()));
+        standard -> new TrashingDeleteListener(standard, () -> runtime.get().trash()));
     decorate(
         listeners,
         EventType.PERSIST,
@@ -85,7 +85,7 @@ public final class SmartIntegrator implements Integrator {
         standard -> new RefreshListener(standard, runtime));
     listeners
         .getEventListenerGroup(EventType.CLEAR)
-        .appendListener(event -> runtime.get().trashing().cleared(event.getSession()));
+        .appendListener(event -> runtime.get().trash().cleared(event.getSession()));
     EventType.values().stream()
         .filter(event -> FlushListeners.EVENTS.contains(event.eventName()))
         .forEach(event -> surroundFlush(listeners, event, runtime));

@@ -16,29 +16,29 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Makes hidden rows hold what they refer to, without being named. */
-final class HiddenHolders {
+final class HiddenReferrers {
   private final MaintenanceJob job;
   private final Map<List<Object>, Boolean> secured = new HashMap<>();
 
-  HiddenHolders(MaintenanceJob job) {
+  HiddenReferrers(MaintenanceJob job) {
     this.job = job;
   }
 
   /** Runs a search of one table, and marks the references whose holders a filter hides. */
   void mark(
       MaintenanceSessions sessions,
-      ReferencingTable site,
+      ReferencingTable referencing,
       Consumer<ReferringRow> found,
       Consumer<Consumer<ReferringRow>> search) {
-    if (!sessions.of(site.factory()).getLoadQueryInfluencers().hasEnabledFilters()) {
+    if (!sessions.of(referencing.factory()).getLoadQueryInfluencers().hasEnabledFilters()) {
       search.accept(found);
-    } else if (site.type() == null) {
+    } else if (referencing.type() == null) {
       // Only smart entities can be checked, so a plain one is named by its table alone.
       search.accept(reference -> found.accept(reference.with(ReferringRow.Sight.UNCHECKED)));
     } else {
       List<ReferringRow> all = new ArrayList<>();
       search.accept(all::add);
-      marked(sessions, job.storeOf(site.type()), all).forEach(found);
+      marked(sessions, job.storeOf(referencing.type()), all).forEach(found);
     }
   }
 
@@ -49,13 +49,13 @@ final class HiddenHolders {
             .visibleRows(sessions)
             .hiddenAmong(
                 references.stream()
-                    .flatMap(reference -> Stream.ofNullable(reference.holder()))
+                    .flatMap(reference -> Stream.ofNullable(reference.referrer()))
                     .collect(toSet()),
                 Lookup.QUERY);
     return references.stream()
         .map(
             reference ->
-                hidden.contains(reference.holder())
+                hidden.contains(reference.referrer())
                     ? reference.with(ReferringRow.Sight.HIDDEN)
                     : reference)
         .toList();
@@ -71,20 +71,19 @@ final class HiddenHolders {
       ReferenceTargets targets,
       Consumer<ReferringRow> found) {
     unprotected.forEach(
-        (pointer, canReferTo) -> {
+        (path, canReferTo) -> {
           List<RowRef> held =
               targets.rows().stream().filter(row -> canReferTo.test(row.type())).toList();
-          if (!held.isEmpty() && isSecured(sessions, pointer.site())) {
+          if (!held.isEmpty() && isSecured(sessions, path.referencing())) {
             held.forEach(
-                row ->
-                    found.accept(new ReferringRow(row, null, pointer, ReferringRow.Sight.UNKNOWN)));
+                row -> found.accept(new ReferringRow(row, null, path, ReferringRow.Sight.UNKNOWN)));
           }
         });
   }
 
-  boolean isSecured(MaintenanceSessions sessions, ReferencingTable site) {
+  boolean isSecured(MaintenanceSessions sessions, ReferencingTable referencing) {
     return secured.computeIfAbsent(
-        List.of(site.factory(), site.table()),
-        unknown -> SecuredTables.includes(sessions.of(site.factory()), site.table()));
+        List.of(referencing.factory(), referencing.table()),
+        unknown -> SecuredTables.includes(sessions.of(referencing.factory()), referencing.table()));
   }
 }
