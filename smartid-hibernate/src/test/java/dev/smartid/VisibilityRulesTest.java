@@ -19,10 +19,13 @@ class VisibilityRulesTest {
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages("dev.smartid");
 
-  /** All but the classes that write versions, and maintenance, which asks VisibleRows itself. */
+  /**
+   * All but the classes that write versions, the upgrade, which shows none, and maintenance, which
+   * asks VisibleRows itself.
+   */
   private static final String READERS =
       INTERNAL
-          + "((?!history|retention).*|history\\.read\\.(DefaultHistory|PointInTime|Historical).*)";
+          + "((?!history|retention|upgrade).*|history\\.read\\.(DefaultHistory|PointInTime|Historical).*)";
 
   @Test
   void callsReadVersionsOnlyThroughVisibleHistory() {

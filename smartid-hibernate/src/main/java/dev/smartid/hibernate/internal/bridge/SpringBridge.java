@@ -172,9 +172,8 @@ public final class SpringBridge {
       Jdbc.query(
           session,
           new Sql("select request_key from " + name)
-              .add(
-                  " where expires_at <= ? order by expires_at limit " + limit,
-                  Sql.value(database.timeValue(now))),
+              .add(" where expires_at <= ? order by expires_at", Sql.value(database.timeValue(now)))
+              .add(database.limits().first(limit)),
           row -> keys.add(row.getString(1)));
       return keys;
     }

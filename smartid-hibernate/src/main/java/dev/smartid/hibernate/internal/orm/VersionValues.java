@@ -32,4 +32,9 @@ public final class VersionValues {
     }
     entry.postUpdate(entity, entry.getLoadedState(), version);
   }
+
+  /** The position of the {@code @Version} attribute in the state of an entity that has one. */
+  public static int positionIn(EntityPersister persister) {
+    return persister.getVersionMapping().getVersionAttribute().getStateArrayPosition();
+  }
 }

@@ -86,8 +86,7 @@ final class MarkWriter {
     EntityPersister persister = row.type().persister();
     @Nullable Object[] state = loaded.clone();
     if (move.lock != null) {
-      state[persister.getVersionMapping().getVersionAttribute().getStateArrayPosition()] =
-          move.lock;
+      state[VersionValues.positionIn(persister)] = move.lock;
     }
     Sql update =
         new MarkStatements(

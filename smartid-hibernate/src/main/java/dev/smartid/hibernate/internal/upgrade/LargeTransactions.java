@@ -40,7 +40,9 @@ final class LargeTransactions {
     List<Instant> end = new ArrayList<>();
     Jdbc.lookUp(
         session,
-        select("changed_at", after).add(" order by changed_at limit 1 offset " + BATCH),
+        select("changed_at", after)
+            .add(" order by changed_at")
+            .add(database.limits().slice(BATCH, 1)),
         row -> end.add(database.readTime(row, 1)));
     Sql counts = select("changed_at, count(*)", after);
     end.forEach(time -> counts.add(" and changed_at <= ?", Sql.value(database.timeValue(time))));

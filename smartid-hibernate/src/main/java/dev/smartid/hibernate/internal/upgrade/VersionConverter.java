@@ -154,7 +154,7 @@ final class VersionConverter {
     List<Row> rows = new ArrayList<>();
     Jdbc.lookUp(
         session,
-        sql.add(" order by " + String.join(", ", KEY) + " limit " + limit),
+        sql.add(" order by " + String.join(", ", KEY)).add(database.limits().first(limit)),
         row ->
             rows.add(
                 new Row(
@@ -253,7 +253,8 @@ final class VersionConverter {
           session,
           new Sql("select entity_type, changed_at from " + history)
               .add(" where entity_type > ?", Sql.text(first.isEmpty() ? "" : first.lastKey()))
-              .add(" and action <> 0 order by entity_type, changed_at limit 1"),
+              .add(" and action <> 0 order by entity_type, changed_at")
+              .add(database.limits().first(1)),
           row -> first.put(row.getString(1), database.readTime(row, 2)));
     }
     TypeTable types = new TypeTable(model, session);
