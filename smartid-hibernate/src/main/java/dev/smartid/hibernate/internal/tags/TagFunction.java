@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.tags;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.TagFilter;
@@ -126,7 +128,8 @@ public record TagFunction(boolean all, Supplier<SmartModel> model)
       value = bindings -> bindings.getBinding((JdbcParameter) name).getBindValue();
     }
     JdbcMapping text =
-        model.get().factory().getTypeConfiguration().getBasicTypeForJavaType(String.class);
+        requireNonNull(
+            model.get().factory().getTypeConfiguration().getBasicTypeForJavaType(String.class));
     SqlArguments.parameter(
             text,
             (statement, position, bindings, session) ->

@@ -9,7 +9,6 @@ import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.PartsReader.Wanted;
 import dev.smartid.hibernate.internal.history.store.PartsTable.Field;
-import dev.smartid.hibernate.internal.history.store.PartsTable.Key;
 import dev.smartid.hibernate.internal.history.store.PartsTable.Part;
 import dev.smartid.hibernate.internal.history.store.PartsTable.Range;
 import dev.smartid.hibernate.internal.support.Batches;
@@ -87,21 +86,21 @@ public final class PartsWriter {
    */
   void deleteUnused(List<SmartId> ids, long until) {
     for (List<SmartId> chunk : Sql.chunks(ids)) {
-      List<Key> deleted = List.of();
-      for (List<Key> keys;
-          !(keys = table.keysUnused(chunk, until, DELETED_AT_ONCE)).isEmpty();
-          deleted = keys) {
-        if (keys.equals(deleted)) {
+      List<PartsTable.Key> keys = table.keysUnused(chunk, until, DELETED_AT_ONCE);
+      while (!keys.isEmpty()) {
+        table.delete(keys);
+        List<PartsTable.Key> next = table.keysUnused(chunk, until, DELETED_AT_ONCE);
+        if (next.equals(keys)) {
           throw PartsTable.notDeleted(keys.get(0).field().id());
         }
-        table.delete(keys);
+        keys = next;
       }
     }
   }
 
   /** Takes back what versions of the running transaction have changed. */
   public void withdraw(List<Step> steps) {
-    List<Key> keys =
+    List<PartsTable.Key> keys =
         table.keysChangedBy(
             steps.stream()
                 .flatMap(step -> changesOf(step).stream())
@@ -120,7 +119,7 @@ public final class PartsWriter {
                 .filter(c -> c.from != null && c.from.isCollection() && known.apply(c.from) == null)
                 .map(PartsWriter::oldField)
                 .toList());
-    Map<Key, Long> ended = new LinkedHashMap<>();
+    Map<PartsTable.Key, Long> ended = new LinkedHashMap<>();
     List<Part> added = new ArrayList<>();
     for (Change change : changes) {
       Map<LargeField.Slot, String> before = oldParts(change, read, known);
@@ -132,13 +131,15 @@ public final class PartsWriter {
       before.forEach(
           (slot, text) -> {
             if (!text.equals(after.get(slot))) {
-              ended.put(new Key(field, PartsTable.OPEN, slot), change.number());
+              ended.put(new PartsTable.Key(field, PartsTable.OPEN, slot), change.number());
             }
           });
       after.forEach(
           (slot, text) -> {
             if (!text.equals(before.get(slot))) {
-              added.add(new Part(new Key(field, PartsTable.OPEN, slot), change.number(), text));
+              added.add(
+                  new Part(
+                      new PartsTable.Key(field, PartsTable.OPEN, slot), change.number(), text));
             }
           });
     }

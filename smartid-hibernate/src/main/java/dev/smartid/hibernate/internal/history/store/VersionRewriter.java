@@ -10,7 +10,6 @@ import dev.smartid.hibernate.internal.document.LargeField;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.PartsTable.Field;
-import dev.smartid.hibernate.internal.history.store.PartsTable.Key;
 import dev.smartid.hibernate.internal.history.store.PartsTable.Part;
 import dev.smartid.hibernate.internal.history.store.PartsTable.Range;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -142,7 +141,8 @@ final class VersionRewriter {
       if (from > span.first() && part.isIn(from - 1)) {
         extend(
             bySlot,
-            new Part(new Key(field, from, part.key().slot()), part.since(), part.content()));
+            new Part(
+                new PartsTable.Key(field, from, part.key().slot()), part.since(), part.content()));
       }
     }
     for (Edit edit : run) {
@@ -153,7 +153,9 @@ final class VersionRewriter {
             .cut(requireNonNull(edit.document.texts().get(path)))
             .forEach(
                 (slot, text) ->
-                    extend(bySlot, new Part(new Key(field, until, slot), edit.number(), text)));
+                    extend(
+                        bySlot,
+                        new Part(new PartsTable.Key(field, until, slot), edit.number(), text)));
       }
     }
     for (Part part : old) {
@@ -178,7 +180,7 @@ final class VersionRewriter {
   }
 
   private void replace(Range range, List<Part> old, List<Part> wanted) {
-    Map<Key, Part> gone = new LinkedHashMap<>();
+    Map<PartsTable.Key, Part> gone = new LinkedHashMap<>();
     old.forEach(part -> gone.put(part.key(), part));
     List<Part> moved = new ArrayList<>();
     List<Part> added = new ArrayList<>();
@@ -186,8 +188,11 @@ final class VersionRewriter {
       Part same = gone.get(part.key());
       if (same == null || !same.content().equals(part.content())) {
         added.add(part);
-      } else if (gone.remove(part.key()).since() != part.since()) {
-        moved.add(part);
+      } else {
+        gone.remove(part.key());
+        if (same.since() != part.since()) {
+          moved.add(part);
+        }
       }
     }
     parts.delete(gone.keySet());

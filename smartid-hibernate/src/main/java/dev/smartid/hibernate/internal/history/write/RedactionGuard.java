@@ -96,7 +96,7 @@ public final class RedactionGuard {
         attribute -> {
           int position = attribute.getStateArrayPosition();
           if (attribute.getAttributeMetadata().isUpdatable()
-              && !(VersionValues.isVersion(persister, attribute))
+              && !VersionValues.isVersion(persister, attribute)
               && state[position] != LazyPropertyInitializer.UNFETCHED_PROPERTY
               && entry.getLoadedState()[position] != LazyPropertyInitializer.UNFETCHED_PROPERTY) {
             Object value =

@@ -151,7 +151,7 @@ final class EntityReads {
             liveFirst(
                 NaturalIdLoader.class,
                 standard,
-                persister.getNaturalIdMapping().makeLoader(liveRows())));
+                requireNonNull(persister.getNaturalIdMapping()).makeLoader(liveRows())));
   }
 
   MultiNaturalIdLoader<?> multiNaturalIdLoader(MultiNaturalIdLoader<?> standard) {
@@ -162,7 +162,7 @@ final class EntityReads {
             liveFirst(
                 MultiNaturalIdLoader.class,
                 standard,
-                persister.getNaturalIdMapping().makeMultiLoader(liveRows())));
+                requireNonNull(persister.getNaturalIdMapping()).makeMultiLoader(liveRows())));
   }
 
   /**
