@@ -10,7 +10,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.hibernate.query.SelectionQuery;
+import org.hibernate.query.sqm.sql.SqmToSqlAstConverter;
+import org.hibernate.sql.ast.spi.SqlAstQueryPartProcessingState;
+import org.hibernate.sql.ast.tree.select.QuerySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +32,12 @@ public final class LockingReads {
           .filter(method -> method.getParameterTypes()[0].getSimpleName().equals("Scope"))
           .findFirst();
 
+  /** The entities that a select locks, where it may name them. Earlier versions lack it. */
+  private static final Optional<Method> LOCKED_ROOTS =
+      Arrays.stream(QuerySpec.class.getMethods())
+          .filter(method -> method.getName().equals("getRootPathsForLocking"))
+          .findFirst();
+
   private LockingReads() {}
 
   /** Finds an entity, and fetches only what a graph names. */
@@ -43,6 +53,18 @@ public final class LockingReads {
     query.setHint(FETCH_GRAPH, graph).setLockMode(lock);
     SET_SCOPE.ifPresent(setter -> HibernateVersions.invoke(setter, query, allFetches(setter)));
     return query.getResultList();
+  }
+
+  /**
+   * Has the select that is being translated lock all its tables. Hibernate would name those that a
+   * subquery among its items selects from, although they need not be the select's own.
+   */
+  static void lockAllTables(SqmToSqlAstConverter converter) {
+    if (converter.getCurrentProcessingState() instanceof SqlAstQueryPartProcessingState state) {
+      LOCKED_ROOTS
+          .map(getter -> (Set<?>) HibernateVersions.invoke(getter, state.getInflightQueryPart()))
+          .ifPresent(Set::clear);
+    }
   }
 
   private static Object allFetches(Method setter) {

@@ -38,6 +38,7 @@ public final class SelectItems {
     Function<SqmToSqlAstConverter, Object> translate =
         converter -> {
           SqlAstNode whole = (SqlAstNode) converter.visitWithInferredType(value, () -> attribute);
+          LockingReads.lockAllTables(converter);
           SqlTuple tuple = SqlTupleContainer.getSqlTuple(whole);
           return new ExpressionDomainResultProducer(
               new Typed(tuple == null ? whole : tuple.getExpressions().get(index), type));
