@@ -20,7 +20,9 @@ final class MariaDbCheckedInserts extends InnoDbCheckedInserts {
     Sql write = insert.write();
     Sql forbidden = insert.forbidden();
     Function<@Nullable Sql, Sql> following = insert.following();
-    Sql block = new Sql("begin not atomic declare smartid_written, smartid_ok int default 1; ");
+    // With sql_mode=ORACLE, a block must follow the declaration.
+    Sql block =
+        new Sql("begin not atomic declare smartid_written, smartid_ok int default 1; begin ");
     if (write != null) {
       block.add(write).add("; set smartid_written = row_count(); ");
     }
@@ -38,7 +40,7 @@ final class MariaDbCheckedInserts extends InnoDbCheckedInserts {
     if (following != null) {
       block.add("if smartid_ok then ").add(following.apply(null)).add("; end if; ");
     }
-    block.add("end if; select smartid_written, smartid_written and smartid_ok; end");
+    block.add("end if; select smartid_written, smartid_written and smartid_ok; end; end");
     List<CheckedInsert.Outcome> outcome = new ArrayList<>(1);
     Jdbc.execute(
         session,
