@@ -1,11 +1,9 @@
 package dev.smartid.hibernate.internal.retention;
 
-import static java.util.stream.Collectors.toMap;
-
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PruneReport;
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.TypeTable;
@@ -14,6 +12,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -109,13 +108,20 @@ public final class Pruner {
       List<HistoryMaintenance.Cut> batch) {
     SharedSessionContractImplementor session = sessions.of(store.factory());
     HistoryTable history = store.history().table(session, (String) null);
-    Sql.chunks(batch).stream()
-        .map(
-            cuts ->
-                cuts.stream()
-                    .collect(toMap(cut -> cut.span().id(), cut -> cut.to() + 1, Math::max)))
-        .flatMap(kept -> history.byNumber(kept, RowLock.NONE).values().stream())
-        .map(version -> version.transaction().at())
+    List<Instant> times = new ArrayList<>();
+    Map<SmartId, Long> toRead = new HashMap<>();
+    for (HistoryMaintenance.Cut cut : batch) {
+      if (cut.to() + 1 == cut.span().last()) {
+        times.add(cut.span().latest());
+      } else {
+        toRead.merge(cut.span().id(), cut.to() + 1, Math::max);
+      }
+    }
+    history
+        .byNumber(toRead, RowLock.NONE)
+        .values()
+        .forEach(version -> times.add(version.transaction().at()));
+    times.stream()
         .max(Comparator.naturalOrder())
         .ifPresent(time -> new TypeTable(store.model(), session).raise(type.name(), time));
   }

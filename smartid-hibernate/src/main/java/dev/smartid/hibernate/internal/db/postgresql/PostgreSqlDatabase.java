@@ -148,7 +148,7 @@ public final class PostgreSqlDatabase implements Database {
   @Override
   public List<String> beforeRemoving() {
     return List.of(
-        "set transaction isolation level read committed", "set local lock_timeout = '50s'");
+        "set transaction isolation level read committed; set local lock_timeout = '50s'");
   }
 
   /** PostgreSQL keeps a scan that it chose for a small table until the table is analyzed. */

@@ -36,25 +36,26 @@ public final class TypeTable {
         session,
         new Sql("select entity_type from " + name),
         row -> absent.remove(row.getString(1)));
-    for (List<String> chunk : Sql.chunks(absent)) {
-      database.insertAllAbsent(
-          session,
-          name + " (entity_type, complete_from)",
-          chunk.stream().map(type -> List.of(Sql.text(type), time(completeFrom))).toList());
-    }
+    Sql.chunks(absent).forEach(chunk -> insertAbsent(chunk, completeFrom));
   }
 
   /** Records that a type's history lacks versions before a time. It never lowers the time. */
   public void raise(String type, Instant completeFrom) {
-    addAbsent(List.of(type), completeFrom);
-    Jdbc.update(
+    Sql update =
+        new Sql("update " + name + " set complete_from =")
+            .add(" case when complete_from < ?", time(completeFrom))
+            .add(" then ? else complete_from end", time(completeFrom))
+            .add(" where entity_type = ?", Sql.text(type));
+    if (Jdbc.update(session, update) == 0 && insertAbsent(List.of(type), completeFrom) == 0) {
+      Jdbc.update(session, update); // another node may just have added the type
+    }
+  }
+
+  private int insertAbsent(List<String> types, Instant completeFrom) {
+    return database.insertAllAbsent(
         session,
-        new Sql("update " + name)
-            .add(" set complete_from = ?", time(completeFrom))
-            .add(
-                " where entity_type = ? and complete_from < ?",
-                Sql.text(type),
-                time(completeFrom)));
+        name + " (entity_type, complete_from)",
+        types.stream().map(type -> List.of(Sql.text(type), time(completeFrom))).toList());
   }
 
   private Sql.Parameter time(Instant time) {
