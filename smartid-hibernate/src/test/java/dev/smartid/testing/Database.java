@@ -36,6 +36,11 @@ public enum Database {
     return this == MARIADB || this == MYSQL;
   }
 
+  /** Whether a table stands for a sequence. MySQL has none, so Hibernate keeps each in one row. */
+  public boolean isSequence(String table) {
+    return this == MYSQL && table.matches("(?i).*_seq(uence)?");
+  }
+
   String urlVariable() {
     return "SMARTID_" + name() + "_URL";
   }

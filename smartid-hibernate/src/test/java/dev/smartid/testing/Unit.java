@@ -132,8 +132,7 @@ public final class Unit implements AutoCloseable {
                   connection.getCatalog(), connection.getSchema(), "%", new String[] {"TABLE"});
       while (rows.next()) {
         String name = rows.getString("TABLE_NAME");
-        // MySQL has no sequences, so Hibernate keeps each in a table of one row.
-        if (database != Database.MYSQL || !name.matches("(?i).*_seq(uence)?")) {
+        if (!database.isSequence(name)) {
           tables.add(quote + name + quote);
         }
       }

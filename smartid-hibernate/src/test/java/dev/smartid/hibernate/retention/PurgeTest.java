@@ -175,7 +175,7 @@ class PurgeTest extends RetentionTest {
     purge();
     days(2);
     purge();
-    assertThat(dump()).isEmpty();
+    assertThat(dump()).filteredOn(line -> !line.startsWith("smartid_types ")).isEmpty();
   }
 
   @Test

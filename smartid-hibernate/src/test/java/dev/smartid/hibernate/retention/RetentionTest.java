@@ -82,10 +82,10 @@ public abstract class RetentionTest extends DatabaseTest {
 
   /** Every row of every table, as text that begins with the table's name. */
   protected List<String> dump() {
-    return get(em -> em.unwrap(Session.class).doReturningWork(RetentionTest::dump));
+    return get(em -> em.unwrap(Session.class).doReturningWork(this::dump));
   }
 
-  private static List<String> dump(Connection connection) throws SQLException {
+  private List<String> dump(Connection connection) throws SQLException {
     List<String> lines = new ArrayList<>();
     String quote = connection.getMetaData().getIdentifierQuoteString();
     try (ResultSet tables =
@@ -96,6 +96,9 @@ public abstract class RetentionTest extends DatabaseTest {
         Statement statement = connection.createStatement()) {
       while (tables.next()) {
         String table = tables.getString("TABLE_NAME");
+        if (database.isSequence(table)) {
+          continue;
+        }
         ResultSet rows = statement.executeQuery("select * from " + quote + table + quote);
         while (rows.next()) {
           StringBuilder line = new StringBuilder(table.toLowerCase(Locale.ROOT));

@@ -91,7 +91,7 @@ class WholeRevertTest extends DatabaseTest {
   @SmartEntity
   static class Task {
     @Id Long id = 1L;
-    int stored;
+    int scaled;
     String name = "first";
     @Transient int priority = 1;
     @Transient String nameWhenLoaded;
@@ -99,14 +99,14 @@ class WholeRevertTest extends DatabaseTest {
 
     @PostLoad
     void loaded() {
-      priority = stored / 10;
+      priority = scaled / 10;
       nameWhenLoaded = name;
     }
 
     @PrePersist
     @PreUpdate
     void saving() {
-      stored = priority * 10;
+      scaled = priority * 10;
       if (nameWhenLoaded != null && !nameWhenLoaded.equals(name)) {
         renames.add(nameWhenLoaded + " to " + name);
       }
@@ -265,7 +265,7 @@ class WholeRevertTest extends DatabaseTest {
     assertThat(task.priority).isEqualTo(1);
     assertThat(task.renames).containsExactly("second to first");
     assertThat(versions(id)).hasSize(3);
-    assertThat(versions(id).get(2).json()).isEqualTo("{\"name\":\"first\",\"stored\":10}");
+    assertThat(versions(id).get(2).json()).isEqualTo("{\"name\":\"first\",\"scaled\":10}");
   }
 
   @Test

@@ -33,7 +33,9 @@ import org.junit.jupiter.params.Parameter;
 /** After one large delete, a page visits about as many rows as it has, by the database's count. */
 @OnEveryDatabase
 class LargeDeleteTest {
-  private static final int BOOKS = Integer.getInteger("smartid.test.deleted", 2_000);
+  /** With far fewer, PostgreSQL rightly finds one scan cheaper than twenty lookups. */
+  private static final int BOOKS = Integer.getInteger("smartid.test.deleted", 5_000);
+
   private static final int FEW_ROWS = 250;
 
   @Parameter Database database;
