@@ -97,10 +97,15 @@ final class OldDatabase implements AutoCloseable {
 
   /** Notes a version for {@link #insertVersions}. It is trashed unless its mark is 0. */
   void version(String id, long number, Instant time, String kind, long mark, String state) {
+    version(id, "", number, time, kind, mark, state);
+  }
+
+  void version(
+      String id, String tenant, long number, Instant time, String kind, long mark, String state) {
     versions.add(
         Arrays.asList(
             id,
-            "",
+            tenant,
             number,
             id.substring(0, id.indexOf('@')),
             changeAt(time),

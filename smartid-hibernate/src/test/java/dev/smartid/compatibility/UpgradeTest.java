@@ -12,6 +12,7 @@ import dev.smartid.UpgradeRequiredException;
 import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartMaintenance;
@@ -48,6 +49,7 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
@@ -417,6 +419,65 @@ class UpgradeTest {
   }
 
   @Test
+  void largeFieldsAndDeletesStayWithTheirTenant() throws SQLException {
+    for (String tenant : List.of("a", "b 'c' ")) {
+      for (long number = 1; number <= 3; number++) {
+        old.version(
+            "gone@1",
+            tenant,
+            number,
+            CREATED.plusSeconds(number),
+            "changed",
+            number == 3 ? tenant.length() : 0,
+            // Two of these fill a batch, so the position has to hold each tenant.
+            bookWith(number == 3 ? "short" : tenant.repeat(1_500_000 / tenant.length())));
+        old.insertVersions();
+      }
+    }
+
+    Unit node = start("smartid.schema.upgrade", "true");
+
+    assertThat(node.sql("select concat(tenant, trash_mark) from smartid_trash"))
+        .containsExactlyInAnyOrder("a1", "b 'c' 6");
+    assertThat(
+            node.sql(
+                "select concat(tenant, ':', since_version, '-', until_version, ':', substring(content, 2, 1))"
+                    + " from smartid_history_parts where piece = 0"))
+        .containsExactlyInAnyOrder("a:1-3:a", "b 'c' :1-3:b");
+  }
+
+  /** With {@code hbm2ddl.auto=update}, it adds its columns again, and can write. */
+  @Test
+  void whatTheOldReleaseWritesAfterARestartIsUpgradedToo() throws SQLException {
+    List<String> stories = List.of("a".repeat(3_000), "short", "b".repeat(3_000));
+    old.version("book@1", 1, CREATED, "created", 0, bookWith(stories.get(0)));
+    old.insertVersions();
+    old.sql("insert into Book (id, pages, story) values (1, 0, 'short')");
+    start("smartid.schema.upgrade", "true");
+
+    for (String column : List.of("change_id", "status", "kind")) {
+      old.sql("alter table smartid_history add " + column + " varchar(32) default '' not null");
+    }
+    old.version("book@1", 2, TRASHED, "changed", 0, bookWith(stories.get(1)));
+    old.insertVersions();
+    Unit node = start("smartid.schema.upgrade", "true");
+    node.run(em -> em.find(Book.class, 1L).story = stories.get(2));
+
+    List<EntityVersion> versions =
+        node.call(em -> SmartSession.of(em).history().versions(SmartId.of("book", 1)));
+    assertThat(versions)
+        .extracting(EntityVersion::json)
+        .isEqualTo(stories.stream().map(UpgradeTest::bookWith).toList());
+    assertThat(versions.subList(0, 2))
+        .allMatch(version -> version.change().equals(OldDatabase.changeAt(version.at())));
+    assertSchemaIsFresh();
+  }
+
+  private static String bookWith(String story) {
+    return "{\"pages\":0,\"story\":\"" + story + "\",\"words\":[]}";
+  }
+
+  @Test
   void partitionsAndGrantsStayAndAUserWhoCannotAlterTablesCanUpgrade() throws SQLException {
     assumeTrue(database == Database.POSTGRESQL, "Only its history can be partitioned");
     old.partition();
@@ -555,7 +616,13 @@ class UpgradeTest {
                     session -> session.delete(session.get(Memo.class, 1L))),
             () -> node.run(em -> SmartSession.of(em).history().versions(id)),
             () -> node.run(em -> SmartSession.of(em).trash().list(Memo.class)),
+            () ->
+                Importer.of(factory, Memo.class)
+                    .run(Stream.of(id), memo -> memo, (unused, memo) -> memo.body = "imported"),
             () -> maintenance.erase(id),
+            () -> maintenance.redact(id, "body"),
+            () -> maintenance.redactHistory("memo", "body"),
+            maintenance::purge,
             maintenance::prune,
             maintenance::baseline,
             maintenance::verify)) {

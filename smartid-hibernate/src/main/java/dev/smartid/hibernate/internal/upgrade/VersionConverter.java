@@ -65,8 +65,9 @@ final class VersionConverter {
       return keyOf(version);
     }
 
+    /** The size of a state that has been split already does not tell. */
     boolean mayHaveLargeField() {
-      return size > SplitDocument.MAX_INLINE;
+      return !isOld || size > SplitDocument.MAX_INLINE;
     }
 
     /** A change id that was written by hand still tells its transaction from others. */
