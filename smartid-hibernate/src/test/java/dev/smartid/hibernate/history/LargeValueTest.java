@@ -10,6 +10,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
@@ -126,10 +127,13 @@ class LargeValueTest extends DatabaseTest {
     assertThat(bodies().get(0).equals(faces)).isTrue();
   }
 
-  /** MariaDB's packets have 16 MB by default. */
+  /**
+   * MariaDB's packets have 16 MB by default. The other databases take 13 MB whole, so there two
+   * pieces prove as much.
+   */
   @Test
   void aValueMayOutgrowAPacketOnceItIsEncoded() {
-    byte[] scan = bytes(13_000_000);
+    byte[] scan = bytes(database == Database.MARIADB ? 13_000_000 : 800_000);
     save(paper(null, scan));
     tx(em -> em.createQuery("update Paper set amount = 1").executeUpdate());
 
@@ -234,9 +238,13 @@ class LargeValueTest extends DatabaseTest {
     assertThat(unit.count("smartid_history_parts")).isZero();
   }
 
+  /**
+   * By default it has just more rows than one result may hold. To try 600 under a small heap, set
+   * {@code -Dsmartid.test.largeRows}.
+   */
   @Test
   void manyLargeRowsAreReadAFewAtATime() {
-    int count = Integer.getInteger("smartid.test.largeRows", 32);
+    int count = Integer.getInteger("smartid.test.largeRows", 17);
     SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
     List<Runnable> steps =
         List.of(
@@ -261,7 +269,7 @@ class LargeValueTest extends DatabaseTest {
                     .isEqualTo(2L * count));
 
     for (Runnable step : steps) {
-      assertThat(unit.log().trafficDuring(step).largestResult()).isLessThan(5_000_000);
+      assertThat(unit.log().trafficDuring(step).largestResult()).isLessThan(4_100_000);
     }
     assertThat(unit.count("smartid_history_parts")).isEqualTo(count);
     unit.wipe(database);

@@ -38,7 +38,7 @@ public record SplitDocument(String state, Map<String, String> texts) {
             document,
             "",
             (path, text) -> {
-              if (text.length() <= MAX_INLINE || path.length() > MAX_PATH) {
+              if (!isLarge(path, text)) {
                 return text;
               }
               texts.put(path, text);
@@ -46,6 +46,25 @@ public record SplitDocument(String state, Map<String, String> texts) {
               return Json.write(LargeField.of(text, layout).json());
             });
     return new SplitDocument(state, texts);
+  }
+
+  /** Whether {@link #of} would take a field out of a whole document. This computes no digest. */
+  public static boolean hasLargeField(String document) {
+    boolean[] found = {false};
+    if (document.length() > MAX_INLINE) {
+      replaceFields(
+          document,
+          "",
+          (path, text) -> {
+            found[0] |= isLarge(path, text);
+            return "";
+          });
+    }
+    return found[0];
+  }
+
+  private static boolean isLarge(String path, String text) {
+    return text.length() > MAX_INLINE && path.length() <= MAX_PATH;
   }
 
   /** Whether a document has all its fields in it. */

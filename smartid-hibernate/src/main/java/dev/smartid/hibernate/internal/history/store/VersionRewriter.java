@@ -60,8 +60,7 @@ final class VersionRewriter {
     documents.forEach(
         (version, json) -> {
           Edit edit = new Edit(version, history.split(version.id(), json));
-          if (edit.document.texts().isEmpty()
-              && history.split(version.id(), version.json()).texts().isEmpty()) {
+          if (edit.document.texts().isEmpty() && !SplitDocument.hasLargeField(version.json())) {
             small.add(edit);
           } else {
             large.computeIfAbsent(version.id(), id -> new ArrayList<>()).add(edit);
