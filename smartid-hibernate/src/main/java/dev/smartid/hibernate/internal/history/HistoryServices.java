@@ -70,7 +70,6 @@ public final class HistoryServices {
     this.trashRecorders = trashRecorders;
     this.model = model;
     this.clock = clock;
-    this.documents = new Documents(upgrades);
     this.callbacks = callbacks;
     this.largeObjects = new LargeObjects(model);
     this.tableName = model.tables().ownName(HistoryTable.NAME);
@@ -82,6 +81,7 @@ public final class HistoryServices {
             });
     this.partsName = model.tables().ownName(PartsTable.NAME);
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
+    this.documents = new Documents(upgrades, readers.values());
     readers.values().stream()
         .flatMap(reader -> reader.schemas().stream())
         .flatMap(DocumentSchema::fields)

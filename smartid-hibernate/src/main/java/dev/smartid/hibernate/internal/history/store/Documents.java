@@ -13,19 +13,25 @@ import dev.smartid.hibernate.internal.support.Json;
 import java.lang.reflect.Modifier;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.hibernate.metamodel.model.domain.NavigableRole;
 import org.jspecify.annotations.Nullable;
 
 /** Reads stored documents as today's model has them, and compares them with rows. */
 public final class Documents {
   private final List<DocumentUpgrade> upgrades;
+  private final Set<NavigableRole> encodedAnew = new HashSet<>();
 
   /**
    * A document with today's names.
@@ -39,8 +45,15 @@ public final class Documents {
     }
   }
 
-  public Documents(List<DocumentUpgrade> upgrades) {
+  public Documents(List<DocumentUpgrade> upgrades, Collection<RowReader> readers) {
     this.upgrades = upgrades;
+    readers.stream()
+        .flatMap(reader -> reader.schemas().stream())
+        .forEach(
+            schema ->
+                schema.collections().stream()
+                    .filter(collection -> mayBeStoredOtherwise(schema, collection))
+                    .forEach(collection -> encodedAnew.add(collection.role())));
   }
 
   public static Document of(RowReader.Row row) {
@@ -56,13 +69,33 @@ public final class Documents {
     return read(reader, version);
   }
 
-  /**
-   * Whether a new version may have a collection as an older one has stored it. An upgrade may
-   * rewrite values in the older version alone.
-   */
+  /** Whether a new version may have a collection as an older one has stored it. */
   public boolean keepsAsStored(FieldMapping.Many collection) {
-    return upgrades.isEmpty()
-        || (collection.element() instanceof FieldMapping.Reference && !collection.hasEntries());
+    return !encodedAnew.contains(collection.role());
+  }
+
+  /**
+   * Whether an older version may have, under a collection's path, values that an upgrade rewrites,
+   * a part that is {@code @NotVersioned} today, or another field that has been renamed since.
+   */
+  private boolean mayBeStoredOtherwise(DocumentSchema schema, FieldMapping.Many collection) {
+    FieldMapping element = collection.element();
+    boolean onlyReferences = element instanceof FieldMapping.Reference && !collection.hasEntries();
+    return (!upgrades.isEmpty() && !onlyReferences)
+        || (element instanceof FieldMapping.Embedded embedded && !embedded.isWhole())
+        || formerPaths("", schema.members())
+            .anyMatch(former -> (collection.path() + ".").startsWith(former + "."));
+  }
+
+  private static Stream<String> formerPaths(String prefix, List<FieldMapping.Member> members) {
+    return members.stream()
+        .flatMap(
+            member ->
+                Stream.concat(
+                    member.formerNames().stream().map(former -> prefix + former),
+                    member.field() instanceof FieldMapping.Embedded embedded
+                        ? formerPaths(prefix + member.name() + ".", embedded.members())
+                        : Stream.empty()));
   }
 
   private Document read(RowReader reader, EntityVersion version) {
