@@ -23,6 +23,7 @@ import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 import org.hibernate.Length;
 import org.hibernate.Session;
@@ -195,6 +196,39 @@ class LargeValueTest extends DatabaseTest {
     edit(Paper.class, ID, paper -> paper.body = text("b", 3_000));
 
     assertThat(bodies()).containsExactly(text("a", 3_000), text("b", 3_000));
+  }
+
+  /** The redaction has read version 1, and waits to lock it, while a prune deletes it. */
+  @Test
+  void aRedactionKeepsNothingForAVersionThatHasJustGone() {
+    save(paper(text("a", 3_000), null));
+    edit(Paper.class, ID, paper -> paper.amount++);
+    edit(Paper.class, ID, paper -> paper.body = null);
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+
+    List<Throwable> failures =
+        pruning(
+            () ->
+                race(
+                    2,
+                    (race, thread) -> {
+                      if (thread == 0) {
+                        race.meet();
+                        maintenance.redactHistory("paper", "body");
+                        return;
+                      }
+                      tx(
+                          em -> {
+                            em.createNativeQuery(
+                                    "delete from smartid_history where version_number = 1")
+                                .executeUpdate();
+                            race.meet();
+                            LockSupport.parkNanos(Duration.ofMillis(300).toNanos());
+                          });
+                    }));
+
+    assertThat(failures).isEmpty();
+    assertThat(unit.count("smartid_history_parts")).isZero();
   }
 
   @Test

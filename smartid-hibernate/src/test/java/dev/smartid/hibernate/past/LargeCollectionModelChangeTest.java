@@ -1,12 +1,14 @@
 package dev.smartid.hibernate.past;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.RenamedFrom;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.OnEveryDatabase;
@@ -22,15 +24,19 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 
-/** An edit does not take a large collection over from a version that an earlier model wrote. */
+/** Edits of an entity whose large collections an earlier model has stored. */
 @OnEveryDatabase
 class LargeCollectionModelChangeTest {
   private static final int SIZE = 110;
 
   @Parameter Database database;
+  private Scratch scratch;
+  private Unit after;
 
   interface Before {
     @Embeddable
@@ -69,28 +75,58 @@ class LargeCollectionModelChangeTest {
     }
   }
 
-  @Test
-  void aNewVersionHasNeitherAnUnversionedPartNorTheElementsOfARenamedCollection() {
+  @BeforeEach
+  void writeWithTheEarlierModel() {
     Before.Club club = new Before.Club();
     for (int i = 0; i < SIZE; i++) {
       club.visits.add(new Before.Visit("guest number " + i, "555-" + i));
       club.rules.add("the rule with the number " + i);
     }
-
-    try (Scratch scratch = database.createScratch();
-        Unit before = new Unit(scratch, List.of(Before.Club.class), Map.of());
-        Unit after =
-            new Unit(
-                scratch, List.of(After.Club.class), Map.of("hibernate.hbm2ddl.auto", "update"))) {
+    scratch = database.createScratch();
+    try (Unit before = new Unit(scratch, List.of(Before.Club.class), Map.of())) {
       before.run(em -> em.persist(club));
-      after.run(em -> em.find(After.Club.class, 1L).name = "edited");
-
-      List<EntityVersion> versions =
-          after.call(em -> SmartSession.of(em).history().versions(SmartId.of("club", 1)));
-      assertThat(versions.get(versions.size() - 1).json())
-          .doesNotContain("555-")
-          .contains("\"oldRules\":[\"the rule", "\"rules\":[]");
-      assertThat(versions).hasSize(2);
     }
+    after =
+        new Unit(scratch, List.of(After.Club.class), Map.of("hibernate.hbm2ddl.auto", "update"));
+  }
+
+  @AfterEach
+  void drop() {
+    after.close();
+    scratch.close();
+  }
+
+  @Test
+  void aNewVersionHasNeitherAnUnversionedPartNorTheElementsOfARenamedCollection() {
+    after.run(em -> em.find(After.Club.class, 1L).name = "edited");
+
+    assertThat(documents())
+        .hasSize(2)
+        .last(STRING)
+        .doesNotContain("555-")
+        .contains("\"oldRules\":[\"the rule", "\"rules\":[]");
+  }
+
+  @Test
+  void aWriterWhoseSnapshotIsOlderThanARedactionOfItsLastVersionCommits() {
+    after.run(
+        em -> {
+          After.Club club = em.find(After.Club.class, 1L);
+          assertThat(club.visits).hasSize(SIZE);
+          SmartMaintenance.of(after.factory()).redactHistory("club", "visits.phone");
+          club.visits.remove(new After.Visit("guest number 7", "555-7"));
+        });
+
+    List<String> documents = documents();
+    assertThat(documents).hasSize(2).noneMatch(document -> document.contains("555-"));
+    assertThat(documents.get(0)).contains("\"guest number 7\"");
+    assertThat(documents.get(1)).doesNotContain("\"guest number 7\"");
+    assertThat(after.count("smartid_history_parts where field_path = 'visits'")).isEqualTo(SIZE);
+  }
+
+  private List<String> documents() {
+    return after.call(em -> SmartSession.of(em).history().versions(SmartId.of("club", 1))).stream()
+        .map(EntityVersion::json)
+        .toList();
   }
 }

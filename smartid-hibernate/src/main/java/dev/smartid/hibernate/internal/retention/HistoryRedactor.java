@@ -145,6 +145,11 @@ public final class HistoryRedactor {
       without(stored.version(), last.contains(stored)).ifPresent(json -> states.put(stored, json));
     }
     int rewritten = job.options().dryRun() ? states.size() : rewrite(history, page, states);
+    if (!job.options().dryRun()) { // a prune, or SQL, may have deleted versions that had the field
+      history.deleteUnusedParts(
+          read.stream().map(StoredVersion::id).distinct().toList(),
+          read.stream().mapToLong(StoredVersion::number).max().orElse(0));
+    }
     if (exists && mayHaveLobs && !job.options().dryRun()) {
       store
           .largeObjects()
