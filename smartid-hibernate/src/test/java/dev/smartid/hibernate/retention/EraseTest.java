@@ -423,7 +423,7 @@ class EraseTest extends RetentionTest {
             "id",
             "no field",
             "lockNumber",
-            "lock number",
+            "@Version value",
             "joined",
             "cannot be null",
             "team.id",

@@ -145,6 +145,27 @@ class TrashRecordTest extends RetentionTest {
   }
 
   @Test
+  void theRecordOfARowThatSqlHasRestoredGoesWithItsNextChange() {
+    remove(OTHER_CART);
+    unit.sql("update Cart set smartid_trashed = 0");
+
+    edit(Cart.class, OTHER_CART, cart -> cart.note = "edited");
+
+    assertThat(records()).isEmpty();
+  }
+
+  @Test
+  void theRecordOfARowThatSqlHasDeletedGoesWithItsErase() {
+    remove(OTHER_CART);
+    unit.sql("delete from Cart where id = 2");
+    assertThat(deletes()).isEmpty();
+
+    assertThat(maintenance().erase(OTHER_CART).erased()).containsExactly(OTHER_CART);
+
+    assertThat(records()).isEmpty();
+  }
+
+  @Test
   void aRecordThatSqlHasLeftBehindGivesWayToTheNextDelete() {
     remove(OTHER_CART);
     unit.sql("delete from Cart where id = 2");
