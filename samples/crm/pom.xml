@@ -158,6 +158,11 @@
           <artifactId>testcontainers-mariadb</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.testcontainers</groupId>
+          <artifactId>testcontainers-mysql</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
   </profiles>
