@@ -25,6 +25,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.type.SqlTypes;
 import org.hibernate.type.descriptor.converter.spi.BasicValueConverter;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,7 @@ record PredictableColumn(
           Types.BIGINT,
           Types.NUMERIC,
           Types.DECIMAL);
+  private static final Set<Integer> JSON = Set.of(SqlTypes.JSON, SqlTypes.JSON_ARRAY);
   private static final Set<Class<?>> WHOLE =
       Set.of(Boolean.class, Byte.class, Short.class, Integer.class, Long.class, BigInteger.class);
 
@@ -83,7 +85,7 @@ record PredictableColumn(
     Class<?> domain = converter == null ? null : converter.getDomainJavaType().getJavaTypeClass();
     return (domain == null || domain.isEnum() || domain == Boolean.class)
         && !mapping.getJdbcType().isLob()
-        && !mapping.getJdbcType().isJson()
+        && !JSON.contains(mapping.getJdbcType().getDefaultSqlTypeCode())
         && Stream.of(mapping.getJdbcType(), mapping.getJdbcJavaType())
             .map(descriptor -> descriptor.getClass().getName())
             .allMatch(
