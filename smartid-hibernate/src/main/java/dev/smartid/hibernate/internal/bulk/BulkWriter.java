@@ -85,7 +85,7 @@ public final class BulkWriter {
   /** Runs the statement, and returns its row count. */
   public int execute() {
     SqmDmlStatement<?> statement = bulk.tree();
-    WritePaths.requireTransaction(session, "A bulk write to " + type);
+    WritePaths.beforeWrite(session, "A bulk write to", type);
     refuseUnsupported(statement);
     services.catchUp(session);
     // The session has just flushed. Another flush between the steps would change rows that

@@ -207,6 +207,11 @@ public interface Database {
   /** The clauses that limit a result. */
   RowLimits limits();
 
+  /** Several selects as one statement, if the driver's defaults allow that. */
+  default @Nullable Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
+    return null;
+  }
+
   /** The selects of many entities' versions at once. */
   VersionQueries versionQueries();
 

@@ -6,6 +6,7 @@ import java.sql.ResultSet;
 import java.sql.ResultSetMetaData;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.hibernate.JDBCException;
 import org.hibernate.engine.jdbc.spi.JdbcCoordinator;
@@ -131,21 +132,16 @@ public final class Jdbc {
   }
 
   /**
-   * Runs writes that may return rows, and hands those over.
+   * Runs statements that are sent as one, and returns the row count of each.
    *
-   * @param generated the columns to return as generated keys, or none if the SQL returns its own
-   * @return the row count of each write
+   * @param handlers one for each statement that returns rows, in their order
    */
   public static List<Integer> execute(
-      SharedSessionContractImplementor session,
-      Sql sql,
-      List<String> generated,
-      RowHandler handler) {
+      SharedSessionContractImplementor session, Sql sql, List<RowHandler> handlers) {
     String text = sql.text();
     return run(
         session,
         text,
-        generated,
         statement -> {
           bind(session, statement, sql.parameters());
           boolean hasRows;
@@ -161,12 +157,12 @@ public final class Jdbc {
                 .logSlowQuery(text, start, session.getJdbcSessionContext());
           }
           List<Integer> counts = new ArrayList<>(2);
-          if (!generated.isEmpty()) {
-            return List.of(forEach(statement.getGeneratedKeys(), handler));
-          }
+          Iterator<RowHandler> next = handlers.iterator();
           for (; hasRows || statement.getUpdateCount() >= 0; hasRows = statement.getMoreResults()) {
             counts.add(
-                hasRows ? forEach(statement.getResultSet(), handler) : statement.getUpdateCount());
+                hasRows
+                    ? forEach(statement.getResultSet(), next.next())
+                    : statement.getUpdateCount());
           }
           return counts;
         });
@@ -201,20 +197,11 @@ public final class Jdbc {
   }
 
   private static <T> T run(SharedSessionContractImplementor session, String sql, Work<T> work) {
-    return run(session, sql, List.of(), work);
-  }
 
-  private static <T> T run(
-      SharedSessionContractImplementor session, String sql, List<String> generated, Work<T> work) {
     JdbcCoordinator coordinator = session.getJdbcCoordinator();
     coordinator.executeBatch(); // what Hibernate still holds back comes first
     String sent = Databases.of(session).withoutSnapshotCheck(session, sql);
-    PreparedStatement statement =
-        generated.isEmpty()
-            ? coordinator.getStatementPreparer().prepareStatement(sent)
-            : coordinator
-                .getStatementPreparer()
-                .prepareStatement(sent, generated.toArray(String[]::new));
+    PreparedStatement statement = coordinator.getStatementPreparer().prepareStatement(sent);
     try {
       return work.run(statement);
     } catch (SQLException e) {

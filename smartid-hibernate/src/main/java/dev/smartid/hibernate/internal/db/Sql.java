@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** A statement under construction. Values enter it only as parameters. */
 public final class Sql {
   /** How many keys one statement names at most. */
-  private static final int CHUNK = 500;
+  public static final int CHUNK = 500;
 
   /**
    * A string until something is added, so that a finished text is neither copied nor hashed anew.

@@ -3,9 +3,9 @@ package dev.smartid.hibernate.internal.document;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Database;
-import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
@@ -17,42 +17,52 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.model.domain.NavigableRole;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Reads the owned collections of some rows, with one select for each collection that is asked for.
- */
+/** Reads the owned collections of some rows, with one select for each collection. */
 public final class CollectionReader {
   private final SharedSessionContractImplementor session;
-  private final Function<FieldMapping.Many, List<Object>> ownerKeys;
+
   private final Database database;
   private final RowLock lock;
   private final Map<NavigableRole, Map<Object, List<Element>>> read = new HashMap<>();
 
   private record Element(@Nullable Object index, @Nullable Object value) {}
 
-  /** Takes the keys of the owners for which each collection is read. */
   public CollectionReader(
-      SharedSessionContractImplementor session,
-      Function<FieldMapping.Many, List<Object>> ownerKeys,
-      Database database,
-      RowLock lock) {
+      SharedSessionContractImplementor session, Database database, RowLock lock) {
     this.session = session;
-    this.ownerKeys = ownerKeys;
+
     this.database = database;
     this.lock = lock;
   }
 
-  /** The encoded elements, in an order that depends on nothing but their values. */
+  /** Adds the select of a collection to a batch, unless it has been read. */
+  public void select(SelectBatch batch, FieldMapping.Many collection, List<Object> ownerKeys) {
+    if (!ownerKeys.isEmpty()) {
+      read.computeIfAbsent(
+          collection.role(), role -> select(batch, collection, ownerKeys, new Sql("")));
+    }
+  }
+
+  /** Reads one owner's collection, and returns its {@link #elements}. */
+  public List<@Nullable Object> read(FieldMapping.Many collection, Object ownerKey) {
+    SelectBatch batch = new SelectBatch(session);
+    select(batch, collection, List.of(ownerKey));
+    batch.run();
+    return elements(collection, ownerKey);
+  }
+
+  /**
+   * The encoded elements of a collection that has been read, in an order that depends on nothing
+   * but their values.
+   */
   public List<@Nullable Object> elements(FieldMapping.Many collection, Object ownerKey) {
     List<Element> elements =
-        read.computeIfAbsent(
-                collection.attribute().getNavigableRole(), role -> read(collection, new Sql("")))
-            .getOrDefault(ownerKey, List.of());
+        requireNonNull(read.get(collection.role())).getOrDefault(ownerKey, List.of());
     if (collection.isOrdered()) {
       List<@Nullable Object> list =
           byPosition(elements, CollectionIndex.base(collection.attribute()));
@@ -81,13 +91,19 @@ public final class CollectionReader {
 
   /** Those of a few hundred entities that a collection has, encoded and in no order. */
   public List<@Nullable Object> membersAmong(
-      FieldMapping.Many collection, Collection<Object> keys) {
+      FieldMapping.Many collection, Object ownerKey, Collection<Object> keys) {
     List<@Nullable Object> members = new ArrayList<>();
     if (!keys.isEmpty()) {
       KeyColumns member = ((FieldMapping.Reference) collection.element()).stored();
-      read(collection, new Sql(" and ").add(member.in("c", List.copyOf(keys))))
-          .values()
-          .forEach(own -> own.forEach(element -> members.add(element.value)));
+      SelectBatch batch = new SelectBatch(session);
+      Map<Object, List<Element>> found =
+          select(
+              batch,
+              collection,
+              List.of(ownerKey),
+              new Sql(" and ").add(member.in("c", List.copyOf(keys))));
+      batch.run();
+      found.values().forEach(own -> own.forEach(element -> members.add(element.value)));
     }
     return members;
   }
@@ -114,7 +130,9 @@ public final class CollectionReader {
     return entry;
   }
 
-  private Map<Object, List<Element>> read(FieldMapping.Many collection, Sql condition) {
+  /** Returns the elements by owner, which are there once the batch has run. */
+  private Map<Object, List<Element>> select(
+      SelectBatch batch, FieldMapping.Many collection, List<Object> ownerKeys, Sql condition) {
     FieldMapping index = collection.index();
     KeyColumns key = collection.key();
     List<SqlColumn> columns =
@@ -130,13 +148,12 @@ public final class CollectionReader {
                 + " c"
                 + (lock == RowLock.NONE ? "" : database.indexHint(session, key))
                 + " where ")
-        .add(key.in("c", ownerKeys.apply(collection)))
+        .add(key.in("c", ownerKeys))
         .add(condition)
         .add(database.clause(lock));
 
     Map<Object, List<Element>> byOwner = new HashMap<>();
-    Jdbc.query(
-        session,
+    batch.add(
         sql,
         row -> {
           Object owner = requireNonNull(key.read(row, 1, session));

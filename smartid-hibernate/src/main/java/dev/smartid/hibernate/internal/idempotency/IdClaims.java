@@ -64,7 +64,7 @@ public final class IdClaims {
 
   /** Returns the entity of a row, trashed or not, or null if this transaction is to create it. */
   public @Nullable Object findOrClaim(RowRef row) {
-    WritePaths.requireTransaction(session, "Writing a", row.type());
+    WritePaths.beforeWrite(session, "Writing a", row.type());
     boolean claimed =
         model.database().checksSnapshot(session)
             && UPSERTS.get(session).isFirst()
@@ -92,7 +92,7 @@ public final class IdClaims {
 
   /** Like {@link #findOrClaim}, for a row whose ends the caller has just checked. */
   public @Nullable Object findOrClaimWithLiveEnds(RowRef row) {
-    WritePaths.requireTransaction(session, "Writing a", row.type());
+    WritePaths.beforeWrite(session, "Writing a", row.type());
     Object entity = row.load(session);
     return unlessHidden(row, entity != null ? entity : race(row, false));
   }

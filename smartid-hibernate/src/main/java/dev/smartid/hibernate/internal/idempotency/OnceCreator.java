@@ -49,7 +49,7 @@ public final class OnceCreator {
 
   public <T> Outcome<T> persistOnce(SmartType type, T passed) {
     DerivedKey derived = keys.require(type);
-    WritePaths.requireTransaction(session, "Creating a", type);
+    WritePaths.beforeWrite(session, "Creating a", type);
     Object entity = Hibernate.unproxy(passed);
     if (session.getPersistenceContextInternal().isEntryFor(entity)) {
       return new Outcome<>(passed, false);

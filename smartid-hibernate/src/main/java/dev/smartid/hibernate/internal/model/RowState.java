@@ -3,9 +3,9 @@ package dev.smartid.hibernate.internal.model;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Database;
-import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
@@ -55,20 +55,22 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
       Collection<RowRef> rows,
       RowLock lock) {
     List<RowState> states = new ArrayList<>();
-    RowRef.keysByType(rows)
-        .forEach(
-            (type, keys) -> {
-              for (KeyColumns table : type.tables()) {
-                for (List<Object> chunk : Sql.chunks(keys)) {
-                  states.addAll(
-                      where(
-                          session,
-                          type,
-                          table,
-                          byKeys(session, database, type, table, chunk, lock)));
+    SelectBatch batch = new SelectBatch(session);
+    for (List<RowRef> chunk : Sql.chunks(rows)) {
+      RowRef.keysByType(chunk)
+          .forEach(
+              (type, keys) -> {
+                for (KeyColumns table : type.tables()) {
+                  select(
+                      batch,
+                      type,
+                      table,
+                      byKeys(session, database, type, table, keys, lock),
+                      states);
                 }
-              }
-            });
+              });
+      batch.run();
+    }
     if (lock == RowLock.SHARE || lock == RowLock.EXCLUSIVE) {
       Placeholders.spreadLocks(session, database, states);
     }
@@ -101,10 +103,18 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
    */
   public static List<RowState> where(
       SharedSessionContractImplementor session, SmartType type, KeyColumns table, Sql rest) {
-    SqlColumn version = type.lock();
     List<RowState> states = new ArrayList<>();
-    Jdbc.lookUp(
-        session,
+    SelectBatch batch = new SelectBatch(session);
+    select(batch, type, table, rest, states);
+    batch.run();
+    return states;
+  }
+
+  private static void select(
+      SelectBatch batch, SmartType type, KeyColumns table, Sql rest, List<RowState> states) {
+    SharedSessionContractImplementor session = batch.session();
+    SqlColumn version = type.lock();
+    batch.add(
         new Sql(
                 "select "
                     + HiddenColumns.MARK
@@ -122,6 +132,5 @@ public record RowState(RowRef row, long mark, long counter, @Nullable Object loc
                     row.getLong(1),
                     row.getLong(2),
                     version == null ? null : version.read(row, 3 + type.key().size(), session))));
-    return states;
   }
 }

@@ -84,7 +84,7 @@ final class Relations {
 
   /** A racer may have replaced the row since the session read it. */
   private boolean isTrashedOnceLocked(RowRef row) {
-    WritePaths.requireTransaction(session, "Replacing", row);
+    WritePaths.beforeWrite(session, "Replacing", row);
     session.flush();
     return RowState.isTrashed(session, model.database(), row, RowLock.EXCLUSIVE);
   }

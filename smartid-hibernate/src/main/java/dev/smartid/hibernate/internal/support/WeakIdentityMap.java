@@ -4,6 +4,7 @@ import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A thread-safe map that compares its keys by identity, and does not keep them alive. */
@@ -22,6 +23,13 @@ public final class WeakIdentityMap<V> {
   public void put(Object key, V value) {
     dropCollected();
     entries.put(new Key(key, collected), value);
+  }
+
+  public V computeIfAbsent(Object key, Supplier<V> value) {
+    V known = get(key);
+    return known != null
+        ? known
+        : entries.computeIfAbsent(new Key(key, collected), absent -> value.get());
   }
 
   /** Mostly the key is absent, and finding that out takes no lock. */

@@ -52,7 +52,7 @@ final class TagWriter {
   }
 
   SmartTag define(String typed) {
-    WritePaths.requireTransaction(session, "Creating a", tables.tag);
+    WritePaths.beforeWrite(session, "Creating a", tables.tag);
     String name = TagNames.check(typed);
     RowRef row = tables.tag.row(tables.tagId(session, name).orElseThrow());
     return obtain(
@@ -71,7 +71,7 @@ final class TagWriter {
 
   /** Returns the row of an entity that can be tagged. */
   RowRef taggable(SmartId id) {
-    WritePaths.requireTransaction(session, "Tagging", id);
+    WritePaths.beforeWrite(session, "Tagging", id);
     if (!tables.link.declaration().takes(ComposedIdPart.PARENT, id.type())) {
       throw new InvalidSmartIdException(
           id + " is a tag link, which cannot be tagged. Use its data.");
@@ -120,7 +120,7 @@ final class TagWriter {
 
   /** A link that another transaction has trashed meanwhile needs nothing more. */
   void remove(RowRef row) {
-    WritePaths.requireTransaction(session, "Removing", row);
+    WritePaths.beforeWrite(session, "Removing", row);
     Object link = row.load(session);
     if (link != null
         && !InstanceMarks.isTrashed(model, session, link)

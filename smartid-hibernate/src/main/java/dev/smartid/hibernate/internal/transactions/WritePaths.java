@@ -9,19 +9,20 @@ import org.jspecify.annotations.Nullable;
 public final class WritePaths {
   private WritePaths() {}
 
-  /** Takes the description of the write in two parts, which are joined only for the error. */
-  public static void requireTransaction(
+  /**
+   * Comes before each write, and refuses one without a transaction. It takes the description of the
+   * write in two parts, which are joined only for the error.
+   */
+  public static void beforeWrite(
       SharedSessionContractImplementor session, String verb, Object subject) {
     if (!session.isTransactionInProgress()) {
-      requireTransaction(session, verb + " " + subject);
-    }
-  }
-
-  public static void requireTransaction(SharedSessionContractImplementor session, String what) {
-    if (!session.isTransactionInProgress()) {
       throw new TransactionRequiredException(
-          what + " needs a transaction, so that the row and its version commit together.");
+          verb
+              + " "
+              + subject
+              + " needs a transaction, so that the row and its version commit together.");
     }
+    SerializableWriters.awaitTurn(session);
   }
 
   /** Runs a write of several steps. If one fails, the others cannot be committed. */

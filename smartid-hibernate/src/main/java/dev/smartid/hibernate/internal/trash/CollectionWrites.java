@@ -353,7 +353,7 @@ public final class CollectionWrites {
       return true;
     }
     RowRef owner = ownerType.rowOf(id);
-    WritePaths.requireTransaction(session, "Writing " + persister.getRole());
+    WritePaths.beforeWrite(session, "Writing", persister.getRole());
     TrashAction removal = RemovalNote.of(owner.entryIn(session));
     if (removal != null && !removal.followsInsert()) {
       return false;

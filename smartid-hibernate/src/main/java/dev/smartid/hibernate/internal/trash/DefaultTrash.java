@@ -55,7 +55,7 @@ public final class DefaultTrash implements Trash {
   @Override
   public Object restore(SmartId id) {
     requireNonNull(id, "id must not be null");
-    WritePaths.requireTransaction(session, "Restoring " + id);
+    WritePaths.beforeWrite(session, "Restoring", id);
     RowRef row = model.rowOf(id).orElseThrow(() -> Refusals.unknown(id));
     return new Restorer(trash, session).restore(lock(row));
   }
@@ -81,7 +81,7 @@ public final class DefaultTrash implements Trash {
   public <T> T replace(T entity) {
     requireNonNull(entity, "entity must not be null");
     RowRef row = model.rowOf(entity);
-    WritePaths.requireTransaction(session, "Replacing " + row);
+    WritePaths.beforeWrite(session, "Replacing", row);
     Object instance = Hibernate.unproxy(entity);
     if (isRemovalPending(row)) {
       session.flush();

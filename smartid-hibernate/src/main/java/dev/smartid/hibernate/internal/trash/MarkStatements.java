@@ -149,7 +149,7 @@ record MarkStatements(
       sql.add(" and " + version.name() + " = ")
           .add(byKey(moves, move -> version.parameter(move.from().lock())));
     }
-    return Jdbc.execute(session, sql, List.of(), none -> {}).get(0) == moves.size()
+    return Jdbc.execute(session, sql, List.of()).get(0) == moves.size()
         ? keysOf(moves)
         : readBackWritten(moves);
   }

@@ -52,7 +52,7 @@ final class MarkWriter {
 
   /** Marks the rows of removed entities. */
   void trash(List<TrashAction> actions) {
-    WritePaths.requireTransaction(session, "Removing", actions.get(0).row());
+    WritePaths.beforeWrite(session, "Removing", actions.get(0).row());
     List<RowRef> rows = TrashAction.rowsOf(actions);
     new DeleteGuards(model, session, rows).lock();
     trash.caches(session).lock(session, rows);

@@ -45,8 +45,8 @@ final class MariaDbCheckedInserts extends InnoDbCheckedInserts {
     Jdbc.execute(
         session,
         block,
-        List.of(),
-        row -> outcome.add(new CheckedInsert.Outcome(row.getInt(1) > 0, row.getInt(2) > 0)));
+        List.of(
+            row -> outcome.add(new CheckedInsert.Outcome(row.getInt(1) > 0, row.getInt(2) > 0))));
     return outcome.get(0);
   }
 }

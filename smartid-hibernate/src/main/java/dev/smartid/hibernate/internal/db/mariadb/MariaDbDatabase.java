@@ -61,6 +61,17 @@ public final class MariaDbDatabase extends InnoDbDatabase {
     }
   }
 
+  @Override
+  public Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
+    Sql block = new Sql("begin not atomic ");
+    selects.forEach(
+        select ->
+            block
+                .add(withoutSnapshotCheck(session, select.text()) + "; ")
+                .bind(select.parameters()));
+    return block.add("end");
+  }
+
   /** Galera has no named locks. */
   @Override
   public boolean insertAbsent(

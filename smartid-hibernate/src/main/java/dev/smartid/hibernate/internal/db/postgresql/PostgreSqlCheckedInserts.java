@@ -35,7 +35,7 @@ final class PostgreSqlCheckedInserts implements CheckedInserts {
           .add(" returning 1) ")
           .add(following.apply(new Sql(" from smartid_inserted")));
     }
-    List<Integer> counts = Jdbc.execute(session, sql, List.of(), none -> {});
+    List<Integer> counts = Jdbc.execute(session, sql, List.of());
     return new CheckedInsert.Outcome(
         write == null || counts.get(0) > 0, counts.get(write == null ? 0 : 1) > 0);
   }

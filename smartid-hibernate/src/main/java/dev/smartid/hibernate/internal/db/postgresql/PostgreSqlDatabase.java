@@ -275,6 +275,13 @@ public final class PostgreSqlDatabase implements Database {
   }
 
   @Override
+  public Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
+    Sql sql = new Sql("");
+    selects.forEach(select -> sql.add(select).add("; "));
+    return sql;
+  }
+
+  @Override
   public VersionQueries versionQueries() {
     return new LateralVersionQueries(this);
   }

@@ -116,7 +116,7 @@ public final class DefaultHistory implements History {
   public <T> T revert(Class<T> type, SmartId id, long number) {
     requireNonNull(type, "type must not be null");
     requireNonNull(id, "id must not be null");
-    WritePaths.requireTransaction(session, "Reverting", id);
+    WritePaths.beforeWrite(session, "Reverting", id);
     session.flush();
     history.journal(session).write();
     RowRef row = rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id));

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.VersionQueries;
 import dev.smartid.hibernate.internal.history.write.RollbackMarker;
@@ -27,6 +28,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -197,10 +199,20 @@ public final class HistoryTable {
   public Map<SmartId, StoredVersion> latest(List<SmartId> ids, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
-      read(database.versionQueries().latest(source(), chunk, lock))
-          .forEach(stored -> found.put(stored.id(), stored));
+      SelectBatch batch = new SelectBatch(session);
+      selectLatest(batch, chunk, lock, stored -> found.put(stored.id(), stored));
+      batch.run();
     }
     return found;
+  }
+
+  /** The same as part of a batch, for some hundreds of entities. */
+  public void selectLatest(
+      SelectBatch batch, List<SmartId> ids, RowLock lock, Consumer<StoredVersion> found) {
+    if (!ids.isEmpty()) {
+      batch.add(
+          database.versionQueries().latest(source(), ids, lock), row -> found.accept(read(row)));
+    }
   }
 
   /** Reads an entity's last version. On MariaDB a locking read also locks the gap behind it. */
@@ -212,13 +224,6 @@ public final class HistoryTable {
                 .add(database.clause(lock)))
         .stream()
         .findFirst();
-  }
-
-  /** A select of the number of an entity's last version. */
-  Sql lastNumberOf(SmartId id) {
-    return select("version_number")
-        .add(" and entity_id = ?", Sql.id(id))
-        .add(database.limits().last(byKey()));
   }
 
   public List<StoredVersion> versions(SmartId id, Paging paging) {
@@ -288,27 +293,24 @@ public final class HistoryTable {
 
   List<StoredVersion> read(Sql sql) {
     List<StoredVersion> versions = new ArrayList<>();
-    Jdbc.lookUp(session, sql, row -> versions.add(read(row, 0)));
+    Jdbc.lookUp(session, sql, row -> versions.add(read(row)));
     return versions;
   }
 
-  /** Reads the {@link #COLUMNS}, which follow some others. */
-  StoredVersion read(ResultSet row, int others) throws SQLException {
-    long mark = row.getLong(others + 10);
+  /** Reads the {@link #COLUMNS}. */
+  StoredVersion read(ResultSet row) throws SQLException {
+    long mark = row.getLong(10);
     return new StoredVersion(
-        SmartId.parse(row.getString(others + 1)),
-        row.getString(others + 12),
-        row.getLong(others + 2),
+        SmartId.parse(row.getString(1)),
+        row.getString(12),
+        row.getLong(2),
         new TransactionInfo(
-            database.readTime(row, others + 4),
-            row.getLong(others + 3),
-            row.getString(others + 5),
-            row.getString(others + 6)),
-        row.getInt(others + 7),
-        VersionAction.of(row.getInt(others + 8)),
+            database.readTime(row, 4), row.getLong(3), row.getString(5), row.getString(6)),
+        row.getInt(7),
+        VersionAction.of(row.getInt(8)),
         mark,
-        mark == 0 ? null : SmartId.parse(row.getString(others + 11)),
-        row.getString(others + 9));
+        mark == 0 ? null : SmartId.parse(row.getString(11)),
+        row.getString(9));
   }
 
   private List<Sql.Parameter> parameters(

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.db.Database;
-import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.CollectionReader;
@@ -188,63 +188,41 @@ public final class RowReader {
 
   /** Reads those of a batch of rows that exist, with all their collections. */
   public List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
-    return toRows(session, valuesOf(session, selects, keys, lock, null), lock, row -> Map.of());
+    SelectBatch batch = new SelectBatch(session);
+    List<Values> found = select(batch, selects, keys, lock);
+    batch.run();
+    RowEncoder encoder = encoder(session, lock);
+    encoder.selectCollections(batch, found, row -> Map.of());
+    batch.run();
+    return found.stream().map(encoder::toRow).toList();
   }
 
-  /** Reads rows for {@link #toRows}, and the last version of a single row by the same statement. */
-  public List<Values> read(
-      SharedSessionContractImplementor session, List<Object> keys, @Nullable JoinedVersion last) {
-    return valuesOf(session, selects, keys, RowLock.NONE, last);
+  /** Adds the selects of some rows to a batch. The list is filled when that runs. */
+  public List<Values> select(SelectBatch batch, List<Object> keys) {
+    return select(batch, selects, keys, RowLock.NONE);
   }
 
   /**
-   * Locks rows as an update would, and reads them as they are once they are locked.
+   * Like {@link #select}, but locks the rows as an update would, and reads them as they are once
+   * they are locked.
    *
    * @param optional how to read secondary rows that the snapshot lacks
-   * @param last only for a type that {@link #isOneTable}
    */
-  public List<Values> lockAndRead(
-      SharedSessionContractImplementor session,
-      List<Object> keys,
-      RowLock optional,
-      @Nullable JoinedVersion last) {
+  public List<Values> selectLocking(SelectBatch batch, List<Object> keys, RowLock optional) {
     if (isOneTable()) {
-      return valuesOf(session, selects, keys, RowLock.UPDATE, last);
+      return select(batch, selects, keys, RowLock.UPDATE);
     }
     if (database.readsLagBehindWrites()) {
-      return lockByClass(session, keys, optional);
+      return lockByClass(batch, keys, optional);
     }
     // A select that waits for a lock on one table sees the others as they were before.
-    lock(session, keys);
-    return valuesOf(session, selects, keys, RowLock.NONE, null);
+    lock(batch, keys);
+    return select(batch, selects, keys, RowLock.NONE);
   }
 
-  /**
-   * Reads the collections of rows, and encodes their documents.
-   *
-   * @param known gives the JSON texts of those collections of a row that need not be read, by path
-   */
-  public List<Row> toRows(
-      SharedSessionContractImplementor session,
-      List<Values> found,
-      RowLock lock,
-      Function<Values, Map<String, String>> known) {
-    Map<Object, Map<String, String>> texts = new LinkedHashMap<>();
-    found.forEach(
-        values -> texts.put(values.key, collections.isEmpty() ? Map.of() : known.apply(values)));
-    CollectionReader reader =
-        new CollectionReader(
-            session,
-            many ->
-                texts.entrySet().stream()
-                    .filter(owner -> !owner.getValue().containsKey(many.path()))
-                    .map(Map.Entry::getKey)
-                    .toList(),
-            database,
-            lock);
-    List<Row> rows = new ArrayList<>(found.size());
-    found.forEach(values -> rows.add(toRow(values, reader, requireNonNull(texts.get(values.key)))));
-    return rows;
+  /** What adds the collections to some rows, reading them with the given lock. */
+  public RowEncoder encoder(SharedSessionContractImplementor session, RowLock lock) {
+    return new RowEncoder(this, new CollectionReader(session, database, lock));
   }
 
   /** A row as one of its versions has it, with the texts of some large fields filled in. */
@@ -269,14 +247,13 @@ public final class RowReader {
     return !collections.isEmpty() || !secondaryKeys.isEmpty();
   }
 
-  private void lock(SharedSessionContractImplementor session, List<Object> keys) {
-    type.byTable(session, keys).forEach((table, own) -> lock(session, table, own));
+  private void lock(SelectBatch batch, List<Object> keys) {
+    type.byTable(batch.session(), keys).forEach((table, own) -> lock(batch, table, own));
   }
 
-  private void lock(SharedSessionContractImplementor session, KeyColumns table, List<Object> keys) {
+  private void lock(SelectBatch batch, KeyColumns table, List<Object> keys) {
     if (!keys.isEmpty()) {
-      Jdbc.lookUp(
-          session,
+      batch.add(
           new Sql("select 1 from " + table.table() + " t0" + database.primaryKeyHint())
               .add(where(table, keys, RowLock.UPDATE)),
           row -> {});
@@ -288,10 +265,11 @@ public final class RowReader {
    * tables that the snapshot has it in. Two transactions must still lock their rows in the same
    * order.
    */
-  private List<Values> lockByClass(
-      SharedSessionContractImplementor session, List<Object> keys, RowLock optional) {
+  private List<Values> lockByClass(SelectBatch batch, List<Object> keys, RowLock optional) {
+    List<Values> inSnapshot = select(batch, keys);
+    batch.run();
     Map<Object, List<Select>> own = new HashMap<>();
-    for (Values values : valuesOf(session, selects, keys, RowLock.NONE, null)) {
+    for (Values values : inSnapshot) {
       DocumentSchema schema = values.schema;
       List<String> absent =
           secondaryKeys.stream()
@@ -314,40 +292,29 @@ public final class RowReader {
                 .computeIfAbsent(own.getOrDefault(key, selects), absent -> new ArrayList<>())
                 .add(key));
     if (bySelects.size() > 1) {
-      lock(session, keys);
+      lock(batch, keys);
     }
     List<Values> found = new ArrayList<>();
-    bySelects.forEach(
-        (some, group) -> found.addAll(valuesOf(session, some, group, RowLock.UPDATE, null)));
+    bySelects.forEach((some, group) -> select(batch, some, group, RowLock.UPDATE, found));
     return found;
   }
 
-  private List<Values> valuesOf(
-      SharedSessionContractImplementor session,
-      List<Select> some,
-      List<Object> keys,
-      RowLock lock,
-      @Nullable JoinedVersion last) {
+  private List<Values> select(
+      SelectBatch batch, List<Select> some, List<Object> keys, RowLock lock) {
     List<Values> found = new ArrayList<>();
-    for (Select select : some) {
-      String from =
-          " from "
-              + select.key.table()
-              + " t0"
-              + (lock == RowLock.NONE ? "" : database.primaryKeyHint())
-              + select.joins;
-      Sql sql = last == null ? new Sql(select.list).add(from) : last.joinTo(select.list, from);
-      Jdbc.lookUp(
-          session,
-          sql.add(where(select.key, keys, lock)),
-          row -> {
-            found.add(valuesOf(select, row, session));
-            if (last != null) {
-              last.read(row, 2 + select.key.size() + select.columns.size());
-            }
-          });
-    }
+    select(batch, some, keys, lock, found);
     return found;
+  }
+
+  private void select(
+      SelectBatch batch, List<Select> some, List<Object> keys, RowLock lock, List<Values> found) {
+    for (Select select : some) {
+      String hint = lock == RowLock.NONE ? "" : database.primaryKeyHint();
+      batch.add(
+          new Sql(select.list + " from " + select.key.table() + " t0" + hint + select.joins)
+              .add(where(select.key, keys, lock)),
+          row -> found.add(valuesOf(select, row, batch.session())));
+    }
   }
 
   /** Rows are locked in the order of their keys. */
@@ -377,33 +344,6 @@ public final class RowReader {
         row.getLong(1),
         row.getLong(2),
         values);
-  }
-
-  private Row toRow(Values values, CollectionReader reader, Map<String, String> known) {
-    String encoded =
-        values.schema.encode(
-            new FieldMapping.Source() {
-              @Override
-              public @Nullable Object column(SqlColumn column) {
-                return values.columns.get(column);
-              }
-
-              @Override
-              public List<@Nullable Object> elements(FieldMapping.Many collection) {
-                return known.containsKey(collection.path())
-                    ? List.of()
-                    : reader.elements(collection, values.key);
-              }
-            });
-    SplitDocument document = split(new SplitDocument(encoded, known).join());
-    return new Row(
-        values.ref,
-        values.schema,
-        values.tenant,
-        values.mark,
-        values.counter,
-        document.state(),
-        document.texts());
   }
 
   private DocumentSchema schemaOf(Map<SqlColumn, @Nullable Object> values) {

@@ -11,7 +11,6 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.Attributes;
 import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -41,7 +40,7 @@ public final class Journal implements TransactionLocal.Value {
 
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
-  private final Map<SmartType, Set<RowRef>> announced = new HashMap<>();
+  private final Set<RowRef> announced = new LinkedHashSet<>();
   private Map<RowRef, PendingChange> pending = new LinkedHashMap<>();
   private boolean collectionsClaimed;
   private boolean checkedInFlush;
@@ -136,9 +135,9 @@ public final class Journal implements TransactionLocal.Value {
             });
   }
 
-  /** This flush will update a row. It is locked together with the others of its type. */
+  /** This flush will update a row. It is locked together with the others. */
   public void announce(RowRef row) {
-    announced.computeIfAbsent(row.type(), type -> new LinkedHashSet<>()).add(row);
+    announced.add(row);
   }
 
   /**
@@ -148,13 +147,12 @@ public final class Journal implements TransactionLocal.Value {
    * @return the row's {@code smartid_version}, if the journal has read it
    */
   public @Nullable Long updating(RowRef row, EntityPersister entity, int @Nullable [] dirty) {
-    Set<RowRef> rows = announced.remove(row.type());
-    if (rows != null) {
-      rows.add(row);
+    if (!announced.isEmpty()) {
+      List<RowRef> rows = List.copyOf(announced);
+      announced.clear();
       changing(rows);
-    } else {
-      changingUnlessPending(row);
     }
+    changingUnlessPending(row);
     PendingChange change = edited(row);
     change.comparesFields |= history.isUnversioned(entity, dirty);
     return change.counter;

@@ -118,7 +118,7 @@ final class LargeCollections {
               changes
                   .flatMap(SetChanges::loadedText)
                   .filter(text -> unread != null && unread.describes(text))
-                  .orElseGet(() -> Json.write(reader(row, lock).elements(many, row.key()))));
+                  .orElseGet(() -> Json.write(reader(lock).read(many, row.key()))));
       found.computeIfAbsent(row, absent -> new HashMap<>()).put(many.role(), before);
       held += before.text.length();
       if (unread != null && unread.describes(before.text)) {
@@ -167,7 +167,7 @@ final class LargeCollections {
           && keys != null
           && Sql.chunks(keys).size() <= 1
           && field.describes(before.text)) {
-        List<@Nullable Object> present = reader(row, lock).membersAmong(many, keys);
+        List<@Nullable Object> present = reader(lock).membersAmong(many, row.key(), keys);
         known.put(many.path(), SetChanges.apply(many, before.text, keys, present));
       }
     }
@@ -256,8 +256,7 @@ final class LargeCollections {
     return found.getOrDefault(row, Map.of()).get(many.role());
   }
 
-  private CollectionReader reader(RowRef row, RowLock lock) {
-    return new CollectionReader(
-        session, many -> List.of(row.key()), history.model().database(), lock);
+  private CollectionReader reader(RowLock lock) {
+    return new CollectionReader(session, history.model().database(), lock);
   }
 }

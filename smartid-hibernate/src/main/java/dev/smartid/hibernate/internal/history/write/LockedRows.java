@@ -2,21 +2,25 @@ package dev.smartid.hibernate.internal.history.write;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
-import dev.smartid.hibernate.internal.history.store.JoinedVersion;
+import dev.smartid.hibernate.internal.history.store.RowEncoder;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Placeholders;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -27,7 +31,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +39,7 @@ import org.jspecify.annotations.Nullable;
  * Locks rows, and reads them with their last versions. The lock is what keeps version numbers free
  * of gaps and duplicates. It writes nothing to a row, and so fires no trigger.
  *
- * <p>On MariaDB a locking read shows a row as it is, but the history is read from the transaction's
+ * <p>On InnoDB a locking read shows a row as it is, but the history is read from the transaction's
  * snapshot, as a locking search of it would lock gaps and deadlock with the writers of neighbouring
  * ids. So a last version may have successors, until {@link #confirm} has ruled that out.
  */
@@ -75,10 +79,11 @@ final class LockedRows {
   }
 
   /**
-   * Hands over the rows of each type in the order of their keys, as many as fit a statement and
-   * memory.
+   * Hands over rows, those of each type in the order of their keys, as many at once as fit a
+   * statement and memory.
    */
   void forEachChunk(Collection<RowRef> rows, Consumer<List<RowRef>> work) {
+    List<RowRef> chunk = new ArrayList<>();
     RowRef.keysByType(rows)
         .forEach(
             (type, keys) ->
@@ -87,48 +92,123 @@ final class LockedRows {
                     .forEachBatch(
                         session,
                         keys.stream().sorted(KeyColumns::compare).map(type::row).toList(),
-                        work));
+                        batch -> {
+                          if (!chunk.isEmpty()
+                              && (chunk.get(chunk.size() - 1).type() == type
+                                  || chunk.size() + batch.size() > Sql.CHUNK)) {
+                            work.accept(List.copyOf(chunk));
+                            chunk.clear();
+                          }
+                          chunk.addAll(batch);
+                        }));
+    if (!chunk.isEmpty()) {
+      work.accept(chunk);
+    }
   }
 
-  /** Locks and reads those of some rows of one type that exist. */
+  /** Locks and reads those of a chunk of rows that exist. */
   List<Found> lockAndRead(List<RowRef> refs) {
-    return read(refs, row -> false, row -> false);
+    PendingChange unknown = new PendingChange();
+    return read(refs, row -> unknown);
+  }
+
+  /** Like {@link #lockAndRead}, and spares the statements that the rows' changes make needless. */
+  List<Found> read(List<RowRef> refs, Function<RowRef, PendingChange> changeOf) {
+    SelectBatch batch = new SelectBatch(session);
+    List<OneType> types =
+        byType(refs).stream().map(own -> new OneType(batch, own, changeOf)).toList();
+    batch.run();
+    types.forEach(type -> type.selectRemainingVersions(batch));
+    batch.run();
+    types.forEach(type -> type.selectCollections(batch));
+    batch.run();
+    return types.stream().flatMap(OneType::found).toList();
   }
 
   /**
-   * Like {@link #lockAndRead}, with fewer statements for rows of which more is known.
-   *
-   * @param current tells the rows that are locked already, and that a plain select shows as they
-   *     are
-   * @param unversioned tells the rows that can have no version
+   * The reading of some rows of one type. It asks for as much as it can in the first round trip.
    */
-  List<Found> read(List<RowRef> refs, Predicate<RowRef> current, Predicate<RowRef> unversioned) {
-    RowRef first = refs.get(0);
-    RowReader reader = history.readerOf(first.type());
-    boolean lock = !refs.stream().allMatch(current);
-    String tenant = Tenants.scope(session, first.type());
-    // On MariaDB, a join would lock the version as exclusively as the row.
-    JoinedVersion joined =
-        refs.size() == 1
-                && tenant != null
-                && reader.isOneTable()
-                && !unversioned.test(first)
-                && !(lock && database.readsLagBehindWrites())
-            ? new JoinedVersion(history.table(session, tenant), first, tenant)
-            : null;
-    List<RowReader.Values> values = valuesOf(refs, lock, joined);
-    if (joined != null && values.size() == 1 && joined.isOf(values.get(0))) {
-      return List.of(
-          new Found(first, rowsOf(values, lock, id -> joined.found()).get(0), joined.found()));
+  private final class OneType {
+    private final SmartType type;
+    private final List<RowRef> refs;
+    private final Function<RowRef, PendingChange> changeOf;
+    private final boolean locking;
+    private final @Nullable String tenant;
+    private final List<RowReader.Values> values;
+    private final RowEncoder encoder;
+    private final Map<SmartId, StoredVersion> last = new HashMap<>();
+
+    OneType(SelectBatch batch, List<RowRef> refs, Function<RowRef, PendingChange> changeOf) {
+      this.type = refs.get(0).type();
+      this.refs = refs;
+      this.changeOf = changeOf;
+      this.locking =
+          !refs.stream().map(changeOf).allMatch(change -> change.created || change.inSnapshot);
+      this.tenant = Tenants.scope(session, type);
+      RowReader reader = history.readerOf(type);
+      List<Object> keys = refs.stream().map(RowRef::key).toList();
+      this.values =
+          locking ? reader.selectLocking(batch, keys, optionalLock()) : reader.select(batch, keys);
+      this.encoder = reader.encoder(session, optionalLock());
+      if (tenant != null) {
+        selectVersions(batch, tenant, refs);
+      }
+      if (refs.stream().map(changeOf).allMatch(PendingChange::readsAllCollections)) {
+        encoder.selectCollectionsAhead(batch, keys);
+      }
     }
-    Map<SmartId, StoredVersion> last =
-        latest(values.stream().filter(row -> !unversioned.test(row.ref())).toList(), lock);
-    List<RowReader.Row> rows = rowsOf(values, lock, last::get);
-    Map<RowRef, RowRef> asked = askedFor(refs, rows);
-    return rows.stream()
-        .filter(row -> asked.containsKey(row.ref()))
-        .map(row -> new Found(requireNonNull(asked.get(row.ref())), row, last.get(row.ref().id())))
-        .toList();
+
+    /** A row may have another spelling of its key, or another tenant, than was asked for. */
+    void selectRemainingVersions(SelectBatch batch) {
+      Set<RowRef> asked = new HashSet<>(refs);
+      Map<String, List<RowRef>> byTenant = new HashMap<>();
+      for (RowReader.Values row : values) {
+        if (!row.tenant().equals(tenant) || !asked.contains(row.ref())) {
+          last.remove(row.ref().id());
+          byTenant.computeIfAbsent(row.tenant(), absent -> new ArrayList<>()).add(row.ref());
+        }
+      }
+      byTenant.forEach((other, rows) -> selectVersions(batch, other, rows));
+    }
+
+    void selectCollections(SelectBatch batch) {
+      encoder.selectCollections(
+          batch,
+          values,
+          row -> large.known(row.ref(), row.schema(), last.get(row.ref().id()), optionalLock()));
+    }
+
+    Stream<Found> found() {
+      List<RowReader.Row> rows = values.stream().map(encoder::toRow).toList();
+      Map<RowRef, RowRef> asked = askedFor(refs, rows);
+      return rows.stream()
+          .filter(row -> asked.containsKey(row.ref()))
+          .map(
+              row ->
+                  new Found(requireNonNull(asked.get(row.ref())), row, last.get(row.ref().id())));
+    }
+
+    private void selectVersions(SelectBatch batch, String owner, List<RowRef> rows) {
+      history
+          .table(session, owner)
+          .selectLatest(
+              batch,
+              rows.stream()
+                  .filter(row -> !changeOf.apply(row).freshId)
+                  .map(RowRef::id)
+                  .distinct()
+                  .toList(),
+              locking ? RowLock.CURRENT : RowLock.NONE,
+              version -> last.put(version.id(), version));
+    }
+
+    private RowLock optionalLock() {
+      return locking ? LockedRows.this.optionalLock(type) : RowLock.NONE;
+    }
+  }
+
+  private static Collection<List<RowRef>> byType(List<RowRef> rows) {
+    return rows.stream().collect(groupingBy(RowRef::type, LinkedHashMap::new, toList())).values();
   }
 
   /**
@@ -141,8 +221,8 @@ final class LockedRows {
   }
 
   /**
-   * Some locked rows of one type, with the versions that really are their last. Besides MariaDB's
-   * snapshot, a select that has waited for a lock may have seen the history of before its wait.
+   * Some locked rows, with the versions that really are their last. Besides InnoDB's snapshot, a
+   * select that has waited for a lock may have seen the history of before its wait.
    */
   List<Found> confirm(List<Found> read) {
     Map<SmartId, StoredVersion> last = new HashMap<>();
@@ -155,11 +235,10 @@ final class LockedRows {
             .map(found -> found.row.ref())
             .toList();
     Map<RowRef, RowReader.Row> again = new HashMap<>();
-    if (!outdated.isEmpty() && history.readerOf(outdated.get(0).type()).hasOptionalRows()) {
-      newerThanSnapshot.add(outdated.get(0).type());
-      outdated.forEach(row -> large.hasNewerVersion(row, last.get(row.id())));
-      rowsOf(valuesOf(outdated, true, null), true, last::get)
-          .forEach(row -> again.put(row.ref(), row));
+    for (List<RowRef> rows : byType(outdated)) {
+      if (history.readerOf(rows.get(0).type()).hasOptionalRows()) {
+        readAgain(rows, last).forEach(row -> again.put(row.ref(), row));
+      }
     }
     return read.stream()
         .map(
@@ -205,47 +284,23 @@ final class LockedRows {
     return newerThanSnapshot.contains(type) ? RowLock.CURRENT : RowLock.NONE;
   }
 
-  private List<RowReader.Values> valuesOf(
-      List<RowRef> refs, boolean lock, @Nullable JoinedVersion joined) {
-    SmartType type = refs.get(0).type();
+  /** Reads rows of one type whose last versions have turned out to be newer than the snapshot. */
+  private List<RowReader.Row> readAgain(List<RowRef> rows, Map<SmartId, StoredVersion> last) {
+    SmartType type = rows.get(0).type();
+    newerThanSnapshot.add(type);
+    rows.forEach(row -> large.hasNewerVersion(row, last.get(row.id())));
     RowReader reader = history.readerOf(type);
-    List<Object> keys = refs.stream().map(RowRef::key).toList();
-    return lock
-        ? reader.lockAndRead(session, keys, optionalLock(type), joined)
-        : reader.read(session, keys, joined);
-  }
-
-  private List<RowReader.Row> rowsOf(
-      List<RowReader.Values> values,
-      boolean lock,
-      Function<SmartId, @Nullable StoredVersion> last) {
-    if (values.isEmpty()) {
-      return List.of();
-    }
-    SmartType type = values.get(0).ref().type();
-    RowLock optional = lock ? optionalLock(type) : RowLock.NONE;
-    return history
-        .readerOf(type)
-        .toRows(
-            session,
-            values,
-            optional,
-            row -> large.known(row.ref(), row.schema(), last.apply(row.ref().id()), optional));
-  }
-
-  private Map<SmartId, StoredVersion> latest(List<RowReader.Values> rows, boolean lock) {
-    Map<SmartId, StoredVersion> last = new HashMap<>();
-    rows.stream()
-        .collect(groupingBy(RowReader.Values::tenant))
-        .forEach(
-            (tenant, own) ->
-                last.putAll(
-                    history
-                        .table(session, tenant)
-                        .latest(
-                            own.stream().map(row -> row.ref().id()).distinct().toList(),
-                            lock ? RowLock.CURRENT : RowLock.NONE)));
-    return last;
+    SelectBatch batch = new SelectBatch(session);
+    List<RowReader.Values> values =
+        reader.selectLocking(batch, rows.stream().map(RowRef::key).toList(), RowLock.CURRENT);
+    batch.run();
+    RowEncoder encoder = reader.encoder(session, RowLock.CURRENT);
+    encoder.selectCollections(
+        batch,
+        values,
+        row -> large.known(row.ref(), row.schema(), last.get(row.ref().id()), RowLock.CURRENT));
+    batch.run();
+    return values.stream().map(encoder::toRow).toList();
   }
 
   /** For each row that was read, the key that it was asked for by. */

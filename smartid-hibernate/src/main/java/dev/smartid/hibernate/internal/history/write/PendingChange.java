@@ -65,6 +65,11 @@ final class PendingChange {
   /** The collections that have been found safe to write after a redaction. */
   Set<NavigableRole> unredacted = Set.of();
 
+  /** Whether its version is known to need all its collections read, as none is large. */
+  boolean readsAllCollections() {
+    return created || (stored != null && unread.isEmpty());
+  }
+
   /** Adds what the transaction did to the row afterwards. */
   PendingChange then(PendingChange later) {
     created |= later.created;

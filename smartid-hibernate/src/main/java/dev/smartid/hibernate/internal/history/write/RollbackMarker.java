@@ -80,7 +80,7 @@ public final class RollbackMarker {
 
   private boolean delete() {
     Sql sql = new Sql("delete from " + history.tableName()).add(whereNumberIs(number));
-    return Jdbc.execute(session, sql, List.of(), none -> {}).get(0) > 0;
+    return Jdbc.execute(session, sql, List.of()).get(0) > 0;
   }
 
   private Sql whereNumberIs(long value) {

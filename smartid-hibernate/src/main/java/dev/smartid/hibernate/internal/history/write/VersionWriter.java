@@ -51,11 +51,7 @@ final class VersionWriter {
     locked.forEachChunk(
         pending.keySet(),
         chunk -> {
-          List<LockedRows.Found> rows =
-              locked.read(
-                  chunk,
-                  row -> changeOf.apply(row).created || changeOf.apply(row).inSnapshot,
-                  row -> changeOf.apply(row).freshId);
+          List<LockedRows.Found> rows = locked.read(chunk, changeOf);
           refuseTrashedTwins(rows);
           List<VersionAppender.Next> due = versionsDue(rows, changeOf);
           try {

@@ -163,7 +163,7 @@ final class EntityWrites {
           Object[] state = (Object[]) requireNonNull(arguments[3]);
           SharedSessionContractImplementor session =
               (SharedSessionContractImplementor) requireNonNull(arguments[8]);
-          WritePaths.requireTransaction(session, "Writing a", type());
+          WritePaths.beforeWrite(session, "Writing a", type());
           RowState present =
               RowState.read(
                       session,
@@ -201,7 +201,7 @@ final class EntityWrites {
                 "%s was about to be deleted for good, because another DeleteEventListener has taken the library's place. Append that listener instead."
                     .formatted(row));
           }
-          WritePaths.requireTransaction(session, "Deleting", row);
+          WritePaths.beforeWrite(session, "Deleting", row);
           return WritePaths.<@Nullable Object>allOrNothing(
               session,
               () -> {
@@ -213,7 +213,7 @@ final class EntityWrites {
 
   /** The {@code @Version} of a row is about to be raised for a lock mode, past the coordinators. */
   void locking(Object id, SharedSessionContractImplementor session) {
-    WritePaths.requireTransaction(session, "Locking a", type());
+    WritePaths.beforeWrite(session, "Locking a", type());
     journal(session).changing(List.of(type().rowOf(id)));
   }
 
@@ -243,7 +243,7 @@ final class EntityWrites {
       Object[] state,
       SharedSessionContractImplementor session,
       boolean alone) {
-    WritePaths.requireTransaction(session, "Writing a", type());
+    WritePaths.beforeWrite(session, "Writing a", type());
     if (session instanceof StatelessSession) {
       journal(session).flushed(false);
       scheduling(entity, id, session);
@@ -271,7 +271,7 @@ final class EntityWrites {
       int @Nullable [] dirty,
       SharedSessionContractImplementor session) {
     RowRef row = type().rowOf(id);
-    WritePaths.requireTransaction(session, "Writing a", type());
+    WritePaths.beforeWrite(session, "Writing a", type());
     if (session instanceof StatelessSession) {
       journal(session).flushed(false);
       uniqueWatch(session).expect(session, persister, entity, null);
