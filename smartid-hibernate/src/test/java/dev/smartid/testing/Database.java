@@ -41,6 +41,11 @@ public enum Database {
     return this == MYSQL && table.matches("(?i).*_seq(uence)?");
   }
 
+  /** Whether its driver, by default, sends several selects in one round trip. */
+  public boolean batchesSelects() {
+    return this == POSTGRESQL || this == MARIADB;
+  }
+
   String urlVariable() {
     return "SMARTID_" + name() + "_URL";
   }

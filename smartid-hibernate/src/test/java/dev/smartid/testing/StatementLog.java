@@ -19,7 +19,9 @@ import javax.sql.DataSource;
 /** Notes each round trip to a real database. A batch counts once. */
 public final class StatementLog {
   /** What a persistence unit asks once, in whichever test comes first. */
-  private static final Pattern ONCE = Pattern.compile("^show variables | t where 1 = 0$");
+  private static final Pattern ONCE =
+      Pattern.compile(
+          "^show (variables|columns) | t where 1 = 0$|^select (tgname|TRIGGER_NAME) |COLUMN_ON_UPDATE");
 
   /** Begins the library's statements on a MariaDB that has this setting on. */
   private static final String PAST_SNAPSHOT = "set statement innodb_snapshot_isolation = off for ";

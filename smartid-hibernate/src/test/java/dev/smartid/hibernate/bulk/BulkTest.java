@@ -17,6 +17,7 @@ import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -287,6 +288,8 @@ class BulkTest extends DatabaseTest {
 
   @Test
   void roundTripsGrowWithTheBatches() {
+    // What MariaDB reads in one round trip takes two on MySQL, before and after each 500 rows.
+    int separateReads = database == Database.MYSQL ? 2 * 12_000 / 500 : 0;
     unit.sql(
         IntStream.rangeClosed(1, 12_000)
             .mapToObj(i -> "(" + -i + ", 0, 0)")
@@ -297,12 +300,12 @@ class BulkTest extends DatabaseTest {
                     () ->
                         assertThat(execute("update Pet set age = 1 where age = 0"))
                             .isEqualTo(12_000)))
-        .hasSizeLessThan(12_000 / 40);
+        .hasSizeLessThan(12_000 / 40 + separateReads);
     assertThat(
             unit.log()
                 .during(
                     () -> assertThat(execute("delete from Pet where age = 1")).isEqualTo(12_000)))
-        .hasSizeLessThan(12_000 / 28);
+        .hasSizeLessThan(12_000 / 28 + separateReads);
     assertThat(unit.count("smartid_history where entity_id like 'pet@-%'")).isEqualTo(36_000);
   }
 }

@@ -42,6 +42,11 @@ class BatchingTest extends DatabaseTest {
     }
   }
 
+  /** The round trips that read 500 rows with their last versions. */
+  private int read() {
+    return database.batchesSelects() ? 1 : 2;
+  }
+
   private static Message numbered(int number) {
     Message message = message("m");
     message.id = SmartId.of("message", number);
@@ -61,14 +66,14 @@ class BatchingTest extends DatabaseTest {
     assertThat(unit.sql("select distinct version_number from smartid_history")).hasSize(1);
     assertThat(unit.sql("select distinct changed_at from smartid_history")).hasSize(1);
     assertThat(versions(SmartId.of("message", 1)).get(0).json()).contains("edited");
-    assertThat(trips).hasSizeLessThan(1000 + 135);
+    assertThat(trips).hasSizeLessThan(1000 + 100 * 2 + 35);
   }
 
   @Test
   void assignedAndComposedIdsAreCheckedTogether() {
     int keyChecks = database == Database.POSTGRESQL ? 2 : 0;
     assertThat(trips(em -> insert(em, 1000, 1000, BatchingTest::numbered)))
-        .hasSize(20 + 2 + keyChecks);
+        .hasSize(20 + 2 * (read() + 1) + keyChecks);
     assertThat(
             trips(
                 em ->
@@ -81,7 +86,7 @@ class BatchingTest extends DatabaseTest {
                           email.id = SmartId.of("message", i).child("email");
                           return email;
                         })))
-        .hasSize(20 + 4 + keyChecks);
+        .hasSize(20 + 2 + 2 * (read() + 1) + keyChecks);
   }
 
   @Test
@@ -94,10 +99,12 @@ class BatchingTest extends DatabaseTest {
                     em.createQuery("from Line", Line.class)
                         .getResultList()
                         .forEach(line -> line.product += "!")))
-        .hasSize(
-            1 + 4 + 20 + 2); // the query, two reads for each 500 rows, the batches and the versions
-    assertThat(trips(em -> em.remove(smart(em).find(order).orElseThrow()))).hasSizeLessThan(28);
-    assertThat(trips(em -> smart(em).trash().restore(order))).hasSizeLessThan(38);
+        // the query, the batches, and for each 500 rows the reads before and after, and the
+        // versions
+        .hasSize(1 + 20 + 2 * (read() + (database.isInnoDb() ? 1 : read()) + 1));
+    assertThat(trips(em -> em.remove(smart(em).find(order).orElseThrow())))
+        .hasSizeLessThan(22 + 6 * read());
+    assertThat(trips(em -> smart(em).trash().restore(order))).hasSizeLessThan(32 + 6 * read());
     assertThat(unit.count("smartid_history")).isEqualTo(3 + 4 * 999);
   }
 

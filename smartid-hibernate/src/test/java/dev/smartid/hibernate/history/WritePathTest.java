@@ -148,25 +148,33 @@ class WritePathTest extends DatabaseTest {
   }
 
   @Test
-  void aBatchTakesOneStatementForItsVersions() {
-    assertThat(verbs(em -> IntStream.range(0, 40).forEach(i -> em.persist(part(i)))))
+  void aBatchIsReadBackTogetherAndTakesOneInsertForItsVersions() {
+    insert(2); // after which the library knows the table
+    edit(Part.class, id(0), part -> part.name = "known");
+    tx(em -> parts(em).forEach(em::remove));
+    String read =
+        switch (database) {
+          case H2, MYSQL -> "select select";
+          case POSTGRESQL -> "select";
+          case MARIADB -> "begin";
+        };
+    String readBack = database.isInnoDb() ? "select" : read;
+    String keyCheck = database == Database.POSTGRESQL ? "select " : "";
+
+    assertThat(
+            String.join(" ", verbs(em -> IntStream.range(2, 42).forEach(i -> em.persist(part(i))))))
+        .isEqualTo(keyCheck + "insert " + read + " insert");
+    assertThat(String.join(" ", verbs(em -> parts(em).forEach(part -> part.name = "new"))))
+        .isEqualTo("select " + read + " update " + readBack + " insert");
+    assertThat(String.join(" ", verbs(em -> parts(em).forEach(em::remove))))
         .isEqualTo(
-            switch (database) {
-              case H2 -> List.of("insert", "insert");
-              case POSTGRESQL -> List.of("select", "insert", "insert");
-              case MARIADB, MYSQL -> List.of("insert", "begin");
-            });
-    assertThat(verbs(em -> parts(em).forEach(part -> part.name = "new")))
-        .containsExactly("select", "select", "select", "update", "insert");
-    assertThat(verbs(em -> parts(em).forEach(em::remove)))
-        .isEqualTo(
-            switch (database) {
-              case H2 -> List.of("select", "select", "select", "select", "update", "insert");
-              case POSTGRESQL -> List.of("select", "select", "select", "update", "insert");
-              case MARIADB, MYSQL ->
-                  List.of("select", "select", "select", "show", "update", "insert");
-            });
-    assertThat(countVersions()).isEqualTo(3 * 40);
+            "select "
+                + read
+                + " update "
+                + readBack
+                + " insert "
+                + (database == Database.H2 ? "merge" : "insert"));
+    assertThat(countVersions()).isEqualTo(5 + 3 * 40);
   }
 
   @ParameterizedTest

@@ -220,10 +220,12 @@ class ImportTest extends DatabaseTest {
   }
 
   @Test
-  void aFirstRunTakesOneSelectForEachBatchAndAnUpdatingRunThree() {
+  void theSelectsOfARunGrowWithItsBatches() {
     Importer<Maker> importer = Importer.of(unit.factory(), Maker.class).batchSize(100);
     importer.run(
         Stream.of(0), key -> SmartId.of("maker", key), (key, maker) -> {}); // reads the catalog
+    int read = database.batchesSelects() ? 1 : 2;
+    int readBack = database.isInnoDb() ? 1 : read;
     for (String name : List.of("first", "second")) {
       List<String> trips =
           unit.log()
@@ -234,8 +236,8 @@ class ImportTest extends DatabaseTest {
                           key -> SmartId.of("maker", key),
                           (key, maker) -> maker.name = name));
       assertThat(trips)
-          .filteredOn(sql -> sql.startsWith("select"))
-          .hasSize(name.equals("first") ? 10 : 30);
+          .filteredOn(sql -> sql.startsWith("select") || sql.startsWith("begin"))
+          .hasSize(10 * (1 + read + (name.equals("first") ? 0 : readBack)));
     }
     assertThat(unit.count("smartid_history")).isEqualTo(2_001);
   }

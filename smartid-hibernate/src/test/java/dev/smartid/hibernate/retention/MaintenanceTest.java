@@ -150,7 +150,8 @@ class MaintenanceTest {
                     () ->
                         assertThat(maintenance.baseline())
                             .isEqualTo(new BaselineReport(ROWS, ROWS - 1))))
-        .hasSizeLessThan(60);
+        .hasSizeLessThan(
+            database == Database.MYSQL ? 65 : 60); // MySQL reads rows and versions apart
     assertThat(maintenance.baseline().recorded()).isZero();
     assertThat(versions(1)).hasSize(2);
     assertThat(versions(2))

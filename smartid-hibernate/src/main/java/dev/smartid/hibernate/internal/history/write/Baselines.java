@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.history.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -109,12 +110,18 @@ final class Baselines {
     change.hasEvents = change.rewrites;
     change.afterBaseline = baseline;
     change.previous = found.lastNumber() + (baseline ? 1 : 0) - (change.rewrites ? 1 : 0);
+    if (history.model().database().readsLagBehindWrites()
+        && !baseline
+        && !change.rewrites
+        && requireNonNull(found.last()).json().length() <= SplitDocument.MAX_INLINE) {
+      change.predecessor = found.last();
+    }
     change.counter = found.row().counter();
     change.foundLive = found.row().mark() == 0;
     change.stored = found.row().ref();
     change.unread = LargeCollections.unreadIn(found.row());
     change.comparesFields =
-        !baseline && !requireNonNull(found.last()).version().json().equals(found.row().document());
+        !baseline && !requireNonNull(found.last()).json().equals(found.row().document());
     pending.put(found.asked(), change);
     pending.put(found.row().ref(), change);
     return change;

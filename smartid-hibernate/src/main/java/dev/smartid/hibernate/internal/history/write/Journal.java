@@ -473,6 +473,7 @@ public final class Journal implements TransactionLocal.Value {
         change.hasEvents = false;
         change.freshId = false;
         change.withdrawn = null;
+        change.predecessor = null;
       }
       pending = all;
       writers.events.reset();

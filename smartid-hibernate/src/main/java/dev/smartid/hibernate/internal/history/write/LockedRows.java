@@ -25,6 +25,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -189,15 +190,20 @@ final class LockedRows {
     }
 
     private void selectVersions(SelectBatch batch, String owner, List<RowRef> rows) {
+      Set<SmartId> ids = new LinkedHashSet<>();
+      for (RowRef row : rows) {
+        PendingChange change = changeOf.apply(row);
+        if (change.predecessor != null) {
+          last.put(row.id(), change.predecessor);
+        } else if (!change.freshId) {
+          ids.add(row.id());
+        }
+      }
       history
           .table(session, owner)
           .selectLatest(
               batch,
-              rows.stream()
-                  .filter(row -> !changeOf.apply(row).freshId)
-                  .map(RowRef::id)
-                  .distinct()
-                  .toList(),
+              List.copyOf(ids),
               locking ? RowLock.CURRENT : RowLock.NONE,
               version -> last.put(version.id(), version));
     }

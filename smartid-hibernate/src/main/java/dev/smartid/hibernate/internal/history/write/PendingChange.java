@@ -26,6 +26,12 @@ final class PendingChange {
   /** The number of the version that the transaction's own follows, or 0 if that is not known. */
   long previous;
 
+  /**
+   * That version itself, if it is short and a second select could only show the same snapshot. The
+   * primary key objects if it has a successor.
+   */
+  @Nullable StoredVersion predecessor;
+
   /** That version is a baseline that this transaction wrote before it changed the row. */
   boolean afterBaseline;
 
