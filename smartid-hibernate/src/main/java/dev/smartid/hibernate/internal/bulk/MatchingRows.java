@@ -54,7 +54,7 @@ record MatchingRows(Database database, SmartType type, BulkStatement statement) 
   /**
    * Selects the matching rows. It locks them where it can, so that it waits for other writers and
    * sees their changes, as the statement would have. Hibernate drops the lock of an outer join,
-   * except on MariaDB.
+   * except on InnoDB.
    */
   RowLog select() {
     EntityPersister target = statement.target();

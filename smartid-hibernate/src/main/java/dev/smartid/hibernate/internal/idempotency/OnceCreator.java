@@ -62,7 +62,7 @@ public final class OnceCreator {
           passed, scheduled.entity(), retry.differencesFrom(keys.accepted(session, scheduled)));
     }
 
-    // The claim comes before any read, which on MariaDB would fix the snapshot ahead of the wait.
+    // The claim comes before any read, which on InnoDB would fix the snapshot ahead of the wait.
     Fingerprint given = retry.take();
     boolean claimed = firstCalls.claim(session, key, given);
     Object existing = find(derived, key, claimed ? RowLock.NONE : RowLock.EXCLUSIVE);

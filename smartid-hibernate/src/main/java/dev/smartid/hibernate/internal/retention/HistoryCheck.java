@@ -159,7 +159,7 @@ public final class HistoryCheck {
   }
 
   /**
-   * As the first statement of its transaction, this also makes MariaDB's snapshot as new as the
+   * As the first statement of its transaction, this also makes InnoDB's snapshot as new as the
    * locks.
    */
   private List<RowState> lock(

@@ -175,8 +175,8 @@ final class TagWriter {
   }
 
   /**
-   * Makes this transaction's queries show a row as a racer has left it. MariaDB reads a row past
-   * the snapshot once the transaction has changed it, so this changes it, and changes it back.
+   * Makes this transaction's queries show a row as a racer has left it. InnoDB reads a row past the
+   * snapshot once the transaction has changed it, so this changes it, and changes it back.
    */
   private void catchUp(RowRef row) {
     if (model.database().readsLagBehindWrites()) {

@@ -111,7 +111,7 @@ public final class WriteGuards {
   /**
    * Decides on a smart entity that is about to be saved or updated without a merge.
    *
-   * @return false if it is the old copy of a trashed entity, and the cascade ends here
+   * @return false if it is a stale copy of a trashed entity, and the cascade ends here
    */
   public boolean admitReattach(EventSource session, EntityPersister persister, Object entity) {
     PersistenceContext context = session.getPersistenceContextInternal();
