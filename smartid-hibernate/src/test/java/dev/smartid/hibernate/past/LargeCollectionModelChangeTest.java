@@ -40,14 +40,14 @@ class LargeCollectionModelChangeTest {
 
   interface Before {
     @Embeddable
-    record Visit(String guest, String phone) {}
+    record OldVisit(String guest, String phone) {}
 
     @Entity(name = "Club")
     @SmartEntity
     class Club {
       @Id Long id = 1L;
       String name;
-      @ElementCollection Set<Visit> visits = new HashSet<>();
+      @ElementCollection Set<OldVisit> visits = new HashSet<>();
       @ElementCollection Set<String> rules = new HashSet<>();
     }
   }
@@ -79,7 +79,7 @@ class LargeCollectionModelChangeTest {
   void writeWithTheEarlierModel() {
     Before.Club club = new Before.Club();
     for (int i = 0; i < SIZE; i++) {
-      club.visits.add(new Before.Visit("guest number " + i, "555-" + i));
+      club.visits.add(new Before.OldVisit("guest number " + i, "555-" + i));
       club.rules.add("the rule with the number " + i);
     }
     scratch = database.createScratch();
