@@ -5,6 +5,7 @@ import dev.smartid.faults.app.Reply.Result;
 import jakarta.persistence.OptimisticLockException;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
+import java.util.Arrays;
 import java.util.Objects;
 import java.util.Set;
 import org.hibernate.StaleStateException;
@@ -30,7 +31,8 @@ final class Failures {
         // 08 is the standard's class for connections, and 57P is PostgreSQL going down.
         if (state.startsWith("08")
             || state.startsWith("57P")
-            || sql instanceof SQLTransientConnectionException) {
+            || sql instanceof SQLTransientConnectionException
+            || hidesLostConnection(sql)) {
           return committing ? Result.IN_DOUBT : Result.DISCONNECTED;
         }
       } else if (cause instanceof OptimisticLockException
@@ -40,5 +42,15 @@ final class Failures {
       }
     }
     return Result.UNEXPECTED;
+  }
+
+  /**
+   * When a batch loses its connection, MySQL's driver closes the statement and then fails to clear
+   * it. Only that second failure is thrown.
+   */
+  private static boolean hidesLostConnection(SQLException failure) {
+    return "No operations allowed after statement closed.".equals(failure.getMessage())
+        && Arrays.stream(failure.getStackTrace())
+            .anyMatch(frame -> frame.getMethodName().equals("clearBatch"));
   }
 }
