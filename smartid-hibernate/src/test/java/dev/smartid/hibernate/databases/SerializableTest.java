@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -14,6 +13,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.PersistenceException;
 import java.sql.Connection;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
@@ -27,13 +27,14 @@ class SerializableTest extends DatabaseTest {
   private static final int THREADS = 16;
   private static final int TRANSACTIONS = 10 * THREADS;
 
-  /** The first wave may fail, before the persistence unit has met a serializable transaction. */
+  /** The first wave may fail, after which the transactions take turns. */
   private static final int AT_LEAST = TRANSACTIONS - 2 * THREADS;
 
   @SmartEntity
   @Entity(name = "Seat")
   static class Seat {
     @Id Long id;
+    int price;
   }
 
   @SmartEntity
@@ -74,11 +75,6 @@ class SerializableTest extends DatabaseTest {
 
   @Test
   void removes() {
-    if (database == Database.POSTGRESQL) {
-      // Any update that has to move its row to another page conflicts with the readers of its
-      // index.
-      unit.sql("alter table Seat set (fillfactor = 40)");
-    }
     saveSeats();
 
     int committed = committed((em, id) -> em.remove(em.find(Seat.class, id)));
@@ -99,15 +95,40 @@ class SerializableTest extends DatabaseTest {
   }
 
   @Test
-  void aTransactionInsideAnotherDoesNotWaitForItsEnd() {
+  void editsBesideInserts() {
+    saveSeats();
+
+    int committed =
+        committed(
+            (em, id) -> {
+              if (id % 2 == 0) {
+                em.persist(seat(TRANSACTIONS + id));
+              } else {
+                em.createQuery("from Seat where id = :id", Seat.class)
+                    .setParameter("id", id)
+                    .getSingleResult()
+                    .price++;
+              }
+            });
+
+    assertThat(committed).isGreaterThanOrEqualTo(AT_LEAST);
+    assertThat(unit.count("smartid_history")).isEqualTo(TRANSACTIONS + committed);
+  }
+
+  @Test
+  void aTransactionMayWaitForAnotherThatBeginsLater() {
+    int committed = committed((em, id) -> em.persist(seat(id)));
+
     serializable(
         outer -> {
-          outer.persist(seat(1));
+          outer.persist(seat(0));
           outer.flush();
           serializable(inner -> inner.persist(new Ticket()));
+          CompletableFuture.runAsync(() -> serializable(other -> other.persist(new Ticket())))
+              .join();
         });
 
-    assertThat(unit.count("smartid_history")).isEqualTo(2);
+    assertThat(unit.count("smartid_history")).isEqualTo(committed + 3);
   }
 
   private int committed(ObjLongConsumer<EntityManager> work) {

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.orm;
 
 import java.util.Map;
+import java.util.function.Consumer;
 import org.hibernate.boot.registry.StandardServiceInitiator;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.resource.jdbc.spi.JdbcSessionOwner;
@@ -20,6 +21,16 @@ import org.hibernate.service.spi.ServiceRegistryImplementor;
  */
 public final class CommitDetector
     implements StandardServiceInitiator<TransactionCoordinatorBuilder> {
+
+  private final Consumer<SharedSessionContractImplementor> afterBegin;
+
+  /**
+   * Takes what to call when a session has begun a transaction, for which there is no listener
+   * either.
+   */
+  public CommitDetector(Consumer<SharedSessionContractImplementor> afterBegin) {
+    this.afterBegin = afterBegin;
+  }
 
   /** Whether a session is being flushed because its transaction commits. */
   public static boolean isFlushing(SharedSessionContractImplementor session) {
@@ -43,7 +54,7 @@ public final class CommitDetector
         : standard;
   }
 
-  private static final class Builder extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
+  private final class Builder extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
     @Override
     public TransactionCoordinator buildTransactionCoordinator(
         TransactionCoordinatorOwner owner, TransactionCoordinatorBuilder.Options options) {
@@ -54,9 +65,14 @@ public final class CommitDetector
   /**
    * Builds one coordinator, which can be asked for its builder. That is where its state is kept.
    */
-  private static final class SessionBuilder
-      extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
+  private final class SessionBuilder extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
     boolean committing;
+
+    void begun(JdbcSessionOwner owner) {
+      if (owner instanceof SharedSessionContractImplementor session) {
+        afterBegin.accept(session);
+      }
+    }
 
     TransactionCoordinator build(
         TransactionCoordinatorOwner owner, TransactionCoordinatorBuilder.Options options) {
@@ -96,6 +112,7 @@ public final class CommitDetector
     @Override
     public void afterTransactionBegin() {
       owner.afterTransactionBegin();
+      builder.begun(owner.getJdbcSessionOwner());
     }
 
     @Override

@@ -22,7 +22,7 @@ public final class WritePaths {
               + subject
               + " needs a transaction, so that the row and its version commit together.");
     }
-    SerializableWriters.awaitTurn(session);
+    SerializableWriters.writing(session);
   }
 
   /** Runs a write of several steps. If one fails, the others cannot be committed. */
@@ -39,6 +39,7 @@ public final class WritePaths {
   /** Keeps the transaction, if there is one, from committing. */
   public static void doom(SharedSessionContractImplementor session) {
     if (session.isTransactionInProgress()) {
+      SerializableWriters.failed(session);
       session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
     }
   }

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.hibernate.internal.orm.CommitDetector;
+import dev.smartid.hibernate.internal.transactions.SerializableWriters;
 import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
 import org.hibernate.service.spi.ServiceContributor;
 
@@ -10,7 +11,7 @@ public final class SmartServices implements ServiceContributor {
   public void contribute(StandardServiceRegistryBuilder builder) {
     builder.addInitiator(new SmartPersisters());
     builder.addInitiator(new StagingTables());
-    builder.addInitiator(new CommitDetector());
+    builder.addInitiator(new CommitDetector(SerializableWriters::begun));
     builder.addInitiator(new SmartExecutors.Initiator());
   }
 }
