@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
+import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -37,7 +38,8 @@ class ConnectionOptionsTest {
           Database.POSTGRESQL,
           List.of(
               "reWriteBatchedInserts=true&prepareThreshold=1&stringtype=unspecified",
-              "preferQueryMode=simple"),
+              "preferQueryMode=simple",
+              "autosave=always&cleanupSavepoints=true"),
           Database.MARIADB,
           List.of(
               "useServerPrepStmts=true",
@@ -47,7 +49,7 @@ class ConnectionOptionsTest {
           Database.MYSQL,
           List.of(
               "useServerPrepStmts=true&useCursorFetch=true",
-              "rewriteBatchedStatements=true&useAffectedRows=true",
+              "rewriteBatchedStatements=true&useAffectedRows=true&allowMultiQueries=true",
               "sessionVariables=sql_mode='ANSI,NO_BACKSLASH_ESCAPES'"));
 
   @SmartEntity
@@ -101,6 +103,29 @@ class ConnectionOptionsTest {
         assertThat(versions.get(1).json()).endsWith("\"words\":\"'?\\\\\\\"{fn}\\n;é\"}");
       }
       assertThat(unit.count("smartid_history")).isEqualTo(3 * 11 + 2);
+      assertThat(SmartMaintenance.of(unit.factory()).verify()).matches(VerifyReport::isClean);
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.smartid.testing.Database#available")
+  void statementsMayBeCommented(Database database) {
+    StatementInspector tracing = sql -> "/* before */ " + sql + " /* after */";
+    Map<String, Object> settings =
+        Map.of(
+            "hibernate.use_sql_comments",
+            "true",
+            "hibernate.session_factory.statement_inspector",
+            tracing);
+    try (Scratch scratch = database.createScratch();
+        Unit unit = new Unit(scratch, List.of(Memo.class), settings)) {
+      for (int rows : List.of(1, 10)) {
+        unit.run(em -> insert(em, rows));
+        unit.run(em -> memos(em).forEach(memo -> memo.words = TEXT));
+        unit.run(em -> memos(em).forEach(em::remove));
+      }
+
+      assertThat(unit.count("smartid_history")).isEqualTo(3 * 11);
       assertThat(SmartMaintenance.of(unit.factory()).verify()).matches(VerifyReport::isClean);
     }
   }

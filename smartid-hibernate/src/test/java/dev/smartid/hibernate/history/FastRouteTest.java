@@ -121,9 +121,12 @@ class FastRouteTest extends DatabaseTest {
     assertGeneral(
         "changed since it was loaded",
         em -> {
-          smart(em).actor("carol");
-          em.find(Contact.class, 1L).city = "Oslo";
+          Contact contact = em.find(Contact.class, 1L);
+          em.getTransaction().commit(); // so that no snapshot check fails the edit
           unit.sql("update Contact set phone = '" + outside + "'");
+          em.getTransaction().begin();
+          smart(em).actor("carol");
+          contact.city = "Oslo";
         });
 
     assertThat(versions(ANN))

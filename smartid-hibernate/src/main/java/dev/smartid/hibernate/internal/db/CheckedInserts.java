@@ -16,8 +16,8 @@ public interface CheckedInserts {
    */
   String isSameValue(String column, boolean text);
 
-  /** Whether an update of a table fires a trigger even if it finds no row. */
-  default boolean hasStatementTriggers(SharedSessionContractImplementor session, String table) {
+  /** Whether an update of a table may fire a trigger or a rule even if it finds no row. */
+  default boolean reactsToEmptyUpdates(SharedSessionContractImplementor session, String table) {
     return false;
   }
 

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.mapping;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.model.Tenants;
 import java.time.Instant;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.mapping.Column;
@@ -16,7 +17,9 @@ final class HistorySchema {
   static void addTo(MetadataBuildingContext context, Database database) {
     OwnTable table = new OwnTable(context, database, HistoryTable.NAME);
     Column id = OwnTable.required(table.ascii("entity_id", SmartId.MAX_LENGTH));
-    Column tenant = OwnTable.required(table.column("tenant", String.class, database.textType(255)));
+    Column tenant =
+        OwnTable.required(
+            table.column("tenant", String.class, database.textType(Tenants.MAX_LENGTH)));
     Column number = OwnTable.required(table.column("version_number", Long.class, null));
     Column type = OwnTable.required(table.ascii("entity_type", TYPE_LENGTH));
     numberColumn(table, "change_number", Long.class);

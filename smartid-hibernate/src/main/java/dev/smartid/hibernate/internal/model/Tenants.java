@@ -33,6 +33,9 @@ public final class Tenants {
   /** The tenant that the history stores for an entity without a {@code @TenantId}. */
   public static final String SHARED = "";
 
+  /** How many characters of a tenant the history can store. */
+  public static final int MAX_LENGTH = 255;
+
   private Tenants() {}
 
   /**

@@ -1,5 +1,9 @@
 package dev.smartid.hibernate.internal.orm;
 
+import org.hibernate.generator.BeforeExecutionGenerator;
+import org.hibernate.generator.Generator;
+import org.hibernate.generator.internal.CurrentTimestampGeneration;
+import org.hibernate.generator.internal.VersionGeneration;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.ModelPart;
@@ -38,6 +42,15 @@ public final class Attributes {
   /** Whether a backref's value is the id of an owner, and not Hibernate's placeholder for one. */
   public static boolean isOwnerId(@Nullable Object backrefValue) {
     return backrefValue != null && backrefValue != PropertyAccessStrategyBackRefImpl.UNKNOWN;
+  }
+
+  /** Whether an update generates the attribute's value by anything but Hibernate's timestamps. */
+  public static boolean hasCustomUpdateGenerator(AttributeMapping attribute) {
+    Generator generator = attribute.getGenerator();
+    return generator instanceof BeforeExecutionGenerator
+        && generator.generatesOnUpdate()
+        && !(generator instanceof CurrentTimestampGeneration)
+        && !(generator instanceof VersionGeneration);
   }
 
   /** The entity's own {@code @Id} attributes, as opposed to those of its {@code @IdClass}. */

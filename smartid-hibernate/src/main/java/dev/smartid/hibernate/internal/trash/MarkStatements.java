@@ -26,13 +26,13 @@ import org.jspecify.annotations.Nullable;
  * The updates that set the marks of rows in one table. They change none of the application's
  * columns but the {@code @Version}.
  *
- * @param lock the {@code @Version} column, if it is to be checked and raised
+ * @param version the {@code @Version} column, if it is to be checked and raised
  */
 record MarkStatements(
     SharedSessionContractImplementor session,
     Journal journal,
     KeyColumns table,
-    @Nullable SqlColumn lock) {
+    @Nullable SqlColumn version) {
   private static final String MARK = HiddenColumns.MARK;
   private static final String COUNTER = HiddenColumns.COUNTER;
 
@@ -84,11 +84,12 @@ record MarkStatements(
 
   /** PostgreSQL cannot tell the type of a timestamp parameter inside a {@code case}. */
   private static boolean canShareStatement(Move move) {
-    return move.from().mark() == 0 && (move.lock() == null || move.lock() instanceof Number);
+    return move.from().mark() == 0
+        && (move.nextVersion() == null || move.nextVersion() instanceof Number);
   }
 
   private String single(String kept) {
-    String version = lock == null ? null : lock.name() + " = ?";
+    String equality = version == null ? null : version.name() + " = ?";
     return "update "
         + table.table()
         + " set "
@@ -99,11 +100,11 @@ record MarkStatements(
         + COUNTER
         + ")"
         + kept
-        + (version == null ? "" : ", " + version)
+        + (equality == null ? "" : ", " + equality)
         + " where "
         + MARK
         + " = ?"
-        + (version == null ? "" : " and " + version)
+        + (equality == null ? "" : " and " + equality)
         + " and "
         + table.matches("");
   }
@@ -113,12 +114,12 @@ record MarkStatements(
     List<Sql.Parameter> row = new ArrayList<>();
     row.add(Sql.value(move.mark()));
     row.add((statement, position, options) -> statement.setObject(position, counter, Types.BIGINT));
-    if (lock != null) {
-      row.add(lock.parameter(move.lock()));
+    if (version != null) {
+      row.add(version.parameter(move.nextVersion()));
     }
     row.add(Sql.value(move.from().mark()));
-    if (lock != null) {
-      row.add(lock.parameter(move.from().lock()));
+    if (version != null) {
+      row.add(version.parameter(move.from().lock()));
     }
     row.addAll(table.parameters(move.row().key()));
     return row;
@@ -139,10 +140,9 @@ record MarkStatements(
                     ? new Sql("").add("?", Sql.value(mark))
                     : byKey(moves, move -> Sql.value(move.mark())))
             .add(kept);
-    SqlColumn version = lock;
     if (version != null) {
       sql.add(", " + version.name() + " = ")
-          .add(byKey(moves, move -> version.parameter(move.lock())));
+          .add(byKey(moves, move -> version.parameter(move.nextVersion())));
     }
     sql.add(" where " + MARK + " = 0 and ").add(table.in("", keysOf(moves)));
     if (version != null) {

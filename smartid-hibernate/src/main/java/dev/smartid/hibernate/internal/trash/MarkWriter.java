@@ -37,7 +37,7 @@ final class MarkWriter {
   private final Journal journal;
 
   /** A row as it is expected to be, with its new mark and its next {@code @Version} value. */
-  record Move(RowState from, long mark, @Nullable Object lock) {
+  record Move(RowState from, long mark, @Nullable Object nextVersion) {
     RowRef row() {
       return from.row();
     }
@@ -69,7 +69,7 @@ final class MarkWriter {
       TrashAction action = actions.get(i);
       InstanceMarks.set(action.getInstance(), true);
       NaturalIds.forget(session, action.getPersister(), action.getInstance());
-      setVersion(action.getInstance(), moves.get(i).lock);
+      setVersion(action.getInstance(), moves.get(i).nextVersion);
     }
   }
 
@@ -85,12 +85,15 @@ final class MarkWriter {
     }
     EntityPersister persister = row.type().persister();
     @Nullable Object[] state = loaded.clone();
-    if (move.lock != null) {
-      state[VersionValues.positionIn(persister)] = move.lock;
+    if (move.nextVersion != null) {
+      state[VersionValues.positionIn(persister)] = move.nextVersion;
     }
     Sql update =
         new MarkStatements(
-                session, journal, row.type().key(), move.lock == null ? null : row.type().lock())
+                session,
+                journal,
+                row.type().key(),
+                move.nextVersion == null ? null : row.type().lock())
             .statementFor(move, HiddenColumns.counterIn(persister, loaded) + 1);
     return journal.sendUpdate(
         update, row, loaded, state, move.mark, action.deletion().rootId(model, session));
@@ -164,17 +167,19 @@ final class MarkWriter {
   /** Takes the rows that were as expected out of the unwritten ones. */
   private void store(
       SmartType type, KeyColumns table, List<Object> keys, Map<Object, Move> unwritten) {
-    List<Move> unlocked = new ArrayList<>();
-    List<Move> locked = new ArrayList<>();
+    List<Move> withoutVersion = new ArrayList<>();
+    List<Move> withVersion = new ArrayList<>();
     for (Object key : keys) {
       Move move = unwritten.get(key);
       if (move != null) {
-        (move.lock == null ? unlocked : locked).add(move);
+        (move.nextVersion == null ? withoutVersion : withVersion).add(move);
       }
     }
-    new MarkStatements(session, journal, table, null).write(unlocked).forEach(unwritten::remove);
+    new MarkStatements(session, journal, table, null)
+        .write(withoutVersion)
+        .forEach(unwritten::remove);
     new MarkStatements(session, journal, table, type.lock())
-        .write(locked)
+        .write(withVersion)
         .forEach(unwritten::remove);
   }
 
@@ -184,10 +189,10 @@ final class MarkWriter {
         action.row(), 0, 0, entry == null ? action.getVersion() : entry.getVersion());
   }
 
-  private void setVersion(Object entity, @Nullable Object lock) {
+  private void setVersion(Object entity, @Nullable Object nextVersion) {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
-    if (lock != null && entry != null) {
-      VersionValues.afterUpdate(entity, entry, lock);
+    if (nextVersion != null && entry != null) {
+      VersionValues.afterUpdate(entity, entry, nextVersion);
     }
   }
 }

@@ -28,7 +28,7 @@ final class H2CheckedInserts implements CheckedInserts {
   }
 
   @Override
-  public boolean hasStatementTriggers(SharedSessionContractImplementor session, String table) {
+  public boolean reactsToEmptyUpdates(SharedSessionContractImplementor session, String table) {
     Sql sql =
         new Sql(
             "select TRIGGER_NAME from INFORMATION_SCHEMA.TRIGGERS where ACTION_ORIENTATION = 'STATEMENT'");

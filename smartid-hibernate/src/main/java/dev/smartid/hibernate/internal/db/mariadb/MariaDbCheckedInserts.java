@@ -31,14 +31,20 @@ final class MariaDbCheckedInserts extends InnoDbCheckedInserts {
       block.add("select not exists (select 1 ").add(forbidden).add(") into smartid_ok; ");
     }
     block
-        .add("select smartid_ok and count(*) = 1 into smartid_ok ")
+        .add(
+            SnapshotIsolation.exempt(
+                session, "select smartid_ok and count(*) = 1 into smartid_ok "))
         .add(insert.required())
-        .add(" lock in share mode; ")
-        .add("if smartid_ok then insert ignore into " + insert.into())
+        .add(" lock in share mode; if smartid_ok then ")
+        .add(SnapshotIsolation.exempt(session, "insert ignore into " + insert.into()))
         .values(List.of(insert.values()))
         .add("; set smartid_ok = row_count(); end if; ");
     if (following != null) {
-      block.add("if smartid_ok then ").add(following.apply(null)).add("; end if; ");
+      Sql next = following.apply(null);
+      block
+          .add("if smartid_ok then " + SnapshotIsolation.exempt(session, next.text()))
+          .bind(next.parameters())
+          .add("; end if; ");
     }
     block.add("end if; select smartid_written, smartid_written and smartid_ok; end; end");
     List<CheckedInsert.Outcome> outcome = new ArrayList<>(1);

@@ -40,18 +40,23 @@ final class PostgreSqlCheckedInserts implements CheckedInserts {
         write == null || counts.get(0) > 0, counts.get(write == null ? 0 : 1) > 0);
   }
 
+  /** The cast is for an enum type, which the driver describes as text. */
   @Override
   public String isSameValue(String column, boolean text) {
-    return column + (text ? " collate \"C\"" : "") + " is not distinct from ?";
+    return (text ? "cast(" + column + " as text) collate \"C\"" : column)
+        + " is not distinct from ?";
   }
 
+  /** A view has a rule too, and fires the triggers of its table. */
   @Override
-  public boolean hasStatementTriggers(SharedSessionContractImplementor session, String table) {
+  public boolean reactsToEmptyUpdates(SharedSessionContractImplementor session, String table) {
     List<String> names = new ArrayList<>();
     Jdbc.lookUp(
         session,
         new Sql("select tgname from pg_catalog.pg_trigger")
-            .add(" where tgrelid = cast(? as regclass) and tgtype & 1 = 0", Sql.text(table)),
+            .add(" where tgrelid = cast(? as regclass) and tgtype & 1 = 0", Sql.text(table))
+            .add(" union all select rulename from pg_catalog.pg_rewrite")
+            .add(" where ev_class = cast(? as regclass)", Sql.text(table)),
         row -> names.add(row.getString(1)));
     return !names.isEmpty();
   }

@@ -134,7 +134,7 @@ public final class HistoryTable {
   /** Rewrites when, who and why in the versions that the running transaction has written. */
   public void restamp(TransactionInfo from, TransactionInfo to) {
     TextLog keys = new TextLog();
-    // By primary key, as a write through another index would lock gaps on MariaDB.
+    // By primary key, as a write through another index would lock gaps on InnoDB.
     query(
         new Sql("select entity_id, tenant, version_number, action from " + name)
             .add(
@@ -189,24 +189,19 @@ public final class HistoryTable {
 
   /** Reads the last version of each entity that has one. */
   public Map<SmartId, StoredVersion> latest(List<SmartId> ids) {
-    return latest(ids, RowLock.NONE);
-  }
-
-  /**
-   * The same with a lock. On MariaDB the snapshot says which that is, and a locking read leaves out
-   * one that has been pruned since.
-   */
-  public Map<SmartId, StoredVersion> latest(List<SmartId> ids, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
       SelectBatch batch = new SelectBatch(session);
-      selectLatest(batch, chunk, lock, stored -> found.put(stored.id(), stored));
+      selectLatest(batch, chunk, RowLock.NONE, stored -> found.put(stored.id(), stored));
       batch.run();
     }
     return found;
   }
 
-  /** The same as part of a batch, for some hundreds of entities. */
+  /**
+   * The same as part of a batch, for some hundreds of entities. On InnoDB the snapshot says which
+   * version is the last, and a locking read leaves out one that has been pruned since.
+   */
   public void selectLatest(
       SelectBatch batch, List<SmartId> ids, RowLock lock, Consumer<StoredVersion> found) {
     if (!ids.isEmpty()) {
@@ -215,7 +210,7 @@ public final class HistoryTable {
     }
   }
 
-  /** Reads an entity's last version. On MariaDB a locking read also locks the gap behind it. */
+  /** Reads an entity's last version. On InnoDB a locking read also locks the gap behind it. */
   public Optional<StoredVersion> last(SmartId id, RowLock lock) {
     return read(
             select()

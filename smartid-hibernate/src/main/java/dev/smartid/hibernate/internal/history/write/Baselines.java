@@ -38,7 +38,7 @@ final class Baselines {
     this.appender = appender;
   }
 
-  /** Locks rows that are not among the touched ones, records their baselines, and adds them. */
+  /** Locks rows that are not pending yet, records their baselines, and adds them. */
   void claim(Collection<RowRef> rows, Map<RowRef, PendingChange> pending) {
     locked.forEachChunk(
         rows,
@@ -61,12 +61,12 @@ final class Baselines {
     List<LockedRows.Found> inDoubt = new ArrayList<>();
     for (LockedRows.Found found : rows) {
       PendingChange sameRow = pending.get(found.row().ref());
-      if (sameRow != null) { // which was touched under another spelling of its key
+      if (sameRow != null) { // which is pending under another spelling of its key
         pending.put(found.asked(), sameRow);
       } else if (locked.mayHideChanges(found.asked().type()) || !isRecorded(found)) {
         inDoubt.add(found);
       } else {
-        add(found, false, pending).inSnapshot = history.model().database().readsLagBehindWrites();
+        add(found, false, pending);
       }
     }
     List<VersionAppender.Next> baselines = new ArrayList<>();
@@ -81,7 +81,7 @@ final class Baselines {
     appender.append(baselines);
   }
 
-  /** Those of some touched rows whose baselines a rollback to a savepoint has undone. */
+  /** Those of some pending rows whose baselines a rollback to a savepoint has undone. */
   Set<RowRef> undone(Map<RowRef, PendingChange> pending) {
     Set<RowRef> undone = new HashSet<>();
     locked.forEachChunk(
@@ -103,8 +103,7 @@ final class Baselines {
     return last != null && (appender.isOwn(last) || history.matches(session, last, found.row()));
   }
 
-  private PendingChange add(
-      LockedRows.Found found, boolean baseline, Map<RowRef, PendingChange> pending) {
+  private void add(LockedRows.Found found, boolean baseline, Map<RowRef, PendingChange> pending) {
     PendingChange change = new PendingChange();
     change.rewrites = found.last() != null && appender.isOwn(found.last());
     change.hasEvents = change.rewrites;
@@ -124,6 +123,5 @@ final class Baselines {
         !baseline && !requireNonNull(found.last()).json().equals(found.row().document());
     pending.put(found.asked(), change);
     pending.put(found.row().ref(), change);
-    return change;
   }
 }

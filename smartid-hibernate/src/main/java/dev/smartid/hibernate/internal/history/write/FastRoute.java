@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.history.write;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.CheckedInsert;
+import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
@@ -47,7 +48,7 @@ final class FastRoute {
    */
   record Result(
       boolean sent, boolean written, RowReader.@Nullable Row before, @Nullable String obstacle) {
-    static Result untouched(String obstacle) {
+    static Result unwritten(String obstacle) {
       return new Result(false, false, null, obstacle);
     }
   }
@@ -107,19 +108,20 @@ final class FastRoute {
     history.predictors().takeWrongNumber(row); // of an earlier row with this key
     String obstacle = obstacleTo(row);
     if (obstacle != null) {
-      return Result.untouched(obstacle);
+      return Result.unwritten(obstacle);
     }
     Prediction after =
         predictorOf(row).predict(session, row, state, 0, HiddenColumns.FIRST_COUNTER);
     if (after == null) {
-      return Result.untouched("SQL cannot confirm one of its values");
+      return Result.unwritten("SQL cannot confirm one of its values");
     }
     VersionAppender.Next next =
         new VersionAppender.Next(after.row(), null, EntityVersion.Kind.CREATED, null);
     Sql earlierVersions =
         freshId
             ? null
-            : new Sql("from " + history.tableName() + " p where ").add(isVersionOf(after.row()));
+            : new Sql("from " + history.tableName() + " smartid_last where ")
+                .add(isVersionOf(after.row()));
     CheckedInsert.Outcome outcome = send(insert, next, rowAsPredicted(after, ""), earlierVersions);
     return new Result(
         true,
@@ -148,10 +150,10 @@ final class FastRoute {
     Prediction before = predictor.predict(session, row, loaded, 0, counter);
     Prediction after = predictor.predict(session, row, state, mark, counter + 1);
     if (before == null || after == null || !before.row().tenant().equals(after.row().tenant())) {
-      return Result.untouched("SQL cannot confirm one of its values");
+      return Result.unwritten("SQL cannot confirm one of its values");
     }
     if (mark == 0 && before.row().document().equals(after.row().document())) {
-      return Result.untouched("no versioned field seems to have changed");
+      return Result.unwritten("no versioned field seems to have changed");
     }
     StoredVersion last =
         new StoredVersion(
@@ -164,16 +166,19 @@ final class FastRoute {
             0,
             null,
             before.row().document());
+    Database database = history.model().database();
     Sql required =
         rowAsPredicted(
-                after,
-                ", " + history.tableName() + " p" + history.model().database().primaryKeyHint())
+                after, ", " + history.tableName() + " smartid_last" + database.primaryKeyHint())
             .add(" and ")
             .add(isVersionOf(after.row()))
+            .add(" and smartid_last.version_number = ?", Sql.value(last.number()))
+            .add(" and smartid_last.trash_mark is null and ")
             .add(
-                " and p.version_number = ? and p.trash_mark is null and p.state = ? and p.changed_at <= ?",
-                Sql.value(last.number()),
-                Sql.text(last.json()),
+                database.checkedInserts().isSameValue("smartid_last.state", true),
+                Sql.text(last.json()))
+            .add(
+                " and smartid_last.changed_at <= ?",
                 history.table(session).time(metadata.transaction().at()));
     CheckedInsert.Outcome outcome =
         send(
@@ -187,7 +192,7 @@ final class FastRoute {
             true,
             before.row(),
             outcome.inserted() ? null : "the row or its last version is not as predicted")
-        : Result.untouched("the row has changed since it was loaded");
+        : Result.unwritten("the row has changed since it was loaded");
   }
 
   private CheckedInsert.Outcome send(
@@ -238,7 +243,10 @@ final class FastRoute {
 
   private static Sql isVersionOf(RowReader.Row row) {
     return new Sql("")
-        .add("p.entity_id = ? and p.tenant = ?", Sql.id(row.ref().id()), Sql.text(row.tenant()));
+        .add(
+            "smartid_last.entity_id = ? and smartid_last.tenant = ?",
+            Sql.id(row.ref().id()),
+            Sql.text(row.tenant()));
   }
 
   private RowPredictor predictorOf(RowRef row) {

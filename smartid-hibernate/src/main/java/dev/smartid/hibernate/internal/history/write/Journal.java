@@ -28,11 +28,11 @@ import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows that one transaction has touched and that still need their version.
+ * The rows that one transaction has changed and that still need their version.
  *
  * <p>A row enters before its first change, through {@link Baselines}. Versions are written before
  * the commit, and sooner if the application reads history or the journal grows long. A row that is
- * touched again after that has its version rewritten.
+ * changed again after that has its version rewritten.
  */
 public final class Journal implements TransactionLocal.Value {
   /** With this many rows in the journal, their versions are written at the next chance. */
@@ -447,7 +447,7 @@ public final class Journal implements TransactionLocal.Value {
     }
   }
 
-  /** Empties the journal. A row that was touched under several spellings of its key counts once. */
+  /** Empties the journal. A row that was changed under several spellings of its key counts once. */
   private Map<RowRef, PendingChange> takePending() {
     Map<RowRef, PendingChange> all = pending;
     pending = new LinkedHashMap<>();

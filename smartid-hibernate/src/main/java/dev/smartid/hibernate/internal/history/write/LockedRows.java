@@ -143,8 +143,8 @@ final class LockedRows {
       this.type = refs.get(0).type();
       this.refs = refs;
       this.changeOf = changeOf;
-      this.locking =
-          !refs.stream().map(changeOf).allMatch(change -> change.created || change.inSnapshot);
+      // Even after its update, InnoDB's snapshot has an older row if that update changed no value.
+      this.locking = !refs.stream().map(changeOf).allMatch(change -> change.created);
       this.tenant = Tenants.scope(session, type);
       RowReader reader = history.readerOf(type);
       List<Object> keys = refs.stream().map(RowRef::key).toList();

@@ -38,7 +38,7 @@ final class PendingChange {
   /** The transaction may have written its version of the row already. */
   boolean rewrites;
 
-  /** The listeners and counters will hear of that version, unless it is taken back. */
+  /** The listeners and metrics will hear of that version, unless it is taken back. */
   boolean hasEvents;
 
   /** The row's {@code smartid_version} when it was locked, if it has been. */
@@ -49,9 +49,6 @@ final class PendingChange {
    * {@code @NotVersioned} field has raised the {@code @Version}, or the model has changed.
    */
   boolean comparesFields;
-
-  /** The row was as the transaction's snapshot has it, so a plain select shows it as it is. */
-  boolean inSnapshot;
 
   /** The row was live when it was locked, or the transaction has restored it since. */
   boolean foundLive;

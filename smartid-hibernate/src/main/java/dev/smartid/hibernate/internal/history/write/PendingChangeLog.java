@@ -38,7 +38,7 @@ final class PendingChangeLog {
   void forEachBlock(Consumer<Map<RowRef, PendingChange>> work) {
     lines.forEachBlock(
         block -> {
-          Map<RowRef, PendingChange> touches = new LinkedHashMap<>();
+          Map<RowRef, PendingChange> changes = new LinkedHashMap<>();
           for (String line : block) {
             String[] parts = line.split(" ", -1);
             SmartId id = SmartId.parse(parts[0]);
@@ -49,12 +49,12 @@ final class PendingChangeLog {
             change.afterBaseline = parts[3].contains("b");
             change.rewrites = parts[3].contains("r");
             change.comparesFields = parts[3].contains("u");
-            touches.merge(
+            changes.merge(
                 requireNonNull(types.get(id.type())).rowSpelledBy(id).orElseThrow(),
                 change,
                 PendingChange::then);
           }
-          work.accept(touches);
+          work.accept(changes);
         });
   }
 }

@@ -68,12 +68,13 @@ record PredictableColumn(
       SharedSessionContractImplementor session, Database database, ColumnPrecision described) {
     SqlColumn column = described.column();
     Class<?> type = column.mapping().getJdbcJavaType().getJavaTypeClass();
-    return isPlain(column.mapping())
+    int bound = column.mapping().getJdbcType().getJdbcTypeCode();
+    // A database may convert a number that it stores as text, and yet refuse to compare the two.
+    boolean comparable = !(EXACT_NUMBERS.contains(bound) && TEXTS.contains(described.type()));
+    boolean text = TEXTS.contains(described.type()) && type != UUID.class;
+    return comparable && isPlain(column.mapping())
         ? Optional.ofNullable(storing(session, database, described, type))
-            .map(
-                storing ->
-                    new PredictableColumn(
-                        column, type == String.class || type == SmartId.class, storing))
+            .map(storing -> new PredictableColumn(column, text, storing))
         : Optional.empty();
   }
 
@@ -101,7 +102,7 @@ record PredictableColumn(
       Class<?> type) {
     int sqlType = described.type();
     if ((type == String.class || type == SmartId.class) && TEXTS.contains(sqlType)) {
-      return value -> value.toString().length() <= SplitDocument.MAX_INLINE ? value : null;
+      return value -> isShortAndWellFormed(value.toString()) ? value : null;
     }
     if (type.isEnum()
         || type == UUID.class
@@ -131,6 +132,12 @@ record PredictableColumn(
       return value -> storedTime(database, digits, jdbcZone, (Temporal) value);
     }
     return null;
+  }
+
+  /** What a driver makes of half a surrogate pair can depend on the character after it. */
+  private static boolean isShortAndWellFormed(String text) {
+    return text.length() <= SplitDocument.MAX_INLINE
+        && text.codePoints().noneMatch(point -> Character.getType(point) == Character.SURROGATE);
   }
 
   /** The zones of the JVM, the driver and Hibernate all bear on that, in summer and in winter. */

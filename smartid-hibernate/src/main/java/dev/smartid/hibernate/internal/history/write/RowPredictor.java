@@ -17,14 +17,17 @@ import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.Attributes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.AttributeMappingsList;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 import org.jspecify.annotations.Nullable;
@@ -112,7 +115,8 @@ public final class RowPredictor {
             ? Tenants.SHARED
             : String.valueOf(column.mapping().convertToDomainValue(values.get(column)));
     SplitDocument document = SplitDocument.of(schema.encode(values::get), Map.of());
-    return document.texts().isEmpty()
+    // InnoDB's checked insert would cut a long tenant short, where any other insert fails.
+    return document.texts().isEmpty() && tenant.length() <= Tenants.MAX_LENGTH
         ? new Prediction(
             new RowReader.Row(row, schema, tenant, mark, counter, document.state(), Map.of()),
             parameters)
@@ -179,9 +183,15 @@ public final class RowPredictor {
       }
       columns.add(column.get());
     }
-    // An update whose condition fails is run again, and would fire such a trigger twice.
-    return database.checkedInserts().hasStatementTriggers(session, type.key().table())
-        ? "its table has a trigger for each statement"
+    // An update whose condition fails is run again, which nothing of the application's may notice.
+    AttributeMappingsList attributes = type.persister().getAttributeMappings();
+    if (IntStream.range(0, attributes.size())
+        .mapToObj(attributes::get)
+        .anyMatch(Attributes::hasCustomUpdateGenerator)) {
+      return "it has a generator that runs at each update";
+    }
+    return database.checkedInserts().reactsToEmptyUpdates(session, type.key().table())
+        ? "its table has a trigger for each statement or a rule, or is a view"
         : null;
   }
 

@@ -110,7 +110,7 @@ final class TransactionMetadata {
     }
   }
 
-  /** On MariaDB, a locking read shows an entity whose versions the snapshot lacks. */
+  /** On InnoDB, a locking read shows an entity whose versions the snapshot lacks. */
   private boolean maySeeLaterThan(Instant time) {
     return history.table(session).hasVersionAfter(time)
         || (history.model().database().readsLagBehindWrites()

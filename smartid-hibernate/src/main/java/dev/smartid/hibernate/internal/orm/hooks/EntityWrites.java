@@ -125,18 +125,18 @@ final class EntityWrites {
 
       @Override
       public void forceVersionIncrement(
-          Object id, Object lock, Object next, SharedSessionContractImplementor session) {
-        standard.forceVersionIncrement(id, lock, next, session);
+          Object id, Object current, Object next, SharedSessionContractImplementor session) {
+        standard.forceVersionIncrement(id, current, next, session);
       }
 
       @Override
       public void forceVersionIncrement(
           Object id,
-          Object lock,
+          Object current,
           Object next,
           boolean batching,
           SharedSessionContractImplementor session) {
-        standard.forceVersionIncrement(id, lock, next, batching, session);
+        standard.forceVersionIncrement(id, current, next, batching, session);
       }
 
       @Override

@@ -120,7 +120,8 @@ final class RowUpdate extends RowWrite {
   private void lock() {
     locked = true;
     Long found = journal.updating(row, persister, dirty);
-    counter = journal.counterAfterUpdate(row);
+    Long next = journal.counterAfterUpdate(row);
+    counter = mayChangeNothing(found, next) ? null : next;
     history.largeObjects().noteBeforeUpdate(session, List.of(row));
     Optional<RedactionGuard> guard = RedactionGuard.of(history, session, row, found);
     guard.ifPresent(redacted -> redacted.beforeUpdate(state));
@@ -133,6 +134,19 @@ final class RowUpdate extends RowWrite {
             : counter != null
                 ? counter
                 : Objects.requireNonNullElse(found, HiddenColumns.FIRST_COUNTER));
+  }
+
+  /**
+   * Whether the row may hold the new values already, as Hibernate has not compared them, or another
+   * transaction has written it since the load. A new counter would then be the only change, and set
+   * off the row's {@code on update} columns and the triggers that look for one.
+   */
+  private boolean mayChangeNothing(@Nullable Long found, @Nullable Long next) {
+    if (dirty == null || loaded == null) {
+      return true;
+    }
+    Long known = HiddenColumns.counterIn(persister, loaded);
+    return known >= 0 && !known.equals(found) && !known.equals(next);
   }
 
   /** Hibernate batches by key, and also makes such updates without the counter. */
