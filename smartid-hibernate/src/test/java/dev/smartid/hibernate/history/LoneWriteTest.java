@@ -13,8 +13,11 @@ import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.FlushModeType;
 import jakarta.persistence.Id;
 import jakarta.persistence.LockModeType;
+import jakarta.persistence.PostPersist;
+import jakarta.persistence.PostUpdate;
 import jakarta.persistence.Table;
 import jakarta.persistence.Version;
 import jakarta.transaction.Synchronization;
@@ -48,6 +51,21 @@ class LoneWriteTest extends DatabaseTest {
     @Id Long id = 1L;
     String words = "first";
     @Counted Integer edits = 0;
+  }
+
+  @SmartEntity
+  @Entity(name = "Folder")
+  static class Folder {
+    @Id Long id = 1L;
+    String name = "first";
+    String path;
+    transient Runnable afterWrite;
+
+    @PostPersist
+    @PostUpdate
+    void written() {
+      afterWrite.run();
+    }
   }
 
   /** No version of it is predicted. */
@@ -127,6 +145,18 @@ class LoneWriteTest extends DatabaseTest {
     assertThat(versions(NOTE).get(1).actor()).isEqualTo("carol");
   }
 
+  @Test
+  void whatACallbackWritesBySqlIsInTheVersion() {
+    tx(em -> em.persist(keepingItsPath(em, new Folder())));
+    tx(em -> keepingItsPath(em, em.find(Folder.class, 1L)).name = "second");
+
+    assertThat(versions(SmartId.of("folder", 1)))
+        .extracting(EntityVersion::json)
+        .containsExactly(
+            "{\"name\":\"first\",\"path\":\"/first\"}",
+            "{\"name\":\"second\",\"path\":\"/second\"}");
+  }
+
   /** MariaDB, from 11.6 on, would roll back a transaction that locks a rewritten version. */
   @Test
   void maintenanceOfTheHistorySinceTheLoadFailsNoWrite() {
@@ -170,6 +200,16 @@ class LoneWriteTest extends DatabaseTest {
     edit(Note.class, NOTE, note -> note.words = "cut \uD83D");
 
     assertThat(SmartMaintenance.of(unit.factory()).verify().isClean()).isTrue();
+  }
+
+  private static Folder keepingItsPath(EntityManager em, Folder folder) {
+    em.unwrap(Session.class).setJdbcBatchSize(1); // or the callback may come before the write
+    folder.afterWrite =
+        () ->
+            em.createNativeQuery("update Folder set path = concat('/', name)")
+                .setFlushMode(FlushModeType.COMMIT)
+                .executeUpdate();
+    return folder;
   }
 
   private static void beforeCompletion(EntityManager em, Runnable work) {

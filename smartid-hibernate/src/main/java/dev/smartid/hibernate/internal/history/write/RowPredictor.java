@@ -27,6 +27,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.jpa.event.spi.CallbackRegistry;
+import org.hibernate.jpa.event.spi.CallbackType;
 import org.hibernate.metamodel.mapping.AttributeMappingsList;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
@@ -182,6 +184,12 @@ public final class RowPredictor {
         return "SQL cannot confirm a value of the column " + described.column().name();
       }
       columns.add(column.get());
+    }
+    CallbackRegistry callbacks = session.getFactory().getEventEngine().getCallbackRegistry();
+    if (Stream.of(CallbackType.POST_PERSIST, CallbackType.POST_UPDATE)
+        .anyMatch(
+            event -> callbacks.hasRegisteredCallbacks(type.persister().getMappedClass(), event))) {
+      return "it has a @PostPersist or @PostUpdate callback, whose SQL may change the row again";
     }
     // An update whose condition fails is run again, which nothing of the application's may notice.
     AttributeMappingsList attributes = type.persister().getAttributeMappings();
