@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
@@ -13,8 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,6 +70,12 @@ public interface Database {
   /** Reads what {@link #timeValue} bound. */
   default Instant readTime(ResultSet row, int position) throws SQLException {
     return row.getObject(position, OffsetDateTime.class).toInstant();
+  }
+
+  /** Reads a value for a document, which must not depend on how the driver has fetched it. */
+  default @Nullable Object readForDocument(
+      SqlColumn column, ResultSet row, int position, WrapperOptions options) throws SQLException {
+    return column.read(row, position, options);
   }
 
   /** What to cast the text of a whole number to. */
@@ -435,6 +444,11 @@ public interface Database {
    */
   default List<String> replacing(List<String> drops, List<String> additions) {
     return Stream.concat(additions.stream(), drops.stream()).toList();
+  }
+
+  /** What must follow the dialect's {@code generated always as}, for a column with an index. */
+  default String afterGeneratedAs(Dialect dialect) {
+    return "";
   }
 
   /** Ends an index so that it leaves out the rows that lack a column, where the database can. */

@@ -159,7 +159,9 @@ public final class CollectionReader {
           Object owner = requireNonNull(key.read(row, 1, session));
           Map<SqlColumn, @Nullable Object> values = new HashMap<>();
           for (int i = 0; i < columns.size(); i++) {
-            values.put(columns.get(i), columns.get(i).read(row, 1 + key.size() + i, session));
+            values.put(
+                columns.get(i),
+                database.readForDocument(columns.get(i), row, 1 + key.size() + i, session));
           }
           FieldMapping.Source source = values::get;
           byOwner

@@ -4,9 +4,11 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.LinkEnds;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.EnumMap;
 import java.util.Map;
 import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.Index;
 import org.hibernate.mapping.RootClass;
@@ -23,7 +25,8 @@ final class LinkColumns {
     Table table = root.getTable();
     Map<ComposedIdPart, Column> ends = new EnumMap<>(ComposedIdPart.class);
     Column id = root.getIdentifier().getColumns().get(0);
-    String text = id.getQuotedName(context.getMetadataCollector().getDatabase().getDialect());
+    Dialect dialect = context.getMetadataCollector().getDatabase().getDialect();
+    String text = id.getQuotedName(dialect);
     for (ComposedIdPart end : ComposedIdPart.values()) {
       Column column =
           Additions.column(context, table, end.column(), String.class, Additions.Written.NEVER);
@@ -34,6 +37,7 @@ final class LinkColumns {
               ? database.innerSegments(text)
               : database.lastTwoSegments(text));
 
+      HibernateVersions.setOptions(column, database.afterGeneratedAs(dialect).strip());
       ends.put(end, column);
     }
     for (ComposedIdPart end : ComposedIdPart.values()) {

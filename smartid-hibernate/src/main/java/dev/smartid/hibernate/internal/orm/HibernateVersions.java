@@ -16,7 +16,6 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.spi.AbstractEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
-import org.hibernate.mapping.Index;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.metamodel.spi.ValueAccess;
@@ -96,11 +95,14 @@ public final class HibernateVersions {
     return (SharedSessionContractImplementor) invoke(WRITER, event);
   }
 
-  /** Appends SQL to the DDL of an index, except on Hibernate 6.6, which has no such option. */
-  public static void setOptions(Index index, String sql) {
-    Arrays.stream(Index.class.getMethods())
+  /**
+   * Appends SQL to the DDL of an index or a column, except on Hibernate 6.6, which has no such
+   * option.
+   */
+  public static void setOptions(Object indexOrColumn, String sql) {
+    Arrays.stream(indexOrColumn.getClass().getMethods())
         .filter(method -> method.getName().equals("setOptions"))
-        .forEach(method -> invoke(method, index, sql));
+        .forEach(method -> invoke(method, indexOrColumn, sql));
   }
 
   /** A class of Hibernate's, if this version has it. */

@@ -136,7 +136,8 @@ public final class MissingDdl {
                     end.column(),
                     column.getSqlType(model.metadata()),
                     collation,
-                    dialect.generatedAs(column.getGeneratedAs())));
+                    dialect.generatedAs(column.getGeneratedAs())
+                        + model.database().afterGeneratedAs(dialect)));
       }
     }
     addIndexes(name, redefine ? Set.of() : catalog.indexNames(name));

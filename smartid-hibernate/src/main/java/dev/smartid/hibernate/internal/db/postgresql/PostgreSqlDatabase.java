@@ -14,19 +14,24 @@ import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.RowSecurity;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Types;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.PostgreSQLDialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
 /** PostgreSQL. */
@@ -77,6 +82,19 @@ public final class PostgreSqlDatabase implements Database {
   @Override
   public BigDecimal storedFraction(BigDecimal fraction, int digits) {
     return fraction.setScale(6, RoundingMode.HALF_UP).setScale(digits, RoundingMode.HALF_UP);
+  }
+
+  /**
+   * The driver changes from text to binary once it has run a statement five times, and then gives a
+   * {@code Double} from a {@code real} further digits.
+   */
+  @Override
+  public @Nullable Object readForDocument(
+      SqlColumn column, ResultSet row, int position, WrapperOptions options) throws SQLException {
+    Object value = column.read(row, position, options);
+    return value instanceof Double && row.getMetaData().getColumnType(position) == Types.REAL
+        ? Double.valueOf(Float.toString(row.getFloat(position)))
+        : value;
   }
 
   @Override
@@ -262,6 +280,12 @@ public final class PostgreSqlDatabase implements Database {
         schema,
         name);
     return keySizes;
+  }
+
+  /** From PostgreSQL 18 on, Hibernate would make the column virtual, which can have no index. */
+  @Override
+  public String afterGeneratedAs(Dialect dialect) {
+    return dialect.generatedAs("").endsWith("stored") ? "" : " stored";
   }
 
   @Override

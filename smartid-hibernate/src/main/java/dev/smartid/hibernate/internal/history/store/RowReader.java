@@ -331,7 +331,7 @@ public final class RowReader {
     Map<SqlColumn, @Nullable Object> values = new HashMap<>(2 * select.columns.size());
     for (int i = 0; i < select.columns.size(); i++) {
       SqlColumn column = select.columns.get(i);
-      values.put(column, column.read(row, 3 + select.key.size() + i, session));
+      values.put(column, database.readForDocument(column, row, 3 + select.key.size() + i, session));
     }
     SqlColumn tenant = type.tenant();
     return new Values(
