@@ -14,6 +14,10 @@
 
   <name>SmartId for Hibernate</name>
 
+  <properties>
+    <test.forks>2</test.forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.hibernate.orm</groupId>
@@ -133,7 +137,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <!-- Every test class has databases of its own. More forks would run out of connections. -->
-          <forkCount>2</forkCount>
+          <forkCount>${test.forks}</forkCount>
         </configuration>
       </plugin>
       <plugin>

@@ -19,6 +19,8 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.hibernate.Hibernate;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.TestInstance;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
@@ -38,6 +40,8 @@ public abstract class DatabaseTest {
 
   /** The first version of each entity that the test has pruned. */
   private final Map<String, Long> firstKept = new HashMap<>();
+
+  private Runnable resumeSnapshotCheck = () -> {};
 
   /** The model. By default it is the entities that the test class declares. */
   protected List<Class<?>> entities() {
@@ -65,6 +69,7 @@ public abstract class DatabaseTest {
 
   @AfterEach
   void checkAndWipe() {
+    resumeSnapshotCheck.run();
     try {
       unit.run(em -> new HistoryInvariant(em, firstKept).check());
       assertThat(SmartMaintenance.of(unit.factory()).verify()).matches(VerifyReport::isClean);
@@ -72,6 +77,13 @@ public abstract class DatabaseTest {
       firstKept.clear();
       unit.wipe(database);
       unit.factory().getCache().evictAll();
+    }
+  }
+
+  @BeforeEach
+  void allowOverwriting(TestInfo test) {
+    if (test.getTestMethod().orElseThrow().isAnnotationPresent(OverwritesNewerRows.class)) {
+      resumeSnapshotCheck = unit.suspendSnapshotCheck();
     }
   }
 

@@ -21,7 +21,20 @@ import org.hibernate.jpa.HibernatePersistenceProvider;
 
 /** A persistence unit on a scratch database, started as a container would start it. */
 public final class Unit implements AutoCloseable {
-  private final HikariDataSource pool = new HikariDataSource();
+  private volatile boolean snapshotCheckOff;
+  private final HikariDataSource pool =
+      new HikariDataSource() {
+        @Override
+        public Connection getConnection() throws SQLException {
+          Connection connection = super.getConnection();
+          if (snapshotCheckOff) {
+            try (Statement statement = connection.createStatement()) {
+              statement.execute("set innodb_snapshot_isolation = off");
+            }
+          }
+          return connection;
+        }
+      };
   private final StatementLog log = new StatementLog();
   private final EntityManagerFactory factory;
 
@@ -56,6 +69,33 @@ public final class Unit implements AutoCloseable {
 
   public StatementLog log() {
     return log;
+  }
+
+  /** Whether the server refuses to write a row that is newer than the transaction's snapshot. */
+  public boolean checksSnapshot() {
+    return pool.getJdbcUrl().startsWith("jdbc:mariadb:")
+        && !sql("show global variables where Variable_name = 'innodb_snapshot_isolation' and Value = 'ON'")
+            .isEmpty();
+  }
+
+  /** Switches that off for the unit's connections, and returns what switches it on again. */
+  Runnable suspendSnapshotCheck() {
+    snapshotCheckOff = checksSnapshot();
+    return () -> {
+      if (snapshotCheckOff) {
+        snapshotCheckOff = false;
+        pool.getHikariPoolMXBean().softEvictConnections();
+      }
+    };
+  }
+
+  /**
+   * The round trips of a transaction that begins with an upsert of an existing row. Where the
+   * server {@link #checksSnapshot}, it leaves out the four by which that waits for other writers.
+   */
+  public List<String> tripsOfUpsert(Runnable transaction) {
+    List<String> trips = log.during(transaction);
+    return checksSnapshot() ? trips.subList(4, trips.size()) : trips;
   }
 
   /**

@@ -21,6 +21,7 @@ import dev.smartid.hibernate.fixtures.Shop.Address;
 import dev.smartid.hibernate.fixtures.Shop.Customer;
 import dev.smartid.hibernate.fixtures.Shop.Message;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
 import jakarta.transaction.Synchronization;
@@ -298,6 +299,7 @@ class HistoryTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void theEarlierStateIsTheRowsAndNotTheSessions() {
     unit.sql("insert into Message (id, subject) values ('message@old', 'loaded')");
     tx(

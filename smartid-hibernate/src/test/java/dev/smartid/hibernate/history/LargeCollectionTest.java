@@ -12,6 +12,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Embeddable;
@@ -185,6 +186,7 @@ class LargeCollectionTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aWriterKeepsWhatAnotherHasCommittedSinceItsSnapshot() {
     tx(
         em -> {

@@ -3,14 +3,13 @@ package dev.smartid.hibernate.history;
 import static dev.smartid.hibernate.EntityVersion.Kind.CHANGED;
 import static dev.smartid.hibernate.EntityVersion.Kind.CREATED;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartMaintenance;
-import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.FlushModeType;
@@ -173,13 +172,9 @@ class LoneWriteTest extends DatabaseTest {
 
   /** InnoDB does not write such a row, so the transaction's snapshot keeps the one it loaded. */
   @Test
+  @OverwritesNewerRows
   void anUpdateToWhatTheRowHoldsAgainMakesNoVersion() {
-    assumeFalse(
-        database == Database.MARIADB
-            && !unit.sql(
-                    "show variables where Variable_name = 'innodb_snapshot_isolation' and Value = 'ON'")
-                .isEmpty(),
-        "the server refuses such an update");
+
     Gauge gauge = new Gauge();
     save(gauge);
     unit.sql("update Gauge set reading = 2");

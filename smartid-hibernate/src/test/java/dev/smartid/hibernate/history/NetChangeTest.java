@@ -8,6 +8,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Version;
@@ -85,6 +86,7 @@ class NetChangeTest extends DatabaseTest {
    */
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
+  @OverwritesNewerRows
   void sqlThatTakesBackAnothersEditIsNotTheNextEditors(int rows) {
     tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(code("a" + i))));
     SmartId id = SmartId.of("code", "a0");

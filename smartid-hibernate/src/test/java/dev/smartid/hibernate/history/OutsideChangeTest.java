@@ -10,6 +10,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -188,6 +189,7 @@ class OutsideChangeTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aValueThatTheEditOverwritesIsKept() {
     insert(1);
     as(
@@ -201,6 +203,7 @@ class OutsideChangeTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aChangeAfterTheLoadIsFoundInEveryTable() {
     SmartId id = save(new Bank());
     as(
@@ -249,6 +252,7 @@ class OutsideChangeTest extends DatabaseTest {
   /** On MariaDB the transaction's snapshot lacks these versions, and shows the row as unchanged. */
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
+  @OverwritesNewerRows
   void changesThatOthersHaveMadeAndTakenBackAreNoBaseline(int rows) {
     insert(rows);
     as(

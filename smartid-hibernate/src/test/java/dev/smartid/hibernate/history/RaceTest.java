@@ -11,6 +11,7 @@ import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -58,6 +59,7 @@ class RaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void writersOfTheSameFewEntitiesGetConsecutiveNumbers() {
     List<SmartId> ids = List.of(save(new Card()), save(new Card()), save(new Card()));
     assertThat(
@@ -127,6 +129,7 @@ class RaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aBulkStatementMeetsRowsThatCommittedAfterTheTransactionBegan() {
     tx(
         em -> {
@@ -138,6 +141,7 @@ class RaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aVersionHoldsWhatAnotherTransactionChangedMeanwhile() {
     SmartId id = save(new Card());
     tx(
@@ -157,6 +161,7 @@ class RaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void twoFirstChangesOfAnOlderRowMakeOneBaseline() {
     unit.sql("insert into Card (id) values ('card@old')");
     SmartId id = SmartId.parse("card@old");
@@ -204,6 +209,7 @@ class RaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void restoreTakesADeleteThatCommittedAfterTheTransactionBegan() {
     SmartId id = save(new Card());
     tx(em -> smart(em).attach(id, new Sleeve()));

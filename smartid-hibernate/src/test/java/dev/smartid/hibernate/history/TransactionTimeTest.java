@@ -10,6 +10,7 @@ import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.LockModeType;
@@ -38,6 +39,7 @@ class TransactionTimeTest extends DatabaseTest {
   /** On MariaDB a plain read gives the old words, and a locking one the new. */
   @ParameterizedTest
   @EnumSource(names = {"NONE", "PESSIMISTIC_WRITE"})
+  @OverwritesNewerRows
   void itsVersionsLeadToWhatItHasRead(LockModeType lock) {
     SmartId id = save(new Sign());
     SmartId other = save(new Sign());
@@ -63,6 +65,7 @@ class TransactionTimeTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void itIsNeverBeforeThatOfAChangeThatItOverwrites() {
     SmartId id = save(new Sign());
     Sign early = new Sign();

@@ -6,6 +6,7 @@ import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -136,6 +137,7 @@ class WriteLockTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void rowsOfSeveralClassesAreLockedInTheOrderOfTheirKeys() {
     tx(
         em -> {

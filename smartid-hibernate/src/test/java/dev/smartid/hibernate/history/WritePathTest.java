@@ -10,6 +10,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -315,6 +316,7 @@ class WritePathTest extends DatabaseTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
+  @OverwritesNewerRows
   void aVersionHoldsAnothersChangeToOtherColumns(int rows) {
     tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(bin(i))));
     tx(
@@ -527,6 +529,7 @@ class WritePathTest extends DatabaseTest {
 
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
+  @OverwritesNewerRows
   void aStaleLockNumberFailsAnUpdateOrRemove(int rows) {
     tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(crate(i))));
     for (boolean removing : List.of(false, true)) {

@@ -123,7 +123,7 @@ class ImportTest extends DatabaseTest {
   void upsertCreatesThenChangesThenWritesNothing() {
     assertThat(upsert("Ann").created()).isTrue();
     assertThat(upsert("Anna").created()).isFalse();
-    assertThat(unit.log().during(() -> upsert("Anna")))
+    assertThat(unit.tripsOfUpsert(() -> upsert("Anna")))
         .singleElement()
         .asString()
         .startsWith("select");

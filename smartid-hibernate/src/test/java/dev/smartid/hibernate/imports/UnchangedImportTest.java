@@ -216,14 +216,11 @@ class UnchangedImportTest {
   @Test
   void valuesThatAreStoredAlikeAreNoChange() {
     run(article -> {});
-    assertThat(
-            unit.log()
-                .during(
-                    () -> {
-                      assertThat(run(article -> {}).unchanged()).isOne();
-                      upsert(article -> {});
-                    }))
-        .noneMatch(sql -> sql.matches("(?s)(insert|update|delete) .*"));
+    List<String> trips =
+        new ArrayList<>(
+            unit.log().during(() -> assertThat(run(article -> {}).unchanged()).isOne()));
+    trips.addAll(unit.tripsOfUpsert(() -> upsert(article -> {})));
+    assertThat(trips).noneMatch(sql -> sql.matches("(?s)(insert|update|delete) .*"));
   }
 
   @Test

@@ -697,6 +697,6 @@ class EnhancedTest extends DatabaseTest {
                               article.setLabels(new HashSet<>(Set.of("same")));
                             }));
     upsert.run();
-    assertThat(unit.log().during(upsert)).allMatch(sql -> sql.startsWith("select"));
+    assertThat(unit.tripsOfUpsert(upsert)).allMatch(sql -> sql.startsWith("select"));
   }
 }

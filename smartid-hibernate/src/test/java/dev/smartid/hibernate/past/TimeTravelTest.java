@@ -28,6 +28,7 @@ import dev.smartid.hibernate.fixtures.Shop.Customer;
 import dev.smartid.hibernate.fixtures.Shop.Message;
 import dev.smartid.hibernate.fixtures.Shop.Order;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Embedded;
@@ -193,6 +194,7 @@ class TimeTravelTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void revertSeesPastAnOutdatedCopyInTheSession() {
     SmartId id = save(message("one"));
     tx(

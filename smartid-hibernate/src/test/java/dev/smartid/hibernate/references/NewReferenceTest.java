@@ -7,6 +7,7 @@ import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.ConstraintMode;
@@ -370,6 +371,7 @@ class NewReferenceTest extends DatabaseTest {
 
   @ParameterizedTest
   @EnumSource
+  @OverwritesNewerRows
   void aRemoveThatCommittedAfterTheLoadCounts(Way way) {
     refused(
         em -> {

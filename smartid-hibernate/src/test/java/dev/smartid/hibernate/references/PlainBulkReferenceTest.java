@@ -8,6 +8,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Column;
 import jakarta.persistence.ConstraintMode;
 import jakarta.persistence.Embeddable;
@@ -317,6 +318,7 @@ class PlainBulkReferenceTest extends DatabaseTest {
         "update Booking b set b.loose = b.account where b.id = 2",
         "insert into Booking (id, account) select 9, account from Booking where id = 2"
       })
+  @OverwritesNewerRows
   void seesWhatOthersHaveCommittedSinceTheFirstRead(String hql) {
     failure(
         TrashedException.class,

@@ -9,6 +9,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.ConstraintMode;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -93,6 +94,7 @@ class ReferenceRaceTest extends DatabaseTest {
   /** Each of the two writes before, at the same time as, or after the other's flush. */
   @ParameterizedTest
   @EnumSource
+  @OverwritesNewerRows
   void underRefuseOneOfARemoveAndAnInsertFails(Way way) {
     for (long round = 0; round < 12; round++) {
       long id = round;
@@ -128,6 +130,7 @@ class ReferenceRaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void anInsertThatMeetsAnOpenRemoveWaitsForIt() {
     Assumptions.assumeTrue(database != Database.H2, "Its foreign keys do not wait either");
     Party party = new Party();

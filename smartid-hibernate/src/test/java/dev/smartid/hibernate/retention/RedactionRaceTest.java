@@ -7,6 +7,7 @@ import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -70,6 +71,7 @@ class RedactionRaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aSessionThatSharesAnothersConnectionIsGuardedToo() {
     save(new Guest());
     tx(
@@ -87,6 +89,7 @@ class RedactionRaceTest extends DatabaseTest {
 
   @ParameterizedTest
   @EnumSource
+  @OverwritesNewerRows
   void anEditOfOtherFieldsCommitsWithoutTheRedactedOnes(Load load) {
     Guest created = new Guest();
     save(created);
@@ -156,6 +159,7 @@ class RedactionRaceTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void racingEditsAfterARedactionCommitAsEver() {
     save(new Guest());
     SmartMaintenance.of(unit.factory()).redact(ID, "phone");

@@ -12,6 +12,7 @@ import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.AttributeConverter;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
@@ -580,6 +581,7 @@ class RetentionMappingTest extends RetentionTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void aWriterWithAnOlderSnapshotDoesNotVersionRedactedDataAgain() {
     SmartId car = save(new Car());
     tx(

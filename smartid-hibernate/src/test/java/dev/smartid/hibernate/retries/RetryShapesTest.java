@@ -11,6 +11,7 @@ import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.Outcome;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
@@ -429,6 +430,7 @@ class RetryShapesTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void losersGetTheWholeEntityAndMayChangeIt() {
     assertThat(
             race(

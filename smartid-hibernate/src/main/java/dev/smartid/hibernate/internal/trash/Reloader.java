@@ -78,7 +78,14 @@ final class Reloader {
           }
           if (InstanceMarks.isTrashed(model, session, entity)) {
             // Another transaction has restored it, which only a locking read is sure to show.
-            loads.refresh(entity, true);
+            model
+                .database()
+                .withoutSnapshotCheck(
+                    session,
+                    () -> {
+                      loads.refresh(entity, true);
+                      return entity;
+                    });
           }
           return entity;
         });
