@@ -27,7 +27,8 @@ final class Scratch implements AutoCloseable {
     this.database = database;
     this.ownsPool = true;
     create();
-    this.pool = configure(new SwitchingPool(), database.serverAddress(), connections);
+    // On MySQL, a peer's sequence is a table, which takes a connection of its own.
+    this.pool = configure(new SwitchingPool(), database.serverAddress(), connections + 1);
   }
 
   private Scratch(Scratch other) {
