@@ -21,6 +21,7 @@ import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.sql.Savepoint;
 import java.time.Duration;
 import java.time.Instant;
@@ -508,16 +509,19 @@ class WritePathTest extends DatabaseTest {
       session.setJdbcBatchSize(64);
       session.beginTransaction();
       try {
-        causeOf(
-            ConstraintViolationException.class,
-            () -> {
-              for (int i = 0; i < 10_010; i++) {
-                Slip slip = new Slip();
-                slip.name = String.valueOf(i);
-                session.insert(slip);
-              }
-              session.getTransaction().commit();
-            });
+        // Hibernate 6.6 does not take MySQL's error for a constraint violation.
+        SQLException failure =
+            causeOf(
+                SQLException.class,
+                () -> {
+                  for (int i = 0; i < 10_010; i++) {
+                    Slip slip = new Slip();
+                    slip.name = String.valueOf(i);
+                    session.insert(slip);
+                  }
+                  session.getTransaction().commit();
+                });
+        assertThat(failure.getMessage()).containsIgnoringCase("named");
       } finally {
         session.getTransaction().rollback();
       }
