@@ -30,6 +30,9 @@ public @interface SmartEntity {
    */
   String value() default "";
 
+  /** Whether the entity has a history, a trash, or both. */
+  Keep keep() default Keep.ALL;
+
   /** What a delete does while live rows still refer to the entity. */
   WhenReferenced whenReferenced() default WhenReferenced.ALLOW;
 }

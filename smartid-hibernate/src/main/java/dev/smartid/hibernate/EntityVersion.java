@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param at the time of the transaction, to the microsecond
  * @param actor who made the change, if {@link SmartSession#actor} or an {@link ActorSource} said so
  * @param reason why, if {@link SmartSession#reason} said so
- * @param status whether the entity was live or trashed afterwards
+ * @param status whether the entity was live, trashed or deleted afterwards
  * @param kind what caused the version
  * @param json the state, as a JSON object with one member for each versioned field
  */
@@ -28,12 +28,15 @@ public record EntityVersion(
     Kind kind,
     String json) {
 
-  /** Whether an entity is in the trash. */
+  /** Whether an entity is live, in the trash or gone. */
   public enum Status {
-    /** The entity is not in the trash. */
+    /** The entity exists, and is not in the trash. */
     LIVE,
     /** The entity is in the trash. */
-    TRASHED
+    TRASHED,
+
+    /** The row was deleted, as under {@code Keep.HISTORY}. The version holds its last state. */
+    DELETED
   }
 
   /** What caused a version. */
@@ -45,7 +48,7 @@ public record EntityVersion(
      * which it was found. The state is older than the version's time, and has no actor or reason.
      */
     BASELINE,
-    /** The transaction changed, trashed, restored or replaced the entity. */
+    /** The transaction changed, trashed, restored, replaced or deleted the entity. */
     CHANGED
   }
 }

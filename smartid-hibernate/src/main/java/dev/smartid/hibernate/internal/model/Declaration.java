@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.model;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.IdempotentId;
+import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.TagLink;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 public record Declaration(
     Class<?> mappedClass,
     String type,
+    Keep keep,
     WhenReferenced whenReferenced,
     boolean generated,
     @Nullable ComposedId composed,
@@ -37,10 +39,21 @@ public record Declaration(
     return new Declaration(
         entity.getRootClass().getMappedClass(),
         annotation.value().isEmpty() ? defaultType(entity.getRootClass()) : annotation.value(),
+        annotation.keep(),
         annotation.whenReferenced(),
         onId(entity, GeneratedSmartId.class) != null,
         onId(entity, ComposedId.class),
         Derivation.of(entity.getRootClass(), onId(entity, IdempotentId.class)));
+  }
+
+  /** Whether changes append versions. */
+  public boolean hasHistory() {
+    return keep != Keep.TRASH;
+  }
+
+  /** Whether a delete marks the row instead of deleting it. */
+  public boolean hasTrash() {
+    return keep != Keep.HISTORY;
   }
 
   /** Whether the id has {@code @IdempotentId}. */

@@ -31,6 +31,14 @@ public record StoredVersion(
     return new StoredVersion(id, tenant, number, transaction, block, action, mark, root, other);
   }
 
+  /** What had become of the entity. */
+  public EntityVersion.Status status() {
+    if (action == VersionAction.DELETED) {
+      return EntityVersion.Status.DELETED;
+    }
+    return mark == 0 ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED;
+  }
+
   /** The version as the application sees it, once its document is whole. */
   public EntityVersion version() {
     return new EntityVersion(
@@ -40,7 +48,7 @@ public record StoredVersion(
         transaction.at(),
         transaction.actor(),
         transaction.reason(),
-        mark == 0 ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED,
+        status(),
         action.kind(),
         json);
   }

@@ -12,7 +12,10 @@ public enum VersionAction {
   TRASHED(4),
   RESTORED(5),
   REPLACED(6),
-  REVERTED(7);
+  REVERTED(7),
+
+  /** The row was really deleted. */
+  DELETED(8);
 
   private static final VersionAction[] ALL = values();
 
