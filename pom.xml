@@ -35,6 +35,10 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- That of Spring Boot 3.5. Where the highest version wins, a later one would raise the application's. -->
     <jackson.version>2.21.4</jackson.version>
+    <narayana.version>7.3.4.Final</narayana.version>
+    <agroal.version>2.8</agroal.version>
+    <!-- Liquibase 5 is not open source. -->
+    <liquibase.version>4.33.0</liquibase.version>
     <slf4j.version>2.0.20</slf4j.version>
     <!-- The last releases of these two that run on Java 17. -->
     <error-prone.version>2.42.0</error-prone.version>

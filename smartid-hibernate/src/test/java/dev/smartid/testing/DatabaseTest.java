@@ -60,10 +60,10 @@ public abstract class DatabaseTest {
 
   @BeforeParameterizedClassInvocation
   void start(Database target) {
-    Map<String, Object> settings = new HashMap<>(settings());
-    settings.put("smartid.clock", clock);
     scratch = target.createScratch();
     unit = null;
+    Map<String, Object> settings = new HashMap<>(settings());
+    settings.put("smartid.clock", clock);
     unit = new Unit(scratch, entities(), settings);
   }
 

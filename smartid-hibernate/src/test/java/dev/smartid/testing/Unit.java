@@ -38,6 +38,9 @@ public final class Unit implements AutoCloseable {
   private final StatementLog log = new StatementLog();
   private final EntityManagerFactory factory;
 
+  /** Under JTA, each entity manager closes before its commit. */
+  private final boolean jta;
+
   public Unit(Scratch scratch, List<Class<?>> classes, Map<String, Object> settings) {
     pool.setJdbcUrl(scratch.url());
     pool.setUsername(scratch.user());
@@ -45,13 +48,17 @@ public final class Unit implements AutoCloseable {
     pool.setMinimumIdle(1);
     pool.setMaximumPoolSize(20);
     Map<String, Object> all = new HashMap<>();
-    all.put("jakarta.persistence.nonJtaDataSource", log.watching(pool));
+
     all.put("hibernate.hbm2ddl.auto", "create-only");
     all.put("hibernate.hbm2ddl.halt_on_error", "true");
     all.put("hibernate.jdbc.batch_size", "50");
     all.put("hibernate.cache.use_second_level_cache", "false");
     all.putAll(Partitioning.settings());
     all.putAll(settings);
+    jta = all.containsKey("jakarta.persistence.jtaDataSource");
+    if (!jta) {
+      all.putIfAbsent("jakarta.persistence.nonJtaDataSource", log.watching(pool));
+    }
     try {
       factory =
           new HibernatePersistenceProvider()
@@ -115,6 +122,15 @@ public final class Unit implements AutoCloseable {
 
   /** Runs work in a new entity manager and transaction, and commits. */
   public <T> T call(Function<EntityManager, T> work) {
+    if (jta) {
+      return JtaTransactions.of(factory)
+          .call(
+              () -> {
+                try (EntityManager em = factory.createEntityManager()) {
+                  return work.apply(em);
+                }
+              });
+    }
     try (EntityManager em = factory.createEntityManager()) {
       em.getTransaction().begin();
       try {

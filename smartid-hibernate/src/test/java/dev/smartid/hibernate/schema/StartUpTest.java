@@ -40,6 +40,7 @@ import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.OnDeleteAction;
 import org.hibernate.annotations.SQLDelete;
 import org.hibernate.annotations.SoftDelete;
+import org.hibernate.resource.transaction.backend.jta.internal.JtaTransactionCoordinatorBuilderImpl;
 import org.junit.jupiter.api.Test;
 
 /** A wrong or unsupported mapping stops start-up, with the culprit and the remedy. */
@@ -316,7 +317,7 @@ class StartUpTest {
                 model,
                 Map.of(
                     "hibernate.transaction.coordinator_class",
-                    "jta",
+                    new JtaTransactionCoordinatorBuilderImpl() {},
                     "hibernate.dialect",
                     "org.hibernate.dialect.H2Dialect")))
         .singleElement()

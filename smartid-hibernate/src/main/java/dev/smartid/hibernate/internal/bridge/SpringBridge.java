@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.bridge;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.NoWait;
@@ -7,10 +9,12 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.mapping.OwnTable;
 import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.support.Json;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
+import jakarta.transaction.TransactionManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Clock;
@@ -50,6 +54,16 @@ public final class SpringBridge {
    */
   public static boolean hasSchemaPerTenant(EntityManagerFactory factory) {
     return unwrap(factory).getSessionFactoryOptions().isMultiTenancyEnabled();
+  }
+
+  public static boolean usesJta(EntityManagerFactory factory) {
+    return Jta.isUsedBy(unwrap(factory));
+  }
+
+  /** The transaction manager of a unit that uses JTA. */
+  public static TransactionManager jtaManagerOf(EntityManagerFactory factory) {
+    return requireNonNull(
+        Jta.managerOf(unwrap(factory)), "Set hibernate.transaction.jta.platform.");
   }
 
   public static Clock clockOf(EntityManagerFactory factory) {

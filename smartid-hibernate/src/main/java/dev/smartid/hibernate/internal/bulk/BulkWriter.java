@@ -19,6 +19,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.BulkStatement;
 import dev.smartid.hibernate.internal.orm.InsertStatements;
+import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.retention.ReferenceGuard;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
@@ -165,6 +166,7 @@ public final class BulkWriter {
    */
   private int updateOnly(RowLog locked, SqmUpdateStatement<?> statement) {
     if (locked.size() > LISTED_ROWS
+        && !Jta.isUsedBy(session) // which has no savepoints
         && dependsOnlyOnItsRow(statement)
         && checksum(matching.select()) == checksum(locked)) {
       Savepoint before = session.doReturningWork(Connection::setSavepoint);

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import dev.smartid.hibernate.internal.trash.Resolver;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +19,6 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.hibernate.JDBCException;
 import org.hibernate.Session;
-import org.hibernate.SessionFactory;
 import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
@@ -47,16 +47,11 @@ record ImportBatch<R, T>(
       @Nullable RuntimeException refusal) {}
 
   Attempt attempt(List<Item<R>> items) {
-    SessionFactory factory = options.factory();
-    Object tenant = options.tenant();
-    try (Session opened =
-        tenant == null
-            ? factory.openSession()
-            : factory.withOptions().tenantIdentifier(tenant).openSession()) {
+    try (Session opened = OwnSessions.stateful(runtime.model().factory(), options.tenant())) {
       SessionImplementor session = opened.unwrap(SessionImplementor.class);
       session.setJdbcBatchSize(options.size());
       opened.setFetchBatchSize(options.size());
-      Transaction transaction = opened.beginTransaction();
+      Transaction transaction = OwnSessions.begin(opened);
       RuntimeException first = null;
       try {
         options.metadata().accept(SmartSession.of(opened));

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.mapping;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.Declaration;
+import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -61,10 +62,12 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     faults.collect(settings::upgrades);
     faults.collect(settings::upgradesSchema);
     faults.collect(settings::callbacks);
-    if (!roots.isEmpty() && services.requireService(TransactionCoordinatorBuilder.class).isJta()) {
+    if (!roots.isEmpty()
+        && CommitDetector.isUnknownJta(
+            services.requireService(TransactionCoordinatorBuilder.class))) {
       faults.add(
           "The persistence unit",
-          "uses JTA, which is not supported. Use resource-local transactions.");
+          "has a JTA transaction coordinator that is not Hibernate's own. Set hibernate.transaction.coordinator_class to jta.");
     }
     faults.throwIfAny();
 

@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -14,7 +15,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import org.hibernate.SessionFactory;
 import org.hibernate.StatelessSession;
 import org.hibernate.Transaction;
 import org.hibernate.annotations.TenantId;
@@ -78,12 +78,7 @@ public final class Tenants {
               ? new UUID(0, 0)
               : factory.getTenantIdentifierJavaType().fromString("0");
     }
-    return as == null
-        ? factory.openStatelessSession()
-        : ((SessionFactory) factory)
-            .withStatelessOptions()
-            .tenantIdentifier(as)
-            .openStatelessSession();
+    return OwnSessions.stateless(factory, as);
   }
 
   /** Tells apart the databases of a factory, where each tenant has its own schema or database. */
@@ -105,7 +100,7 @@ public final class Tenants {
   public static <T> T callAndClose(
       StatelessSession session, Function<SharedSessionContractImplementor, T> work) {
     try (session) {
-      Transaction transaction = session.beginTransaction();
+      Transaction transaction = OwnSessions.begin(session);
       try {
         T result = work.apply((SharedSessionContractImplementor) session);
         transaction.commit();

@@ -1,32 +1,40 @@
 package dev.smartid.hibernate.internal.orm;
 
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
+import jakarta.transaction.Transaction;
+import java.sql.Connection;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.hibernate.boot.registry.StandardServiceInitiator;
+import org.hibernate.engine.jdbc.spi.JdbcCoordinator;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.transaction.jta.platform.spi.JtaPlatform;
 import org.hibernate.resource.jdbc.spi.JdbcSessionOwner;
 import org.hibernate.resource.transaction.backend.jdbc.internal.JdbcResourceLocalTransactionCoordinatorBuilderImpl;
 import org.hibernate.resource.transaction.backend.jdbc.spi.JdbcResourceTransaction;
 import org.hibernate.resource.transaction.backend.jdbc.spi.JdbcResourceTransactionAccess;
+import org.hibernate.resource.transaction.backend.jta.internal.JtaTransactionCoordinatorBuilderImpl;
 import org.hibernate.resource.transaction.internal.TransactionCoordinatorBuilderInitiator;
 import org.hibernate.resource.transaction.spi.TransactionCoordinator;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorBuilder;
 import org.hibernate.resource.transaction.spi.TransactionCoordinatorOwner;
 import org.hibernate.service.spi.ServiceRegistryImplementor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Tells the flush of a commit from any other. No listener can, so this stands between Hibernate's
- * own transaction coordinator and the session. With any other coordinator, no flush is known to be
- * the last.
+ * Tells the flush of a commit from any other, and which JTA transaction a session has joined. No
+ * listener can, so this stands between Hibernate's own transaction coordinators and the session.
+ * With any other coordinator, no flush is known to be the last.
  */
 public final class CommitDetector
     implements StandardServiceInitiator<TransactionCoordinatorBuilder> {
+  private static final WeakIdentityMap<Boolean> OUT_OF_JTA = new WeakIdentityMap<>();
 
   private final Consumer<SharedSessionContractImplementor> afterBegin;
 
   /**
-   * Takes what to call when a session has begun a transaction, for which there is no listener
-   * either.
+   * Takes what to call when a session has begun a resource-local transaction, for which there is no
+   * listener either.
    */
   public CommitDetector(Consumer<SharedSessionContractImplementor> afterBegin) {
     this.afterBegin = afterBegin;
@@ -34,9 +42,35 @@ public final class CommitDetector
 
   /** Whether a session is being flushed because its transaction commits. */
   public static boolean isFlushing(SharedSessionContractImplementor session) {
+    Watched watched = watchedOf(session);
+    return watched != null && watched.committing;
+  }
+
+  /** The JTA transaction that a session has joined, and that has not ended. */
+  public static @Nullable Transaction joinedTransaction(SharedSessionContractImplementor session) {
+    Watched watched = watchedOf(session);
+    return watched == null ? null : watched.joined;
+  }
+
+  /** Whether a unit's coordinators use JTA, and are not Hibernate's own. */
+  public static boolean isUnknownJta(TransactionCoordinatorBuilder builder) {
+    return builder.isJta() && !(builder instanceof JtaBuilder);
+  }
+
+  /** Says whether a session that is given this connection gets a resource-local coordinator. */
+  public static void keepOutOfJta(Connection connection, boolean local) {
+    if (local) {
+      OUT_OF_JTA.put(connection, true);
+    } else {
+      OUT_OF_JTA.remove(connection);
+    }
+  }
+
+  private static @Nullable Watched watchedOf(SharedSessionContractImplementor session) {
     return session.getTransactionCoordinator().getTransactionCoordinatorBuilder()
             instanceof SessionBuilder own
-        && own.committing;
+        ? own.watched()
+        : null;
   }
 
   @Override
@@ -49,53 +83,97 @@ public final class CommitDetector
       Map<String, Object> settings, ServiceRegistryImplementor registry) {
     TransactionCoordinatorBuilder standard =
         TransactionCoordinatorBuilderInitiator.INSTANCE.initiateService(settings, registry);
+    if (standard.getClass() == JtaTransactionCoordinatorBuilderImpl.class) {
+      return new JtaBuilder(registry);
+    }
     return standard.getClass() == JdbcResourceLocalTransactionCoordinatorBuilderImpl.class
-        ? new Builder()
+        ? new LocalBuilder()
         : standard;
   }
 
-  private final class Builder extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
+  private final class LocalBuilder extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
     @Override
     public TransactionCoordinator buildTransactionCoordinator(
         TransactionCoordinatorOwner owner, TransactionCoordinatorBuilder.Options options) {
-      return new SessionBuilder().build(owner, options);
+      Watched watched = new Watched(owner, null);
+      return new LocalSessionBuilder(watched).buildTransactionCoordinator(watched, options);
     }
   }
 
-  /**
-   * Builds one coordinator, which can be asked for its builder. That is where its state is kept.
-   */
-  private final class SessionBuilder extends JdbcResourceLocalTransactionCoordinatorBuilderImpl {
-    boolean committing;
+  private final class JtaBuilder extends JtaTransactionCoordinatorBuilderImpl {
+    private final ServiceRegistryImplementor registry;
 
-    void begun(JdbcSessionOwner owner) {
-      if (owner instanceof SharedSessionContractImplementor session) {
-        afterBegin.accept(session);
-      }
+    JtaBuilder(ServiceRegistryImplementor registry) {
+      this.registry = registry;
     }
 
-    TransactionCoordinator build(
+    @Override
+    public TransactionCoordinator buildTransactionCoordinator(
         TransactionCoordinatorOwner owner, TransactionCoordinatorBuilder.Options options) {
-      return buildTransactionCoordinator(
-          owner instanceof JdbcResourceTransactionAccess access
-              ? new Watched(owner, access, this)
-              : owner,
-          options);
+      if (owner instanceof JdbcCoordinator jdbc
+          && jdbc.getLogicalConnection().isPhysicallyConnected()
+          && OUT_OF_JTA.get(jdbc.getLogicalConnection().getPhysicalConnection()) != null) {
+        return new LocalBuilder().buildTransactionCoordinator(owner, options);
+      }
+      Watched watched = new Watched(owner, registry.requireService(JtaPlatform.class));
+      JtaSessionBuilder builder = new JtaSessionBuilder(watched);
+      builder.injectServices(registry);
+      return builder.buildTransactionCoordinator(watched, options);
     }
   }
 
-  private record Watched(
-      TransactionCoordinatorOwner owner,
-      JdbcResourceTransactionAccess access,
-      SessionBuilder builder)
+  /** Builds one coordinator, which can be asked for its builder. That leads to its state. */
+  private interface SessionBuilder {
+    Watched watched();
+  }
+
+  private static final class LocalSessionBuilder
+      extends JdbcResourceLocalTransactionCoordinatorBuilderImpl implements SessionBuilder {
+    private final Watched watched;
+
+    LocalSessionBuilder(Watched watched) {
+      this.watched = watched;
+    }
+
+    @Override
+    public Watched watched() {
+      return watched;
+    }
+  }
+
+  private static final class JtaSessionBuilder extends JtaTransactionCoordinatorBuilderImpl
+      implements SessionBuilder {
+    private final Watched watched;
+
+    JtaSessionBuilder(Watched watched) {
+      this.watched = watched;
+    }
+
+    @Override
+    public Watched watched() {
+      return watched;
+    }
+  }
+
+  private final class Watched
       implements TransactionCoordinatorOwner, JdbcResourceTransactionAccess {
+    private final TransactionCoordinatorOwner owner;
+    private final @Nullable JtaPlatform jta;
+    boolean committing;
+    @Nullable Transaction joined;
+
+    Watched(TransactionCoordinatorOwner owner, @Nullable JtaPlatform jta) {
+      this.owner = owner;
+      this.jta = jta;
+    }
+
     @Override
     public void beforeTransactionCompletion() {
-      builder.committing = true;
+      committing = true;
       try {
         owner.beforeTransactionCompletion();
       } finally {
-        builder.committing = false;
+        committing = false;
       }
     }
 
@@ -106,17 +184,21 @@ public final class CommitDetector
 
     @Override
     public void startTransactionBoundary() {
+      joined = jta == null ? null : Jta.current(jta);
       owner.startTransactionBoundary();
     }
 
     @Override
     public void afterTransactionBegin() {
       owner.afterTransactionBegin();
-      builder.begun(owner.getJdbcSessionOwner());
+      if (owner.getJdbcSessionOwner() instanceof SharedSessionContractImplementor session) {
+        afterBegin.accept(session);
+      }
     }
 
     @Override
     public void afterTransactionCompletion(boolean successful, boolean delayed) {
+      joined = null;
       owner.afterTransactionCompletion(successful, delayed);
     }
 
@@ -137,7 +219,7 @@ public final class CommitDetector
 
     @Override
     public JdbcResourceTransaction getResourceLocalTransaction() {
-      return access.getResourceLocalTransaction();
+      return ((JdbcResourceTransactionAccess) owner).getResourceLocalTransaction();
     }
   }
 }

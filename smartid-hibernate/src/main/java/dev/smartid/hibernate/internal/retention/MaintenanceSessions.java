@@ -5,6 +5,8 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -12,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.hibernate.StatelessSession;
+import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -45,7 +48,7 @@ final class MaintenanceSessions implements AutoCloseable {
               filter -> session.getLoadQueryInfluencers().enableFilter(filter.getFilterName()));
     }
     session.getLoadQueryInfluencers().disableFilter(TenantFilter.NAME);
-    stateless.beginTransaction();
+    OwnSessions.begin(stateless);
     MaintainedUnit store = job.storeOf(factory);
     if (writing && store != null) {
       store.model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
@@ -62,7 +65,7 @@ final class MaintenanceSessions implements AutoCloseable {
   }
 
   void commit() {
-    open.values().forEach(session -> session.getTransaction().commit());
+    open.values().forEach(session -> OwnSessions.transactionOf(session).commit());
   }
 
   void followUp() {
@@ -71,14 +74,15 @@ final class MaintenanceSessions implements AutoCloseable {
 
   @Override
   public void close() {
-    close(open.values().iterator());
+    close(new ArrayDeque<>(open.values()).descendingIterator());
   }
 
   private static void close(Iterator<StatelessSession> sessions) {
     if (sessions.hasNext()) {
       try (StatelessSession session = sessions.next()) {
-        if (session.getTransaction().isActive()) {
-          session.getTransaction().rollback();
+        Transaction transaction = OwnSessions.transactionOf(session);
+        if (transaction.isActive()) {
+          transaction.rollback();
         }
       } finally {
         close(sessions);

@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.sql.Connection;
 import java.time.Instant;
@@ -34,7 +35,7 @@ final class TypeRegistration {
             session ->
                 (successful, delayed) -> {
                   if (successful) {
-                    registerOnConnectionOf(session);
+                    registerAfter(session);
                   }
                 });
   }
@@ -57,24 +58,17 @@ final class TypeRegistration {
     }
   }
 
-  /** The session may still hold its connection, and the pool may have no other. */
-  private void registerOnConnectionOf(SharedSessionContractImplementor session) {
+  private void registerAfter(SharedSessionContractImplementor session) {
     Object database = Tenants.databaseOf(session);
-    if (done.contains(database) || session.isClosed()) {
+    if (done.contains(database)) {
       return;
     }
     try {
-      session.doWork(
-          connection -> {
-            StatelessSessionBuilder options =
-                ((SessionFactory) model.factory()).withStatelessOptions().connection(connection);
-            Object tenant = session.getTenantIdentifierValue();
-            Tenants.callAndClose(
-                (tenant == null ? options : options.tenantIdentifier(tenant))
-                    .openStatelessSession(),
-                this::register);
-          });
-      session.getJdbcCoordinator().afterTransaction(); // releases the connection, as after a query
+      if (Jta.isUsedBy(session)) {
+        Tenants.callApart(model.factory(), session.getTenantIdentifierValue(), this::register);
+      } else if (!session.isClosed()) {
+        registerOnConnectionOf(session);
+      }
     } catch (RuntimeException e) {
       done.add(database); // the next start tries again
       LOG.log(
@@ -82,5 +76,19 @@ final class TypeRegistration {
           "Cannot record the entity types in %s. A user who writes entities needs select and insert on that table. Cause: %s"
               .formatted(TypeTable.NAME, e.getMessage()));
     }
+  }
+
+  /** The session may still hold its connection, and the pool may have no other. */
+  private void registerOnConnectionOf(SharedSessionContractImplementor session) {
+    session.doWork(
+        connection -> {
+          StatelessSessionBuilder options =
+              ((SessionFactory) model.factory()).withStatelessOptions().connection(connection);
+          Object tenant = session.getTenantIdentifierValue();
+          Tenants.callAndClose(
+              (tenant == null ? options : options.tenantIdentifier(tenant)).openStatelessSession(),
+              this::register);
+        });
+    session.getJdbcCoordinator().afterTransaction(); // releases the connection, as after a query
   }
 }

@@ -102,6 +102,9 @@ public final class SerializableWriters {
     }
 
     @Override
+    public void handOver() {}
+
+    @Override
     public void beforeCompletion() {
       wantsToCommit = true;
     }

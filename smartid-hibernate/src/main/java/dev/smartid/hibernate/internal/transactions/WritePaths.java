@@ -39,8 +39,8 @@ public final class WritePaths {
   /** Keeps the transaction, if there is one, from committing. */
   public static void doom(SharedSessionContractImplementor session) {
     if (session.isTransactionInProgress()) {
-      SerializableWriters.failed(session);
       session.getTransactionCoordinator().getTransactionDriverControl().markRollbackOnly();
+      SerializableWriters.failed(session);
     }
   }
 }

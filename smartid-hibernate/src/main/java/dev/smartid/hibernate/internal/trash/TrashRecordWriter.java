@@ -99,7 +99,8 @@ public final class TrashRecordWriter implements TrashRecorder {
   }
 
   @Override
-  public void restamp(TransactionInfo from, TransactionInfo to) {
+  public void restamp(
+      SharedSessionContractImplementor through, TransactionInfo from, TransactionInfo to) {
     written.forEachBlock(
         lines -> {
           List<List<Sql.Parameter>> rows = new ArrayList<>();
@@ -114,7 +115,7 @@ public final class TrashRecordWriter implements TrashRecorder {
             rows.add(row);
           }
           Jdbc.batch(
-              session,
+              through,
               "update "
                   + table()
                   + " set changed_at = ?, change_number = ?, actor = ?, reason = ?"

@@ -54,8 +54,15 @@ final class ResponseStore {
         new TransactionTemplate(unit.transactionManager()).execute(status -> work.apply(table())));
   }
 
+  /** A delete sets its isolation level, which a JTA transaction may not. */
+  private <R> R inDeletingTransaction(Function<RequestTable, R> work) {
+    return unit.usesJta()
+        ? SpringBridge.inNewTransaction(unit.factory(), work)
+        : inTransaction(work);
+  }
+
   void deleteIfExpired(String key) {
-    inTransaction(table -> table.deleteExpired(List.of(key), now()));
+    inDeletingTransaction(table -> table.deleteExpired(List.of(key), now()));
   }
 
   /**
@@ -69,7 +76,7 @@ final class ResponseStore {
     if (now.isBefore(next) || !nextCleanups.replace(scope, next, now.plus(CLEANUP_INTERVAL))) {
       return;
     }
-    if (deleteBatch(this::inTransaction)) {
+    if (deleteBatch(this::inDeletingTransaction)) {
       nextCleanups.put(scope, now);
     }
   }

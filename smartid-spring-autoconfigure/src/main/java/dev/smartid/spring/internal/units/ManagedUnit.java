@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.SmartUnit;
+import dev.smartid.hibernate.internal.bridge.SpringBridge;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
@@ -13,10 +14,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.dao.support.DataAccessUtils;
 import org.springframework.orm.jpa.EntityManagerFactoryInfo;
+import org.springframework.orm.jpa.EntityManagerFactoryUtils;
 import org.springframework.orm.jpa.EntityManagerHolder;
 import org.springframework.orm.jpa.JpaTransactionManager;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.jta.JtaTransactionManager;
 import org.springframework.transaction.support.ResourceTransactionManager;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -27,6 +30,7 @@ public final class ManagedUnit {
   private final EntityManagerFactory factory;
   private final Map<String, Class<?>> types;
   private final ListableBeanFactory beans;
+  private final boolean jta;
   private volatile @Nullable PlatformTransactionManager transactionManager;
 
   ManagedUnit(String beanName, EntityManagerFactory factory, ListableBeanFactory beans) {
@@ -34,6 +38,7 @@ public final class ManagedUnit {
     this.factory = factory;
     this.types = SmartUnit.of(factory).types();
     this.beans = beans;
+    this.jta = SpringBridge.usesJta(factory);
   }
 
   public String beanName() {
@@ -58,23 +63,42 @@ public final class ManagedUnit {
               .orderedStream()
               .filter(this::isManagedBy)
               .findFirst()
-              .orElseGet(() -> new JpaTransactionManager(factory));
+              .orElseGet(this::plainTransactionManager);
       transactionManager = found;
     }
     return found;
   }
 
+  private PlatformTransactionManager plainTransactionManager() {
+    return jta
+        ? new JtaTransactionManager(SpringBridge.jtaManagerOf(factory))
+        : new JpaTransactionManager(factory);
+  }
+
+  public boolean usesJta() {
+    return jta;
+  }
+
   public boolean isManagedBy(Object candidate) {
-    return candidate instanceof ResourceTransactionManager manager
-        && manager.getResourceFactory().equals(factory);
+    return jta
+        ? candidate instanceof JtaTransactionManager
+        : candidate instanceof ResourceTransactionManager manager
+            && manager.getResourceFactory().equals(factory);
   }
 
   /** The entity manager of this thread's transaction, which must exist. */
   public EntityManager entityManager() {
-    return requireNonNull(boundEntityManager());
+    // A JTA transaction manager binds none, so the first use does.
+    return requireNonNull(
+        jta
+            ? EntityManagerFactoryUtils.getTransactionalEntityManager(factory)
+            : boundEntityManager());
   }
 
   public boolean isInTransaction() {
+    if (jta) {
+      return TransactionSynchronizationManager.isActualTransactionActive();
+    }
     EntityManager current = boundEntityManager();
     return current != null && current.getTransaction().isActive();
   }

@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.Attributes;
 import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -51,7 +52,12 @@ public final class Journal implements TransactionLocal.Value {
   private final class Writers {
     final TrashRecorder trash = history.newTrashRecorder(session);
     final TransactionMetadata metadata = new TransactionMetadata(history, session, trash);
-    final PendingEvents events = new PendingEvents(history.callbacks());
+    final PendingEvents events =
+        TransactionLocal.shared(
+            session,
+            PendingEvents.class,
+            List.of(history, Tenants.databaseOf(session)),
+            () -> new PendingEvents(history.callbacks()));
     final EarlyVersions early = new EarlyVersions(new RollbackMarker(history, session));
     final LargeCollections large = new LargeCollections(history, session);
     final LockedRows locked = new LockedRows(history, session, large);
@@ -345,6 +351,26 @@ public final class Journal implements TransactionLocal.Value {
   }
 
   @Override
+  public void joined() {
+    TransactionMetadata before = writers.metadata;
+    writers = new Writers();
+    writers.metadata.attributeAs(before);
+  }
+
+  @Override
+  public void handOver() {
+    write();
+    collectionsClaimed = false; // a callback may have interrupted a flush
+  }
+
+  @Override
+  public void beforeClose() {
+    completing = true;
+    write();
+    writers.metadata.continues();
+  }
+
+  @Override
   public void beforeCompletion() {
     completing = true;
     write();
@@ -363,6 +389,7 @@ public final class Journal implements TransactionLocal.Value {
     TransactionInfo transaction = done.metadata.used();
     if (successful && transaction != null) {
       done.events.deliver(transaction);
+      done.events.reset(); // the other sessions of a JTA transaction have the same ones
     }
   }
 

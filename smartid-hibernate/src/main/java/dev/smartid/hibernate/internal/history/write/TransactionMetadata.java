@@ -5,87 +5,115 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.orm.Jta;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.hibernate.Session;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
-/** When, by whom and why one transaction changes what it does. The first version fixes the time. */
+/**
+ * When, by whom and why one transaction changes what it does. The first version fixes the time. The
+ * sessions of a JTA transaction have all that in common.
+ */
 final class TransactionMetadata {
   private static final Duration WAIT = Duration.ofMillis(100);
 
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final TrashRecorder trash;
-  private @Nullable TransactionInfo transaction;
-  private @Nullable String actor;
-  private @Nullable String reason;
-  private Instant latestPredecessor = Instant.MIN;
+  private final Shared shared;
 
-  /** Whether the application has gone on after the time was taken. */
-  private boolean early;
+  private static final class Shared {
+    final List<TransactionMetadata> sessions = new ArrayList<>(1);
+    @Nullable TransactionInfo transaction;
+    @Nullable String actor;
+    @Nullable String reason;
+    Instant latestPredecessor = Instant.MIN;
 
-  private boolean reattributed;
+    /** Whether the application has gone on after the time was taken. */
+    boolean early;
+
+    boolean reattributed;
+  }
 
   TransactionMetadata(
       HistoryServices history, SharedSessionContractImplementor session, TrashRecorder trash) {
     this.history = history;
     this.session = session;
     this.trash = trash;
+    this.shared = TransactionLocal.shared(session, Shared.class, Shared.class, Shared::new);
+    shared.sessions.add(this);
+  }
+
+  /** Takes over an actor and a reason that were set before the session joined its transaction. */
+  void attributeAs(TransactionMetadata before) {
+    Optional.ofNullable(before.shared.actor).ifPresent(this::actor);
+    Optional.ofNullable(before.shared.reason).ifPresent(this::reason);
   }
 
   void actor(String name) {
-    actor = checked("An actor", name, HistoryTable.MAX_ACTOR, InvalidInputException::new);
+    shared.actor = checked("An actor", name, HistoryTable.MAX_ACTOR, InvalidInputException::new);
     reattribute();
   }
 
   void reason(String text) {
-    reason = checked("A reason", text, HistoryTable.MAX_REASON, InvalidInputException::new);
+    shared.reason = checked("A reason", text, HistoryTable.MAX_REASON, InvalidInputException::new);
     reattribute();
   }
 
   TransactionInfo transaction() {
-    if (transaction == null) {
-      String found = actor == null ? history.callbacks().actorOf(session) : null;
+    if (shared.transaction == null) {
+      String found = shared.actor == null ? history.callbacks().actorOf(session) : null;
       if (found != null) { // the application's to mend, as no caller has passed it
-        actor = checked("An actor", found, HistoryTable.MAX_ACTOR, SmartIdException::new);
+        shared.actor = checked("An actor", found, HistoryTable.MAX_ACTOR, SmartIdException::new);
       }
-      transaction = TransactionInfo.at(history.clock().instant(), actor, reason);
+      shared.transaction =
+          TransactionInfo.at(history.clock().instant(), shared.actor, shared.reason);
     }
-    return transaction;
+    return shared.transaction;
   }
 
   /** What the transaction's versions bear, if it has any. */
   @Nullable TransactionInfo used() {
-    return transaction;
+    return shared.transaction;
   }
 
   /** Gives up a time that no version bears. */
   void forget() {
-    transaction = null;
+    shared.transaction = null;
   }
 
   /** Takes a new time, if so much has passed that a statement must have waited. */
   void renewAfterWait() {
     Instant now = history.clock().instant();
-    if (transaction != null && now.isAfter(transaction.at().plus(WAIT))) {
-      replace(transaction, TransactionInfo.at(now, actor, reason));
+    if (shared.transaction != null && now.isAfter(shared.transaction.at().plus(WAIT))) {
+      replace(shared.transaction, TransactionInfo.at(now, shared.actor, shared.reason));
     }
   }
 
   /** A version of this transaction comes after one of this time. */
   void follows(Instant time) {
-    if (time.isAfter(latestPredecessor)) {
-      latestPredecessor = time;
+    if (time.isAfter(shared.latestPredecessor)) {
+      shared.latestPredecessor = time;
     }
   }
 
   /** The application goes on, and may see what others commit from now on. */
   void continues() {
-    early = transaction != null;
+    shared.early = shared.transaction != null;
   }
 
   /**
@@ -93,15 +121,19 @@ final class TransactionMetadata {
    * or overwritten. If there may be one, it takes the time of its commit.
    */
   void settle() {
-    TransactionInfo used = transaction;
+    TransactionInfo used = shared.transaction;
     if (used == null) {
       return;
     }
-    if (used.at().isBefore(latestPredecessor) || (early && maySeeLaterThan(used.at()))) {
+    boolean early = shared.early;
+    boolean reattributed = shared.reattributed;
+    shared.early = false; // each session of a JTA transaction comes here, and one look serves all
+    shared.reattributed = false;
+    if (used.at().isBefore(shared.latestPredecessor) || (early && maySeeLaterThan(used.at()))) {
       Instant now = history.clock().instant();
       // Otherwise the other's clock is ahead, and no time would help.
-      if (now.isAfter(used.at()) && !now.isBefore(latestPredecessor)) {
-        replace(used, TransactionInfo.at(now, actor, reason));
+      if (now.isAfter(used.at()) && !now.isBefore(shared.latestPredecessor)) {
+        replace(used, TransactionInfo.at(now, shared.actor, shared.reason));
         return;
       }
     }
@@ -110,28 +142,62 @@ final class TransactionMetadata {
     }
   }
 
-  /** On InnoDB, a locking read shows an entity whose versions the snapshot lacks. */
   private boolean maySeeLaterThan(Instant time) {
-    return history.table(session).hasVersionAfter(time)
-        || (history.model().database().readsLagBehindWrites()
-            && Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
-                .anyMatch(
-                    entry -> entry.getValue().getLockMode().name().startsWith("PESSIMISTIC")));
+    AtomicBoolean found =
+        new AtomicBoolean(
+            shared.sessions.stream().anyMatch(TransactionMetadata::readsPastSnapshot));
+    forEachHistory(
+        (open, sessions) ->
+            found.set(found.get() || sessions.get(0).history.table(open).hasVersionAfter(time)));
+    return found.get();
+  }
+
+  /** On InnoDB, a locking read shows an entity whose versions the snapshot lacks. */
+  private boolean readsPastSnapshot() {
+    return history.model().database().readsLagBehindWrites()
+        && Arrays.stream(session.getPersistenceContextInternal().reentrantSafeEntityEntries())
+            .anyMatch(entry -> entry.getValue().getLockMode().name().startsWith("PESSIMISTIC"));
   }
 
   private void reattribute() {
-    if (transaction != null
-        && !(Objects.equals(transaction.actor(), actor)
-            && Objects.equals(transaction.reason(), reason))) {
-      replace(transaction, transaction.by(actor, reason));
-      reattributed = true;
+    if (shared.transaction != null
+        && !(Objects.equals(shared.transaction.actor(), shared.actor)
+            && Objects.equals(shared.transaction.reason(), shared.reason))) {
+      replace(shared.transaction, shared.transaction.by(shared.actor, shared.reason));
+      shared.reattributed = true;
     }
   }
 
   private void replace(TransactionInfo from, TransactionInfo to) {
-    history.table(session).restamp(from, to);
-    trash.restamp(from, to);
-    transaction = to;
+    forEachHistory(
+        (open, sessions) -> {
+          sessions.get(0).history.table(open).restamp(from, to);
+          sessions.forEach(each -> each.trash.restamp(open, from, to));
+        });
+    shared.transaction = to;
+  }
+
+  /** Runs work for the sessions of each unit and tenant, and gives it one that is still open. */
+  private void forEachHistory(
+      BiConsumer<SharedSessionContractImplementor, List<TransactionMetadata>> work) {
+    Map<List<?>, List<TransactionMetadata>> groups = new LinkedHashMap<>();
+    for (TransactionMetadata each : shared.sessions) {
+      groups
+          .computeIfAbsent(
+              Arrays.asList(each.history, each.session.getTenantIdentifierValue()),
+              absent -> new ArrayList<>())
+          .add(each);
+    }
+    for (List<TransactionMetadata> group : groups.values()) {
+      SharedSessionContractImplementor first = group.get(0).session;
+      if (first.isOpenOrWaitingForAutoClose() || !Jta.isUsedBy(first)) {
+        work.accept(first, group);
+      } else {
+        try (Session other = OwnSessions.insteadOf(first)) {
+          work.accept((SharedSessionContractImplementor) other, group);
+        }
+      }
+    }
   }
 
   private static String checked(

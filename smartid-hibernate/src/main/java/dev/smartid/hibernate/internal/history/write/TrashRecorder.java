@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.history.write;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,6 +45,9 @@ public interface TrashRecorder {
    */
   Sql statementFor(Trashed entity, @Nullable Sql source);
 
-  /** Changes the time, actor and reason of the records that this transaction has written. */
-  void restamp(TransactionInfo from, TransactionInfo to);
+  /**
+   * Changes the time, actor and reason of the records that this has written, through any open
+   * session of its transaction.
+   */
+  void restamp(SharedSessionContractImplementor through, TransactionInfo from, TransactionInfo to);
 }

@@ -118,6 +118,12 @@ final class ReferenceCheck implements TransactionLocal.Value {
   }
 
   @Override
+  public void handOver() {
+    beforeCompletion();
+    live.clear(); // the other session may trash them
+  }
+
+  @Override
   public void beforeCompletion() {
     check(type -> true, true);
   }

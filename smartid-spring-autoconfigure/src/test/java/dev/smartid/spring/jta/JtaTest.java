@@ -1,0 +1,463 @@
+package dev.smartid.spring.jta;
+
+import dev.smartid.hibernate.TrashEntry;
+import static dev.smartid.testing.JtaTransactions.unchecked;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Importer;
+import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.spring.testing.Narayana;
+import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.JtaTransactions;
+import io.agroal.api.AgroalDataSource;
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
+import jakarta.persistence.ManyToOne;
+import jakarta.persistence.PostUpdate;
+import jakarta.persistence.RollbackException;
+import jakarta.persistence.Transient;
+import jakarta.transaction.Status;
+import jakarta.transaction.Synchronization;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.hibernate.SessionFactory;
+import org.hibernate.StatelessSession;
+import org.hibernate.exception.ConstraintViolationException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+
+/** Hibernate under Narayana, on XA connections and without Spring. */
+class JtaTest extends DatabaseTest {
+  private static final SmartId FIRST = SmartId.of("note", 1);
+  private static final SmartId SECOND = SmartId.of("note", 2);
+
+  private final JtaTransactions jta = new JtaTransactions(Narayana.MANAGER);
+  private final List<SmartEvent> events = new ArrayList<>();
+  private AgroalDataSource pool;
+
+  @Entity(name = "Note")
+  @SmartEntity
+  static class Note {
+    @Id Long id;
+    String text;
+    @ManyToOne Note parent;
+    @ElementCollection Set<String> words = new HashSet<>();
+    @Transient Runnable afterUpdate = () -> {};
+
+    @PostUpdate
+    void updated() {
+      afterUpdate.run();
+    }
+  }
+
+  /** Simple enough for the fast route. */
+  @Entity(name = "Meter")
+  @SmartEntity
+  static class Meter {
+    @Id Long id = 1L;
+    int low;
+    int high;
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    pool = Narayana.pool(scratch.url(), scratch.user(), scratch.password());
+    Map<String, Object> settings = new HashMap<>(Narayana.settings(pool));
+    settings.put("smartid.listeners", (SmartListener) events::add);
+    settings.put("hibernate.jpa.compliance.transaction", "true");
+    return settings;
+  }
+
+  @AfterParameterizedClassInvocation
+  void closePool() {
+    pool.close();
+  }
+
+  @BeforeEach
+  void twoNotes() {
+    save(note(1, "one"), note(2, "two"));
+    events.clear();
+  }
+
+  @Test
+  void anEntityManagerThatClosesBeforeTheCommitWritesItsVersions() {
+    edit(Note.class, FIRST, note -> note.words.add("word"));
+    remove(FIRST);
+    restore(FIRST);
+    tx(em -> smart(em).history().revert(Note.class, FIRST, 1));
+
+    assertThat(versions(FIRST)).hasSize(5);
+    assertThat(events)
+        .extracting(SmartEvent::kind)
+        .containsExactly(
+            SmartEvent.Kind.TRASHED, SmartEvent.Kind.RESTORED, SmartEvent.Kind.REVERTED);
+  }
+
+  @Test
+  void anEntityManagerServesSeveralTransactions() {
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      smart(em).actor("ann");
+      for (String text : List.of("a", "b")) {
+        jta.run(
+            () -> {
+              em.joinTransaction();
+              em.find(Note.class, 1L).text = text;
+            });
+      }
+    }
+
+    assertThat(versions(FIRST)).extracting(EntityVersion::actor).containsExactly(null, "ann", null);
+  }
+
+  @Test
+  void entityManagersInOneTransactionMakeOneChange() {
+    jta.run(
+        () -> {
+          inEntityManager(
+              em -> {
+                smart(em).actor("ann");
+                em.find(Note.class, 1L).text = "first";
+                em.flush();
+              });
+          inStateless(session -> session.insert(note(3, "three")));
+          inEntityManager(
+              em -> {
+                em.find(Note.class, 1L).words.add("second");
+                em.remove(em.find(Note.class, 2L));
+                em.find(Note.class, 3L).text = "edited";
+              });
+          inEntityManager(em -> smart(em).reason("tidy"));
+        });
+
+    String change = versions(FIRST).get(1).change();
+    assertThat(
+            Stream.of(1, 2, 3)
+                .flatMap(key -> versions(SmartId.of("note", key)).stream())
+                .filter(version -> version.change().equals(change)))
+        .extracting(EntityVersion::number, EntityVersion::actor, EntityVersion::reason)
+        .containsExactly(
+            tuple(2L, "ann", "tidy"), tuple(2L, "ann", "tidy"), tuple(1L, "ann", "tidy"));
+    assertThat(unit.count("smartid_history")).isEqualTo(5);
+    assertThat(events)
+        .extracting(SmartEvent::id, SmartEvent::change)
+        .containsExactly(tuple(SECOND, change));
+  }
+
+  @Test
+  void twoFlushesAtTheCommitMakeOneVersion() {
+    save(new Meter());
+    jta.run(
+        () -> {
+          inEntityManager(em -> em.find(Meter.class, 1L).low = 1);
+          inEntityManager(em -> em.find(Meter.class, 1L).high = 2);
+        });
+
+    assertThat(versions(SmartId.of("meter", 1)))
+        .extracting(EntityVersion::kind)
+        .containsExactly(EntityVersion.Kind.CREATED, EntityVersion.Kind.CHANGED);
+  }
+
+  @Test
+  void whatOneEntityManagerTakesBackFromAnotherLeavesNothing() {
+    jta.run(
+        () -> {
+          inStateless(session -> session.delete(session.get(Note.class, 1L)));
+          inEntityManager(
+              em -> {
+                assertThat(smart(em).history().versions(FIRST)).hasSize(2);
+                smart(em).trash().restore(FIRST);
+              });
+        });
+
+    assertThat(versions(FIRST)).hasSize(1);
+    assertThat(events).isEmpty();
+  }
+
+  @Test
+  void aClosedSessionsVersionsAreDatedAfterWhatCommittedMeanwhile() {
+    jta.run(
+        () -> {
+          inStateless(
+              session -> {
+                session.delete(session.get(Note.class, 1L));
+              });
+          clock.advance(Duration.ofMinutes(1));
+          save(new Meter());
+          inEntityManager(
+              em -> {
+                em.createQuery("update Meter set low = 1").executeUpdate();
+                smart(em).actor("ann");
+              });
+        });
+
+    EntityVersion trashed = versions(FIRST).get(1);
+    assertThat(trashed.at()).isAfterOrEqualTo(versions(SmartId.of("meter", 1)).get(0).at());
+    tx(
+        em ->
+            assertThat(smart(em).trash().list(Note.class, Paging.oldest(9)))
+                .extracting(TrashEntry::at, TrashEntry::actor)
+                .containsExactly(tuple(trashed.at(), "ann")));
+  }
+
+  @Test
+  void aCallbackMayWriteThroughAnotherSession() {
+    tx(
+        em -> {
+          for (long key : List.of(1L, 2L)) {
+            Note note = em.find(Note.class, key);
+            note.text = "edited";
+            note.words.add("word");
+            note.afterUpdate = () -> inStateless(session -> session.insert(note(key + 10, "log")));
+          }
+        });
+
+    assertThat(unit.count("smartid_history")).isEqualTo(6);
+    assertThat(versions(SmartId.of("note", 12)).get(0).change())
+        .isEqualTo(versions(FIRST).get(1).change());
+  }
+
+  @Test
+  void aLaterSynchronizationMayWrite() {
+    List<StatelessSession> open = new ArrayList<>();
+    try {
+      jta.run(
+          () -> {
+            StatelessSession late = sessions().openStatelessSession();
+            open.add(late);
+            late.insert(note(3, "early"));
+            beforeCompletion(
+                () -> {
+                  late.update(note(3, "late"));
+                  inEntityManager(em -> em.find(Note.class, 1L).text = "late");
+                });
+          });
+    } finally {
+      open.forEach(StatelessSession::close);
+    }
+
+    assertThat(versions(SmartId.of("note", 3)))
+        .extracting(EntityVersion::change)
+        .containsExactly(versions(FIRST).get(1).change());
+  }
+
+  @Test
+  void aReferenceToWhatAnotherEntityManagerHasTrashedIsRefused() {
+    failure(
+        TrashedException.class,
+        em -> {
+          Note parent = note(3, "parent");
+          em.persist(parent);
+          em.flush();
+          inStateless(session -> session.delete(session.get(Note.class, 3L)));
+          em.find(Note.class, 1L).parent = parent;
+        });
+
+    assertThat(unit.count("smartid_history")).isEqualTo(2);
+  }
+
+  @Test
+  void aRollbackLeavesNothing() {
+    assertThatThrownBy(
+            () ->
+                tx(
+                    em -> {
+                      inStateless(session -> session.delete(session.get(Note.class, 1L)));
+                      em.find(Note.class, 2L).text = "edited";
+                      assertThat(smart(em).history().versions(SECOND)).hasSize(2);
+                      unchecked(
+                          () -> {
+                            Narayana.MANAGER.setRollbackOnly();
+                            return em;
+                          });
+                    }))
+        .isInstanceOf(RollbackException.class);
+
+    assertThat(unit.count("smartid_history")).isEqualTo(2);
+    assertThat(isTrashed(FIRST)).isFalse();
+    assertThat(events).isEmpty();
+  }
+
+  @Test
+  void aFailureToWriteAVersionRollsBack() {
+    unit.sql("alter table smartid_history add constraint no_mallory check (actor <> 'mallory')");
+    try {
+      assertThatThrownBy(
+              () ->
+                  tx(
+                      em -> {
+                        smart(em).actor("mallory");
+                        em.find(Note.class, 1L).text = "edited";
+                      }))
+          .isInstanceOf(RollbackException.class);
+    } finally {
+      unit.sql("alter table smartid_history drop constraint no_mallory");
+    }
+
+    assertThat(unit.sql("select text from Note where id = 1")).containsExactly("one");
+  }
+
+  @Test
+  void aFailedFlushKeepsItsOwnCause() {
+    ConstraintViolationException failure =
+        failure(
+            ConstraintViolationException.class,
+            em -> {
+              em.find(Note.class, 1L).text = "edited";
+              em.flush();
+              em.persist(note(2, "twin"));
+            });
+
+    assertThat(failure.getSQL()).containsIgnoringCase("insert into Note");
+  }
+
+  @Test
+  void anInnerTransactionIsAChangeOfItsOwn() {
+    assertThatThrownBy(
+            () ->
+                tx(
+                    outer -> {
+                      smart(outer).actor("ann");
+                      outer.find(Note.class, 1L).text = "outer";
+                      outer.flush();
+                      edit(Note.class, SECOND, note -> note.text = "inner");
+                      throw new IllegalStateException("abandoned");
+                    }))
+        .hasMessage("abandoned");
+
+    assertThat(versions(FIRST)).hasSize(1);
+    assertThat(versions(SECOND)).extracting(EntityVersion::actor).containsExactly(null, null);
+  }
+
+  @Test
+  void anEntityManagerOfASuspendedTransactionCannotWrite() {
+    SmartIdException refusal =
+        failure(
+            SmartIdException.class,
+            outer ->
+                jta.run(
+                    () -> {
+                      outer.find(Note.class, 1L).text = "edited";
+                      outer.flush();
+                    }));
+
+    assertThat(refusal).hasMessageContaining("suspended");
+    assertThat(unit.sql("select text from Note where id = 1")).containsExactly("one");
+  }
+
+  @Test
+  void maintenanceAndImportsCommitApartFromTheCallersTransaction() {
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+    assertThatThrownBy(
+            () ->
+                jta.run(
+                    () -> {
+                      Importer.of(unit.factory(), Note.class)
+                          .run(
+                              Stream.of(3, 4),
+                              key -> SmartId.of("note", key),
+                              (key, note) -> note.text = "imported");
+                      maintenance.dryRun().erase(FIRST);
+                      maintenance.erase(SECOND);
+                      assertThat(maintenance.missingDdl()).isEmpty();
+                      assertThat(unchecked(Narayana.MANAGER::getStatus))
+                          .isEqualTo(Status.STATUS_ACTIVE);
+                      throw new IllegalStateException("abandoned");
+                    }))
+        .hasMessage("abandoned");
+
+    assertThat(query("select id from Note order by id")).isEqualTo(List.of(1L, 3L, 4L));
+    assertThat(unit.count("smartid_history")).isEqualTo(3);
+    assertThat(pool.getMetrics().activeCount()).isZero();
+  }
+
+  @Test
+  void racingUpsertsMakeOneRow() {
+    SmartId id = SmartId.of("note", 3);
+
+    assertThat(
+            race(
+                4,
+                (race, thread) -> tx(em -> smart(em).upsert(Note.class, id, note -> note.text = "same"))))
+        .isEmpty();
+    assertThat(versions(id)).hasSize(1);
+  }
+
+  @Test
+  void aLargeBulkUpdateNeedsNoSavepoint() {
+    int rows = 5_001;
+    unit.sql(
+        LongStream.rangeClosed(1, rows)
+            .mapToObj(key -> "(" + key + ", 0, 0)")
+            .collect(joining(", ", "insert into Meter (id, low, high) values ", "")));
+
+    tx(
+        em ->
+            assertThat(em.createQuery("update Meter set low = 1").executeUpdate()).isEqualTo(rows));
+
+    assertThat(versions(SmartId.of("meter", rows))).hasSize(2);
+  }
+
+  private void inEntityManager(Consumer<EntityManager> work) {
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      work.accept(em);
+    }
+  }
+
+  private void inStateless(Consumer<StatelessSession> work) {
+    try (StatelessSession session = sessions().openStatelessSession()) {
+      session.setJdbcBatchSize(1);
+      work.accept(session);
+    }
+  }
+
+  private SessionFactory sessions() {
+    return unit.factory().unwrap(SessionFactory.class);
+  }
+
+  private static void beforeCompletion(Runnable work) {
+    Synchronization synchronization =
+        new Synchronization() {
+          @Override
+          public void beforeCompletion() {
+            work.run();
+          }
+
+          @Override
+          public void afterCompletion(int status) {}
+        };
+    unchecked(
+        () -> {
+          Narayana.MANAGER.getTransaction().registerSynchronization(synchronization);
+          return work;
+        });
+  }
+
+  private static Note note(long id, String text) {
+    Note note = new Note();
+    note.id = id;
+    note.text = text;
+    return note;
+  }
+}
