@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
+import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
@@ -77,6 +78,14 @@ final class HistoryInvariant {
   private void check(Object row, List<SmartId> listedInTrash) {
     SmartId id = smart.idOf(row);
     List<EntityVersion> versions = smart.history().versions(id);
+    if (row.getClass().getAnnotation(SmartEntity.class).keep() == Keep.TRASH) {
+      if (listedInTrash.size() < ROWS_PER_TYPE) {
+        assertThat(listedInTrash.contains(id))
+            .as("the trash has %s", id)
+            .isEqualTo(smart.trash().contains(id));
+      }
+      return;
+    }
     if (versions.isEmpty()) {
       return;
     }
@@ -96,6 +105,7 @@ final class HistoryInvariant {
         .as("transactions of %s", id)
         .doesNotHaveDuplicates();
     EntityVersion last = versions.get(versions.size() - 1);
+    assertThat(last.status()).as("status of %s", id).isNotEqualTo(EntityVersion.Status.DELETED);
     assertThat(last.status() == EntityVersion.Status.TRASHED)
         .as("status of %s", id)
         .isEqualTo(smart.trash().contains(id));

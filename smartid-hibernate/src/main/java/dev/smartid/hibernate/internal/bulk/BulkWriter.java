@@ -6,6 +6,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.deletes.RealDeletes;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.ids.IdRules;
@@ -34,10 +35,12 @@ import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.sqm.tree.SqmDeleteOrUpdateStatement;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
 import org.hibernate.query.sqm.tree.domain.SqmPath;
@@ -47,14 +50,15 @@ import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 /**
  * Runs one HQL or Criteria statement on a smart entity, in memory that hardly grows with its rows.
  *
- * <p>An update or insert stays one statement of Hibernate's. An update must write only rows that
- * were locked and compared with their history before it, and an insert marks its rows.
+ * <p>An update, insert or real delete stays one statement of Hibernate's. It must change only rows
+ * that were locked and compared with their history before it, and an insert marks its rows.
  */
 public final class BulkWriter {
-  /** An update of more rows than this first tries to run without a list of their keys. */
+  /** A statement on more rows than this first tries to run without a list of their keys. */
   private static final int LISTED_ROWS = 5_000;
 
   private final TrashServices trash;
+  private final RealDeletes deletes;
   private final HistoryServices services;
   private final SmartModel model;
   private final IdRules ids;
@@ -69,9 +73,11 @@ public final class BulkWriter {
       IdRules ids,
       HistoryServices services,
       TrashServices trash,
+      RealDeletes deletes,
       ReferenceGuard guard,
       BulkStatement bulk) {
     this.trash = trash;
+    this.deletes = deletes;
     this.services = services;
     this.model = services.model();
     this.ids = ids;
@@ -79,7 +85,7 @@ public final class BulkWriter {
     this.persister = bulk.target();
     this.type = model.requireType(persister);
     this.bulk = bulk;
-    this.matching = new MatchingRows(model.database(), type, bulk);
+    this.matching = new MatchingRows(model.database(), bulk);
     this.session = bulk.session();
   }
 
@@ -97,8 +103,8 @@ public final class BulkWriter {
             Flushes.withheld(
                 session,
                 () -> {
-                  if (statement instanceof SqmDeleteStatement<?>) {
-                    return delete();
+                  if (statement instanceof SqmDeleteStatement<?> delete) {
+                    return type.declaration().hasTrash() ? trash() : delete(delete);
                   }
                   return statement instanceof SqmUpdateStatement<?> update
                       ? update(update)
@@ -106,23 +112,35 @@ public final class BulkWriter {
                 }));
   }
 
-  private int delete() {
+  private int trash() {
     BulkTrasher bulkTrasher = new BulkTrasher(trash, session);
     int[] count = new int[1];
-
-    if (matching.sparesJoinedRows()) {
-      matching.select().forEachBlock(this::lockLive); // a row may stop matching during the wait
-    }
-    matching
-        .select()
-        .forEachBlock(
-            rows -> {
-              List<RowState> live = lockLive(rows);
-              bulkTrasher.trash(live);
-              count[0] += live.size();
-            });
+    lockMatching(
+        live -> {
+          bulkTrasher.trash(live);
+          count[0] += live.size();
+        });
     bulkTrasher.finish();
     return count[0];
+  }
+
+  private int delete(SqmDeleteStatement<?> statement) {
+    RealDeletes.Bulk delete = Objects.requireNonNull(deletes.bulk(session, persister));
+    RowLog locked = new RowLog(type);
+    lockMatching(
+        live -> {
+          delete.add(live.stream().map(found -> found.row().key()).toList());
+          live.forEach(found -> locked.add(found.row()));
+        });
+    return delete.run(() -> writeOnly(locked, statement));
+  }
+
+  /** Locks the live rows that a delete matches, and hands them over in blocks. */
+  private void lockMatching(Consumer<List<RowState>> work) {
+    if (matching.sparesJoinedRows()) {
+      matching.select(type).forEachBlock(this::lockLive); // a row may stop matching during the wait
+    }
+    matching.select(type).forEachBlock(rows -> work.accept(lockLive(rows)));
   }
 
   private int update(SqmUpdateStatement<?> statement) {
@@ -136,7 +154,7 @@ public final class BulkWriter {
     Journal.BulkUpdate journal = services.journal(session).bulkUpdate();
     RowLog locked = new RowLog(type);
     matching
-        .select()
+        .select(type)
         .forEachBlock(
             rows -> {
               List<RowRef> live = journal.add(rows);
@@ -144,7 +162,7 @@ public final class BulkWriter {
               references.before(live);
               live.forEach(locked::add);
             });
-    int count = updateOnly(locked, statement);
+    int count = writeOnly(locked, statement);
 
     boolean unversioned =
         Arrays.stream(assigned).anyMatch(position -> services.isUnversioned(persister, position));
@@ -160,15 +178,15 @@ public final class BulkWriter {
   }
 
   /**
-   * Runs an update so that it leaves alone the rows that have begun to match since they were
+   * Runs a statement so that it leaves alone the rows that have begun to match since they were
    * locked. Without a join or subquery, a locked row that matches goes on matching, so the row
    * count tells whether there are any.
    */
-  private int updateOnly(RowLog locked, SqmUpdateStatement<?> statement) {
+  private int writeOnly(RowLog locked, SqmDeleteOrUpdateStatement<?> statement) {
     if (locked.size() > LISTED_ROWS
         && !Jta.isUsedBy(session) // which has no savepoints
         && dependsOnlyOnItsRow(statement)
-        && checksum(matching.select()) == checksum(locked)) {
+        && checksum(matching.select(type)) == checksum(locked)) {
       Savepoint before = session.doReturningWork(Connection::setSavepoint);
       if (bulk.execute(statement) == locked.size()) {
         session.doWork(connection -> connection.releaseSavepoint(before));
@@ -176,8 +194,7 @@ public final class BulkWriter {
       }
       session.doWork(connection -> connection.rollback(before));
     }
-    return bulk.execute(
-        new KeyRestriction(model.database(), type, persister, locked).applyTo(statement));
+    return bulk.execute(KeyRestriction.of(model.database(), persister, locked).applyTo(statement));
   }
 
   /** A checksum of some rows that does not depend on their order. */
@@ -194,10 +211,10 @@ public final class BulkWriter {
   }
 
   /**
-   * Whether the update has no join, subquery or random number. A string literal that contains such
-   * a word gives a false negative, which only costs time.
+   * Whether the statement has no join, subquery or random number. A string literal that contains
+   * such a word gives a false negative, which only costs time.
    */
-  private boolean dependsOnlyOnItsRow(SqmUpdateStatement<?> statement) {
+  private boolean dependsOnlyOnItsRow(SqmDmlStatement<?> statement) {
     String hql = statement.toHqlString();
     return !matching.joins() && Stream.of("select ", "rand(", "random(").noneMatch(hql::contains);
   }

@@ -3,9 +3,8 @@ package dev.smartid.hibernate.internal.bulk;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowLog;
-import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.SelectItems;
 import dev.smartid.hibernate.internal.orm.SqlArguments;
 import dev.smartid.hibernate.internal.orm.SqlFunctions;
@@ -13,17 +12,27 @@ import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
+import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.sqm.tree.AbstractSqmRestrictedDmlStatement;
 import org.hibernate.query.sqm.tree.SqmCopyContext;
+import org.hibernate.query.sqm.tree.SqmDeleteOrUpdateStatement;
+import org.hibernate.query.sqm.tree.SqmStatement;
 import org.hibernate.query.sqm.tree.SqmTypedNode;
-import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
+import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
 import org.hibernate.sql.ast.SqlAstTranslator;
 import org.hibernate.sql.ast.spi.SqlAppender;
 import org.hibernate.sql.ast.tree.SqlAstNode;
 import org.hibernate.sql.ast.tree.expression.JdbcLiteral;
 
-/** Confines an update to some rows, by a list of their keys. */
-record KeyRestriction(Database database, SmartType type, EntityPersister target, RowLog rows)
+/**
+ * Confines an update or delete to some rows, by a list of their keys.
+ *
+ * @param keys hands each key to its argument
+ */
+record KeyRestriction(
+    Database database, EntityPersister target, int size, Consumer<Consumer<Object>> keys)
     implements SqlFunctions.Renderer {
   /**
    * A list of more keys than this is written as literals, as drivers limit the number of
@@ -31,10 +40,25 @@ record KeyRestriction(Database database, SmartType type, EntityPersister target,
    */
   private static final int AS_PARAMETERS = 500;
 
-  /** A copy of a statement that leaves all other rows alone. */
-  SqmUpdateStatement<?> applyTo(SqmUpdateStatement<?> statement) {
-    SqmUpdateStatement<?> copy = statement.copy(SqmCopyContext.noParamCopyContext());
+  static KeyRestriction of(Database database, EntityPersister target, RowLog rows) {
+    return new KeyRestriction(
+        database,
+        target,
+        rows.size(),
+        work -> rows.forEachBlock(block -> block.forEach(row -> work.accept(row.key()))));
+  }
 
+  /**
+   * A copy of a statement that leaves all other rows alone. A delete loses its own condition, which
+   * may depend on the composed children that have gone ahead.
+   */
+  SqmDeleteOrUpdateStatement<?> applyTo(SqmDeleteOrUpdateStatement<?> statement) {
+    AbstractSqmRestrictedDmlStatement<?> copy =
+        (AbstractSqmRestrictedDmlStatement<?>)
+            ((SqmStatement<?>) statement).copy(SqmCopyContext.noParamCopyContext());
+    if (copy instanceof SqmDeleteStatement<?>) {
+      copy.setWhereClause(null);
+    }
     List<SqmTypedNode<?>> columns = new ArrayList<>();
     target
         .getIdentifierMapping()
@@ -42,13 +66,13 @@ record KeyRestriction(Database database, SmartType type, EntityPersister target,
             (index, column) ->
                 columns.add(SelectItems.column(copy.getTarget(), column).getSelectableNode()));
     copy.applyPredicate(SqlFunctions.condition(columns, copy.nodeBuilder(), this));
-    return copy;
+    return (SqmDeleteOrUpdateStatement<?>) copy;
   }
 
   @Override
   public void render(
       SqlAppender sql, List<? extends SqlAstNode> columns, SqlAstTranslator<?> translator) {
-    if (rows.size() == 0) {
+    if (size == 0) {
       sql.appendSql("(1=0)");
       return;
     }
@@ -60,28 +84,31 @@ record KeyRestriction(Database database, SmartType type, EntityPersister target,
     }
 
     boolean tuples = columns.size() > 1;
-    sql.appendSql(") in (" + (tuples ? database.beforeManyKeys(type.key(), type.source()) : ""));
+    EntityMappingType root = target.getRootEntityDescriptor();
+    KeyColumns key = KeyColumns.of(root.getIdentifierMapping());
+    sql.appendSql(
+        ") in ("
+            + (tuples
+                ? database.beforeManyKeys(key, EntityTables.sourceOf(root, key.table()))
+                : ""));
     boolean[] first = {true};
-    rows.forEachBlock(
-        block -> {
-          for (RowRef row : block) {
-            sql.appendSql((first[0] ? "" : ",") + (tuples ? "(" : ""));
-            first[0] = false;
-            List<?> values = KeyColumns.valuesOf(row.key());
-            for (int i = 0; i < values.size(); i++) {
-              sql.appendSql(i == 0 ? "" : ",");
-              valueOf(type.key().columns().get(i), values.get(i)).accept(translator);
-            }
-            sql.appendSql(tuples ? ")" : "");
+    keys.accept(
+        one -> {
+          sql.appendSql((first[0] ? "" : ",") + (tuples ? "(" : ""));
+          first[0] = false;
+          List<?> values = KeyColumns.valuesOf(one);
+          for (int i = 0; i < values.size(); i++) {
+            sql.appendSql(i == 0 ? "" : ",");
+            valueOf(key.columns().get(i), values.get(i)).accept(translator);
           }
+          sql.appendSql(tuples ? ")" : "");
         });
     sql.appendSql("))");
   }
 
   private SqlAstNode valueOf(SqlColumn column, Object value) {
     // The database may read a timestamp literal in another time zone.
-    if (rows.size() > AS_PARAMETERS
-        && !(value instanceof Instant || value instanceof LocalDateTime)) {
+    if (size > AS_PARAMETERS && !(value instanceof Instant || value instanceof LocalDateTime)) {
       return new JdbcLiteral<>(value, column.mapping());
     }
     return SqlArguments.parameter(

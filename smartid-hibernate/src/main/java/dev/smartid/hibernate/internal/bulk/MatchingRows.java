@@ -3,11 +3,13 @@ package dev.smartid.hibernate.internal.bulk;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.BulkStatement;
+import java.util.function.Consumer;
 import org.hibernate.LockMode;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.tree.domain.SqmEntityValuedSimplePath;
@@ -16,7 +18,7 @@ import org.hibernate.spi.EntityIdentifierNavigablePath;
 import org.hibernate.spi.NavigablePath;
 
 /** Finds the rows that an update or delete matches. */
-record MatchingRows(Database database, SmartType type, BulkStatement statement) {
+record MatchingRows(Database database, BulkStatement statement) {
 
   /**
    * Whether the select takes no lock, because that would also lock the rows that it joins. Where a
@@ -56,14 +58,20 @@ record MatchingRows(Database database, SmartType type, BulkStatement statement) 
    * sees their changes, as the statement would have. Hibernate drops the lock of an outer join,
    * except on InnoDB.
    */
-  RowLog select() {
+  RowLog select(SmartType type) {
+    RowLog rows = new RowLog(type);
+    forEachKey(key -> rows.add(type.row(key)));
+    return rows;
+  }
+
+  /** The same for any entity. The work must run no SQL. */
+  void forEachKey(Consumer<Object> work) {
     EntityPersister target = statement.target();
     boolean union =
         EntityTables.isTablePerClass(target) && target.hasSubclasses(); // cannot be locked
-    RowLog rows = new RowLog(type);
+    KeyColumns key = KeyColumns.of(target.getIdentifierMapping());
     statement.selectMatchingIds(
         union || sparesJoinedRows() ? LockMode.NONE : LockMode.PESSIMISTIC_WRITE,
-        values -> rows.add(type.row(requireNonNull(Keys.keyAt(type.key(), values, 0)))));
-    return rows;
+        values -> work.accept(requireNonNull(Keys.keyAt(key, values, 0))));
   }
 }

@@ -60,14 +60,17 @@ public final class DocumentSchemaBuilder {
   }
 
   public DocumentSchema build() {
+    boolean hasHistory = model.requireType(persister).declaration().hasHistory();
     List<FieldMapping.Member> members = new ArrayList<>();
     Set<String> bookkeeping = new HashSet<>();
     Set<Integer> unversioned = new HashSet<>();
     persister.forEachAttributeMapping(
         attribute -> {
           leftOut = false;
-          member(persister.getMappedClass(), attribute).ifPresent(members::add);
-          if (leftOut) {
+          if (hasHistory) {
+            member(persister.getMappedClass(), attribute).ifPresent(members::add);
+          }
+          if (leftOut || !hasHistory) {
             unversioned.add(attribute.getStateArrayPosition());
           }
         });
@@ -78,7 +81,7 @@ public final class DocumentSchemaBuilder {
         persister,
         inHierarchy ? ((SmartPersister) persister).jpaName() : null,
         members,
-        positions(),
+        hasHistory ? positions() : Map.of(),
         bookkeeping,
         unversioned);
   }

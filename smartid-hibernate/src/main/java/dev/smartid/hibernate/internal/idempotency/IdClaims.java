@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.idempotency;
 
 import dev.smartid.AlreadyExistsException;
+import dev.smartid.annotations.Keep;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
@@ -83,7 +84,7 @@ public final class IdClaims {
    * a row that is newer than that. Returns whether it has claimed the id.
    */
   private boolean claimOrLock(RowRef row) {
-    boolean claimed = Placeholders.claimFirstVersion(session, model.database(), row);
+    boolean claimed = claimFirstVersion(row);
     if (!claimed) {
       RowState.read(session, model.database(), row, RowLock.UPDATE);
     }
@@ -126,8 +127,20 @@ public final class IdClaims {
     return entity;
   }
 
+  private boolean claimFirstVersion(RowRef row) {
+    boolean claimed =
+        row.type().declaration().hasHistory()
+            && Placeholders.claimFirstVersion(session, model.database(), row);
+    if (!claimed
+        && row.type().declaration().keep() != Keep.ALL) { // it has no versions, or may be gone
+      Placeholders.takeTurn(session, model.database(), row);
+    }
+    return claimed;
+  }
+
   private @Nullable Object race(RowRef row, boolean claimed) {
-    if (!claimed && !Placeholders.claimFirstVersion(session, model.database(), row)) {
+    if (!claimed && !claimFirstVersion(row)) {
+
       return new NewerRows(model, trash, session).load(row);
     }
     newRows.knownAbsent(List.of(row));

@@ -139,15 +139,19 @@ final class AssociationChecks {
     OnDelete onDelete =
         FieldAnnotations.find(attribute.owner(), attribute.property().getName(), OnDelete.class);
     faults.addIf(
-        onDelete != null && onDelete.action().name().matches("CASCADE|SET_.*"),
+        onDelete != null
+            && onDelete.action().name().matches("CASCADE|SET_.*")
+            && (BootModel.hasTrash(entity) || BootModel.hasTrash(target)),
         attribute.path(),
         "has @OnDelete, by which the database would change rows past the trash and the history. Remove it, and use CascadeType.REMOVE.");
-    if (removes(attribute) && smart != BootModel.isSmart(target)) {
-      String plain = BootModel.nameOf((smart ? target : entity).getRootClass());
+    if (removes(attribute) && BootModel.hasTrash(entity) != BootModel.hasTrash(target)) {
+      PersistentClass deleted = (BootModel.hasTrash(entity) ? target : entity).getRootClass();
       faults.add(
           attribute.path(),
-          "cascades remove to %s, but a %s is deleted for good. Add @SmartEntity to %2$s, or drop the cascade."
-              .formatted(BootModel.nameOf(target), plain));
+          (BootModel.isSmart(deleted)
+                  ? "cascades remove to %s, but a %s is deleted for good, as it has Keep.HISTORY. Give both a trash or neither, or drop the cascade."
+                  : "cascades remove to %s, but a %s is deleted for good. Add @SmartEntity to %2$s, or drop the cascade.")
+              .formatted(BootModel.nameOf(target), BootModel.nameOf(deleted)));
     }
   }
 

@@ -60,7 +60,7 @@ final class AttributeChecks {
           BootModel.nameOf(entity),
           entity.getMappedClass(),
           property,
-          BootModel.isSmart(entity),
+          BootModel.hasHistory(entity),
           false);
     }
   }

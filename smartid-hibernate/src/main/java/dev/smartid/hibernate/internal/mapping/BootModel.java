@@ -36,6 +36,16 @@ public final class BootModel {
     return Declaration.of(entity) != null;
   }
 
+  static boolean hasHistory(@Nullable PersistentClass entity) {
+    Declaration declaration = Declaration.of(entity);
+    return declaration != null && declaration.hasHistory();
+  }
+
+  static boolean hasTrash(@Nullable PersistentClass entity) {
+    Declaration declaration = Declaration.of(entity);
+    return declaration != null && declaration.hasTrash();
+  }
+
   static boolean hasTenant(PersistentClass root) {
     return root.getProperties().stream()
         .anyMatch(

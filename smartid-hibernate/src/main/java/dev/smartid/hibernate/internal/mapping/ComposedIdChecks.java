@@ -45,11 +45,29 @@ final class ComposedIdChecks {
       checkFields(end);
     }
     checkTenants();
+    checkTrash();
     faults.addIf(
         declaration.isLink()
             && root.getSubclasses().stream().anyMatch(UnionSubclass.class::isInstance),
         field,
         "is the id of a link, which needs one table for its indexes. Use SINGLE_TABLE or JOINED inheritance.");
+  }
+
+  /**
+   * A child goes with its parent. One that takes any parent, as a tag's link does, can still go to
+   * the trash when its parent is really deleted.
+   */
+  private void checkTrash() {
+    rootsByType.forEach(
+        (type, parent) ->
+            faults.addIf(
+                declaration.hasTrash()
+                    ? declaration.types(ComposedIdPart.PARENT).contains(type)
+                        && !BootModel.hasTrash(parent)
+                    : declaration.takes(ComposedIdPart.PARENT, type) && BootModel.hasTrash(parent),
+                field,
+                "is removed with its parent type '%s', but only one of the two has a trash. Give both Keep.HISTORY, or neither."
+                    .formatted(type)));
   }
 
   /** The id of a tag's link holds the tenant, as that of its tag does. */

@@ -9,6 +9,7 @@ import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -91,6 +92,7 @@ final class EntityChecks {
     if (own != null
         && (declaration == null
             || (!own.value().isEmpty() && !own.value().equals(declaration.type()))
+            || own.keep() != declaration.keep()
             || own.whenReferenced() != declaration.whenReferenced())) {
       faults.add(
           name,
@@ -159,6 +161,10 @@ final class EntityChecks {
   }
 
   private void checkType(RootClass root, Declaration declaration) {
+    faults.addIf(
+        !declaration.hasTrash() && declaration.whenReferenced() == WhenReferenced.REFUSE,
+        BootModel.nameOf(root),
+        "has whenReferenced = REFUSE, but under Keep.HISTORY its deletes are real, and foreign keys refuse them. Remove whenReferenced.");
     try {
       SmartId.of(declaration.type(), 1);
     } catch (InvalidSmartIdException e) {

@@ -74,7 +74,9 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     IdColumns.define(idColumns, settings.database());
     if (!roots.isEmpty()) {
       roots.forEach(root -> HiddenProperty.addTo(root, context));
-      roots.forEach(root -> UniqueConstraints.widen(root, context));
+      roots.stream()
+          .filter(BootModel::hasTrash)
+          .forEach(root -> UniqueConstraints.widen(root, context));
       roots.stream()
           .filter(root -> requireNonNull(Declaration.of(root)).isLink())
           .forEach(root -> LinkColumns.addTo(root, context, settings.database()));

@@ -38,7 +38,9 @@ public final class ComposedRows {
         model,
         session,
         lock,
-        children.stream().map(child -> IdRange.around(child.id())).toList(),
+        children.stream().allMatch(child -> child.type().declaration().hasHistory())
+            ? children.stream().map(child -> IdRange.around(child.id())).toList()
+            : List.of(),
         searchLock -> RowState.read(session, model.database(), children, searchLock),
         (rows, keyLock) -> RowState.read(session, model.database(), rows, keyLock));
   }
@@ -59,11 +61,14 @@ public final class ComposedRows {
         model,
         session,
         lock,
-        sources.stream().map(source -> IdRange.ofLinks(link.name(), source.id())).toList(),
+        link.declaration().hasHistory()
+            ? sources.stream().map(source -> IdRange.ofLinks(link.name(), source.id())).toList()
+            : List.of(),
         search,
         (rows, keyLock) -> linksByKey(model, session, link, rows, keyLock));
   }
 
+  /** Takes the ranges of the history that name the rows, or none if they have no history. */
   private static List<RowState> lock(
       SmartModel model,
       SharedSessionContractImplementor session,

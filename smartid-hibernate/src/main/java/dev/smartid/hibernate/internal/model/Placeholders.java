@@ -55,6 +55,20 @@ public final class Placeholders {
   }
 
   /**
+   * Takes turns with the others who would create a row, where the key of its version 1 cannot tell
+   * whether it exists. On InnoDB they then look with a lock on its gap, which would deadlock with
+   * the creators of its neighbours, so there the turn is for the whole type.
+   */
+  public static void takeTurn(
+      SharedSessionContractImplementor session, Database database, RowRef row) {
+    String key = database.readsLagBehindWrites() ? row.type().name() + "@" : row.toString();
+    List<Sql.Parameter> values = values(database, key, row.type().name(), Tenants.SHARED, -1);
+    if (database.insertAbsent(session, table(session) + COLUMNS, key, values)) {
+      delete(session, List.of(values));
+    }
+  }
+
+  /**
    * The numbers of the last versions of some locked rows, where a snapshot may lack the newest. It
    * tries to take the following numbers, which unlike a locking search locks no gap on InnoDB.
    *

@@ -8,6 +8,8 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.HistorySearch;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.history.write.RowVerifier;
 import dev.smartid.hibernate.internal.model.RowLog;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -25,6 +27,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Compares rows with their history, and records those that differ. */
 public final class HistoryCheck {
@@ -86,7 +89,9 @@ public final class HistoryCheck {
     List<SmartId> withoutRow = new ArrayList<>();
     for (SmartType type : job.types()) {
       unknownTypes.remove(type.name());
-      findWithoutRow(type, withoutRow);
+      if (type.declaration().hasHistory()) {
+        findWithoutRow(type, withoutRow);
+      }
     }
     return new VerifyReport(
         job.done(Progress.Step.ROWS_CHECKED),
@@ -152,10 +157,25 @@ public final class HistoryCheck {
                           .history(sessions)
                           .spans(store.visible(sessions, List.copyOf(missing), id -> id))
                           .stream()
-                          .map(HistoryMaintenance.Span::id)
+                          .collect(
+                              Collectors.groupingBy(
+                                  HistoryMaintenance.Span::tenant,
+                                  Collectors.mapping(
+                                      HistoryMaintenance.Span::id, Collectors.toList())))
+                          .entrySet()
+                          .stream()
+                          .flatMap(own -> undeleted(sessions, store, own.getKey(), own.getValue()))
                           .distinct()
                           .toList();
                     })));
+  }
+
+  /** Those of a tenant's entities whose last versions do not record a real delete. */
+  private static Stream<SmartId> undeleted(
+      MaintenanceSessions sessions, MaintainedUnit store, String tenant, List<SmartId> ids) {
+    return store.history().table(sessions.of(store.factory()), tenant).latest(ids).values().stream()
+        .filter(last -> last.action() != VersionAction.DELETED)
+        .map(StoredVersion::id);
   }
 
   /**

@@ -43,17 +43,40 @@ public final class Catalog {
    * A foreign key constraint, with its names as SQL has them.
    *
    * @param table the table that has it, spelled as the mapping does if that has the table
-   * @param restricts whether it refuses a delete, rather than deleting or changing its own rows
+   * @param place where the catalog has that table
    */
   public record ForeignKey(
       String name,
       String table,
+      Place place,
       List<String> columns,
       List<String> referenced,
-      boolean restricts) {}
+      OnDelete onDelete) {
+    /** Whether it refuses a delete, rather than deleting or changing its own rows. */
+    public boolean restricts() {
+      return onDelete == OnDelete.REFUSE;
+    }
+  }
+
+  /** What a foreign key does when a row that it refers to is deleted. */
+  public enum OnDelete {
+    REFUSE,
+    CASCADE,
+
+    /** It sets its columns to null, or to their defaults. */
+    CLEAR;
+
+    static OnDelete of(int deleteRule) {
+      return switch (deleteRule) {
+        case DatabaseMetaData.importedKeyCascade -> CASCADE;
+        case DatabaseMetaData.importedKeySetNull, DatabaseMetaData.importedKeySetDefault -> CLEAR;
+        default -> REFUSE;
+      };
+    }
+  }
 
   /** A table as the catalog spells it. */
-  private record Place(@Nullable String catalog, @Nullable String schema, String table) {}
+  public record Place(@Nullable String catalog, @Nullable String schema, String table) {}
 
   private interface Reader {
     void read(
@@ -132,23 +155,30 @@ public final class Catalog {
 
   /** The foreign keys that lead to a table, from any other, mapped or not. */
   public List<ForeignKey> foreignKeysTo(String table) {
+    return foreignKeysTo(
+        session.<Place>doReturningWork(
+            connection -> placeOf(table, currentPlace(connection), connection.getMetaData())));
+  }
+
+  /** The same for a table that need not be mapped. */
+  public List<ForeignKey> foreignKeysTo(Place table) {
     Dialect dialect = session.getJdbcServices().getDialect();
     Map<Place, String> mapped = new HashMap<>();
     Map<List<?>, ForeignKey> keys = new LinkedHashMap<>();
-    read(
-        table,
-        (metadata, catalog, schema, name) -> {
-          Place current = currentPlace(metadata.getConnection());
+    session.doWork(
+        connection -> {
+          DatabaseMetaData metadata = connection.getMetaData();
+          Place current = currentPlace(connection);
           for (String other : model.tables().names()) {
             mapped.put(placeOf(other, current, metadata), other);
           }
           Jdbc.forEach(
-              metadata.getExportedKeys(catalog, schema, name),
+              metadata.getExportedKeys(table.catalog, table.schema, table.table),
               row -> {
                 String otherCatalog = row.getString("FKTABLE_CAT");
                 Place place =
                     new Place(
-                        otherCatalog == null ? catalog : otherCatalog,
+                        otherCatalog == null ? table.catalog : otherCatalog,
                         row.getString("FKTABLE_SCHEM"),
                         row.getString("FKTABLE_NAME"));
                 String qualified =
@@ -156,7 +186,7 @@ public final class Catalog {
                         + "."
                         + dialect.toQuotedIdentifier(place.table);
                 String constraint = row.getString("FK_NAME");
-                int onDelete = row.getInt("DELETE_RULE");
+                OnDelete onDelete = OnDelete.of(row.getInt("DELETE_RULE"));
                 ForeignKey key =
                     keys.computeIfAbsent(
                         List.of(place, constraint),
@@ -164,10 +194,10 @@ public final class Catalog {
                             new ForeignKey(
                                 constraint,
                                 mapped.getOrDefault(place, qualified),
+                                place,
                                 new ArrayList<>(),
                                 new ArrayList<>(),
-                                onDelete == DatabaseMetaData.importedKeyNoAction
-                                    || onDelete == DatabaseMetaData.importedKeyRestrict));
+                                onDelete));
                 key.columns.add(dialect.toQuotedIdentifier(row.getString("FKCOLUMN_NAME")));
                 key.referenced.add(dialect.toQuotedIdentifier(row.getString("PKCOLUMN_NAME")));
               });

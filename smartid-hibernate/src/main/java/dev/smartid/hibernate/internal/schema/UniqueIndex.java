@@ -32,7 +32,8 @@ public record UniqueIndex(
     OUTDATED,
     /**
      * The row never frees them: they are a primary or derived key or the target of a foreign key,
-     * the table has no mark, or a replacement would lose the constraint's options.
+     * the type has no trash, the table has no mark, or a replacement would lose the constraint's
+     * options.
      */
     ALL_ROWS
   }
@@ -62,7 +63,8 @@ public record UniqueIndex(
                   columns,
                   columns.size() < index.columns().size()
                       ? Reach.LIVE_ROWS
-                      : mustStay(model, catalog, owner.table(), index)
+                      : !type.declaration().hasTrash()
+                              || mustStay(model, catalog, owner.table(), index)
                               || bareNames(columns).equals(bareNames(type.derivedKeyColumn()))
                           ? Reach.ALL_ROWS
                           : Reach.OUTDATED));

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.session;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.deletes.RealDeletes;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.idempotency.DerivedKeys;
 import dev.smartid.hibernate.internal.ids.IdRules;
@@ -40,6 +41,7 @@ public final class SmartRuntime implements Service {
   private final HistoryServices history;
   private final TrashServices trash;
   private final WriteGuards guards;
+  private final RealDeletes deletes;
   private final MaintainedUnit store;
   private final TransactionLocal<NewRows> newRows;
 
@@ -74,6 +76,7 @@ public final class SmartRuntime implements Service {
                 model,
                 (session, rows, missing) -> store().guard().referred(session, rows, missing)));
     guards = new WriteGuards(trash);
+    deletes = new RealDeletes(history, trash, derivedKeys.firstCalls());
     store =
         new MaintainedUnit(
             model,
@@ -160,6 +163,10 @@ public final class SmartRuntime implements Service {
 
   public MaintainedUnit store() {
     return store;
+  }
+
+  public RealDeletes deletes() {
+    return deletes;
   }
 
   public WriteGuards guards() {

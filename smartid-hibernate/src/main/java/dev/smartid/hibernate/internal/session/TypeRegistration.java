@@ -1,5 +1,10 @@
 package dev.smartid.hibernate.internal.session;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.partitioningBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -8,6 +13,8 @@ import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.sql.Connection;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.hibernate.SessionFactory;
@@ -45,8 +52,14 @@ final class TypeRegistration {
     if (session.doReturningWork(Connection::isReadOnly)) {
       return false;
     }
-    new TypeTable(model, session)
-        .addAbsent(model.types().stream().map(SmartType::name).toList(), start);
+    Map<Boolean, List<String>> byHistory =
+        model.types().stream()
+            .collect(
+                partitioningBy(
+                    type -> type.declaration().hasHistory(), mapping(SmartType::name, toList())));
+    TypeTable table = new TypeTable(model, session);
+    table.addAbsent(requireNonNull(byHistory.get(true)), start);
+    table.remove(requireNonNull(byHistory.get(false)));
     done.add(Tenants.databaseOf(session));
     return true;
   }

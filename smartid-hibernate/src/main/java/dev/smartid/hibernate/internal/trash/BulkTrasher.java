@@ -69,11 +69,22 @@ public final class BulkTrasher {
 
   /** Trashes live rows that the transaction has locked. */
   public void trash(List<RowState> rows) {
+    takeEach(rows);
+    journal.flushed(false);
+  }
+
+  /** Trashes the locked children and links of rows that are about to be really deleted. */
+  public void trashOrphans(List<RowState> rows) {
+    takeEach(rows);
+    finish();
+    caches.invalidateQueries(session, types);
+  }
+
+  private void takeEach(List<RowState> rows) {
     take(
         rows.stream()
             .map(row -> new Taken(row, RemoveOperation.newMark(), row.row().id()))
             .toList());
-    journal.flushed(false);
   }
 
   /** Adds to some removals the tag links of their entities, whichever tenant made them. */

@@ -63,11 +63,23 @@ public final class CollectionWrites {
 
   /** Takes everything out of the collection, but for trashed members. */
   public void remove(SharedSessionContractImplementor session, Object id, Runnable standard) {
-    if (persister.isInverse() || isStatelessDelete(session, id) || !admit(session, id)) {
+    if (persister.isInverse()) {
       return;
     }
+    boolean statelessDelete = isStatelessDelete(session, id);
+    if (statelessDelete && requireNonNull(ownerType).declaration().hasTrash()) {
+      return;
+    }
+    if (statelessDelete) {
+      WritePaths.beforeWrite(session, "Deleting a", requireNonNull(ownerType));
+      trash.history().journal(session).deleting(List.of(ownerType.rowOf(id)));
+    }
+    if (!admit(session, id)) {
+      return;
+    }
+    boolean ownerDeleted = statelessDelete || isOwnerBeingDeleted(session, id);
     List<CollectionLinks.Link> present = links == null ? List.of() : links.read(session, keyOf(id));
-    if (!isOwnerBeingDeleted(session, id)) {
+    if (!ownerDeleted) {
       trash.references().clearing(session, persister, id, membersOf(present));
     }
     if (links == null) {
@@ -75,7 +87,7 @@ public final class CollectionWrites {
       return;
     }
     List<CollectionLinks.Link> spared =
-        isOwnerBeingDeleted(session, id)
+        ownerDeleted
             ? List.of()
             : spared(
                 session,
@@ -375,7 +387,7 @@ public final class CollectionWrites {
     return !(ownerType.rowOf(id).equals(removals.updated) && removals.rewritten.add(persister));
   }
 
-  /** A plain owner is really deleted, and no link can outlive it. */
+  /** An owner without a trash is really deleted, and no link can outlive it. */
   private boolean isOwnerBeingDeleted(SharedSessionContractImplementor session, Object id) {
     PersistenceContext context = session.getPersistenceContextInternal();
     EntityKey ownerKey = session.generateEntityKey(id, persister.getOwnerEntityPersister());

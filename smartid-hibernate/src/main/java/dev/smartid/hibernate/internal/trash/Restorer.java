@@ -207,8 +207,10 @@ final class Restorer {
     members.forEach(
         member -> model.parentOf(member).ifPresent(parent -> heldBy.put(parent, member)));
     heldBy.keySet().removeAll(members);
-    for (RowState holder :
-        RowState.read(session, model.database(), heldBy.keySet(), RowLock.SHARE)) {
+    List<RowState> present =
+        RowState.read(session, model.database(), heldBy.keySet(), RowLock.SHARE);
+    checkParentExists(asked, root, members, present);
+    for (RowState holder : present) {
       if (holder.isTrashed()) {
         checkVisible(asked, holder.row());
         RowRef held = requireNonNull(heldBy.get(holder.row()));
@@ -219,6 +221,23 @@ final class Restorer {
                 .formatted(isHidden(asked, held) ? asked : held, holder.row()));
       }
     }
+  }
+
+  /** A parent without a trash is gone for good. */
+  private void checkParentExists(
+      RowRef asked, RowRef root, Set<RowRef> members, List<RowState> present) {
+    model
+        .parentOf(root)
+        .filter(parent -> !parent.type().declaration().hasTrash() && !members.contains(parent))
+        .filter(parent -> present.stream().noneMatch(found -> found.row().equals(parent)))
+        .ifPresent(
+            parent -> {
+              throw conflict(
+                  asked,
+                  parent,
+                  "Cannot restore %s: it belongs to %s, which has been deleted."
+                      .formatted(asked, parent));
+            });
   }
 
   /** Refuses without naming the entity that is in the way, if that is hidden. */

@@ -195,6 +195,23 @@ public final class TrashServices {
     markDue(session, own);
   }
 
+  /**
+   * Marks the rows whose removals the running flush has reached. Returns whether there were any.
+   */
+  public boolean markDue(SharedSessionContractImplementor session) {
+    PendingRemovals own = removals.peek(session);
+    if (own == null || own.due.isEmpty()) {
+      return false;
+    }
+    markDue(session, own);
+    return true;
+  }
+
+  /** Whether the session has removed an entity that goes to the trash. */
+  public boolean isRemoved(SharedSessionContractImplementor session, RowRef row) {
+    return RemovalNote.of(row.entryIn(session)) != null;
+  }
+
   private void markDue(SharedSessionContractImplementor session, PendingRemovals own) {
     List<TrashAction> due = List.copyOf(own.due);
     own.due.clear();

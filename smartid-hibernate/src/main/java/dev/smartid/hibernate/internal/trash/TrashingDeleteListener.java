@@ -29,7 +29,7 @@ import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
 
 /**
- * Removes smart entities, and leaves the others to Hibernate.
+ * Removes the entities that have a trash, and leaves the others to Hibernate.
  *
  * <p>Hibernate's own listener would null foreign keys, erase collection rows, and fail the flush
  * for each live entity that still refers to the removed one. This one only cascades.
@@ -61,8 +61,12 @@ public final class TrashingDeleteListener implements DeleteEventListener {
         lazy != null
             ? session.getFactory().getMappingMetamodel().getEntityDescriptor(lazy.getEntityName())
             : session.getEntityPersister(event.getEntityName(), event.getObject());
-    if (!(persister instanceof SmartPersister)) {
+    if (!(persister instanceof SmartPersister smart)) {
       standard.onDelete(event, context);
+      return;
+    }
+    if (!smart.declaration().hasTrash()) {
+      deleteForGood(event, context);
       return;
     }
     if (trashing.get().hasDeparted(session, event.getObject())) {
@@ -84,6 +88,24 @@ public final class TrashingDeleteListener implements DeleteEventListener {
       }
     }
     remove(session, removals, entity, context, orphan);
+  }
+
+  /** Under {@code Keep.HISTORY}, only the composed children are the library's to remove. */
+  private void deleteForGood(DeleteEvent event, DeleteContext context) {
+    EventSource session = event.getSession();
+    Object entity = event.getObject();
+    if (InstanceMarks.isKnownTrashed(entity)) {
+      return; // it is from a time when its type had a trash
+    }
+    if (session.contains(entity)) {
+      SmartModel model = trashing.get().model();
+      EntityPersister persister = model.requireType(Hibernate.getClassLazy(entity)).persister();
+      for (Object child :
+          composedChildren(session, persister, session.getContextEntityIdentifier(entity))) {
+        session.delete(null, child, false, context);
+      }
+    }
+    standard.onDelete(event, context);
   }
 
   /** Hibernate's own API lets a detached entity be removed. */
@@ -144,7 +166,9 @@ public final class TrashingDeleteListener implements DeleteEventListener {
     removals.context = context;
     try {
       RemoveCascade.before(session, persister, entity, context);
-      removeComposedChildren(session, removals, entry, context);
+      for (Object child : composedChildren(session, persister, entry.getId())) {
+        remove(session, removals, child, context, false);
+      }
       action.enqueue();
       removals.scheduled.add(action);
       removals.waiting.add(action.type());
@@ -158,25 +182,20 @@ public final class TrashingDeleteListener implements DeleteEventListener {
     }
   }
 
-  private void removeComposedChildren(
-      EventSource session, PendingRemovals removals, EntityEntry parent, DeleteContext context) {
-    if (ManagedEntities.isDelayedId(parent.getId())) {
-      return; // without a key yet, it can have no child
-    }
+  private List<Object> composedChildren(EventSource session, EntityPersister parent, Object id) {
     SmartModel model = trashing.get().model();
-    SmartType type = model.requireType(parent.getPersister());
-    if (!model.canHaveChildren(type) && !model.canBeLinked(type, ComposedIdPart.PARENT)) {
-      return;
+    SmartType type = model.requireType(parent);
+    if (ManagedEntities.isDelayedId(id) // without a key yet, it can have no child
+        || (!model.canHaveChildren(type) && !model.canBeLinked(type, ComposedIdPart.PARENT))) {
+      return List.of();
     }
-    RowRef owner = type.rowOf(parent.getId());
+    RowRef owner = type.rowOf(id);
     List<RowRef> links = linksFrom(session, owner);
     new Resolver(trashing.get(), session).load(links); // all in one query
-    for (RowRef row : Stream.concat(model.childrenOf(owner).stream(), links.stream()).toList()) {
-      Object child = row.find(session);
-      if (child != null) {
-        remove(session, removals, Hibernate.unproxy(child), context, false);
-      }
-    }
+    return Stream.concat(model.childrenOf(owner).stream(), links.stream())
+        .flatMap(row -> Stream.ofNullable(row.find(session)))
+        .map(Hibernate::unproxy)
+        .toList();
   }
 
   /** Tag links have no callbacks or cascades, so the flush takes them without loading them. */

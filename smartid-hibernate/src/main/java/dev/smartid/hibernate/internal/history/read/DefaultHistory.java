@@ -91,7 +91,7 @@ public final class DefaultHistory implements History {
                 checkCovered(visible, row, time);
               }
               return found
-                  .filter(stored -> stored.mark() == 0)
+                  .filter(stored -> stored.status() == EntityVersion.Status.LIVE)
                   .flatMap(stored -> copy(visible, type, row, stored, time));
             });
   }
@@ -100,7 +100,8 @@ public final class DefaultHistory implements History {
   public List<Change> diff(SmartId id, long from, long to) {
     requireNonNull(id, "id must not be null");
     VisibleHistory visible = caughtUp();
-    RowRef row = model.rowOf(id).orElseThrow(() -> noVersion(id, from));
+    RowRef row =
+        model.rowOf(id).map(DefaultHistory::withHistory).orElseThrow(() -> noVersion(id, from));
     Optional<StoredVersion> start = from == 0 ? Optional.empty() : visible.version(row, from);
     boolean fromNothing = from == 0 || (to == from + 1 && visible.followsHidden(row, to));
     Documents.Document before =
@@ -192,7 +193,18 @@ public final class DefaultHistory implements History {
               return type.isAssignableFrom(root)
                   || root.isAssignableFrom(type)
                   || type.isInterface();
-            });
+            })
+        .map(DefaultHistory::withHistory);
+  }
+
+  private static RowRef withHistory(RowRef row) {
+    if (!row.type().declaration().hasHistory()) {
+      throw new HistoryUnavailableException(
+          row.id(),
+          "%s keeps no history, as its class has Keep.TRASH. Use Keep.ALL to record its changes, and to read any earlier versions."
+              .formatted(row));
+    }
+    return row;
   }
 
   /** The time of a version's state. That of a baseline is just before its transaction. */

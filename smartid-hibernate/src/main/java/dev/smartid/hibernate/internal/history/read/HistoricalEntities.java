@@ -140,6 +140,9 @@ final class HistoricalEntities {
     if (state.pruned()) {
       throw past.unavailable(row);
     }
+    if (!row.type().declaration().hasHistory()) {
+      return row.load(session); // as it is now, like a plain entity
+    }
     Documents.Document document = state.document();
     Object copy = instantiate(document.schema().persister(), row);
     copies.put(row, copy);
@@ -307,7 +310,7 @@ final class HistoricalEntities {
 
   private @Nullable Object inverse(Owner owner, FieldMapping.Inverse inverse) {
     Association association = inverse.association();
-    if (association == null) {
+    if (association == null || !association.target().declaration().hasHistory()) {
       return current(owner, inverse.attribute());
     }
     if (inverse.attribute() instanceof PluralAttributeMapping plural) {
@@ -386,7 +389,7 @@ final class HistoricalEntities {
     return lazy;
   }
 
-  /** An association to plain entities. They have no history, so it shows their current state. */
+  /** An association to entities without a history, which shows their current state. */
   private @Nullable Object current(Owner owner, AttributeMapping attribute) {
     Supplier<@Nullable Object> value =
         () -> {

@@ -10,12 +10,14 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -41,13 +43,14 @@ final class PointInTime {
   /**
    * An entity's state at that time.
    *
+   * @param mark 0 if it was live. Otherwise what its delete took shares this number.
    * @param existed false if it was created later, in which case this is its first state
    * @param pruned whether its state is not known, in which case this is the oldest that is kept
    */
   record State(Documents.Document document, long mark, boolean existed, boolean pruned) {
     /**
-     * Whether the entity can be in an owner's collections. Those of a trashed owner include the
-     * members that were trashed with it.
+     * Whether the entity can be in an owner's collections. Those of a trashed or deleted owner
+     * include the members that went with it.
      */
     boolean isVisibleTo(State owner) {
       return pruned || (existed && (mark == 0 || mark == owner.mark));
@@ -92,6 +95,9 @@ final class PointInTime {
   }
 
   private Optional<State> read(RowRef row) {
+    if (!row.type().declaration().hasHistory()) {
+      return current(row);
+    }
     Optional<StoredVersion> current = visible.asOf(row, time);
     if (current.isPresent()) {
       return current.map(stored -> stateOf(row, stored, true, false));
@@ -111,6 +117,10 @@ final class PointInTime {
           ? Optional.empty()
           : Optional.of(stateOf(row, first, existed, first.number() > 1));
     }
+    return current(row);
+  }
+
+  private Optional<State> current(RowRef row) {
     return visible.current(row).map(now -> new State(Documents.of(now), now.mark(), true, false));
   }
 
@@ -220,7 +230,10 @@ final class PointInTime {
   private State stateOf(RowRef row, StoredVersion stored, boolean existed, boolean pruned) {
     return new State(
         history.documents().of(history.readerOf(row.type()), stored.version()),
-        stored.mark(),
+        stored.action() == VersionAction.DELETED
+            ? stored.transaction().at().until(Instant.EPOCH, ChronoUnit.MICROS)
+                ^ stored.transaction().number()
+            : stored.mark(),
         existed,
         pruned);
   }

@@ -113,7 +113,7 @@ public final class Documents {
    */
   public boolean matches(
       PartsReader parts, RowReader reader, StoredVersion stored, RowReader.Row row) {
-    if (stored.mark() != row.mark()) {
+    if (stored.mark() != row.mark() || stored.action() == VersionAction.DELETED) {
       return false;
     }
     if (stored.json().equals(row.document())) {

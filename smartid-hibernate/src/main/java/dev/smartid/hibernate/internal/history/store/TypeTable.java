@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
@@ -37,6 +38,19 @@ public final class TypeTable {
         new Sql("select entity_type from " + name),
         row -> absent.remove(row.getString(1)));
     Sql.chunks(absent).forEach(chunk -> insertAbsent(chunk, completeFrom));
+  }
+
+  /** Takes the time from types that keep no history any more, so that it begins anew if they do. */
+  public void remove(Collection<String> types) {
+    for (List<String> chunk : Sql.chunks(types)) {
+      List<List<Sql.Parameter>> present = new ArrayList<>();
+      Jdbc.lookUp(
+          session,
+          new Sql("select entity_type from " + name + " where ")
+              .in("entity_type", chunk, Sql::text),
+          row -> present.add(List.of(Sql.text(row.getString(1)))));
+      Jdbc.batch(session, "delete from " + name + " where entity_type = ?", present);
+    }
   }
 
   /** Records that a type's history lacks versions before a time. It never lowers the time. */

@@ -63,6 +63,8 @@ final class Baselines {
       PendingChange sameRow = pending.get(found.row().ref());
       if (sameRow != null) { // which is pending under another spelling of its key
         pending.put(found.asked(), sameRow);
+      } else if (!found.asked().type().declaration().hasHistory()) {
+        add(found, new PendingChange(), pending);
       } else if (locked.mayHideChanges(found.asked().type()) || !isRecorded(found)) {
         inDoubt.add(found);
       } else {
@@ -115,12 +117,19 @@ final class Baselines {
         && requireNonNull(found.last()).json().length() <= SplitDocument.MAX_INLINE) {
       change.predecessor = found.last();
     }
-    change.counter = found.row().counter();
-    change.foundLive = found.row().mark() == 0;
-    change.stored = found.row().ref();
     change.unread = LargeCollections.unreadIn(found.row());
     change.comparesFields =
         !baseline && !requireNonNull(found.last()).json().equals(found.row().document());
+    add(found, change, pending);
+  }
+
+  private static void add(
+      LockedRows.Found found, PendingChange change, Map<RowRef, PendingChange> pending) {
+    change.counter = found.row().counter();
+    change.foundLive = found.row().mark() == 0;
+    change.foundTrashed = !change.foundLive;
+    change.tenant = found.row().tenant();
+    change.stored = found.row().ref();
     pending.put(found.asked(), change);
     pending.put(found.row().ref(), change);
   }

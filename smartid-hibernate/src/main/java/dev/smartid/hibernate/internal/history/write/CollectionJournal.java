@@ -48,7 +48,10 @@ public final class CollectionJournal {
           .findAny()
           .ifPresent(many -> journal.writingCollection(owner, many, ownerId));
     } else if (!history.isVersionedByMembers(collection)) {
-      journal.changingUnlessPending(owner); // only to learn of a redaction
+      journal.changingUnlessPending(owner); // only to learn of a redaction, or a delete
+      if (!owner.type().declaration().hasHistory()) {
+        journal.edited(owner);
+      }
     }
     history.largeObjects().noteBeforeWrite(session, collection, owner);
     PendingChange change = journal.pendingChangeOf(owner);

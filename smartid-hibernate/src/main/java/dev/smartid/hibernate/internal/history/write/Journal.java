@@ -18,12 +18,14 @@ import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -35,13 +37,18 @@ import org.jspecify.annotations.Nullable;
  * the commit, and sooner if the application reads history or the journal grows long. A row that is
  * changed again after that has its version rewritten.
  */
-public final class Journal implements TransactionLocal.Value {
+public final class Journal implements TransactionLocal.Value, DeleteEffects {
   /** With this many rows in the journal, their versions are written at the next chance. */
   private static final int LIMIT = 10_000;
 
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final Set<RowRef> announced = new LinkedHashSet<>();
+  private final Set<RowRef> announcedDeletes = new LinkedHashSet<>();
+
+  /** The rows that the running flush is taking apart for their delete. */
+  private final Set<PendingChange> dying = new HashSet<>();
+
   private Map<RowRef, PendingChange> pending = new LinkedHashMap<>();
   private boolean collectionsClaimed;
   private boolean checkedInFlush;
@@ -69,6 +76,7 @@ public final class Journal implements TransactionLocal.Value {
     final RouteLogger log = new RouteLogger(fast);
     final VersionWriter general =
         new VersionWriter(history, session, locked, appender, events, large);
+    final UnversionedRows unversioned = new UnversionedRows(locked, metadata, events, trash);
   }
 
   /** The rows of one bulk update, which may be too many to keep in the journal. */
@@ -104,6 +112,51 @@ public final class Journal implements TransactionLocal.Value {
     }
   }
 
+  /** The rows that one bulk delete removes or changes, which may be as many. */
+  public final class BulkDelete implements DeleteEffects {
+    private final PendingChangeLog rows = new PendingChangeLog();
+
+    @Override
+    public void deleting(Collection<RowRef> block) {
+      add(block, true, Journal.this::deleting);
+    }
+
+    @Override
+    public void losingReferences(Collection<RowRef> block) {
+      add(block, false, Journal.this::losingReferences);
+    }
+
+    private void add(Collection<RowRef> block, boolean deleted, Consumer<List<RowRef>> ifPending) {
+      recoverFromRollback();
+      ifPending.accept(block.stream().filter(pending::containsKey).toList());
+      List<RowRef> others =
+          block.stream().distinct().filter(row -> !pending.containsKey(row)).toList();
+      Map<RowRef, PendingChange> claimed = new LinkedHashMap<>();
+      writers.large.readAllDuring(others, () -> claimInto(claimed, others));
+      claimed.values().forEach(change -> change.deleted = deleted);
+      claimed.forEach(rows::add);
+    }
+
+    /** The statement has run. */
+    public void write() {
+      rows.forEachBlock(
+          block -> {
+            block.forEach(
+                (row, change) -> {
+                  change.hasEvents = change.rewrites;
+                  if (!change.deleted) {
+                    writers.large.readAll(row);
+                  }
+                  pending.merge(row, change, PendingChange::then);
+                });
+            Journal.this.write();
+          });
+      if (!session.getPersistenceContextInternal().isFlushing()) {
+        flushed(false);
+      }
+    }
+  }
+
   public Journal(HistoryServices history, SharedSessionContractImplementor session) {
     this.history = history;
     this.session = session;
@@ -123,6 +176,9 @@ public final class Journal implements TransactionLocal.Value {
     boolean first = pending.isEmpty();
     PendingChange change = changeOf(row);
     change.created = true;
+    change.deleted = false;
+    change.lastState = null;
+    dying.remove(change);
     change.freshId = freshId;
     change.insertedState = first ? state : null;
   }
@@ -144,6 +200,41 @@ public final class Journal implements TransactionLocal.Value {
   /** This flush will update a row. It is locked together with the others. */
   public void announce(RowRef row) {
     announced.add(row);
+  }
+
+  /** This flush will really delete a row, after it has emptied its collections. */
+  public void announceDelete(RowRef row) {
+    announcedDeletes.add(row);
+  }
+
+  /** A row that the transaction has changed is read now, as its version is to hold that state. */
+  @Override
+  public void deleting(Collection<RowRef> rows) {
+    recoverFromRollback();
+    List<RowRef> changed =
+        rows.stream().filter(row -> pending.containsKey(row) && dying.add(changeOf(row))).toList();
+    changingWhole(rows.stream().filter(row -> !pending.containsKey(row)).toList());
+    changed.forEach(this::writingCollections);
+    writers.locked.forEachChunk(
+        changed,
+        chunk -> {
+          for (LockedRows.Found found : writers.locked.lockAndRead(chunk)) {
+            changeOf(found.asked()).lastState = found.row();
+            changeOf(found.asked()).tenant = found.row().tenant();
+          }
+        });
+    for (RowRef row : rows) {
+      PendingChange change = changeOf(row);
+      change.deleted = true;
+      change.insertedState = null;
+      dying.add(change);
+    }
+  }
+
+  @Override
+  public void losingReferences(Collection<RowRef> rows) {
+    changingCollections(rows);
+    rows.forEach(row -> changeOf(row).insertedState = null);
   }
 
   /**
@@ -235,6 +326,11 @@ public final class Journal implements TransactionLocal.Value {
 
   /** These rows are about to change, live or trashed. This locks them. */
   public void changing(Collection<RowRef> rows) {
+    if (!announcedDeletes.isEmpty()) {
+      List<RowRef> doomed = List.copyOf(announcedDeletes);
+      announcedDeletes.clear();
+      deleting(doomed);
+    }
     if (!rows.isEmpty()) {
       recoverFromRollback();
       claimInto(
@@ -283,6 +379,7 @@ public final class Journal implements TransactionLocal.Value {
   /** Records the baselines of rows that the transaction will not change. */
   void recordBaselines(List<RowRef> rows) {
     recoverFromRollback();
+    writers.unversioned.recordAsFound(rows.stream().filter(row -> !hasHistory(row)).toList());
     rows.forEach(writers.large::readAll);
     claimInto(new HashMap<>(), rows);
   }
@@ -309,17 +406,31 @@ public final class Journal implements TransactionLocal.Value {
     return new BulkUpdate();
   }
 
+  /** Begins a bulk delete of entities without a trash. */
+  public BulkDelete bulkDelete() {
+    return new BulkDelete();
+  }
+
   /** Hibernate has looked for changes, but will not flush them now. */
   public void flushSkipped() {
+    announcedDeletes.clear();
     announced.clear();
   }
 
   /** The flush is over, whether it wrote or not. */
   public void flushed(boolean writeNow) {
+    // Only the journal has those states, and it would lose them in a rollback to a savepoint.
+    boolean holdsLastStates = dying.stream().anyMatch(change -> change.lastState != null);
+    dying.clear();
+    announcedDeletes.clear();
     announced.clear();
     checkedInFlush = false;
     collectionsClaimed = false;
-    if (writeNow || completing || pending.size() >= LIMIT || writers.large.isFull()) {
+    if (writeNow
+        || holdsLastStates
+        || completing
+        || pending.size() >= LIMIT
+        || writers.large.isFull()) {
       write();
     }
   }
@@ -337,12 +448,15 @@ public final class Journal implements TransactionLocal.Value {
           return;
         }
       }
-      writers.log.takeGeneralRoute(pending.keySet());
-      Map<RowRef, PendingChange> all = takePending();
+      Map<RowRef, PendingChange> all = takePendingButDying();
+      Map<RowRef, PendingChange> versioned = new LinkedHashMap<>(all);
+      versioned.keySet().removeIf(row -> !hasHistory(row));
+      writers.log.takeGeneralRoute(versioned.keySet());
       // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
       database().cluster(session); // refuses a connection that is not safe on one
-      writers.general.write(all);
+      writers.general.write(versioned);
+      writers.unversioned.write(all);
       goOnAfterWriting(all);
     } catch (RuntimeException e) {
       WritePaths.doom(session);
@@ -373,6 +487,7 @@ public final class Journal implements TransactionLocal.Value {
   @Override
   public void beforeCompletion() {
     completing = true;
+    dying.clear();
     write();
     writers.metadata.settle();
   }
@@ -382,6 +497,8 @@ public final class Journal implements TransactionLocal.Value {
     Writers done = writers;
     pending.clear();
     announced.clear();
+    announcedDeletes.clear();
+    dying.clear();
     collectionsClaimed = false;
     checkedInFlush = false;
     completing = false;
@@ -413,7 +530,7 @@ public final class Journal implements TransactionLocal.Value {
    * only once in a flush.
    */
   void changingUnlessPending(RowRef row) {
-    if (!checkedInFlush || !pending.containsKey(row)) {
+    if (!checkedInFlush || !pending.containsKey(row) || !announcedDeletes.isEmpty()) {
       changing(List.of(row));
     }
   }
@@ -472,6 +589,23 @@ public final class Journal implements TransactionLocal.Value {
       writers.early.written(rows);
       writers.metadata.continues();
     }
+  }
+
+  private static boolean hasHistory(RowRef row) {
+    return row.type().declaration().hasHistory();
+  }
+
+  /** A bulk statement inside a flush must not version the rows that are half deleted. */
+  private Map<RowRef, PendingChange> takePendingButDying() {
+    Map<RowRef, PendingChange> kept = new LinkedHashMap<>();
+    if (!dying.isEmpty()) {
+      kept.putAll(pending);
+      kept.values().retainAll(dying);
+      pending.values().removeAll(dying);
+    }
+    Map<RowRef, PendingChange> taken = takePending();
+    pending = kept;
+    return taken;
   }
 
   /** Empties the journal. A row that was changed under several spellings of its key counts once. */

@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.support.Batches;
 import dev.smartid.hibernate.internal.support.Json;
@@ -90,6 +91,14 @@ final class LargeCollections {
     history.readerOf(row.type()).collections().forEach(many -> markWritten(row, many));
   }
 
+  /** Has all collections of some rows read while work locks them, and remembers nothing more. */
+  void readAllDuring(List<RowRef> rows, Runnable locking) {
+    List<RowRef> unwritten = rows.stream().filter(row -> !written.containsKey(row)).toList();
+    rows.forEach(this::readAll);
+    locking.run();
+    unwritten.forEach(written::remove);
+  }
+
   /**
    * A collection of a locked row is about to be written.
    *
@@ -147,7 +156,9 @@ final class LargeCollections {
     StoredVersion last =
         newer != null && (seen == null || seen.number() < newer.number()) ? newer : seen;
     Map<String, LargeField> large =
-        last == null ? Map.of() : SplitDocument.largeFieldsOf(last.json());
+        last == null || last.action() == VersionAction.DELETED
+            ? Map.of()
+            : SplitDocument.largeFieldsOf(last.json());
     if (large.isEmpty()) {
       return Map.of();
     }

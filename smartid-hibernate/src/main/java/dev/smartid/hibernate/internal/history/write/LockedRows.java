@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.RowEncoder;
@@ -60,8 +61,17 @@ final class LockedRows {
    * A row and its last version.
    *
    * @param asked the row under the key that was asked for, which a lenient collation lets differ
+   * @param gone whether the transaction has deleted the row, which then has no document
    */
-  record Found(RowRef asked, RowReader.Row row, @Nullable StoredVersion last) {
+  record Found(RowRef asked, RowReader.Row row, @Nullable StoredVersion last, boolean gone) {
+    Found(RowRef asked, RowReader.Row row, @Nullable StoredVersion last) {
+      this(asked, row, last, false);
+    }
+
+    Found with(RowReader.Row other, @Nullable StoredVersion version) {
+      return new Found(asked, other, version, gone);
+    }
+
     SmartId id() {
       return row.ref().id();
     }
@@ -169,6 +179,13 @@ final class LockedRows {
           byTenant.computeIfAbsent(row.tenant(), absent -> new ArrayList<>()).add(row.ref());
         }
       }
+      for (RowRef row : deleted()) {
+        String other = changeOf.apply(row).tenant;
+        if (other != null && !other.equals(tenant)) {
+          last.remove(row.id());
+          byTenant.computeIfAbsent(other, absent -> new ArrayList<>()).add(row);
+        }
+      }
       byTenant.forEach((other, rows) -> selectVersions(batch, other, rows));
     }
 
@@ -181,12 +198,35 @@ final class LockedRows {
 
     Stream<Found> found() {
       List<RowReader.Row> rows = values.stream().map(encoder::toRow).toList();
-      Map<RowRef, RowRef> asked = askedFor(refs, rows);
-      return rows.stream()
-          .filter(row -> asked.containsKey(row.ref()))
-          .map(
-              row ->
-                  new Found(requireNonNull(asked.get(row.ref())), row, last.get(row.ref().id())));
+      Set<RowRef> gone = new LinkedHashSet<>(deleted());
+      Map<RowRef, RowRef> asked =
+          askedFor(refs.stream().filter(row -> !gone.contains(row)).toList(), rows);
+      return Stream.concat(
+          rows.stream()
+              .filter(row -> asked.containsKey(row.ref()))
+              .map(
+                  row ->
+                      new Found(
+                          requireNonNull(asked.get(row.ref())), row, last.get(row.ref().id()))),
+          gone.stream().flatMap(this::gone));
+    }
+
+    /** The rows that a real delete has reached, and that the select has not found. */
+    private List<RowRef> deleted() {
+      List<RowRef> deleted = refs.stream().filter(row -> changeOf.apply(row).deleted).toList();
+      Set<RowRef> present =
+          deleted.isEmpty()
+              ? Set.of()
+              : values.stream().map(RowReader.Values::ref).collect(toSet());
+      return deleted.stream().filter(row -> !present.contains(row)).toList();
+    }
+
+    private Stream<Found> gone(RowRef row) {
+      PendingChange change = changeOf.apply(row);
+      DocumentSchema root = history.readerOf(type).schemaOf(type.persister());
+      return Stream.ofNullable(change.tenant)
+          .map(owner -> new RowReader.Row(row, root, owner, 0, 0, "", Map.of()))
+          .map(empty -> new Found(row, empty, last.get(row.id()), true));
     }
 
     private void selectVersions(SelectBatch batch, String owner, List<RowRef> rows) {
@@ -195,7 +235,7 @@ final class LockedRows {
         PendingChange change = changeOf.apply(row);
         if (change.predecessor != null) {
           last.put(row.id(), change.predecessor);
-        } else if (!change.freshId) {
+        } else if (!change.freshId && type.declaration().hasHistory()) {
           ids.add(row.id());
         }
       }
@@ -249,10 +289,7 @@ final class LockedRows {
     return read.stream()
         .map(
             found ->
-                new Found(
-                    found.asked,
-                    again.getOrDefault(found.row.ref(), found.row),
-                    last.get(found.id())))
+                found.with(again.getOrDefault(found.row.ref(), found.row), last.get(found.id())))
         .toList();
   }
 

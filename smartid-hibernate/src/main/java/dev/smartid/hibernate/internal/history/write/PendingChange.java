@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history.write;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.document.LargeField;
+import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.Map;
@@ -62,6 +63,18 @@ final class PendingChange {
   /** The entity whose removal took the row, if this transaction trashed it. */
   @Nullable SmartId trashedWith;
 
+  /** The row was in the trash when the transaction first locked it. */
+  boolean foundTrashed;
+
+  /** The row's tenant, if it has been locked. */
+  @Nullable String tenant;
+
+  /** A real delete was about to reach the row, so that it may be gone. */
+  boolean deleted;
+
+  /** The row just before that delete, if its last version did not hold that state. */
+  RowReader.@Nullable Row lastState;
+
   /** The large collections that were taken from the last version when the row was locked. */
   Map<NavigableRole, LargeField> unread = Map.of();
 
@@ -73,9 +86,19 @@ final class PendingChange {
     return created || (stored != null && unread.isEmpty());
   }
 
+  /** A copy that spares no statement in reading the row. */
+  PendingChange withoutShortcuts() {
+    PendingChange copy = new PendingChange();
+    copy.deleted = deleted;
+    copy.tenant = tenant;
+    copy.lastState = lastState;
+    return copy;
+  }
+
   /** Adds what the transaction did to the row afterwards. */
   PendingChange then(PendingChange later) {
     created |= later.created;
+    deleted |= later.deleted;
     comparesFields |= later.comparesFields;
     expectsLive = later.expectsLive;
     foundLive = later.foundLive;

@@ -1,11 +1,14 @@
 package dev.smartid.hibernate.internal.history.write;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.TextLog;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -31,7 +34,12 @@ final class PendingChangeLog {
             (change.created ? "c" : "")
                 + (change.afterBaseline ? "b" : "")
                 + (change.rewrites ? "r" : "")
-                + (change.comparesFields ? "u" : "")));
+                + (change.comparesFields ? "u" : "")
+                + (change.deleted ? "d" : "")
+                + (change.foundTrashed ? "t" : ""),
+            change.deleted && change.tenant != null
+                ? "=" + URLEncoder.encode(change.tenant, UTF_8)
+                : NONE));
   }
 
   /** Hands over the rows in order, some thousands at a time. */
@@ -49,6 +57,10 @@ final class PendingChangeLog {
             change.afterBaseline = parts[3].contains("b");
             change.rewrites = parts[3].contains("r");
             change.comparesFields = parts[3].contains("u");
+            change.deleted = parts[3].contains("d");
+            change.foundTrashed = parts[3].contains("t");
+            change.tenant =
+                parts[4].equals(NONE) ? null : URLDecoder.decode(parts[4].substring(1), UTF_8);
             changes.merge(
                 requireNonNull(types.get(id.type())).rowSpelledBy(id).orElseThrow(),
                 change,

@@ -10,7 +10,10 @@ import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +33,9 @@ public final class PendingEvents {
   /** For each entity whose version was rewritten, how many events there were by then. */
   private final Map<SmartId, Long> withdrawn = new HashMap<>();
 
+  /** The entities without versions that have left the trash, and so may have moved twice. */
+  private final Set<SmartId> restored = new HashSet<>();
+
   private long count;
 
   public PendingEvents(ApplicationCallbacks callbacks) {
@@ -41,6 +47,7 @@ public final class PendingEvents {
     tally = new PendingCounts();
     log = new TextLog();
     withdrawn.clear();
+    restored.clear();
     count = 0;
   }
 
@@ -73,6 +80,32 @@ public final class PendingEvents {
     }
   }
 
+  /** An entity that has no versions has gone to the trash, or left it. */
+  void moved(SmartId id, SmartEvent.Kind move) {
+    tally(id.type(), move, 1);
+    note(id, 0, move);
+    if (move == SmartEvent.Kind.RESTORED) {
+      restored.add(id);
+    }
+  }
+
+  /** Moves into and out of the trash take turns, so only the last of an odd number counts. */
+  private void withdrawOpposites() {
+    Set<SmartId> odd = new HashSet<>();
+    forEachEvent(
+        parts -> {
+          SmartId id = SmartId.parse(parts[2]);
+          if (restored.contains(id)) {
+            boolean counts = odd.add(id) || !odd.remove(id);
+            withdrawn.put(id, Long.parseLong(parts[0]) + (counts ? 0 : 1));
+          }
+        });
+  }
+
+  private void forEachEvent(Consumer<String[]> work) {
+    log.forEachBlock(lines -> lines.stream().map(line -> line.split(" ", -1)).forEach(work));
+  }
+
   private void tally(String type, SmartEvent.@Nullable Kind move, long amount) {
     if (!callbacks.counters().isEmpty()) {
       tally.add(type, move, amount);
@@ -95,7 +128,9 @@ public final class PendingEvents {
   }
 
   private static boolean isChange(@Nullable StoredVersion before, StoredVersion after) {
-    return before != null && after.action().kind() == EntityVersion.Kind.CHANGED;
+    return before != null
+        && after.action().kind() == EntityVersion.Kind.CHANGED
+        && after.action() != VersionAction.DELETED;
   }
 
   /** The way into or out of the trash that a version records, if any. */
@@ -109,23 +144,22 @@ public final class PendingEvents {
 
   void deliver(TransactionInfo transaction) {
     tally.deliver(callbacks);
-    log.forEachBlock(
-        lines ->
-            lines.stream()
-                .map(line -> line.split(" ", -1))
-                .forEach(
-                    parts -> {
-                      SmartId id = SmartId.parse(parts[2]);
-                      if (Long.parseLong(parts[0]) >= withdrawn.getOrDefault(id, 0L)) {
-                        deliver(
-                            new SmartEvent(
-                                SmartEvent.Kind.valueOf(parts[1]),
-                                id,
-                                Long.parseLong(parts[3]),
-                                transaction.change(),
-                                transaction.actor()));
-                      }
-                    }));
+    if (!restored.isEmpty()) {
+      withdrawOpposites();
+    }
+    forEachEvent(
+        parts -> {
+          SmartId id = SmartId.parse(parts[2]);
+          if (Long.parseLong(parts[0]) >= withdrawn.getOrDefault(id, 0L)) {
+            deliver(
+                new SmartEvent(
+                    SmartEvent.Kind.valueOf(parts[1]),
+                    id,
+                    Long.parseLong(parts[3]),
+                    transaction.change(),
+                    transaction.actor()));
+          }
+        });
   }
 
   public void deliver(SmartEvent event) {

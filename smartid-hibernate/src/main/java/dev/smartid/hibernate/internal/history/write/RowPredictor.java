@@ -162,6 +162,9 @@ public final class RowPredictor {
   private @Nullable String findObstacle(
       HistoryServices history, SharedSessionContractImplementor session) {
     Database database = history.model().database();
+    if (!type.declaration().hasHistory()) {
+      return "its type keeps no history";
+    }
     if (schema.name() != null || !history.readerOf(type).isOneTable()) {
       return "its type has subclasses or several tables";
     }

@@ -37,6 +37,9 @@ public final class RowVerifier {
    * Compares those of the rows that exist. Unless they are locked, a busy row can seem to differ.
    */
   public Map<RowRef, Finding> compare(SmartType type, List<RowRef> refs) {
+    if (!type.declaration().hasHistory()) {
+      return compareMarks(refs);
+    }
     RowReader reader = history.readerOf(type);
     Map<RowRef, Finding> findings = new LinkedHashMap<>();
     reader.forEachBatch(
@@ -57,12 +60,25 @@ public final class RowVerifier {
     return findings;
   }
 
+  /** Without a history, only the trash's record can differ from a row. */
+  private Map<RowRef, Finding> compareMarks(List<RowRef> refs) {
+    Map<SmartId, Long> recorded =
+        history.newTrashRecorder(session).marksOf(refs.stream().map(RowRef::id).toList());
+    Map<RowRef, Finding> findings = new LinkedHashMap<>();
+    for (RowState row : RowState.read(session, history.model().database(), refs, RowLock.NONE)) {
+      boolean same = row.mark() == recorded.getOrDefault(row.row().id(), 0L);
+      findings.put(row.row(), same ? Finding.MATCHES : Finding.DIFFERS);
+    }
+    return findings;
+  }
+
   /** Gives each of these rows a version as it is, if it has none or differs from it. */
   public void record(List<RowState> rows) {
     history.journal(session).recordBaselines(rows.stream().map(RowState::row).toList());
   }
 
   private Finding compare(RowReader.Row row, @Nullable StoredVersion last) {
+
     if (last == null) {
       return Finding.NO_VERSION;
     }

@@ -34,12 +34,26 @@ final class VersionAppender {
    * @param before the version that it follows
    * @param root the entity whose removal took the row, if that is not the one that {@code before}
    *     names
+   * @param deleted whether the row is gone, and this is its last state
    */
   record Next(
       RowReader.Row row,
       @Nullable StoredVersion before,
       EntityVersion.Kind kind,
-      @Nullable SmartId root) {
+      @Nullable SmartId root,
+      boolean deleted) {
+    Next(
+        RowReader.Row row,
+        @Nullable StoredVersion before,
+        EntityVersion.Kind kind,
+        @Nullable SmartId root) {
+      this(row, before, kind, root, false);
+    }
+
+    static Next deleted(RowReader.Row row, StoredVersion before) {
+      return new Next(row, before, EntityVersion.Kind.CHANGED, null, true);
+    }
+
     long number() {
       return before == null ? 1 : before.number() + 1;
     }
@@ -172,6 +186,9 @@ final class VersionAppender {
 
   private VersionAction actionOf(Next next) {
     long markBefore = next.before == null ? 0 : next.before.mark();
+    if (next.deleted) {
+      return VersionAction.DELETED;
+    }
     if (next.kind != EntityVersion.Kind.CHANGED) {
       return next.kind == EntityVersion.Kind.CREATED ? VersionAction.CREATED : VersionAction.FOUND;
     }

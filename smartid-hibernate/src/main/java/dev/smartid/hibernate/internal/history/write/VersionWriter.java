@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.PartsWriter;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import jakarta.persistence.OptimisticLockException;
@@ -17,8 +18,10 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /** Reads changed rows back and appends their versions, in batches. It serves every mapping. */
 final class VersionWriter {
@@ -63,7 +66,9 @@ final class VersionWriter {
             // Others have changed a row, and changed it back, since the transaction's snapshot.
 
             deleteOwn(due);
-            List<LockedRows.Found> confirmed = locked.confirm(locked.lockAndRead(chunk));
+            List<LockedRows.Found> confirmed =
+                locked.confirm(
+                    locked.read(chunk, changeOf.andThen(PendingChange::withoutShortcuts)));
             appender.append(versionsDue(withMissedBaselines(confirmed, changeOf), changeOf));
           }
         });
@@ -83,12 +88,13 @@ final class VersionWriter {
 
   private List<VersionAppender.Next> versionsDue(
       List<LockedRows.Found> rows, Function<RowRef, PendingChange> changeOf) {
+    rows.forEach(found -> keepLastState(found, changeOf.apply(found.asked())));
     Map<SmartId, StoredVersion> predecessors = withdrawOwn(rows, changeOf);
     List<VersionAppender.Next> due = new ArrayList<>();
     for (LockedRows.Found found : rows) {
-      RowReader.Row row = found.row();
       PendingChange change = changeOf.apply(found.asked());
       StoredVersion before = predecessors.get(found.id());
+      RowReader.Row row = found.gone() ? lastState(found.row(), change, before) : found.row();
       StoredVersion withdrawn = change.withdrawn;
       // A row that was live can only have been trashed after a rollback released its lock.
       if (row.mark() != 0
@@ -111,7 +117,11 @@ final class VersionWriter {
       boolean created =
           change.created
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
-      if (created || before == null || !isUnchanged(row, before, change)) {
+      if (found.gone()) {
+        if (before != null && before.action() != VersionAction.DELETED) { // else it came and went
+          due.add(VersionAppender.Next.deleted(row, before));
+        }
+      } else if (created || before == null || !isUnchanged(row, before, change)) {
         due.add(
             new VersionAppender.Next(
                 row,
@@ -123,6 +133,23 @@ final class VersionWriter {
       }
     }
     return due;
+  }
+
+  /** The transaction's own version of a deleted row is about to be taken back, with its parts. */
+  private void keepLastState(LockedRows.Found found, PendingChange change) {
+    StoredVersion last = found.last();
+    if (found.gone() && change.lastState == null && last != null && appender.isOwn(last)) {
+      change.lastState = asIn(found.row(), last);
+    }
+  }
+
+  /** The state of a deleted row. Unless the transaction changed it, its last version has that. */
+  private static RowReader.Row lastState(
+      RowReader.Row gone, PendingChange change, @Nullable StoredVersion before) {
+    RowReader.Row state = Objects.requireNonNullElse(change.lastState, gone);
+    String document = change.lastState == null && before != null ? before.json() : state.document();
+    return new RowReader.Row(
+        gone.ref(), state.schema(), gone.tenant(), 0, 0, document, state.texts());
   }
 
   /**
@@ -203,7 +230,7 @@ final class VersionWriter {
           last = appendBaseline(asIn(row, compared), compared, last);
         }
       }
-      result.add(new LockedRows.Found(found.asked(), row, last));
+      result.add(found.with(row, last));
     }
     return result;
   }
@@ -232,6 +259,8 @@ final class VersionWriter {
   }
 
   private static boolean isIdentical(RowReader.Row row, StoredVersion version) {
-    return row.mark() == version.mark() && row.document().equals(version.json());
+    return row.mark() == version.mark()
+        && version.action() != VersionAction.DELETED
+        && row.document().equals(version.json());
   }
 }

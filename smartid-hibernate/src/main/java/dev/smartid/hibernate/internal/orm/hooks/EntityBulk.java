@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.bulk.BulkWriter;
+import dev.smartid.hibernate.internal.bulk.PlainBulkDelete;
 import dev.smartid.hibernate.internal.orm.BulkStatement;
 import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
@@ -9,6 +10,7 @@ import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
+import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
 import org.hibernate.sql.ast.tree.from.TableGroup;
 
@@ -27,17 +29,24 @@ final class EntityBulk {
                   runtime.ids(),
                   runtime.history(),
                   runtime.trash(),
+                  runtime.deletes(),
                   runtime.store().guard(),
                   statement)
               .execute();
         });
   }
 
-  /** For a plain entity that refers to a smart one. */
+  /** For a plain entity that is related to a smart one. */
   static BulkStrategies ofReferringEntity(EntityPersister persister) {
     LazyRuntime runtime = new LazyRuntime(persister.getFactory());
     return new BulkStrategies(
-        persister, true, statement -> runtime.get().trash().references().inPlainBulk(statement));
+        persister,
+        true,
+        statement ->
+            statement.tree() instanceof SqmDeleteStatement<?>
+                ? PlainBulkDelete.execute(
+                    runtime.get().model().database(), runtime.get().deletes(), statement)
+                : runtime.get().trash().references().inPlainBulk(statement));
   }
 
   /**

@@ -2,11 +2,12 @@ package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import org.hibernate.engine.spi.EntityEntry;
+import org.hibernate.engine.spi.Status;
 import org.hibernate.event.spi.FlushEntityEvent;
 import org.hibernate.event.spi.FlushEntityEventListener;
 import org.hibernate.persister.entity.EntityPersister;
 
-/** Keeps a flush from updating trashed entities, and announces the other updates to the journal. */
+/** Keeps a flush from updating trashed entities, and announces the other writes to the journal. */
 record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtime)
     implements FlushEntityEventListener {
   @Override
@@ -20,6 +21,13 @@ record FlushEntityListener(FlushEntityEventListener standard, LazyRuntime runtim
         .guards()
         .isTrashedInFlush(event.getSession(), event.getEntity(), entry)) {
       runtime.get().guards().flushTrashed(event.getSession(), event.getEntity(), entry);
+    } else if (entry.getStatus() == Status.DELETED && entry.isExistsInDatabase()) {
+      standard.onFlushEntity(event);
+      runtime
+          .get()
+          .history()
+          .journal(event.getSession())
+          .announceDelete(runtime.get().model().requireType(persister).rowOf(entry.getId()));
     } else {
       int updates = event.getSession().getActionQueue().numberOfUpdates();
       standard.onFlushEntity(event);

@@ -6,9 +6,11 @@ import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
+import dev.smartid.hibernate.internal.trash.BlockedDeletes;
 import jakarta.persistence.OptimisticLockException;
 import java.util.Set;
 import java.util.function.Supplier;
+import org.hibernate.TransientObjectException;
 import org.hibernate.event.spi.AutoFlushEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.exception.ConstraintViolationException;
@@ -68,6 +70,9 @@ final class FlushListeners {
       return call.get();
     } catch (ConstraintViolationException e) {
       runtime.newRows(session).explainFailure(session);
+      throw e;
+    } catch (TransientObjectException e) {
+      BlockedDeletes.explainTransient(runtime.trash(), session);
       throw e;
     }
   }

@@ -6,6 +6,7 @@ import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
 import org.hibernate.persister.entity.SingleTableEntityPersister;
+import org.hibernate.persister.entity.mutation.DeleteCoordinator;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
 import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
@@ -13,9 +14,9 @@ import org.hibernate.query.sqm.mutation.spi.SqmMultiTableMutationStrategy;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The persister of an entity that can refer to a smart one, alone or in a single-table hierarchy.
- * Plain entities use it as it is. Each kind of hierarchy needs another superclass, so each has a
- * class like this one, whose overrides only forward.
+ * The persister of an entity that can refer to a smart one, or whose delete can reach one, alone or
+ * in a single-table hierarchy. Plain entities use it as it is. Each kind of hierarchy needs another
+ * superclass, so each has a class like this one, whose overrides only forward.
  */
 public sealed class ReferringSingleTablePersister extends SingleTableEntityPersister
     permits SmartSingleTablePersister {
@@ -43,6 +44,11 @@ public sealed class ReferringSingleTablePersister extends SingleTableEntityPersi
   @Override
   public UpdateCoordinator getMergeCoordinator() {
     return hooks.upserts(super.getMergeCoordinator());
+  }
+
+  @Override
+  public DeleteCoordinator getDeleteCoordinator() {
+    return hooks.deletes(super.getDeleteCoordinator());
   }
 
   @Override

@@ -6,6 +6,7 @@ import org.hibernate.cache.spi.access.NaturalIdDataAccess;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
+import org.hibernate.persister.entity.mutation.DeleteCoordinator;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
 import org.hibernate.query.sqm.mutation.spi.SqmMultiTableInsertStrategy;
@@ -39,6 +40,11 @@ public sealed class ReferringUnionPersister extends UnionSubclassEntityPersister
   @Override
   public UpdateCoordinator getMergeCoordinator() {
     return hooks.upserts(super.getMergeCoordinator());
+  }
+
+  @Override
+  public DeleteCoordinator getDeleteCoordinator() {
+    return hooks.deletes(super.getDeleteCoordinator());
   }
 
   @Override

@@ -5,11 +5,13 @@ import dev.smartid.hibernate.internal.mapping.BootModel;
 import dev.smartid.hibernate.internal.model.Declaration;
 import java.util.List;
 import java.util.Map;
+import org.hibernate.boot.Metadata;
 import org.hibernate.boot.registry.StandardServiceInitiator;
 import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.Component;
 import org.hibernate.mapping.IndexedCollection;
 import org.hibernate.mapping.PersistentClass;
+import org.hibernate.mapping.SimpleValue;
 import org.hibernate.mapping.Value;
 import org.hibernate.persister.collection.BasicCollectionPersister;
 import org.hibernate.persister.collection.CollectionPersister;
@@ -24,10 +26,19 @@ import org.hibernate.service.spi.ServiceRegistryImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Has Hibernate use the library's persisters for smart entities, their collections and whatever
- * refers to them, and for no others.
+ * Has Hibernate use the library's persisters for smart entities, their collections, whatever refers
+ * to them and the {@link HookedEntities}, and for no others.
  */
 final class SmartPersisters implements StandardServiceInitiator<PersisterClassResolver> {
+  private static final Map<Class<?>, Class<? extends EntityPersister>> REFERRING =
+      Map.of(
+          SingleTableEntityPersister.class,
+          ReferringSingleTablePersister.class,
+          JoinedSubclassEntityPersister.class,
+          ReferringJoinedPersister.class,
+          UnionSubclassEntityPersister.class,
+          ReferringUnionPersister.class);
+
   @Override
   public Class<PersisterClassResolver> getServiceInitiated() {
     return PersisterClassResolver.class;
@@ -40,25 +51,25 @@ final class SmartPersisters implements StandardServiceInitiator<PersisterClassRe
         PersisterClassResolverInitiator.INSTANCE.initiateService(settings, registry));
   }
 
-  record Resolver(PersisterClassResolver standard) implements PersisterClassResolver {
+  static final class Resolver implements PersisterClassResolver {
+    private final PersisterClassResolver standard;
+    private volatile @Nullable HookedEntities hooked;
+
+    Resolver(PersisterClassResolver standard) {
+      this.standard = standard;
+    }
+
     @Override
     public Class<? extends EntityPersister> getEntityPersisterClass(PersistentClass entity) {
       Class<? extends EntityPersister> usual = standard.getEntityPersisterClass(entity);
       if (Declaration.of(entity) == null) {
-        return refersToSmart(entity.getIdentifier())
+        boolean refers =
+            refersToSmart(entity.getIdentifier())
                 || refersToSmart(entity.getIdentifierMapper())
                 || entity.getPropertyClosure().stream()
-                    .anyMatch(property -> refersToSmart(property.getValue()))
-            ? replace(
-                entity.getEntityName(),
-                usual,
-                Map.of(
-                    SingleTableEntityPersister.class,
-                    ReferringSingleTablePersister.class,
-                    JoinedSubclassEntityPersister.class,
-                    ReferringJoinedPersister.class,
-                    UnionSubclassEntityPersister.class,
-                    ReferringUnionPersister.class))
+                    .anyMatch(property -> refersToSmart(property.getValue()));
+        return refers || (REFERRING.containsKey(usual) && hookedBeside(entity).includes(entity))
+            ? replace(entity.getEntityName(), usual, REFERRING)
             : usual;
       }
       return replace(
@@ -90,6 +101,16 @@ final class SmartPersisters implements StandardServiceInitiator<PersisterClassRe
               SmartOneToManyPersister.class,
               BasicCollectionPersister.class,
               SmartCollectionPersister.class));
+    }
+
+    private HookedEntities hookedBeside(PersistentClass entity) {
+      Metadata metadata = ((SimpleValue) entity.getIdentifier()).getMetadata();
+      HookedEntities known = hooked;
+      if (known == null || known.metadata != metadata) {
+        known = new HookedEntities(metadata);
+        hooked = known;
+      }
+      return known;
     }
 
     private static boolean refersToSmart(@Nullable Value value) {

@@ -25,7 +25,6 @@ import org.hibernate.loader.ast.spi.SingleUniqueKeyEntityLoader;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
-import org.hibernate.persister.entity.mutation.DeleteCoordinator;
 import org.hibernate.spi.NavigablePath;
 import org.hibernate.sql.ast.spi.SqlAliasBase;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
@@ -176,11 +175,6 @@ public final class SmartUnionPersister extends ReferringUnionPersister implement
       Object entity, Map<Object, Object> merged, SharedSessionContractImplementor session) {
     writes.scheduling(entity, session);
     return super.getPropertyValuesToInsert(entity, merged, session);
-  }
-
-  @Override
-  public DeleteCoordinator getDeleteCoordinator() {
-    return writes.deletes(super.getDeleteCoordinator());
   }
 
   @Override

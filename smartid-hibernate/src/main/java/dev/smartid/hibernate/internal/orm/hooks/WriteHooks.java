@@ -2,12 +2,15 @@ package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.orm.BulkStrategies;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.mutation.DeleteCoordinator;
 import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
+import org.hibernate.sql.model.MutationOperationGroup;
 import org.jspecify.annotations.Nullable;
 
-/** Chains the hooks around the writes of one entity, which is smart or refers to a smart one. */
+/** Chains the hooks around the writes of one entity, which is smart or related to a smart one. */
 final class WriteHooks {
   final BulkStrategies bulk;
 
@@ -15,6 +18,9 @@ final class WriteHooks {
   final @Nullable EntityWrites smart;
 
   private final ReferenceHooks references;
+  private final EntityPersister persister;
+  private final LazyRuntime runtime;
+  private final boolean hasTrash;
 
   WriteHooks(EntityPersister persister, @Nullable Declaration declaration) {
     bulk =
@@ -23,6 +29,9 @@ final class WriteHooks {
             : EntityBulk.ofSmartEntity(persister);
     smart = declaration == null ? null : new EntityWrites(persister, declaration);
     references = new ReferenceHooks(persister);
+    this.persister = persister;
+    runtime = new LazyRuntime(persister.getFactory());
+    hasTrash = declaration != null && declaration.hasTrash();
   }
 
   InsertCoordinator inserts(InsertCoordinator standard) {
@@ -31,6 +40,27 @@ final class WriteHooks {
 
   UpdateCoordinator updates(UpdateCoordinator standard) {
     return references.updates(smart == null ? standard : smart.updates(standard));
+  }
+
+  DeleteCoordinator deletes(DeleteCoordinator standard) {
+    if (smart != null && hasTrash) {
+      return smart.deletes(standard);
+    }
+    return new DeleteCoordinator() {
+      @Override
+      public void delete(
+          Object entity, Object id, Object version, SharedSessionContractImplementor session) {
+        runtime
+            .get()
+            .deletes()
+            .delete(session, persister, id, () -> standard.delete(entity, id, version, session));
+      }
+
+      @Override
+      public MutationOperationGroup getStaticMutationOperationGroup() {
+        return standard.getStaticMutationOperationGroup();
+      }
+    };
   }
 
   UpdateCoordinator upserts(UpdateCoordinator standard) {
