@@ -58,10 +58,6 @@ class DatabaseCascadeTest extends DatabaseTest {
     @OnDelete(action = OnDeleteAction.CASCADE)
     Town town;
 
-    @ManyToOne
-    @OnDelete(action = OnDeleteAction.CASCADE)
-    Folder parent;
-
     @OneToMany(mappedBy = "folder", cascade = CascadeType.ALL)
     @OnDelete(action = OnDeleteAction.CASCADE)
     List<Sheet> sheets = new ArrayList<>();
@@ -69,6 +65,16 @@ class DatabaseCascadeTest extends DatabaseTest {
     @OneToMany
     @JoinColumn(name = "pinned_in")
     Set<Pin> pins = new HashSet<>();
+  }
+
+  @Entity(name = "Node")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Node {
+    @Id Long id;
+
+    @ManyToOne
+    @OnDelete(action = OnDeleteAction.CASCADE)
+    Node parent;
   }
 
   @Entity(name = "Sheet")
@@ -120,17 +126,17 @@ class DatabaseCascadeTest extends DatabaseTest {
     unit.sql("insert into depot (id, region) values (1, 1), (2, 2)");
     tx(
         em -> {
-          Folder root = folder(em, 1, em.find(Town.class, 1L), null);
-          Folder inner = folder(em, 2, null, root);
+          Folder root = folder(em, 1, em.find(Town.class, 1L));
+          folder(em, 2, root.town);
           Sheet sheet = new Sheet();
           sheet.id = 1L;
-          sheet.folder = folder(em, 3, null, inner);
+          sheet.folder = folder(em, 3, root.town);
           em.persist(sheet);
           Pin pin = new Pin();
           pin.id = 1L;
           pin.town = root.town;
           em.persist(pin);
-          folder(em, 4, em.find(Town.class, 2L), null).pins.add(pin);
+          folder(em, 4, em.find(Town.class, 2L)).pins.add(pin);
           for (long id = 1; id <= 2; id++) {
             Parcel parcel = new Parcel();
             parcel.id = id;
@@ -140,12 +146,12 @@ class DatabaseCascadeTest extends DatabaseTest {
         });
   }
 
-  private static Folder folder(EntityManager em, long id, Town town, Folder parent) {
+  private static Folder folder(EntityManager em, long id, Town town) {
     Folder folder = new Folder();
     folder.id = id;
     folder.name = "folder " + id;
     folder.town = town;
-    folder.parent = parent;
+
     em.persist(folder);
     return folder;
   }
@@ -181,7 +187,7 @@ class DatabaseCascadeTest extends DatabaseTest {
 
     assertThat(deleted())
         .containsExactlyInAnyOrder("folder@1", "folder@2", "folder@3", "sheet@1", "parcel@1");
-    assertThat(versions(SmartId.of("folder", 3)).get(1).json()).contains("folder 3", "folder@2");
+    assertThat(versions(SmartId.of("folder", 3)).get(1).json()).contains("folder 3");
     assertThat(versions(SmartId.of("pin", 1)))
         .extracting(EntityVersion::kind)
         .containsExactly(CREATED, CHANGED);
@@ -190,10 +196,17 @@ class DatabaseCascadeTest extends DatabaseTest {
 
   @Test
   void childrenThatHibernateLeavesToTheDatabaseGetTheirVersions() {
-    remove(SmartId.of("folder", 2));
-    tx(em -> em.createQuery("delete from Folder where id = 1").executeUpdate());
+    remove(SmartId.of("folder", 3));
 
-    assertThat(deleted()).containsExactlyInAnyOrder("folder@1", "folder@2", "folder@3", "sheet@1");
+    assertThat(deleted()).containsExactlyInAnyOrder("folder@3", "sheet@1");
+  }
+
+  @Test
+  void aCascadeIsFollowedDownATree() {
+    unit.sql("insert into Node (id, parent_id) values (1, null), (2, 1), (3, 2), (4, null)");
+    tx(em -> em.createQuery("delete from Node where id = 1").executeUpdate());
+
+    assertThat(deleted()).containsExactlyInAnyOrder("node@1", "node@2", "node@3");
   }
 
   @Test
