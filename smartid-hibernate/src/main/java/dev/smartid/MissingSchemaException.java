@@ -11,9 +11,15 @@ public final class MissingSchemaException extends SmartIdException {
 
   /** Makes a message of a heading and the statements, ready to paste into a migration. */
   public MissingSchemaException(List<String> statements) {
-    this(
-        "The database lacks tables or columns that SmartId needs. Add these statements to a migration:",
-        statements);
+    this(statements, String.join(";\n", statements) + ";\n");
+  }
+
+  /** Like that, with a script in the message that has the effect of the statements. */
+  public MissingSchemaException(List<String> statements, String script) {
+    super(
+        "The database lacks tables or columns that SmartId needs. Add these statements to a migration:\n\n"
+            + script);
+    this.statements = statements.toArray(String[]::new);
   }
 
   /** Makes a message of the given heading and the statements. */

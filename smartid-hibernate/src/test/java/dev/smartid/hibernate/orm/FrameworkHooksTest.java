@@ -128,8 +128,8 @@ class FrameworkHooksTest extends DatabaseTest {
 
     MissingSchemaException missing = causeOf(MissingSchemaException.class, smart::checkSchema);
     assertThat(missing)
-        .hasMessageContaining(
-            "alter table Pet add column smartid_version bigint default 0 not null;");
+        .hasMessageFindingMatch(
+            "alter table Pet add column .*smartid_version bigint .*default 0 not null");
     missing.statements().forEach(unit::sql);
     smart.checkSchema();
   }

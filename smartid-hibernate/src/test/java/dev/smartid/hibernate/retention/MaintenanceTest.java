@@ -112,7 +112,7 @@ class MaintenanceTest {
     assertThat(maintenance.missingDdl())
         .singleElement()
         .asString()
-        .contains("create index smartid_history_actor");
+        .containsPattern("create index (if not exists )?smartid_history_actor");
   }
 
   @Test

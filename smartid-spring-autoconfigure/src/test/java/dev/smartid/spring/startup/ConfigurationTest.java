@@ -137,7 +137,8 @@ class ConfigurationTest {
                                 "spring.sql.init.schema-locations=classpath:pet.sql")
                             .close())
                 .statements())
-        .contains("alter table pet add column smartid_trashed bigint default 0 not null");
+        .contains(
+            "alter table pet add column if not exists smartid_trashed bigint invisible default 0 not null");
   }
 
   @Test

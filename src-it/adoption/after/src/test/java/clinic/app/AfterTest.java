@@ -28,7 +28,8 @@ class AfterTest {
         output.getOut().substring(output.getOut().indexOf("APPLICATION FAILED TO START"));
     List<String> statements = report.lines().filter(line -> line.endsWith(";")).toList();
     assertThat(statements)
-        .contains("alter table owner add column smartid_trashed bigint default 0 not null;");
+        .contains(
+            "alter table owner add column if not exists smartid_trashed bigint invisible default 0 not null;");
     Files.write(Path.of("../migrations/V2__smartid.sql"), statements);
 
     try (ConfigurableApplicationContext context = SpringApplication.run(Clinic.class)) {

@@ -427,15 +427,22 @@ public interface Database {
     return "drop index " + schema + index;
   }
 
+  RepeatableDdl ddl();
+
   /**
-   * The statements that drop a unique index, and the constraint that it may stand for.
-   *
-   * @param schema the prefix of the table's schema, with its dot, or nothing
+   * The type of a hidden column, which {@code select *} and an insert without a column list leave
+   * out where the database can.
    */
-  default List<String> dropUnique(String table, String schema, String index, String constraint) {
-    return List.of(
-        "alter table %s drop constraint if exists \"%s\"".formatted(table, constraint),
-        "drop index if exists %s\"%s\"".formatted(schema, index));
+  default String hiddenColumnType() {
+    return "bigint";
+  }
+
+  /**
+   * A select of the names of a table's invisible columns, if there are such. It takes a schema and
+   * a table, as the catalog spells them.
+   */
+  default @Nullable String invisibleColumns() {
+    return null;
   }
 
   /**

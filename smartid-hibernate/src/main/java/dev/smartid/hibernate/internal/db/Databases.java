@@ -69,6 +69,12 @@ public final class Databases {
     return database == null ? RowSecurity.NONE : database.rowSecurity();
   }
 
+  /** {@link Database#invisibleColumns} for any dialect, supported or not. */
+  public static @Nullable String invisibleColumnsOf(Dialect dialect) {
+    Database database = named(nameOf(dialect));
+    return database == null ? null : database.invisibleColumns();
+  }
+
   private static @Nullable Database named(String name) {
     return switch (name) {
       case "h2" -> new H2Database();

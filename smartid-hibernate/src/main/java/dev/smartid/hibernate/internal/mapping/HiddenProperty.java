@@ -1,13 +1,16 @@
 package dev.smartid.hibernate.internal.mapping;
 
+import dev.smartid.hibernate.internal.db.Databases;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
+import java.sql.Types;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.engine.config.spi.ConfigurationService;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.PersistentClass;
@@ -44,6 +47,16 @@ public final class HiddenProperty extends SyntheticProperty {
             name,
             Long.class,
             insertable ? Additions.Written.ON_INSERT : Additions.Written.NEVER);
+    column.setSqlType(
+        Databases.of(
+                context.getMetadataCollector().getDatabase().getDialect(),
+                context
+                    .getBootstrapContext()
+                    .getServiceRegistry()
+                    .requireService(ConfigurationService.class)
+                    .getSettings())
+            .hiddenColumnType());
+    column.setSqlTypeCode(Types.BIGINT);
     column.setNullable(false);
     column.setDefaultValue("0");
     return column;

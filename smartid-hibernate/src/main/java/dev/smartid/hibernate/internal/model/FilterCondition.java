@@ -168,7 +168,8 @@ public final class FilterCondition {
    * mapped.
    */
   private Set<String> columnsOf(int table) {
-    Set<String> names = new HashSet<>();
+    // The hidden columns may be invisible to the select.
+    Set<String> names = new HashSet<>(List.of(HiddenColumns.MARK, HiddenColumns.COUNTER));
     Jdbc.describe(
         session,
         "select * from " + sourceOf(table) + " e where 1 = 0",

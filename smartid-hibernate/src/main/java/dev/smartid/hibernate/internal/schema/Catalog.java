@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -122,7 +123,27 @@ public final class Catalog {
             columns.add(SqlColumn.bare(row.getString("COLUMN_NAME")));
           }
         });
+    if (!onlyNullable && !columns.isEmpty()) {
+      addInvisible(table, columns);
+    }
     return columns;
+  }
+
+  /** H2's driver does not list invisible columns. */
+  private void addInvisible(String table, Set<String> columns) {
+    String select = model.database().invisibleColumns();
+    if (select != null) {
+      read(
+          table,
+          (metadata, catalog, schema, name) -> {
+            try (PreparedStatement statement = metadata.getConnection().prepareStatement(select)) {
+              statement.setString(1, schema == null ? catalog : schema);
+              statement.setString(2, name);
+              Jdbc.forEach(
+                  statement.executeQuery(), row -> columns.add(SqlColumn.bare(row.getString(1))));
+            }
+          });
+    }
   }
 
   public GeneratedColumns generatedColumns(String table) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.SmartTag;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -12,9 +13,10 @@ import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.relational.SqlStringGenerationContext;
 import org.hibernate.dialect.Dialect;
@@ -30,12 +32,14 @@ public final class MissingDdl {
   private final SharedSessionContractImplementor session;
   private final Catalog catalog;
   private final SqlStringGenerationContext context;
+  private final RepeatableDdl repeatable;
   private final List<String> ddl = new ArrayList<>();
 
   private MissingDdl(SmartModel model, SharedSessionContractImplementor session) {
     this.model = model;
 
     this.session = session;
+    this.repeatable = model.database().ddl();
     this.catalog = new Catalog(model, session);
     this.context = model.factory().getSqlStringGenerationContext();
   }
@@ -84,8 +88,10 @@ public final class MissingDdl {
   public static String addNumberColumn(SmartModel model, String table, String name) {
     Column column =
         requireNonNull(model.tables().get(table).getColumn(Identifier.toIdentifier(name)));
-    return "alter table %s add column %s %s default 0 not null"
-        .formatted(table, name, column.getSqlType(model.metadata()));
+    return model
+        .database()
+        .ddl()
+        .addColumn(table, name, column.getSqlType(model.metadata()) + " default 0 not null");
   }
 
   /** Whether any of some statements is one that the library cannot work without. */
@@ -130,14 +136,13 @@ public final class MissingDdl {
                 ? ""
                 : " collate " + dialect.quoteCollation(column.getCollation());
         ddl.add(
-            "alter table %s add column %s %s%s%s"
-                .formatted(
-                    name,
-                    end.column(),
-                    column.getSqlType(model.metadata()),
-                    collation,
-                    dialect.generatedAs(column.getGeneratedAs())
-                        + model.database().afterGeneratedAs(dialect)));
+            repeatable.addColumn(
+                name,
+                end.column(),
+                column.getSqlType(model.metadata())
+                    + collation
+                    + dialect.generatedAs(column.getGeneratedAs())
+                    + model.database().afterGeneratedAs(dialect)));
       }
     }
     addIndexes(name, redefine ? Set.of() : catalog.indexNames(name));
@@ -167,7 +172,7 @@ public final class MissingDdl {
         String table = key.table();
         Set<String> present = catalog.columns(table);
         if (!present.isEmpty() && !present.contains(SqlColumn.bare(column))) {
-          ddl.add("alter table %s add column %s varchar(255)".formatted(table, column));
+          ddl.add(repeatable.addColumn(table, column, "varchar(255)"));
         }
         if (!present.isEmpty()
             && catalog.indexes(table).stream()
@@ -178,9 +183,7 @@ public final class MissingDdl {
                                 .map(SqlColumn::bare)
                                 .toList()
                                 .equals(List.of(SqlColumn.bare(column))))) {
-          ddl.add(
-              "alter table %s add constraint %s unique (%s)"
-                  .formatted(table, UniqueIndex.nameForDerived(table), column));
+          ddl.add(repeatable.addUnique(table, UniqueIndex.nameForDerived(table), List.of(column)));
         }
       }
     }
@@ -192,12 +195,12 @@ public final class MissingDdl {
     addTable(name);
     if (catalog.columns(name).isEmpty()) {
       for (ForeignKey key : model.tables().get(name).getForeignKeys().values()) {
-        Collections.addAll(
-            ddl,
+        addAll(
             context
                 .getDialect()
                 .getForeignKeyExporter()
-                .getSqlCreateStrings(key, model.metadata(), context));
+                .getSqlCreateStrings(key, model.metadata(), context),
+            statement -> repeatable.addConstraint(key.getName(), statement));
       }
     }
   }
@@ -205,14 +208,18 @@ public final class MissingDdl {
   /** Adds one of the library's own tables. */
   private void addTable(String name) {
     if (catalog.columns(name).isEmpty()) {
-      Collections.addAll(
-          ddl,
+      addAll(
           context
               .getDialect()
               .getTableExporter()
-              .getSqlCreateStrings(model.tables().get(name), model.metadata(), context));
+              .getSqlCreateStrings(model.tables().get(name), model.metadata(), context),
+          repeatable::createTable);
     }
     addIndexes(name, catalog.indexNames(name));
+  }
+
+  private void addAll(String[] exported, UnaryOperator<String> madeRepeatable) {
+    Arrays.stream(exported).map(madeRepeatable).forEach(ddl::add);
   }
 
   private void addIndexes(String name, Set<String> present) {
@@ -223,11 +230,11 @@ public final class MissingDdl {
         .forEach(
             (indexName, index) -> {
               if (indexName.startsWith("smartid_") && !present.contains(indexName)) {
-                Collections.addAll(
-                    ddl,
+                addAll(
                     dialect
                         .getIndexExporter()
-                        .getSqlCreateStrings(index, model.metadata(), context));
+                        .getSqlCreateStrings(index, model.metadata(), context),
+                    repeatable::createIndex);
               }
             });
   }

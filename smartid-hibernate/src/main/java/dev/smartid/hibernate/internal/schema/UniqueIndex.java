@@ -110,13 +110,13 @@ public record UniqueIndex(
                 other.reach == Reach.LIVE_ROWS
                     && other.owner.equals(owner)
                     && other.bareColumns().equals(bareColumns()))) {
+      List<String> widened = new ArrayList<>(quotedColumns(dialect));
+      widened.add(HiddenColumns.MARK);
       ddl.add(
-          "alter table %s add constraint %s unique (%s, %s)"
-              .formatted(
-                  owner.table(),
-                  nameFor(owner.table(), columns),
-                  String.join(", ", quotedColumns(dialect)),
-                  HiddenColumns.MARK));
+          model
+              .database()
+              .ddl()
+              .addUnique(owner.table(), nameFor(owner.table(), columns), widened));
     }
     return ddl;
   }
@@ -124,6 +124,7 @@ public record UniqueIndex(
   List<String> drop(SmartModel model) {
     return model
         .database()
+        .ddl()
         .dropUnique(
             owner.table(), Catalog.schemaPrefix(model, owner.table()), indexName, constraintName);
   }

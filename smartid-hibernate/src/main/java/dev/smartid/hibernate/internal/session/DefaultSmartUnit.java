@@ -61,8 +61,7 @@ public final class DefaultSmartUnit implements SmartUnit {
       LOG.log(
           System.Logger.Level.WARNING,
           "The database lacks indexes that SmartId uses, has unique constraints under which trashed rows keep their values, or has columns of an earlier release. Add these statements to a migration:\n\n"
-              + String.join(";\n", missing)
-              + ";\n");
+              + model.database().ddl().script(missing));
     }
   }
 
@@ -76,7 +75,7 @@ public final class DefaultSmartUnit implements SmartUnit {
           missing);
     }
     if (MissingDdl.addsTableOrColumn(missing)) {
-      throw new MissingSchemaException(missing);
+      throw new MissingSchemaException(missing, model.database().ddl().script(missing));
     }
     if (SmartRuntime.isIn(factory)) {
       SmartRuntime.of(factory).format().require(session);

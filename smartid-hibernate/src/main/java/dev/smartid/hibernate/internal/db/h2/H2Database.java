@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.ListedVersionQueries;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -246,6 +247,21 @@ public final class H2Database implements Database {
   @Override
   public void checkAtStartUp(JdbcConnectionAccess connections) {
     H2Modes.check(connections);
+  }
+
+  @Override
+  public RepeatableDdl ddl() {
+    return new H2Ddl();
+  }
+
+  @Override
+  public String hiddenColumnType() {
+    return "bigint invisible";
+  }
+
+  @Override
+  public String invisibleColumns() {
+    return "select COLUMN_NAME from INFORMATION_SCHEMA.COLUMNS where TABLE_SCHEMA = ? and TABLE_NAME = ? and not IS_VISIBLE";
   }
 
   @Override

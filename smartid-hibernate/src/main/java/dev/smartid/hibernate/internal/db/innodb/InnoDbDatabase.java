@@ -264,8 +264,13 @@ public abstract class InnoDbDatabase implements Database {
   }
 
   @Override
-  public List<String> dropUnique(String table, String schema, String index, String constraint) {
-    return List.of(dropIndex(table, schema, quoted(index)));
+  public String hiddenColumnType() {
+    return "bigint invisible";
+  }
+
+  @Override
+  public String invisibleColumns() {
+    return "select COLUMN_NAME from INFORMATION_SCHEMA.COLUMNS where TABLE_SCHEMA = ? and TABLE_NAME = ? and EXTRA like '%INVISIBLE%'";
   }
 
   @Override

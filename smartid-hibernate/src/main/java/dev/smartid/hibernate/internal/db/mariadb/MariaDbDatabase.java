@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
+import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
@@ -99,6 +100,11 @@ public final class MariaDbDatabase extends InnoDbDatabase {
 
   /** Asks once for each persistence unit. */
   @SuppressWarnings("NullableOptional") // null until it has asked
+  @Override
+  public RepeatableDdl ddl() {
+    return new MariaDbDdl();
+  }
+
   @Override
   public Optional<Cluster> cluster(SharedSessionContractImplementor session) {
     Optional<Cluster> cluster = CLUSTERS.get(session.getFactory());

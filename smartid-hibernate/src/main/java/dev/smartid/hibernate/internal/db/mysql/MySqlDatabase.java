@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.db.mysql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
+import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
 import java.math.BigDecimal;
@@ -72,6 +73,11 @@ public final class MySqlDatabase extends InnoDbDatabase {
         settings.execute("set innodb_lock_wait_timeout = @smartid_timeout");
       }
     }
+  }
+
+  @Override
+  public RepeatableDdl ddl() {
+    return new MySqlDdl();
   }
 
   /** InnoDB checks foreign keys row by row. */

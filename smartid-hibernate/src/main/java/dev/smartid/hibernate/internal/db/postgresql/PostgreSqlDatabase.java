@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.LargeObjectSql;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
+import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.RowSecurity;
@@ -313,6 +314,11 @@ public final class PostgreSqlDatabase implements Database {
   @Override
   public RowSecurity rowSecurity() {
     return new PostgreSqlRowSecurity();
+  }
+
+  @Override
+  public RepeatableDdl ddl() {
+    return new PostgreSqlDdl();
   }
 
   @Override
