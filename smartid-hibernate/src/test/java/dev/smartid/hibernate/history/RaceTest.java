@@ -83,6 +83,26 @@ class RaceTest extends DatabaseTest {
     ids.forEach(id -> assertThat(versions(id)).hasSize(1 + THREADS * 4));
   }
 
+  /** On InnoDB the two empty collections share a gap, which a locking read would lock. */
+  @Test
+  @OverwritesNewerRows
+  void writersOfNeighbouringCollectionsDoNotBlockEachOtherAfterAnEdit() {
+    SmartId first = save(new Card());
+    SmartId second = save(new Card());
+    tx(
+        em -> {
+          Card card = find(em, Card.class, first);
+          edit(Card.class, first, other -> other.front = "newer");
+          card.back = "locked";
+          em.flush();
+          edit(Card.class, second, neighbour -> neighbour.labels.add("meanwhile"));
+          card.labels.add("own");
+        });
+
+    assertThat(versions(first)).hasSize(3);
+    assertThat(versions(second)).hasSize(2);
+  }
+
   @Test
   void writersOfDifferentEntitiesNeverFail() {
     assertThat(

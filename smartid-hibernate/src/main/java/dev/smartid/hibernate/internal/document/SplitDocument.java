@@ -90,6 +90,19 @@ public record SplitDocument(String state, Map<String, String> texts) {
     return fields;
   }
 
+  /** The JSON text of each field of a stored document, by path. */
+  public static Map<String, String> fieldsOf(String state) {
+    Map<String, String> fields = new HashMap<>();
+    replaceFields(
+        state,
+        "",
+        (path, text) -> {
+          fields.put(path, text);
+          return text;
+        });
+    return fields;
+  }
+
   /** The paths of the fields that are large in either of two stored documents, and differ. */
   public static List<String> changedPaths(String state, String other) {
     Map<String, LargeField> first = largeFieldsOf(state);

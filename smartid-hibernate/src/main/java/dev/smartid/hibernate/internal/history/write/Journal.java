@@ -361,12 +361,9 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
    */
   void writingCollection(RowRef owner, FieldMapping.Many collection, @Nullable Object ownerId) {
     PendingChange change = changeOf(owner);
+    RowRef stored = Objects.requireNonNullElse(change.stored, owner);
     writers.large.beforeWrite(
-        Objects.requireNonNullElse(change.stored, owner),
-        change,
-        collection,
-        ownerId,
-        writers.locked.optionalLock(owner.type()));
+        stored, change, collection, ownerId, writers.locked.optionalLock(List.of(stored)));
   }
 
   private void writingCollections(RowRef owner) {

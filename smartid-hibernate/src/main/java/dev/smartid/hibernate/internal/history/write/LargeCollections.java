@@ -159,10 +159,10 @@ final class LargeCollections {
         last == null || last.action() == VersionAction.DELETED
             ? Map.of()
             : SplitDocument.largeFieldsOf(last.json());
-    if (large.isEmpty()) {
-      return Map.of();
-    }
     Map<String, String> known = new HashMap<>();
+    if (newer != null && newer.equals(last) && newer.action() != VersionAction.DELETED) {
+      known.putAll(unwrittenIn(newer, row, schema));
+    }
     for (FieldMapping.Many many : schema.collections()) {
       LargeField field = large.get(many.path());
       if (field == null
@@ -183,6 +183,19 @@ final class LargeCollections {
       }
     }
     return known;
+  }
+
+  /**
+   * The collections that a version past the snapshot has, and that the transaction has not written.
+   * Only a locking read would show them. It would lock the gaps around them, and two transactions
+   * that went on to add to neighbouring collections would deadlock.
+   */
+  private Map<String, String> unwrittenIn(StoredVersion newer, RowRef row, DocumentSchema schema) {
+    Map<String, String> stored = SplitDocument.fieldsOf(newer.json());
+    return schema.collections().stream()
+        .filter(many -> !written.getOrDefault(row, Set.of()).contains(many.role()))
+        .filter(many -> stored.containsKey(many.path()) && history.documents().keepsAsStored(many))
+        .collect(toMap(FieldMapping.Many::path, many -> requireNonNull(stored.get(many.path()))));
   }
 
   /** Whether a row differs from a version in a collection that was found to equal that version. */

@@ -52,10 +52,10 @@ final class LockedRows {
   private final LargeCollections large;
 
   /**
-   * The types with versions that the snapshot lacks, so that it may also lack rows of their
+   * The rows with versions that the snapshot lacks, so that it may also lack rows of their
    * collections and secondary tables.
    */
-  private final Set<SmartType> newerThanSnapshot = new HashSet<>();
+  private final Set<RowRef> newerThanSnapshot = new HashSet<>();
 
   /**
    * A row and its last version.
@@ -144,6 +144,7 @@ final class LockedRows {
     private final List<RowRef> refs;
     private final Function<RowRef, PendingChange> changeOf;
     private final boolean locking;
+    private final RowLock optionalLock;
     private final @Nullable String tenant;
     private final List<RowReader.Values> values;
     private final RowEncoder encoder;
@@ -155,12 +156,13 @@ final class LockedRows {
       this.changeOf = changeOf;
       // Even after its update, InnoDB's snapshot has an older row if that update changed no value.
       this.locking = !refs.stream().map(changeOf).allMatch(change -> change.created);
+      this.optionalLock = locking ? optionalLock(refs) : RowLock.NONE;
       this.tenant = Tenants.scope(session, type);
       RowReader reader = history.readerOf(type);
       List<Object> keys = refs.stream().map(RowRef::key).toList();
       this.values =
-          locking ? reader.selectLocking(batch, keys, optionalLock()) : reader.select(batch, keys);
-      this.encoder = reader.encoder(session, optionalLock());
+          locking ? reader.selectLocking(batch, keys, optionalLock) : reader.select(batch, keys);
+      this.encoder = reader.encoder(session, optionalLock);
       if (tenant != null) {
         selectVersions(batch, tenant, refs);
       }
@@ -193,7 +195,7 @@ final class LockedRows {
       encoder.selectCollections(
           batch,
           values,
-          row -> large.known(row.ref(), row.schema(), last.get(row.ref().id()), optionalLock()));
+          row -> large.known(row.ref(), row.schema(), last.get(row.ref().id()), optionalLock));
     }
 
     Stream<Found> found() {
@@ -246,10 +248,6 @@ final class LockedRows {
               List.copyOf(ids),
               locking ? RowLock.CURRENT : RowLock.NONE,
               version -> last.put(version.id(), version));
-    }
-
-    private RowLock optionalLock() {
-      return locking ? LockedRows.this.optionalLock(type) : RowLock.NONE;
     }
   }
 
@@ -322,15 +320,15 @@ final class LockedRows {
     return last;
   }
 
-  /** How to read the collections and secondary tables of a type's locked rows as they are. */
-  RowLock optionalLock(SmartType type) {
-    return newerThanSnapshot.contains(type) ? RowLock.CURRENT : RowLock.NONE;
+  /** How to read the collections and secondary tables of some locked rows as they are. */
+  RowLock optionalLock(List<RowRef> rows) {
+    return rows.stream().anyMatch(newerThanSnapshot::contains) ? RowLock.CURRENT : RowLock.NONE;
   }
 
   /** Reads rows of one type whose last versions have turned out to be newer than the snapshot. */
   private List<RowReader.Row> readAgain(List<RowRef> rows, Map<SmartId, StoredVersion> last) {
     SmartType type = rows.get(0).type();
-    newerThanSnapshot.add(type);
+    newerThanSnapshot.addAll(rows);
     rows.forEach(row -> large.hasNewerVersion(row, last.get(row.id())));
     RowReader reader = history.readerOf(type);
     SelectBatch batch = new SelectBatch(session);
