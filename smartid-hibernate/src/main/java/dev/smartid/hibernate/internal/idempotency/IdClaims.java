@@ -14,7 +14,9 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -34,8 +36,11 @@ public final class IdClaims {
   private final NewRows newRows;
   private final SessionImplementor session;
 
-  /** Whether a transaction has run an upsert, and so has a snapshot. */
+  /**
+   * Whether a transaction has run an upsert, and so has a snapshot, and the turns that it holds.
+   */
   private static final class Upserts implements TransactionLocal.Value {
+    private final Set<String> turns = new HashSet<>();
     private boolean any;
 
     boolean isFirst() {
@@ -47,6 +52,7 @@ public final class IdClaims {
     @Override
     public void afterCompletion(boolean successful, boolean delayed) {
       any = false;
+      turns.clear();
     }
   }
 
@@ -131,11 +137,22 @@ public final class IdClaims {
     boolean claimed =
         row.type().declaration().hasHistory()
             && Placeholders.claimFirstVersion(session, model.database(), row);
-    if (!claimed
-        && row.type().declaration().keep() != Keep.ALL) { // it has no versions, or may be gone
-      Placeholders.takeTurn(session, model.database(), row);
+    if (!claimed && row.type().declaration().keep() != Keep.ALL) {
+      takeTurn(row);
     }
     return claimed;
+  }
+
+  /**
+   * Waits for the others who would create a row that has no versions, or that may have been deleted
+   * after them. On InnoDB each then looks for it with a lock on its gap, which would deadlock with
+   * the creators of its neighbours, so there the turn is for the whole type.
+   */
+  private void takeTurn(RowRef row) {
+    String key = model.database().readsLagBehindWrites() ? row.type().name() + "@" : row.toString();
+    if (UPSERTS.get(session).turns.add(key)) {
+      Placeholders.takeTurn(session, model.database(), row.type(), key);
+    }
   }
 
   private @Nullable Object race(RowRef row, boolean claimed) {

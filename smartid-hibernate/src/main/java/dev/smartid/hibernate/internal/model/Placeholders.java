@@ -55,14 +55,12 @@ public final class Placeholders {
   }
 
   /**
-   * Takes turns with the others who would create a row, where the key of its version 1 cannot tell
-   * whether it exists. On InnoDB they then look with a lock on its gap, which would deadlock with
-   * the creators of its neighbours, so there the turn is for the whole type.
+   * Takes a lock under a name until the commit, and waits for whoever holds it. A transaction must
+   * take each name only once.
    */
   public static void takeTurn(
-      SharedSessionContractImplementor session, Database database, RowRef row) {
-    String key = database.readsLagBehindWrites() ? row.type().name() + "@" : row.toString();
-    List<Sql.Parameter> values = values(database, key, row.type().name(), Tenants.SHARED, -1);
+      SharedSessionContractImplementor session, Database database, SmartType type, String key) {
+    List<Sql.Parameter> values = values(database, key, type.name(), Tenants.SHARED, -1);
     if (database.insertAbsent(session, table(session) + COLUMNS, key, values)) {
       delete(session, List.of(values));
     }

@@ -19,6 +19,7 @@ import dev.smartid.hibernate.internal.support.TextLog;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -189,7 +190,30 @@ public final class HistoryCheck {
 
   private Map<RowRef, RowVerifier.Finding> compare(
       MaintenanceSessions sessions, SmartType type, List<RowRef> rows) {
-    return auditor(sessions, type).compare(type, rows);
+    return type.declaration().hasHistory()
+        ? auditor(sessions, type).compare(type, rows)
+        : compareMarks(sessions, job.storeOf(type), rows);
+  }
+
+  /** Without a history, only its record in the trash can differ from a row. */
+  private static Map<RowRef, RowVerifier.Finding> compareMarks(
+      MaintenanceSessions sessions, MaintainedUnit store, List<RowRef> rows) {
+    Map<SmartId, Long> recorded = new HashMap<>();
+    store
+        .trash(sessions)
+        .of(rows.stream().map(RowRef::id).toList())
+        .forEach(one -> recorded.put(one.id(), one.mark()));
+    Map<RowRef, RowVerifier.Finding> findings = new LinkedHashMap<>();
+    store
+        .read(sessions, rows, RowLock.NONE)
+        .forEach(
+            (row, state) ->
+                findings.put(
+                    row,
+                    state.mark() == recorded.getOrDefault(row.id(), 0L)
+                        ? RowVerifier.Finding.MATCHES
+                        : RowVerifier.Finding.DIFFERS));
+    return findings;
   }
 
   private RowVerifier auditor(MaintenanceSessions sessions, SmartType type) {

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
@@ -23,8 +22,8 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes one transaction's changes to the {@link TrashTable}. It writes only by primary key, so
- * transactions on different entities neither wait for nor fail each other.
+ * Writes one transaction's changes to the {@link TrashTable}. It reads nothing and writes only by
+ * primary key, so transactions on different entities neither wait for nor fail each other.
  */
 public final class TrashRecordWriter implements TrashRecorder {
   private static final List<String> KEY = List.of("entity_id", "tenant");
@@ -55,12 +54,6 @@ public final class TrashRecordWriter implements TrashRecorder {
     this.model = model;
     this.database = model.database();
     this.session = session;
-  }
-
-  @Override
-  public Map<SmartId, Long> marksOf(List<SmartId> ids) {
-    return new TrashTable(model, session)
-        .of(ids).stream().collect(toMap(TrashRecord::id, TrashRecord::mark, (one, other) -> one));
   }
 
   @Override

@@ -37,9 +37,7 @@ public final class RowVerifier {
    * Compares those of the rows that exist. Unless they are locked, a busy row can seem to differ.
    */
   public Map<RowRef, Finding> compare(SmartType type, List<RowRef> refs) {
-    if (!type.declaration().hasHistory()) {
-      return compareMarks(refs);
-    }
+
     RowReader reader = history.readerOf(type);
     Map<RowRef, Finding> findings = new LinkedHashMap<>();
     reader.forEachBatch(
@@ -57,18 +55,6 @@ public final class RowVerifier {
                       rows.forEach(
                           row -> findings.put(row.ref(), compare(row, last.get(row.ref().id()))));
                     }));
-    return findings;
-  }
-
-  /** Without a history, only the trash's record can differ from a row. */
-  private Map<RowRef, Finding> compareMarks(List<RowRef> refs) {
-    Map<SmartId, Long> recorded =
-        history.newTrashRecorder(session).marksOf(refs.stream().map(RowRef::id).toList());
-    Map<RowRef, Finding> findings = new LinkedHashMap<>();
-    for (RowState row : RowState.read(session, history.model().database(), refs, RowLock.NONE)) {
-      boolean same = row.mark() == recorded.getOrDefault(row.row().id(), 0L);
-      findings.put(row.row(), same ? Finding.MATCHES : Finding.DIFFERS);
-    }
     return findings;
   }
 

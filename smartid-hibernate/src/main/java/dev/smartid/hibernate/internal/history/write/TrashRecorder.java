@@ -3,8 +3,6 @@ package dev.smartid.hibernate.internal.history.write;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
-import java.util.List;
-import java.util.Map;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -29,9 +27,6 @@ public interface TrashRecorder {
       SmartId root,
       TransactionInfo transaction,
       boolean found) {}
-
-  /** The marks in the records that some entities have. */
-  Map<SmartId, Long> marksOf(List<SmartId> ids);
 
   /** Queues an entity's record. If it already has one with the same mark, that one stays. */
   void trashed(Trashed entity);

@@ -41,10 +41,7 @@ record UnversionedRows(
     locked.forEachChunk(
         rows,
         chunk -> {
-          Map<SmartId, Long> recorded = trash.marksOf(chunk.stream().map(RowRef::id).toList());
-          locked.lockAndRead(chunk).stream()
-              .filter(found -> found.row().mark() != recorded.getOrDefault(found.id(), 0L))
-              .forEach(found -> record(found.row(), null));
+          locked.lockAndRead(chunk).forEach(found -> record(found.row(), null));
           trash.write();
         });
   }
