@@ -9,11 +9,11 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Gives an entity a type, a history and a trash.
+ * Gives an entity a type, a history and a trash, or only one of these two if {@link #keep} says so.
  *
- * <p>Every committed change appends a version, and {@code EntityManager.remove} marks the row
- * instead of deleting it. The {@code @Id} may be a {@link SmartId}, a whole number, a {@code UUID},
- * a {@code String}, an enum or a date, or a composite key of these.
+ * <p>By default every committed change appends a version, and {@code EntityManager.remove} marks
+ * the row instead of deleting it. The {@code @Id} may be a {@link SmartId}, a whole number, a
+ * {@code UUID}, a {@code String}, an enum or a date, or a composite key of these.
  *
  * <p>In an entity hierarchy the annotation goes on the root, and subclasses share its type. On a
  * mapped superclass it applies to each entity that extends it.

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param kind what happened
  * @param id the entity
- * @param number the version that it made; after maintenance, the last one, or 0
+ * @param number the version that it made, or 0 if the entity keeps no history; after maintenance,
+ *     the last one, or 0
  * @param change the transaction, as {@link EntityVersion#change()} has it
  * @param actor who did it, if known
  */
