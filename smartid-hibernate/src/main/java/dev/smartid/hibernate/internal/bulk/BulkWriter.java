@@ -36,6 +36,7 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
+import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -221,22 +222,42 @@ public final class BulkWriter {
 
   private int insert(SqmInsertStatement<?> statement) {
     long token = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
-    int count = bulk.execute(InsertStatements.withColumn(statement, HiddenColumns.COUNTER, token));
-    Journal journal = services.journal(session);
-    RowLog.where(session, type, HiddenColumns.COUNTER + " = " + token)
-        .forEachBlock(
-            rows -> {
-              if (type.keyIsId()) {
-                rows.forEach(row -> ids.checkStored(type, row.id()));
-                new NewRows(model).checkEnds(session, new LinkedHashSet<>(rows));
-              }
-              rows.forEach(row -> journal.inserted(row, null, false));
-              journal.write();
-              guard.wrote(session, rows);
-              trash.references().inBulk(session, persister, null).after(rows);
-              trash.uniqueValues().checkNotInherited(session, rows);
-            });
-    return count;
+    IntSupplier run =
+        () -> bulk.execute(InsertStatements.withColumn(statement, HiddenColumns.COUNTER, token));
+    ReusingInsert reusing = new ReusingInsert(model, trash.keyReuse(session), bulk);
+    if (!reusing.claim()) {
+      int count = run.getAsInt();
+      afterInsert(token);
+      return count;
+    }
+    List<RowRef> written =
+        reusing.write(
+            statement.getConflictClause() == null ? null : run::getAsInt,
+            row -> services.journal(session).inserted(row, null, false));
+    afterInsert(written);
+    return written.size() + afterInsert(token);
+  }
+
+  /** Versions and checks the rows that have a token, and counts them. */
+  private int afterInsert(long token) {
+    RowLog inserted = RowLog.where(session, type, HiddenColumns.COUNTER + " = " + token);
+    inserted.forEachBlock(
+        rows -> {
+          if (type.keyIsId()) {
+            rows.forEach(row -> ids.checkStored(type, row.id()));
+            new NewRows(model).checkEnds(session, new LinkedHashSet<>(rows));
+          }
+          rows.forEach(row -> services.journal(session).inserted(row, null, false));
+          afterInsert(rows);
+        });
+    return inserted.size();
+  }
+
+  private void afterInsert(List<RowRef> rows) {
+    services.journal(session).write();
+    guard.wrote(session, rows);
+    trash.references().inBulk(session, persister, null).after(rows);
+    trash.uniqueValues().checkNotInherited(session, rows);
   }
 
   /**

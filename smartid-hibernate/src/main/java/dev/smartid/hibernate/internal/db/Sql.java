@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
@@ -79,6 +80,23 @@ public final class Sql {
   /** The question marks for a row of so many values, in parentheses. */
   public static String row(int size) {
     return "(?" + ",?".repeat(size - 1) + ")";
+  }
+
+  /** The insert of one row, from an expression for each column. */
+  public static Sql insert(String table, Map<String, Sql> values) {
+    return new Sql("insert into " + table + " (" + String.join(",", values.keySet()) + ") values (")
+        .list(values.values())
+        .add(")");
+  }
+
+  /** Appends some parts, with commas between them. */
+  public Sql list(Collection<Sql> parts) {
+    String separator = "";
+    for (Sql part : parts) {
+      add(separator).add(part);
+      separator = ", ";
+    }
+    return this;
   }
 
   /** Appends text, and one parameter for each question mark in it. */

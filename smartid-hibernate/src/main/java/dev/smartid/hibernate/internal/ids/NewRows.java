@@ -23,13 +23,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The inserts that a session has scheduled under keys of the application's choosing. Before the
- * first of them runs, a few selects check them all: no key is in the trash, and every child and
+ * first of them runs, a few selects check them all: which keys are taken, and that every child and
  * link has a live parent and target, which stay locked against deletes until the commit.
  */
 public final class NewRows implements TransactionLocal.Value {
@@ -90,9 +91,11 @@ public final class NewRows implements TransactionLocal.Value {
 
   /**
    * Takes the only insert that is due out of the {@link #check}, but for its parent and target. The
-   * primary key will object if its key is taken, and the returned check then says by what.
+   * primary key will object if its key is taken, and the returned check then does as that method
+   * does.
    */
-  public @Nullable Runnable postpone(SharedSessionContractImplementor session, RowRef row) {
+  public @Nullable Supplier<List<RowRef>> postpone(
+      SharedSessionContractImplementor session, RowRef row) {
     if (unchecked.size() > 1
         || !unchecked.containsKey(row)
         || !primaryKeys.refusesTakenIds(session, row.type())) {
@@ -106,11 +109,14 @@ public final class NewRows implements TransactionLocal.Value {
 
   /**
    * Checks every scheduled insert that is still due. Where a failed insert leaves the transaction
-   * readable, a flush leaves the keys to the primary key, and then to {@link #explainFailure}.
+   * readable, a flush leaves the keys to the primary key, and then to {@link #explainFailure},
+   * unless their type reuses keys.
+   *
+   * @return the inserts of such types whose key a row has, live or trashed
    */
-  public void check(SharedSessionContractImplementor session) {
+  public List<RowRef> check(SharedSessionContractImplementor session) {
     if (unchecked.isEmpty()) {
-      return;
+      return List.of();
     }
     unchecked.values().removeIf(entity -> !Instances.isStillIn(session, entity));
     Set<RowRef> rows = new LinkedHashSet<>(unchecked.keySet());
@@ -122,9 +128,12 @@ public final class NewRows implements TransactionLocal.Value {
     }
     if (!model.database().abortsOnError() && session.getPersistenceContextInternal().isFlushing()) {
       rows.removeIf(
-          row -> primaryKeys.refusesTakenIds(session, row.type()) && presumedFree.add(row));
+          row ->
+              !row.type().reusesKeys()
+                  && primaryKeys.refusesTakenIds(session, row.type())
+                  && presumedFree.add(row));
     }
-    checkKeys(session, rows);
+    return checkKeys(session, rows);
   }
 
   /** A flush has broken a constraint. This says so if one of its new keys is in the trash. */
@@ -137,12 +146,30 @@ public final class NewRows implements TransactionLocal.Value {
     presumedFree.clear();
   }
 
-  private void checkKeys(SharedSessionContractImplementor session, Collection<RowRef> rows) {
-    for (RowState existing : RowState.read(session, model.database(), rows, RowLock.NONE)) {
-      if (existing.isTrashed()) {
+  private List<RowRef> checkKeys(
+      SharedSessionContractImplementor session, Collection<RowRef> rows) {
+    return takenAmong(model, session, rows);
+  }
+
+  /**
+   * The rows that exist, live or trashed, among some whose type reuses keys.
+   *
+   * @throws TrashedException if a row of another type is in the trash
+   */
+  public static List<RowRef> takenAmong(
+      SmartModel model, SharedSessionContractImplementor session, Collection<RowRef> rows) {
+    Set<RowRef> due = new LinkedHashSet<>(rows);
+    due.removeIf(row -> !row.type().declaration().hasTrash());
+    List<RowRef> taken = new ArrayList<>();
+    for (RowState existing : RowState.read(session, model.database(), due, RowLock.NONE)) {
+      // A key that only its collation makes the same spells another id.
+      if (existing.row().type().reusesKeys() && due.contains(existing.row())) {
+        taken.add(existing.row());
+      } else if (existing.isTrashed()) {
         throw Refusals.trashedId(existing.row());
       }
     }
+    return taken;
   }
 
   /** Locks the parents and targets of composed rows, and refuses a missing or trashed one. */

@@ -16,6 +16,7 @@ import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
 
@@ -50,20 +51,22 @@ public final class EntityTables {
    */
   public static List<KeyColumns> holdingDataOf(EntityPersister root) {
     Set<KeyColumns> tables = new LinkedHashSet<>(keysOf(root).values());
-    root.getFactory()
-        .getMappingMetamodel()
-        .forEachCollectionDescriptor(
-            collection -> {
-              if (!collection.isInverse()
-                  && !collection.isOneToMany()
-                  && root.isSubclassEntityName(
-                      collection.getOwnerEntityPersister().getEntityName())) {
-                tables.add(
-                    KeyColumns.of(
-                        collection.getAttributeMapping().getKeyDescriptor().getKeyPart()));
-              }
-            });
+    for (CollectionPersister collection : collectionsOf(root)) {
+      if (!collection.isInverse() && !collection.isOneToMany()) {
+        tables.add(KeyColumns.of(collection.getAttributeMapping().getKeyDescriptor().getKeyPart()));
+      }
+    }
     return List.copyOf(tables);
+  }
+
+  /** The collections of every class of a hierarchy, those in embeddables too. */
+  public static List<CollectionPersister> collectionsOf(EntityPersister root) {
+    List<CollectionPersister> collections = new ArrayList<>();
+    root.getFactory().getMappingMetamodel().forEachCollectionDescriptor(collections::add);
+    collections.removeIf(
+        collection ->
+            !root.isSubclassEntityName(collection.getOwnerEntityPersister().getEntityName()));
+    return collections;
   }
 
   /** An entity's key in one of its tables. */

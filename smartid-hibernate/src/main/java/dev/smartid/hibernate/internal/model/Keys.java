@@ -38,11 +38,16 @@ public final class Keys {
 
   /** The key that starts at some position in a row of a query's results. Null if a part is null. */
   public static @Nullable Object keyAt(KeyColumns columns, Object[] row, int start) {
+    return KeyColumns.keyOf(valuesAt(columns, row, start));
+  }
+
+  /** What some columns store for the values that start at some position in such a row. */
+  public static List<@Nullable Object> valuesAt(KeyColumns columns, Object[] row, int start) {
     List<@Nullable Object> values = new ArrayList<>();
     for (SqlColumn column : columns.columns()) {
       values.add(column.mapping().convertToRelationalValue(row[start + values.size()]));
     }
-    return KeyColumns.keyOf(values);
+    return values;
   }
 
   /**

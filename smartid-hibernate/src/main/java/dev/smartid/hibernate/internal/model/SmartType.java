@@ -99,6 +99,11 @@ public final class SmartType {
     return tenant;
   }
 
+  /** Whether a new entity may take the key of a trashed one, whose state the history then keeps. */
+  public boolean reusesKeys() {
+    return declaration.hasHistory() && !keyIsId && declaration.derivation() == null;
+  }
+
   public boolean isComposed() {
     return declaration.composed() != null;
   }

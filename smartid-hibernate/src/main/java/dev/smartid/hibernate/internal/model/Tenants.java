@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.model;
 
+
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -68,17 +69,21 @@ public final class Tenants {
    */
   public static StatelessSession openFor(
       SessionFactoryImplementor factory, @Nullable Object tenant) {
-    Object as = tenant;
-    if (as == null
-        && factory.getDefinedFilterNames().contains(TenantFilter.NAME)
-        && !factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
-      // Hibernate opens no session without a tenant, although this work does not need one.
-      as =
-          factory.getTenantIdentifierJavaType().getJavaTypeClass().equals(UUID.class)
-              ? new UUID(0, 0)
-              : factory.getTenantIdentifierJavaType().fromString("0");
+    return OwnSessions.stateless(factory, forWholeDatabase(factory, tenant));
+  }
+
+  /** The tenant to open such a session with. Null for the current one. */
+  public static @Nullable Object forWholeDatabase(
+      SessionFactoryImplementor factory, @Nullable Object tenant) {
+    if (tenant != null
+        || !factory.getDefinedFilterNames().contains(TenantFilter.NAME)
+        || factory.getSessionFactoryOptions().isMultiTenancyEnabled()) {
+      return tenant;
     }
-    return OwnSessions.stateless(factory, as);
+    // Hibernate opens no session without a tenant, although this work does not need one.
+    return factory.getTenantIdentifierJavaType().getJavaTypeClass().equals(UUID.class)
+        ? new UUID(0, 0)
+        : factory.getTenantIdentifierJavaType().fromString("0");
   }
 
   /** Tells apart the databases of a factory, where each tenant has its own schema or database. */

@@ -13,6 +13,7 @@ import org.hibernate.query.sqm.sql.SqmToSqlAstConverter;
 import org.hibernate.query.sqm.tree.expression.SqmExpression;
 import org.hibernate.query.sqm.tree.expression.SqmSelfRenderingExpression;
 import org.hibernate.query.sqm.tree.from.SqmFrom;
+import org.hibernate.query.sqm.tree.select.SqmQueryGroup;
 import org.hibernate.query.sqm.tree.select.SqmQueryPart;
 import org.hibernate.query.sqm.tree.select.SqmSelectableNode;
 import org.hibernate.query.sqm.tree.select.SqmSelection;
@@ -57,6 +58,15 @@ public final class SelectItems {
   /** Selects one column of a statement's root, even one that no attribute path can name. */
   public static SqmSelection<?> column(SqmFrom<?, ?> root, SelectableMapping column) {
     return SelectableMappingExpressionConverter.forSelectableMapping(root, column);
+  }
+
+  /** The name of a set operator, whose type has moved to another package since Hibernate 6.6. */
+  public static String setOperatorOf(SqmQueryGroup<?> group) {
+    try {
+      return String.valueOf(SqmQueryGroup.class.getMethod("getSetOperator").invoke(group));
+    } catch (ReflectiveOperationException e) {
+      throw HibernateVersions.unsupported(e);
+    }
   }
 
   /** The type of a limit has moved to another package since Hibernate 6.6. */

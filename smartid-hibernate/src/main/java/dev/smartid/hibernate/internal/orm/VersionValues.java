@@ -17,6 +17,11 @@ public final class VersionValues {
         && attribute.equals(persister.getVersionMapping().getVersionAttribute());
   }
 
+  /** The value that an insert would write. */
+  public static Object first(EntityPersister persister, SharedSessionContractImplementor session) {
+    return Versioning.seed(persister.getVersionMapping(), session);
+  }
+
   /** The value that an update would write after the given one. */
   public static Object next(
       EntityPersister persister,

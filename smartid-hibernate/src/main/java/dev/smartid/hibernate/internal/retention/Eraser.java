@@ -18,6 +18,7 @@ import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.EntityEvents;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -34,6 +35,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
 
 /** Removes one entity now, with all that is composed under it, in one transaction. */
 public final class Eraser {
@@ -60,10 +62,36 @@ public final class Eraser {
 
   public EraseReport erase(SmartId id) {
     Referrers referrers = new Referrers(job);
-    EraseReport report = job.write(sessions -> erase(sessions, referrers, id));
-    job.deleteLargeObjects();
+    EraseReport report;
+    try (ListenerSession listeners = loadForListeners(id)) {
+      report = job.write(sessions -> erase(sessions, referrers, id));
+      job.deleteLargeObjects();
+      if (listeners != null && !report.erased().isEmpty()) {
+        listeners.deleted();
+      }
+    }
     job.advance(Progress.Step.ENTITIES_REMOVED, report.erased().size());
     return report;
+  }
+
+  /** Listeners need the entities, which cannot be loaded afterwards. Null if nobody listens. */
+  private @Nullable ListenerSession loadForListeners(SmartId id) {
+    MaintainedUnit store = job.typeNamed(id.type()).map(job::storeOf).orElse(null);
+    if (store == null
+        || job.options().dryRun()
+        || store.model().types().stream()
+            .noneMatch(type -> EntityEvents.hearsDeletes(type.persister()))) {
+      return null;
+    }
+    return job.read(sessions -> find(sessions, store, id))
+        .map(
+            found ->
+                ListenerSession.with(
+                    job,
+                    store,
+                    requireNonNull(found.recorded.get(found.id.toString())),
+                    found.rows.keySet()))
+        .orElse(null);
   }
 
   private EraseReport erase(MaintenanceSessions sessions, Referrers referrers, SmartId id) {

@@ -19,6 +19,7 @@ import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.orm.EntityEvents;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
@@ -132,6 +133,15 @@ public final class Redactor {
             .max()
             .orElse(0);
     sessions.afterCommit(() -> act.announce(row.id(), number));
+    if (EntityEvents.hearsUpdates(row.type().persister())) {
+      sessions.afterCommit(
+          () -> {
+            try (ListenerSession listeners =
+                ListenerSession.with(job, store, before.tenant(), List.of(row))) {
+              listeners.updated();
+            }
+          });
+    }
     return Optional.of(count);
   }
 

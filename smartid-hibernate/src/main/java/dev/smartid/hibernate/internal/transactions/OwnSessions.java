@@ -14,6 +14,7 @@ import org.hibernate.StatelessSessionBuilder;
 import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.resource.jdbc.spi.PhysicalConnectionHandlingMode;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,11 +36,16 @@ public final class OwnSessions {
         : options.openStatelessSession();
   }
 
+  /** Outside JTA it holds no connection between its transactions, whatever the unit's setting. */
+  @SuppressWarnings("deprecation") // Hibernate 6.6 lacks the successor
   public static Session stateful(SessionFactoryImplementor factory, @Nullable Object tenant) {
     SessionBuilder options = options(factory, tenant);
     return Jta.isUsedBy(factory)
         ? outsideJta(factory, tenant, held -> options.connection(held).openSession())
-        : options.openSession();
+        : options
+            .connectionHandlingMode(
+                PhysicalConnectionHandlingMode.DELAYED_ACQUISITION_AND_RELEASE_AFTER_TRANSACTION)
+            .openSession();
   }
 
   /** Opens a session that runs SQL in the JTA transaction of one that has closed. */

@@ -53,7 +53,7 @@ public final class DeleteGuards {
       RowRef.keysByType(rows)
           .forEach(
               (type, keys) -> {
-                if (!referencesTo(type).isEmpty()) {
+                if (!referencesTo(model, type).isEmpty()) {
                   keys.forEach(key -> locked.add(type.row(key)));
                 }
               });
@@ -89,7 +89,7 @@ public final class DeleteGuards {
         .forEach(
             (type, keys) -> {
               if (refuses(type)) {
-                for (Association association : referencesTo(type)) {
+                for (Association association : referencesTo(model, type)) {
                   Sql.chunks(keys)
                       .forEach(chunk -> checkUnreferenced(association, chunk, released, names));
                 }
@@ -98,7 +98,7 @@ public final class DeleteGuards {
   }
 
   /** What a foreign key would have kept an entity of a type for. */
-  private List<Association> referencesTo(SmartType type) {
+  static List<Association> referencesTo(SmartModel model, SmartType type) {
     return Stream.concat(
             model.associationsTo(type).stream().filter(Association::pinsTarget),
             AssociationFinder.mapKeysTo(model, type).stream())

@@ -7,7 +7,7 @@ import java.lang.ref.WeakReference;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.hibernate.engine.spi.EntityEntry;
-import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.event.spi.EventSource;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,24 +20,32 @@ final class FlushedRemovals {
   /** Each key is kept alive by the map above, and so by its entity. */
   private final Map<RowRef, WeakReference<Object>> entities = new WeakHashMap<>();
 
-  /** Takes an entity out of the session as a delete does, which does not cascade. */
   void add(TrashAction removal) {
-    Object entity = removal.getInstance();
-    PersistenceContext context = removal.getSession().getPersistenceContextInternal();
-    EntityEntry entry = context.getEntry(entity);
-    if (entry != null) {
-      ManagedEntities.evict(
-          removal.getSession(),
-          entity,
-          entry,
-          entry.getLoadedState() == null
-              ? entry.getPersister().getValues(entity)
-              : entry.getLoadedState());
-      RowRef row = removal.row();
-      rows.put(entity, row);
-      entities.remove(row);
-      entities.put(row, new WeakReference<>(entity));
+    RowRef row = removal.row();
+    if (evict(removal.getSession(), row, removal.getInstance())) {
+      entities.put(row, new WeakReference<>(removal.getInstance()));
     }
+  }
+
+  /**
+   * Takes an entity out of the session as a delete does, which does not cascade. Returns whether it
+   * was there.
+   */
+  boolean evict(EventSource session, RowRef row, Object entity) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    if (entry == null) {
+      return false;
+    }
+    ManagedEntities.evict(
+        session,
+        entity,
+        entry,
+        entry.getLoadedState() == null
+            ? entry.getPersister().getValues(entity)
+            : entry.getLoadedState());
+    rows.put(entity, row);
+    entities.remove(row);
+    return true;
   }
 
   boolean contains(Object entity) {

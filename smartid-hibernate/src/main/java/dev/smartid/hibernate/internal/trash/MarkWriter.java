@@ -64,6 +64,7 @@ final class MarkWriter {
         journal.trashed(rows.get(i), actions.get(i).deletion().rootId(model, session));
       }
       store(moves);
+      actions.stream().filter(action -> !action.changes().isEmpty()).forEach(this::writeChanges);
     }
     for (int i = 0; i < actions.size(); i++) {
       TrashAction action = actions.get(i);
@@ -73,12 +74,18 @@ final class MarkWriter {
     }
   }
 
+  private void writeChanges(TrashAction action) {
+    trash.history().largeObjects().noteBeforeUpdate(session, List.of(action.row()));
+    action.changes().write(session, action.row());
+  }
+
   /** Marks a row on the fast route, if that can be done. */
   private boolean trashFast(TrashAction action, Move move) {
     RowRef row = move.row();
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(action.getInstance());
     @Nullable Object[] loaded = entry == null ? null : entry.getLoadedState();
     if (loaded == null
+        || !action.changes().isEmpty()
         || !model.furtherMarksOf(row.type()).isEmpty()
         || !journal.mayUpdateFast(row, loaded, new int[0])) {
       return false;

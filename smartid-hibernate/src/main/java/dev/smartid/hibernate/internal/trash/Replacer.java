@@ -86,7 +86,9 @@ final class Replacer {
                   attribute.setValue(state, old);
                 }
               });
-          return session.merge(replacement);
+          T result = session.merge(replacement);
+          trash.returned(session, List.of(row));
+          return result;
         });
   }
 

@@ -75,6 +75,12 @@ final class Restorer {
           "%s cannot return, as the trashed %s keeps its %s while live entities refer to it. Change those references first.");
       untrash(row, members);
       restoreOtherTenantsTags(rows, asked.mark());
+      WritePaths.allOrNothing(
+          session,
+          () -> {
+            trash.returned(session, reloadable(row, rows));
+            return rows;
+          });
     }
     return WritePaths.allOrNothing(session, () -> new Reloader(trash, session).live(row));
   }

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -45,19 +46,11 @@ final class SharedCaches implements TransactionLocal.Value {
               for (Association association : model.associationsTo(type)) {
                 if (association.attribute() instanceof PluralAttributeMapping plural
                     && plural.getCollectionDescriptor().hasCache()) {
-                  CollectionPersister collection = plural.getCollectionDescriptor();
-                  CollectionDataAccess cache = collection.getCacheAccessStrategy();
-                  for (Object owner :
-                      association.ownersOf(session, model.database(), keys, RowLock.NONE)) {
-                    lock(
-                        session,
-                        cache,
-                        cache.generateCacheKey(
-                            Keys.identifierOf(association.owner(), owner, session),
-                            collection,
-                            session.getFactory(),
-                            session.getTenantIdentifier()));
-                  }
+                  association
+                      .ownersOf(session, model.database(), keys, RowLock.NONE)
+                      .forEach(
+                          owner ->
+                              lockCollection(session, plural.getCollectionDescriptor(), owner));
                 } else if (association.kind() == Association.Kind.INVERSE_ONE
                     && association.owner().canWriteToCache()) {
                   association
@@ -66,6 +59,18 @@ final class SharedCaches implements TransactionLocal.Value {
                 }
               }
             });
+  }
+
+  /** Locks the entries of the rows' own collections. */
+  void lockCollectionsOf(SharedSessionContractImplementor session, List<RowRef> rows) {
+    RowRef.keysByType(rows)
+        .forEach(
+            (type, keys) ->
+                EntityTables.collectionsOf(type.persister()).stream()
+                    .filter(CollectionPersister::hasCache)
+                    .forEach(
+                        collection ->
+                            keys.forEach(key -> lockCollection(session, collection, key))));
   }
 
   /** Outdates the cached results that read these types. Hibernate's queue does so for removals. */
@@ -80,6 +85,19 @@ final class SharedCaches implements TransactionLocal.Value {
       timestamps.preInvalidate(tables, session);
       atCompletion.add(() -> timestamps.invalidate(tables, session));
     }
+  }
+
+  private void lockCollection(
+      SharedSessionContractImplementor session, CollectionPersister collection, Object owner) {
+    CollectionDataAccess cache = collection.getCacheAccessStrategy();
+    lock(
+        session,
+        cache,
+        cache.generateCacheKey(
+            Keys.identifierOf(collection.getOwnerEntityPersister(), owner, session),
+            collection,
+            session.getFactory(),
+            session.getTenantIdentifier()));
   }
 
   private void lockEntity(

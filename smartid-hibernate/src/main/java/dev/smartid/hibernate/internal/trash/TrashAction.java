@@ -13,6 +13,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.engine.spi.Status;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.type.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands in Hibernate's queue where the delete would have. Auto-flush, the query cache and the
@@ -21,10 +22,12 @@ import org.hibernate.type.Type;
 final class TrashAction extends QueuedRemoval {
   private final PendingRemovals removals;
   private final SmartType type;
-  private final RemoveOperation deletion;
+  private RemoveOperation deletion;
+  private final CallbackChanges changes;
   private final boolean orphan;
   private final boolean unsaved;
   private final List<TrashAction> cascades = new ArrayList<>();
+  private final @Nullable TrashAction cause;
   private boolean cancelled;
   private boolean executed;
 
@@ -38,13 +41,15 @@ final class TrashAction extends QueuedRemoval {
       Object entity,
       EntityEntry entry,
       Object[] state,
+      CallbackChanges changes,
       EventSource session) {
     super(entity, entry, state, session);
     this.removals = removals;
     this.type = type;
     this.orphan = orphan;
+    this.changes = changes;
     this.unsaved = !entry.isExistsInDatabase();
-    TrashAction cause = removals.current;
+    this.cause = removals.current;
     this.deletion = cause == null ? new RemoveOperation() : cause.deletion;
     deletion.add(this);
     if (cause != null) {
@@ -68,6 +73,10 @@ final class TrashAction extends QueuedRemoval {
 
   RemoveOperation deletion() {
     return deletion;
+  }
+
+  CallbackChanges changes() {
+    return changes;
   }
 
   boolean isOrphan() {
@@ -110,6 +119,35 @@ final class TrashAction extends QueuedRemoval {
                     && now[i] != LazyPropertyInitializer.UNFETCHED_PROPERTY
                     && getState()[i] != LazyPropertyInitializer.UNFETCHED_PROPERTY
                     && !types[i].isEqual(now[i], getState()[i], getSession().getFactory()));
+  }
+
+  /** Whether the removal that cascaded to this one has been taken back. */
+  boolean returnsWithItsCause() {
+    return cause != null && cause.cancelled;
+  }
+
+  /**
+   * Takes the removal back, with those of composed children. Each other removal that it caused is
+   * left to the cascade of {@code persist}, and is otherwise a delete of its own.
+   */
+  void cancelForPersist() {
+    cancel();
+    for (TrashAction cascade : cascades) {
+      if (cascade.executed || cascade.cancelled) {
+        continue;
+      }
+      if (cascade.type.isComposed()) {
+        cascade.cancelForPersist();
+      } else {
+        cascade.join(new RemoveOperation());
+      }
+    }
+  }
+
+  private void join(RemoveOperation operation) {
+    deletion = operation;
+    operation.add(this);
+    cascades.forEach(cascade -> cascade.join(operation));
   }
 
   /** Takes the removal back, with those that it caused, and returns their entities. */

@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.references.NewReferences;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -31,8 +32,11 @@ public final class TrashServices {
   private final UniqueValues uniqueValues;
   private final TransactionLocal<PendingRemovals> removals =
       new TransactionLocal<>(session -> new PendingRemovals());
+  private final TransactionLocal<RestoreEvents> restoreEvents =
+      new TransactionLocal<>(session -> new RestoreEvents());
   private final TransactionLocal<SharedCaches> caches;
   private final TransactionLocal<UniqueWatch> uniqueWatches;
+  private final TransactionLocal<KeyReuse> keyReuse;
 
   public TrashServices(
       SmartModel model,
@@ -46,6 +50,7 @@ public final class TrashServices {
     this.uniqueValues = new UniqueValues(model, history);
     this.caches = new TransactionLocal<>(session -> new SharedCaches(model));
     this.uniqueWatches = new TransactionLocal<>(session -> new UniqueWatch(this, session));
+    this.keyReuse = new TransactionLocal<>(session -> new KeyReuse(this));
   }
 
   /**
@@ -165,6 +170,10 @@ public final class TrashServices {
     return uniqueValues;
   }
 
+  public KeyReuse keyReuse(SharedSessionContractImplementor session) {
+    return keyReuse.get(session);
+  }
+
   public UniqueWatch uniqueWatch(SharedSessionContractImplementor session) {
     return uniqueWatches.get(session);
   }
@@ -240,6 +249,13 @@ public final class TrashServices {
 
   PendingRemovals removals(SharedSessionContractImplementor session) {
     return removals.get(session);
+  }
+
+  /**
+   * Tells the listeners of rows that have left the trash, once the session shows them as they are.
+   */
+  void returned(SessionImplementor session, Collection<RowRef> rows) {
+    restoreEvents.get(session).fire(this, session, rows);
   }
 
   SharedCaches caches(SharedSessionContractImplementor session) {

@@ -134,8 +134,8 @@ public final class TrashingDeleteListener implements DeleteEventListener {
         || InstanceMarks.isTrashed(trashing.get().model(), session, entity)) {
       return;
     }
-    session.getFactory().getEventEngine().getCallbackRegistry().preRemove(entity);
     EntityPersister persister = entry.getPersister();
+    CallbackChanges changes = CallbackChanges.ofPreRemove(persister, entity);
     Object[] state =
         entry.getLoadedState() == null
             ? persister.getValues(entity)
@@ -157,6 +157,7 @@ public final class TrashingDeleteListener implements DeleteEventListener {
             entity,
             entry,
             state,
+            changes,
             session);
     action.note();
 

@@ -169,13 +169,13 @@ public final class UniqueWatch implements TransactionLocal.Value {
                       + " m on "
                       + type.key().joins("m", key.owner(), "u"))
               .add(" where m." + HiddenColumns.MARK + " <> 0 and ")
-              .add(new KeyColumns(columns).in("u", chunk))
-              .add(model.database().limits().first(1));
+              .add(new KeyColumns(columns).in("u", chunk));
       List<RowRef> holders = new ArrayList<>();
       Jdbc.query(
           session,
           sql,
           row -> holders.add(type.row(requireNonNull(type.key().read(row, 1, session)))));
+      holders.removeIf(holder -> trash.keyReuse(session).claimed(holder) != null);
       holders.forEach(holder -> refuse(session, holder, key));
     }
   }

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
@@ -19,9 +20,7 @@ import org.hibernate.loader.ast.spi.CascadingFetchProfile;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Keeps {@code persist}, {@code merge} and the flush from changing or reviving trashed entities.
- */
+/** Decides what {@code persist}, {@code merge} and the flush may do to trashed entities. */
 public final class WriteGuards {
   private final SmartModel model;
 
@@ -46,22 +45,61 @@ public final class WriteGuards {
         return false;
       }
       RowRef row = rowOf(session, persister, entity);
-      if (row != null && InstanceMarks.isKnownTrashed(row.instanceIn(session))) {
-        throw Refusals.trashedId(row);
-      }
-      return true;
-    }
-    if (!cascaded) {
-      if (InstanceMarks.isTrashed(model, session, entity)) {
-        throw Refusals.trashedId(model.rowOf(entity));
+      Object holder = row == null ? null : row.instanceIn(session);
+      if (holder != null && InstanceMarks.isKnownTrashed(holder)) {
+        Optional.ofNullable(refusalToReplace(session, holder))
+            .ifPresent(
+                refusal -> {
+                  throw refusal;
+                });
+        makeRoom(session, holder);
       }
       return true;
     }
     TrashAction removal = RemovalNote.of(entry);
-    if (removal != null && removal.hasMoved()) {
+    if (removal != null && !removal.isExecuted() && (!cascaded || removal.returnsWithItsCause())) {
+      removal.cancelForPersist();
+    } else if (removal != null && cascaded && removal.hasMoved()) {
       removal.cancelWithCascades(); // a live owner cascades to it
     }
+    if (!cascaded && InstanceMarks.isTrashed(model, session, entity)) {
+      throw Refusals.trashedId(model.rowOf(entity));
+    }
     return !InstanceMarks.isKnownTrashed(entity);
+  }
+
+  /**
+   * Why a merge cannot put a new entity in the place of a trashed one that the session has loaded.
+   * Null if it can.
+   */
+  public @Nullable TrashedException refusalToMerge(
+      EventSource session, Object entity, Object trashed) {
+    boolean stale =
+        entity == trashed
+            || Boolean.FALSE.equals(
+                session.getEntityPersister(null, entity).isTransient(entity, session));
+    return stale ? Refusals.trashedId(model.rowOf(trashed)) : refusalToReplace(session, trashed);
+  }
+
+  /**
+   * What a pending removal leaves behind is known only after the flush that Hibernate will force.
+   */
+  private @Nullable TrashedException refusalToReplace(EventSource session, Object trashed) {
+    RowRef row = model.rowOf(trashed);
+    return row.type().reusesKeys() && isBeingRemoved(session, trashed)
+        ? null
+        : trash.keyReuse(session).refusal(session, List.of(row));
+  }
+
+  /** Takes a trashed entity out of the session, so that a new one can have its key. */
+  public void makeRoom(EventSource session, Object trashed) {
+    if (!isBeingRemoved(session, trashed)) {
+      trash.removals(session).departed.evict(session, model.rowOf(trashed), trashed);
+    }
+  }
+
+  private static boolean isBeingRemoved(EventSource session, Object entity) {
+    return RemovalNote.of(session.getPersistenceContextInternal().getEntry(entity)) != null;
   }
 
   /**

@@ -33,7 +33,8 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 /**
  * Tells {@link VisibleHistory} which versions of an id are hidden, for one call. If a row has been
  * deleted and its key is reused, the numbering continues, so one id has the versions of several
- * entities. Each of these <em>lives</em> begins with a version of kind {@code CREATED}.
+ * entities. Each of these <em>lives</em> begins with a version that creates the row or replaces a
+ * trashed one.
  *
  * <p>The current row decides whether the last life is hidden, and each earlier life is judged by
  * its own last version. A deleted child or link is also hidden if the life that its parent or

@@ -75,8 +75,9 @@ public final class HistorySearch {
               .add(" and ")
               .in("entity_id", chunk, Sql::id)
               .add(
-                  ") v where action = ? or (version_number = oldest and oldest > 1)",
-                  VersionAction.CREATED.parameter()),
+                  ") v where action in (?, ?) or (version_number = oldest and oldest > 1)",
+                  VersionAction.CREATED.parameter(),
+                  VersionAction.REPLACED.parameter()),
           row ->
               starts
                   .computeIfAbsent(SmartId.parse(row.getString(1)), id -> new ArrayList<>())

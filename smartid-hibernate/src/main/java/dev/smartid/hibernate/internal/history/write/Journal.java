@@ -183,6 +183,16 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     change.insertedState = first ? state : null;
   }
 
+  /** The insert of a row that was not {@linkplain #isPending pending} has written nothing. */
+  public void notInserted(RowRef row) {
+    pending.remove(row);
+  }
+
+  /** Whether a row has changes that still need their version. */
+  public boolean isPending(RowRef row) {
+    return pending.containsKey(row);
+  }
+
   /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
   public void inserting(EntityPersister entity, @Nullable Object[] state) {
     history

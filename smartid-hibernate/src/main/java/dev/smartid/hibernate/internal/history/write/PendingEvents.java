@@ -52,16 +52,18 @@ public final class PendingEvents {
   }
 
   public void reverted(SmartId id) {
-    actions.put(id, VersionAction.REVERTED);
+    actions.putIfAbsent(id, VersionAction.REVERTED);
   }
 
   void replaced(SmartId id) {
     actions.put(id, VersionAction.REPLACED);
   }
 
-  /** What the version of a live entity records, given what its states alone would say. */
-  VersionAction actionOf(SmartId id, VersionAction byState) {
-    return actions.getOrDefault(id, byState);
+  /** What a version records, given what its states alone would say. */
+  VersionAction actionOf(SmartId id, boolean live, VersionAction byState) {
+    VersionAction action = actions.getOrDefault(id, byState);
+    // A replacement begins a new life of the key, even if that is over by the commit.
+    return live || action == VersionAction.REPLACED ? action : byState;
   }
 
   void withdrawn(@Nullable StoredVersion before, StoredVersion own) {

@@ -192,11 +192,10 @@ final class VersionAppender {
     if (next.kind != EntityVersion.Kind.CHANGED) {
       return next.kind == EntityVersion.Kind.CREATED ? VersionAction.CREATED : VersionAction.FOUND;
     }
-    if (next.row.mark() != 0) {
-      return next.row.mark() == markBefore ? VersionAction.EDITED : VersionAction.TRASHED;
-    }
+    boolean live = next.row.mark() == 0;
+    VersionAction move = live ? VersionAction.RESTORED : VersionAction.TRASHED;
     return events.actionOf(
-        next.row.ref().id(), markBefore == 0 ? VersionAction.EDITED : VersionAction.RESTORED);
+        next.row.ref().id(), live, next.row.mark() == markBefore ? VersionAction.EDITED : move);
   }
 
   /** The entity whose removal took a row, if a version is of the same delete. */

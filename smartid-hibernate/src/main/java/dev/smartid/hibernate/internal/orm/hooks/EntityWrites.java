@@ -16,8 +16,10 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import dev.smartid.hibernate.internal.trash.BulkTrasher;
+import dev.smartid.hibernate.internal.trash.KeyReuse;
 import dev.smartid.hibernate.internal.trash.UniqueWatch;
 import java.util.List;
+import java.util.function.Supplier;
 import org.hibernate.StatelessSession;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.generator.Generator;
@@ -75,15 +77,32 @@ final class EntityWrites {
       @Override
       public @Nullable GeneratedValues insert(
           Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
-        boolean alone = RowWrite.isAlone(session);
-        Runnable keyCheck = inserting(entity, id, state, session, alone);
         RowRef row = type().rowOf(id);
-        if (alone) {
+        boolean alone = RowWrite.isAlone(session) && !journal(session).isPending(row);
+        Supplier<List<RowRef>> keyCheck = inserting(entity, id, state, session, alone);
+        Supplier<@Nullable GeneratedValues> insert =
+            () -> standard.insert(entity, id, state, session);
+        if (alone && keyReuse(session).claimed(row) == null) {
           inserted(row, state, session); // its version may go with it
-          return new RowInsert(session, journal(session), row, keyCheck)
-              .<@Nullable GeneratedValues>during(() -> standard.insert(entity, id, state, session));
+          RowInsert lone =
+              new RowInsert(
+                  session,
+                  journal(session),
+                  row,
+                  keyCheck == null ? null : () -> claimLate(session, row, keyCheck.get()));
+          GeneratedValues generated = lone.<@Nullable GeneratedValues>during(insert);
+          if (!lone.metTrashedRow()) {
+            return generated;
+          }
         }
-        GeneratedValues generated = standard.insert(entity, id, state, session);
+        RowState trashed = keyReuse(session).claimed(row);
+        if (trashed != null) {
+          HiddenColumns.setCounter(persister, state, trashed.counter());
+          uniqueWatch(session).wrote(session, persister, row, null);
+          return new OverwritingInsert(session, keyReuse(session), persister, row)
+              .<@Nullable GeneratedValues>during(insert);
+        }
+        GeneratedValues generated = insert.get();
         inserted(row, state, session);
         return generated;
       }
@@ -237,7 +256,7 @@ final class EntityWrites {
   }
 
   /** Returns the check of the key, if an insert that is alone can do without it until it fails. */
-  private @Nullable Runnable inserting(
+  private @Nullable Supplier<List<RowRef>> inserting(
       Object entity,
       @Nullable Object id,
       Object[] state,
@@ -250,12 +269,28 @@ final class EntityWrites {
     }
     runtime.get().derivedKeys().inserting(session, type(), entity, state);
     NewRows newRows = runtime.get().newRows(session);
-    Runnable keyCheck = alone ? newRows.postpone(session, type().rowOf(requireNonNull(id))) : null;
-    newRows.check(session);
+    Supplier<List<RowRef>> keyCheck =
+        alone ? newRows.postpone(session, type().rowOf(requireNonNull(id))) : null;
+    keyReuse(session).claim(session, newRows.check(session));
     uniqueWatch(session).writing(session);
     journal(session).inserting(persister, state);
     HiddenColumns.setCounter(persister, state, HiddenColumns.FIRST_COUNTER);
     return keyCheck;
+  }
+
+  /** Claims the trashed row that an insert has met, if there is one. */
+  private boolean claimLate(
+      SharedSessionContractImplementor session, RowRef row, List<RowRef> taken) {
+    if (taken.isEmpty()) {
+      return false;
+    }
+    journal(session).notInserted(row);
+    keyReuse(session).claim(session, taken);
+    if (keyReuse(session).claimed(row) != null) {
+      return true;
+    }
+    journal(session).inserted(row, null, false); // the row is live, unless it has just been purged
+    return false;
   }
 
   private void inserted(RowRef row, Object[] state, SharedSessionContractImplementor session) {
@@ -287,6 +322,10 @@ final class EntityWrites {
 
   private Journal journal(SharedSessionContractImplementor session) {
     return runtime.get().history().journal(session);
+  }
+
+  private KeyReuse keyReuse(SharedSessionContractImplementor session) {
+    return runtime.get().trash().keyReuse(session);
   }
 
   private UniqueWatch uniqueWatch(SharedSessionContractImplementor session) {

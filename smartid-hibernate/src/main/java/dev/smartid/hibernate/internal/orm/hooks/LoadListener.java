@@ -13,6 +13,7 @@ import org.hibernate.event.spi.LoadEvent;
 import org.hibernate.event.spi.LoadEventListener;
 import org.hibernate.event.spi.PostLoadEvent;
 import org.hibernate.event.spi.PostLoadEventListener;
+import org.hibernate.loader.ast.spi.CascadingFetchProfile;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.proxy.HibernateProxy;
@@ -35,7 +36,16 @@ record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadE
       Object entity = Hibernate.unproxy(result);
       NaturalIds.forget(session, session.getEntityPersister(null, entity), entity);
     }
-    if (type == GET && Visibility.isHidden(runtime.get().model(), session, result)) {
+    if (type != GET) {
+      return;
+    }
+    if (session.getLoadQueryInfluencers().getEnabledCascadingFetchProfile()
+            == CascadingFetchProfile.MERGE
+        && InstanceMarks.isKnownTrashed(result)) {
+      // MergeListener has let this merge pass, so it goes on to make a new entity.
+      runtime.get().guards().makeRoom(session, Hibernate.unproxy(result));
+      event.setResult(null);
+    } else if (Visibility.isHidden(runtime.get().model(), session, result)) {
       event.setResult(null);
     }
   }

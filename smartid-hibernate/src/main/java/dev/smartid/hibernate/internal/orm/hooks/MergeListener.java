@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
-import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.trash.MergedCopies;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
@@ -10,16 +11,17 @@ import org.hibernate.event.spi.MergeEventListener;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Refuses to merge onto a trashed entity. If a cascade reaches a detached copy of one, the entity
- * is left unchanged.
+ * A merge never changes a trashed entity. It makes a new one in its place, where plain Hibernate
+ * would after a delete. Otherwise it fails, or leaves the entity alone if a cascade reaches a copy.
  */
 record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     implements MergeEventListener {
   @Override
   public void onMerge(MergeEvent event) {
     Object trashed = trashedTarget(event);
-    if (trashed != null) {
-      throw Refusals.trashedId(runtime.get().model().rowOf(trashed));
+    TrashedException refusal = trashed == null ? null : refusal(event, trashed);
+    if (refusal != null) {
+      throw refusal;
     }
     merge(event, () -> standard.onMerge(event));
     merged(event);
@@ -28,19 +30,39 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
   @Override
   public void onMerge(MergeEvent event, MergeContext copies) {
     Object trashed = trashedTarget(event);
-    if (trashed == null) {
-      merge(event, () -> standard.onMerge(event, copies));
-      merged(event);
+    Object original =
+        Hibernate.unproxy(
+            Hibernate.isInitialized(event.getOriginal()) ? event.getOriginal() : null);
+    if (trashed != null && !InstanceMarks.isKnownLive(original)) {
+      leaveAlone(event, copies, original, trashed); // it was reached as a trashed entity
       return;
     }
-    Object original = Hibernate.unproxy(event.getOriginal());
+    TrashedException refusal = trashed == null ? null : refusal(event, trashed);
+    if (trashed == null || refusal == null) {
+      merge(event, () -> standard.onMerge(event, copies));
+      merged(event);
+    } else if (copies.containsKey(original)
+        || MergedCopies.isOne(event.getSession(), original, copies.keySet())) {
+      leaveAlone(event, copies, original, trashed);
+    } else {
+      throw refusal;
+    }
+  }
+
+  private static void leaveAlone(
+      MergeEvent event, MergeContext copies, Object original, Object trashed) {
     if (!copies.containsKey(original)) {
-      if (!MergedCopies.isOne(event.getSession(), original, copies.keySet())) {
-        throw Refusals.trashedId(runtime.get().model().rowOf(trashed));
-      }
       copies.put(original, trashed, true);
     }
     event.setResult(trashed);
+  }
+
+  private @Nullable TrashedException refusal(MergeEvent event, Object trashed) {
+    return runtime
+        .get()
+        .guards()
+        .refusalToMerge(
+            event.getSession(), Hibernate.unproxy(event.getOriginal()), Hibernate.unproxy(trashed));
   }
 
   private void merge(MergeEvent event, Runnable next) {

@@ -8,7 +8,7 @@ import org.hibernate.event.spi.PersistContext;
 import org.hibernate.event.spi.PersistEvent;
 import org.hibernate.event.spi.PersistEventListener;
 
-/** Keeps {@code persist} from reviving a trashed entity. */
+/** Lets {@link WriteGuards} decide on a {@code persist} that meets a removed or trashed entity. */
 record PersistListener(PersistEventListener standard, LazyRuntime runtime)
     implements PersistEventListener {
   @Override

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
+import dev.smartid.hibernate.internal.orm.EntityEvents;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.retention.ReferenceGuard;
 import org.hibernate.collection.spi.AbstractPersistentCollection;
@@ -22,7 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Reports the writes of smart and plain entities to the {@link ReferenceGuard}. */
 final class ReferenceListener
-    implements PostInsertEventListener, PostUpdateEventListener, PostUpsertEventListener {
+    implements PostInsertEventListener,
+        PostUpdateEventListener,
+        PostUpsertEventListener,
+        EntityEvents.OwnListener {
   private final LazyRuntime runtime;
 
   private ReferenceListener(LazyRuntime runtime) {

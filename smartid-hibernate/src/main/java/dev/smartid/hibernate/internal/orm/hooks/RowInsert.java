@@ -4,7 +4,9 @@ import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.orm.Decorators;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import org.hibernate.engine.jdbc.mutation.MutationExecutor;
 import org.hibernate.engine.jdbc.mutation.spi.BatchKeyAccess;
 import org.hibernate.engine.jdbc.mutation.spi.MutationExecutorService;
@@ -22,18 +24,25 @@ final class RowInsert extends RowWrite {
   private final Journal journal;
   private final Database database;
 
-  /** The deferred check that the key is not in the trash, if one is needed. */
-  private final @Nullable Runnable keyCheck;
+  /** The deferred look-up of the key, if one is needed. It says whether a trashed row has it. */
+  private final @Nullable BooleanSupplier keyCheck;
+
+  private boolean metTrashedRow;
 
   RowInsert(
       SharedSessionContractImplementor session,
       Journal journal,
       RowRef row,
-      @Nullable Runnable keyCheck) {
+      @Nullable BooleanSupplier keyCheck) {
     super(session, row);
     this.journal = journal;
     this.database = journal.database();
     this.keyCheck = keyCheck;
+  }
+
+  /** Whether nothing has been written, because a trashed row has the key. */
+  boolean metTrashedRow() {
+    return metTrashedRow;
   }
 
   @Override
@@ -44,8 +53,13 @@ final class RowInsert extends RowWrite {
     PreparableMutationOperation statement =
         SingleStatementExecutor.plainStatementOf(standard, statements, row);
     if (statement == null) {
-      checkKey();
-      return standard.createExecutor(batchKey, statements, session);
+      if (!checkKey()) {
+        return standard.createExecutor(batchKey, statements, session);
+      }
+      return Decorators.around(
+          MutationExecutor.class,
+          standard.createExecutor(() -> null, statements, session),
+          (method, arguments, call) -> method.equals("execute") ? null : call.get());
     }
     return new SingleStatementExecutor(statement, session, this::send);
   }
@@ -64,18 +78,18 @@ final class RowInsert extends RowWrite {
         return;
       }
     } catch (ConstraintViolationException e) {
-      if (!database.abortsOnError()) {
-        checkKey();
+      if (!database.abortsOnError() && checkKey()) {
+        return;
       }
       throw e;
     }
-    checkKey();
-    standard.run(); // which says what is wrong, if the key is that of a live row
+    if (!checkKey()) {
+      standard.run(); // which says what is wrong, if the key is that of a live row
+    }
   }
 
-  private void checkKey() {
-    if (keyCheck != null) {
-      keyCheck.run();
-    }
+  private boolean checkKey() {
+    metTrashedRow = keyCheck != null && keyCheck.getAsBoolean();
+    return metTrashedRow;
   }
 }

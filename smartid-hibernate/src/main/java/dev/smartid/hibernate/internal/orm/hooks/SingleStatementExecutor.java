@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
 import java.util.List;
+import org.hibernate.engine.jdbc.mutation.JdbcValueBindings;
 import org.hibernate.engine.jdbc.mutation.OperationResultChecker;
 import org.hibernate.engine.jdbc.mutation.TableInclusionChecker;
 import org.hibernate.engine.jdbc.mutation.internal.MutationExecutorSingleNonBatched;
@@ -81,16 +82,20 @@ final class SingleStatementExecutor extends MutationExecutorSingleNonBatched {
   }
 
   private @Nullable List<Sql.Parameter> values() {
-    PreparableMutationOperation operation = getMutationOperation();
+    List<Sql.Parameter> values = parametersOf(getMutationOperation(), getJdbcValueBindings());
+    return values.size() == getMutationOperation().getParameterBinders().size() ? values : null;
+  }
+
+  /** The values that Hibernate has bound for a statement, in their order. */
+  static List<Sql.Parameter> parametersOf(
+      PreparableMutationOperation operation, JdbcValueBindings bindings) {
     List<Sql.Parameter> values = new ArrayList<>(operation.getParameterBinders().size());
     for (Binding value :
-        getJdbcValueBindings()
-            .getBindingGroup(operation.getTableDetails().getTableName())
-            .getBindings()) {
+        bindings.getBindingGroup(operation.getTableDetails().getTableName()).getBindings()) {
       values.add(
           (statement, position, options) ->
               value.getValueBinder().bind(statement, value.getValue(), position, options));
     }
-    return values.size() == operation.getParameterBinders().size() ? values : null;
+    return values;
   }
 }

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.hibernate.LockMode;
 import org.hibernate.metamodel.mapping.SelectableConsumer;
@@ -43,71 +44,126 @@ import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Selects the values that a bulk statement is about to write to the columns of one reference. It
- * may find more than the statement then writes.
+ * Selects the values that a bulk statement is about to write to some columns. It may find more than
+ * the statement then writes.
  */
-final class AssignedValues {
+public final class AssignedValues {
 
   /** PostgreSQL selects at most 1,664 items. */
-  private static final int ROWS_IN_A_SELECT = 100;
+  private static final int ITEMS_IN_A_SELECT = 200;
 
   private final Database database;
   private final EntityPersister entity;
-  private final Reference reference;
-  private final KeyColumns columns;
+
   private final SqmDmlStatement<?> statement;
   private final BulkStatement bulk;
-  private final Set<Object> found = new LinkedHashSet<>();
 
-  AssignedValues(Database database, Reference reference, BulkStatement bulk) {
+  /** Some columns, and what takes their values for each row. */
+  private record Reading(KeyColumns columns, Consumer<List<@Nullable Object>> rows) {}
+
+  public AssignedValues(Database database, BulkStatement bulk) {
     this.database = database;
     this.entity = bulk.target();
-    this.reference = reference;
-    this.columns = reference.columns();
+
     this.statement = bulk.tree();
     this.bulk = bulk;
   }
 
-  /** Selects the values. This runs no SQL if the statement does not write the reference. */
-  Set<Object> read() {
+  /** The values of a reference. This runs no SQL if the statement does not write it. */
+  Set<Object> of(Reference reference) {
+    Set<Object> found = new LinkedHashSet<>();
+    Reading reading =
+        new Reading(
+            reference.columns(),
+            values ->
+                Optional.ofNullable(KeyColumns.keyOf(values))
+                    .map(reference.target()::stored)
+                    .ifPresent(found::add));
+    if (statement instanceof SqmInsertStatement<?> insert) {
+      readConflictAction(reading, reference, insert.getConflictClause());
+    }
+    read(reading.columns(), reading.rows());
+    return found;
+  }
+
+  /** Whether an insert names all of some columns. */
+  public boolean inserts(KeyColumns columns) {
+    List<SqmPath<?>> targets = ((SqmInsertStatement<?>) statement).getInsertionTargetPaths();
+    return new Assignments(entity, targets, targets).writesAll(columns);
+  }
+
+  /** The columns that an insert names. */
+  public List<SqlColumn> insertedColumns() {
+    List<SqmPath<?>> targets = ((SqmInsertStatement<?>) statement).getInsertionTargetPaths();
+    Assignments all = new Assignments(entity, targets, targets);
+    return targets.stream()
+        .flatMap(
+            target ->
+                KeyColumns.of((ValuedModelPart) requireNonNull(all.partAt(target)))
+                    .columns()
+                    .stream())
+        .toList();
+  }
+
+  /**
+   * Whether {@link #read} finds only the rows that an insert writes. It reads each part of a set
+   * operation whole.
+   */
+  public boolean isExact() {
+    return !(statement instanceof SqmInsertSelectStatement<?> insert)
+        || isWhole(insert.getSelectQueryPart());
+  }
+
+  private static boolean isWhole(SqmQueryPart<?> part) {
+    return !(part instanceof SqmQueryGroup<?> group)
+        || (SelectItems.setOperatorOf(group).equals("UNION_ALL")
+            && group.getFetchExpression() == null
+            && group.getOffsetExpression() == null
+            && group.getQueryParts().stream().allMatch(AssignedValues::isWhole));
+  }
+
+  /** Selects the values of some columns, for each row that the statement writes them to. */
+  public void read(KeyColumns columns, Consumer<List<@Nullable Object>> rows) {
+    Reading reading = new Reading(columns, rows);
     if (statement instanceof SqmUpdateStatement<?> update) {
-      readUpdate(update);
+      readUpdate(reading, update);
     } else if (statement instanceof SqmInsertStatement<?> insert) {
-      readConflictAction(insert.getConflictClause());
       List<SqmPath<?>> targets = insert.getInsertionTargetPaths();
       if (insert instanceof SqmInsertValuesStatement<?> values) {
         readRows(
+            reading,
             values.getValuesList().stream()
                 .map(row -> new Assignments(entity, targets, row.getExpressions()))
                 .filter(row -> row.writesAll(columns))
                 .toList());
       } else {
-        readQuery(targets, ((SqmInsertSelectStatement<?>) insert).getSelectQueryPart());
+        readQuery(reading, targets, ((SqmInsertSelectStatement<?>) insert).getSelectQueryPart());
       }
     }
-    return found;
   }
 
-  private void readUpdate(SqmUpdateStatement<?> update) {
+  private void readUpdate(Reading reading, SqmUpdateStatement<?> update) {
+    KeyColumns columns = reading.columns();
     Assignments set = Assignments.of(entity, update.getSetClause());
     if (set.writesConstants(columns)) {
-      readRows(List.of(set));
+      readRows(reading, List.of(set));
     } else if (set.writesAny(columns)) {
       SqmQuerySpec<Object[]> query = emptyQuery();
       query.addRoot(update.getTarget());
       query.setWhereClause(update.getWhereClause());
       boolean union = EntityTables.isTablePerClass(entity) && entity.hasSubclasses();
       select(
+          reading,
           query,
           List.of(),
-          itemsOf(set),
+          itemsOf(reading, set),
           union ? LockMode.NONE : current(LockMode.PESSIMISTIC_WRITE));
     }
   }
 
-  private void readQuery(List<SqmPath<?>> targets, SqmQueryPart<?> part) {
+  private void readQuery(Reading reading, List<SqmPath<?>> targets, SqmQueryPart<?> part) {
     if (part instanceof SqmQueryGroup<?> group) {
-      group.getQueryParts().forEach(each -> readQuery(targets, each));
+      group.getQueryParts().forEach(each -> readQuery(reading, targets, each));
       return;
     }
     SqmQuerySpec<?> query = (SqmQuerySpec<?>) part;
@@ -116,16 +172,19 @@ final class AssignedValues {
             .<SqmSelectableNode<?>>map(SqmSelection::getSelectableNode)
             .toList();
     Assignments row = new Assignments(entity, targets, values);
-    if (row.writesConstants(columns)) {
-      readRows(List.of(row));
-    } else if (row.writesAll(columns)) {
+    if (row.writesAll(reading.columns())) {
       // The query's own items stay, as it may aggregate, group or sort by them.
       List<SqmSelection<?>> own = new ArrayList<>();
       for (int i = 0; i < values.size(); i++) {
         ValuedModelPart attribute = (ValuedModelPart) requireNonNull(row.partAt(targets.get(i)));
         own.add(SelectItems.columnOf(values.get(i), attribute, 0, attribute.getJdbcMapping(0)));
       }
-      select(sameRowsAs(query), own, itemsOf(row), current(LockMode.PESSIMISTIC_READ));
+      select(
+          reading,
+          sameRowsAs(query),
+          own,
+          itemsOf(reading, row),
+          current(LockMode.PESSIMISTIC_READ));
     }
   }
 
@@ -138,13 +197,15 @@ final class AssignedValues {
   }
 
   /** No select can tell which rows will conflict, so the action's values must not depend on it. */
-  private void readConflictAction(@Nullable SqmConflictClause<?> conflict) {
+  private void readConflictAction(
+      Reading reading, Reference reference, @Nullable SqmConflictClause<?> conflict) {
+    KeyColumns columns = reading.columns();
     if (conflict == null || conflict.getConflictAction() == null) {
       return;
     }
     Assignments set = Assignments.of(entity, conflict.getConflictAction().getSetClause());
     if (set.writesConstants(columns)) {
-      readRows(List.of(set));
+      readRows(reading, List.of(set));
     } else if (set.writesAny(columns)
         && !columns.columns().stream().allMatch(column -> takesInserted(set, column, conflict))) {
       throw new SmartIdException(
@@ -163,17 +224,19 @@ final class AssignedValues {
   }
 
   /** Selects values that are parameters or literals. */
-  private void readRows(List<Assignments> rows) {
-    for (int from = 0; from < rows.size(); from += ROWS_IN_A_SELECT) {
-      List<Assignments> chunk = rows.subList(from, Math.min(rows.size(), from + ROWS_IN_A_SELECT));
-      List<SqmSelection<?>> items = chunk.stream().flatMap(row -> itemsOf(row).stream()).toList();
-      select(emptyQuery(), List.of(), items, LockMode.NONE);
+  private void readRows(Reading reading, List<Assignments> rows) {
+    int step = Math.max(1, ITEMS_IN_A_SELECT / reading.columns().size());
+    for (int from = 0; from < rows.size(); from += step) {
+      List<Assignments> chunk = rows.subList(from, Math.min(rows.size(), from + step));
+      List<SqmSelection<?>> items =
+          chunk.stream().flatMap(row -> itemsOf(reading, row).stream()).toList();
+      select(reading, emptyQuery(), List.of(), items, LockMode.NONE);
     }
   }
 
-  private List<SqmSelection<?>> itemsOf(Assignments row) {
+  private List<SqmSelection<?>> itemsOf(Reading reading, Assignments row) {
     List<SqmSelection<?>> items = new ArrayList<>();
-    for (SqlColumn column : columns.columns()) {
+    for (SqlColumn column : reading.columns().columns()) {
       Assignments.Source source = row.sourceOf(column);
       items.add(
           source == null
@@ -229,6 +292,7 @@ final class AssignedValues {
    * @param items the columns of each value in turn
    */
   private void select(
+      Reading reading,
       SqmQuerySpec<Object[]> query,
       List<SqmSelection<?>> ignored,
       List<SqmSelection<?>> items,
@@ -245,10 +309,8 @@ final class AssignedValues {
         select,
         lock,
         row -> {
-          for (int start = ignored.size(); start < row.length; start += columns.size()) {
-            Optional.ofNullable(Keys.keyAt(columns, row, start))
-                .map(reference.target()::stored)
-                .ifPresent(found::add);
+          for (int start = ignored.size(); start < row.length; start += reading.columns().size()) {
+            reading.rows().accept(Keys.valuesAt(reading.columns(), row, start));
           }
         });
   }

@@ -210,7 +210,7 @@ public final class NewReferences {
     EntityPersister persister = statement.target();
     List<PlainBulkReferences> written = new ArrayList<>();
     for (Reference reference : references.in(persister)) {
-      Set<Object> assigned = new AssignedValues(model.database(), reference, statement).read();
+      Set<Object> assigned = new AssignedValues(model.database(), statement).of(reference);
       if (!assigned.isEmpty()) {
         written.add(new PlainBulkReferences(session, model.database(), reference, assigned));
       }
