@@ -158,15 +158,16 @@ class ReferenceTargetTest extends DatabaseTest {
 
   /** MariaDB's statements name the primary key, so a table cannot do without one. */
   @Test
-  void aTrashedIdIsRefusedWithoutAUniqueKeyOrAVersion() {
+  void aTrashedRowIsReplacedWithoutAUniqueKeyOrAVersion() {
     Assumptions.assumeTrue(!database.isInnoDb());
     unit.sql(
         database == Database.H2
             ? "alter table Heap drop primary key"
             : "alter table Heap drop constraint heap_pkey");
     unit.sql("insert into Heap (id, smartid_trashed) values (1, 7)");
-    failure(TrashedException.class, em -> em.persist(new Heap()));
+    save(new Heap());
     assertThat(unit.count("Heap")).isOne();
+    assertThat(query("from Heap")).hasSize(1);
     unit.sql("delete from Heap");
   }
 

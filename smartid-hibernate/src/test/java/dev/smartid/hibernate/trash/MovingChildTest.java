@@ -208,11 +208,13 @@ class MovingChildTest extends DatabaseTest {
   }
 
   @Test
-  void aMergeRefusesANewChildUnderATrashedId() {
+  void aMergeCreatesANewChildUnderATrashedId() {
     tx(em -> node(em, 2).children.clear());
     Node two = get(em -> loaded(node(em, 2)));
     two.add(keyed(new Node(), 4));
-    assertThat(failure(TrashedException.class, em -> em.merge(two))).hasMessageContaining("node@4");
+    tx(em -> em.merge(two));
+    assertThat(tree()).isEqualTo(List.of("1<0", "2<1", "3<1", "4<2"));
+    assertThat(isTrashed(SmartId.parse("node@4"))).isFalse();
   }
 
   @Test

@@ -2,13 +2,10 @@ package dev.smartid.hibernate.trash;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.smartid.SmartId;
-import dev.smartid.TrashedException;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VerifyReport;
 import dev.smartid.testing.Database;
-import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Scratch;
 import jakarta.persistence.CascadeType;
@@ -88,20 +85,15 @@ class NativeCascadeTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"old", "new"})
-  void aNewChildUnderATrashedKeyIsRefused(String title) {
-    TrashedException refusal =
-        DatabaseTest.causeOf(
-            TrashedException.class,
-            () ->
-                factory.inTransaction(
-                    session -> {
-                      Shelf shelf = session.find(Shelf.class, 1L);
-                      shelf.books.clear();
-                      session.flush();
-                      shelf.add(title);
-                    }));
-    assertThat(refusal.id()).isEqualTo(SmartId.parse("book@1"));
-    assertThat(titles()).containsExactly("old");
+  void aNewChildTakesATrashedKey(String title) {
+    factory.inTransaction(
+        session -> {
+          Shelf shelf = session.find(Shelf.class, 1L);
+          shelf.books.clear();
+          session.flush();
+          shelf.add(title);
+        });
+    assertThat(titles()).containsExactly(title);
   }
 
   @Test

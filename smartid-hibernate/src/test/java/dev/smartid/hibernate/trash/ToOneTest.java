@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.smartid.ReferencedException;
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
-import dev.smartid.TrashedException;
 import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.annotations.WhenReferenced;
@@ -137,17 +136,18 @@ class ToOneTest extends DatabaseTest {
   }
 
   @Test
-  void aSharedKeyInTheTrashIsRefused() {
+  void aSharedKeyInTheTrashIsUsedAgain() {
     Person person = person();
     save(person);
     remove(idOf(person.photo));
-    failure(
-        TrashedException.class,
+    tx(
         em -> {
           Photo photo = new Photo();
           photo.person = em.find(Person.class, person.id);
           em.persist(photo);
         });
+    tx(em -> assertThat(em.find(Person.class, person.id).photo).isNotNull());
+    assertThat(versions(person.photo)).hasSize(3);
   }
 
   @Test

@@ -368,6 +368,7 @@ class TrashTest extends DatabaseTest {
           Message fresh = message("Fresh");
           em.persist(fresh);
           em.remove(fresh);
+          em.flush();
           em.persist(fresh);
         });
     assertThat(statuses(id)).containsExactly(LIVE, TRASHED);

@@ -149,9 +149,12 @@ public final class WriteGuards {
   /**
    * Decides on a smart entity that is about to be saved or updated without a merge.
    *
-   * @return false if it is a stale copy of a trashed entity, and the cascade ends here
+   * @param maySave whether the call would save an entity that has no row
+   * @return false if nothing is left to do: it is a stale copy of a trashed entity, or has been
+   *     persisted in its place
    */
-  public boolean admitReattach(EventSource session, EntityPersister persister, Object entity) {
+  public boolean admitReattach(
+      EventSource session, EntityPersister persister, Object entity, boolean maySave) {
     PersistenceContext context = session.getPersistenceContextInternal();
     boolean cascaded = context.getCascadeLevel() > 0;
     if (context.isEntryFor(entity) || Boolean.TRUE.equals(persister.isTransient(entity, session))) {
@@ -163,6 +166,13 @@ public final class WriteGuards {
     RowRef row = rowOf(session, persister, entity);
     if (row == null || !RowState.isTrashed(session, model.database(), row)) {
       return true;
+    }
+    if (maySave
+        && InstanceMarks.isKnownLive(entity)
+        && persister.isTransient(entity, session) == null
+        && trash.keyReuse(session).refusal(session, List.of(row)) == null) {
+      session.persist(entity);
+      return false;
     }
     List<Object> graph =
         Arrays.stream(context.reentrantSafeEntityEntries()).map(Map.Entry::getKey).toList();

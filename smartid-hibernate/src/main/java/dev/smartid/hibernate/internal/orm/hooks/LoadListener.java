@@ -24,6 +24,11 @@ record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadE
   /** Hides the result of {@code find} and similar calls. References load with other load types. */
   @Override
   public void onLoad(LoadEvent event, LoadType type) {
+    if (type == GET
+        && event.getSession().getLoadQueryInfluencers().getEnabledCascadingFetchProfile()
+            == CascadingFetchProfile.MERGE) {
+      makeRoomForMerge(event);
+    }
     Object result = event.getResult();
     if (result == null
         || (HibernateProxy.extractLazyInitializer(result) == null
@@ -36,16 +41,23 @@ record LoadListener(LazyRuntime runtime) implements LoadEventListener, PostLoadE
       Object entity = Hibernate.unproxy(result);
       NaturalIds.forget(session, session.getEntityPersister(null, entity), entity);
     }
-    if (type != GET) {
-      return;
-    }
-    if (session.getLoadQueryInfluencers().getEnabledCascadingFetchProfile()
-            == CascadingFetchProfile.MERGE
-        && InstanceMarks.isKnownTrashed(result)) {
-      // MergeListener has let this merge pass, so it goes on to make a new entity.
-      runtime.get().guards().makeRoom(session, Hibernate.unproxy(result));
+    if (type == GET && Visibility.isHidden(runtime.get().model(), session, result)) {
       event.setResult(null);
-    } else if (Visibility.isHidden(runtime.get().model(), session, result)) {
+    }
+  }
+
+  /** A merge that gets this far with a trashed entity's key goes on to make a new entity. */
+  private void makeRoomForMerge(LoadEvent event) {
+    EventSource session = event.getSession();
+    EntityPersister persister =
+        session.getFactory().getMappingMetamodel().getEntityDescriptor(event.getEntityClassName());
+    // The result is null already if the trashed entity is of another class.
+    Object holder =
+        session
+            .getPersistenceContextInternal()
+            .getEntity(session.generateEntityKey(event.getEntityId(), persister));
+    if (InstanceMarks.isKnownTrashed(holder)) {
+      runtime.get().guards().makeRoom(session, holder);
       event.setResult(null);
     }
   }

@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.Set;
 import org.hibernate.event.spi.EventSource;
+import org.hibernate.event.spi.EventType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,9 +17,10 @@ final class SaveOrUpdateListener {
 
   private SaveOrUpdateListener() {}
 
-  static <T> T around(Class<T> type, T standard, LazyRuntime runtime) {
+  static <T> T around(EventType<T> type, T standard, LazyRuntime runtime) {
+    boolean maySave = !type.eventName().equals("update");
     return Decorators.around(
-        type,
+        type.baseListenerInterface(),
         standard,
         (method, arguments, call) -> {
           Object event = arguments.length == 1 ? arguments[0] : null;
@@ -31,7 +33,7 @@ final class SaveOrUpdateListener {
                   || runtime
                       .get()
                       .guards()
-                      .admitReattach(session, smart.persister(), smart.entity())
+                      .admitReattach(session, smart.persister(), smart.entity(), maySave)
               ? call.get()
               : null;
         });

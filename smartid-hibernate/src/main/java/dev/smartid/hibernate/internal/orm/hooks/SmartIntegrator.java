@@ -146,7 +146,7 @@ public final class SmartIntegrator implements Integrator {
     for (T listener : takeAll(group)) {
       group.appendListener(
           listener instanceof AbstractSaveEventListener<?>
-              ? SaveOrUpdateListener.around(event.baseListenerInterface(), listener, runtime)
+              ? SaveOrUpdateListener.around(event, listener, runtime)
               : listener);
     }
   }
