@@ -168,7 +168,7 @@ class ReferenceTargetTest extends DatabaseTest {
     save(new Heap());
     assertThat(unit.count("Heap")).isOne();
     assertThat(query("from Heap")).hasSize(1);
-    unit.sql("delete from Heap");
+    unit.wipe(database);
   }
 
   private static Trip trip(long id, Consumer<Trip> references) {

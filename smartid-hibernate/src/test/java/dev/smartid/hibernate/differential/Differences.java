@@ -1,0 +1,72 @@
+package dev.smartid.hibernate.differential;
+
+import dev.smartid.ReferencedException;
+import dev.smartid.TrashedException;
+import dev.smartid.annotations.Keep;
+import java.sql.SQLException;
+import java.util.Locale;
+import org.hibernate.ObjectNotFoundException;
+import org.hibernate.PersistentObjectException;
+import org.hibernate.StaleStateException;
+import org.hibernate.TransientObjectException;
+import org.hibernate.UnresolvableObjectException;
+import org.hibernate.exception.ConstraintViolationException;
+
+/**
+ * The ways in which a failure may differ. Each is a row of "What changes" in the adoption guide.
+ */
+final class Differences {
+  private Differences() {}
+
+  /** Whether the library may fail a call that plain Hibernate lets pass. */
+  static boolean mayRefuse(Keep keep, RuntimeException smart) {
+    // Without a history, a new entity would destroy the only copy of the trashed one.
+    return keep == Keep.TRASH
+        && cause(smart) instanceof TrashedException trashed
+        && trashed.getMessage().contains("start it afresh");
+  }
+
+  /** Whether the library may pass a call that fails on plain Hibernate. */
+  static boolean mayAllow(Keep keep, RuntimeException plain) {
+    // A reference to a trashed entity loads.
+    return keep != Keep.HISTORY && cause(plain) instanceof ObjectNotFoundException;
+  }
+
+  /**
+   * Whether both have failed for the same reason. The library has its own exceptions for a trashed
+   * row.
+   */
+  static boolean agree(RuntimeException plain, RuntimeException smart) {
+    Throwable expected = cause(plain);
+    Throwable actual = cause(smart);
+    if (actual instanceof ReferencedException) {
+      return isBrokenReference(expected);
+    }
+    if (actual instanceof TrashedException) {
+      return isBrokenReference(expected)
+          || expected instanceof StaleStateException
+          || expected instanceof UnresolvableObjectException
+          || expected instanceof PersistentObjectException;
+    }
+    return expected.getClass() == actual.getClass();
+  }
+
+  private static boolean isBrokenReference(Throwable failure) {
+    return failure instanceof TransientObjectException
+        || (failure instanceof ConstraintViolationException violation
+            && violation
+                .getSQLException()
+                .getMessage()
+                .toLowerCase(Locale.ROOT)
+                .contains("foreign key"));
+  }
+
+  /** The innermost exception that is not the driver's. */
+  static Throwable cause(Throwable failure) {
+    Throwable cause = failure;
+    while (cause.getCause() != null && !(cause.getCause() instanceof SQLException)) {
+      cause = cause.getCause();
+    }
+    return cause;
+  }
+}
