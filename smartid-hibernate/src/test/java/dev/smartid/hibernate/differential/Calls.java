@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.differential;
 
 import dev.smartid.hibernate.differential.Library.Author;
+import dev.smartid.hibernate.differential.Library.Award;
 import dev.smartid.hibernate.differential.Library.Book;
 import dev.smartid.hibernate.differential.Library.Chapter;
 import dev.smartid.hibernate.differential.Library.Follow;
@@ -12,6 +13,7 @@ import dev.smartid.hibernate.differential.Library.RatingId;
 import dev.smartid.hibernate.differential.Library.Review;
 import dev.smartid.hibernate.differential.Library.Topic;
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.LockModeType;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -23,6 +25,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.hibernate.Hibernate;
+import org.hibernate.Session;
 
 /**
  * The calls of an ordinary application, which knows nothing of the library. It keeps both sides of
@@ -66,11 +69,19 @@ public final class Calls implements Program {
           this::look,
           this::query,
           this::refresh,
-          this::flush);
+          this::flush,
+          this::moveBook,
+          this::editAwards,
+          this::editAwards,
+          this::lock,
+          this::detach,
+          this::byNaturalId,
+          this::multiLoad);
 
   private final List<Object> copies = new ArrayList<>();
   private final List<Object> uncommittedCopies = new ArrayList<>();
   private final StringBuilder seen = new StringBuilder();
+  private boolean hasRemoved;
   private EntityManager em;
   private Random random;
   private Consumer<String> log;
@@ -103,6 +114,7 @@ public final class Calls implements Program {
       copies.addAll(uncommittedCopies);
     }
     uncommittedCopies.clear();
+    hasRemoved = false;
   }
 
   private void createAuthor() {
@@ -326,6 +338,92 @@ public final class Calls implements Program {
         });
   }
 
+  /** With orphan removal, Hibernate keeps the book only if it is persisted again. */
+  private void moveBook() {
+    with(
+        Book.class,
+        key(),
+        book ->
+            with(
+                Author.class,
+                key(),
+                author -> {
+                  log.accept("move the book");
+                  leaveAuthor(book);
+                  book.author = author;
+                  author.books.add(book);
+                  flushAndClear();
+                }));
+  }
+
+  private void editAwards() {
+    with(
+        Author.class,
+        key(),
+        author -> {
+          String year = "y" + random.nextInt(2);
+          long key = key();
+          if (author.awards.remove(year) == null && isFree(Award.class, key)) {
+            Award award = new Award();
+            award.id = key;
+            award.code = "c" + random.nextInt(5);
+            award.citation = random.nextBoolean() ? null : name();
+            author.awards.put(year, award);
+          }
+          log.accept("awards become " + author.awards.keySet());
+        });
+  }
+
+  private void lock() {
+    with(
+        Book.class,
+        key(),
+        book -> {
+          LockModeType mode =
+              pick(
+                  List.of(
+                      LockModeType.OPTIMISTIC,
+                      LockModeType.OPTIMISTIC_FORCE_INCREMENT,
+                      LockModeType.PESSIMISTIC_WRITE));
+          flush();
+          log.accept("lock " + mode);
+          em.lock(book, mode);
+        });
+  }
+
+  private void detach() {
+    Object entity = first(pick(List.of("from Follow order by name", "from Review order by name")));
+    if (entity != null) {
+      rename(entity);
+      if (random.nextBoolean()) {
+        log.accept("remove it");
+        em.remove(entity);
+      }
+      log.accept("detach it");
+      em.detach(entity);
+    }
+  }
+
+  private void byNaturalId() {
+    String code = "c" + random.nextInt(5);
+    flush();
+    log.accept("award " + code);
+    see(Views.of(em.unwrap(Session.class).bySimpleNaturalId(Award.class).load(code)));
+  }
+
+  private void multiLoad() {
+    log.accept("load all topics");
+    see(
+        em
+            .unwrap(Session.class)
+            .byMultipleIds(Topic.class)
+            .enableSessionCheck(true)
+            .multiLoad("t0", "t1", "t2")
+            .stream()
+            .map(Views::of)
+            .toList());
+  }
+
   private void leaveAuthor(Book book) {
     if (Hibernate.unproxy(book.author) instanceof Author author) {
       author.books.removeIf(member -> Hibernate.unproxy(member) == book);
@@ -348,6 +446,7 @@ public final class Calls implements Program {
       leaveAuthor(book);
     }
     log.accept("remove it");
+    hasRemoved = true;
     em.remove(entity);
     see(em.contains(entity));
   }
@@ -392,6 +491,7 @@ public final class Calls implements Program {
       }
       em.persist(entity);
       see(em.contains(entity));
+      flushAndClear(); // or Hibernate would go on nulling references to it
     }
   }
 
@@ -412,6 +512,7 @@ public final class Calls implements Program {
   private void removeReference() {
     String key = topicKey();
     log.accept("remove a reference to " + key);
+    hasRemoved = true;
     em.remove(em.getReference(Topic.class, key));
   }
 
@@ -461,14 +562,17 @@ public final class Calls implements Program {
                 "delete from Profile where id >= #",
                 "delete from Follow where author.id <= #",
                 "delete from Rating",
+                "delete from Award where id = #",
+                "insert into Award (id, code, citation) values (#, 'c#', 'inserted')",
                 "delete from Review where book is null",
                 "insert into Author (id, name) values (#, 'inserted')",
                 "insert into Genre (id, name, shelf) values ('t#', 'inserted', 1)",
                 "insert into Book (id, name, author) select a.id, a.name, a from Author a where a.id >= # and a.id not in (select id from Book)"))
             .replace("#", Long.toString(key()));
-    flushAndClear();
+    flush();
     log.accept(hql);
     see(em.createQuery(hql).executeUpdate());
+    em.clear();
   }
 
   private void look() {
@@ -507,6 +611,12 @@ public final class Calls implements Program {
   }
 
   private void create(Object entity) {
+    if (hasRemoved) {
+      // Until the flush, Hibernate takes an entity for detached if the cache has its key.
+      em.getEntityManagerFactory()
+          .getCache()
+          .evict(entity instanceof Topic ? Topic.class : Author.class);
+    }
     boolean merging = random.nextBoolean();
     log.accept((merging ? "merge new " : "persist ") + Views.of(entity));
     if (merging) {

@@ -109,6 +109,7 @@ class DifferentialTest {
         return false;
       }
       Outcome expected = plain.commit();
+
       assertThat(actual.failed())
           .as("fails, with %s and %s", expected, actual)
           .isEqualTo(expected.failed());

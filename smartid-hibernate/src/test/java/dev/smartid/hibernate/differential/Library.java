@@ -16,18 +16,24 @@ import jakarta.persistence.InheritanceType;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
+import jakarta.persistence.MapKeyColumn;
 import jakarta.persistence.MapsId;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OneToOne;
 import jakarta.persistence.OrderColumn;
+import jakarta.persistence.SecondaryTable;
 import jakarta.persistence.Version;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
+import org.hibernate.annotations.DynamicInsert;
+import org.hibernate.annotations.NaturalId;
 
 /** A plain JPA model. {@link AnnotatingLoader} makes its smart twins. */
 final class Library {
@@ -56,6 +62,21 @@ final class Library {
     @ManyToMany
     @Cache(usage = CacheConcurrencyStrategy.READ_WRITE)
     Set<Topic> topics = new HashSet<>();
+
+    @OneToMany(cascade = CascadeType.ALL, orphanRemoval = true)
+    @MapKeyColumn(name = "season")
+    Map<String, Award> awards = new HashMap<>();
+  }
+
+  @Entity(name = "Award")
+  @SecondaryTable(name = "Citation")
+  @DynamicInsert
+  static class Award {
+    @Id Long id;
+    @NaturalId String code;
+
+    @Column(table = "Citation")
+    String citation;
   }
 
   @Entity(name = "Profile")

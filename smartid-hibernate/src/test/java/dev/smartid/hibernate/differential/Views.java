@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.differential;
 
 import dev.smartid.hibernate.differential.Library.Author;
+import dev.smartid.hibernate.differential.Library.Award;
 import dev.smartid.hibernate.differential.Library.Book;
 import dev.smartid.hibernate.differential.Library.Chapter;
 import dev.smartid.hibernate.differential.Library.Follow;
@@ -33,7 +34,8 @@ final class Views {
           "select f.author.id, f.topic.name, f.name from Follow f",
           "select r.book.id, r.reader, r.name from Rating r",
           "select r.name, b.name from Review r left join r.book b",
-          "select id, name from Profile");
+          "select id, name from Profile",
+          "select id, code, citation from Award");
 
   private Views() {}
 
@@ -61,7 +63,13 @@ final class Views {
           new TreeSet<>(author.aliases),
           of(author.profile),
           all(author.books),
-          all(author.topics));
+          all(author.topics),
+          author.awards.entrySet().stream()
+              .map(award -> award.getKey() + of(award.getValue()))
+              .sorted()
+              .toList());
+    } else if (entity instanceof Award award) {
+      return line("Award", award.id, award.code, award.citation);
     } else if (entity instanceof Book book) {
       return line(
           "Book",

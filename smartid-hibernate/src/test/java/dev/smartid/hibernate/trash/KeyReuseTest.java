@@ -385,6 +385,36 @@ class KeyReuseTest extends DatabaseTest {
   }
 
   @Test
+  void aFlushCascadesToANewEntityWhoseKeyAFindHasMissed() {
+    remove(save(new Sign(), shop("Shop")));
+
+    tx(
+        em -> {
+          Shop shop = em.find(Shop.class, 1L);
+          assertThat(em.find(Sign.class, 1L)).isNull();
+          shop.signs.add(new Sign());
+        });
+
+    tx(em -> assertThat(em.find(Shop.class, 1L).signs).hasSize(1));
+  }
+
+  @Test
+  void mergingANewEntityUnderALiveKeyIsADuplicate() {
+    Licence old = new Licence();
+    old.shop = shop("Shop");
+    save(old.shop, old);
+
+    failure(
+        ConstraintViolationException.class,
+        em -> {
+          Licence twin = new Licence();
+          twin.id = 1L;
+          twin.shop = em.find(Shop.class, 1L);
+          em.merge(twin);
+        });
+  }
+
+  @Test
   void aHiddenEntityKeepsItsKey() {
     remove(save(memo("ann")));
 

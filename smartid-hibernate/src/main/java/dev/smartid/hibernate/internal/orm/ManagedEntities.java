@@ -38,11 +38,17 @@ public final class ManagedEntities {
    * detach}, this does not cascade.
    */
   public static void evict(EventSource session, Object entity, EntityEntry entry, Object[] state) {
+    releaseKey(session, entity, entry, state);
+    session.getPersistenceContextInternal().removeEntry(entity);
+  }
+
+  /** Like {@link #evict}, but leaves the entry, which a running flush may be about to read. */
+  public static void releaseKey(
+      EventSource session, Object entity, EntityEntry entry, Object[] state) {
     PersistenceContext context = session.getPersistenceContextInternal();
     new EvictVisitor(session, entity)
         .processEntityPropertyValues(state, entry.getPersister().getPropertyTypes());
     context.removeEntityHolder(entry.getEntityKey());
-    context.removeEntry(entity);
   }
 
   /** Marks the collections in an entity's state as reached, so that the flush keeps their rows. */

@@ -3,7 +3,10 @@ package dev.smartid.hibernate.internal.trash;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import org.hibernate.engine.spi.EntityEntry;
@@ -19,6 +22,12 @@ final class FlushedRemovals {
 
   /** Each key is kept alive by the map above, and so by its entity. */
   private final Map<RowRef, WeakReference<Object>> entities = new WeakHashMap<>();
+
+  /**
+   * Evicted during a flush, which may be going through the session's entries. Theirs stay until it
+   * ends.
+   */
+  private final List<Object> leaving = new ArrayList<>();
 
   void add(TrashAction removal) {
     RowRef row = removal.row();
@@ -36,16 +45,27 @@ final class FlushedRemovals {
     if (entry == null) {
       return false;
     }
-    ManagedEntities.evict(
+    ManagedEntities.releaseKey(
         session,
         entity,
         entry,
         entry.getLoadedState() == null
             ? entry.getPersister().getValues(entity)
             : entry.getLoadedState());
+    if (Flushes.depth(session) == 0) {
+      session.getPersistenceContextInternal().removeEntry(entity);
+    } else {
+      leaving.add(entity);
+    }
     rows.put(entity, row);
     entities.remove(row);
     return true;
+  }
+
+  /** The outermost flush is over. */
+  void flushed(EventSource session) {
+    leaving.forEach(session.getPersistenceContextInternal()::removeEntry);
+    leaving.clear();
   }
 
   boolean contains(Object entity) {

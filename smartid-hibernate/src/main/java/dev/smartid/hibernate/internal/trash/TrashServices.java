@@ -70,6 +70,7 @@ public final class TrashServices {
     } finally {
       PendingRemovals left = outermost ? removals.peek(session) : null;
       if (left != null) {
+        left.departed.flushed(session);
         left.scheduled.forEach(action -> action.show(Status.DELETED));
       }
     }

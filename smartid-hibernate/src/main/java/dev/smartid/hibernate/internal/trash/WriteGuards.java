@@ -10,7 +10,6 @@ import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.hibernate.Hibernate;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.PersistenceContext;
@@ -47,11 +46,10 @@ public final class WriteGuards {
       RowRef row = rowOf(session, persister, entity);
       Object holder = row == null ? null : row.instanceIn(session);
       if (holder != null && InstanceMarks.isKnownTrashed(holder)) {
-        Optional.ofNullable(refusalToReplace(session, holder))
-            .ifPresent(
-                refusal -> {
-                  throw refusal;
-                });
+        TrashedException refusal = refusalToReplace(session, holder);
+        if (refusal != null) {
+          throw refusal;
+        }
         makeRoom(session, holder);
       }
       return true;
@@ -132,10 +130,17 @@ public final class WriteGuards {
   /** The trashed entity that a merge would write to, if there is one. */
   public @Nullable Object trashedMergeTarget(
       EventSource session, EntityPersister persister, Object entity) {
+    if (!model.requireType(persister).declaration().hasTrash()) {
+      return null;
+    }
     Object target = entity;
     if (!session.getPersistenceContextInternal().isEntryFor(entity)) {
       RowRef row = rowOf(session, persister, entity);
-      if (row == null) {
+      // Hibernate would take a new entity for a detached one if its namesake were loaded.
+      if (row == null
+          || (Boolean.TRUE.equals(persister.isTransient(entity, session))
+              && row.instanceIn(session) == null
+              && !RowState.isTrashed(session, model.database(), row))) {
         return null;
       }
       target =
@@ -208,6 +213,9 @@ public final class WriteGuards {
    * has removed are dropped, as a delete drops them; changes to any other are refused.
    */
   public void flushTrashed(EventSource session, Object entity, EntityEntry entry) {
+    if (trash.hasDeparted(session, entity)) {
+      return; // a new entity has taken its place during this flush
+    }
     EntityPersister persister = entry.getPersister();
     Object[] loaded = entry.getLoadedState();
     String changed =
