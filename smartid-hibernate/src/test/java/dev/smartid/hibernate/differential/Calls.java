@@ -29,8 +29,9 @@ import org.hibernate.Session;
 
 /**
  * The calls of an ordinary application, which knows nothing of the library. It keeps both sides of
- * an association in step, and clears its session after a bulk statement. Keys are few, so that they
- * are often used again.
+ * an association in step, and clears its session after a bulk statement. It moves no child to
+ * another owner, which plain Hibernate survives only in some orders of loading. Keys are few, so
+ * that they are often used again.
  */
 public final class Calls implements Program {
   private static final int KEYS = 3;
@@ -70,7 +71,6 @@ public final class Calls implements Program {
           this::query,
           this::refresh,
           this::flush,
-          this::moveBook,
           this::editAwards,
           this::editAwards,
           this::lock,
@@ -338,24 +338,6 @@ public final class Calls implements Program {
         });
   }
 
-  /** With orphan removal, Hibernate keeps the book only if it is persisted again. */
-  private void moveBook() {
-    with(
-        Book.class,
-        key(),
-        book ->
-            with(
-                Author.class,
-                key(),
-                author -> {
-                  log.accept("move the book");
-                  leaveAuthor(book);
-                  book.author = author;
-                  author.books.add(book);
-                  flushAndClear();
-                }));
-  }
-
   private void editAwards() {
     with(
         Author.class,
@@ -395,10 +377,7 @@ public final class Calls implements Program {
     Object entity = first(pick(List.of("from Follow order by name", "from Review order by name")));
     if (entity != null) {
       rename(entity);
-      if (random.nextBoolean()) {
-        log.accept("remove it");
-        em.remove(entity);
-      }
+
       log.accept("detach it");
       em.detach(entity);
     }

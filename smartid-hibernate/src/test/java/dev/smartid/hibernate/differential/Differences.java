@@ -7,6 +7,7 @@ import java.sql.SQLException;
 import java.util.Locale;
 import org.hibernate.ObjectNotFoundException;
 import org.hibernate.PersistentObjectException;
+import org.hibernate.StaleObjectStateException;
 import org.hibernate.StaleStateException;
 import org.hibernate.TransientObjectException;
 import org.hibernate.UnresolvableObjectException;
@@ -27,9 +28,14 @@ final class Differences {
   }
 
   /** Whether the library may pass a call that fails on plain Hibernate. */
-  static boolean mayAllow(Keep keep, RuntimeException plain) {
-    // A reference to a trashed entity loads.
-    return keep != Keep.HISTORY && cause(plain) instanceof ObjectNotFoundException;
+  static boolean mayAllow(Keep keep, String call, RuntimeException plain) {
+    Throwable cause = cause(plain);
+    // A reference to a trashed entity loads, and a merge that cascades to one leaves it alone.
+    return keep != Keep.HISTORY
+        && (cause instanceof ObjectNotFoundException
+            || (cause instanceof StaleObjectStateException stale
+                && call.startsWith("merge [")
+                && !call.startsWith("merge [" + stale.getEntityName().replaceAll(".*\\$", ""))));
   }
 
   /**

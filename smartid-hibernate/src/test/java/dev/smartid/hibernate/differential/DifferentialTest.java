@@ -129,7 +129,8 @@ class DifferentialTest {
       assertThat(actual.seen()).isEqualTo(expected.seen());
       return true;
     }
-    if (expected.failed() && Differences.mayAllow(keep, expected.failure())) {
+    if (expected.failed()
+        && Differences.mayAllow(keep, log.get(log.size() - 1), expected.failure())) {
       return false;
     }
     RuntimeException smartFailure = (actual.failed() ? actual : smart.flush()).failure();
