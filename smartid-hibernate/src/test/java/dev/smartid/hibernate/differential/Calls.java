@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.hibernate.Hibernate;
@@ -352,7 +353,7 @@ public final class Calls implements Program {
             award.citation = random.nextBoolean() ? null : name();
             author.awards.put(year, award);
           }
-          log.accept("awards become " + author.awards.keySet());
+          log.accept("awards become " + new TreeSet<>(author.awards.keySet()));
         });
   }
 
@@ -552,6 +553,12 @@ public final class Calls implements Program {
     log.accept(hql);
     see(em.createQuery(hql).executeUpdate());
     em.clear();
+    if (hql.startsWith("insert into Book")) {
+      em.unwrap(Session.class)
+          .getSessionFactory()
+          .getCache()
+          .evictCollectionData(); // which an insert leaves to the application
+    }
   }
 
   private void look() {

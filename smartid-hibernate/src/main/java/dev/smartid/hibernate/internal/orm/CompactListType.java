@@ -5,7 +5,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.IntStream;
 import org.hibernate.Hibernate;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.collection.spi.PersistentList;
@@ -13,6 +12,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.CollectionClassification;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.type.ListType;
 import org.hibernate.usertype.UserCollectionType;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,7 @@ public final class CompactListType implements UserCollectionType {
     return null;
   }
 
-  /** For a merge. A list that already has the right members is left clean. */
+  /** For a merge, which treats it as any other list. */
   @Override
   @SuppressWarnings({"rawtypes", "unchecked"}) // Hibernate declares the map raw
   public Object replaceElements(
@@ -74,19 +74,8 @@ public final class CompactListType implements UserCollectionType {
       Object owner,
       Map copies,
       SharedSessionContractImplementor session) {
-    List<Object> merged = new ArrayList<>();
-    ((List<?>) original)
-        .forEach(
-            element ->
-                merged.add(
-                    persister.getElementType().replace(element, null, session, owner, copies)));
-    List<Object> list = (List<Object>) target;
-    if (list.size() != merged.size()
-        || IntStream.range(0, merged.size()).anyMatch(i -> list.get(i) != merged.get(i))) {
-      list.clear();
-      list.addAll(merged);
-    }
-    return list;
+    return new ListType(persister.getRole(), null)
+        .replaceElements(original, target, owner, copies, session);
   }
 
   @Override

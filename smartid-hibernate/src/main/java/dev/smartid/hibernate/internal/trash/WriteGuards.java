@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.ManagedEntities;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -93,6 +94,9 @@ public final class WriteGuards {
   public void makeRoom(EventSource session, Object trashed) {
     if (!isBeingRemoved(session, trashed)) {
       trash.removals(session).departed.evict(session, model.rowOf(trashed), trashed);
+    } else if (Flushes.depth(session) > 0) {
+      // Hibernate does this by itself for a removed entity, but a flush shows it as managed.
+      session.forceFlush(session.getPersistenceContextInternal().getEntry(trashed));
     }
   }
 
