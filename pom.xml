@@ -203,7 +203,7 @@
             <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
             <!-- A contract is prose here, with a tag only where it adds something. -->
             <doclint>all,-missing</doclint>
-            <!-- The jars have automatic module names, and no descriptor. -->
+            <!-- No module descriptor is among the sources that it reads. -->
             <legacyMode>true</legacyMode>
             <detectOfflineLinks>false</detectOfflineLinks>
             <quiet>true</quiet>

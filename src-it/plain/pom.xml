@@ -30,6 +30,13 @@
       <version>2.4.240</version>
       <scope>runtime</scope>
     </dependency>
+    <!-- On the module path, Hibernate's transaction API requires it. -->
+    <dependency>
+      <groupId>jakarta.enterprise</groupId>
+      <artifactId>jakarta.enterprise.cdi-api</artifactId>
+      <version>4.1.0</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
       <artifactId>junit-jupiter</artifactId>

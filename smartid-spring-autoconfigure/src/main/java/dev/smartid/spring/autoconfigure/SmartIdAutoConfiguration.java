@@ -8,6 +8,7 @@ import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.spring.internal.beans.LazyMaintenance;
 import dev.smartid.spring.internal.beans.RoutingSmartSession;
+import dev.smartid.spring.internal.data.RevisionFragments;
 import dev.smartid.spring.internal.metrics.MicrometerCounter;
 import dev.smartid.spring.internal.scheduling.MaintenanceSchedule;
 import dev.smartid.spring.internal.security.SpringActorSource;
@@ -20,6 +21,7 @@ import org.hibernate.SessionFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractAutowireCapableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -27,6 +29,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.env.Environment;
+import org.springframework.data.repository.history.RevisionRepository;
 import org.springframework.orm.jpa.AbstractEntityManagerFactoryBean;
 
 /**
@@ -100,6 +103,15 @@ public final class SmartIdAutoConfiguration {
       Environment environment, ObjectProvider<SmartMaintenance> maintenance) {
     return new MaintenanceSchedule(
         environment.getProperty(MaintenanceSchedule.PROPERTY, ""), maintenance::getObject);
+  }
+
+  @Configuration(proxyBeanMethods = false)
+  @ConditionalOnClass(RevisionRepository.class)
+  static class Revisions {
+    @Bean
+    static RevisionFragments smartRevisionFragments(ConfigurableListableBeanFactory beans) {
+      return new RevisionFragments((AbstractAutowireCapableBeanFactory) beans);
+    }
   }
 
   @Configuration(proxyBeanMethods = false)

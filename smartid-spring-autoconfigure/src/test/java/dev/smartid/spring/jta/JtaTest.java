@@ -1,6 +1,5 @@
 package dev.smartid.spring.jta;
 
-import dev.smartid.hibernate.TrashEntry;
 import static dev.smartid.testing.JtaTransactions.unchecked;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,9 +16,11 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.spring.testing.Narayana;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.JtaTransactions;
+import dev.smartid.testing.Unit;
 import io.agroal.api.AgroalDataSource;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
@@ -163,6 +164,28 @@ class JtaTest extends DatabaseTest {
     assertThat(events)
         .extracting(SmartEvent::id, SmartEvent::change)
         .containsExactly(tuple(SECOND, change));
+  }
+
+  @Test
+  void persistenceUnitsInOneTransactionMakeOneChange() {
+    Map<String, Object> settings = new HashMap<>(Narayana.settings(pool));
+    settings.put("hibernate.hbm2ddl.auto", "none");
+    settings.put("hibernate.discard_pc_on_close", "true");
+    try (Unit other = new Unit(scratch, List.of(Meter.class), settings)) {
+      tx(
+          em -> {
+            try (EntityManager meters = other.factory().createEntityManager()) {
+              meters.persist(new Meter());
+              meters.flush();
+            }
+            em.find(Note.class, 1L).text = "edited";
+            smart(em).reason("both");
+          });
+    }
+
+    assertThat(versions(SmartId.of("meter", 1)))
+        .extracting(EntityVersion::change, EntityVersion::reason)
+        .containsExactly(tuple(versions(FIRST).get(1).change(), "both"));
   }
 
   @Test
@@ -399,7 +422,8 @@ class JtaTest extends DatabaseTest {
     assertThat(
             race(
                 4,
-                (race, thread) -> tx(em -> smart(em).upsert(Note.class, id, note -> note.text = "same"))))
+                (race, thread) ->
+                    tx(em -> smart(em).upsert(Note.class, id, note -> note.text = "same"))))
         .isEmpty();
     assertThat(versions(id)).hasSize(1);
   }

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import org.hibernate.cfg.JdbcSettings;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.dialect.MariaDBDialect;
@@ -52,6 +53,9 @@ public final class Databases {
    */
   public static Database of(Dialect dialect, Map<String, Object> settings) {
     String named = Objects.toString(settings.get(SETTING), "").strip();
+    if (isSpringsAotModel(settings)) {
+      return new H2Database();
+    }
     Database database = named(named.isEmpty() ? nameOf(dialect) : named.toLowerCase(Locale.ROOT));
     if (database == null) {
       throw new SmartIdException(
@@ -61,6 +65,19 @@ public final class Databases {
               : "%s: '%s' is not a supported database. Use %s.".formatted(SETTING, named, NAMES));
     }
     return database;
+  }
+
+  /**
+   * At build time, Spring Data JPA starts a unit of its own to read the mapping. It has a made-up
+   * dialect and no connections, so the SQL of any database will do.
+   */
+  private static boolean isSpringsAotModel(Map<String, Object> settings) {
+    Object connections = settings.get(JdbcSettings.CONNECTION_PROVIDER);
+    return connections != null
+        && connections
+            .getClass()
+            .getName()
+            .startsWith("org.springframework.data.jpa.repository.aot.");
   }
 
   /** The row-level security of any dialect's database, supported or not. */

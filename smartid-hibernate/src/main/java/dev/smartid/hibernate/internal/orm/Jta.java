@@ -48,7 +48,10 @@ public final class Jta {
   /** Whether a transaction can still commit. */
   public static boolean isActive(Transaction transaction) {
     try {
-      return transaction.getStatus() == Status.STATUS_ACTIVE;
+      int status = transaction.getStatus();
+      return status == Status.STATUS_ACTIVE
+          || status == Status.STATUS_PREPARING
+          || status == Status.STATUS_COMMITTING;
     } catch (SystemException e) {
       throw new TransactionException("Cannot get the status of the JTA transaction.", e);
     }

@@ -1,6 +1,5 @@
 package dev.smartid.spring.internal.data;
 
-import dev.smartid.InvalidInputException;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
@@ -18,21 +17,16 @@ import dev.smartid.spring.internal.units.PersistenceUnits;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
-import org.springframework.dao.InvalidDataAccessApiUsageException;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Slice;
 import org.springframework.data.domain.SliceImpl;
-import org.springframework.data.domain.Sort;
 import org.springframework.data.repository.core.RepositoryMethodContext;
 import org.springframework.data.repository.core.support.RepositoryMetadataAccess;
 
 /** One instance serves every repository; Spring Data tells it whose call this is. */
 final class DefaultSmartRepository<T, K>
     implements SmartRepository<T, K>, RepositoryMetadataAccess {
-  private static final Set<String> SORTABLE = Set.of("at", "number");
-  private static final int MAX_QUOTED_LENGTH = 40;
 
   private final PersistenceUnits units;
   private final History history;
@@ -112,27 +106,10 @@ final class DefaultSmartRepository<T, K>
     List<E> items =
         read.apply(
             new Paging(
-                isNewestFirst(page.getSort()),
+                VersionOrder.isNewestFirst(page.getSort()),
                 page.isPaged() ? page.getOffset() : 0,
                 size == Integer.MAX_VALUE ? size : size + 1));
     return new SliceImpl<>(
         items.subList(0, Math.min(size, items.size())), page, items.size() > size);
-  }
-
-  private static boolean isNewestFirst(Sort sort) {
-    for (Sort.Order order : sort) {
-      String property = order.getProperty();
-      if (!SORTABLE.contains(property)) {
-        String shown =
-            property.codePointCount(0, property.length()) > MAX_QUOTED_LENGTH
-                ? property.substring(0, property.offsetByCodePoints(0, MAX_QUOTED_LENGTH)) + "..."
-                : property;
-        String message =
-            "History and trash cannot be sorted by '%s'. Sort by 'at' or 'number'."
-                .formatted(shown);
-        throw new InvalidDataAccessApiUsageException(message, new InvalidInputException(message));
-      }
-    }
-    return sort.stream().findFirst().filter(Sort.Order::isDescending).isPresent();
   }
 }

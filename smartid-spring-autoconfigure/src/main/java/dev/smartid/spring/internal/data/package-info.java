@@ -1,4 +1,4 @@
-/** The repository fragment. Not API; any release may change it. */
+/** The repository fragments. Not API; any release may change it. */
 @NullMarked
 package dev.smartid.spring.internal.data;
 

@@ -113,11 +113,18 @@ public final class ProblemResolver implements HandlerExceptionResolver, Ordered 
       advice = all;
     }
     for (ControllerAdviceBean bean : all) {
-      if (bean.isApplicableToBeanType(controller) && handles(bean.getBeanType(), chain)) {
+      if (bean.isApplicableToBeanType(controller)
+          && !isOfSpringDataRest(bean.getBeanType())
+          && handles(bean.getBeanType(), chain)) {
         return true;
       }
     }
     return handles(controller, chain);
+  }
+
+  /** Its advice answers an id that it cannot convert with 500. */
+  private static boolean isOfSpringDataRest(@Nullable Class<?> advice) {
+    return advice != null && advice.getName().startsWith("org.springframework.data.rest.");
   }
 
   private boolean handles(@Nullable Class<?> bean, List<Throwable> chain) {

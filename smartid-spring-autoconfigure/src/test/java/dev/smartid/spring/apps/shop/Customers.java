@@ -6,12 +6,14 @@ import org.springframework.data.jpa.repository.JpaRepository;
 import org.springframework.data.jpa.repository.JpaSpecificationExecutor;
 import org.springframework.data.jpa.repository.Modifying;
 import org.springframework.data.jpa.repository.Query;
+import org.springframework.data.repository.history.RevisionRepository;
 import org.springframework.transaction.annotation.Transactional;
 
 public interface Customers
     extends JpaRepository<Customer, Long>,
         JpaSpecificationExecutor<Customer>,
-        SmartRepository<Customer, Long> {
+        SmartRepository<Customer, Long>,
+        RevisionRepository<Customer, Long, Integer> {
   interface Name {
     String getName();
   }
