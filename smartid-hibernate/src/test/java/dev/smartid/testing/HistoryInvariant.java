@@ -36,6 +36,7 @@ import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.hibernate.Hibernate;
 import org.hibernate.annotations.Formula;
+import org.hibernate.annotations.JoinFormula;
 import org.hibernate.annotations.UpdateTimestamp;
 
 /** Checks the first promise for every row that has a history: its last version equals it. */
@@ -152,6 +153,8 @@ final class HistoryInvariant {
       boolean bookkeeping = has(attribute, Version.class) || has(attribute, UpdateTimestamp.class);
       if (has(attribute, NotVersioned.class)
           || has(attribute, Formula.class)
+          || (has(attribute, JoinFormula.class)
+              && field(attribute).getAnnotation(JoinFormula.class).value().contains("select"))
           || (hasUnversioned && bookkeeping)
           || (attribute.isCollection() && !has(attribute, ElementCollection.class))
           || (has(attribute, OneToOne.class)

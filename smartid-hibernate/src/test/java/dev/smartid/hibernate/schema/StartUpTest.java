@@ -6,6 +6,7 @@ import dev.smartid.MappingRefusedException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.GeneratedSmartId;
+import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.annotations.Versioned;
@@ -15,9 +16,7 @@ import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.CascadeType;
-import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
-import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Embedded;
 import jakarta.persistence.EmbeddedId;
@@ -27,15 +26,13 @@ import jakarta.persistence.JoinColumn;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.MappedSuperclass;
 import jakarta.persistence.OneToMany;
+import jakarta.persistence.OneToOne;
 import jakarta.persistence.OrderColumn;
 import jakarta.persistence.Table;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import org.hibernate.annotations.Any;
-import org.hibernate.annotations.AnyDiscriminatorValue;
-import org.hibernate.annotations.AnyKeyJavaClass;
 import org.hibernate.annotations.ColumnTransformer;
+import org.hibernate.annotations.Formula;
 import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.OnDeleteAction;
 import org.hibernate.annotations.SQLDelete;
@@ -105,7 +102,7 @@ class StartUpTest {
     @Entity(name = "Dated")
     @SmartEntity
     class Dated {
-      @Id Double id;
+      @Id Float id;
     }
 
     @Embeddable
@@ -155,14 +152,7 @@ class StartUpTest {
       @Versioned @NotVersioned String undecided;
       @Embedded Oauth oauth;
 
-      @Any
-      @AnyKeyJavaClass(Long.class)
-      @JoinColumn(name = "subject_id")
-      @Column(name = "subject_type")
-      @AnyDiscriminatorValue(discriminator = "L", entity = Login.class)
-      Object subject;
-
-      @ColumnTransformer(read = "lower(shouted)")
+      @ColumnTransformer(read = "concat(lower(shouted), secretary, 'apiKey')")
       String shouted;
 
       @Column(name = "smartid_version")
@@ -190,19 +180,11 @@ class StartUpTest {
     @Entity(name = "Owner")
     @SmartEntity
     class Owner extends Keyed {
-      @Column(unique = true)
-      String code;
-
-      @ElementCollection
-      @CollectionTable(joinColumns = @JoinColumn(referencedColumnName = "code"))
-      Set<String> coded;
+      @Formula("(select count(o.id) from Plain p left join Owner o on o.id = p.owner_id)")
+      int counted;
 
       @OneToMany(mappedBy = "owner", orphanRemoval = true)
       List<Plain> orphans;
-
-      @OneToMany
-      @JoinColumn(name = "holder")
-      List<Plain> held;
 
       @OneToMany
       @JoinColumn(name = "boss")
@@ -221,6 +203,47 @@ class StartUpTest {
     class Plain extends Keyed {
       @ManyToOne(cascade = CascadeType.ALL)
       Owner owner;
+    }
+  }
+
+  interface Levels {
+    @Entity(name = "Land")
+    @SmartEntity
+    class Land extends Keyed {
+      @OneToMany(orphanRemoval = true)
+      List<Town> towns;
+    }
+
+    @Entity(name = "Town")
+    class Town extends Keyed {
+      @OneToOne(cascade = CascadeType.ALL)
+      House hall;
+    }
+
+    @Entity(name = "House")
+    class House extends Keyed {}
+
+    @Entity(name = "Room")
+    class Room {
+      @Id Long number;
+
+      @Id
+      @ManyToOne
+      @OnDelete(action = OnDeleteAction.CASCADE)
+      House house;
+
+      @OneToOne(cascade = CascadeType.REMOVE)
+      Lamp lamp;
+    }
+
+    @Entity(name = "Lamp")
+    @SmartEntity(keep = Keep.HISTORY)
+    class Lamp extends Keyed {}
+
+    @Entity(name = "Realm")
+    class Realm extends Keyed {
+      @OneToOne(cascade = CascadeType.REMOVE)
+      Land land;
     }
   }
 
@@ -275,8 +298,7 @@ class StartUpTest {
         "Login.apiKey: is named like a secret",
         "Login.oauth.refreshToken: is named like a secret",
         "Login.undecided: has both",
-        "Login.subject: is an @Any",
-        "Login.shouted: has @ColumnTransformer",
+        "Login.shouted: has a @ColumnTransformer that also reads the column secretary",
         "Login: maps the column smartid_version");
   }
 
@@ -295,10 +317,20 @@ class StartUpTest {
         Associations.class,
         "Owner.orphans: cascades remove .*Add @SmartEntity to Plain",
         "Plain.owner: cascades remove .*Add @SmartEntity to Plain",
-        "Owner.held: .*Add @SmartEntity to Plain",
         "Owner.ranked: is an array",
-        "Owner.landlord: has @OnDelete",
-        "Owner.coded: joins on another column");
+        "Owner.landlord: has @OnDelete.*Add @SmartEntity to Plain",
+        "Owner.counted: .*Add 'o.smartid_trashed = 0' to the condition of that join");
+  }
+
+  @Test
+  void oneStartNamesEveryLevelOfACascade() {
+    assertFaults(
+        Levels.class,
+        "Land.towns: .*Add @SmartEntity to Town",
+        "Town.hall: .*once Town has a trash. Add @SmartEntity to House",
+        "Room.house: has @OnDelete.*Add @SmartEntity to Room",
+        "Room.lamp: .*Lamp is deleted for good, as it has Keep.HISTORY",
+        "Realm.land: .*Add @SmartEntity to Realm");
   }
 
   @Test

@@ -305,7 +305,9 @@ public final class BulkWriter {
   }
 
   private boolean identifies(SqlColumn column) {
-    return column.equals(type.tenant()) || type.key().columns().contains(column);
+    SqlColumn tenant = type.tenant();
+    return (tenant != null && column.equals(tenant.asKey()))
+        || type.key().columns().contains(column);
   }
 
   /** The entity's own attributes that an update sets, whole or in part. */

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.bulk;
 
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowLog;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.tree.AbstractSqmRestrictedDmlStatement;
 import org.hibernate.query.sqm.tree.SqmCopyContext;
@@ -25,6 +27,7 @@ import org.hibernate.sql.ast.SqlAstTranslator;
 import org.hibernate.sql.ast.spi.SqlAppender;
 import org.hibernate.sql.ast.tree.SqlAstNode;
 import org.hibernate.sql.ast.tree.expression.JdbcLiteral;
+import org.hibernate.type.CustomType;
 
 /**
  * Confines an update or delete to some rows, by a list of their keys.
@@ -107,12 +110,17 @@ record KeyRestriction(
   }
 
   private SqlAstNode valueOf(SqlColumn column, Object value) {
-    // The database may read a timestamp literal in another time zone.
-    if (size > AS_PARAMETERS && !(value instanceof Instant || value instanceof LocalDateTime)) {
-      return new JdbcLiteral<>(value, column.mapping());
+    JdbcMapping mapping = KeyMapping.unwrap(column.mapping());
+    // The database may read a timestamp literal in another time zone, and a UserType's literal
+    // need not be escaped.
+    if (size > AS_PARAMETERS
+        && !(mapping instanceof CustomType<?>
+            || value instanceof Instant
+            || value instanceof LocalDateTime)) {
+      return new JdbcLiteral<>(KeyMapping.fromKey(mapping, value), mapping);
     }
     return SqlArguments.parameter(
-        column.mapping(),
+        mapping,
         (statement, position, bindings, session) ->
             column.parameter(value).bind(statement, position, session));
   }

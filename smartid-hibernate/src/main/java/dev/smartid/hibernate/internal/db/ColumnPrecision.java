@@ -56,11 +56,15 @@ public record ColumnPrecision(SqlColumn column, int type, String typeName, int d
 
   /** A number as the column holds it, or null if that has no fixed number of decimals. */
   public @Nullable BigDecimal round(BigDecimal number) {
-    boolean fixed =
-        (type == Types.NUMERIC || type == Types.DECIMAL)
-            && digits > 0
-            && !typeName.equals("decfloat");
-    return fixed ? number.setScale(scale, RoundingMode.HALF_UP) : null;
+    return hasFixedScale(type, typeName, digits)
+        ? number.setScale(scale, RoundingMode.HALF_UP)
+        : null;
+  }
+
+  static boolean hasFixedScale(int type, String typeName, int digits) {
+    return (type == Types.NUMERIC || type == Types.DECIMAL)
+        && digits > 0
+        && !typeName.equalsIgnoreCase("decfloat");
   }
 
   /**

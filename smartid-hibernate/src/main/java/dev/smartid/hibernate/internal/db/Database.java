@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.db;
 import dev.smartid.hibernate.Paging;
 import java.math.BigDecimal;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
@@ -76,6 +77,15 @@ public interface Database {
   default @Nullable Object readForDocument(
       SqlColumn column, ResultSet row, int position, WrapperOptions options) throws SQLException {
     return column.read(row, position, options);
+  }
+
+  /**
+   * Binds text, a number, a boolean, bytes or an array of these, so that the database converts it
+   * to whichever type the statement needs.
+   */
+  default void bindUntyped(PreparedStatement statement, int position, Object value)
+      throws SQLException {
+    statement.setObject(position, value);
   }
 
   /** What to cast the text of a whole number to. */

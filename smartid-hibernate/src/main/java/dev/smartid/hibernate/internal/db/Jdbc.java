@@ -85,11 +85,15 @@ public final class Jdbc {
         session,
         sql,
         statement -> {
-          if (rows.size() == 1) {
-            bind(session, statement, rows.get(0));
-            return new int[] {
-              session.getJdbcCoordinator().getResultSetReturn().executeUpdate(statement, sql)
-            };
+          // MariaDB's bulk protocol would run a key's subquery once, for the first row.
+          if (rows.size() == 1 || KeyColumns.looksUpKeys(sql)) {
+            int[] counts = new int[rows.size()];
+            for (int i = 0; i < counts.length; i++) {
+              bind(session, statement, rows.get(i));
+              counts[i] =
+                  session.getJdbcCoordinator().getResultSetReturn().executeUpdate(statement, sql);
+            }
+            return counts;
           }
           for (List<Sql.Parameter> row : rows) {
             bind(session, statement, row);

@@ -1,14 +1,18 @@
 package dev.smartid.hibernate.internal.db;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.SelectableMappings;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
@@ -16,13 +20,67 @@ import org.jspecify.annotations.Nullable;
 /**
  * The columns of a primary or foreign key, in one table. A key is the value of the only column, or
  * a list with the value of each.
+ *
+ * @param lookup how the table leads to the key, if it has other columns of the entity instead
  */
-public record KeyColumns(List<SqlColumn> columns) {
+public record KeyColumns(List<SqlColumn> columns, @Nullable Lookup lookup) {
+
+  private static final String LOOKED_UP = "smartid_r";
+
+  /**
+   * A foreign key with a {@code referencedColumnName}.
+   *
+   * @param source the entity's table, or union of tables, that has the referenced columns
+   * @param key the entity's key in it
+   */
+  public record Lookup(
+      KeyColumns foreignKey, String source, KeyColumns referenced, KeyColumns key) {
+
+    /** The entity's key, as if the foreign key's table had it. */
+    public KeyColumns asKey() {
+      String found = referenced.joins(LOOKED_UP, foreignKey, SqlColumn.ALIAS);
+      List<String> selects =
+          key.columns.stream().map(column -> select(column.sql(LOOKED_UP), found)).toList();
+      return new KeyColumns(key.as(foreignKey.table(), selects).columns, this);
+    }
+
+    /** The key of an entity that has a value in the referenced columns, if there is one. */
+    public Optional<Object> keyFor(SharedSessionContractImplementor session, Object value) {
+      List<Object> found = new ArrayList<>();
+      Jdbc.lookUp(
+          session,
+          new Sql("select " + key.list(LOOKED_UP) + " from " + source + " " + LOOKED_UP + " where ")
+              .add(referenced.in(LOOKED_UP, List.of(value))),
+          row -> found.add(requireNonNull(key.read(row, 1, session))));
+      return found.stream().findFirst();
+    }
+
+    private String among(String alias, int keys) {
+      return "("
+          + foreignKey.list(alias)
+          + (keys == 1 ? ") = " : ") in ")
+          + select(referenced.list(LOOKED_UP), key.condition(LOOKED_UP, keys));
+    }
+
+    private String select(String list, String condition) {
+      return "(select " + list + " from " + source + " " + LOOKED_UP + " where " + condition + ")";
+    }
+  }
+
+  public KeyColumns(List<SqlColumn> columns) {
+    this(columns, null);
+  }
+
   /** The columns behind a part of the model. */
   public static KeyColumns of(SelectableMappings part) {
     List<SqlColumn> columns = new ArrayList<>();
-    part.forEachSelectable((index, selectable) -> columns.add(SqlColumn.of(selectable)));
+    part.forEachSelectable((index, selectable) -> columns.add(SqlColumn.of(selectable).asKey()));
     return new KeyColumns(List.copyOf(columns));
+  }
+
+  /** Whether a statement has the subquery of a {@link Lookup}. */
+  static boolean looksUpKeys(String sql) {
+    return sql.contains(" " + LOOKED_UP + " ");
   }
 
   /** The key of these values, or null if any is missing. */
@@ -56,8 +114,14 @@ public record KeyColumns(List<SqlColumn> columns) {
             .toList());
   }
 
+  /** The columns that the table has for the key. */
+  public KeyColumns stored() {
+    return lookup == null ? this : lookup.foreignKey;
+  }
+
+  /** The names of the {@link #stored} columns. */
   public List<String> names() {
-    return columns.stream().map(SqlColumn::name).toList();
+    return stored().columns.stream().map(SqlColumn::name).toList();
   }
 
   /**
@@ -93,6 +157,9 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** A condition with a parameter for each column. */
   public String matches(String alias) {
+    if (lookup != null) {
+      return lookup.among(alias, 1);
+    }
     return size() == 1
         ? columns.get(0).sql(alias) + " = ?"
         : columns.stream().map(column -> column.sql(alias) + " = ?").collect(joining(" and "));
@@ -100,7 +167,7 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** For the set clause of an update. */
   public String assign(String value) {
-    return columns.stream().map(column -> column.name() + " = " + value).collect(joining(", "));
+    return names().stream().map(name -> name + " = " + value).collect(joining(", "));
   }
 
   /** A condition that joins this key to another of the same form. */
@@ -112,12 +179,41 @@ public record KeyColumns(List<SqlColumn> columns) {
 
   /** A condition that holds for any of some keys. */
   public Sql in(String alias, List<?> keys) {
-    Sql sql = new Sql(keys.size() == 1 ? matches(alias) : among(alias, keys.size()));
+    Sql sql = new Sql(condition(alias, keys.size()));
     keys.forEach(key -> sql.bind(parameters(key)));
     return sql;
   }
 
-  private String among(String alias, int keys) {
+  /** The expressions that write a key to the {@link #stored} columns. */
+  public List<String> writtenValues() {
+    return lookup == null
+        ? Collections.nCopies(size(), "?")
+        : lookup.referenced.columns.stream()
+            .map(column -> lookup.select(column.sql(LOOKED_UP), lookup.key.matches(LOOKED_UP)))
+            .toList();
+  }
+
+  /** For the set clause of an update that writes a key. */
+  public String assignKey() {
+    return IntStream.range(0, stored().size())
+        .mapToObj(i -> names().get(i) + " = " + writtenValues().get(i))
+        .collect(joining(", "));
+  }
+
+  /** The parameters of the {@link #writtenValues}. */
+  public List<Sql.Parameter> writtenParameters(Object key) {
+    return Collections.nCopies(lookup == null ? 1 : stored().size(), parameters(key)).stream()
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  private String condition(String alias, int keys) {
+    if (lookup != null) {
+      return lookup.among(alias, keys);
+    }
+    if (keys == 1) {
+      return matches(alias);
+    }
     String one = size() == 1 ? "?" : "(?" + ",?".repeat(size() - 1) + ")";
     return (size() == 1 ? list(alias) : "(" + list(alias) + ")")
         + " in ("

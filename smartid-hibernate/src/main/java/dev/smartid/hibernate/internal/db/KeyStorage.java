@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.db;
 import static java.util.Objects.requireNonNull;
 
 import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -24,27 +25,34 @@ import java.util.function.UnaryOperator;
 
 /**
  * What the columns of a key do to the values that they are given: a {@code char(n)} pads or trims
- * text, and a timestamp drops digits. The database is asked, as the mapping need not say.
+ * text, and a timestamp or a decimal drops digits. The database is asked, as the mapping need not
+ * say.
  */
 public final class KeyStorage {
   /** For columns that store what they are given. */
-  public static final KeyStorage UNCHANGED = new KeyStorage(Map.of(), false);
+  public static final KeyStorage UNCHANGED = new KeyStorage(Map.of(), Map.of(), false);
 
   private static final Set<String> CASE_INSENSITIVE = Set.of("citext", "varchar_ignorecase");
 
   /** By the column's position in the key. */
   private final Map<Integer, UnaryOperator<Object>> changes;
 
+  private final Map<Integer, Integer> scales;
   private final boolean matchesLoosely;
 
-  private KeyStorage(Map<Integer, UnaryOperator<Object>> changes, boolean matchesLoosely) {
+  private KeyStorage(
+      Map<Integer, UnaryOperator<Object>> changes,
+      Map<Integer, Integer> scales,
+      boolean matchesLoosely) {
+    this.scales = scales;
     this.changes = changes;
     this.matchesLoosely = matchesLoosely;
   }
 
-  /** Whether a key has text or a time in it. Any other is stored {@link #UNCHANGED}. */
+  /** Whether a key has text, a time or decimals in it. Any other is stored {@link #UNCHANGED}. */
   public static boolean matters(KeyColumns key) {
-    return key.columns().stream().anyMatch(column -> isText(column) || isTime(column));
+    return key.columns().stream()
+        .anyMatch(column -> isText(column) || isTime(column) || isDecimal(column));
   }
 
   /** Asks the database about a key in a table, or in a union of tables. */
@@ -58,6 +66,7 @@ public final class KeyStorage {
       boolean pads = row.next() && row.getString(1).length() == 2;
       ResultSetMetaData types = row.getMetaData();
       Map<Integer, UnaryOperator<Object>> changes = new HashMap<>();
+      Map<Integer, Integer> scales = new HashMap<>();
       boolean loosely = false;
       for (int i = 0; i < key.size(); i++) {
         int type = types.getColumnType(i + 2);
@@ -74,9 +83,17 @@ public final class KeyStorage {
           int digits =
               database.fractionDigits(type, types.getPrecision(i + 2), types.getScale(i + 2));
           changes.put(i, time -> shortened((Temporal) time, digits, database));
+        } else if (isDecimal(key.columns().get(i)) && hasFixedScale(types, i + 2)) {
+          int scale = types.getScale(i + 2);
+          scales.put(i, scale);
+          changes.put(
+              i,
+              number ->
+                  KeyMapping.withoutZeros(
+                      ((BigDecimal) number).setScale(scale, RoundingMode.HALF_UP)));
         }
       }
-      return new KeyStorage(changes, loosely);
+      return new KeyStorage(changes, scales, loosely);
     }
   }
 
@@ -98,6 +115,16 @@ public final class KeyStorage {
   /** A stored key as the application is likely to have written it. */
   public Object unpadded(Object key) {
     return changed(key, (position, value) -> value instanceof String text ? trimmed(text) : value);
+  }
+
+  /** A stored key as a load gives it, with its decimals in the scale of their columns. */
+  public Object scaled(Object key) {
+    return changed(
+        key,
+        (position, value) ->
+            value instanceof BigDecimal number
+                ? number.setScale(requireNonNull(scales.get(position)), RoundingMode.HALF_UP)
+                : value);
   }
 
   private Object changed(Object key, BiFunction<Integer, Object, Object> change) {
@@ -129,6 +156,15 @@ public final class KeyStorage {
     BigDecimal fraction = BigDecimal.valueOf(nanos, 9);
     BigDecimal kept = database.storedFraction(fraction, digits);
     return time.plus(kept.movePointRight(9).longValue() - nanos, ChronoUnit.NANOS);
+  }
+
+  private static boolean hasFixedScale(ResultSetMetaData types, int column) throws SQLException {
+    return ColumnPrecision.hasFixedScale(
+        types.getColumnType(column), types.getColumnTypeName(column), types.getPrecision(column));
+  }
+
+  private static boolean isDecimal(SqlColumn column) {
+    return column.mapping().getJdbcJavaType().getJavaTypeClass() == BigDecimal.class;
   }
 
   private static boolean isText(SqlColumn column) {

@@ -9,6 +9,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
+import org.hibernate.sql.Template;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -16,17 +17,52 @@ import org.jspecify.annotations.Nullable;
  * A column of the application's. Its values are what the row stores, after any converter.
  *
  * @param table the qualified and quoted table name
- * @param name the quoted column name, or an expression in which {@link #ALIAS} stands for the table
+ * @param name the quoted column name, or an expression in parentheses, in which {@link #ALIAS}
+ *     stands for the table
  */
 public record SqlColumn(String table, String name, JdbcMapping mapping) {
   public static final String ALIAS = "{alias}";
 
-  /** The column behind a mapped value. */
+  /**
+   * What Hibernate writes for the table in a formula, with its dot. It differs between versions.
+   */
+  private static final String HIBERNATES_ALIAS =
+      Template.renderTransformerReadFragment("?", "?").replace("?", "");
+
+  /** The column or formula behind a mapped value. */
   public static SqlColumn of(SelectableMapping selectable) {
     return new SqlColumn(
         selectable.getContainingTableExpression(),
-        selectable.getSelectionExpression(),
+        selectable.isFormula()
+            ? expressionOf(selectable.getSelectionExpression())
+            : selectable.getSelectionExpression(),
         selectable.getJdbcMapping());
+  }
+
+  /**
+   * What Hibernate selects for a column: its {@code @ColumnTransformer}'s expression, or itself.
+   */
+  public static SqlColumn readExpressionOf(SelectableMapping selectable) {
+    SqlColumn column = of(selectable);
+    String read = selectable.getCustomReadExpression();
+    return read == null || bare(read.replace(HIBERNATES_ALIAS, "")).equals(bare(column.name))
+        ? column
+        : new SqlColumn(column.table, expressionOf(read), column.mapping);
+  }
+
+  /** The {@link #name} for SQL in which Hibernate has marked the columns. */
+  public static String expressionOf(String template) {
+    return "(" + template.replace(HIBERNATES_ALIAS, ALIAS + ".") + ")";
+  }
+
+  public boolean isExpression() {
+    return name.startsWith("(");
+  }
+
+  /** The same column as a part of a key. */
+  public SqlColumn asKey() {
+    JdbcMapping key = KeyMapping.of(mapping);
+    return key.equals(mapping) ? this : new SqlColumn(table, name, key);
   }
 
   /** A name as the database's catalog may spell it, for comparing. */
@@ -41,10 +77,12 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
 
   /** This column in a statement, under a table alias or, given an empty one, under none. */
   public String sql(String alias) {
-    if (name.contains(ALIAS)) {
-      return name.replace(ALIAS, alias);
-    }
-    return alias.isEmpty() ? name : alias + "." + name;
+    return alias.isEmpty() ? name.replace(ALIAS, table) : qualify(name, alias);
+  }
+
+  /** A {@link #name} under a table alias. */
+  public static String qualify(String name, String alias) {
+    return name.startsWith("(") ? name.replace(ALIAS, alias) : alias + "." + name;
   }
 
   /** A parameter for this column. */

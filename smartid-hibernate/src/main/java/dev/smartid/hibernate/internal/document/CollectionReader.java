@@ -149,6 +149,10 @@ public final class CollectionReader {
                 + (lock == RowLock.NONE ? "" : database.indexHint(session, key))
                 + " where ")
         .add(key.in("c", ownerKeys))
+        .add(
+            collection.restriction() == null
+                ? ""
+                : " and " + SqlColumn.qualify(collection.restriction(), "c"))
         .add(condition)
         .add(database.clause(lock));
 

@@ -1,6 +1,6 @@
 package dev.smartid.hibernate.internal.document;
 
-import java.lang.reflect.Array;
+import dev.smartid.hibernate.internal.db.JdbcValues;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
@@ -8,14 +8,10 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultValues {
   private DefaultValues() {}
 
-  static @Nullable Object of(Class<?> type) {
-    return type.isPrimitive() ? Array.get(Array.newInstance(type, 1), 0) : null;
-  }
-
   /** A primitive field cannot take the null that a nullable column, or no column, gives it. */
   public static @Nullable Object orDefault(AttributeMapping attribute, @Nullable Object value) {
     return value != null
         ? value
-        : of(attribute.getPropertyAccess().getGetter().getReturnTypeClass());
+        : JdbcValues.nullAs(attribute.getPropertyAccess().getGetter().getReturnTypeClass());
   }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.RenamedFrom;
+import dev.smartid.hibernate.internal.db.ColumnContent;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.Association;
@@ -25,6 +26,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.hibernate.annotations.CurrentTimestamp;
 import org.hibernate.annotations.UpdateTimestamp;
 import org.hibernate.engine.FetchTiming;
@@ -33,13 +35,15 @@ import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.CollectionPart;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityAssociationMapping;
-import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.metamodel.mapping.VirtualModelPart;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.BasicTypeRegistry;
@@ -88,32 +92,49 @@ public final class DocumentSchemaBuilder {
 
   /** Whether the members of a one-to-many map the join column themselves, and so version it. */
   public static boolean isVersionedByMembers(Association association) {
-    if (association.kind() != Association.Kind.JOIN_COLUMN) {
-      return false;
-    }
+    return association.kind() == Association.Kind.JOIN_COLUMN
+        && (association.isInverseCollection()
+            || mapsColumns(
+                association.target().persister(),
+                association.ownerEnd().columns(),
+                attribute -> true));
+  }
+
+  /** Whether plain members write the join column themselves, as they do under {@code mappedBy}. */
+  private static boolean isWrittenByPlainMembers(PluralAttributeMapping plural) {
+    return plural.getCollectionDescriptor().isOneToMany()
+        && mapsColumns(
+            ((EntityValuedModelPart) plural.getElementDescriptor())
+                .getEntityMappingType()
+                .getEntityPersister(),
+            KeyColumns.of(plural.getKeyDescriptor().getKeyPart()),
+            attribute ->
+                attribute.getAttributeMetadata().isInsertable()
+                    || attribute.getAttributeMetadata().isUpdatable());
+  }
+
+  private static boolean mapsColumns(
+      EntityPersister entity, KeyColumns columns, Predicate<AttributeMapping> counts) {
     List<SqlColumn> mapped = new ArrayList<>();
-    for (EntityPersister target : EntityTables.classesOf(association.target().persister())) {
+    for (EntityPersister target : EntityTables.classesOf(entity.getRootEntityDescriptor())) {
       mapped.addAll(KeyColumns.of(target.getIdentifierMapping()).columns());
       target.forEachAttributeMapping(
           attribute -> {
-            if (!Attributes.isBackref(attribute) && !attribute.isPluralAttributeMapping()) {
+            if (!Attributes.isBackref(attribute)
+                && !attribute.isPluralAttributeMapping()
+                && counts.test(attribute)) {
               mapped.addAll(KeyColumns.of(attribute).columns());
             }
           });
     }
-    return association.isInverseCollection()
-        || association.ownerEnd().columns().columns().stream()
-            .allMatch(
-                column ->
-                    mapped.stream()
-                        .anyMatch(
-                            other ->
-                                new KeyColumns(List.of(column))
-                                    .isSameAs(new KeyColumns(List.of(other)))));
-  }
-
-  public static boolean isBackref(AttributeMapping attribute) {
-    return Attributes.isBackref(attribute);
+    return columns.columns().stream()
+        .allMatch(
+            column ->
+                mapped.stream()
+                    .anyMatch(
+                        other ->
+                            new KeyColumns(List.of(column))
+                                .isSameAs(new KeyColumns(List.of(other)))));
   }
 
   private Map<String, FieldMapping> positions() {
@@ -185,18 +206,25 @@ public final class DocumentSchemaBuilder {
             Secrets.looksSecret(owner, name)));
   }
 
-  /** A formula, or the copy of the id that Hibernate makes for its own use. */
+  /**
+   * A formula, or the copy of the id that Hibernate makes for its own use. A join on a formula
+   * counts only if its target can change without the row.
+   */
   private static boolean isDerived(AttributeMapping attribute) {
     return attribute instanceof VirtualModelPart
-        || (attribute instanceof BasicValuedModelPart basic && basic.isFormula());
+        || (attribute instanceof BasicValuedModelPart basic && basic.isFormula())
+        || AssociationFinder.isComputed(attribute);
   }
 
   private FieldMapping part(ModelPart part) {
     if (part instanceof PluralAttributeMapping plural) {
       return collection(plural);
     }
+    if (part instanceof DiscriminatedAssociationModelPart any) {
+      return new FieldMapping.Any(new AnyTargets(model, any));
+    }
     if (part instanceof EntityAssociationMapping toOne) {
-      return toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET
+      return AssociationFinder.isInverse(toOne)
           ? new FieldMapping.Inverse(
               part.asAttributeMapping(), model.associationOf(part.asAttributeMapping()))
           : reference(
@@ -208,18 +236,39 @@ public final class DocumentSchemaBuilder {
     if (part instanceof EmbeddableValuedModelPart embedded) {
       EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
       if (type.getAggregateMapping() != null) {
-        return raw(SqlColumn.of(type.getAggregateMapping()));
+        return value(type.getAggregateMapping(), Optional.empty());
       }
       List<FieldMapping.Member> members = new ArrayList<>();
       type.forEachAttributeMapping(
           attribute ->
-              member(type.getJavaType().getJavaTypeClass(), attribute).ifPresent(members::add));
+              member(FieldAnnotations.ownerOf(attribute), attribute).ifPresent(members::add));
       members.sort(Comparator.comparing(FieldMapping.Member::name));
-      return new FieldMapping.Embedded(type, members);
+      return new FieldMapping.Embedded(
+          type,
+          members,
+          type.isPolymorphic() ? SqlColumn.of(type.getDiscriminatorMapping()) : null);
     }
-    SqlColumn column = SqlColumn.of((BasicValuedModelPart) part);
-    return ValueCodec.of(column.mapping())
-        .<FieldMapping>map(codec -> new FieldMapping.Basic(column, codec, column.mapping()))
+    BasicValuedModelPart basic = (BasicValuedModelPart) part;
+    return value(basic, ValueCodec.of(basic.getJdbcMapping()));
+  }
+
+  private FieldMapping value(SelectableMapping selectable, Optional<ValueCodec> codec) {
+    SqlColumn column = SqlColumn.of(selectable);
+    SqlColumn read = SqlColumn.readExpressionOf(selectable);
+    if (!read.equals(column)
+        || (codec.isEmpty() && RawValue.plainTypeOf(column.mapping()) == null)) {
+      boolean inherited =
+          EntityTables.classesOf(persister.getRootEntityDescriptor()).stream()
+                  .map(EntityTables::ownTable)
+                  .anyMatch(column.table()::equals)
+              || column.table().startsWith("(");
+      return new FieldMapping.Content(
+          ColumnContent.of(column, model.database()),
+          new ColumnDecoder(
+              inherited ? EntityTables.sourceOf(persister, column.table()) : column.table(), read));
+    }
+    return codec
+        .<FieldMapping>map(known -> new FieldMapping.Basic(column, known, column.mapping()))
         .orElseGet(() -> raw(column));
   }
 
@@ -236,42 +285,41 @@ public final class DocumentSchemaBuilder {
   private FieldMapping collection(PluralAttributeMapping plural) {
     Association association = model.associationOf(plural);
     if (plural.getCollectionDescriptor().isInverse()
-        || (association != null && isVersionedByMembers(association))) {
+        || (association == null
+            ? isWrittenByPlainMembers(plural)
+            : isVersionedByMembers(association))) {
       return new FieldMapping.Inverse(plural, association);
     }
     FieldMapping element =
-        association != null
-            ? reference(association.targetEnd(), false)
-            : part(plural.getElementDescriptor());
+        association != null ? reference(association.targetEnd(), false) : elementOf(plural);
     CollectionPart index = CollectionIndex.storedBy(plural);
     return new FieldMapping.Many(
         plural,
-        KeyColumns.of(plural.getKeyDescriptor().getKeyPart()),
+        EntityTables.ownerKeyOf(plural),
         element,
-        index == null ? null : part(index));
+        index == null ? null : part(index),
+        model.restrictionOf(plural));
+  }
+
+  private FieldMapping elementOf(PluralAttributeMapping plural) {
+    if (!plural.getCollectionDescriptor().isOneToMany()) {
+      return part(plural.getElementDescriptor());
+    }
+    EntityPersister member =
+        ((EntityValuedModelPart) plural.getElementDescriptor())
+            .getEntityMappingType()
+            .getEntityPersister();
+    return reference(
+        new Association.End(
+            member, EntityTables.keyIn(member, plural.getKeyDescriptor().getKeyTable()), null),
+        false);
   }
 
   private FieldMapping reference(Association.End end, boolean lazy) {
-    KeyColumns referenced = end.referenced();
-    KeyColumns read = end.columns();
-    if (referenced != null) {
-      String lookup =
-          " from "
-              + EntityTables.sourceOf(end.entity(), referenced.table())
-              + " r where "
-              + referenced.joins("r", end.columns(), SqlColumn.ALIAS);
-      read =
-          end.key()
-              .as(
-                  end.columns().table(),
-                  end.key().names().stream()
-                      .map(name -> "(select r." + name + lookup + ")")
-                      .toList());
-    }
     return new FieldMapping.Reference(
         end.columns(),
-        read.columns(),
-        referenced,
+        end.asKey().columns(),
+        end.referenced(),
         KeyColumns.of(end.entity().getIdentifierMapping()).storedOrder(),
         end.entity(),
         model.typeOf(end.entity()),

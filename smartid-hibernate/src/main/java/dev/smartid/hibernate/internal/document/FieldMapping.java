@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.JdbcValues;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Keys;
@@ -37,9 +39,9 @@ import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.type.MapType;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -64,9 +66,17 @@ public sealed interface FieldMapping {
 
   /** The columns that {@link #encode} reads. */
   default Stream<SqlColumn> columns() {
-    return flatten()
-        .filter(Stored.class::isInstance)
-        .flatMap(field -> ((Stored) field).read().stream());
+    return flatten().flatMap(field -> field.read().stream());
+  }
+
+  /** What is selected for this part itself, without those inside it. */
+  default List<SqlColumn> read() {
+    return List.of();
+  }
+
+  /** The mapping that decodes a stored value. Only that of an {@link Any} depends on the value. */
+  default FieldMapping forValue(@Nullable Object json) {
+    return this;
   }
 
   /** The same part, but for some members of the embeddables in it. */
@@ -150,15 +160,7 @@ public sealed interface FieldMapping {
     /** Where the row has it. */
     KeyColumns stored();
 
-    /** What is selected for it. */
-    List<SqlColumn> read();
-
     @Nullable Object encodeValue(@Nullable Object value);
-
-    /** The ways in which stored documents may have a value. */
-    default List<String> spellingsOf(Object value) {
-      return List.of(Json.write(encodeValue(value)));
-    }
 
     @Override
     default @Nullable Object encode(Source source) {
@@ -168,13 +170,63 @@ public sealed interface FieldMapping {
     }
   }
 
+  /** A part that decodes to one value of the application's, and refers to no other part. */
+  sealed interface Value extends FieldMapping {
+
+    /** The value as the application holds it. */
+    @Nullable Object decode(@Nullable Object json, SharedSessionContractImplementor session);
+  }
+
+  /**
+   * A column that only the database can interpret: one with a {@code @ColumnTransformer} for
+   * reading, XML, a struct, or an array of other than basic values. The document has the column's
+   * content, so that what the row has encrypted stays encrypted.
+   */
+  record Content(SqlColumn column, ColumnDecoder decoder) implements Value {
+
+    @Override
+    public List<SqlColumn> read() {
+      return List.of(column);
+    }
+
+    @Override
+    public @Nullable Object encode(Source source) {
+      return source.column(column);
+    }
+
+    @Override
+    public @Nullable Object decode(
+        @Nullable Object json, SharedSessionContractImplementor session) {
+      return decoder.decode(column, json, session);
+    }
+  }
+
+  /** An {@code @Any}, or an element of a {@code @ManyToAny}. */
+  record Any(AnyTargets targets) implements FieldMapping {
+
+    @Override
+    public List<SqlColumn> read() {
+      return targets.columns();
+    }
+
+    @Override
+    public @Nullable Object encode(Source source) {
+      return targets.encode(source);
+    }
+
+    @Override
+    public FieldMapping forValue(@Nullable Object json) {
+      return json == null ? this : targets.referenceFor(json);
+    }
+  }
+
   /**
    * A basic value.
    *
    * @param column mapped as the codec needs it
    * @param mapping as the application has mapped it, which differs for a {@link RawValue}
    */
-  record Basic(SqlColumn column, ValueCodec codec, JdbcMapping mapping) implements Stored {
+  record Basic(SqlColumn column, ValueCodec codec, JdbcMapping mapping) implements Stored, Value {
     @Override
     public KeyColumns stored() {
       return new KeyColumns(read());
@@ -195,7 +247,20 @@ public sealed interface FieldMapping {
       return codec.encode(source.column(column));
     }
 
-    /** The value as the application holds it. */
+    @Override
+    public @Nullable Object decode(
+        @Nullable Object json, SharedSessionContractImplementor session) {
+      return decode(json, (WrapperOptions) session);
+    }
+
+    /** Encodes an entity's key, where the field maps a join column. */
+    public @Nullable Object encodeKey(Object key) {
+      return column.mapping().equals(mapping)
+          ? codec.encode(KeyMapping.fromKey(mapping, key))
+          : key.toString();
+    }
+
+    /** Like the other {@code decode}, but takes no session. */
     public @Nullable Object decode(@Nullable Object json, WrapperOptions options) {
       try {
         return mapping.convertToDomainValue(decodeColumn(json, options));
@@ -210,7 +275,9 @@ public sealed interface FieldMapping {
     /** The value as {@link #mapping} binds it, after any converter. */
     public @Nullable Object decodeColumn(@Nullable Object json, WrapperOptions options) {
       Object value = codec.decode(json, options);
-      return column.mapping().equals(mapping) ? value : RawValue.interpret(mapping, value, options);
+      return column.mapping().equals(mapping)
+          ? value
+          : JdbcValues.readFrom(mapping, value, options);
     }
   }
 
@@ -241,11 +308,11 @@ public sealed interface FieldMapping {
       return type == null ? encodePlain(key) : type.row(key).id().toString();
     }
 
-    @Override
+    /** The ways in which stored documents may have a key. */
     public List<String> spellingsOf(Object key) {
       if (type == null
           || read.stream().anyMatch(column -> ValueCodec.of(column.mapping()).isEmpty())) {
-        return Stored.super.spellingsOf(key);
+        return List.of(Json.write(encodeValue(key)));
       }
       return Stream.of(key, type.keyStorage().unpadded(key))
           .flatMap(values -> Stream.of(type.idOf(values).toString(), encodePlain(values)))
@@ -322,11 +389,29 @@ public sealed interface FieldMapping {
     }
   }
 
-  /** An embeddable. Like Hibernate, it takes one whose parts are all null for null. */
-  record Embedded(EmbeddableMappingType type, List<Member> members) implements FieldMapping {
+  /**
+   * An embeddable. Like Hibernate, it takes one whose parts are all null for null.
+   *
+   * @param discriminator the column that tells its class, if it has subclasses
+   */
+  record Embedded(
+      EmbeddableMappingType type, List<Member> members, @Nullable SqlColumn discriminator)
+      implements FieldMapping {
+
+    /** The member that has the discriminator's value. */
+    public static final String CLASS = "@class";
+
+    @Override
+    public List<SqlColumn> read() {
+      return discriminator == null ? List.of() : List.of(discriminator);
+    }
+
     @Override
     public @Nullable Object encode(Source source) {
       Map<String, @Nullable Object> json = new LinkedHashMap<>();
+      if (discriminator != null) {
+        json.put(CLASS, Objects.toString(source.column(discriminator), null));
+      }
       Member.encodeAll(members, source, json);
       return json.values().stream().allMatch(Objects::isNull) ? null : json;
     }
@@ -339,7 +424,7 @@ public sealed interface FieldMapping {
 
     @Override
     public FieldMapping without(Predicate<Member> leftOut) {
-      return new Embedded(type, Member.without(members, leftOut));
+      return new Embedded(type, Member.without(members, leftOut), discriminator);
     }
 
     @Override
@@ -348,6 +433,9 @@ public sealed interface FieldMapping {
         return json;
       }
       Map<String, @Nullable Object> selected = new LinkedHashMap<>();
+      if (discriminator != null) {
+        selected.put(CLASS, stored.get(CLASS));
+      }
       for (Member member : members) {
         if (member.isIn(stored)) {
           selected.put(member.name(), member.field().select(stored.get(member.name())));
@@ -356,15 +444,30 @@ public sealed interface FieldMapping {
       return selected;
     }
 
-    /** Builds one from a value for each of its attributes. */
+    /** Builds one of the class that a stored value has, from a value for each of its attributes. */
     public Object instantiate(
-        Function<AttributeMapping, @Nullable Object> values, SessionFactoryImplementor factory) {
+        Map<?, ?> json,
+        Function<AttributeMapping, @Nullable Object> values,
+        SessionFactoryImplementor factory) {
       @Nullable Object[] state = new Object[type.getNumberOfAttributeMappings()];
       type.forEachAttributeMapping(
           attribute ->
               state[attribute.getStateArrayPosition()] =
                   DefaultValues.orDefault(attribute, values.apply(attribute)));
-      return HibernateVersions.instantiate(type, state, factory);
+      return HibernateVersions.instantiate(instantiatorFor(json.get(CLASS)), state, factory);
+    }
+
+    private EmbeddableInstantiator instantiatorFor(@Nullable Object stored) {
+      if (discriminator == null || stored == null) {
+        return type.getRepresentationStrategy().getInstantiator();
+      }
+      return type.getConcreteEmbeddableTypes().stream()
+          .filter(subclass -> stored.equals(String.valueOf(subclass.getDiscriminatorValue())))
+          .findFirst()
+          .orElseThrow(
+              () ->
+                  new IllegalArgumentException("no subclass has the discriminator value " + stored))
+          .getInstantiator();
     }
 
     /** Whether no part of it, however deep, is left out. */
@@ -386,12 +489,15 @@ public sealed interface FieldMapping {
    *
    * @param key the owner's columns in the table that holds the elements
    * @param index the position in a list, or the key in a map, where that is stored
+   * @param restriction its {@code @SQLRestriction} on that table, as {@link SqlColumn} names an
+   *     expression
    */
   record Many(
       PluralAttributeMapping attribute,
       KeyColumns key,
       FieldMapping element,
-      @Nullable FieldMapping index)
+      @Nullable FieldMapping index,
+      @Nullable String restriction)
       implements FieldMapping {
     public static final String KEY = "key";
     public static final String VALUE = "value";
@@ -403,7 +509,7 @@ public sealed interface FieldMapping {
 
     @Override
     public FieldMapping without(Predicate<Member> leftOut) {
-      return new Many(attribute, key, element.without(leftOut), index);
+      return new Many(attribute, key, element.without(leftOut), index, restriction);
     }
 
     @Override
@@ -441,8 +547,7 @@ public sealed interface FieldMapping {
 
     /** Whether each element is written with its key. */
     public boolean hasEntries() {
-      return index != null
-          && attribute.getCollectionDescriptor().getCollectionType() instanceof MapType;
+      return index != null && new HistoricalCollection(attribute).isMap();
     }
 
     public @Nullable Object elementOf(@Nullable Object entry) {

@@ -3,9 +3,12 @@ package dev.smartid.hibernate.internal.document;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
+import dev.smartid.hibernate.internal.orm.CompactListType;
 import jakarta.persistence.MapKey;
 import jakarta.persistence.OrderBy;
+import jakarta.persistence.metamodel.PluralAttribute;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
@@ -27,6 +30,7 @@ import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.ModelPartContainer;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.type.CustomCollectionType;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a plain Java collection of the kind, and in the order, that an attribute declares. */
@@ -40,7 +44,16 @@ public final class HistoricalCollection {
         attribute.getCollectionDescriptor().getCollectionSemantics().getCollectionClassification();
   }
 
+  /** Whether no proxy can stand for it until it is used. */
+  public boolean isArray() {
+    return attribute.getCollectionDescriptor().isArray();
+  }
+
+  /** The interface of the collection. */
   public Class<?> javaType() {
+    if (isCustom()) {
+      return attribute.getPropertyAccess().getGetter().getReturnTypeClass();
+    }
     return switch (kind) {
       case SORTED_MAP -> SortedMap.class;
       case MAP, ORDERED_MAP -> Map.class;
@@ -51,7 +64,7 @@ public final class HistoricalCollection {
   }
 
   public boolean isMap() {
-    return Map.class.isAssignableFrom(javaType());
+    return kind.toJpaClassification() == PluralAttribute.CollectionType.MAP;
   }
 
   /** Takes the elements of a list or set, or the entities of a map with {@code @MapKey}. */
@@ -72,9 +85,11 @@ public final class HistoricalCollection {
 
   public Object map(List<@Nullable Object> keys, List<@Nullable Object> values) {
     Map<@Nullable Object, @Nullable Object> map =
-        kind == CollectionClassification.SORTED_MAP
-            ? new TreeMap<>(sorting())
-            : new LinkedHashMap<>();
+        isCustom()
+            ? custom()
+            : kind == CollectionClassification.SORTED_MAP
+                ? new TreeMap<>(sorting())
+                : new LinkedHashMap<>();
     for (int i = 0; i < keys.size(); i++) {
       map.put(keys.get(i), values.get(i));
     }
@@ -88,7 +103,7 @@ public final class HistoricalCollection {
         .boxed()
         .sorted((first, second) -> compare(positions.get(first), positions.get(second)))
         .forEach(i -> ordered.add(elements.get(i)));
-    return ordered;
+    return collect(ordered);
   }
 
   /** Copies a managed collection, so that changing the copy writes nothing. */
@@ -97,10 +112,27 @@ public final class HistoricalCollection {
       Map<?, ?> map = managed == null ? Map.of() : (Map<?, ?>) managed;
       return map(new ArrayList<>(map.keySet()), new ArrayList<>(map.values()));
     }
+    if (managed instanceof Object[] array) {
+      return array.clone();
+    }
     return collect(managed == null ? new ArrayList<>() : new ArrayList<>((Collection<?>) managed));
   }
 
   private Object collect(List<@Nullable Object> elements) {
+    if (isArray()) {
+      Class<?> type =
+          attribute.getPropertyAccess().getGetter().getReturnTypeClass().getComponentType();
+      Object array = Array.newInstance(type, elements.size());
+      IntStream.range(0, elements.size())
+          .filter(i -> elements.get(i) != null)
+          .forEach(i -> Array.set(array, i, elements.get(i)));
+      return array;
+    }
+    if (isCustom()) {
+      Collection<@Nullable Object> own = custom();
+      own.addAll(elements);
+      return own;
+    }
     if (javaType() == List.class) {
       return elements;
     }
@@ -164,6 +196,21 @@ public final class HistoricalCollection {
   private Comparator<@Nullable Object> sorting() {
     return (Comparator<@Nullable Object>)
         attribute.getCollectionDescriptor().getSortingComparator();
+  }
+
+  private boolean isCustom() {
+    return attribute.getCollectionDescriptor().getCollectionType()
+            instanceof CustomCollectionType type
+        && !(type.getUserType() instanceof CompactListType);
+  }
+
+  /** An empty collection of the application's own type. */
+  @SuppressWarnings({
+    "unchecked",
+    "TypeParameterUnusedInFormals"
+  }) // a map or not, as its classification says
+  private <T> T custom() {
+    return (T) attribute.getCollectionDescriptor().getCollectionType().instantiate(-1);
   }
 
   private <A extends Annotation> @Nullable A annotation(Class<A> type) {

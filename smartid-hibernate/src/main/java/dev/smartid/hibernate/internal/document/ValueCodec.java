@@ -110,11 +110,6 @@ public final class ValueCodec {
     return column instanceof CustomType<?> ? Optional.empty() : of(column.getJdbcJavaType());
   }
 
-  /** Whether the history can hold a column, by a codec or as a {@link RawValue}. */
-  public static boolean supports(JdbcMapping column) {
-    return of(column).isPresent() || RawValue.plainTypeOf(column) != null;
-  }
-
   private static <T> Optional<ValueCodec> of(JavaType<T> javaType) {
     Class<T> type = javaType.getJavaTypeClass();
     if (BY_CLASS.containsKey(type)) {

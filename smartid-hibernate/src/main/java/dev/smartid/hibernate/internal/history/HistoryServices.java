@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.DocumentUpgrade;
-import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
@@ -16,6 +15,7 @@ import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.PartsTable;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.write.JoinColumnOwners;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.history.write.RowPredictors;
 import dev.smartid.hibernate.internal.history.write.TrashRecorder;
@@ -54,7 +54,7 @@ public final class HistoryServices {
   private final Map<SmartType, RowReader> readers = new HashMap<>();
   private final Set<NavigableRole> recorded = new HashSet<>();
   private final Set<NavigableRole> versionedByMembers = new HashSet<>();
-  private final Map<EntityPersister, Map<Integer, SmartType>> backrefs = new HashMap<>();
+  private final JoinColumnOwners joinColumns;
 
   private final RowPredictors predictors = new RowPredictors(this);
   private final TransactionLocal<Journal> journals;
@@ -81,6 +81,7 @@ public final class HistoryServices {
             });
     this.partsName = model.tables().ownName(PartsTable.NAME);
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
+    this.joinColumns = new JoinColumnOwners(model, readers);
     this.documents = new Documents(upgrades, readers.values());
     readers.values().stream()
         .flatMap(reader -> reader.schemas().stream())
@@ -96,8 +97,6 @@ public final class HistoryServices {
         NavigableRole role = association.attribute().getNavigableRole();
         if (DocumentSchemaBuilder.isVersionedByMembers(association)) {
           versionedByMembers.add(role);
-        } else if (association.kind() == Association.Kind.JOIN_COLUMN && recorded.contains(role)) {
-          findBackrefs(association);
         }
       }
     }
@@ -232,22 +231,7 @@ public final class HistoryServices {
     return versionedByMembers.contains(collection.getNavigableRole());
   }
 
-  /** Where an entity's state holds the ids of owners whose collections its insert adds to. */
-  public Map<Integer, SmartType> backrefsOf(EntityPersister entity) {
-    return backrefs.getOrDefault(entity, Map.of());
-  }
-
-  private void findBackrefs(Association association) {
-    for (EntityPersister member : EntityTables.classesOf(association.target().persister())) {
-      member.forEachAttributeMapping(
-          attribute -> {
-            if (DocumentSchemaBuilder.isBackref(attribute)
-                && association.namesOwnerIn(KeyColumns.of(attribute))) {
-              backrefs
-                  .computeIfAbsent(member, entity -> new HashMap<>())
-                  .put(attribute.getStateArrayPosition(), requireNonNull(association.ownerType()));
-            }
-          });
-    }
+  public JoinColumnOwners joinColumns() {
+    return joinColumns;
   }
 }

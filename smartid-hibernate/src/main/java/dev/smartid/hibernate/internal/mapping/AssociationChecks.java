@@ -1,13 +1,13 @@
 package dev.smartid.hibernate.internal.mapping;
 
-import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import jakarta.persistence.MapKey;
 import java.util.Arrays;
-import org.hibernate.annotations.CollectionType;
-import org.hibernate.annotations.OnDelete;
+import java.util.List;
 import org.hibernate.annotations.SoftDelete;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.mapping.Any;
 import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.JoinedSubclass;
 import org.hibernate.mapping.OneToOne;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Table;
@@ -19,99 +19,116 @@ final class AssociationChecks {
   private final InFlightMetadataCollector metadata;
   private final Faults faults;
   private final PersistentClass entity;
-  private final boolean smart;
+  private final CascadeChecks cascades;
 
-  AssociationChecks(InFlightMetadataCollector metadata, Faults faults, PersistentClass entity) {
+  AssociationChecks(
+      InFlightMetadataCollector metadata,
+      Faults faults,
+      PersistentClass entity,
+      CascadeChecks cascades) {
     this.metadata = metadata;
     this.faults = faults;
     this.entity = entity;
-    this.smart = BootModel.isSmart(entity);
+    this.cascades = cascades;
   }
 
   void checkToOne(AttributeChecks.MappedAttribute attribute, ToOne toOne) {
     PersistentClass target = BootModel.targetOf(toOne);
-    boolean smartTarget = BootModel.isSmart(target);
-    if (target == null || !(smart || smartTarget)) {
+    if (target == null) {
       return;
     }
-    checkCascade(attribute, target);
-    boolean inverse = toOne instanceof OneToOne oneToOne && oneToOne.getMappedByProperty() != null;
     boolean inverseJoinTable =
         entity.getJoins().stream()
             .anyMatch(
                 join -> join.isInverse() && join.getProperties().contains(attribute.property()));
+    boolean inverse =
+        inverseJoinTable
+            || (toOne instanceof OneToOne oneToOne && oneToOne.getMappedByProperty() != null);
+    // In any other table, the database deletes only a row of a collection or a secondary table.
+    boolean inOwnRow = !inverse && entity.getTable().equals(toOne.getTable());
+    addCascade(attribute, target, inOwnRow && toOne.isCascadeDeleteEnabled());
     faults.addIf(
-        inverseJoinTable,
+        inverseJoinTable && BootModel.hasTrash(target),
         attribute.path(),
-        "is the inverse side of a one-to-one over a join table, which is not supported. Remove this side.");
-    if (attribute.versioned() || smartTarget) {
-      faults.addIf(
-          toOne.hasFormula() && !(toOne instanceof OneToOne),
-          attribute.path(),
-          "joins on a formula, which is not supported. Join on a column.");
+        "is the inverse side of a one-to-one over a join table, in which a trashed %s would stay visible. Remove this side, or use a join column."
+            .formatted(BootModel.nameOf(target)));
+    if (attribute.versioned() || BootModel.isSmart(target)) {
       checkKey(attribute, inverse ? entity : target);
     }
   }
 
   void checkCollection(AttributeChecks.MappedAttribute attribute, Collection collection) {
     PersistentClass target = BootModel.targetOf(collection.getElement());
-    boolean smartTarget = BootModel.isSmart(target);
-    if (target != null && (smart || smartTarget)) {
-      checkCascade(attribute, target);
-    }
-    if (!smartTarget && !(smart && !collection.isInverse())) {
-      return;
-    }
-    String path = attribute.path();
-    faults.addIf(
-        collection.getReferencedPropertyName() != null
-            && (!collection.isInverse() || collection.isIndexed()),
-        path,
-        "joins on another column than its owner's id, which only a mappedBy set or bag may. Join on the id.");
-    if (!attribute.versioned() && !smartTarget) {
-      return;
-    }
-    checkKey(attribute, entity);
-    faults.addIf(
-        collection.isArray() || collection.isIdentified() || attribute.has(CollectionType.class),
-        path,
-        "is an array, an id bag or a custom collection type, which is not supported. Use a List, Set or Map.");
-    faults.addIf(
-        collection.getLoaderName() != null,
-        path,
-        "has a custom loader, which cannot tell trashed rows. Remove @SQLSelect or @HQLSelect.");
     if (target != null) {
-      checkMembers(attribute, collection, target);
+      addCascade(
+          attribute,
+          target,
+          collection.isOneToMany() && collection.getKey().isCascadeDeleteEnabled());
+      if (BootModel.hasTrash(target)) {
+        checkTrashedMembers(attribute, collection);
+      }
+      if (attribute.versioned() || BootModel.isSmart(target)) {
+        checkMembers(attribute, collection, target);
+      }
     }
-    if (!collection.isInverse()) {
+    if (attribute.versioned()) {
       faults.addIf(
-          collection.getWhere() != null
-              || collection.getCustomSQLDelete() != null
-              || collection.getCustomSQLDeleteAll() != null
-              || attribute.has(SoftDelete.class),
-          path,
-          "has @SQLRestriction, @SQLDelete or @SoftDelete, on the attribute or on the class of its members, which hides rows from the history. Remove it, or map the collection with mappedBy.");
+          attribute.has(SoftDelete.class),
+          attribute.path(),
+          "has @SoftDelete, whose rows the history would take for elements. Remove it, as the history keeps what is removed.");
       faults.addIf(
-          attribute.versioned() && !collection.isOneToMany() && isWrittenElsewhere(collection),
-          path,
+          !collection.isOneToMany() && isWrittenElsewhere(collection),
+          attribute.path(),
           "shares its table with another mapping, whose writes would make no version. Make the other side mappedBy, or mark this one @NotVersioned.");
     }
   }
 
-  void checkAny(AttributeChecks.MappedAttribute attribute) {
+  void checkAny(AttributeChecks.MappedAttribute attribute, Any any) {
+    List<String> named =
+        any.getMetaValues() == null ? List.of() : List.copyOf(any.getMetaValues().values());
     faults.addIf(
-        attribute.versioned() || (smart && removes(attribute)),
+        named.isEmpty() && removes(attribute) && BootModel.hasTrash(entity),
         attribute.path(),
-        "is an @Any association, which is not supported. Use a SmartId field.");
+        "cascades remove to any class, and some may be deleted for good. List them with @AnyDiscriminatorValue, or drop the cascade.");
+    for (String name : named) {
+      PersistentClass target = metadata.getEntityBinding(name);
+      if (target != null) {
+        addCascade(attribute, target, false);
+      }
+    }
+  }
+
+  /** A trashed member keeps its link, which the collection must neither show nor delete. */
+  private void checkTrashedMembers(
+      AttributeChecks.MappedAttribute attribute, Collection collection) {
+    faults.addIf(
+        collection.isArray()
+            || (collection instanceof org.hibernate.mapping.List
+                && BootModel.hasCustomType(collection)),
+        attribute.path(),
+        "is an array, or an ordered list of a custom type, in which a trashed member would leave a null. Use a List.");
+    faults.addIf(
+        collection.getLoaderName() != null,
+        attribute.path(),
+        "has a custom loader, which cannot tell trashed rows. Remove @SQLSelect or @HQLSelect.");
+    faults.addIf(
+        !collection.isInverse()
+            && (collection.getCustomSQLDelete() != null
+                || collection.getCustomSQLDeleteAll() != null
+                || attribute.has(SoftDelete.class)),
+        attribute.path(),
+        "has @SQLDelete, @SQLDeleteAll or @SoftDelete, which cannot spare the links of trashed members. Remove it, or map the collection with mappedBy.");
   }
 
   private void checkMembers(
       AttributeChecks.MappedAttribute attribute, Collection collection, PersistentClass target) {
     String path = attribute.path();
-    boolean smartTarget = BootModel.isSmart(target);
     boolean storesIndex = collection.isIndexed() && !attribute.has(MapKey.class);
     faults.addIf(
-        smartTarget && storesIndex && collection.isInverse() && !collection.isOneToMany(),
+        BootModel.isSmart(target)
+            && storesIndex
+            && collection.isInverse()
+            && !collection.isOneToMany(),
         path,
         "stores a position or key on the inverse side of a many-to-many, which nothing writes. Use @OrderBy or @MapKey.");
     faults.addIf(
@@ -122,36 +139,22 @@ final class AssociationChecks {
         path,
         "writes a column in each table of a TABLE_PER_CLASS hierarchy, which is not supported. Use mappedBy with @OrderBy, or a join table.");
     faults.addIf(
-        collection.isOneToMany() && !smartTarget,
+        collection.isOneToMany()
+            && !collection.isInverse()
+            && collection.getWhere() != null
+            && target instanceof JoinedSubclass,
         path,
-        "could lose a %s without a version. Add @SmartEntity to %1$s, or mark the collection @NotVersioned."
-            .formatted(BootModel.nameOf(target)));
-    faults.addIf(
-        collection.getElement() instanceof ToOne link && !link.isReferenceToPrimaryKey(),
-        path,
-        "joins on another column than the id of %s, which is not supported. Join on the id."
-            .formatted(BootModel.nameOf(target)));
+        "has an @SQLRestriction on a JOINED subclass, whose columns may be in several tables. Use mappedBy, or a join table.");
+
+    checkKey(attribute, entity);
     checkKey(attribute, target);
   }
 
-  /** Either side of a cascading remove would outlive, or be lost by, the other. */
-  private void checkCascade(AttributeChecks.MappedAttribute attribute, PersistentClass target) {
-    OnDelete onDelete =
-        FieldAnnotations.find(attribute.owner(), attribute.property().getName(), OnDelete.class);
-    faults.addIf(
-        onDelete != null
-            && onDelete.action().name().matches("CASCADE|SET_.*")
-            && (BootModel.hasTrash(entity) || BootModel.hasTrash(target)),
-        attribute.path(),
-        "has @OnDelete, by which the database would change rows past the trash and the history. Remove it, and use CascadeType.REMOVE.");
-    if (removes(attribute) && BootModel.hasTrash(entity) != BootModel.hasTrash(target)) {
-      PersistentClass deleted = (BootModel.hasTrash(entity) ? target : entity).getRootClass();
-      faults.add(
-          attribute.path(),
-          (BootModel.isSmart(deleted)
-                  ? "cascades remove to %s, but a %s is deleted for good, as it has Keep.HISTORY. Give both a trash or neither, or drop the cascade."
-                  : "cascades remove to %s, but a %s is deleted for good. Add @SmartEntity to %2$s, or drop the cascade.")
-              .formatted(BootModel.nameOf(target), BootModel.nameOf(deleted)));
+  private void addCascade(
+      AttributeChecks.MappedAttribute attribute, PersistentClass target, boolean onDelete) {
+    if (removes(attribute) || onDelete) {
+      String how = removes(attribute) ? "cascades remove to " : "has @OnDelete(CASCADE) with ";
+      cascades.add(attribute.path(), how + BootModel.nameOf(target), entity, target);
     }
   }
 
@@ -159,7 +162,7 @@ final class AssociationChecks {
     faults.addIf(
         !BootModel.hasPlainKey(keyed) && !BootModel.isSmart(keyed),
         attribute.path(),
-        "joins on the id of %s, which cannot be written as text. Make that of whole numbers, text, UUIDs, enums, LocalDate, LocalDateTime or Instant."
+        "joins on the id of %s, which cannot be written as text. Store that as text, exact numbers, UUIDs, bytes, dates or timestamps."
             .formatted(BootModel.nameOf(keyed)));
   }
 
@@ -171,16 +174,30 @@ final class AssociationChecks {
                     table.equals(other.getCollectionTable())
                         && !other.isInverse()
                         && !other.isOneToMany()
-                        && !isInheritedTwin(collection, other))
+                        && !isInheritedTwin(collection, other)
+                        && !isOtherSide(collection, other))
         || metadata.getEntityBindings().stream()
             .anyMatch(other -> table.equals(other.getTable()) && other.getRootClass().isMutable());
   }
 
-  /** Sibling subclasses may each map one table, as their ids never meet. */
+  /**
+   * Sibling subclasses may each map one table, as their ids never meet. Collections that divide
+   * their owner's rows by restrictions are read together.
+   */
   private static boolean isInheritedTwin(Collection first, Collection second) {
     return first == second
-        || (first.getOwner() != second.getOwner()
-            && first.getOwner().getRootClass() == second.getOwner().getRootClass());
+        || (first.getOwner().getRootClass() == second.getOwner().getRootClass()
+            && (first.getOwner() != second.getOwner()
+                || (first.getWhere() != null
+                    && first.getKey().getColumns().equals(second.getKey().getColumns()))));
+  }
+
+  /** A write to the other side of a many-to-many names the owners that it changes. */
+  private static boolean isOtherSide(Collection collection, Collection other) {
+    PersistentClass target = BootModel.targetOf(other.getElement());
+    return target != null
+        && target.getRootClass() == collection.getOwner().getRootClass()
+        && other.getElement().getColumns().equals(collection.getKey().getColumns());
   }
 
   private static boolean removes(AttributeChecks.MappedAttribute attribute) {

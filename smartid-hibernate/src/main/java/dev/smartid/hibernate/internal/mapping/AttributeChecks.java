@@ -2,26 +2,29 @@ package dev.smartid.hibernate.internal.mapping;
 
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.Versioned;
-import dev.smartid.hibernate.internal.document.ValueCodec;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Secrets;
 import jakarta.persistence.MapKey;
 import java.lang.annotation.Annotation;
+import java.util.List;
 import java.util.Optional;
-import org.hibernate.annotations.ColumnTransformer;
-import org.hibernate.annotations.ColumnTransformers;
+import java.util.regex.Pattern;
+import org.hibernate.boot.registry.classloading.spi.ClassLoaderService;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.Any;
 import org.hibernate.mapping.BasicValue;
 import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.Column;
 import org.hibernate.mapping.Component;
 import org.hibernate.mapping.IndexedCollection;
 import org.hibernate.mapping.OneToOne;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
+import org.hibernate.mapping.RootClass;
+import org.hibernate.mapping.Table;
 import org.hibernate.mapping.ToOne;
 import org.hibernate.mapping.Value;
-import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,9 +34,15 @@ import org.jspecify.annotations.Nullable;
 final class AttributeChecks {
   private static final String OR_LEAVE_OUT = "or leave it out of the history with @NotVersioned.";
 
+  /** The words in an expression that name no column of its table: literals, types and functions. */
+  private static final Pattern NO_COLUMN =
+      Pattern.compile(
+          "(?is)'[^']*'|(\\bas\\s|\\busing\\s|::)\\s*\\w+|\\(\\s*select\\b.*|\\w+\\s*(?=\\()");
+
   private final Faults faults;
   private final PersistentClass entity;
   private final AssociationChecks associations;
+  private final FormulaConditions formulas;
 
   /**
    * One attribute, or a part of one.
@@ -48,13 +57,30 @@ final class AttributeChecks {
     }
   }
 
-  AttributeChecks(InFlightMetadataCollector metadata, Faults faults, PersistentClass entity) {
+  AttributeChecks(
+      InFlightMetadataCollector metadata,
+      Faults faults,
+      PersistentClass entity,
+      CascadeChecks cascades,
+      FormulaConditions formulas) {
     this.faults = faults;
     this.entity = entity;
-    this.associations = new AssociationChecks(metadata, faults, entity);
+    this.formulas = formulas;
+    this.associations = new AssociationChecks(metadata, faults, entity, cascades);
   }
 
   void check() {
+    Property id = entity.getIdentifierProperty();
+    if (entity instanceof RootClass
+        && (id == null
+                ? entity.getIdentifierMapper() == null
+                    ? entity.getIdentifier()
+                    : entity.getIdentifierMapper()
+                : id.getValue())
+            instanceof Component key) {
+      key.getProperties()
+          .forEach(part -> visit(BootModel.nameOf(entity), null, part, false, false));
+    }
     for (Property property : entity.getProperties()) {
       visit(
           BootModel.nameOf(entity),
@@ -111,44 +137,64 @@ final class AttributeChecks {
       }
     } else if (value instanceof Component component) {
       faults.addIf(
-          attribute.versioned
-              && (component.isPolymorphic()
-                  || component.isDynamic()
-                  || component.getStructName() != null),
+          attribute.versioned && component.isDynamic(),
           attribute.path,
-          "is an embeddable with subclasses or a @Struct, which is not supported. Map it to plain columns or JSON, "
+          "is a dynamic component, which has no class to read it into. Use an @Embeddable, "
               + OR_LEAVE_OUT);
       faults.addIf(
           attribute.versioned && component.getAggregateColumn() != null && leavesOut(component),
           attribute.path,
           "is stored in one column, so no part of it can be left out of the history. Put @NotVersioned on the whole.");
-      Class<?> owner = component.isDynamic() ? null : component.getComponentClass();
+
       component
           .getProperties()
           .forEach(
               property ->
-                  visit(attribute.path, owner, property, attribute.versioned, attribute.vetted));
+                  visit(
+                      attribute.path,
+                      ownerOf(component, property),
+                      property,
+                      attribute.versioned,
+                      attribute.vetted));
     } else if (value instanceof ToOne toOne) {
+      formulas.addTo(attribute.path, toOne);
       associations.checkToOne(attribute, toOne);
-    } else if (value instanceof Any) {
-      associations.checkAny(attribute);
-    } else if (attribute.versioned && value instanceof BasicValue basic && !value.hasFormula()) {
-      checkBasic(attribute, basic);
+    } else if (value instanceof Any any) {
+      associations.checkAny(attribute, any);
+    } else if (value.hasFormula()) {
+      formulas.addTo(attribute.path, value);
+    } else if (attribute.versioned) {
+      value.getColumns().forEach(column -> checkTransformer(attribute, column, value.getTable()));
     }
   }
 
-  private void checkBasic(MappedAttribute attribute, BasicValue value) {
-    JdbcMapping mapping = value.resolve().getJdbcMapping();
-    faults.addIf(
-        !ValueCodec.supports(mapping),
-        attribute.path,
-        "holds a %s as XML, a struct or an array, which the history cannot store. Map it with an AttributeConverter, %s"
-            .formatted(mapping.getJdbcJavaType().getJavaTypeClass().getSimpleName(), OR_LEAVE_OUT));
-    faults.addIf(
-        attribute.has(ColumnTransformer.class) || attribute.has(ColumnTransformers.class),
-        attribute.path,
-        "has @ColumnTransformer, which the history cannot apply. Use an AttributeConverter, "
-            + OR_LEAVE_OUT);
+  private static @Nullable Class<?> ownerOf(Component component, Property property) {
+    if (component.isDynamic()) {
+      return null;
+    }
+    return component.isPolymorphic()
+        ? component
+            .getServiceRegistry()
+            .requireService(ClassLoaderService.class)
+            .classForName(component.getPropertyDeclaringClass(property))
+        : component.getComponentClass();
+  }
+
+  /** A version has the column's content, and must not also have the key that decrypts it. */
+  private void checkTransformer(MappedAttribute attribute, Column column, Table table) {
+    String read = column.getCustomReadExpression();
+    // Hibernate also reads the parts of a JSON or struct column by expressions.
+    if (read != null && column.getAssignmentExpression() == null) {
+      List<String> words =
+          List.of(SqlColumn.bare(NO_COLUMN.matcher(read).replaceAll(" ")).split("[^\\p{L}\\w$]+"));
+      for (Column other : table.getColumns()) {
+        faults.addIf(
+            !other.equals(column) && words.contains(SqlColumn.bare(other.getName())),
+            attribute.path,
+            "has a @ColumnTransformer that also reads the column %s, so an old value cannot be read by itself. Use an AttributeConverter, %s"
+                .formatted(other.getName(), OR_LEAVE_OUT));
+      }
+    }
   }
 
   private static boolean leavesOut(Component component) {

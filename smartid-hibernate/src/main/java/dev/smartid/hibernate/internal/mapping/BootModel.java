@@ -1,12 +1,13 @@
 package dev.smartid.hibernate.internal.mapping;
 
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
-import dev.smartid.hibernate.internal.model.KeyText;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.OneToMany;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.SimpleValue;
@@ -14,6 +15,7 @@ import org.hibernate.mapping.ToOne;
 import org.hibernate.mapping.Value;
 import org.hibernate.type.BasicType;
 import org.hibernate.type.CompositeType;
+import org.hibernate.type.CustomCollectionType;
 import org.hibernate.type.EntityType;
 import org.hibernate.type.Type;
 import org.jspecify.annotations.Nullable;
@@ -46,6 +48,11 @@ public final class BootModel {
     return declaration != null && declaration.hasTrash();
   }
 
+  /** It asks a copy, as Hibernate would then keep a type that the library may yet replace. */
+  static boolean hasCustomType(Collection collection) {
+    return collection.copy().getType() instanceof CustomCollectionType;
+  }
+
   static boolean hasTenant(PersistentClass root) {
     return root.getProperties().stream()
         .anyMatch(
@@ -64,7 +71,7 @@ public final class BootModel {
     return columnTypes(
             ((SimpleValue) entity.getIdentifier()).getBuildingContext().getMetadataCollector(),
             entity.getIdentifier().getType())
-        .allMatch(type -> type instanceof BasicType<?> basic && KeyText.supports(basic));
+        .allMatch(type -> type instanceof BasicType<?> basic && KeyMapping.supports(basic));
   }
 
   /** The basic types behind a type, one for each column. */

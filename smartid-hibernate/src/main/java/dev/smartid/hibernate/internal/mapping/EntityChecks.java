@@ -54,6 +54,8 @@ final class EntityChecks {
   }
 
   void check() {
+    CascadeChecks cascades = new CascadeChecks();
+    FormulaConditions formulas = new FormulaConditions(metadata, faults);
     classesByType.forEach(
         (type, classes) ->
             faults.addIf(
@@ -80,9 +82,10 @@ final class EntityChecks {
         }
       }
       if (!classesByType.isEmpty()) {
-        new AttributeChecks(metadata, faults, entity).check();
+        new AttributeChecks(metadata, faults, entity, cascades, formulas).check();
       }
     }
+    cascades.check(faults);
   }
 
   private void checkAnnotationsInPlace(PersistentClass entity, @Nullable Declaration declaration) {
@@ -124,21 +127,15 @@ final class EntityChecks {
   private void checkClass(PersistentClass entity) {
     String name = BootModel.nameOf(entity);
     faults.addIf(
-        entity.getCustomSQLDelete() != null,
+        entity.getCustomSQLDelete() != null && BootModel.hasTrash(entity),
         name,
-        "has @SQLDelete, which the trash replaces. Remove it.");
+        "has @SQLDelete, which the trash replaces. Remove it, or use Keep.HISTORY.");
+
     faults.addIf(
-        entity.getCustomSQLInsert() != null,
-        name,
-        "has @SQLInsert, which cannot write the version counter. Remove it.");
-    faults.addIf(
-        entity.getLoaderName() != null,
+        entity.getLoaderName() != null && BootModel.hasTrash(entity),
         name,
         "has a custom loader, which cannot tell trashed rows. Remove @SQLSelect or @HQLSelect.");
-    faults.addIf(
-        entity.getOptimisticLockStyle() != null && entity.getOptimisticLockStyle().isAllOrDirty(),
-        name,
-        "uses @OptimisticLocking by columns, which is not supported. Use a @Version field.");
+
     for (Class<?> type = entity.getMappedClass(); type != null; type = type.getSuperclass()) {
       for (Annotation annotation :
           Stream.concat(Arrays.stream(type.getAnnotations()), packageAnnotations(type)).toList()) {
@@ -171,10 +168,6 @@ final class EntityChecks {
       faults.add(
           BootModel.nameOf(root), e.getMessage() + " Name a valid type with @SmartEntity(\"..\").");
     }
-    faults.addIf(
-        root.getDiscriminator() != null && root.getDiscriminator().hasFormula(),
-        BootModel.nameOf(root),
-        "has @DiscriminatorFormula, which is not supported. Use a discriminator column.");
   }
 
   private void checkId(RootClass root, Declaration declaration) {
@@ -182,7 +175,7 @@ final class EntityChecks {
     faults.addIf(
         !BootModel.hasPlainKey(root),
         BootModel.nameOf(root) + (id == null ? "" : "." + id.getName()),
-        "has an id that cannot be written as text. Make it of whole numbers, text, UUIDs, enums, LocalDate, LocalDateTime or Instant, without a UserType.");
+        "has an id that cannot be written as text. Store it as text, exact numbers, UUIDs, bytes, dates or timestamps.");
     if (id == null) {
       return;
     }

@@ -34,7 +34,12 @@ public final class HiddenProperty extends SyntheticProperty {
 
   static void addTo(RootClass root, MetadataBuildingContext context) {
     add(root, context, HiddenColumns.MARK, false);
-    add(root, context, HiddenColumns.COUNTER, true);
+    // An @SQLInsert has no parameter for it, so such rows begin with the column's default.
+    add(
+        root,
+        context,
+        HiddenColumns.COUNTER,
+        root.getSubclassClosure().stream().allMatch(entity -> entity.getCustomSQLInsert() == null));
   }
 
   /** Adds a hidden column that no property maps. */

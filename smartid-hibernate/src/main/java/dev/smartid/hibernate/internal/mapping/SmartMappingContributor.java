@@ -84,6 +84,8 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
           .filter(
               collection ->
                   collection instanceof org.hibernate.mapping.List
+                      && !collection.isArray()
+                      && !BootModel.hasCustomType(collection)
                       && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
           .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.database());

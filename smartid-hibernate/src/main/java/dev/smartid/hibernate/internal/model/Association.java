@@ -43,7 +43,7 @@ public record Association(
   public enum Kind {
     /** In the owner's row, or in a row of its element collection. */
     TO_ONE,
-    /** In the target's row, for the inverse side of a one-to-one. */
+    /** In the target's row or its join table, for the inverse side of a one-to-one. */
     INVERSE_ONE,
     /** In the target's row, for a one-to-many. */
     JOIN_COLUMN,
@@ -62,6 +62,15 @@ public record Association(
     /** The columns that have the entity's primary key, once {@link #join} is applied. */
     public KeyColumns key() {
       return referenced == null ? columns : EntityTables.keyIn(entity, referenced.table());
+    }
+
+    /** The entity's primary key, as the table of the pairs leads to it without a join. */
+    public KeyColumns asKey() {
+      return referenced == null
+          ? columns
+          : new KeyColumns.Lookup(
+                  columns, EntityTables.sourceOf(entity, referenced.table()), referenced, key())
+              .asKey();
     }
 
     String alias(String own) {
@@ -86,6 +95,19 @@ public record Association(
   /** The attribute as users know it, such as {@code Order.lines}. */
   public String name() {
     return owner.getMappedClass().getSimpleName() + "." + attribute.getAttributeName();
+  }
+
+  /** The same pairs as a to-one of the target. The owner must be a smart entity. */
+  Association reversed() {
+    return new Association(
+        attribute,
+        Kind.TO_ONE,
+        targetEnd.entity,
+        target,
+        requireNonNull(ownerType),
+        source,
+        targetEnd,
+        ownerEnd);
   }
 
   /** Whether removing the owner removes the target. */
@@ -187,7 +209,7 @@ public record Association(
                 " and exists (select 1 from "
                     + target.source()
                     + " m where "
-                    + target.key().joins("m", targetEnd.columns, "l"))
+                    + target.key().joins("m", targetEnd.asKey(), "l"))
             .add(" and m." + HiddenColumns.MARK + " = 0)");
     int[] count = new int[1];
     Jdbc.query(session, sql, row -> count[0] = row.getInt(1));

@@ -3,9 +3,12 @@ package dev.smartid.hibernate.internal.model;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.orm.Attributes;
+import jakarta.persistence.OneToOne;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
@@ -15,11 +18,16 @@ import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** Finds all associations to smart entities, from smart and plain entities alike. */
 public final class AssociationFinder {
+
+  private static final Pattern BEYOND_THE_ROW =
+      Pattern.compile("(?i)\\b(select|now|sysdate|curdate|localtime\\w*|current_\\w+)\\b");
+
   private final Map<String, SmartType> typesByRootEntity;
   private final EntityPersister owner;
   private final List<Association> found;
@@ -88,6 +96,42 @@ public final class AssociationFinder {
         entity.getEntityPersister(), KeyColumns.of(foreignKey.getKeyPart()), toKey ? null : target);
   }
 
+  /** Whether the other side owns a to-one. Over a join table, Hibernate gives both sides a key. */
+  public static boolean isInverse(EntityAssociationMapping toOne) {
+    if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
+      return true;
+    }
+    AttributeMapping attribute = toOne.asAttributeMapping();
+    OneToOne mapping =
+        Attributes.isToOneWithJoinTable(toOne)
+            ? FieldAnnotations.find(
+                FieldAnnotations.ownerOf(attribute), attribute.getAttributeName(), OneToOne.class)
+            : null;
+    return mapping != null && !mapping.mappedBy().isEmpty();
+  }
+
+  /**
+   * Whether a part is a to-one that only formulas join, of which one has a subquery or reads the
+   * clock. Like a {@code @Formula}, it is no part of its row's state, and no reference.
+   */
+  public static boolean isComputed(ModelPart part) {
+    if (!(part instanceof EntityAssociationMapping toOne
+        && toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY)) {
+      return false;
+    }
+    List<SelectableMapping> joined = new ArrayList<>();
+    toOne
+        .getForeignKeyDescriptor()
+        .getKeyPart()
+        .forEachSelectable((index, selectable) -> joined.add(selectable));
+    return joined.stream().noneMatch(column -> !column.isFormula() && column.isInsertable())
+        && joined.stream()
+            .anyMatch(
+                column ->
+                    column.isFormula()
+                        && BEYOND_THE_ROW.matcher(column.getSelectionExpression()).find());
+  }
+
   private void visit(ModelPart part, @Nullable PluralAttributeMapping within) {
     if (part instanceof EmbeddableValuedModelPart embedded) {
       embedded
@@ -102,10 +146,21 @@ public final class AssociationFinder {
 
   private void visitToOne(EntityAssociationMapping toOne, @Nullable PluralAttributeMapping within) {
     EntityMappingType target = toOne.getAssociatedEntityMappingType();
-    if (typeOf(target) == null) {
+    if (typeOf(target) == null || isComputed(toOne)) {
       return;
     }
-    if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
+    if (isInverse(toOne) && toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
+      Association.End targetEnd = endOf(toOne.getForeignKeyDescriptor(), target);
+      String joinTable = targetEnd.columns().table();
+      add(
+          toOne.asAttributeMapping(),
+          Association.Kind.INVERSE_ONE,
+          joinTable,
+          new Association.End(owner, EntityTables.keyIn(owner, joinTable), null),
+          targetEnd);
+      return;
+    }
+    if (isInverse(toOne)) {
       addInTargetsRow(
           toOne.asAttributeMapping(),
           Association.Kind.INVERSE_ONE,

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.db.RowLock;
 import java.util.ArrayList;
 import java.util.List;
@@ -11,7 +13,8 @@ public final class Cascades {
 
   /**
    * The rows, live or trashed, that removing a row cascades to: the targets of its associations,
-   * its links, and the composed children that it could have.
+   * the rows with {@code @OnDelete(CASCADE)} to it, its links, and the composed children that it
+   * could have.
    */
   public static List<RowRef> from(
       SmartModel model, SharedSessionContractImplementor session, RowRef row) {
@@ -24,6 +27,11 @@ public final class Cascades {
             association ->
                 row.type().equals(association.ownerType()) && association.cascadesRemove())
         .forEach(association -> next.addAll(association.targetsOf(session, row.key()).keySet()));
+    for (Association toParent : model.onDelete().cascadesFrom(row.type())) {
+      toParent
+          .ownersOf(session, model.database(), List.of(row.key()), RowLock.NONE)
+          .forEach(key -> next.add(requireNonNull(toParent.ownerType()).row(key)));
+    }
     return next;
   }
 }

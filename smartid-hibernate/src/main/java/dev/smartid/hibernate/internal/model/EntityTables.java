@@ -12,10 +12,11 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
-import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.persister.entity.UnionSubclassEntityPersister;
@@ -53,7 +54,7 @@ public final class EntityTables {
     Set<KeyColumns> tables = new LinkedHashSet<>(keysOf(root).values());
     for (CollectionPersister collection : collectionsOf(root)) {
       if (!collection.isInverse() && !collection.isOneToMany()) {
-        tables.add(KeyColumns.of(collection.getAttributeMapping().getKeyDescriptor().getKeyPart()));
+        tables.add(ownerKeyOf(collection.getAttributeMapping()));
       }
     }
     return List.copyOf(tables);
@@ -67,6 +68,14 @@ public final class EntityTables {
         collection ->
             !root.isSubclassEntityName(collection.getOwnerEntityPersister().getEntityName()));
     return collections;
+  }
+
+  /** The owner's key in the table that has a collection's elements. */
+  public static KeyColumns ownerKeyOf(PluralAttributeMapping collection) {
+    return AssociationFinder.endOf(
+            collection.getKeyDescriptor(),
+            collection.getCollectionDescriptor().getOwnerEntityPersister())
+        .asKey();
   }
 
   /** An entity's key in one of its tables. */
@@ -86,16 +95,21 @@ public final class EntityTables {
   }
 
   /**
-   * The columns that hold a basic field, a to-one or a JSON embeddable. Any other field has none.
+   * The columns that hold a basic field, a to-one, an {@code @Any} or a JSON embeddable. Any other
+   * field has none.
    */
   public static List<SqlColumn> columnsOf(AttributeMapping attribute) {
     if (attribute instanceof EmbeddableValuedModelPart whole) {
       return List.of(SqlColumn.of(whole.getEmbeddableTypeDescriptor().getAggregateMapping()));
     }
     if (attribute instanceof EntityAssociationMapping toOne) {
-      return toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY
-          ? KeyColumns.of(toOne.getForeignKeyDescriptor().getKeyPart()).columns()
+      return !AssociationFinder.isInverse(toOne)
+          ? withoutFormulas(KeyColumns.of(toOne.getForeignKeyDescriptor().getKeyPart()).columns())
           : List.of();
+    }
+    if (attribute instanceof DiscriminatedAssociationModelPart any) {
+      return withoutFormulas(
+          List.of(SqlColumn.of(any.getKeyPart()), SqlColumn.of(any.getDiscriminatorMapping())));
     }
     return attribute instanceof BasicValuedModelPart basic && !basic.isFormula()
         ? List.of(SqlColumn.of(basic))
@@ -120,6 +134,10 @@ public final class EntityTables {
             Comparator.comparingInt(EntityTables::depth)
                 .thenComparing(EntityMappingType::getEntityName))
         .toList();
+  }
+
+  private static List<SqlColumn> withoutFormulas(List<SqlColumn> columns) {
+    return columns.stream().filter(column -> !column.isExpression()).toList();
   }
 
   private static int depth(EntityMappingType entity) {

@@ -3,10 +3,12 @@ package dev.smartid.hibernate.internal.model;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Field;
+import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,15 @@ public final class FieldAnnotations {
       }
     }
     return found.stream();
+  }
+
+  /** The class that has an attribute. In an embeddable with subclasses, that may be a subclass. */
+  public static Class<?> ownerOf(AttributeMapping attribute) {
+    Class<?> owner = attribute.getDeclaringType().getJavaType().getJavaTypeClass();
+    Member member = attribute.getPropertyAccess().getGetter().getMember();
+    return member != null && owner.isAssignableFrom(member.getDeclaringClass())
+        ? member.getDeclaringClass()
+        : owner;
   }
 
   public static boolean has(

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.DateTimeException;
 import java.time.Instant;
@@ -20,8 +21,6 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.hibernate.metamodel.mapping.JdbcMapping;
-import org.hibernate.type.CustomType;
 
 /**
  * Encodes the key of a row as the last segment of its id, and decodes it. This is a stored format.
@@ -41,6 +40,8 @@ public final class KeyText {
           Map.entry(Short.class, Short::valueOf),
           Map.entry(Byte.class, Byte::valueOf),
           Map.entry(BigInteger.class, BigInteger::new),
+          Map.entry(BigDecimal.class, KeyText::decimal),
+          Map.entry(Double.class, Double::valueOf),
           Map.entry(Boolean.class, Boolean::valueOf),
           Map.entry(UUID.class, KeyText::uuid),
           Map.entry(LocalDate.class, LocalDate::parse),
@@ -57,12 +58,6 @@ public final class KeyText {
             .map(key.columns()::get)
             .<Class<?>>map(column -> column.mapping().getJdbcJavaType().getJavaTypeClass())
             .toList();
-  }
-
-  /** Whether a column can be part of a key. */
-  public static boolean supports(JdbcMapping column) {
-    Class<?> type = column.getJdbcJavaType().getJavaTypeClass();
-    return !(column instanceof CustomType<?>) && (type.isEnum() || PARSERS.containsKey(type));
   }
 
   /** Escapes one part of a composite key: a dot becomes {@code _-}, and {@code _} is doubled. */
@@ -116,6 +111,9 @@ public final class KeyText {
     if (value instanceof Enum<?> constant) {
       return constant.name();
     }
+    if (value instanceof BigDecimal number) {
+      return number.stripTrailingZeros().toPlainString();
+    }
     return value instanceof UUID ? value.toString().replace("-", "") : value.toString();
   }
 
@@ -127,6 +125,14 @@ public final class KeyText {
           .orElseThrow(IllegalArgumentException::new);
     }
     return requireNonNull(PARSERS.get(type)).apply(text);
+  }
+
+  /** Refuses an exponent, as a short one can stand for a billion digits. */
+  private static BigDecimal decimal(String text) {
+    if (!text.matches("[-.0-9]+")) {
+      throw new IllegalArgumentException();
+    }
+    return new BigDecimal(text);
   }
 
   private static UUID uuid(String text) {

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
+import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -29,10 +31,14 @@ public final class Keys {
   /** The key of a value. Null if a part of it is missing. */
   public static @Nullable Object keyOf(ModelPart part, Object value) {
     if (part instanceof BasicValuedModelPart basic) {
-      return basic.getJdbcMapping().convertToRelationalValue(value);
+      return columnValueOf(basic.getJdbcMapping(), value);
     }
     List<@Nullable Object> values = new ArrayList<>();
-    part.breakDownJdbcValues(value, (index, columnValue, column) -> values.add(columnValue), null);
+    part.breakDownJdbcValues(
+        value,
+        (index, columnValue, column) ->
+            values.add(KeyMapping.toKey(column.getJdbcMapping(), columnValue)),
+        null);
     return KeyColumns.keyOf(values);
   }
 
@@ -45,7 +51,7 @@ public final class Keys {
   public static List<@Nullable Object> valuesAt(KeyColumns columns, Object[] row, int start) {
     List<@Nullable Object> values = new ArrayList<>();
     for (SqlColumn column : columns.columns()) {
-      values.add(column.mapping().convertToRelationalValue(row[start + values.size()]));
+      values.add(columnValueOf(KeyMapping.unwrap(column.mapping()), row[start + values.size()]));
     }
     return values;
   }
@@ -107,6 +113,11 @@ public final class Keys {
       }
       return HibernateVersions.instantiate(type, parts, session.getFactory());
     }
-    return ((BasicValuedModelPart) part).getJdbcMapping().convertToDomainValue(values.next());
+    JdbcMapping column = ((BasicValuedModelPart) part).getJdbcMapping();
+    return column.convertToDomainValue(KeyMapping.fromKey(column, values.next()));
+  }
+
+  private static @Nullable Object columnValueOf(JdbcMapping column, @Nullable Object value) {
+    return KeyMapping.toKey(column, column.convertToRelationalValue(value));
   }
 }

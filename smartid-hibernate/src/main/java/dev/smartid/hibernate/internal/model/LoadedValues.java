@@ -9,6 +9,13 @@ import org.jspecify.annotations.Nullable;
 public final class LoadedValues {
   private LoadedValues() {}
 
+  /** The value of an attribute in an embeddable. It is null if only another subclass has it. */
+  public static @Nullable Object in(Object embeddable, AttributeMapping attribute) {
+    return FieldAnnotations.ownerOf(attribute).isInstance(embeddable)
+        ? attribute.getValue(embeddable)
+        : null;
+  }
+
   /** The value of an attribute, which may be inside an embeddable. */
   public static @Nullable Object of(AttributeMapping attribute, Object entity) {
     EntityPersister owner =

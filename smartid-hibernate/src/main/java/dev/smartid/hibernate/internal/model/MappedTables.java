@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.model;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,7 @@ import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.relational.QualifiedTableName;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.mapping.Column;
+import org.hibernate.mapping.ForeignKey;
 import org.hibernate.mapping.Table;
 
 /** The tables of a persistence unit as its mapping defines them, whatever the database has. */
@@ -78,6 +80,11 @@ public final class MappedTables {
   public boolean hasMark(String table) {
     return get(table).getColumns().stream()
         .anyMatch(column -> column.getName().equals(HiddenColumns.MARK));
+  }
+
+  /** The foreign keys that the mapping gives a table, which are none if it is not mapped. */
+  Collection<ForeignKey> foreignKeysOf(String table) {
+    return byName.containsKey(table) ? get(table).getForeignKeys().values() : List.of();
   }
 
   /** The columns of a table, other than its key, that foreign keys target. */

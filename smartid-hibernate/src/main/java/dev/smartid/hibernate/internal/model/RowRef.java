@@ -46,7 +46,8 @@ public record RowRef(SmartType type, Object key, Object given) {
   public Object identifier(SharedSessionContractImplementor session) {
     return type.keyIsId()
         ? key
-        : Keys.loadedIdentifierOf(type.persister(), keyIn(session), session);
+        : Keys.loadedIdentifierOf(
+            type.persister(), type.keyStorage().scaled(keyIn(session)), session);
   }
 
   /** The row's key in a session's persistence context. This loads nothing. */

@@ -9,6 +9,8 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -25,7 +27,9 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
@@ -44,6 +48,7 @@ public final class SmartModel {
   private final Map<String, SmartType> byRootEntity = new HashMap<>();
   private final Map<String, List<SmartType>> childrenByParent = new HashMap<>();
   private final List<SmartType> linkTypes;
+  private final OnDeleteActions onDelete;
   private final @Nullable SmartType tagLinkType;
   private final Map<SmartType, List<Association>> associationsByTarget;
   private final Map<NavigableRole, Association> associationsByRole = new HashMap<>();
@@ -87,6 +92,7 @@ public final class SmartModel {
     tagLinkType =
         linkTypes.stream().filter(type -> type.declaration().isTagLink()).findFirst().orElse(null);
     List<Association> associations = AssociationFinder.find(factory, byRootEntity);
+    onDelete = new OnDeleteActions(tables, associations);
     associationsByTarget = associations.stream().collect(groupingBy(Association::target));
     associations.forEach(
         association ->
@@ -166,6 +172,10 @@ public final class SmartModel {
    */
   public List<KeyColumns> furtherMarksOf(SmartType type) {
     return requireNonNull(furtherMarks.get(type));
+  }
+
+  public OnDeleteActions onDelete() {
+    return onDelete;
   }
 
   public Database database() {
@@ -338,6 +348,18 @@ public final class SmartModel {
   /** The attributes of any entity that are the inverse side of a one-to-one with a smart entity. */
   public List<Association> inverseOnesOf(EntityPersister entity) {
     return inverseOnes.getOrDefault(entity, List.of());
+  }
+
+  /**
+   * The {@code @SQLRestriction} on the rows that an owning collection writes, as {@link SqlColumn}
+   * names an expression.
+   */
+  public @Nullable String restrictionOf(PluralAttributeMapping collection) {
+    CollectionPersister persister = collection.getCollectionDescriptor();
+    String sql = metadata.getCollectionBinding(persister.getRole()).getWhere();
+    return sql == null || sql.isBlank() || persister.isInverse()
+        ? null
+        : SqlColumn.expressionOf(HibernateVersions.templateOf(sql, factory));
   }
 
   /** The association behind an attribute, if it leads to a smart entity. */

@@ -16,6 +16,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.spi.AbstractEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
+import org.hibernate.mapping.Formula;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.metamodel.spi.ValueAccess;
@@ -41,11 +42,35 @@ public final class HibernateVersions {
   /** Instantiates an embeddable class or record. Hibernate 6.6 also needs the factory. */
   public static Object instantiate(
       EmbeddableMappingType type, @Nullable Object[] values, SessionFactoryImplementor factory) {
+    return instantiate(type.getRepresentationStrategy().getInstantiator(), values, factory);
+  }
+
+  /** The same for one class of an embeddable with subclasses. */
+  public static Object instantiate(
+      EmbeddableInstantiator instantiator,
+      @Nullable Object[] values,
+      SessionFactoryImplementor factory) {
     ValueAccess access = () -> values;
     Object[] arguments =
         Arrays.copyOf(new Object[] {access, factory}, INSTANTIATE.getParameterCount());
-    return requireNonNull(
-        invoke(INSTANTIATE, type.getRepresentationStrategy().getInstantiator(), arguments));
+    return requireNonNull(invoke(INSTANTIATE, instantiator, arguments));
+  }
+
+  /** A piece of the application's SQL, with its columns marked as in a formula. */
+  public static String templateOf(String sql, SessionFactoryImplementor factory) {
+    Method render =
+        Arrays.stream(Formula.class.getDeclaredMethods())
+            .filter(method -> method.getName().equals("getTemplate"))
+            .findFirst()
+            .orElseThrow();
+    Object[] arguments = {
+      factory.getJdbcServices().getDialect(),
+      factory.getTypeConfiguration(),
+      factory.getQueryEngine().getSqmFunctionRegistry()
+    };
+    return (String)
+        requireNonNull(
+            invoke(render, new Formula(sql), Arrays.copyOf(arguments, render.getParameterCount())));
   }
 
   /** The HQL or Criteria statement that is being translated, or null for a loader's select. */

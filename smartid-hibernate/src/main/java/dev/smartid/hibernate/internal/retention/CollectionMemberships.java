@@ -82,7 +82,7 @@ final class CollectionMemberships {
       return;
     }
     SharedSessionContractImplementor session = sessions.of(store.factory());
-    KeyColumns member = key.key().as(key.referencing().table(), key.columns());
+    KeyColumns member = requireNonNull(key.membership()).targetEnd().asKey();
     Jdbc.batch(
         session,
         "delete from " + member.table() + " where " + member.matches(""),

@@ -121,7 +121,7 @@ final class MappedReferencePaths {
                 visit(attribute, name + "." + attribute.getAttributeName(), referencingTables));
       }
     } else if (part instanceof EntityAssociationMapping toOne) {
-      if (toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
+      if (!AssociationFinder.isInverse(toOne) && !AssociationFinder.isComputed(toOne)) {
         addKey(
             toOne.getForeignKeyDescriptor(),
             toOne.getAssociatedEntityMappingType(),
@@ -149,13 +149,9 @@ final class MappedReferencePaths {
 
   private void visitCollection(PluralAttributeMapping plural, String name) {
     EntityPersister owner = plural.getCollectionDescriptor().getOwnerEntityPersister();
-    Association.End ownerEnd = AssociationFinder.endOf(plural.getKeyDescriptor(), owner);
+
     Association association = model == null ? null : model.associationOf(plural);
-    ReferencingTable elements =
-        ownerEnd.referenced() == null
-            ? referencing(name, owner, ownerEnd.columns(), true)
-            : new ReferencingTable(
-                name, factory, ownerEnd.columns().table(), null, null, null, true);
+    ReferencingTable elements = referencing(name, owner, EntityTables.ownerKeyOf(plural), true);
     ModelPart element = plural.getElementDescriptor();
     if (element instanceof EntityValuedModelPart member
         && !(element instanceof EntityAssociationMapping)) {

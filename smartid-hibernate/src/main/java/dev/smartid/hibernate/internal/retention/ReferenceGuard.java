@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -178,6 +179,9 @@ public final class ReferenceGuard {
   private boolean goesAlong(SmartType type) {
     return purgeable.stream()
             .anyMatch(other -> type.declaration().takes(ComposedIdPart.PARENT, other.name()))
+        || model.onDelete().cascadesTo(type).stream()
+            .map(Association::target)
+            .anyMatch(purgeable::contains)
         || model.associationsTo(type).stream()
             .anyMatch(
                 association ->

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.AnyKeys;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.IdValues;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -24,6 +25,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** One way in which the rows of a table can refer to smart entities. */
@@ -81,7 +83,7 @@ sealed interface ReferencePath {
         Consumer<ReferringRow> found) {
       String join =
           IntStream.range(0, columns.size())
-              .mapToObj(i -> "l." + columns.get(i) + " = t." + referenced.get(i))
+              .mapToObj(i -> SqlColumn.qualify(columns.get(i), "l") + " = t." + referenced.get(i))
               .collect(joining(" and "));
       for (List<Object> chunk : Sql.chunks(targets.keysOf(target))) {
         Jdbc.query(
@@ -154,17 +156,14 @@ sealed interface ReferencePath {
     }
   }
 
-  /**
-   * Hibernate's {@code @Any}, which only a plain entity can have: a key, and a column that tells
-   * its class.
-   */
+  /** Hibernate's {@code @Any}: a key, and a column that tells its class. */
   record Any(ReferencingTable referencing, SmartModel model, DiscriminatedAssociationModelPart part)
       implements ById {
     @Override
     public List<String> columns() {
       return List.of(
-          part.getKeyPart().getSelectionExpression(),
-          part.getDiscriminatorMapping().getSelectionExpression());
+          SqlColumn.of(part.getKeyPart()).name(),
+          SqlColumn.of(part.getDiscriminatorMapping()).name());
     }
 
     @Override
@@ -172,13 +171,11 @@ sealed interface ReferencePath {
         SharedSessionContractImplementor session,
         ReferenceTargets targets,
         Consumer<ReferringRow> found) {
-      KeyColumns key = KeyColumns.of(part.getKeyPart());
-      Class<?> keyClass = part.getKeyPart().getJdbcMapping().getJdbcJavaType().getJavaTypeClass();
+      KeyColumns key = new KeyColumns(List.of(SqlColumn.of(part.getKeyPart())));
       for (List<Object> chunk :
           Sql.chunks(
               targets.rows().stream()
-                  .map(RowRef::key)
-                  .filter(keyClass::isInstance)
+                  .flatMap(row -> AnyKeys.valueOf(part, row).stream())
                   .distinct()
                   .toList())) {
         Jdbc.query(
@@ -211,18 +208,21 @@ sealed interface ReferencePath {
     }
 
     private String list() {
-      return "l." + String.join(", l.", columns());
+      return columns().stream()
+          .map(column -> SqlColumn.qualify(column, "l"))
+          .collect(joining(", "));
     }
 
     private @Nullable RowRef read(ResultSet row, SharedSessionContractImplementor session)
         throws SQLException {
       Object key = SqlColumn.of(part.getKeyPart()).read(row, 1, session);
       Object discriminator = SqlColumn.of(part.getDiscriminatorMapping()).read(row, 2, session);
-      SmartType type =
-          discriminator == null
-              ? null
-              : model.typeOf(part.resolveDiscriminatorValue(discriminator));
-      return key == null || type == null ? null : type.row(key);
+      EntityPersister target =
+          discriminator == null ? null : AnyKeys.targetOf(part, discriminator).orElse(null);
+      SmartType type = target == null ? null : model.typeOf(target);
+      return key == null || type == null
+          ? null
+          : type.row(AnyKeys.keyOf(part, type.persister(), key));
     }
   }
 

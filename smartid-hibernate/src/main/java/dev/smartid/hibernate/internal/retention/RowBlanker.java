@@ -29,6 +29,7 @@ import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Column;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
@@ -85,10 +86,11 @@ final class RowBlanker {
             (path, attribute) -> {
               refuseFixed(path, attribute);
               if (attribute instanceof PluralAttributeMapping plural) {
-                delete(KeyColumns.of(plural.getKeyDescriptor().getKeyPart()));
+                delete(EntityTables.ownerKeyOf(plural), model.restrictionOf(plural));
               } else if (Attributes.isToOneWithJoinTable(attribute)) {
                 delete(
-                    EntityTables.keyIn(entity, EntityTables.columnsOf(attribute).get(0).table()));
+                    EntityTables.keyIn(entity, EntityTables.columnsOf(attribute).get(0).table()),
+                    null);
               } else {
                 for (SqlColumn column : EntityTables.columnsOf(attribute)) {
                   if (!fields.isGenerated(column)) {
@@ -98,8 +100,14 @@ final class RowBlanker {
                         .computeIfAbsent(fields.tableOf(column), absent -> new LinkedHashMap<>())
                         .put(
                             SqlColumn.bare(column.name()),
-                            new Sql(column.name() + " = ").add(valueOf(column, blank)));
-                    checks.add(checkOf(path, column, blank));
+                            new Sql(column.name() + " = ").add(valueOf(attribute, column, blank)));
+                    checks.add(
+                        checkOf(
+                            path,
+                            attribute instanceof BasicValuedModelPart basic
+                                ? SqlColumn.readExpressionOf(basic)
+                                : column,
+                            blank));
                   }
                 }
               }
@@ -145,11 +153,20 @@ final class RowBlanker {
     checks.forEach(Runnable::run);
   }
 
-  private void delete(KeyColumns owner) {
-    Jdbc.update(
+  /** Another collection may have the rows that a restriction leaves out. */
+  private void delete(KeyColumns owner, @Nullable String restriction) {
+    Sql rows =
+        new Sql(" from " + owner.table() + " where ")
+            .add(owner.in("", List.of(row.key())))
+            .add(
+                restriction == null ? "" : " and " + SqlColumn.qualify(restriction, owner.table()));
+    Jdbc.update(session, new Sql("delete").add(rows));
+    Jdbc.lookUp(
         session,
-        new Sql("delete from " + owner.table() + " where ").add(owner.in("", List.of(row.key()))));
-    SkippedWrites.requireDeleted(session, owner, row.type(), List.of(row.key()));
+        new Sql("select 1").add(rows),
+        left -> {
+          throw SkippedWrites.failure("delete the rows of %s in %s".formatted(row, owner.table()));
+        });
   }
 
   /** Reads a column before it is cleared, and returns the check that it has lost that value. */
@@ -166,10 +183,10 @@ final class RowBlanker {
   private Set<String> valuesIn(SqlColumn column, @Nullable Object blank) {
     KeyColumns key = EntityTables.keyIn(entity, fields.tableOf(column));
     Sql sql =
-        new Sql("select " + column.name() + " from " + key.table() + " where ")
+        new Sql("select " + column.sql(key.table()) + " from " + key.table() + " where ")
             .add(key.in("", List.of(row.key())));
     if (blank != null && !(blank instanceof String)) {
-      sql.add(" and " + column.name() + " <> ").add(valueOf(column, blank));
+      sql.add(" and " + column.sql(key.table()) + " <> ?", parameterFor(column, blank));
     }
     Set<String> values = new HashSet<>();
     Jdbc.lookUp(
@@ -178,10 +195,18 @@ final class RowBlanker {
     return values;
   }
 
-  private static Sql valueOf(SqlColumn column, @Nullable Object value) {
+  /** A {@code @ColumnTransformer} applies, or the field could no longer be read. */
+  private static Sql valueOf(AttributeMapping attribute, SqlColumn column, @Nullable Object value) {
     return value == null
         ? new Sql("null")
-        : new Sql("").add("?", column.parameter(column.mapping().convertToRelationalValue(value)));
+        : new Sql("")
+            .add(
+                attribute instanceof BasicValuedModelPart basic ? basic.getWriteExpression() : "?",
+                parameterFor(column, value));
+  }
+
+  private static Sql.Parameter parameterFor(SqlColumn column, Object value) {
+    return column.parameter(column.mapping().convertToRelationalValue(value));
   }
 
   private boolean isNullable(AttributeMapping attribute, SqlColumn column) {

@@ -1,7 +1,10 @@
 package dev.smartid.hibernate.internal.trash;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
@@ -30,8 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Trashes rows without their entities, for a bulk delete or a stateless session. As in JPA, nothing
- * cascades; composed children and links do go along. Each row is a delete of its own, and is
- * restored alone.
+ * cascades; composed children, links and rows with {@code @OnDelete(CASCADE)} do go along. Each row
+ * is a delete of its own, and is restored alone.
  */
 public final class BulkTrasher {
   private final SmartModel model;
@@ -87,15 +90,18 @@ public final class BulkTrasher {
             .toList());
   }
 
-  /** Adds to some removals the tag links of their entities, whichever tenant made them. */
-  void trashTagLinks(List<TrashAction> marked) {
+  /**
+   * Adds to some removals what goes along without being loaded: the tag links of their entities,
+   * whichever tenant made them, and the rows that the database's cascade would have deleted.
+   */
+  void trashDependents(List<TrashAction> marked) {
     SmartType type = model.tagLinkType();
-    if (type == null) {
-      return;
-    }
     Map<RowRef, Taken> sources = new LinkedHashMap<>();
 
     for (TrashAction action : marked) {
+      if (type == null && model.onDelete().cascadesFrom(action.type()).isEmpty()) {
+        continue;
+      }
       RowRef row = model.asStored(session, action.row());
       SmartId root = action.deletion().rootId(model, session);
       sources.put(row, new Taken(new RowState(row, 0, 0, null), action.deletion().mark(), root));
@@ -103,8 +109,15 @@ public final class BulkTrasher {
     take(
         following(
             sources,
-            LinkEnds.at(
-                model, session, type, ComposedIdPart.PARENT, sources.keySet(), RowLock.EXCLUSIVE)));
+            type == null
+                ? List.of()
+                : LinkEnds.at(
+                    model,
+                    session,
+                    type,
+                    ComposedIdPart.PARENT,
+                    sources.keySet(),
+                    RowLock.EXCLUSIVE)));
     if (!types.isEmpty()) {
       finish();
       caches.invalidateQueries(session, types);
@@ -129,16 +142,50 @@ public final class BulkTrasher {
     }
   }
 
-  /** The live ones among some children and links, each in the delete of its parent. */
+  /**
+   * The live ones among some children and links, and among the rows with {@code @OnDelete(CASCADE)}
+   * to the parents, each in the delete of its parent.
+   */
   private List<Taken> following(Map<RowRef, Taken> parents, List<RowState> held) {
+    Map<RowRef, @Nullable Taken> causes = cascadedFrom(parents);
+    List<RowState> rows =
+        new ArrayList<>(
+            RowState.read(session, model.database(), causes.keySet(), RowLock.EXCLUSIVE));
+    held.forEach(
+        row -> causes.putIfAbsent(row.row(), parents.get(model.parentOf(row.row()).orElseThrow())));
+    rows.addAll(held);
     List<Taken> next = new ArrayList<>();
-    for (RowState row : held) {
-      Taken parent = parents.get(model.parentOf(row.row()).orElseThrow());
+    for (RowState row : rows) {
+      Taken parent = causes.remove(row.row());
       if (parent != null && !row.isTrashed()) {
         next.add(new Taken(row, parent.mark, parent.root));
       }
     }
     return next;
+  }
+
+  private Map<RowRef, @Nullable Taken> cascadedFrom(Map<RowRef, Taken> parents) {
+    Map<RowRef, @Nullable Taken> causes = new LinkedHashMap<>();
+    RowRef.keysByType(parents.keySet())
+        .forEach(
+            (type, keys) -> {
+              for (Association toParent : model.onDelete().cascadesFrom(type)) {
+                SmartType child = requireNonNull(toParent.ownerType());
+                for (List<Object> chunk : Sql.chunks(keys)) {
+                  for (Association.Pair pair :
+                      toParent.livePairs(session, model.database(), chunk, Integer.MAX_VALUE)) {
+                    Taken parent = parents.get(pair.target());
+                    // A foreign key may spell its parent's key in another case.
+                    causes.putIfAbsent(
+                        child.row(pair.ownerKey()),
+                        parent != null
+                            ? parent
+                            : parents.get(model.asStored(session, pair.target())));
+                  }
+                }
+              }
+            });
+    return causes;
   }
 
   /**

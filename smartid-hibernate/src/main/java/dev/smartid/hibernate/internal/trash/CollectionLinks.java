@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.write.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
@@ -48,6 +49,7 @@ final class CollectionLinks {
   private final KeyColumns member;
   private final @Nullable CollectionPart indexPart;
   private final @Nullable KeyColumns index;
+  private final @Nullable String restriction;
   private final boolean list;
   private final boolean exclusive;
 
@@ -71,10 +73,11 @@ final class CollectionLinks {
     this.journal = journal;
     this.persister = persister;
     this.association = association;
-    this.owner = association.ownerEnd().columns();
-    this.member = association.targetEnd().columns();
+    this.owner = association.ownerEnd().asKey();
+    this.member = association.targetEnd().asKey();
     this.indexPart = CollectionIndex.storedBy(persister.getAttributeMapping());
     this.index = indexPart == null ? null : CollectionIndex.columnsOf(indexPart);
+    this.restriction = model.restrictionOf(persister.getAttributeMapping());
     this.exclusive =
         association.kind() == Association.Kind.JOIN_TABLE
             && !persister.isInverse()
@@ -83,8 +86,9 @@ final class CollectionLinks {
                 association.attribute().getAttributeName(),
                 OneToMany.class);
     this.list =
-        persister.getCollectionSemantics().getCollectionClassification()
-            == CollectionClassification.LIST;
+        persister.isArray()
+            || persister.getCollectionSemantics().getCollectionClassification()
+                == CollectionClassification.LIST;
   }
 
   Association association() {
@@ -97,6 +101,14 @@ final class CollectionLinks {
    */
   List<Link> read(SharedSessionContractImplementor session, Object ownerKey) {
     return read(session, ownerKey, new Sql(""));
+  }
+
+  /** The same, without those that the collection's {@code @SQLRestriction} leaves out. */
+  List<Link> readWithinRestriction(SharedSessionContractImplementor session, Object ownerKey) {
+    return read(
+        session,
+        ownerKey,
+        new Sql(restriction == null ? "" : " and " + SqlColumn.qualify(restriction, "l")));
   }
 
   /** At least the links to some members. */
@@ -211,6 +223,11 @@ final class CollectionLinks {
     List<Link> gone = minus(present, wanted);
     List<Link> added = minus(wanted, present);
     if (association.kind() == Association.Kind.JOIN_TABLE) {
+      journal.relinking(
+          session,
+          association,
+          Stream.concat(gone.stream(), added.stream()).map(Link::member).toList(),
+          true);
       KeyColumns by = index == null ? member : index;
       Jdbc.batch(
           session,
@@ -224,28 +241,26 @@ final class CollectionLinks {
                               by.parameters(
                                   index == null ? link.member.key() : requireNonNull(link.index)))))
               .toList());
-      List<String> names =
-          Stream.of(owner, index, member)
-              .filter(Objects::nonNull)
-              .flatMap(columns -> columns.names().stream())
-              .toList();
+      List<KeyColumns> written = Stream.of(owner, index, member).filter(Objects::nonNull).toList();
       Jdbc.batch(
           session,
-          "insert into "
-              + owner.table()
-              + " ("
-              + String.join(", ", names)
-              + ") values (?"
-              + ", ?".repeat(names.size() - 1)
-              + ")",
+          "insert into %s (%s) values (%s)"
+              .formatted(
+                  owner.table(),
+                  written.stream()
+                      .flatMap(columns -> columns.names().stream())
+                      .collect(joining(", ")),
+                  written.stream()
+                      .flatMap(columns -> columns.writtenValues().stream())
+                      .collect(joining(", "))),
           added.stream()
               .map(
                   link ->
                       parameters(
                           Stream.of(
-                              owner.parameters(ownerKey),
+                              owner.writtenParameters(ownerKey),
                               indexParameters(link),
-                              member.parameters(link.member.key()))))
+                              member.writtenParameters(link.member.key()))))
               .toList());
     } else {
       Set<RowRef> staying = wanted.stream().map(Link::member).collect(toSet());
@@ -327,7 +342,7 @@ final class CollectionLinks {
     String assignments =
         Stream.of(setsOwner ? owner : null, index)
             .filter(Objects::nonNull)
-            .map(columns -> columns.assign("?"))
+            .map(KeyColumns::assignKey)
             .collect(joining(", "));
     if (!assignments.isEmpty()) {
       journal.relinking(session, association, links.stream().map(Link::member).toList(), true);
@@ -339,7 +354,7 @@ final class CollectionLinks {
                   link ->
                       parameters(
                           Stream.of(
-                              setsOwner ? owner.parameters(ownerKey) : List.of(),
+                              setsOwner ? owner.writtenParameters(ownerKey) : List.of(),
                               indexParameters(link),
                               member.parameters(link.member.key()))))
               .toList());

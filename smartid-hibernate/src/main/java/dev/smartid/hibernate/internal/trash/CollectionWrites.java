@@ -5,9 +5,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.history.write.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -21,20 +23,24 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.hibernate.Hibernate;
 import org.hibernate.StatelessSession;
 import org.hibernate.collection.spi.PersistentCollection;
+import org.hibernate.collection.spi.PersistentIdentifierBag;
 import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.EntityKey;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.collection.AbstractCollectionPersister;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,6 +55,7 @@ public final class CollectionWrites {
   private final @Nullable SmartType ownerType;
   private final @Nullable Association association;
   private final @Nullable CollectionLinks links;
+  private final KeyColumns.@Nullable Lookup ownerLookup;
 
   public CollectionWrites(TrashServices trash, AbstractCollectionPersister persister) {
     this.trash = trash;
@@ -56,14 +63,16 @@ public final class CollectionWrites {
     this.journal = new CollectionJournal(trash.history());
     this.persister = persister;
     this.ownerType = model.typeOf(persister.getOwnerEntityPersister());
+    this.ownerLookup = EntityTables.ownerKeyOf(persister.getAttributeMapping()).lookup();
     this.association = model.associationOf(persister.getAttributeMapping());
     this.links =
         association == null ? null : new CollectionLinks(model, journal, persister, association);
   }
 
   /** Takes everything out of the collection, but for trashed members. */
-  public void remove(SharedSessionContractImplementor session, Object id, Runnable standard) {
-    if (persister.isInverse()) {
+  public void remove(
+      SharedSessionContractImplementor session, @Nullable Object id, Runnable standard) {
+    if (persister.isInverse() || id == null) {
       return;
     }
     boolean statelessDelete = isStatelessDelete(session, id);
@@ -72,13 +81,14 @@ public final class CollectionWrites {
     }
     if (statelessDelete) {
       WritePaths.beforeWrite(session, "Deleting a", requireNonNull(ownerType));
-      trash.history().journal(session).deleting(List.of(ownerType.rowOf(id)));
+      trash.history().journal(session).deleting(List.of(ownerType.rowOf(ownerId(session, id))));
     }
     if (!admit(session, id)) {
       return;
     }
     boolean ownerDeleted = statelessDelete || isOwnerBeingDeleted(session, id);
-    List<CollectionLinks.Link> present = links == null ? List.of() : links.read(session, keyOf(id));
+    List<CollectionLinks.Link> present =
+        links == null ? List.of() : links.readWithinRestriction(session, keyOf(session, id));
     if (!ownerDeleted) {
       trash.references().clearing(session, persister, id, membersOf(present));
     }
@@ -111,16 +121,16 @@ public final class CollectionWrites {
       Optional.ofNullable(link.member().instanceIn(session))
           .ifPresent(member -> InstanceMarks.set(member, true));
     }
-    links.write(session, keyOf(id), present, spared);
+    links.write(session, keyOf(session, id), present, spared);
   }
 
   /** Takes out the elements that the application has taken out, but for trashed members. */
   public void deleteRows(
       SharedSessionContractImplementor session,
-      Object id,
+      @Nullable Object id,
       PersistentCollection<?> collection,
       Consumer<PersistentCollection<?>> standard) {
-    if (isRewritten() || !admit(session, id)) {
+    if (id == null || isRewritten() || !admit(session, id)) {
       return;
     }
     if (persister.isInverse() || association == null) {
@@ -129,11 +139,21 @@ public final class CollectionWrites {
     }
     List<Object> gone = new ArrayList<>();
     collection.getDeletes(persister, true).forEachRemaining(gone::add);
+    // An id bag names the ids of its rows.
+    UnaryOperator<Object> memberOf =
+        row ->
+            collection instanceof PersistentIdentifierBag<?>
+                ? requireNonNull(((Map<?, ?>) collection.getStoredSnapshot()).get(row))
+                : row;
     Predicate<Object> spared =
         member -> InstanceMarks.isKnownTrashed(member) && !losesItsLink(session, member);
-    gone.stream().filter(spared).forEach(member -> release(session, id, model.rowOf(member)));
-    gone.removeIf(spared);
-    journal.relinking(session, association, gone.stream().map(model::rowOf).toList(), false);
+    gone.stream()
+        .map(memberOf)
+        .filter(spared)
+        .forEach(member -> release(session, id, model.rowOf(member)));
+    gone.removeIf(row -> spared.test(memberOf.apply(row)));
+    journal.relinking(
+        session, association, gone.stream().map(memberOf).map(model::rowOf).toList(), false);
     standard.accept(
         Decorators.around(
             PersistentCollection.class,
@@ -142,8 +162,16 @@ public final class CollectionWrites {
                 method.equals("getDeletes") ? gone.iterator() : call.get()));
   }
 
-  public void updateRows(SharedSessionContractImplementor session, Object id, Runnable standard) {
-    if (!isRewritten() && admit(session, id)) {
+  /** Writes the elements that have changed, or have taken the position or key of another. */
+  public void updateRows(
+      SharedSessionContractImplementor session,
+      @Nullable Object id,
+      PersistentCollection<?> collection,
+      Runnable standard) {
+    if (id != null && !isRewritten() && admit(session, id)) {
+      if (links == null && persister.isOneToMany() && persister.hasIndex()) {
+        journal.relinkingPlain(session, persister.getAttributeMapping(), added(collection, true));
+      }
       standard.run();
     }
   }
@@ -155,10 +183,14 @@ public final class CollectionWrites {
    */
   public void insertRows(
       SharedSessionContractImplementor session,
-      Object id,
+      @Nullable Object id,
       PersistentCollection<?> collection,
       boolean all,
       Consumer<PersistentCollection<?>> standard) {
+    if (id == null) { // the owner has null in the referenced column, so no row can lead to it
+      standard.accept(collection);
+      return;
+    }
     if (!admit(session, id)) {
       return;
     }
@@ -173,11 +205,15 @@ public final class CollectionWrites {
       PersistentCollection<?> collection,
       boolean all,
       Consumer<PersistentCollection<?>> standard) {
+    if (links == null && persister.isOneToMany()) {
+      journal.relinkingPlain(session, persister.getAttributeMapping(), added(collection, all));
+    }
     if (links == null || (persister.isInverse() && !isRewritten())) {
       standard.accept(collection);
       return;
     }
-    boolean newOwner = all && ownerType != null && journal.isNew(session, ownerType.rowOf(id));
+    boolean newOwner =
+        all && ownerType != null && journal.isNew(session, ownerType.rowOf(ownerId(session, id)));
     // Without a role, the collection has never been written.
     if (isRewritten() && !(newOwner && collection.getRole() == null)) {
       rewrite(session, id, collection, links);
@@ -186,17 +222,17 @@ public final class CollectionWrites {
     List<Object> added = added(collection, all);
     List<RowRef> rows = added.stream().map(model::rowOf).toList();
     journal.relinking(session, links.association(), rows, true);
-    links.takeFromTrashedOwners(session, keyOf(id), rows);
+    links.takeFromTrashedOwners(session, keyOf(session, id), rows);
     List<CollectionLinks.Link> present =
         newOwner || added.stream().allMatch(member -> isKnownLive(session, member))
             ? List.of()
-            : links.readAmong(session, keyOf(id), rows);
+            : links.readAmong(session, keyOf(session, id), rows);
     trash.references().exist(session, persister, id, membersOf(present));
     if (present.isEmpty() || links.association().kind() == Association.Kind.JOIN_COLUMN) {
       standard.accept(collection);
       return;
     }
-    rows.forEach(member -> trash.removals(session).released.remove(link(id, member)));
+    rows.forEach(member -> trash.removals(session).released.remove(link(session, id, member)));
     Set<RowRef> spared =
         present.stream()
             .filter(CollectionLinks.Link::trashed)
@@ -288,11 +324,11 @@ public final class CollectionWrites {
       Object id,
       PersistentCollection<?> collection,
       CollectionLinks links) {
-    List<CollectionLinks.Link> present = links.read(session, keyOf(id));
+    List<CollectionLinks.Link> present = links.read(session, keyOf(session, id));
     trash.references().exist(session, persister, id, membersOf(present));
     List<CollectionLinks.Link> shown = links.of(collection);
     Set<RowRef> members = shown.stream().map(CollectionLinks.Link::member).collect(toSet());
-    members.forEach(member -> trash.removals(session).released.remove(link(id, member)));
+    members.forEach(member -> trash.removals(session).released.remove(link(session, id, member)));
     // What the session has never seen stays too: another transaction's, or what a restriction
     // hides.
     Set<RowRef> seen =
@@ -311,8 +347,8 @@ public final class CollectionWrites {
     hidden.stream()
         .filter(CollectionLinks.Link::trashed)
         .forEach(link -> release(session, id, link.member()));
-    links.takeFromTrashedOwners(session, keyOf(id), members);
-    links.write(session, keyOf(id), present, links.merge(shown, hidden, present));
+    links.takeFromTrashedOwners(session, keyOf(session, id), members);
+    links.write(session, keyOf(session, id), present, links.merge(shown, hidden, present));
   }
 
   /** The links of trashed members that stay, whatever becomes of the loaded collection. */
@@ -364,7 +400,7 @@ public final class CollectionWrites {
     if (ownerType == null || (persister.isInverse() && !isRewritten())) {
       return true;
     }
-    RowRef owner = ownerType.rowOf(id);
+    RowRef owner = ownerType.rowOf(ownerId(session, id));
     WritePaths.beforeWrite(session, "Writing", persister.getRole());
     TrashAction removal = RemovalNote.of(owner.entryIn(session));
     if (removal != null && !removal.followsInsert()) {
@@ -384,13 +420,15 @@ public final class CollectionWrites {
       return false;
     }
     PendingRemovals removals = trash.removals(session);
-    return !(ownerType.rowOf(id).equals(removals.updated) && removals.rewritten.add(persister));
+    return !(ownerType.rowOf(ownerId(session, id)).equals(removals.updated)
+        && removals.rewritten.add(persister));
   }
 
   /** An owner without a trash is really deleted, and no link can outlive it. */
   private boolean isOwnerBeingDeleted(SharedSessionContractImplementor session, Object id) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    EntityKey ownerKey = session.generateEntityKey(id, persister.getOwnerEntityPersister());
+    EntityKey ownerKey =
+        session.generateEntityKey(ownerId(session, id), persister.getOwnerEntityPersister());
     Object owner = context.getEntity(ownerKey);
     EntityEntry entry = owner == null ? null : context.getEntry(owner);
     return context.containsDeletedUnloadedEntityKey(ownerKey)
@@ -399,18 +437,40 @@ public final class CollectionWrites {
 
   private void release(SharedSessionContractImplementor session, Object id, RowRef member) {
     if (DeleteGuards.refuses(member.type())) {
-      trash.removals(session).released.add(link(id, member));
+      trash.removals(session).released.add(link(session, id, member));
     }
   }
 
-  private PendingRemovals.Link link(Object id, RowRef member) {
+  private PendingRemovals.Link link(
+      SharedSessionContractImplementor session, Object id, RowRef member) {
     return new PendingRemovals.Link(
-        requireNonNull(association), new Association.Pair(keyOf(id), member));
+        requireNonNull(association), new Association.Pair(keyOf(session, id), member));
   }
 
-  private Object keyOf(Object id) {
+  private Object keyOf(SharedSessionContractImplementor session, Object id) {
     return requireNonNull(
-        Keys.keyOf(persister.getOwnerEntityPersister().getIdentifierMapping(), id));
+        Keys.keyOf(
+            persister.getOwnerEntityPersister().getIdentifierMapping(), ownerId(session, id)));
+  }
+
+  /**
+   * The owner's identifier. Hibernate names a collection by the value of its join columns, which is
+   * another under a {@code referencedColumnName}.
+   */
+  private Object ownerId(SharedSessionContractImplementor session, Object id) {
+    if (ownerLookup == null) {
+      return id;
+    }
+    EntityPersister owner = persister.getOwnerEntityPersister();
+    PersistentCollection<?> known =
+        session.getPersistenceContextInternal().getCollection(new CollectionKey(persister, id));
+    if (known != null && known.getOwner() != null) {
+      return owner.getIdentifier(known.getOwner(), session);
+    }
+    Object value =
+        requireNonNull(
+            Keys.keyOf(persister.getAttributeMapping().getKeyDescriptor().getTargetPart(), id));
+    return Keys.identifierOf(owner, ownerLookup.keyFor(session, value).orElseThrow(), session);
   }
 
   private static List<RowRef> membersOf(List<CollectionLinks.Link> links) {

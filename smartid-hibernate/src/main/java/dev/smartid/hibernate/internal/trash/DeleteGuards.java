@@ -53,7 +53,8 @@ public final class DeleteGuards {
       RowRef.keysByType(rows)
           .forEach(
               (type, keys) -> {
-                if (!referencesTo(model, type).isEmpty()) {
+                if (!referencesTo(model, type).isEmpty()
+                    || !model.onDelete().cascadesFrom(type).isEmpty()) {
                   keys.forEach(key -> locked.add(type.row(key)));
                 }
               });
@@ -90,6 +91,9 @@ public final class DeleteGuards {
             (type, keys) -> {
               if (refuses(type)) {
                 for (Association association : referencesTo(model, type)) {
+                  if (model.onDelete().allowsDelete(association)) {
+                    continue;
+                  }
                   Sql.chunks(keys)
                       .forEach(chunk -> checkUnreferenced(association, chunk, released, names));
                 }

@@ -57,7 +57,7 @@ final class LeftoverLinks {
   }
 
   private void empty(SmartType type, PluralAttributeMapping collection, List<Object> owners) {
-    KeyColumns owner = KeyColumns.of(collection.getKeyDescriptor().getKeyPart());
+    KeyColumns owner = EntityTables.ownerKeyOf(collection);
     if (!collection.getCollectionDescriptor().isOneToMany()) {
       each("delete from " + owner.table() + " where " + owner.matches(""), owner, owners);
       return;
@@ -105,7 +105,7 @@ final class LeftoverLinks {
             .ownersOf(session, model.database(), members, RowLock.CURRENT)
             .forEach(owner -> journal.unlinking(session, ownerType.row(owner)));
       }
-      KeyColumns member = association.targetEnd().columns();
+      KeyColumns member = association.targetEnd().asKey();
       each("delete from " + member.table() + " where " + member.matches(""), member, members);
     }
   }

@@ -55,6 +55,7 @@ final class MarkWriter {
     WritePaths.beforeWrite(session, "Removing", actions.get(0).row());
     List<RowRef> rows = TrashAction.rowsOf(actions);
     new DeleteGuards(model, session, rows).lock();
+    actions.forEach(action -> LoadedColumns.check(model, session, action));
     trash.caches(session).lock(session, rows);
     List<Move> moves = new ArrayList<>(actions.size());
     actions.forEach(action -> moves.add(move(stateOf(action), action.deletion().mark())));

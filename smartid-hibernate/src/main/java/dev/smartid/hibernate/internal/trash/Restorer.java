@@ -291,6 +291,9 @@ final class Restorer {
             .forEach(key -> holders.add(owner.row(key)));
       }
     }
+    for (Association toParent : model.onDelete().cascadesTo(row.type())) {
+      holders.addAll(toParent.targetsOf(session, row.key()).keySet());
+    }
     return holders;
   }
 

@@ -29,6 +29,9 @@ public final class Snapshots {
   /** A view of the elements, through which they can be removed. */
   static Collection<?> elementsOf(PersistentCollection<?> collection) {
     Object stored = collection.getStoredSnapshot();
+    if (stored instanceof Object[] array) {
+      return Arrays.asList(array);
+    }
     return stored instanceof Map<?, ?> map
         ? map.values()
         : stored instanceof List<?> list ? list : new ArrayList<>();

@@ -126,7 +126,7 @@ public final class TrashServices {
       own.marked.clear();
       own.released.clear();
       if (!marked.isEmpty()) {
-        new BulkTrasher(this, session).trashTagLinks(marked);
+        new BulkTrasher(this, session).trashDependents(marked);
       }
       new DeleteGuards(model, session, TrashAction.rowsOf(marked)).check(released, names(session));
       if (Flushes.depth(session) == 1) {

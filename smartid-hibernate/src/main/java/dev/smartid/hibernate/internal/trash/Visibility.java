@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.hibernate.Hibernate;
+import org.hibernate.collection.spi.PersistentIdentifierBag;
 import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -134,7 +135,15 @@ public final class Visibility {
           boolean readOnly = collection.getStoredSnapshot() == null;
           Set<Object> loaded = Collections.newSetFromMap(new IdentityHashMap<>());
           Snapshots.elementsOf(collection).stream().filter(hidden).forEach(loaded::add);
-          if (readOnly || Snapshots.elementsOf(collection).removeIf(loaded::contains)) {
+          if (collection instanceof PersistentIdentifierBag<?> bag && !readOnly) {
+            // Only this call keeps the ids of its rows in step with their positions.
+            Snapshots.elementsOf(collection).removeIf(loaded::contains);
+            for (int i = bag.size() - 1; i >= 0; i--) {
+              if (loaded.contains(bag.get(i))) {
+                bag.remove(i);
+              }
+            }
+          } else if (readOnly || Snapshots.elementsOf(collection).removeIf(loaded::contains)) {
             for (Iterator<?> entries = collection.entries(persister); entries.hasNext(); ) {
               Object member = collection.getElement(entries.next());
               if (readOnly ? hidden.test(member) : loaded.contains(member)) {

@@ -20,10 +20,13 @@ import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,6 +99,33 @@ public final class PostgreSqlDatabase implements Database {
     return value instanceof Double && row.getMetaData().getColumnType(position) == Types.REAL
         ? Double.valueOf(Float.toString(row.getFloat(position)))
         : value;
+  }
+
+  @Override
+  public void bindUntyped(PreparedStatement statement, int position, Object value)
+      throws SQLException {
+    statement.setObject(position, inputText(value), Types.OTHER);
+  }
+
+  private static String inputText(Object value) {
+    if (value instanceof Object[] array) {
+      return Arrays.stream(array)
+          .map(PostgreSqlDatabase::elementText)
+          .collect(joining(",", "{", "}"));
+    }
+    return value instanceof byte[] bytes
+        ? "\\x" + HexFormat.of().formatHex(bytes)
+        : value.toString();
+  }
+
+  private static String elementText(@Nullable Object element) {
+    if (element == null) {
+      return "null";
+    }
+    String text = inputText(element);
+    return element instanceof Object[]
+        ? text
+        : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,13 @@ final class Differ {
       Object before = from.get(member.name());
       Object after = to.get(member.name());
       if (member.field() instanceof FieldMapping.Embedded embedded) {
+        Object oldClass = membersOf(before).get(FieldMapping.Embedded.CLASS);
+        Object newClass = membersOf(after).get(FieldMapping.Embedded.CLASS);
+        if (!Objects.equals(oldClass, newClass)) {
+          changes.add(
+              new Change(
+                  prefix + member.name() + "." + FieldMapping.Embedded.CLASS, oldClass, newClass));
+        }
         compare(
             prefix + member.name() + ".",
             embedded.members(),
@@ -67,14 +75,14 @@ final class Differ {
 
   /** A field that a version lacks has no value, whatever its converter returns for null. */
   private @Nullable Object valueOf(FieldMapping.Member member, Map<?, ?> json) {
-    return member.field() instanceof FieldMapping.Basic && !member.isIn(json)
+    return member.field() instanceof FieldMapping.Value && !member.isIn(json)
         ? null
         : valueOf(member.field(), json.get(member.name()));
   }
 
   private @Nullable Object valueOf(FieldMapping field, @Nullable Object json) {
-    if (field instanceof FieldMapping.Basic basic) {
-      return basic.decode(json, session);
+    if (field instanceof FieldMapping.Value value) {
+      return value.decode(json, session);
     }
     if (field instanceof FieldMapping.Many many) {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
@@ -91,6 +99,13 @@ final class Differ {
     if (json == null) {
       return null;
     }
+    if (field instanceof FieldMapping.Any) {
+      FieldMapping.Reference target = (FieldMapping.Reference) field.forValue(json);
+      Object id = requireNonNull(valueOf(target, json));
+      return target.type() == null
+          ? Map.of("type", target.target().getMappedClass(), "id", id)
+          : id;
+    }
     if (field instanceof FieldMapping.Reference reference) {
       Object key = reference.decodeKey(json, session);
       return reference.type() == null
@@ -98,6 +113,8 @@ final class Differ {
           : reference.type().row(key).id();
     }
     Map<String, @Nullable Object> fields = new LinkedHashMap<>();
+    Optional.ofNullable(membersOf(json).get(FieldMapping.Embedded.CLASS))
+        .ifPresent(subclass -> fields.put(FieldMapping.Embedded.CLASS, subclass));
     ((FieldMapping.Embedded) field)
         .members()
         .forEach(member -> fields.put(member.name(), valueOf(member, membersOf(json))));

@@ -212,17 +212,18 @@ final class HistoricalEntities {
     if (fieldMapping instanceof FieldMapping.Inverse inverse) {
       return inverse(owner, inverse);
     }
-    if (fieldMapping instanceof FieldMapping.Basic basic) {
-      return basic.decode(json, session);
+    if (fieldMapping instanceof FieldMapping.Value value) {
+      return value.decode(json, session);
     }
     if (json == null) {
       return null;
     }
-    if (fieldMapping instanceof FieldMapping.Reference reference) {
+    if (fieldMapping.forValue(json) instanceof FieldMapping.Reference reference) {
       return reference(reference, json);
     }
     if (fieldMapping instanceof FieldMapping.Embedded embedded) {
       return embedded.instantiate(
+          (Map<?, ?>) json,
           attribute ->
               embedded
                   .memberFor(attribute)
@@ -269,7 +270,7 @@ final class HistoricalEntities {
             .toList();
     if (!(many.element() instanceof FieldMapping.Reference reference && reference.type() != null)) {
       return LazyValues.collection(
-          new HistoricalCollection(many.attribute()).javaType(),
+          many.attribute(),
           many.decode(entries, (fieldMapping, value) -> valueOf(owner, fieldMapping, value)));
     }
     return entities(
@@ -303,7 +304,8 @@ final class HistoricalEntities {
   /** Whether a value refers to a plain entity that has been deleted. */
   private boolean isDeleted(@Nullable FieldMapping fieldMapping, @Nullable Object json) {
     return json != null
-        && fieldMapping instanceof FieldMapping.Reference reference
+        && fieldMapping != null
+        && fieldMapping.forValue(json) instanceof FieldMapping.Reference reference
         && reference.type() == null
         && !reference.exists(json, session);
   }
@@ -338,7 +340,7 @@ final class HistoricalEntities {
   private static Object refused(
       Owner owner, Association association, PluralAttributeMapping attribute) {
     return LazyValues.collection(
-        new HistoricalCollection(attribute).javaType(),
+        attribute,
         () -> {
           throw new SmartIdException(
               "The historical entity %s cannot load %s: its @SQLRestriction is SQL, which cannot be applied to versions. Map the collection without one as well, and filter that."
@@ -373,9 +375,7 @@ final class HistoricalEntities {
   private Object entities(
       Owner owner, PluralAttributeMapping attribute, Supplier<Supplier<Object>> members) {
     Object lazy =
-        LazyValues.collection(
-            new HistoricalCollection(attribute).javaType(),
-            whileOpen(owner.row, () -> filled(members).get()));
+        LazyValues.collection(attribute, whileOpen(owner.row, () -> filled(members).get()));
     if (attribute.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE) {
       eagerCollections.add(
           () -> {
@@ -401,7 +401,7 @@ final class HistoricalEntities {
     }
     HistoricalCollection collection = new HistoricalCollection(plural);
     return LazyValues.collection(
-        collection.javaType(), whileOpen(owner.row, () -> collection.copyOf(value.get())));
+        plural, whileOpen(owner.row, () -> collection.copyOf(value.get())));
   }
 
   private Supplier<Object> whileOpen(RowRef row, Supplier<Object> loader) {

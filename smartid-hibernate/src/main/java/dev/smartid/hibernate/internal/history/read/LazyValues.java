@@ -1,11 +1,13 @@
 package dev.smartid.hibernate.internal.history.read;
 
+import dev.smartid.hibernate.internal.document.HistoricalCollection;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.function.Supplier;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.proxy.HibernateProxy;
 import org.hibernate.proxy.LazyInitializer;
@@ -36,15 +38,22 @@ final class LazyValues {
     return proxy;
   }
 
-  /** A collection or map of the given interface. */
-  static Object collection(Class<?> type, Supplier<Object> loader) {
+  /** The value of a collection attribute. An array cannot wait for its first use. */
+  static Object collection(PluralAttributeMapping attribute, Supplier<Object> loader) {
+    HistoricalCollection kind = new HistoricalCollection(attribute);
+    if (kind.isArray()) {
+      return loader.get();
+    }
+    Class<?> type = kind.javaType();
     return Proxy.newProxyInstance(
-        LazyValues.class.getClassLoader(), new Class<?>[] {type}, new LazyCollection(loader));
+        type.getClassLoader(), new Class<?>[] {type}, new LazyCollection(loader));
   }
 
   /** Loads what {@link #collection} returned. */
   static void load(Object collection) {
-    ((LazyCollection) Proxy.getInvocationHandler(collection)).load();
+    if (Proxy.isProxyClass(collection.getClass())) {
+      ((LazyCollection) Proxy.getInvocationHandler(collection)).load();
+    }
   }
 
   private static final class LazyCollection implements InvocationHandler {

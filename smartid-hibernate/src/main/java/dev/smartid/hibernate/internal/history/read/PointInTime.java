@@ -143,9 +143,15 @@ final class PointInTime {
             .findFirst();
 
     Set<RowRef> candidates = new HashSet<>(association.targetsOf(session, owner.key()).keySet());
-    link.ifPresent(
-        stored ->
-            candidates.addAll(visible.mentioning(type, stored.spellingsOf(owner.key()), time)));
+    Object ownerJson =
+        link.map(stored -> ownerIn(stored, association, owner, ownerState)).orElse(null);
+    if (link.isPresent() && ownerJson != null) {
+      List<String> spellings =
+          link.get() instanceof FieldMapping.Reference reference
+              ? reference.spellingsOf(owner.key())
+              : List.of(Json.write(ownerJson));
+      candidates.addAll(visible.mentioning(type, spellings, time));
+    }
     if (link.isPresent()) {
       // Any of them may have been a member, and one is enough to make the answer unknown.
       shownIn(
@@ -187,7 +193,7 @@ final class PointInTime {
                                     document.schema().members(),
                                     document.json(),
                                     association,
-                                    owner))
+                                    ownerJson))
                     .isPresent())
         .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
         .toList();
@@ -207,14 +213,39 @@ final class PointInTime {
     return stateOf(row).filter(State::pruned).isPresent();
   }
 
+  /** What the members of an owner have in the field that maps the join column. */
+  private @Nullable Object ownerIn(
+      FieldMapping.Stored link, Association association, RowRef owner, State ownerState) {
+    if (!(link instanceof FieldMapping.Basic basic)) {
+      return link.encodeValue(owner.key());
+    }
+    KeyColumns referenced = association.ownerEnd().referenced();
+    if (referenced == null) {
+      return basic.encodeKey(owner.key());
+    }
+    Documents.Document document = ownerState.document();
+    for (FieldMapping.Member member : document.schema().members()) {
+      if (member.field() instanceof FieldMapping.Basic own && own.stored().hasNamesOf(referenced)) {
+        return document.json().get(member.name());
+      }
+    }
+    throw new HistoryUnavailableException(
+        owner.id(),
+        "The historical entity %s cannot load %s, as its versions lack the field that it joins on."
+            .formatted(owner, association.name()));
+  }
+
   private static boolean refersTo(
-      List<FieldMapping.Member> members, Map<?, ?> json, Association association, RowRef owner) {
+      List<FieldMapping.Member> members,
+      Map<?, ?> json,
+      Association association,
+      @Nullable Object owner) {
     return members.stream()
         .anyMatch(member -> refersTo(member.field(), json.get(member.name()), association, owner));
   }
 
   private static boolean refersTo(
-      FieldMapping field, @Nullable Object json, Association association, RowRef owner) {
+      FieldMapping field, @Nullable Object json, Association association, @Nullable Object owner) {
     if (field instanceof FieldMapping.Embedded embedded && json instanceof Map<?, ?> members) {
       return refersTo(embedded.members(), members, association, owner);
     }
@@ -224,7 +255,9 @@ final class PointInTime {
     }
     return field instanceof FieldMapping.Stored stored
         && association.namesOwnerIn(stored.stored())
-        && Json.write(json).equals(Json.write(stored.encodeValue(owner.key())));
+        && owner != null
+        && Documents.holds(json, owner)
+        && Documents.holds(owner, json);
   }
 
   private State stateOf(RowRef row, StoredVersion stored, boolean existed, boolean pruned) {

@@ -117,7 +117,7 @@ final class RevertChecks {
     if (then == null || Objects.equals(then, now)) {
       return;
     }
-    if (mapping instanceof FieldMapping.Reference reference) {
+    if (mapping != null && mapping.forValue(then) instanceof FieldMapping.Reference reference) {
       checkReference(path, reference, then);
     } else if (mapping instanceof FieldMapping.Basic basic && IdValues.canBeIn(basic.mapping())) {
       IdValues.forEachIn(basic.decode(then, session), id -> checkId(path, id));
@@ -165,7 +165,9 @@ final class RevertChecks {
   }
 
   private void noteExisting(@Nullable FieldMapping mapping, @Nullable Object json) {
-    if (json != null && mapping instanceof FieldMapping.Reference reference) {
+    if (json != null
+        && mapping != null
+        && mapping.forValue(json) instanceof FieldMapping.Reference reference) {
       existing.add(new Existing(reference, json));
     } else if (mapping instanceof FieldMapping.Embedded embedded) {
       for (FieldMapping.Member member : embedded.members()) {

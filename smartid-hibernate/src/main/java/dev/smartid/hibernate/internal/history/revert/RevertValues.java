@@ -1,13 +1,17 @@
 package dev.smartid.hibernate.internal.history.revert;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.document.DefaultValues;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
@@ -54,11 +58,13 @@ final class RevertValues {
       @Nullable Object json,
       @Nullable Object current,
       List<Runnable> refills) {
-    if (mapping instanceof FieldMapping.Basic basic) {
-      return basic.decode(json, session);
+    if (mapping instanceof FieldMapping.Value value) {
+      return value.decode(json, session);
     }
-    if (mapping instanceof FieldMapping.Reference reference) {
-      return json == null ? null : reference.current(json, session);
+    if (mapping instanceof FieldMapping.Reference || mapping instanceof FieldMapping.Any) {
+      return json == null
+          ? null
+          : ((FieldMapping.Reference) mapping.forValue(json)).current(json, session);
     }
     if (mapping instanceof FieldMapping.Embedded embedded) {
       return embeddable(
@@ -74,7 +80,7 @@ final class RevertValues {
                 entries,
                 (element, value) -> valueOf(element, value, counterparts.get(value), refills))
             .get();
-    if (current == null) {
+    if (current == null || elements.getClass().isArray()) {
       return elements;
     }
     refills.add(() -> refill(current, elements)); // in place, as orphan removal requires
@@ -95,7 +101,7 @@ final class RevertValues {
         .type()
         .forEachAttributeMapping(
             attribute -> {
-              Object held = current == null ? null : attribute.getValue(current);
+              Object held = current == null ? null : LoadedValues.in(current, attribute);
               FieldMapping.Member member =
                   embedded
                       .memberFor(attribute)
@@ -114,9 +120,10 @@ final class RevertValues {
                           held,
                           refills));
             });
-    return values.values().stream().allMatch(Objects::isNull)
+    boolean hasClass = Documents.membersOf(json).get(FieldMapping.Embedded.CLASS) != null;
+    return !hasClass && values.values().stream().allMatch(Objects::isNull)
         ? null
-        : embedded.instantiate(values::get, session.getFactory());
+        : embedded.instantiate(Documents.membersOf(json), values::get, session.getFactory());
   }
 
   /**
@@ -133,7 +140,9 @@ final class RevertValues {
       return counterparts;
     }
     Map<List<?>, Deque<Object>> byData = new HashMap<>();
-    (current instanceof Map<?, ?> map ? map.values() : (Collection<?>) current)
+    (current instanceof Map<?, ?> map
+            ? map.values()
+            : current instanceof Object[] array ? Arrays.asList(array) : (Collection<?>) current)
         .stream()
             .filter(Objects::nonNull)
             .forEach(
@@ -168,7 +177,7 @@ final class RevertValues {
     List<@Nullable Object> data = new ArrayList<>();
     for (FieldMapping.Member member :
         value == null ? List.<FieldMapping.Member>of() : embedded.members()) {
-      Object mapping = member.attribute().getValue(value);
+      Object mapping = LoadedValues.in(requireNonNull(value), member.attribute());
       data.add(
           member.field() instanceof FieldMapping.Embedded inner ? dataOf(inner, mapping) : mapping);
     }

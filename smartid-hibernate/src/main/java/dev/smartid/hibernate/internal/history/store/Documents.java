@@ -76,12 +76,14 @@ public final class Documents {
 
   /**
    * Whether an older version may have, under a collection's path, values that an upgrade rewrites,
-   * a part that is {@code @NotVersioned} today, or another field that has been renamed since.
+   * a part that is {@code @NotVersioned} today, or another field that has been renamed since. A
+   * restricted collection can change without being written.
    */
   private boolean mayBeStoredOtherwise(DocumentSchema schema, FieldMapping.Many collection) {
     FieldMapping element = collection.element();
     boolean onlyReferences = element instanceof FieldMapping.Reference && !collection.hasEntries();
-    return (!upgrades.isEmpty() && !onlyReferences)
+    return collection.restriction() != null
+        || (!upgrades.isEmpty() && !onlyReferences)
         || (element instanceof FieldMapping.Embedded embedded && !embedded.isWhole())
         || formerPaths("", schema.members())
             .anyMatch(former -> (collection.path() + ".").startsWith(former + "."));
@@ -221,6 +223,9 @@ public final class Documents {
   private static @Nullable Object rename(FieldMapping field, @Nullable Object value) {
     if (field instanceof FieldMapping.Reference reference) {
       return reference.respell(value);
+    }
+    if (field instanceof FieldMapping.Any any) {
+      return any.targets().respell(value);
     }
     if (field instanceof FieldMapping.Embedded embedded && value instanceof Map<?, ?> members) {
       return rename(embedded.members(), members);

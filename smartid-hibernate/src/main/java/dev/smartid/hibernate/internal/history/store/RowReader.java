@@ -37,6 +37,7 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.persister.entity.SingleTableEntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -125,7 +126,9 @@ public final class RowReader {
                 .map(table -> requireNonNull(tableKeys.get(table)).columns().get(0))
                 .toList();
     discriminator =
-        root.hasSubclasses() && root.getDiscriminatorMapping().hasPhysicalColumn()
+        root.hasSubclasses()
+                && (root instanceof SingleTableEntityPersister
+                    || root.getDiscriminatorMapping().hasPhysicalColumn())
             ? SqlColumn.of(root.getDiscriminatorMapping())
             : null;
     if (EntityTables.isTablePerClass(root)) {

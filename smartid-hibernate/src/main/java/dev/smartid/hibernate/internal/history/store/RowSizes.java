@@ -82,7 +82,7 @@ final class RowSizes {
             .add("select sum(" + String.join(" + ", requireNonNull(sizes.get(key))) + "), ")
             .add(key.list("t") + " from " + key.table() + " t where ")
             .add(key.in("t", keys))
-            .add(" group by " + key.list("t"));
+            .add(" group by " + key.stored().list("t"));
       }
       Jdbc.lookUp(
           session,

@@ -42,6 +42,7 @@ public final class VersionReferences {
         .anyMatch(
             field ->
                 holdsIds(field)
+                    || field instanceof FieldMapping.Any
                     || (field instanceof FieldMapping.Reference reference
                         && reference.type() != null
                         && targets.contains(reference.type())));
@@ -81,6 +82,8 @@ public final class VersionReferences {
         visit(many.element(), many.elementOf(entry), (id, unused) -> found.accept(id, members));
       }
     } else if (field instanceof FieldMapping.Reference reference && reference.type() != null) {
+      IdValues.forEachIn(json, named);
+    } else if (field instanceof FieldMapping.Any && json instanceof String) {
       IdValues.forEachIn(json, named);
     } else if (field instanceof FieldMapping.Basic basic && holdsIds(basic)) {
       IdValues.forEachIn(json, named);

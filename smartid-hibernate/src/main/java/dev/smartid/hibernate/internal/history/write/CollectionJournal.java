@@ -2,20 +2,22 @@ package dev.smartid.hibernate.internal.history.write;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.mapping.EntityIdentifierMapping;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.persister.entity.EntityPersister;
 
 /** Enters into the journal the rows whose documents a write to a collection changes. */
 public final class CollectionJournal {
@@ -77,21 +79,49 @@ public final class CollectionJournal {
       List<RowRef> members,
       boolean setting) {
     Journal journal = history.journal(session);
-    SmartType ownerType = association.ownerType();
     PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
     if (history.isVersionedByMembers(collection)) {
       journal.changing(members);
     } else if (setting
-        && ownerType != null
         && association.kind() == Association.Kind.JOIN_COLUMN
         && history.isRecorded(collection)) {
-      List<Object> older =
-          members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList();
-      journal.changingCollections(
-          association.ownersOf(session, model.database(), older, RowLock.EXCLUSIVE).stream()
-              .map(ownerType::row)
-              .toList());
+      journal.movingMembers(
+          association.target().persister(),
+          members.stream().filter(member -> !isNew(journal, member)).map(RowRef::key).toList());
+    } else if (association.kind() == Association.Kind.JOIN_TABLE
+        && isOwnedByBothSides(association)) {
+      journal.changingCollections(members);
     }
+  }
+
+  /**
+   * The join column of these plain members is about to be set, which takes them from their owners.
+   */
+  public void relinkingPlain(
+      SharedSessionContractImplementor session,
+      PluralAttributeMapping collection,
+      List<Object> members) {
+    if (collection.getCollectionDescriptor().isOneToMany() && history.isRecorded(collection)) {
+      EntityPersister entity =
+          ((EntityValuedModelPart) collection.getElementDescriptor())
+              .getEntityMappingType()
+              .getEntityPersister();
+      EntityIdentifierMapping id = entity.getIdentifierMapping();
+      history
+          .journal(session)
+          .movingMembers(
+              entity,
+              members.stream()
+                  .flatMap(member -> Stream.ofNullable(id.getIdentifier(member)))
+                  .flatMap(value -> Stream.ofNullable(Keys.keyOf(id, value)))
+                  .toList());
+    }
+  }
+
+  /** Whether the members' versions list the same join table from its other side. */
+  private boolean isOwnedByBothSides(Association association) {
+    return history.readerOf(association.target()).collections().stream()
+        .anyMatch(many -> many.key().isSameAs(association.targetEnd().columns()));
   }
 
   /** A trashed owner is about to lose links. */
@@ -120,6 +150,7 @@ public final class CollectionJournal {
               if ((entry.isDoupdate() || entry.isDorecreate())
                   && persister != null
                   && entry.getCurrentKey() != null
+                  && persister.getCollectionType().useLHSPrimaryKey()
                   && history.isRecorded(persister.getAttributeMapping())
                   && !InstanceMarks.isKnownTrashed(collection.getOwner())) {
                 owners.add(

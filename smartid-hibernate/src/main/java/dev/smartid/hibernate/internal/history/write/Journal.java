@@ -91,6 +91,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
       claimInto(claimed, distinct.stream().filter(row -> !pending.containsKey(row)).toList());
       claimed.values().removeIf(change -> !change.foundLive);
       claimed.forEach(rows::add);
+      updatingMembers(claimed.keySet());
       return distinct.stream()
           .filter(row -> claimed.containsKey(row) || pending.containsKey(row))
           .toList();
@@ -196,6 +197,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
   public void inserting(EntityPersister entity, @Nullable Object[] state) {
     history
+        .joinColumns()
         .backrefsOf(entity)
         .forEach(
             (position, ownerType) -> {
@@ -205,6 +207,25 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
                 writingCollections(ownerType.rowOf(identifier));
               }
             });
+  }
+
+  /**
+   * Entities, smart or plain, are about to be updated. That may move them into or out of the {@code
+   * SQLRestriction} of a collection, and so change its owner.
+   */
+  public void updatingMembers(EntityPersister entity, List<Object> keys) {
+    if (history.joinColumns().restrict(entity)) {
+      movingMembers(entity, keys);
+    }
+  }
+
+  private void updatingMembers(Collection<RowRef> rows) {
+    RowRef.keysByType(rows).forEach((type, keys) -> updatingMembers(type.persister(), keys));
+  }
+
+  /** Entities may be about to leave the collections that have a join column in their rows. */
+  public void movingMembers(EntityPersister entity, List<Object> keys) {
+    changingCollections(history.joinColumns().ownersOf(session, entity, keys));
   }
 
   /** This flush will update a row. It is locked together with the others. */
@@ -343,8 +364,10 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     }
     if (!rows.isEmpty()) {
       recoverFromRollback();
-      claimInto(
-          pending, rows.stream().distinct().filter(row -> !pending.containsKey(row)).toList());
+      List<RowRef> entering =
+          rows.stream().distinct().filter(row -> !pending.containsKey(row)).toList();
+      claimInto(pending, entering);
+      updatingMembers(entering);
     }
   }
 

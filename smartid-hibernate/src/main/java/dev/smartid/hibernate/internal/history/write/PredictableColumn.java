@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.history.write;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.ColumnPrecision;
 import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import java.math.BigDecimal;
@@ -84,7 +85,8 @@ record PredictableColumn(
   private static boolean isPlain(JdbcMapping mapping) {
     BasicValueConverter<?, ?> converter = mapping.getValueConverter();
     Class<?> domain = converter == null ? null : converter.getDomainJavaType().getJavaTypeClass();
-    return (domain == null || domain.isEnum() || domain == Boolean.class)
+    return !(mapping instanceof KeyMapping)
+        && (domain == null || domain.isEnum() || domain == Boolean.class)
         && !mapping.getJdbcType().isLob()
         && !JSON.contains(mapping.getJdbcType().getDefaultSqlTypeCode())
         && Stream.of(mapping.getJdbcType(), mapping.getJdbcJavaType())

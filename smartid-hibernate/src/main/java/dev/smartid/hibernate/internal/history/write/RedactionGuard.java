@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
@@ -26,6 +27,8 @@ import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.BasicValuedModelPart;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityAssociationMapping;
@@ -124,12 +127,12 @@ public final class RedactionGuard {
         session
             .getPersistenceContextInternal()
             .getCollection(new CollectionKey(persister, entry.getId()));
-    KeyColumns owner = KeyColumns.of(attribute.getKeyDescriptor().getKeyPart());
+    KeyColumns owner = EntityTables.ownerKeyOf(attribute);
     if (isRedacted(path)
         && loaded != null
         && loaded.getStoredSnapshot() != null
         && !loaded.isSnapshotEmpty(loaded.getStoredSnapshot())
-        && read(owner.columns().get(0), owner) == null) {
+        && read(owner.stored().columns().get(0), owner) == null) {
       throw conflict(path);
     }
   }
@@ -153,8 +156,14 @@ public final class RedactionGuard {
         EntityTables.isTablePerClass(persister)
             ? EntityTables.ownTable(persister)
             : columns.get(0).table();
-    Object stored = read(columns.get(0), EntityTables.keyIn(persister, table));
-    if (attribute instanceof EntityAssociationMapping) {
+    Object stored =
+        read(
+            attribute instanceof BasicValuedModelPart basic
+                ? SqlColumn.readExpressionOf(basic)
+                : columns.get(0),
+            EntityTables.keyIn(persister, table));
+    if (attribute instanceof EntityAssociationMapping
+        || attribute instanceof DiscriminatedAssociationModelPart) {
       return stored == null && attribute.areEqual(loaded, now, session) ? null : now;
     }
     stored = stored == null ? null : columns.get(0).mapping().convertToDomainValue(stored);
@@ -177,13 +186,18 @@ public final class RedactionGuard {
     boolean changed = false;
     for (int i = 0; i < parts.length; i++) {
       AttributeMapping part = type.getAttributeMapping(i);
-      Object own = part.getValue(now);
+      Object own = LoadedValues.in(now, part);
       Object value =
-          valueOf(path + "." + part.getAttributeName(), part, part.getValue(loaded), own);
+          valueOf(path + "." + part.getAttributeName(), part, LoadedValues.in(loaded, part), own);
       changed |= value != own;
       parts[i] = DefaultValues.orDefault(part, value);
     }
-    return changed ? HibernateVersions.instantiate(type, parts, session.getFactory()) : now;
+    return changed
+        ? HibernateVersions.instantiate(
+            type.getRepresentationStrategy().getInstantiatorForClass(now.getClass().getName()),
+            parts,
+            session.getFactory())
+        : now;
   }
 
   /** A column of the entity's row in a table, or null if it has no row there. */

@@ -172,9 +172,12 @@ public final class RowPredictor {
         || schema.fields().anyMatch(FieldMapping.Many.class::isInstance)) {
       return "its versions hold a collection, or its position in one";
     }
+    if (history.joinColumns().restrict(type.persister())) {
+      return "a collection with an @SQLRestriction lists it";
+    }
     if (history.largeObjects().areIn(type)
         || schema.fields().anyMatch(RowPredictor::needsReading)) {
-      return "it has a large object, JSON, a user type or a reference by other columns than a key";
+      return "it has a large object, JSON, a user type, a column transformer, an embeddable with subclasses or a reference by other columns than a key";
     }
     List<SqlColumn> all =
         Stream.concat(type.key().columns().stream(), schema.columns()).distinct().toList();
@@ -209,6 +212,10 @@ public final class RowPredictor {
   private static boolean needsReading(FieldMapping field) {
     return (field instanceof FieldMapping.Basic basic
             && !basic.column().mapping().equals(basic.mapping()))
-        || (field instanceof FieldMapping.Reference reference && reference.referenced() != null);
+        || field instanceof FieldMapping.Content
+        || field instanceof FieldMapping.Any
+        || (field instanceof FieldMapping.Embedded embedded && embedded.discriminator() != null)
+        || (field instanceof FieldMapping.Reference reference
+            && reference.read().stream().anyMatch(SqlColumn::isExpression));
   }
 }

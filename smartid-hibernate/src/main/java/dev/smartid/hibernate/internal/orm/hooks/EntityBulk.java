@@ -3,14 +3,17 @@ package dev.smartid.hibernate.internal.orm.hooks;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.bulk.BulkWriter;
 import dev.smartid.hibernate.internal.bulk.PlainBulkDelete;
+import dev.smartid.hibernate.internal.bulk.PlainBulkUpdate;
 import dev.smartid.hibernate.internal.orm.BulkStatement;
 import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.function.IntSupplier;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
+import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
 import org.hibernate.sql.ast.tree.from.TableGroup;
 
@@ -42,11 +45,16 @@ final class EntityBulk {
     return new BulkStrategies(
         persister,
         true,
-        statement ->
-            statement.tree() instanceof SqmDeleteStatement<?>
-                ? PlainBulkDelete.execute(
-                    runtime.get().model().database(), runtime.get().deletes(), statement)
-                : runtime.get().trash().references().inPlainBulk(statement));
+        statement -> {
+          if (statement.tree() instanceof SqmDeleteStatement<?>) {
+            return PlainBulkDelete.execute(
+                runtime.get().model().database(), runtime.get().deletes(), statement);
+          }
+          IntSupplier write = () -> runtime.get().trash().references().inPlainBulk(statement);
+          return statement.tree() instanceof SqmUpdateStatement<?>
+              ? PlainBulkUpdate.execute(runtime.get().history(), statement, write)
+              : write.getAsInt();
+        });
   }
 
   /**

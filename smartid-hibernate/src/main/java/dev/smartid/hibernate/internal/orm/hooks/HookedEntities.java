@@ -24,10 +24,19 @@ import org.jspecify.annotations.Nullable;
 final class HookedEntities {
   final Metadata metadata;
   private final Set<String> referencedRoots = new HashSet<>();
+  private final Set<String> memberRoots = new HashSet<>();
   private boolean all;
 
   HookedEntities(Metadata metadata) {
     this.metadata = metadata;
+    for (Collection collection : metadata.getCollectionBindings()) {
+      if (collection.isOneToMany()
+          && !collection.isInverse()
+          && Declaration.of(collection.getOwner()) != null) {
+        targetsOf(collection.getElement())
+            .forEach(member -> memberRoots.add(member.getRootClass().getEntityName()));
+      }
+    }
     for (PersistentClass entity : metadata.getEntityBindings()) {
       Declaration declaration = Declaration.of(entity);
       if (declaration != null) {
@@ -41,11 +50,15 @@ final class HookedEntities {
     }
   }
 
-  /** An {@code @SQLDelete} may well leave the row where it is. */
+  /**
+   * An {@code @SQLDelete} may well leave the row where it is, which matters only to a collection
+   * that has its join column there.
+   */
   boolean includes(PersistentClass plain) {
+    String root = plain.getRootClass().getEntityName();
     return plain.getMappedClass() != null
-        && plain.getCustomSQLDelete() == null
-        && (all || referencedRoots.contains(plain.getRootClass().getEntityName()));
+        && (memberRoots.contains(root)
+            || (plain.getCustomSQLDelete() == null && (all || referencedRoots.contains(root))));
   }
 
   private static Stream<PersistentClass> targetsOf(@Nullable Value value) {

@@ -15,7 +15,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.stream.Stream;
 import org.hibernate.engine.jdbc.mutation.JdbcValueBindings;
 import org.hibernate.engine.jdbc.mutation.MutationExecutor;
@@ -28,7 +27,6 @@ import org.hibernate.generator.values.internal.GeneratedValuesImpl;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.persister.entity.EntityPersister;
-import org.hibernate.sql.Template;
 import org.hibernate.sql.model.MutationOperationGroup;
 import org.hibernate.sql.model.PreparableMutationOperation;
 import org.jspecify.annotations.Nullable;
@@ -113,9 +111,7 @@ final class OverwritingInsert extends RowWrite {
             EntityTables.isTablePerClass(persister)
                 ? EntityTables.ownTable(persister)
                 : column.table();
-        String read =
-            Objects.requireNonNullElse(basic.getCustomReadExpression(), column.name())
-                .replace(Template.TEMPLATE, "t");
+        String read = SqlColumn.readExpressionOf(basic).sql("t");
         Jdbc.lookUp(
             session,
             new Sql("select " + read + " from " + table + " t where ")

@@ -107,7 +107,9 @@ public final class SmartCollectionPersister extends BasicCollectionPersister {
   @Override
   public void updateRows(
       PersistentCollection<?> collection, Object key, SharedSessionContractImplementor session) {
-    hooks.writes().updateRows(session, key, () -> super.updateRows(collection, key, session));
+    hooks
+        .writes()
+        .updateRows(session, key, collection, () -> super.updateRows(collection, key, session));
   }
 
   @Override

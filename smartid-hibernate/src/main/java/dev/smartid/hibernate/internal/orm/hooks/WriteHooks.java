@@ -18,6 +18,7 @@ final class WriteHooks {
   final @Nullable EntityWrites smart;
 
   private final ReferenceHooks references;
+  private final MemberHooks members;
   private final EntityPersister persister;
   private final LazyRuntime runtime;
   private final boolean hasTrash;
@@ -31,15 +32,22 @@ final class WriteHooks {
     references = new ReferenceHooks(persister);
     this.persister = persister;
     runtime = new LazyRuntime(persister.getFactory());
+    members = new MemberHooks(persister, runtime);
     hasTrash = declaration != null && declaration.hasTrash();
   }
 
   InsertCoordinator inserts(InsertCoordinator standard) {
-    return references.inserts(smart == null ? standard : smart.inserts(standard));
+    return references.inserts(
+        smart != null
+            ? smart.inserts(standard)
+            : isListed() ? members.inserts(standard) : standard);
   }
 
   UpdateCoordinator updates(UpdateCoordinator standard) {
-    return references.updates(smart == null ? standard : smart.updates(standard));
+    return references.updates(
+        smart != null
+            ? smart.updates(standard)
+            : isListed() ? members.updates(standard) : standard);
   }
 
   DeleteCoordinator deletes(DeleteCoordinator standard) {
@@ -64,6 +72,10 @@ final class WriteHooks {
   }
 
   UpdateCoordinator upserts(UpdateCoordinator standard) {
-    return smart == null ? references.updates(standard) : smart.upserts(standard);
+    return smart == null ? updates(standard) : smart.upserts(standard);
+  }
+
+  private boolean isListed() {
+    return runtime.get().history().joinColumns().areIn(persister);
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Keys;
@@ -242,7 +243,10 @@ public final class AssignedValues {
           source == null
               ? unchanged(column)
               : SelectItems.columnOf(
-                  source.value(), source.attribute(), source.index(), column.mapping()));
+                  source.value(),
+                  source.attribute(),
+                  source.index(),
+                  KeyMapping.unwrap(column.mapping())));
     }
     return items;
   }
@@ -252,7 +256,7 @@ public final class AssignedValues {
     List<SqmSelection<?>> items = new ArrayList<>();
     SelectableConsumer collect =
         (index, mapped) -> {
-          if (SqlColumn.of(mapped).equals(column)) {
+          if (SqlColumn.of(mapped).asKey().equals(column)) {
             items.add(SelectItems.column(statement.getTarget(), mapped));
           }
         };

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.trash.references;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.Association;
@@ -107,7 +108,7 @@ final class ReferenceFinder {
           .getEmbeddableTypeDescriptor()
           .forEachAttributeMapping(each -> visit(each, name + "." + each.getAttributeName()));
     } else if (part instanceof EntityAssociationMapping toOne
-        && toOne.getSideNature() == ForeignKeyDescriptor.Nature.KEY) {
+        && !AssociationFinder.isInverse(toOne)) {
       visitToOne(toOne, name);
     }
   }
@@ -295,7 +296,7 @@ final class ReferenceFinder {
 
   private Writer writerOf(ModelPart part, int position, SelectableMapping written) {
     return new Writer(
-        SqlColumn.of(written),
+        SqlColumn.of(written).asKey(),
         position,
         !ownRow || (written.isUpdateable() && entity.getPropertyUpdateability()[position]),
         (id, state, session) -> {
@@ -313,7 +314,7 @@ final class ReferenceFinder {
                 },
                 session);
           }
-          return result[0];
+          return KeyMapping.toKey(written.getJdbcMapping(), result[0]);
         });
   }
 

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -62,7 +63,8 @@ record ReferenceTarget(SmartType type, KeyColumns columns, boolean isKey, Refere
           && columns.names().contains(basic.getSelectionExpression())) {
         values.put(
             basic.getSelectionExpression(),
-            basic.getJdbcMapping().convertToRelationalValue(state[i]));
+            KeyMapping.toKey(
+                basic.getJdbcMapping(), basic.getJdbcMapping().convertToRelationalValue(state[i])));
       }
     }
     List<@Nullable Object> key = new ArrayList<>();

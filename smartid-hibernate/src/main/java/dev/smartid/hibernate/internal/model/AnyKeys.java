@@ -1,0 +1,63 @@
+package dev.smartid.hibernate.internal.model;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.InvalidSmartIdException;
+import dev.smartid.hibernate.internal.db.KeyMapping;
+import java.util.Optional;
+import org.hibernate.HibernateException;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
+import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.JdbcMapping;
+import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.descriptor.java.JavaType;
+
+/** Interprets the two columns of an {@code @Any}. */
+public final class AnyKeys {
+
+  private AnyKeys() {}
+
+  /** The entity class that a discriminator value stands for, if the mapping has one. */
+  public static Optional<EntityPersister> targetOf(
+      DiscriminatedAssociationModelPart any, Object discriminator) {
+    try {
+      return Optional.ofNullable(any.resolveDiscriminatorValue(discriminator))
+          .map(EntityMappingType::getEntityPersister);
+    } catch (HibernateException unknown) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * The target's key for a value of the key column, whose type may be wider than that of its id.
+   */
+  public static Object keyOf(
+      DiscriminatedAssociationModelPart any, EntityPersister target, Object value) {
+    Object id = any.getKeyPart().getJdbcMapping().convertToDomainValue(value);
+    JavaType<?> idType = target.getIdentifierMapping().getJavaType();
+    return requireNonNull(
+        Keys.keyOf(
+            target.getIdentifierMapping(),
+            idType.isInstance(id) ? id : idType.fromString(id.toString())));
+  }
+
+  /** The opposite of {@link #keyOf}. Empty if the key column cannot hold the row's key. */
+  public static Optional<Object> valueOf(DiscriminatedAssociationModelPart any, RowRef row) {
+    if (row.type().key().size() > 1) {
+      return Optional.empty();
+    }
+    JdbcMapping own = KeyMapping.unwrap(row.type().key().columns().get(0).mapping());
+    Object id = own.convertToDomainValue(KeyMapping.fromKey(own, row.key()));
+    JdbcMapping column = any.getKeyPart().getJdbcMapping();
+    JavaType<?> keyType = column.getJavaTypeDescriptor();
+    try {
+      return Optional.of(
+          column.convertToRelationalValue(
+              keyType.isInstance(id) ? id : keyType.fromString(id.toString())));
+    } catch (IllegalArgumentException
+        | HibernateException
+        | InvalidSmartIdException ofAnotherType) {
+      return Optional.empty();
+    }
+  }
+}
