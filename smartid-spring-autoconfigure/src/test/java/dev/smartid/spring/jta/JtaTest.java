@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
+import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Importer;
@@ -22,11 +23,14 @@ import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.JtaTransactions;
 import dev.smartid.testing.Unit;
 import io.agroal.api.AgroalDataSource;
+import jakarta.persistence.CascadeType;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.JoinColumn;
 import jakarta.persistence.ManyToOne;
+import jakarta.persistence.OneToMany;
 import jakarta.persistence.PostUpdate;
 import jakarta.persistence.RollbackException;
 import jakarta.persistence.Transient;
@@ -80,6 +84,17 @@ class JtaTest extends DatabaseTest {
     @Id Long id = 1L;
     int low;
     int high;
+  }
+
+  @Entity(name = "Reading")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Reading {
+    @Id Long id = 1L;
+    int amount;
+
+    @OneToMany(cascade = CascadeType.ALL, orphanRemoval = true)
+    @JoinColumn
+    List<Reading> corrections = new ArrayList<>();
   }
 
   @Override
@@ -186,6 +201,57 @@ class JtaTest extends DatabaseTest {
     assertThat(versions(SmartId.of("meter", 1)))
         .extracting(EntityVersion::change, EntityVersion::reason)
         .containsExactly(tuple(versions(FIRST).get(1).change(), "both"));
+  }
+
+  @Test
+  void aRealDeleteHoldsWhatAnotherSessionHasWritten() {
+    SmartId id = save(new Reading());
+    tx(
+        em -> {
+          em.find(Reading.class, 1L).amount = 7;
+          em.flush();
+          inStateless(session -> session.delete(session.get(Reading.class, 1L)));
+        });
+
+    assertThat(statuses(id))
+        .containsExactly(EntityVersion.Status.LIVE, EntityVersion.Status.DELETED);
+    tx(
+        em ->
+            assertThat(smart(em).history().at(Reading.class, id, 2).orElseThrow().amount)
+                .isEqualTo(7));
+  }
+
+  @Test
+  void aKeyThatOneSessionDeletesAndAnotherUsesAgainGetsOneVersion() {
+    SmartId id = save(new Reading());
+    tx(
+        em -> {
+          inStateless(
+              session -> {
+                session.delete(session.get(Reading.class, 1L));
+                session.delete(session.get(Note.class, 1L));
+              });
+          Reading again = new Reading();
+          again.amount = 7;
+          em.persist(again);
+          em.persist(note(1, "again"));
+        });
+
+    assertThat(statuses(id)).containsExactly(EntityVersion.Status.LIVE, EntityVersion.Status.LIVE);
+    assertThat(statuses(FIRST)).isEqualTo(statuses(id));
+  }
+
+  @Test
+  void aClosedEntityManagerRemovesItsOrphans() {
+    Reading reading = new Reading();
+    Reading correction = new Reading();
+    correction.id = 2L;
+    reading.corrections.add(correction);
+
+    edit(Reading.class, save(reading), managed -> managed.corrections.clear());
+
+    assertThat(statuses(SmartId.of("reading", 2)))
+        .containsExactly(EntityVersion.Status.LIVE, EntityVersion.Status.DELETED);
   }
 
   @Test

@@ -63,6 +63,9 @@ final class SmartIdRuntimeHints implements RuntimeHintsRegistrar {
         register(hints, ClassUtils.resolveClassName(name, loader));
       }
     }
+    Class<?> session =
+        ClassUtils.resolveClassName("org.hibernate.internal.AbstractSharedSessionContract", loader);
+    ReflectionUtils.doWithLocalFields(session, hints.reflection()::registerField);
     // Spring's own hints cover the fields of the application's entities, but not the library's.
     for (Class<?> entity : List.of(SmartTag.class, TagLink.class)) {
       hints

@@ -510,6 +510,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   @Override
   public void beforeClose() {
     completing = true;
+    dying.clear();
     write();
     writers.metadata.continues();
   }

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.orm.hooks;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.orm.ClosedEntityManagers;
 import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
@@ -40,23 +41,26 @@ final class FlushListeners {
           // A query in a callback flushes inside a flush.
           boolean nested = session.getPersistenceContextInternal().isFlushing();
           try {
-            return runtime
-                .get()
-                .trash()
-                .<@Nullable Object>whileFlushing(
-                    session,
-                    () -> {
-                      Object result = flush(call, session, runtime.get());
-                      if (!nested
-                          && (subject instanceof AutoFlushEvent auto
-                              ? auto.isFlushRequired()
-                              : method.equals("onFlush"))) {
-                        finish(session, runtime.get());
-                      } else if (!nested) {
-                        skip(session, runtime.get());
-                      }
-                      return result;
-                    });
+            Supplier<@Nullable Object> work =
+                () ->
+                    runtime
+                        .get()
+                        .trash()
+                        .<@Nullable Object>whileFlushing(
+                            session,
+                            () -> {
+                              Object result = flush(call, session, runtime.get());
+                              if (!nested
+                                  && (subject instanceof AutoFlushEvent auto
+                                      ? auto.isFlushRequired()
+                                      : method.equals("onFlush"))) {
+                                finish(session, runtime.get());
+                              } else if (!nested) {
+                                skip(session, runtime.get());
+                              }
+                              return result;
+                            });
+            return ClosedEntityManagers.<@Nullable Object>whileOpen(session, work);
           } catch (SmartIdException | OptimisticLockException e) {
             session.markForRollbackOnly(); // a query does this only for Hibernate's own exceptions
             throw e;
