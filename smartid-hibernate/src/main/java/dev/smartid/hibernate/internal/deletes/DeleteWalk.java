@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the database's cascades from some entities that are about to be deleted, and reports the
@@ -100,15 +101,25 @@ final class DeleteWalk {
             .forEach((blocked, trashed) -> blockers.put(new Entity(start, blocked), trashed));
       } else if (key.onDelete() == Catalog.OnDelete.CLEAR) {
         reportOwners(referring);
-        SmartType type = root == null ? null : model.typeOf(root);
-        if (type != null) {
-          report(type, referring, EntityTables.keyIn(type.persister(), key.table()));
-        }
-      } else if (root != null) {
+        reportEntities(root, referring);
+      } else if (root != null && isPrimaryTable(root, key.table())) {
         add(root, referring.select(session, EntityTables.keyIn(root, key.table()), lock));
       } else if (!rows.path().contains(key) || referring.existAfterCycle(session)) {
+        reportEntities(root, referring);
         follow(start, referring, foreignKeys.after(session, key));
       }
+    }
+  }
+
+  /** An entity outlives its row in any other table, such as the join table of a to-one. */
+  private static boolean isPrimaryTable(EntityPersister root, String table) {
+    return EntityTables.isTablePerClass(root) || EntityTables.ownTable(root).equals(table);
+  }
+
+  private void reportEntities(@Nullable EntityPersister root, ReachedRows rows) {
+    SmartType type = root == null ? null : model.typeOf(root);
+    if (type != null) {
+      report(type, rows, EntityTables.keyIn(type.persister(), rows.table()));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.deletes;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.write.DeleteEffects;
 import dev.smartid.hibernate.internal.history.write.Journal;
@@ -10,6 +11,7 @@ import dev.smartid.hibernate.internal.idempotency.FirstCalls;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.schema.Catalog;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -20,19 +22,24 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hibernate.StatelessSession;
+import org.hibernate.engine.spi.ActionQueue;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.engine.spi.Status;
+import org.hibernate.event.spi.EventSource;
 import org.hibernate.exception.ConstraintViolationException;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.sql.model.TableMapping;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +60,9 @@ public final class RealDeletes {
   private static final class Prepared implements TransactionLocal.Value {
     final Set<DeleteWalk.Entity> entities = new HashSet<>();
     final Map<DeleteWalk.Entity, RowRef> blockers = new HashMap<>();
+
+    /** Rows have been trashed since, which may block them. */
+    boolean outdated;
 
     @Override
     public void afterCompletion(boolean successful, boolean delayed) {
@@ -81,17 +91,29 @@ public final class RealDeletes {
       return;
     }
     Prepared own = prepared.get(session);
-    if (keysTo(session, root).findAny().isPresent() && trash.markDue(session)) {
-      own.entities.clear();
+    boolean marked = keysTo(session, root).findAny().isPresent() && trash.markDue(session);
+    own.outdated = !own.entities.isEmpty() && (own.outdated || marked);
+    if (own.entities.isEmpty()) {
+      own.blockers.clear();
     }
+    boolean customSql = hasCustomSql(entity);
+    List<RowRef> reached = new ArrayList<>();
     DeleteWalk.Entity asked = new DeleteWalk.Entity(root, keyOf(root, id));
-    if (!own.entities.remove(asked)) {
+    boolean known = own.entities.remove(asked);
+    if (!known || own.outdated) {
       List<Object> keys = new ArrayList<>(List.of(asked.key()));
-      removedIn(session, root)
-          .filter(key -> !key.equals(asked.key()))
-          .filter(key -> own.entities.add(new DeleteWalk.Entity(root, key)))
-          .forEach(keys::add);
-      own.blockers.putAll(walk(session, () -> history.journal(session)).from(root, keys));
+      if (!known && !customSql && mayLookAhead(session, entity, id)) {
+        removedIn(session, root)
+            .filter(key -> !key.equals(asked.key()))
+            .filter(key -> own.entities.add(new DeleteWalk.Entity(root, key)))
+            .forEach(keys::add);
+      }
+      own.blockers.putAll(
+          walk(
+                  session,
+                  () -> history.journal(session),
+                  customSql ? reached::addAll : rows -> removeDependents(session, rows))
+              .from(root, keys));
     }
     RowRef direct = own.blockers.remove(asked);
     explaining(
@@ -102,10 +124,49 @@ public final class RealDeletes {
           delete.run();
           return 1;
         });
+    if (!reached.isEmpty()) {
+      removeDependents(session, goneAmong(session, reached));
+    }
     Journal journal = history.existingJournal(session);
     if (session instanceof StatelessSession && journal != null) {
       journal.flushed(false);
     }
+  }
+
+  /** An {@code @SQLDelete} may well leave its row, so what it takes is known only afterwards. */
+  private static boolean hasCustomSql(EntityPersister entity) {
+    TableMapping table = entity.getIdentifierTableMapping();
+    return table.getDeleteDetails().getCustomSql() != null;
+  }
+
+  private List<RowRef> goneAmong(SharedSessionContractImplementor session, List<RowRef> rows) {
+    session.getJdbcCoordinator().executeBatch();
+    Set<RowRef> gone = new LinkedHashSet<>(rows);
+    RowState.read(session, model.database(), rows, RowLock.EXCLUSIVE)
+        .forEach(left -> gone.remove(left.row()));
+    return List.copyOf(gone);
+  }
+
+  /**
+   * Whether the flush has only deletes left. The orphan of a one-to-one goes before the updates,
+   * which may take rows out of the way of later deletes. An entity that was removed without being
+   * loaded is no sign that the session has others.
+   */
+  private static boolean mayLookAhead(
+      SharedSessionContractImplementor session, EntityPersister entity, Object id) {
+    if (!(session instanceof EventSource flushing)) {
+      return false;
+    }
+    ActionQueue queue = flushing.getActionQueue();
+    return session
+            .getPersistenceContextInternal()
+            .containsEntity(session.generateEntityKey(id, entity))
+        && queue.numberOfInsertions()
+                + queue.numberOfUpdates()
+                + queue.numberOfCollectionRemovals()
+                + queue.numberOfCollectionUpdates()
+                + queue.numberOfCollectionCreations()
+            == 0;
   }
 
   /** A blocker of a row that only the database's cascade deletes. */
@@ -137,8 +198,10 @@ public final class RealDeletes {
 
     /** The statement will delete the rows with these keys. */
     public void add(List<Object> keys) {
-      DeleteWalk walk = walk(session, () -> journal);
-      walk.from(root, keys).values().stream().findAny().ifPresent(found -> blocker = found);
+      DeleteWalk walk = walk(session, () -> journal, rows -> removeDependents(session, rows));
+      if (root.getSoftDeleteMapping() == null) {
+        walk.from(root, keys).values().stream().findAny().ifPresent(found -> blocker = found);
+      }
       inverseLinksOf(root).forEach(links -> walk.unlinking(links, keys));
     }
 
@@ -201,6 +264,7 @@ public final class RealDeletes {
         .map(Map.Entry::getValue)
         .filter(entry -> entry.getStatus() == Status.DELETED && entry.isExistsInDatabase())
         .filter(entry -> entry.getPersister().getRootEntityDescriptor() == root)
+        .filter(entry -> !hasCustomSql(entry.getPersister()))
         .map(EntityEntry::getId)
         .map(id -> keyOf(root, id));
   }
@@ -209,9 +273,19 @@ public final class RealDeletes {
     return requireNonNull(Keys.keyOf(root.getIdentifierMapping(), id));
   }
 
+  /** Removes what no foreign key ties to some rows: derived keys, composed children and links. */
+  private void removeDependents(SharedSessionContractImplementor session, Collection<RowRef> rows) {
+    firstCalls.delete(session, rows);
+    history
+        .journal(session)
+        .aheadOfDelete(() -> new ComposedOrphans(model, trash, session).removeUnder(rows));
+  }
+
   /** The journal is asked for only once a smart entity is met, as it needs a transaction. */
   private DeleteWalk walk(
-      SharedSessionContractImplementor session, Supplier<DeleteEffects> journal) {
+      SharedSessionContractImplementor session,
+      Supplier<DeleteEffects> journal,
+      Consumer<Collection<RowRef>> reached) {
     return new DeleteWalk(
         model,
         foreignKeys,
@@ -222,8 +296,7 @@ public final class RealDeletes {
             WritePaths.beforeWrite(session, "Deleting", rows.iterator().next());
             journal.get().deleting(rows);
             history.largeObjects().note(session, rows);
-            firstCalls.delete(session, rows);
-            new ComposedOrphans(model, trash, session).removeUnder(rows);
+            reached.accept(rows);
           }
 
           @Override

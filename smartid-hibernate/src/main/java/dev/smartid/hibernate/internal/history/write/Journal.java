@@ -49,10 +49,14 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   /** The rows that the running flush is taking apart for their delete. */
   private final Set<PendingChange> dying = new HashSet<>();
 
+  /** The rows that a delete has yet to change. */
+  private final Set<PendingChange> losing = new HashSet<>();
+
   private Map<RowRef, PendingChange> pending = new LinkedHashMap<>();
   private boolean collectionsClaimed;
   private boolean checkedInFlush;
   private boolean completing;
+  private boolean withinDelete;
   private Writers writers;
 
   /** What writes the versions of one transaction. */
@@ -152,9 +156,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
                 });
             Journal.this.write();
           });
-      if (!session.getPersistenceContextInternal().isFlushing()) {
-        flushed(false);
-      }
+      flushed(false);
     }
   }
 
@@ -265,7 +267,22 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   @Override
   public void losingReferences(Collection<RowRef> rows) {
     changingCollections(rows);
-    rows.forEach(row -> changeOf(row).insertedState = null);
+    for (RowRef row : rows) {
+      PendingChange change = changeOf(row);
+      change.insertedState = null;
+      losing.add(change);
+    }
+  }
+
+  /** Runs statements that go ahead of a delete, whose own rows must wait for their versions. */
+  public void aheadOfDelete(Runnable statements) {
+    boolean outer = withinDelete;
+    withinDelete = true;
+    try {
+      statements.run();
+    } finally {
+      withinDelete = outer;
+    }
   }
 
   /**
@@ -447,13 +464,17 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     announced.clear();
   }
 
-  /** The flush is over, whether it wrote or not. */
+  /** A flush or a statement is over, whether it wrote or not. It may have run inside another. */
   public void flushed(boolean writeNow) {
-    // Only the journal has those states, and it would lose them in a rollback to a savepoint.
-    boolean holdsLastStates = dying.stream().anyMatch(change -> change.lastState != null);
-    dying.clear();
-    announcedDeletes.clear();
-    announced.clear();
+    boolean holdsLastStates = false;
+    if (!withinDelete && !isFlushing()) {
+      // Only the journal has those states, and it would lose them in a rollback to a savepoint.
+      holdsLastStates = dying.stream().anyMatch(change -> change.lastState != null);
+      dying.clear();
+      losing.clear();
+      announcedDeletes.clear();
+      announced.clear();
+    }
     checkedInFlush = false;
     collectionsClaimed = false;
     if (writeNow
@@ -478,7 +499,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
           return;
         }
       }
-      Map<RowRef, PendingChange> all = takePendingButDying();
+      Map<RowRef, PendingChange> all = takePendingButUnfinished();
       Map<RowRef, PendingChange> versioned = new LinkedHashMap<>(all);
       versioned.keySet().removeIf(row -> !hasHistory(row));
       writers.log.takeGeneralRoute(versioned.keySet());
@@ -519,6 +540,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   public void beforeCompletion() {
     completing = true;
     dying.clear();
+    losing.clear();
     write();
     writers.metadata.settle();
   }
@@ -530,6 +552,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     announced.clear();
     announcedDeletes.clear();
     dying.clear();
+    losing.clear();
     collectionsClaimed = false;
     checkedInFlush = false;
     completing = false;
@@ -626,13 +649,21 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     return row.type().declaration().hasHistory();
   }
 
-  /** A bulk statement inside a flush must not version the rows that are half deleted. */
-  private Map<RowRef, PendingChange> takePendingButDying() {
+  /** Whether this session is, or the one whose connection it has borrowed. */
+  private boolean isFlushing() {
+    return session.getPersistenceContextInternal().isFlushing()
+        || (session.getJdbcCoordinator().getJdbcSessionOwner()
+                instanceof SharedSessionContractImplementor owner
+            && owner.getPersistenceContextInternal().isFlushing());
+  }
+
+  /** A statement inside a flush must not version the rows that a delete has yet to reach. */
+  private Map<RowRef, PendingChange> takePendingButUnfinished() {
     Map<RowRef, PendingChange> kept = new LinkedHashMap<>();
-    if (!dying.isEmpty()) {
+    if (!dying.isEmpty() || !losing.isEmpty()) {
       kept.putAll(pending);
-      kept.values().retainAll(dying);
-      pending.values().removeAll(dying);
+      kept.values().removeIf(change -> !dying.contains(change) && !losing.contains(change));
+      kept.keySet().forEach(pending::remove);
     }
     Map<RowRef, PendingChange> taken = takePending();
     pending = kept;

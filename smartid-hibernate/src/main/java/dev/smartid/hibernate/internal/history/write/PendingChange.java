@@ -102,6 +102,9 @@ final class PendingChange {
     comparesFields |= later.comparesFields;
     expectsLive = later.expectsLive;
     foundLive = later.foundLive;
+    if (later.tenant != null) {
+      tenant = later.tenant;
+    }
     counter = later.counter;
     if (later.trashedWith != null) {
       trashedWith = later.trashedWith;

@@ -29,8 +29,13 @@ record UnversionedRows(
             .map(Map.Entry::getKey)
             .toList(),
         chunk -> {
-          for (LockedRows.Found found : locked.lockAndRead(chunk)) {
-            write(found.row(), requireNonNull(pending.get(found.asked())));
+          for (LockedRows.Found found :
+              locked.read(chunk, row -> requireNonNull(pending.get(row)).withoutShortcuts())) {
+            if (found.gone()) { // by a foreign key's cascade
+              record(found.row(), null);
+            } else {
+              write(found.row(), requireNonNull(pending.get(found.asked())));
+            }
           }
           trash.write();
         });
