@@ -13,6 +13,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.CascadeType;
 import jakarta.persistence.Entity;
 import jakarta.persistence.ForeignKey;
 import jakarta.persistence.Id;
@@ -110,7 +111,7 @@ class DeleteEffectsTest extends DatabaseTest {
   static class Lamp {
     @Id Long id;
 
-    @ManyToOne
+    @ManyToOne(cascade = CascadeType.PERSIST)
     @OnDelete(action = OnDeleteAction.CASCADE)
     Room room;
 
@@ -336,6 +337,16 @@ class DeleteEffectsTest extends DatabaseTest {
           em.persist(room);
         });
 
+    assertThat(statuses(PLAN)).containsExactly(LIVE);
+  }
+
+  @Test
+  void soDoesOneThatTheFlushTakesBackByACascade() {
+    saveLamp(true);
+
+    tx(em -> em.remove(em.find(Lamp.class, 1L).room));
+
+    assertThat(statuses(ROOM)).containsExactly(LIVE);
     assertThat(statuses(PLAN)).containsExactly(LIVE);
   }
 

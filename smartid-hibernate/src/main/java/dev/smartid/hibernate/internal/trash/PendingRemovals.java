@@ -5,9 +5,11 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.hibernate.event.spi.DeleteContext;
 import org.hibernate.persister.collection.CollectionPersister;
@@ -39,6 +41,9 @@ final class PendingRemovals implements TransactionLocal.Value {
   /** The entity of that update. */
   @Nullable RowRef updated;
 
+  /** The composed children that were removed with parents that have no trash. */
+  final Map<RowRef, List<Object>> composed = new HashMap<>();
+
   /** The removal whose cascades are running, and Hibernate's context for them. */
   @Nullable TrashAction current;
 
@@ -59,6 +64,7 @@ final class PendingRemovals implements TransactionLocal.Value {
     updated = null;
     if (!successful) { // under manual flushing, removals outlive a commit
       scheduled.clear();
+      composed.clear();
       departed = new FlushedRemovals();
     }
   }

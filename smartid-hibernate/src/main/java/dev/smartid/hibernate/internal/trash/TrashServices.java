@@ -118,6 +118,7 @@ public final class TrashServices {
     PendingRemovals own = removals.peek(session);
     if (own != null) {
       markDue(session, own);
+      own.composed.clear();
     }
     references.flushed(session);
     if (own != null && !(own.marked.isEmpty() && own.released.isEmpty())) {

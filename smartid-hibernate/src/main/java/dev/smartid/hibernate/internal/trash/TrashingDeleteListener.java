@@ -99,11 +99,13 @@ public final class TrashingDeleteListener implements DeleteEventListener {
     }
     if (session.contains(entity)) {
       SmartModel model = trashing.get().model();
-      EntityPersister persister = model.requireType(Hibernate.getClassLazy(entity)).persister();
-      for (Object child :
-          composedChildren(session, persister, session.getContextEntityIdentifier(entity))) {
-        session.delete(null, child, false, context);
+      SmartType type = model.requireType(Hibernate.getClassLazy(entity));
+      Object id = session.getContextEntityIdentifier(entity);
+      List<Object> children = composedChildren(session, type.persister(), id);
+      if (!children.isEmpty()) {
+        trashing.get().removals(session).composed.put(type.rowOf(id), children);
       }
+      children.forEach(child -> session.delete(null, child, false, context));
     }
     standard.onDelete(event, context);
   }

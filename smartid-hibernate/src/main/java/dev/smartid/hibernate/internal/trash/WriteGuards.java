@@ -56,6 +56,9 @@ public final class WriteGuards {
       return true;
     }
     TrashAction removal = RemovalNote.of(entry);
+    if (removal == null && entry.getStatus() == Status.DELETED) {
+      keepComposedChildren(session, rowOf(session, persister, entity));
+    }
     if (removal != null && !removal.isExecuted() && (!cascaded || removal.returnsWithItsCause())) {
       removal.cancelForPersist();
     } else if (removal != null && cascaded && removal.hasMoved()) {
@@ -65,6 +68,16 @@ public final class WriteGuards {
       throw Refusals.trashedId(model.rowOf(entity));
     }
     return !InstanceMarks.isKnownTrashed(entity);
+  }
+
+  /** Hibernate takes back a real delete, but knows nothing of the children that went with it. */
+  private void keepComposedChildren(EventSource session, @Nullable RowRef parent) {
+    List<Object> children = trash.removals(session).composed.remove(parent);
+    if (children != null) {
+      children.stream()
+          .filter(session.getPersistenceContextInternal()::isEntryFor)
+          .forEach(session::persist);
+    }
   }
 
   /**
