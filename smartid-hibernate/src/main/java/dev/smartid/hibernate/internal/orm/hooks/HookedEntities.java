@@ -50,22 +50,10 @@ final class HookedEntities {
     }
   }
 
-<<<<<<< HEAD
-  /**
-   * An {@code @SQLDelete} may well leave the row where it is, which matters only to a collection
-   * that has its join column there.
-   */
-=======
->>>>>>> 6d6633b (Keep versions and composed children right where a real delete has several effects, or fewer than it seems)
   boolean includes(PersistentClass plain) {
     String root = plain.getRootClass().getEntityName();
     return plain.getMappedClass() != null
-<<<<<<< HEAD
-        && (memberRoots.contains(root)
-            || (plain.getCustomSQLDelete() == null && (all || referencedRoots.contains(root))));
-=======
-        && (all || referencedRoots.contains(plain.getRootClass().getEntityName()));
->>>>>>> 6d6633b (Keep versions and composed children right where a real delete has several effects, or fewer than it seems)
+        && (all || memberRoots.contains(root) || referencedRoots.contains(root));
   }
 
   private static Stream<PersistentClass> targetsOf(@Nullable Value value) {
