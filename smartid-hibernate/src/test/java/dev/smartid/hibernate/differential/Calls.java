@@ -524,6 +524,7 @@ public final class Calls implements Program {
     } else if (copy instanceof Book book) {
       edit(book);
     }
+    evictRemoved();
     log.accept("merge " + Views.of(copy));
     see(Views.of(em.merge(copy)));
   }
@@ -597,18 +598,20 @@ public final class Calls implements Program {
   }
 
   private void create(Object entity) {
-    if (hasRemoved) {
-      // Until the flush, Hibernate takes an entity for detached if the cache has its key.
-      em.getEntityManagerFactory()
-          .getCache()
-          .evict(entity instanceof Topic ? Topic.class : Author.class);
-    }
+    evictRemoved();
     boolean merging = random.nextBoolean();
     log.accept((merging ? "merge new " : "persist ") + Views.of(entity));
     if (merging) {
       see(Views.of(em.merge(entity)));
     } else {
       em.persist(entity);
+    }
+  }
+
+  /** Until the flush, Hibernate takes a new entity for a detached one if the cache has its key. */
+  private void evictRemoved() {
+    if (hasRemoved) {
+      List.of(Author.class, Topic.class).forEach(em.getEntityManagerFactory().getCache()::evict);
     }
   }
 

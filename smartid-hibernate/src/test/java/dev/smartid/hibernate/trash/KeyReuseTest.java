@@ -3,11 +3,16 @@ package dev.smartid.hibernate.trash;
 import static dev.smartid.hibernate.EntityVersion.Status.LIVE;
 import static dev.smartid.hibernate.EntityVersion.Status.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
+import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Resolved;
+import dev.smartid.hibernate.SmartSession;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CascadeType;
@@ -169,6 +174,14 @@ class KeyReuseTest extends DatabaseTest {
   static class Memo {
     @Id Long id = 1L;
     String writer;
+  }
+
+  @Entity(name = "Draft")
+  @SmartEntity
+  static class Draft {
+    @Id
+    @ComposedId(parent = "memo")
+    SmartId id;
   }
 
   @Entity(name = "Ticket")
@@ -444,6 +457,33 @@ class KeyReuseTest extends DatabaseTest {
                         assertThat(smart(as(reader, em)).history().versions(id))
                             .extracting(EntityVersion::number)
                             .isEqualTo(numbers)));
+  }
+
+  @Test
+  void theChildrenOfAHiddenLifeStayHidden() {
+    SmartId memo = save(memo("ann"));
+    SmartId draft = get(em -> smart(em).attach(memo, new Draft()).id);
+    tx(
+        em -> {
+          em.remove(em.find(Memo.class, 1L));
+          em.persist(memo("bob"));
+        });
+
+    tx(
+        em -> {
+          SmartSession bob = smart(as("bob", em));
+          assertThat(bob.trash().list(Draft.class)).isEmpty();
+          assertThat(bob.trash().contains(draft)).isFalse();
+          assertThat(bob.history().versions(draft)).isEmpty();
+          assertThat(bob.resolve(List.of(draft)).get(draft).status())
+              .isEqualTo(Resolved.Status.UNKNOWN);
+          assertThatThrownBy(() -> bob.trash().restore(draft))
+              .isInstanceOf(UnknownIdException.class);
+          bob.attach(memo, new Draft());
+          assertThat(bob.history().versions(draft))
+              .extracting(EntityVersion::number)
+              .containsExactly(3L);
+        });
   }
 
   private static EntityManager as(String reader, EntityManager em) {

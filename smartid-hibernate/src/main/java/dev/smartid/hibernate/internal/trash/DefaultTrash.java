@@ -57,7 +57,11 @@ public final class DefaultTrash implements Trash {
     requireNonNull(id, "id must not be null");
     WritePaths.beforeWrite(session, "Restoring", id);
     RowRef row = model.rowOf(id).orElseThrow(() -> Refusals.unknown(id));
-    return new Restorer(trash, session).restore(lock(row));
+    RowState state = lock(row);
+    if (!visible.leftByHiddenLives(List.of(row), Lookup.BY_ID).isEmpty()) {
+      throw Refusals.unknown(id);
+    }
+    return new Restorer(trash, session).restore(state);
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -42,6 +43,15 @@ public final class Resolver {
     entities
         .keySet()
         .removeAll(new VisibleRows(trash.history(), session).hiddenFromFind(entities.keySet()));
+    entities
+        .keySet()
+        .removeAll(
+            new VisibleRows(trash.history(), session)
+                .leftByHiddenLives(
+                    entities.keySet().stream()
+                        .filter(row -> InstanceMarks.isKnownTrashed(entities.get(row)))
+                        .toList(),
+                    Lookup.BY_ID));
     Map<SmartId, Resolved> resolved = new LinkedHashMap<>();
     for (SmartId id : ids) {
       Object entity = entities.get(rows.get(id));

@@ -37,8 +37,8 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
  * trashed one.
  *
  * <p>The current row decides whether the last life is hidden, and each earlier life is judged by
- * its own last version. A deleted child or link is also hidden if the life that its parent or
- * target then had is.
+ * its own last version. A deleted or trashed child or link is also hidden if the life that its
+ * parent or target then had is.
  */
 final class ReusedKeys {
   private final HistoryServices history;
@@ -63,6 +63,9 @@ final class ReusedKeys {
     final Set<Start> afterUnknown = new HashSet<>();
 
     boolean lastIsHidden;
+
+    /** It is a trashed child or link, and its parent or target was then in a hidden life. */
+    boolean endsWereHidden;
   }
 
   ReusedKeys(HistoryServices history, SharedSessionContractImplementor session, Lookup lookup) {
@@ -110,6 +113,11 @@ final class ReusedKeys {
     return timelineOf(row).lastIsHidden;
   }
 
+  /** Whether a trashed child or link is hidden with an earlier life of its parent or target. */
+  boolean hidesEnds(RowRef row) {
+    return timelineOf(row).endsWereHidden;
+  }
+
   boolean hides(RowRef row, StoredVersion stored) {
     Timeline lives = timelineOf(row);
     Start next = lives.starts.higher(Start.of(stored));
@@ -155,7 +163,17 @@ final class ReusedKeys {
     HistoryTable table = history.table(session);
     Map<SmartId, List<Start>> starts =
         table.search().startsOf(entities.stream().map(RowRef::id).toList());
-    Map<SmartId, StoredVersion> lastOfGone = table.latest(goneChildrenAmong(entities));
+    List<RowRef> children = entities.stream().filter(row -> row.type().isComposed()).toList();
+    Map<RowRef, Boolean> trashed = new HashMap<>();
+    RowState.read(session, model.database(), children, RowLock.NONE)
+        .forEach(state -> trashed.put(state.row(), state.isTrashed()));
+    // The current parent of a deleted or trashed child may not be the one that it had.
+    Map<SmartId, StoredVersion> lastOfEnded =
+        table.latest(
+            children.stream()
+                .filter(row -> trashed.getOrDefault(row, true))
+                .map(RowRef::id)
+                .toList());
     Map<RowRef, Timeline> read = new HashMap<>();
     for (RowRef row : entities) {
       Timeline lives = new Timeline();
@@ -171,23 +189,17 @@ final class ReusedKeys {
           lives.afterHidden.add(start);
         }
       }
-      StoredVersion last = lastOfGone.get(row.id());
-      lives.lastIsHidden =
-          last == null ? hidden.contains(row) : hidesEnded(row, Optional.of(last), last.version());
+      StoredVersion last = lastOfEnded.get(row.id());
+      if (last != null && !trashed.containsKey(row)) {
+        lives.lastIsHidden = hidesEnded(row, Optional.of(last), last.version());
+      } else {
+        lives.endsWereHidden =
+            last != null && endsOf(row).anyMatch(end -> hidesWhen(end, last.version()));
+        lives.lastIsHidden = lives.endsWereHidden || hidden.contains(row);
+      }
       read.put(row, lives);
     }
     return read;
-  }
-
-  /**
-   * The children and links that have no row. The current parent may not be the one that they had.
-   */
-  private List<SmartId> goneChildrenAmong(Set<RowRef> entities) {
-    Set<RowRef> gone =
-        new HashSet<>(entities.stream().filter(row -> row.type().isComposed()).toList());
-    RowState.read(session, model.database(), List.copyOf(gone), RowLock.NONE)
-        .forEach(state -> gone.remove(state.row()));
-    return gone.stream().map(RowRef::id).toList();
   }
 
   /**
@@ -205,7 +217,10 @@ final class ReusedKeys {
   private boolean hidesWhen(RowRef row, EntityVersion version) {
     Timeline lives = timelineOf(row);
     for (Start start : lives.starts) {
-      if (!version.at().isAfter(start.at()) && !version.change().equals(start.change())) {
+      // A transaction that begins a life may also have ended the children of the one before.
+      if (version.change().equals(start.change())
+          ? version.status() != EntityVersion.Status.LIVE
+          : !version.at().isAfter(start.at())) {
         if (lives.afterUnknown.contains(start)
             ? hidesEnded(row, Optional.empty(), version)
             : lives.afterHidden.contains(start)) {

@@ -95,7 +95,21 @@ public final class VisibleRows {
   }
 
   public Set<RowRef> hiddenAmong(Collection<RowRef> rows, Lookup lookup) {
-    return hiddenAmong(rows, lookup, Set.of());
+    Set<RowRef> hidden = new HashSet<>(hiddenAmong(rows, lookup, Set.of()));
+    hidden.addAll(
+        leftByHiddenLives(rows.stream().filter(row -> !hidden.contains(row)).toList(), lookup));
+    return hidden;
+  }
+
+  /**
+   * The trashed children and links among some rows that belonged to a hidden entity, whose key
+   * another has taken.
+   */
+  public Set<RowRef> leftByHiddenLives(Collection<RowRef> rows, Lookup lookup) {
+    List<RowRef> composed = rows.stream().filter(row -> row.type().isComposed()).toList();
+    ReusedKeys lives = new ReusedKeys(history, session, lookup);
+    lives.checkAll(composed);
+    return composed.stream().filter(lives::hidesEnds).collect(toSet());
   }
 
   /**
