@@ -2,7 +2,7 @@ package dev.smartid;
 
 import java.io.Serial;
 
-/** A write was refused because the entity is in the trash. */
+/** A write was refused because the entity, or one that it needs, is in the trash. */
 public final class TrashedException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
 

@@ -32,6 +32,9 @@ public interface Trash {
    * <p>The call needs a transaction, and flushes it. It refreshes the restored entities that the
    * persistence context holds, and the loaded owners of the collections that they return to.
    *
+   * <p>Hibernate's listeners and {@code @PostPersist} hear of each entity that returns, as of an
+   * insert.
+   *
    * @return the managed entity
    * @throws RestoreConflictException if the entity belongs to another that is in the trash, and
    *     must be restored first, or if a live row has one of their unique values, or if row-level

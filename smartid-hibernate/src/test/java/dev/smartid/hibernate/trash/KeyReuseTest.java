@@ -15,6 +15,7 @@ import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OverwritesNewerRows;
+import dev.smartid.testing.Unit;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.DiscriminatorColumn;
@@ -276,6 +277,18 @@ class KeyReuseTest extends DatabaseTest {
           .hasMessageContaining("licence@1 refers to it through Licence.shop");
     }
     assertThat(statuses(SHOP)).containsExactly(LIVE, TRASHED);
+  }
+
+  @Test
+  void aConstraintThatCoversTheTrashDoesNotKeepTheKey() {
+    unit.sql("alter table Brand add constraint brand_name unique (name)");
+    try (Unit fresh = new Unit(scratch, entities(), Map.of("hibernate.hbm2ddl.auto", "none"))) {
+      remove(save(brand(1, "Acme")));
+      fresh.run(em -> em.persist(brand(1, "Acme")));
+    } finally {
+      unit.sql("alter table Brand drop constraint brand_name");
+    }
+    assertThat(statuses(SmartId.of("brand", 1))).containsExactly(LIVE, TRASHED, LIVE);
   }
 
   @Test

@@ -113,6 +113,19 @@ class OrderedCollectionTest extends DatabaseTest {
         });
   }
 
+  /**
+   * Hibernate takes a copy's unchanged list for no change, whatever has become of the stored one.
+   */
+  @Test
+  void mergingAnUnchangedListWritesNothing() {
+    Album copy = album(Mapping.LINKED);
+    edit(Album.class, copy.id, album -> Collections.reverse(album.linked));
+
+    tx(em -> em.merge(copy));
+
+    tx(em -> assertThat(titles(em.find(Album.class, copy.id).linked)).isEqualTo("cba"));
+  }
+
   @Test
   void aListIsFetchedThroughAReferenceToItsOwner() {
     remove(album(Mapping.INVERSE).inverse.get(0).id);

@@ -58,7 +58,7 @@ final class ReusingInsert {
 
   /** Claims the trashed rows whose keys the statement has, and returns whether there are any. */
   boolean claim() {
-    if (!type.declaration().hasTrash() || !assigned.inserts(type.key())) {
+    if (!assigned.inserts(type.key())) {
       return false;
     }
     RowLog keys = new RowLog(type);

@@ -159,7 +159,7 @@ public final class NewRows implements TransactionLocal.Value {
   public static List<RowRef> takenAmong(
       SmartModel model, SharedSessionContractImplementor session, Collection<RowRef> rows) {
     Set<RowRef> due = new LinkedHashSet<>(rows);
-    due.removeIf(row -> !row.type().declaration().hasTrash());
+
     List<RowRef> taken = new ArrayList<>();
     for (RowState existing : RowState.read(session, model.database(), due, RowLock.NONE)) {
       // A key that only its collation makes the same spells another id.

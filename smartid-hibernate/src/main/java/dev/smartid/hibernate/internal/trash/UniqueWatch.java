@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -175,7 +176,12 @@ public final class UniqueWatch implements TransactionLocal.Value {
           session,
           sql,
           row -> holders.add(type.row(requireNonNull(type.key().read(row, 1, session)))));
-      holders.removeIf(holder -> trash.keyReuse(session).claimed(holder) != null);
+      if (!holders.isEmpty()) { // one whose key is being used again gives up its values
+        holders.removeAll(
+            entities.stream()
+                .map(entity -> type.rowIfComplete(type.persister().getIdentifier(entity, session)))
+                .collect(toSet()));
+      }
       holders.forEach(holder -> refuse(session, holder, key));
     }
   }

@@ -147,9 +147,7 @@ public final class WriteGuards {
   /** The trashed entity that a merge would write to, if there is one. */
   public @Nullable Object trashedMergeTarget(
       EventSource session, EntityPersister persister, Object entity) {
-    if (!model.requireType(persister).declaration().hasTrash()) {
-      return null;
-    }
+
     Object target = entity;
     if (!session.getPersistenceContextInternal().isEntryFor(entity)) {
       RowRef row = rowOf(session, persister, entity);

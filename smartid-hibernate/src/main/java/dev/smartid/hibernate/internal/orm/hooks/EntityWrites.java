@@ -40,6 +40,9 @@ final class EntityWrites {
   private final @Nullable Generator generator;
   private final CounterUpdates counterUpdates;
 
+  /** Once a key has been used again, keys are looked up first: drivers log each failed insert. */
+  private volatile boolean hasMetTrashedKey;
+
   EntityWrites(EntityPersister persister, Declaration declaration) {
     this.persister = persister;
     this.runtime = new LazyRuntime(persister.getFactory());
@@ -79,7 +82,8 @@ final class EntityWrites {
           Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
         RowRef row = type().rowOf(id);
         boolean alone = RowWrite.isAlone(session) && !journal(session).isPending(row);
-        Supplier<List<RowRef>> keyCheck = inserting(entity, id, state, session, alone);
+        Supplier<List<RowRef>> keyCheck =
+            inserting(entity, id, state, session, alone && !hasMetTrashedKey);
         Supplier<@Nullable GeneratedValues> insert =
             () -> standard.insert(entity, id, state, session);
         if (alone && keyReuse(session).claimed(row) == null) {
@@ -287,6 +291,7 @@ final class EntityWrites {
     journal(session).notInserted(row);
     keyReuse(session).claim(session, taken);
     if (keyReuse(session).claimed(row) != null) {
+      hasMetTrashedKey = true;
       return true;
     }
     journal(session).inserted(row, null, false); // the row is live, unless it has just been purged
