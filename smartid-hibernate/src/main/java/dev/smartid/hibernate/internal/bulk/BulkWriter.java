@@ -36,7 +36,6 @@ import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
-import java.util.function.IntSupplier;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -222,17 +221,17 @@ public final class BulkWriter {
 
   private int insert(SqmInsertStatement<?> statement) {
     long token = ThreadLocalRandom.current().nextLong(1L << 32, 1L << 62);
-    IntSupplier run =
-        () -> bulk.execute(InsertStatements.withColumn(statement, HiddenColumns.COUNTER, token));
+    SqmInsertStatement<?> marked =
+        InsertStatements.withColumn(statement, HiddenColumns.COUNTER, token);
     ReusingInsert reusing = new ReusingInsert(model, trash.keyReuse(session), bulk);
     if (!reusing.claim()) {
-      int count = run.getAsInt();
+      int count = bulk.execute(marked);
       afterInsert(token);
       return count;
     }
     List<RowRef> written =
         reusing.write(
-            statement.getConflictClause() == null ? null : run::getAsInt,
+            statement.getConflictClause() == null ? null : () -> bulk.execute(marked),
             row -> services.journal(session).inserted(row, null, false));
     afterInsert(written);
     return written.size() + afterInsert(token);

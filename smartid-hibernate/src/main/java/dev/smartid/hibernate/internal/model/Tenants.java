@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.model;
 
-
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Jdbc;
