@@ -22,6 +22,7 @@
   <modules>
     <module>smartid-hibernate</module>
     <module>smartid-spring-autoconfigure</module>
+    <module>smartid-envers</module>
     <module>samples/quickstart</module>
     <module>samples/crm</module>
     <module>benchmarks</module>
@@ -70,6 +71,11 @@
       <dependency>
         <groupId>org.hibernate.orm</groupId>
         <artifactId>hibernate-core</artifactId>
+        <version>${hibernate.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.hibernate.orm</groupId>
+        <artifactId>hibernate-envers</artifactId>
         <version>${hibernate.version}</version>
       </dependency>
       <dependency>

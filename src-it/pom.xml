@@ -28,6 +28,11 @@
     </dependency>
     <dependency>
       <groupId>dev.smartid</groupId>
+      <artifactId>smartid-envers</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.smartid</groupId>
       <artifactId>smartid-hibernate</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

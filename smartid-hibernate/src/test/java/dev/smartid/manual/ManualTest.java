@@ -24,7 +24,8 @@ class ManualTest {
           Path.of("src/test/java/dev/smartid/manual"),
           Path.of("../samples"),
           Path.of("../smartid-spring-autoconfigure/src/test"),
-          Path.of("../src-it/adoption"));
+          Path.of("../src-it/adoption"),
+          Path.of("../src-it/envers"));
   private static final Pattern JAVA_BLOCK = Pattern.compile("(?s)```java\\b[^\\n]*\\n(.*?)```");
 
   @Test

@@ -1,5 +1,5 @@
 /**
- * All that the Spring module uses of the core besides its API. Not API; any release may change it.
+ * All that the other modules use of the core besides its API. Not API; any release may change it.
  */
 @NullMarked
 package dev.smartid.hibernate.internal.bridge;

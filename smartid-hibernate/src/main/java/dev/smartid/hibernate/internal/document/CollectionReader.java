@@ -30,7 +30,14 @@ public final class CollectionReader {
   private final RowLock lock;
   private final Map<NavigableRole, Map<Object, List<Element>>> read = new HashMap<>();
 
-  private record Element(@Nullable Object index, @Nullable Object value) {}
+  /** An encoded row of a collection, with its position or key where that is stored. */
+  public record Element(@Nullable Object index, @Nullable Object value) {
+    public static Element of(FieldMapping.Many collection, FieldMapping.Source row) {
+      FieldMapping index = collection.index();
+      return new Element(
+          index == null ? null : index.encode(row), collection.element().encode(row));
+    }
+  }
 
   public CollectionReader(
       SharedSessionContractImplementor session, Database database, RowLock lock) {
@@ -61,8 +68,13 @@ public final class CollectionReader {
    * but their values.
    */
   public List<@Nullable Object> elements(FieldMapping.Many collection, Object ownerKey) {
-    List<Element> elements =
-        requireNonNull(read.get(collection.role())).getOrDefault(ownerKey, List.of());
+    return arrange(
+        collection, requireNonNull(read.get(collection.role())).getOrDefault(ownerKey, List.of()));
+  }
+
+  /** Puts the rows of a collection into the form that a document has. */
+  public static List<@Nullable Object> arrange(
+      FieldMapping.Many collection, List<Element> elements) {
     if (collection.isOrdered()) {
       List<@Nullable Object> list =
           byPosition(elements, CollectionIndex.base(collection.attribute()));
@@ -167,13 +179,10 @@ public final class CollectionReader {
                 columns.get(i),
                 database.readForDocument(columns.get(i), row, 1 + key.size() + i, session));
           }
-          FieldMapping.Source source = values::get;
+
           byOwner
               .computeIfAbsent(owner, absent -> new ArrayList<>())
-              .add(
-                  new Element(
-                      index == null ? null : index.encode(source),
-                      collection.element().encode(source)));
+              .add(Element.of(collection, values::get));
         });
     return byOwner;
   }

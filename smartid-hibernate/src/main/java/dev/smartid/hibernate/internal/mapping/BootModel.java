@@ -49,7 +49,7 @@ public final class BootModel {
   }
 
   /** It asks a copy, as Hibernate would then keep a type that the library may yet replace. */
-  static boolean hasCustomType(Collection collection) {
+  public static boolean hasCustomType(Collection collection) {
     return collection.copy().getType() instanceof CustomCollectionType;
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.orm.CommitDetector;
-import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.List;
@@ -80,14 +79,6 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       roots.stream()
           .filter(root -> requireNonNull(Declaration.of(root)).isLink())
           .forEach(root -> LinkColumns.addTo(root, context, settings.database()));
-      metadata.getCollectionBindings().stream()
-          .filter(
-              collection ->
-                  collection instanceof org.hibernate.mapping.List
-                      && !collection.isArray()
-                      && !BootModel.hasCustomType(collection)
-                      && BootModel.isSmart(BootModel.targetOf(collection.getElement())))
-          .forEach(list -> list.setTypeName(CompactListType.class.getName()));
       HistorySchema.addTo(context, settings.database());
       HistoryPartsSchema.addTo(context, settings.database());
       TrashSchema.addTo(context, settings.database());

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.orm;
 
+import java.lang.reflect.Field;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -12,12 +13,34 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.CollectionClassification;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
+import org.hibernate.type.CustomCollectionType;
 import org.hibernate.type.ListType;
 import org.hibernate.usertype.UserCollectionType;
 import org.jspecify.annotations.Nullable;
 
 /** An ordered list of smart entities. It loads without the holes that trashed members leave. */
 public final class CompactListType implements UserCollectionType {
+  /**
+   * Gives a list this type. Call it only once the mapping is complete, as Envers refuses to audit a
+   * list with a custom type. Hibernate then remembers the type that Envers has asked for, and has
+   * no call to forget it.
+   */
+  public static void applyTo(org.hibernate.mapping.Collection list) {
+    list.setTypeName(CompactListType.class.getName());
+    if (list.getCollectionType() instanceof CustomCollectionType) {
+      return;
+    }
+    try {
+      for (String name : List.of("cachedCollectionType", "cachedCollectionSemantics")) {
+        Field cache = org.hibernate.mapping.Collection.class.getDeclaredField(name);
+        cache.setAccessible(true);
+        cache.set(list, null);
+      }
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot set the type of " + list.getRole(), e);
+    }
+  }
+
   @Override
   public CollectionClassification getClassification() {
     return CollectionClassification.LIST;

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
 /** One call of maintenance: its persistence units, its short transactions and its progress. */
@@ -89,7 +90,7 @@ public final class MaintenanceJob {
   }
 
   /** Refuses to work for one tenant where the operation would take the data of all. */
-  void requireWholeTables(String operation) {
+  public void requireWholeTables(String operation) {
     if (tenant() != null
         && types().stream().anyMatch(type -> type.tenant() != null)
         && options.units().stream()
@@ -143,6 +144,12 @@ public final class MaintenanceJob {
         }
       }
     }
+  }
+
+  /** Like {@link #write}, for work on one unit. */
+  public <T> T writeIn(
+      SessionFactoryImplementor unit, Function<SharedSessionContractImplementor, T> work) {
+    return write(sessions -> work.apply(sessions.of(unit)));
   }
 
   /** Deletes the large objects that removals have released, also those of a call that stopped. */

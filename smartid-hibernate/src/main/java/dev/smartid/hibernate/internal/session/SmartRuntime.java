@@ -10,6 +10,8 @@ import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.retention.MaintainedUnit;
+import dev.smartid.hibernate.internal.retention.MaintenanceJob;
+import dev.smartid.hibernate.internal.retention.MaintenanceOptions;
 import dev.smartid.hibernate.internal.schema.PrimaryKeys;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import dev.smartid.hibernate.internal.trash.TrashRecordWriter;
@@ -18,6 +20,7 @@ import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
 import dev.smartid.hibernate.internal.trash.references.NewReferences;
 import dev.smartid.hibernate.internal.upgrade.FormatCheck;
+import java.util.List;
 import java.util.function.Function;
 import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -135,6 +138,12 @@ public final class SmartRuntime implements Service {
   private void beforeWriting(SharedSessionContractImplementor session) {
     format.require(session);
     types.registerAfterCommit(session);
+  }
+
+  /** Begins maintenance of this unit alone. */
+  public MaintenanceJob jobFor(MaintenanceOptions options) {
+    format.requireFor(options.tenant());
+    return new MaintenanceJob(options, List.of(store));
   }
 
   FormatCheck format() {

@@ -162,6 +162,28 @@ public final class ErasureTable {
     return found.stream().findFirst();
   }
 
+  /** Those of some hundreds of entities that are on record as purged, erased or redacted. */
+  public Set<SmartId> affectedAmong(List<SmartId> ids) {
+    Map<String, SmartId> bySubject = new HashMap<>();
+    for (SmartId id : ids) {
+      bySubject.put(id.toString(), id);
+      bySubject.put(subjectOf(SmartEvent.Kind.PURGED, id.toString()), id);
+    }
+    Set<SmartId> found = new HashSet<>();
+    Jdbc.lookUp(
+        session,
+        select("subject", null)
+            .add(" and ")
+            .in(
+                "kind",
+                List.of(SmartEvent.Kind.PURGED, SmartEvent.Kind.ERASED, SmartEvent.Kind.REDACTED),
+                HistoryTable::name)
+            .add(" and ")
+            .in("subject", List.copyOf(bySubject.keySet()), Sql::text),
+        row -> found.add(requireNonNull(bySubject.get(row.getString(1)))));
+    return found;
+  }
+
   /** The paths that have been redacted in an entity, by any transaction that has committed. */
   public Set<String> redactedFieldsOf(SmartId id) {
     Set<String> fields = new HashSet<>();

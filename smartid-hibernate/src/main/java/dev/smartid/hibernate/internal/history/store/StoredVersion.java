@@ -31,6 +31,11 @@ public record StoredVersion(
     return new StoredVersion(id, tenant, number, transaction, block, action, mark, root, other);
   }
 
+  /** The same version, under another number. */
+  public StoredVersion withNumber(long other) {
+    return new StoredVersion(id, tenant, other, transaction, block, action, mark, root, json);
+  }
+
   /** What had become of the entity. */
   public EntityVersion.Status status() {
     if (action == VersionAction.DELETED) {

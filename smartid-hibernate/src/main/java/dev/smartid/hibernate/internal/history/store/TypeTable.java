@@ -65,6 +65,18 @@ public final class TypeTable {
     }
   }
 
+  /** Records that a type's history has gained earlier versions. It never raises the time. */
+  public void lower(String type, Instant completeFrom) {
+    Jdbc.update(
+        session,
+        new Sql("update " + name)
+            .add(" set complete_from = ?", time(completeFrom))
+            .add(
+                " where entity_type = ? and complete_from > ?",
+                Sql.text(type),
+                time(completeFrom)));
+  }
+
   private int insertAbsent(List<String> types, Instant completeFrom) {
     return database.insertAllAbsent(
         session,

@@ -30,6 +30,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -226,7 +227,7 @@ final class LockedRows {
     private Stream<Found> gone(RowRef row) {
       PendingChange change = changeOf.apply(row);
       DocumentSchema root = history.readerOf(type).schemaOf(type.persister());
-      return Stream.ofNullable(change.tenant)
+      return Optional.ofNullable(change.tenant).stream()
           .map(owner -> new RowReader.Row(row, root, owner, 0, 0, "", Map.of()))
           .map(empty -> new Found(row, empty, last.get(row.id()), true));
     }

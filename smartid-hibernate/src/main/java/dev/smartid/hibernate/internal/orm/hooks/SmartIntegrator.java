@@ -1,9 +1,12 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.MappingRefusedException;
+import dev.smartid.hibernate.internal.mapping.BootModel;
+import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.model.SmartPersister;
+import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.session.StartUp;
@@ -49,6 +52,14 @@ public final class SmartIntegrator implements Integrator {
               "Another PersisterClassResolver has taken the library's place. Name it in hibernate.persister.resolver instead."));
     }
     SmartRuntime.prepare(factory, metadata);
+    metadata.getCollectionBindings().stream()
+        .filter(
+            collection ->
+                collection instanceof org.hibernate.mapping.List
+                    && !collection.isArray()
+                    && !BootModel.hasCustomType(collection)
+                    && Declaration.of(BootModel.targetOf(collection.getElement())) != null)
+        .forEach(CompactListType::applyTo);
     LazyRuntime runtime = new LazyRuntime(factory);
     EventListenerRegistry listeners =
         factory.getServiceRegistry().requireService(EventListenerRegistry.class);

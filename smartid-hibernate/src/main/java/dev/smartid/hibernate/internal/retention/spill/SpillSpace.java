@@ -35,7 +35,7 @@ public final class SpillSpace implements AutoCloseable {
       } catch (IOException e) {
         LOG.log(
             System.Logger.Level.WARNING,
-            "Cannot write a temporary file, so the purge continues on the heap. Set java.io.tmpdir to a writable directory with free space.",
+            "Cannot write a temporary file, so the work continues on the heap. Set java.io.tmpdir to a writable directory with free space.",
             e);
         heapPagesLeft = Integer.MAX_VALUE;
       }
@@ -53,7 +53,7 @@ public final class SpillSpace implements AutoCloseable {
     if (file == null) {
       file =
           FileChannel.open(
-              Files.createTempFile("smartid-purge", null), READ, WRITE, DELETE_ON_CLOSE);
+              Files.createTempFile("smartid-spill", null), READ, WRITE, DELETE_ON_CLOSE);
     }
     long start = file.position();
     // Writing the zeros makes a full disk fail here, and not at some later access to the memory.

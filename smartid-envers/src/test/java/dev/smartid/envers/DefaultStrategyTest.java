@@ -1,0 +1,4 @@
+package dev.smartid.envers;
+
+/** Envers as it comes: its default strategy, and deletes without data. */
+class DefaultStrategyTest extends RandomHistory {}

@@ -1,0 +1,6 @@
+package library;
+
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+
+@SpringBootApplication
+public class Library {}

@@ -1,0 +1,21 @@
+package library;
+
+import jakarta.persistence.ElementCollection;
+import jakarta.persistence.Entity;
+import jakarta.persistence.FetchType;
+import jakarta.persistence.Id;
+import java.util.HashSet;
+import java.util.Set;
+import org.hibernate.envers.Audited;
+import org.hibernate.envers.NotAudited;
+
+@Entity
+@Audited
+public class Book {
+  @Id Long id;
+  String title;
+  @NotAudited int views;
+
+  @ElementCollection(fetch = FetchType.EAGER)
+  Set<String> subjects = new HashSet<>();
+}
