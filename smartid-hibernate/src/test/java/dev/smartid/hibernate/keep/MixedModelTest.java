@@ -12,6 +12,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
+import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Embeddable;
@@ -161,6 +162,70 @@ class MixedModelTest extends DatabaseTest {
     tenant = "zenith";
     assertThat(statuses(DESK)).containsExactly(LIVE, DELETED);
     assertThat(versions(DESK).get(1).json()).contains("zoe");
+  }
+
+  /** Acme's desk is deleted, and Zenith's has taken its key. */
+  private SmartMaintenance passTheKeyOn() {
+    tenant = "acme";
+    save(desk("ann"));
+    edit(Desk.class, DESK, desk -> desk.holder = "anna");
+    remove(DESK);
+    tenant = "zenith";
+    save(desk("zoe"));
+    tenant = ROOT;
+    return SmartMaintenance.of(unit.factory());
+  }
+
+  private List<String> statesOf(String owner) {
+    tenant = owner;
+    return versions(DESK).stream().map(EntityVersion::json).toList();
+  }
+
+  @Test
+  void aTenantErasesOnlyItsOwnLifeOfAKey() {
+    passTheKeyOn().forTenant("zenith").erase(DESK);
+
+    assertThat(statesOf("zenith")).isEmpty();
+    assertThat(statesOf("acme")).hasSize(3);
+  }
+
+  @Test
+  void alsoIfAnotherTenantHasTheKeyNow() {
+    passTheKeyOn().forTenant("acme").erase(DESK);
+
+    assertThat(unit.sql("select tenant from smartid_history")).containsExactly("zenith");
+    assertThat(unit.count("Desk")).isEqualTo(1);
+  }
+
+  @Test
+  void aTenantRedactsOnlyItsOwnLifeOfAKey() {
+    passTheKeyOn().forTenant("zenith").redact(DESK, "holder");
+
+    assertThat(statesOf("zenith")).hasSize(2).noneMatch(state -> state.contains("zoe"));
+    assertThat(unit.count("smartid_history where tenant = 'acme' and state like '%ann%'"))
+        .isEqualTo(3);
+    remove(DESK); // the closing check sees the lives of all tenants as one
+  }
+
+  @Test
+  void aFieldLeavesTheLastVersionOfADeletedEntityAndStaysInThatOfALiveOne() {
+    assertThat(passTheKeyOn().redactHistory("desk", "holder").kept()).isEqualTo(1);
+
+    assertThat(unit.count("smartid_history where state like '%ann%'")).isZero();
+    assertThat(statesOf("zenith")).singleElement().asString().contains("zoe");
+    remove(DESK);
+  }
+
+  @Test
+  void eraseTakesTheVersionsOfDeletedLinks() {
+    tenant = "acme";
+    save(desk("ann"), new Lamp());
+    tx(em -> smart(em).link(DESK, LAMP, new Lighting()));
+    remove(DESK);
+
+    SmartMaintenance.of(unit.factory()).erase(DESK);
+
+    assertThat(unit.count("smartid_history")).isZero();
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.smartid.hibernate.internal.model;
 import dev.smartid.SmartId;
 
 /** The ids between two texts, byte by byte. Neither text is an id itself. */
-record IdRange(String after, String before) {
+public record IdRange(String after, String before) {
   /** Sorts after every character of an id. */
   private static final char HIGHEST = 0x7f;
 
@@ -19,7 +19,7 @@ record IdRange(String after, String before) {
   }
 
   /** The range of the links of one type from an entity. */
-  static IdRange ofLinks(String type, SmartId source) {
+  public static IdRange ofLinks(String type, SmartId source) {
     String prefix = type + '@' + source + '@';
     return new IdRange(prefix, prefix + HIGHEST);
   }

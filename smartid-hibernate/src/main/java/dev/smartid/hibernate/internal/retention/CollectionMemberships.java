@@ -70,7 +70,7 @@ final class CollectionMemberships {
           Set<String> ids = gone.stream().map(row -> row.id().toString()).collect(toSet());
           HistoryWalk.rewrite(
               history,
-              owner.id(),
+              history.spans(List.of(owner.id())),
               version -> scrubber.withoutMembers(version, referrer.collection(), ids));
         });
   }

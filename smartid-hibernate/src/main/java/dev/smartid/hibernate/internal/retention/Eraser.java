@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.retention;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toCollection;
 import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.ReferencedException;
@@ -12,11 +13,13 @@ import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.SmartEvent;
+import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.RowDocument;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.EntityEvents;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
@@ -31,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.exception.ConstraintViolationException;
@@ -256,13 +260,17 @@ public final class Eraser {
         recorded.put(taken.id().toString(), taken.tenant());
       }
     }
+    boolean keyTaken = isAnothersRow(sessions, store, id);
+    // What another tenant has under the same key stays, with the children that have no tenant.
+    Predicate<String> inReach = owner -> keyTaken ? owner.equals(job.tenant()) : job.covers(owner);
     while (!generation.isEmpty()) {
       List<RowRef> candidates =
           generation.stream().flatMap(member -> store.model().rowOf(member).stream()).toList();
-      rows.putAll(store.read(sessions, candidates, job.lock()));
-      store
-          .history(sessions)
-          .spans(generation)
+      Map<RowRef, RowState> present = store.read(sessions, candidates, job.lock());
+      present.keySet().removeIf(row -> keyTaken && !inReach.test(tenantOf(sessions, store, row)));
+      rows.putAll(present);
+      store.history(sessions).spans(generation).stream()
+          .filter(span -> inReach.test(span.tenant()))
           .forEach(span -> versioned.put(span.id(), span.tenant()));
       List<RowRef> parents =
           candidates.stream()
@@ -273,20 +281,59 @@ public final class Eraser {
                   parents.stream().flatMap(row -> store.model().childrenOf(row).stream()),
                   store.links(sessions, ComposedIdPart.PARENT, parents).stream().map(RowState::row))
               .map(RowRef::id)
-              .collect(toSet());
+              .collect(toCollection(HashSet::new));
+      generation.addAll(versionedLinks(sessions, store, parents));
     }
     Optional<String> tenant =
         store
             .model()
             .rowOf(id)
             .filter(rows::containsKey)
-            .map(row -> RowDocument.of(store.history(), sessions.of(store.factory()), row).tenant())
+            .map(row -> tenantOf(sessions, store, row))
             .or(() -> Optional.ofNullable(versioned.get(id)));
     rows.keySet().forEach(row -> versioned.remove(row.id()));
     tenant.ifPresent(own -> recorded.put(id.toString(), own));
     return tenant
         .filter(job::covers)
         .map(own -> new Found(store, id, recorded, rows, versioned.keySet()));
+  }
+
+  private boolean isAnothersRow(MaintenanceSessions sessions, MaintainedUnit store, SmartId id) {
+    return job.tenant() != null
+        && store
+            .read(sessions, store.model().rowOf(id).stream().toList(), job.lock())
+            .keySet()
+            .stream()
+            .anyMatch(row -> !job.covers(tenantOf(sessions, store, row)));
+  }
+
+  private static String tenantOf(MaintenanceSessions sessions, MaintainedUnit store, RowRef row) {
+    return RowDocument.of(store.history(), sessions.of(store.factory()), row).tenant();
+  }
+
+  /** A link without a trash leaves only its versions. A tag's link always has a trash. */
+  private static List<SmartId> versionedLinks(
+      MaintenanceSessions sessions, MaintainedUnit store, List<RowRef> parents) {
+    List<SmartId> links = new ArrayList<>();
+    for (SmartType link : store.model().linkTypes()) {
+      for (RowRef parent : parents) {
+        if (!link.declaration().isTagLink()
+            && link.declaration().takes(ComposedIdPart.PARENT, parent.type().name())) {
+          store.history(sessions).linksFrom(link, parent.id()).stream()
+              .map(HistoryMaintenance.Span::id)
+              .filter(
+                  id ->
+                      store
+                          .model()
+                          .rowOf(id)
+                          .flatMap(store.model()::parentOf)
+                          .filter(parent::equals)
+                          .isPresent())
+              .forEach(links::add);
+        }
+      }
+    }
+    return links;
   }
 
   /** Locks what the entity's delete took, if that is to go too. A restore locks in this order. */

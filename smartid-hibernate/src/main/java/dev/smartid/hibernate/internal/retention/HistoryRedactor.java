@@ -139,7 +139,7 @@ public final class HistoryRedactor {
             sessions,
             all.stream().filter(stored -> job.covers(stored.tenant())).toList(),
             StoredVersion::id);
-    Set<StoredVersion> last = history.lastAmong(read);
+    Set<StoredVersion> last = history.currentAmong(read);
     Map<StoredVersion, String> states = new LinkedHashMap<>();
     for (StoredVersion stored : read) {
       without(stored.version(), last.contains(stored)).ifPresent(json -> states.put(stored, json));

@@ -107,9 +107,11 @@ final class HistoryWalk {
    * them.
    */
   static long rewrite(
-      HistoryMaintenance history, SmartId id, Function<EntityVersion, Optional<String>> edit) {
+      HistoryMaintenance history,
+      List<HistoryMaintenance.Span> spans,
+      Function<EntityVersion, Optional<String>> edit) {
     long count = 0;
-    for (HistoryMaintenance.Span span : history.spans(List.of(id))) {
+    for (HistoryMaintenance.Span span : spans) {
       for (HistoryMaintenance.Cut cut : cuts(span, span.last(), PAGE)) {
         for (List<StoredVersion> batch :
             PartsReader.batches(history.read(cut, RowLock.EXCLUSIVE))) {
@@ -123,11 +125,11 @@ final class HistoryWalk {
         for (List<StoredVersion> batch : PartsReader.batches(history.read(cut, RowLock.NONE))) {
           if (history.whole(batch).stream()
               .anyMatch(stored -> edit.apply(stored.version()).isPresent())) {
-            throw SkippedWrites.failure("update the versions of " + id);
+            throw SkippedWrites.failure("update the versions of " + span.id());
           }
         }
       }
-      history.deleteUnusedParts(List.of(id), span.first());
+      history.deleteUnusedParts(List.of(span.id()), span.first());
     }
     return count;
   }

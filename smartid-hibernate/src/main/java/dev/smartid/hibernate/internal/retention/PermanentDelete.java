@@ -5,10 +5,12 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -26,6 +28,10 @@ final class PermanentDelete {
   private final MaintenanceSessions sessions;
   private final Set<RowRef> rows;
   private final Set<SmartId> ids = new TreeSet<>();
+
+  /** The ids under which another tenant has versions too, as it has used the same key. */
+  private final Set<SmartId> sharedKeys = new HashSet<>();
+
   private final List<HistoryMaintenance.Span> spans;
   private final List<TrashRecord> trashRecords;
 
@@ -47,8 +53,21 @@ final class PermanentDelete {
     this.rows = rows;
     rows.forEach(row -> ids.add(row.id()));
     ids.addAll(withoutRow);
-    this.spans = store.history(sessions).spans(ids);
-    this.trashRecords = store.trash(sessions).of(ids);
+    List<HistoryMaintenance.Span> all = store.history(sessions).spans(ids);
+    all.stream()
+        .filter(span -> !reaches(span.id(), span.tenant()))
+        .forEach(span -> sharedKeys.add(span.id()));
+    this.spans = all.stream().filter(span -> reaches(span.id(), span.tenant())).toList();
+    this.trashRecords =
+        store.trash(sessions).of(ids).stream()
+            .filter(one -> reaches(one.id(), one.tenant()))
+            .toList();
+  }
+
+  /** The link to a tag goes with its entity, whichever tenant made it. */
+  private boolean reaches(SmartId id, String tenant) {
+    SmartType tagLinks = store.model().tagLinkType();
+    return job.covers(tenant) || (tagLinks != null && tagLinks.name().equals(id.type()));
   }
 
   Set<SmartId> ids() {
@@ -97,8 +116,10 @@ final class PermanentDelete {
     }
     store.largeObjects().release(session, ids);
     HistoryMaintenance history = store.history(sessions);
-    history.delete(ids);
-    List<HistoryMaintenance.Span> left = history.spans(ids);
+    history.delete(ids.stream().filter(id -> !sharedKeys.contains(id)).toList(), null);
+    history.delete(sharedKeys, job.tenant());
+    List<HistoryMaintenance.Span> left =
+        history.spans(ids).stream().filter(span -> reaches(span.id(), span.tenant())).toList();
     if (!left.isEmpty()) {
       throw SkippedWrites.failure("delete the versions of " + left.get(0).id());
     }

@@ -101,10 +101,14 @@ public final class Redactor {
 
     DocumentRedactor scrubber = new DocumentRedactor(store.history(), row.type());
     HistoryMaintenance history = store.history(sessions);
+    List<HistoryMaintenance.Span> spans =
+        history.spans(List.of(row.id())).stream()
+            .filter(span -> job.covers(span.tenant()))
+            .toList();
     long count =
         HistoryWalk.rewrite(
             history,
-            row.id(),
+            spans,
             version -> {
               // Only a field that the class has dropped may be in the versions alone.
               unseen.removeIf(
@@ -127,11 +131,7 @@ public final class Redactor {
     Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
     ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
     act.record(Map.of(row.id().toString(), before.tenant()), names);
-    long number =
-        history.spans(List.of(row.id())).stream()
-            .mapToLong(HistoryMaintenance.Span::last)
-            .max()
-            .orElse(0);
+    long number = spans.stream().mapToLong(HistoryMaintenance.Span::last).max().orElse(0);
     sessions.afterCommit(() -> act.announce(row.id(), number));
     if (EntityEvents.hearsUpdates(row.type().persister())) {
       sessions.afterCommit(

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.model.IdRange;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.sql.Statement;
 import java.time.Instant;
@@ -18,13 +19,13 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /** What maintenance reads from, and does to, the committed versions of every tenant. */
 public final class HistoryMaintenance {
@@ -92,6 +93,12 @@ public final class HistoryMaintenance {
         .flatMap(
             chunk -> spans(new Sql("").in("entity_id", chunk, Sql::id), Instant.EPOCH).stream())
         .toList();
+  }
+
+  /** The links of one type from an entity that have versions, with or without a row. */
+  public List<Span> linksFrom(SmartType link, SmartId source) {
+    IdRange range = IdRange.ofLinks(link.name(), source);
+    return spans(range.after(), range.before(), Instant.EPOCH);
   }
 
   private List<Span> spans(Sql condition, Instant time) {
@@ -234,13 +241,22 @@ public final class HistoryMaintenance {
                     .isPresent());
   }
 
-  /** Deletes every version of entities whose rows the transaction has locked. */
-  public void delete(Collection<SmartId> ids) {
+  /**
+   * Deletes every version of entities whose rows the transaction has locked: one tenant's, or with
+   * null those of all.
+   */
+  public void delete(Collection<SmartId> ids, @Nullable String tenant) {
     Jdbc.batch(
         session,
-        "delete from " + table.name() + " where entity_id = ?",
-        ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
-    services.parts(session).deleteAll(ids);
+        "delete from "
+            + table.name()
+            + " where entity_id = ?"
+            + (tenant == null ? "" : " and tenant = ?"),
+        ids.stream()
+            .sorted()
+            .map(id -> tenant == null ? List.of(Sql.id(id)) : List.of(Sql.id(id), Sql.text(tenant)))
+            .toList());
+    services.parts(session).deleteAll(ids, tenant);
   }
 
   /**
@@ -256,13 +272,16 @@ public final class HistoryMaintenance {
         Sql.id(cut.span.id), Sql.text(cut.span.tenant), Sql.value(cut.from), Sql.value(cut.to));
   }
 
-  /** Those of some versions that are their entity's last. */
-  public Set<StoredVersion> lastAmong(List<StoredVersion> versions) {
-    Map<SmartId, Long> last = new HashMap<>();
-    spans(versions.stream().map(StoredVersion::id).collect(toSet()))
-        .forEach(span -> last.put(span.id, span.last));
+  /** Those of some versions that are their entity's last, and so equal a row. */
+  public Set<StoredVersion> currentAmong(List<StoredVersion> versions) {
+    Set<List<Object>> last =
+        spans(versions.stream().map(StoredVersion::id).collect(toSet())).stream()
+            .map(span -> List.<Object>of(span.id, span.tenant, span.last))
+            .collect(toSet());
     return versions.stream()
-        .filter(stored -> Objects.equals(last.get(stored.id()), stored.number()))
+        .filter(stored -> stored.action() != VersionAction.DELETED)
+        .filter(
+            stored -> last.contains(List.<Object>of(stored.id(), stored.tenant(), stored.number())))
         .collect(toSet());
   }
 

@@ -15,7 +15,9 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that hold the large fields of versions. Its columns are a stored format: see
@@ -175,17 +177,24 @@ public final class PartsTable {
         session, "delete from " + name + BY_KEY, keys.stream().map(PartsTable::row).toList());
   }
 
-  /** Deletes every part of some entities. */
-  void deleteAll(Collection<SmartId> ids) {
+  /** Deletes every part of some entities: one tenant's, or with null those of all. */
+  void deleteAll(Collection<SmartId> ids, @Nullable String tenant) {
+    String ofTenant = tenant == null ? "" : " and tenant = ?";
+    List<Sql.Parameter> tenants = Stream.ofNullable(tenant).map(Sql::text).toList();
     Jdbc.batch(
         session,
-        "delete from " + name + " where entity_id = ?",
-        ids.stream().sorted().map(id -> List.of(Sql.id(id))).toList());
+        "delete from " + name + " where entity_id = ?" + ofTenant,
+        ids.stream()
+            .sorted()
+            .map(id -> Stream.concat(Stream.of(Sql.id(id)), tenants.stream()).toList())
+            .toList());
     for (List<SmartId> chunk : Sql.chunks(ids)) {
       Jdbc.lookUp(
           session,
           new Sql("select entity_id from " + name + " where ")
               .in("entity_id", chunk, Sql::id)
+              .add(ofTenant)
+              .bind(tenants)
               .add(database.limits().slice(0, 1)),
           row -> {
             throw notDeleted(SmartId.parse(row.getString(1)));
