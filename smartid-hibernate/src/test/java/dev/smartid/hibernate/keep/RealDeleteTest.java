@@ -470,6 +470,34 @@ class RealDeleteTest extends DatabaseTest {
   }
 
   @Test
+  void removesOfBothKindsByTurnsLookAtEachRowAFewTimes() {
+    int rows = 100;
+    String keys = String.join(",", IntStream.range(0, rows).mapToObj(i -> "(" + i + ")").toList());
+    unit.sql("insert into Receipt (id) values " + keys);
+    unit.sql("insert into Complaint (id) values " + keys);
+
+    List<String> statements =
+        unit.log()
+            .during(
+                () ->
+                    tx(
+                        em -> {
+                          for (long id = 0; id < rows; id++) {
+                            em.remove(em.find(Complaint.class, id));
+                            em.remove(em.find(Receipt.class, id));
+                          }
+                        }));
+
+    assertThat(
+            statements.stream()
+                .filter(sql -> sql.contains("receipt t0"))
+                .flatMapToInt(String::chars)
+                .filter(c -> c == '?')
+                .count())
+        .isBetween((long) rows, 5L * rows);
+  }
+
+  @Test
   void aDerivedKeyIsFreeAfterItsDelete() {
     for (int amount : List.of(1, 2)) {
       Payment payment = new Payment();
