@@ -544,10 +544,8 @@ public final class Calls implements Program {
                 "delete from Follow where author.id <= #",
                 "delete from Rating",
                 "delete from Award where id = #",
-                "insert into Award (id, code, citation) values (#, 'c#', 'inserted')",
                 "delete from Review where book is null",
                 "insert into Author (id, name) values (#, 'inserted')",
-                "insert into Genre (id, name, shelf) values ('t#', 'inserted', 1)",
                 "insert into Book (id, name, author) select a.id, a.name, a from Author a where a.id >= # and a.id not in (select id from Book)"))
             .replace("#", Long.toString(key()));
     flush();

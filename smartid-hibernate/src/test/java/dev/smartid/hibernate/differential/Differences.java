@@ -3,9 +3,9 @@ package dev.smartid.hibernate.differential;
 import dev.smartid.ReferencedException;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.Keep;
+import jakarta.persistence.EntityNotFoundException;
 import java.sql.SQLException;
 import java.util.Locale;
-import org.hibernate.ObjectNotFoundException;
 import org.hibernate.PersistentObjectException;
 import org.hibernate.StaleObjectStateException;
 import org.hibernate.StaleStateException;
@@ -32,7 +32,7 @@ final class Differences {
     Throwable cause = cause(plain);
     // A reference to a trashed entity loads, and a merge that cascades to one leaves it alone.
     return keep != Keep.HISTORY
-        && (cause instanceof ObjectNotFoundException
+        && (isMissingRow(cause)
             || (cause instanceof StaleObjectStateException stale
                 && call.startsWith("merge [")
                 && !call.startsWith("merge [" + stale.getEntityName().replaceAll(".*\\$", ""))));
@@ -51,10 +51,15 @@ final class Differences {
     if (actual instanceof TrashedException) {
       return isBrokenReference(expected)
           || expected instanceof StaleStateException
-          || expected instanceof UnresolvableObjectException
+          || isMissingRow(expected)
           || expected instanceof PersistentObjectException;
     }
     return expected.getClass() == actual.getClass();
+  }
+
+  private static boolean isMissingRow(Throwable failure) {
+    return failure instanceof UnresolvableObjectException
+        || failure instanceof EntityNotFoundException;
   }
 
   private static boolean isBrokenReference(Throwable failure) {
