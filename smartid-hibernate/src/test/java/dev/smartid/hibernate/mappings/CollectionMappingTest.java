@@ -362,10 +362,19 @@ class CollectionMappingTest extends MappingTest {
     remove(SmartId.of("van", 3));
     maintenance().erase(SmartId.of("van", 3));
     assertThat(unit.sql("select plate from Depot_route")).containsExactlyInAnyOrder("P1", "P2");
-    edit(Depot.class, id, depot -> depot.parked.clear());
+    remove(id);
+    save(
+        with(
+            1,
+            new Depot(),
+            depot -> {
+              depot.code = "SVG";
+              depot.gates.add("east");
+            }));
+    assertThat(now(Depot.class, id, state)).isEqualTo(List.of(List.of("east"), List.of(), 0));
     remove(id);
     purge();
-    assertThat(unit.count("Depot_route")).isZero();
+    assertThat(unit.count("Depot_gates")).isZero();
   }
 
   @Test

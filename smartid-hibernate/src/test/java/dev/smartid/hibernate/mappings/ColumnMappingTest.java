@@ -11,6 +11,7 @@ import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.Change;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.testing.Database;
 import jakarta.persistence.Column;
 import jakarta.persistence.DiscriminatorColumn;
@@ -54,6 +55,7 @@ import org.hibernate.annotations.SQLDelete;
 import org.hibernate.annotations.SQLInsert;
 import org.hibernate.annotations.SQLRestriction;
 import org.hibernate.annotations.Struct;
+import org.hibernate.jdbc.Expectation;
 import org.hibernate.type.SqlTypes;
 import org.junit.jupiter.api.Test;
 
@@ -69,7 +71,19 @@ class ColumnMappingTest extends MappingTest {
     abstract void diagnose(String text);
   }
 
+  @MappedSuperclass
+  abstract static class Tally extends Keyed {
+    int hits;
+  }
+
   interface OnH2 {
+    @Entity(name = "Tally")
+    @SmartEntity
+    @SQLInsert(
+        sql = "merge into Tally (hits, id) key (id) values (?, ?)",
+        verify = Expectation.None.class)
+    class Upserted extends Tally {}
+
     @Entity(name = "Patient")
     @SmartEntity
     class Encrypted extends Patient {
@@ -92,6 +106,14 @@ class ColumnMappingTest extends MappingTest {
   }
 
   interface OnPostgreSql {
+    @Entity(name = "Tally")
+    @SmartEntity
+    @SQLInsert(
+        sql =
+            "insert into Tally (hits, id) values (?, ?) on conflict (id) do update set hits = excluded.hits",
+        verify = Expectation.None.class)
+    class Upserted extends Tally {}
+
     @Entity(name = "Patient")
     @SmartEntity
     class Encrypted extends Patient {
@@ -128,6 +150,14 @@ class ColumnMappingTest extends MappingTest {
   }
 
   interface OnInnoDb {
+    @Entity(name = "Tally")
+    @SmartEntity
+    @SQLInsert(
+        sql =
+            "insert into Tally (hits, id) values (?, ?) on duplicate key update hits = values(hits)",
+        verify = Expectation.None.class)
+    class Upserted extends Tally {}
+
     @Entity(name = "Patient")
     @SmartEntity
     class Encrypted extends Patient {
@@ -308,10 +338,7 @@ class ColumnMappingTest extends MappingTest {
 
   @Override
   protected List<Class<?>> entities() {
-    Class<?> own =
-        database.isInnoDb()
-            ? OnInnoDb.class
-            : database == Database.H2 ? OnH2.class : OnPostgreSql.class;
+    Class<?> own = oneOf(OnH2.class, OnPostgreSql.class, OnInnoDb.class);
     return Stream.of(
             entitiesIn(getClass()),
             entitiesIn(own),
@@ -320,11 +347,13 @@ class ColumnMappingTest extends MappingTest {
         .toList();
   }
 
+  private <T> T oneOf(T onH2, T onPostgreSql, T onInnoDb) {
+    return database.isInnoDb() ? onInnoDb : database == Database.H2 ? onH2 : onPostgreSql;
+  }
+
   private Patient patient(String diagnosis) {
     Patient patient =
-        database.isInnoDb()
-            ? new OnInnoDb.Encrypted()
-            : database == Database.H2 ? new OnH2.Encrypted() : new OnPostgreSql.Encrypted();
+        oneOf(new OnH2.Encrypted(), new OnPostgreSql.Encrypted(), new OnInnoDb.Encrypted());
     return with(1, patient, it -> it.diagnose(diagnosis));
   }
 
@@ -623,6 +652,30 @@ class ColumnMappingTest extends MappingTest {
     restore(id);
 
     assertThat(now(Vault.class, id, vault -> vault.password)).isEqualTo("ab");
+  }
+
+  @Test
+  void aCustomInsertThatUpdatesKeepsTheEarlierState() {
+    unit.sql("insert into Tally (id, hits) values (1, 1)");
+    Tally tally = oneOf(new OnH2.Upserted(), new OnPostgreSql.Upserted(), new OnInnoDb.Upserted());
+    SmartId id = save(with(1, tally, it -> it.hits = 2));
+
+    assertThat(versions(id))
+        .extracting(EntityVersion::kind)
+        .containsExactly(EntityVersion.Kind.BASELINE, EntityVersion.Kind.CHANGED);
+    assertThat(diff(id, 1, 2)).containsExactly(new Change("hits", 1, 2));
+  }
+
+  @Test
+  void aReusedKeyIsWrittenByTheApplicationsOwnSql() {
+    SmartId shout = save(with(1, new Shout()));
+    SmartId patient = save(patient("measles"));
+    remove(shout);
+    remove(patient);
+    save(with(1, new Shout(), it -> it.words = "again"), patient("mumps"));
+
+    assertThat(now(Shout.class, shout, it -> it.words)).isEqualTo("AGAIN");
+    assertThat(at(Patient.class, patient, 3, Patient::diagnosis)).isEqualTo("mumps");
   }
 
   @Test

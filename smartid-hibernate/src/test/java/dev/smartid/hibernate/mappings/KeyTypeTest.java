@@ -199,6 +199,8 @@ class KeyTypeTest extends MappingTest {
     maintenance().redact(id, "name");
     assertThat(maintenance().verify().isClean()).isTrue();
 
+    remove(id);
+    save(entity);
     execute("delete from " + name);
     assertThat(isTrashed(id)).isTrue();
     purge();

@@ -150,6 +150,18 @@ class OnDeleteTest extends MappingTest {
   }
 
   @Test
+  void aNewParentUnderTheSameKeyHasNoChildren() {
+    tx(
+        em -> {
+          em.remove(em.find(Forum.class, 1L));
+          em.persist(with(1, new Forum()));
+        });
+
+    assertThat(query("select id from Topic")).isEqualTo(List.of(3L));
+    assertThat(now(Forum.class, FORUM, forum -> forum.rules.size())).isEqualTo(0);
+  }
+
+  @Test
   void aChildThatMovesInTheSameFlushStays() {
     tx(
         em -> {

@@ -19,6 +19,7 @@ import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OneToOne;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -64,6 +65,10 @@ class OldReferenceTest extends DatabaseTest {
     @OneToMany(mappedBy = "cart", fetch = FetchType.EAGER)
     @SQLRestriction("phase = 'open'")
     Set<Item> open = new HashSet<>();
+
+    @OneToMany(mappedBy = "cart", fetch = FetchType.EAGER)
+    @SQLRestriction("exists (select 1 from Coupon c)")
+    Set<Item> discounted = new HashSet<>();
   }
 
   @Entity(name = "Coupon")
@@ -182,17 +187,28 @@ class OldReferenceTest extends DatabaseTest {
   }
 
   @Test
-  void anOldCopyRefusesOnlyItsRestrictedCollection() {
+  void anOldCopyRefusesOnlyACollectionWhoseRestrictionItCannotApply() {
     Item item = new Item();
     item.cart = new Cart();
     save(item.cart, item);
+    clock.advance(Duration.ofSeconds(1));
+    edit(Item.class, idOf(item), it -> it.phase = "open");
 
     Cart old =
         get(
             em -> {
               Cart copy = smart(em).history().at(Cart.class, CART, 1).orElseThrow();
-              assertThat(causeOf(SmartIdException.class, () -> assertThat(copy.open).isEmpty()))
-                  .hasMessageContainingAll("Cart.open", "@SQLRestriction");
+              assertThat(
+                      causeOf(SmartIdException.class, () -> assertThat(copy.discounted).isEmpty()))
+                  .hasMessageContainingAll("Cart.discounted", "@SQLRestriction");
+              assertThat(copy.open).isEmpty();
+              assertThat(
+                      smart(em)
+                          .history()
+                          .asOf(Cart.class, CART, clock.instant())
+                          .orElseThrow()
+                          .open)
+                  .hasSize(1);
               assertThat(copy.items).hasSize(1);
               return copy;
             });

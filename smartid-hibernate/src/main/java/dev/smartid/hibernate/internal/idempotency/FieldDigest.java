@@ -9,6 +9,7 @@ import jakarta.persistence.ManyToMany;
 import jakarta.persistence.OneToMany;
 import jakarta.persistence.OneToOne;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.Array;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -245,6 +246,10 @@ final class FieldDigest {
                       Arrays.asList(
                           text(path, plural.getIndexDescriptor(), index),
                           text(path, plural.getElementDescriptor(), element)))));
+    } else if (value != null && value.getClass().isArray()) {
+      for (int i = 0; i < Array.getLength(value); i++) {
+        items.add(String.valueOf(text(path, plural.getElementDescriptor(), Array.get(value, i))));
+      }
     } else if (value instanceof Collection<?> elements) {
       elements.forEach(
           element -> items.add(String.valueOf(text(path, plural.getElementDescriptor(), element))));

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.idempotency;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
@@ -75,6 +76,9 @@ final class Refill {
       ManagedMappingType type, Object holder, BiConsumer<Object, PluralAttributeMapping> visitor) {
     type.forEachAttributeMapping(
         field -> {
+          if (!FieldAnnotations.ownerOf(field).isInstance(holder)) {
+            return; // another subclass of the embeddable has it
+          }
           if (field instanceof PluralAttributeMapping plural) {
             visitor.accept(holder, plural);
           } else if (field instanceof EmbeddableValuedModelPart embedded) {

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.idempotency;
 import dev.smartid.hibernate.internal.db.ColumnPrecision;
 import dev.smartid.hibernate.internal.db.Databases;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.support.Json;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.io.UncheckedIOException;
@@ -75,7 +76,9 @@ final class StoredValues implements TransactionLocal.Value {
           && stored.getClass() == given.getClass()
           && IntStream.range(0, type.getNumberOfAttributeMappings())
               .mapToObj(type::getAttributeMapping)
-              .allMatch(field -> alike(field, field.getValue(stored), field.getValue(given)));
+              .allMatch(
+                  field ->
+                      alike(field, LoadedValues.in(stored, field), LoadedValues.in(given, field)));
     }
     if (!(part instanceof BasicValuedModelPart basic)) {
       return false;

@@ -182,9 +182,8 @@ final class AttributeChecks {
 
   /** A version has the column's content, and must not also have the key that decrypts it. */
   private void checkTransformer(MappedAttribute attribute, Column column, Table table) {
-    String read = column.getCustomReadExpression();
-    // Hibernate also reads the parts of a JSON or struct column by expressions.
-    if (read != null && column.getAssignmentExpression() == null) {
+    String read = BootModel.readExpressionOf(column);
+    if (read != null) {
       List<String> words =
           List.of(SqlColumn.bare(NO_COLUMN.matcher(read).replaceAll(" ")).split("[^\\p{L}\\w$]+"));
       for (Column other : table.getColumns()) {

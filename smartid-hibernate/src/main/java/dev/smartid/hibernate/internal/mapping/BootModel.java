@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
 import org.hibernate.mapping.Collection;
+import org.hibernate.mapping.Column;
 import org.hibernate.mapping.OneToMany;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.SimpleValue;
@@ -51,6 +52,14 @@ public final class BootModel {
   /** It asks a copy, as Hibernate would then keep a type that the library may yet replace. */
   public static boolean hasCustomType(Collection collection) {
     return collection.copy().getType() instanceof CustomCollectionType;
+  }
+
+  /**
+   * The {@code read} of a column's {@code @ColumnTransformer}. Hibernate's own expressions, for the
+   * parts of a JSON or struct column, do not count.
+   */
+  static @Nullable String readExpressionOf(Column column) {
+    return column.getAssignmentExpression() == null ? column.getCustomReadExpression() : null;
   }
 
   static boolean hasTenant(PersistentClass root) {

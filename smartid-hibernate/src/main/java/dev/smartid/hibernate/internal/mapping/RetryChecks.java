@@ -112,6 +112,12 @@ final class RetryChecks {
           culprit,
           "cannot compare a retry in '%s', as it is a Blob, a Clob, an @Any or an embeddable with subclasses. List it under ignore, or map it otherwise: a byte[] or String with @Lob is compared."
               .formatted(path));
+    } else if (field.values().stream().anyMatch(RetryChecks::isTransformed)
+        && !derivation.compares(path)) {
+      faults.add(
+          culprit,
+          "does not say whether a retry must repeat '%s', which has a @ColumnTransformer. Add ignore = \"%1$s\" if that encrypts it, as a digest of the plain value could be guessed, or else compare = \"%1$s\"."
+              .formatted(path));
     } else if (field.property.getValue() instanceof BasicValue basic
         && !derivation.compares(path)) {
       RetryFields.whyItMayVary(field.owner, field.property.getName(), classOf(basic))
@@ -122,6 +128,13 @@ final class RetryChecks {
                       "does not say whether a retry must repeat '%s', which %s. Add ignore = \"%1$s\" if each call fills it anew, or compare = \"%1$s\" if it is the caller's data."
                           .formatted(path, reason)));
     }
+  }
+
+  private static boolean isTransformed(Value value) {
+    return value instanceof BasicValue
+        && !value.hasFormula()
+        && value.getColumns().stream()
+            .anyMatch(column -> BootModel.readExpressionOf(column) != null);
   }
 
   private static boolean cannotBeCompared(Value value) {

@@ -127,9 +127,12 @@ public final class AssociationFinder {
     return joined.stream().noneMatch(column -> !column.isFormula() && column.isInsertable())
         && joined.stream()
             .anyMatch(
-                column ->
-                    column.isFormula()
-                        && BEYOND_THE_ROW.matcher(column.getSelectionExpression()).find());
+                column -> column.isFormula() && looksBeyondTheRow(column.getSelectionExpression()));
+  }
+
+  /** Whether a piece of the application's SQL has a subquery, or reads the clock. */
+  public static boolean looksBeyondTheRow(String sql) {
+    return BEYOND_THE_ROW.matcher(sql).find();
   }
 
   private void visit(ModelPart part, @Nullable PluralAttributeMapping within) {

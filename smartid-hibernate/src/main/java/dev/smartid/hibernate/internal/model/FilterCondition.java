@@ -14,6 +14,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -52,7 +53,7 @@ public final class FilterCondition {
   private final List<KeyColumns> tables = new ArrayList<>();
 
   private final Map<Integer, Set<String>> columns = new HashMap<>();
-  private final @Nullable JdbcOperation subquery;
+  private final @Nullable Sql condition;
 
   /**
    * Creates the condition.
@@ -64,6 +65,24 @@ public final class FilterCondition {
       SharedSessionContractImplementor session,
       EntityPersister entity,
       BiConsumer<Consumer<Predicate>, TableGroup> filters) {
+    this(model, session, entity, filters, null);
+  }
+
+  /** The condition of an {@code @SQLRestriction}, as {@link SqlColumn} names an expression. */
+  public static FilterCondition ofRestriction(
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      EntityPersister entity,
+      String restriction) {
+    return new FilterCondition(model, session, entity, (predicates, tables) -> {}, restriction);
+  }
+
+  private FilterCondition(
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      EntityPersister entity,
+      BiConsumer<Consumer<Predicate>, TableGroup> filters,
+      @Nullable String restriction) {
     this.model = model;
     this.session = session;
     this.entity = entity;
@@ -78,12 +97,13 @@ public final class FilterCondition {
             }
           });
     }
-    this.subquery = render(filters);
+    this.condition =
+        restriction == null ? render(filters) : new Sql(SqlColumn.qualify(restriction, alias(0)));
   }
 
   /** Whether no filter applies, so that every row passes. */
   public boolean isEmpty() {
-    return subquery == null;
+    return condition == null;
   }
 
   /**
@@ -122,11 +142,15 @@ public final class FilterCondition {
    * column whose value is not among them.
    */
   public boolean passes(RowRef row, Map<SqlColumn, @Nullable Object> values) {
-    if (subquery == null) {
-      return true;
+    return evaluate(row, values).orElse(false);
+  }
+
+  /** The same, but empty if the condition uses a column whose value is not given. */
+  public Optional<Boolean> evaluate(RowRef row, Map<SqlColumn, @Nullable Object> values) {
+    if (condition == null) {
+      return Optional.of(true);
     }
-    Set<String> words =
-        new HashSet<>(List.of(SqlColumn.bare(subquery.getSqlString()).split("\\W+")));
+    Set<String> words = new HashSet<>(List.of(SqlColumn.bare(condition.text()).split("\\W+")));
     List<Sql> sources = new ArrayList<>();
     for (int i = 0; i < tables.size(); i++) {
       Map<String, Sql.Parameter> known = new LinkedHashMap<>();
@@ -145,7 +169,7 @@ public final class FilterCondition {
             }
           });
       if (!missing.isEmpty()) {
-        return false;
+        return Optional.empty();
       }
       // The empty select gives each value the type and the collation of its column.
       sources.add(
@@ -160,7 +184,7 @@ public final class FilterCondition {
     boolean[] passes = {false};
     Jdbc.lookUp(
         session, select().add(from(sources::get)), result -> passes[0] = result.getInt(1) == 1);
-    return passes[0];
+    return Optional.of(passes[0]);
   }
 
   /**
@@ -182,16 +206,9 @@ public final class FilterCondition {
   }
 
   private Sql select() {
-    if (subquery == null) {
-      return new Sql("select 1");
-    }
-    Sql sql =
-        new Sql("select case when exists (" + subquery.getSqlString() + ") then 1 else 0 end");
-    for (JdbcParameterBinder binder : subquery.getParameterBinders()) {
-      sql.add(
-          "", (statement, position, options) -> Filters.bind(binder, statement, position, session));
-    }
-    return sql;
+    return condition == null
+        ? new Sql("select 1")
+        : new Sql("select case when ").add(condition).add(" then 1 else 0 end");
   }
 
   private Sql from(IntFunction<Sql> sources) {
@@ -221,8 +238,11 @@ public final class FilterCondition {
         mapping.resolveDiscriminatorValue(discriminator).getIndicatedEntity().getEntityName());
   }
 
-  /** Has Hibernate write {@code select 1 where <filters>}, or returns null if there are none. */
-  private @Nullable JdbcOperation render(BiConsumer<Consumer<Predicate>, TableGroup> filters) {
+  /**
+   * Has Hibernate write {@code exists (select 1 where <filters>)}, or returns null if there are
+   * none.
+   */
+  private @Nullable Sql render(BiConsumer<Consumer<Predicate>, TableGroup> filters) {
     QuerySpec query = new QuerySpec(true);
     filters.accept(
         predicate -> {
@@ -234,7 +254,13 @@ public final class FilterCondition {
     if (query.getWhereClauseRestrictions() == null) {
       return null;
     }
-    return Filters.selectOne(query, model.factory());
+    JdbcOperation subquery = Filters.selectOne(query, model.factory());
+    Sql sql = new Sql("exists (" + subquery.getSqlString() + ")");
+    for (JdbcParameterBinder binder : subquery.getParameterBinders()) {
+      sql.add(
+          "", (statement, position, options) -> Filters.bind(binder, statement, position, session));
+    }
+    return sql;
   }
 
   /** Tells Hibernate the alias of each table. */

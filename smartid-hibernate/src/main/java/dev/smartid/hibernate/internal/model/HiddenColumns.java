@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.model;
 
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,14 @@ public final class HiddenColumns {
 
   public static boolean isHidden(String attribute) {
     return MARK.equals(attribute) || COUNTER.equals(attribute);
+  }
+
+  /**
+   * Whether an entity's hierarchy has an {@code @SQLInsert}, so that no insert sets the {@link
+   * #COUNTER}.
+   */
+  public static boolean hasCustomInsert(EntityPersister entity) {
+    return !entity.getPropertyInsertability()[position(entity, COUNTER)];
   }
 
   /** Where a hidden column stands in the entity's state. */

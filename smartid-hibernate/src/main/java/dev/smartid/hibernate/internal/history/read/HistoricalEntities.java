@@ -3,7 +3,6 @@ package dev.smartid.hibernate.internal.history.read;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.HistoryUnavailableException;
-import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.document.DefaultValues;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
@@ -32,7 +31,6 @@ import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
 import org.hibernate.engine.FetchTiming;
 import org.hibernate.engine.spi.SessionImplementor;
-import org.hibernate.mapping.Collection;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
@@ -316,36 +314,12 @@ final class HistoricalEntities {
       return current(owner, inverse.attribute());
     }
     if (inverse.attribute() instanceof PluralAttributeMapping plural) {
-      return isRestricted(plural)
-          ? refused(owner, association, plural)
-          : entities(owner, plural, () -> members(owner, association, plural));
+      return entities(owner, plural, () -> members(owner, association, plural));
     }
     return past.membersOf(association, owner.row, owner.state).stream()
         .min(Comparator.comparing(past::isPruned))
         .map(member -> targetOf(member, false))
         .orElse(null);
-  }
-
-  private boolean isRestricted(PluralAttributeMapping attribute) {
-    Collection mapping =
-        past.model().metadata().getCollectionBinding(attribute.getCollectionDescriptor().getRole());
-    return Stream.of(mapping.getWhere(), mapping.getManyToManyWhere())
-        .anyMatch(sql -> sql != null && !sql.isBlank());
-  }
-
-  /**
-   * A collection that fails on use, even if it is eager, so that the rest of the entity can be
-   * read.
-   */
-  private static Object refused(
-      Owner owner, Association association, PluralAttributeMapping attribute) {
-    return LazyValues.collection(
-        attribute,
-        () -> {
-          throw new SmartIdException(
-              "The historical entity %s cannot load %s: its @SQLRestriction is SQL, which cannot be applied to versions. Map the collection without one as well, and filter that."
-                  .formatted(owner.row, association.name()));
-        });
   }
 
   /** Where the collection stores a position or key, each member's document has its own. */
@@ -381,7 +355,7 @@ final class HistoricalEntities {
           () -> {
             try {
               LazyValues.load(lazy);
-            } catch (HistoryUnavailableException pruned) {
+            } catch (HistoryUnavailableException unknown) {
               // It fails again on use, so that the rest of the entity can be read.
             }
           });

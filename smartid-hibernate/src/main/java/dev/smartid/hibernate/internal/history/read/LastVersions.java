@@ -88,7 +88,7 @@ final class LastVersions {
   }
 
   /** The values that a document holds for the columns of its row. */
-  private Map<SqlColumn, @Nullable Object> columnsOf(Documents.Document document) {
+  Map<SqlColumn, @Nullable Object> columnsOf(Documents.Document document) {
     Map<SqlColumn, @Nullable Object> values = new HashMap<>();
     collect(document.schema().members(), document.json(), values);
     return values;

@@ -172,31 +172,35 @@ final class PointInTime {
           .findFirst()
           .ifPresent(candidates::add);
     }
-    return shownIn(association.attribute(), candidates).stream()
-        .filter(
-            member ->
-                stateOf(member)
-                    .filter(state -> state.isVisibleTo(ownerState))
-                    .map(State::document)
-                    .filter(
-                        document ->
-                            association
-                                .targetEnd()
-                                .entity()
-                                .isSubclassEntityName(
-                                    document.schema().persister().getEntityName()))
-                    .filter(
-                        document ->
-                            link.isEmpty()
-                                || isPruned(member)
-                                || refersTo(
-                                    document.schema().members(),
-                                    document.json(),
-                                    association,
-                                    ownerJson))
-                    .isPresent())
-        .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
-        .toList();
+    List<RowRef> members =
+        shownIn(association.attribute(), candidates).stream()
+            .filter(
+                member ->
+                    stateOf(member)
+                        .filter(state -> state.isVisibleTo(ownerState))
+                        .map(State::document)
+                        .filter(
+                            document ->
+                                association
+                                    .targetEnd()
+                                    .entity()
+                                    .isSubclassEntityName(
+                                        document.schema().persister().getEntityName()))
+                        .filter(
+                            document ->
+                                link.isEmpty()
+                                    || isPruned(member)
+                                    || refersTo(
+                                        document.schema().members(),
+                                        document.json(),
+                                        association,
+                                        ownerJson))
+                        .isPresent())
+            .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
+            .toList();
+    return association.attribute().isPluralAttributeMapping()
+        ? new MemberRestriction(history, session, association).filter(owner, members, this)
+        : members;
   }
 
   /** The members of an association that pass the enabled filters on the association itself. */

@@ -81,11 +81,17 @@ final class EntityWrites {
       public @Nullable GeneratedValues insert(
           Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
         RowRef row = type().rowOf(id);
-        boolean alone = RowWrite.isAlone(session) && !journal(session).isPending(row);
+        boolean upsert = mayUpdate(session, row);
+        boolean alone = !upsert && RowWrite.isAlone(session) && !journal(session).isPending(row);
         Supplier<List<RowRef>> keyCheck =
             inserting(entity, id, state, session, alone && !hasMetTrashedKey);
         Supplier<@Nullable GeneratedValues> insert =
             () -> standard.insert(entity, id, state, session);
+        if (upsert) {
+          journal(session).updating(row, persister, null);
+          uniqueWatch(session).wrote(session, persister, row, null);
+          return insert.get();
+        }
         if (alone && keyReuse(session).claimed(row) == null) {
           inserted(row, state, session); // its version may go with it
           RowInsert lone =
@@ -296,6 +302,14 @@ final class EntityWrites {
     }
     journal(session).inserted(row, null, false); // the row is live, unless it has just been purged
     return false;
+  }
+
+  /** An {@code @SQLInsert} that meets a live row may update it, instead of failing. */
+  private boolean mayUpdate(SharedSessionContractImplementor session, RowRef row) {
+    return HiddenColumns.hasCustomInsert(persister)
+        && RowState.read(session, runtime.get().model().database(), row, RowLock.NONE)
+            .filter(state -> !state.isTrashed())
+            .isPresent();
   }
 
   private void inserted(RowRef row, Object[] state, SharedSessionContractImplementor session) {
