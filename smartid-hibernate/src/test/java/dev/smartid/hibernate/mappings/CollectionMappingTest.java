@@ -12,6 +12,7 @@ import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.JoinTable;
 import jakarta.persistence.ManyToMany;
@@ -154,6 +155,24 @@ class CollectionMappingTest extends MappingTest {
         joinColumns = @JoinColumn(name = "course"),
         inverseJoinColumns = @JoinColumn(name = "student"))
     Set<Student> students = new HashSet<>();
+  }
+
+  @Entity(name = "Club")
+  @SmartEntity
+  static class Club extends Keyed {
+    @ManyToMany
+    @JoinTable(
+        name = "Membership",
+        joinColumns = @JoinColumn(name = "club"),
+        inverseJoinColumns = @JoinColumn(name = "student"))
+    Set<Student> members = new HashSet<>();
+  }
+
+  @Entity(name = "Membership")
+  static class Membership {
+    @Id Long club;
+    @Id Long student;
+    String role;
   }
 
   public interface Pile<E> extends List<E> {
@@ -448,6 +467,29 @@ class CollectionMappingTest extends MappingTest {
     assertOwnVersions(course, 3);
     assertThat(diff(course, 1, 2))
         .containsExactly(new Change("students", List.of(), List.of(student)));
+  }
+
+  @Test
+  void aPlainEntityOnAJoinTableVersionsTheCollectionsOwner() {
+    SmartId club = save(with(1, new Club()), with(1, new Student()), with(2, new Student()));
+    for (long student : List.of(1L, 2L)) {
+      Membership membership = new Membership();
+      membership.club = 1L;
+      membership.student = student;
+      tx(em -> em.persist(membership));
+    }
+    execute("update Membership set role = 'guest'");
+    tx(
+        em ->
+            em.remove(
+                em.createQuery("from Membership where student = 1", Membership.class)
+                    .getSingleResult()));
+    execute("delete from Membership");
+
+    assertOwnVersions(club, 5);
+    assertThat(at(Club.class, club, 4, it -> idsOf(it.members))).isEqualTo(List.of(2L));
+    assertThatThrownBy(() -> execute("insert into Membership (club, student) values (1, 1)"))
+        .hasMessageContaining("Use persist");
   }
 
   @Test

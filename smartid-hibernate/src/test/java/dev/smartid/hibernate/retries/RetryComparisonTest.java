@@ -46,6 +46,7 @@ import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.hibernate.SessionFactory;
+import org.hibernate.annotations.ColumnTransformer;
 import org.hibernate.annotations.CreationTimestamp;
 import org.hibernate.annotations.Type;
 import org.hibernate.type.descriptor.java.BasicJavaType;
@@ -451,6 +452,10 @@ class RetryComparisonTest extends DatabaseTest {
       @NotVersioned Instant updatedAt;
       @Embedded Period period;
       Blob photo;
+
+      @ColumnTransformer(read = "lower(illness)")
+      String illness;
+
       Blob scan;
 
       @OneToMany(mappedBy = "claim", cascade = CascadeType.ALL)
@@ -491,6 +496,7 @@ class RetryComparisonTest extends DatabaseTest {
               "does steps.id",
               "does steps.following.id",
               "cannot photo",
+              "does illness",
               "ignores period.opens",
               "compares stamped");
       assertThat(faults)

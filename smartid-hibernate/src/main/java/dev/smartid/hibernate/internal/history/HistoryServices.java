@@ -15,7 +15,7 @@ import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.PartsTable;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
-import dev.smartid.hibernate.internal.history.write.JoinColumnOwners;
+import dev.smartid.hibernate.internal.history.write.CollectionRows;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.history.write.RowPredictors;
 import dev.smartid.hibernate.internal.history.write.TrashRecorder;
@@ -54,7 +54,7 @@ public final class HistoryServices {
   private final Map<SmartType, RowReader> readers = new HashMap<>();
   private final Set<NavigableRole> recorded = new HashSet<>();
   private final Set<NavigableRole> versionedByMembers = new HashSet<>();
-  private final JoinColumnOwners joinColumns;
+  private final CollectionRows collectionRows;
 
   private final RowPredictors predictors = new RowPredictors(this);
   private final TransactionLocal<Journal> journals;
@@ -81,7 +81,7 @@ public final class HistoryServices {
             });
     this.partsName = model.tables().ownName(PartsTable.NAME);
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
-    this.joinColumns = new JoinColumnOwners(model, readers);
+    this.collectionRows = new CollectionRows(model, readers);
     this.documents = new Documents(upgrades, readers.values());
     readers.values().stream()
         .flatMap(reader -> reader.schemas().stream())
@@ -231,7 +231,7 @@ public final class HistoryServices {
     return versionedByMembers.contains(collection.getNavigableRole());
   }
 
-  public JoinColumnOwners joinColumns() {
-    return joinColumns;
+  public CollectionRows collectionRows() {
+    return collectionRows;
   }
 }

@@ -177,7 +177,11 @@ final class AssociationChecks {
                         && !isInheritedTwin(collection, other)
                         && !isOtherSide(collection, other))
         || metadata.getEntityBindings().stream()
-            .anyMatch(other -> table.equals(other.getTable()) && other.getRootClass().isMutable());
+            .anyMatch(
+                other ->
+                    table.equals(other.getTable())
+                        && other.getRootClass().isMutable()
+                        && BootModel.isSmart(other));
   }
 
   /**

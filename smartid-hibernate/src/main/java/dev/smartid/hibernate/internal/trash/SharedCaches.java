@@ -89,6 +89,15 @@ final class SharedCaches implements TransactionLocal.Value {
 
   private void lockCollection(
       SharedSessionContractImplementor session, CollectionPersister collection, Object owner) {
+    if (!collection
+        .getCollectionType()
+        .useLHSPrimaryKey()) { // its entries are not kept by the owner's id
+      CollectionDataAccess region = collection.getCacheAccessStrategy();
+      SoftLock lock = region.lockRegion();
+      region.removeAll(session);
+      atCompletion.add(() -> region.unlockRegion(lock));
+      return;
+    }
     CollectionDataAccess cache = collection.getCacheAccessStrategy();
     lock(
         session,

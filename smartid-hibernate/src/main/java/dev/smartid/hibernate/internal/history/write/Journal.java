@@ -199,7 +199,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   /** An entity is about to be inserted, perhaps with the join column of a one-way collection. */
   public void inserting(EntityPersister entity, @Nullable Object[] state) {
     history
-        .joinColumns()
+        .collectionRows()
         .backrefsOf(entity)
         .forEach(
             (position, ownerType) -> {
@@ -216,7 +216,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
    * SQLRestriction} of a collection, and so change its owner.
    */
   public void updatingMembers(EntityPersister entity, List<Object> keys) {
-    if (history.joinColumns().restrict(entity)) {
+    if (history.collectionRows().areUpdatedBy(entity)) {
       movingMembers(entity, keys);
     }
   }
@@ -225,9 +225,17 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     RowRef.keysByType(rows).forEach((type, keys) -> updatingMembers(type.persister(), keys));
   }
 
+  /** A plain entity is about to be inserted or updated, perhaps in the table of a collection. */
+  public void writingElement(
+      EntityPersister entity, @Nullable Object id, @Nullable Object[] state) {
+    if (history.collectionRows().areInsertedBy(entity)) {
+      changingCollections(history.collectionRows().ownersIn(session, entity, id, state));
+    }
+  }
+
   /** Entities may be about to leave the collections that have a join column in their rows. */
   public void movingMembers(EntityPersister entity, List<Object> keys) {
-    changingCollections(history.joinColumns().ownersOf(session, entity, keys));
+    changingCollections(history.collectionRows().ownersOf(session, entity, keys));
   }
 
   /** This flush will update a row. It is locked together with the others. */

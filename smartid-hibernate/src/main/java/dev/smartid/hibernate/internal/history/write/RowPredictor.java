@@ -172,7 +172,7 @@ public final class RowPredictor {
         || schema.fields().anyMatch(FieldMapping.Many.class::isInstance)) {
       return "its versions hold a collection, or its position in one";
     }
-    if (history.joinColumns().restrict(type.persister())) {
+    if (history.collectionRows().areUpdatedBy(type.persister())) {
       return "a collection with an @SQLRestriction lists it";
     }
     if (history.largeObjects().areIn(type)

@@ -3,17 +3,15 @@ package dev.smartid.hibernate.internal.orm.hooks;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.bulk.BulkWriter;
 import dev.smartid.hibernate.internal.bulk.PlainBulkDelete;
-import dev.smartid.hibernate.internal.bulk.PlainBulkUpdate;
+import dev.smartid.hibernate.internal.bulk.PlainBulkWrite;
 import dev.smartid.hibernate.internal.orm.BulkStatement;
 import dev.smartid.hibernate.internal.orm.BulkStrategies;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.trash.Visibility;
-import java.util.function.IntSupplier;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.tree.SqmDmlStatement;
 import org.hibernate.query.sqm.tree.delete.SqmDeleteStatement;
-import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
 import org.hibernate.sql.ast.tree.from.TableGroup;
 
@@ -50,10 +48,10 @@ final class EntityBulk {
             return PlainBulkDelete.execute(
                 runtime.get().model().database(), runtime.get().deletes(), statement);
           }
-          IntSupplier write = () -> runtime.get().trash().references().inPlainBulk(statement);
-          return statement.tree() instanceof SqmUpdateStatement<?>
-              ? PlainBulkUpdate.execute(runtime.get().history(), statement, write)
-              : write.getAsInt();
+          return PlainBulkWrite.execute(
+              runtime.get().history(),
+              statement,
+              () -> runtime.get().trash().references().inPlainBulk(statement));
         });
   }
 

@@ -13,6 +13,7 @@ import org.hibernate.mapping.Component;
 import org.hibernate.mapping.IndexedCollection;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Property;
+import org.hibernate.mapping.Table;
 import org.hibernate.mapping.Value;
 import org.jspecify.annotations.Nullable;
 
@@ -24,17 +25,14 @@ import org.jspecify.annotations.Nullable;
 final class HookedEntities {
   final Metadata metadata;
   private final Set<String> referencedRoots = new HashSet<>();
-  private final Set<String> memberRoots = new HashSet<>();
+  private final Set<Table> collectionTables = new HashSet<>();
   private boolean all;
 
   HookedEntities(Metadata metadata) {
     this.metadata = metadata;
     for (Collection collection : metadata.getCollectionBindings()) {
-      if (collection.isOneToMany()
-          && !collection.isInverse()
-          && Declaration.of(collection.getOwner()) != null) {
-        targetsOf(collection.getElement())
-            .forEach(member -> memberRoots.add(member.getRootClass().getEntityName()));
+      if (!collection.isInverse() && Declaration.of(collection.getOwner()) != null) {
+        collectionTables.add(collection.getCollectionTable());
       }
     }
     for (PersistentClass entity : metadata.getEntityBindings()) {
@@ -53,7 +51,10 @@ final class HookedEntities {
   boolean includes(PersistentClass plain) {
     String root = plain.getRootClass().getEntityName();
     return plain.getMappedClass() != null
-        && (all || memberRoots.contains(root) || referencedRoots.contains(root));
+        && (all
+            || referencedRoots.contains(root)
+            || plain.getRootClass().getSubclassTableClosure().stream()
+                .anyMatch(collectionTables::contains));
   }
 
   private static Stream<PersistentClass> targetsOf(@Nullable Value value) {

@@ -13,7 +13,10 @@ import org.hibernate.persister.entity.mutation.InsertCoordinator;
 import org.hibernate.persister.entity.mutation.UpdateCoordinator;
 import org.jspecify.annotations.Nullable;
 
-/** Tells the journal of the writes to a plain entity whose row has a smart entity's join column. */
+/**
+ * Tells the journal of the writes to a plain entity whose rows are those of a smart entity's
+ * collection.
+ */
 record MemberHooks(EntityPersister persister, LazyRuntime runtime) {
 
   InsertCoordinator inserts(InsertCoordinator standard) {
@@ -22,8 +25,10 @@ record MemberHooks(EntityPersister persister, LazyRuntime runtime) {
         standard,
         (method, arguments, call) -> {
           if (method.equals("insert")) {
-            journalOf(arguments)
-                .inserting(persister, (Object[]) requireNonNull(arguments[arguments.length - 2]));
+            Object[] state = (Object[]) requireNonNull(arguments[arguments.length - 2]);
+            Journal journal = journalOf(arguments);
+            journal.inserting(persister, state);
+            journal.writingElement(persister, arguments.length == 4 ? arguments[1] : null, state);
           }
           return call.get();
         });
@@ -36,7 +41,10 @@ record MemberHooks(EntityPersister persister, LazyRuntime runtime) {
         (method, arguments, call) -> {
           if (method.equals("update")) {
             Object key = Keys.keyOf(persister.getIdentifierMapping(), requireNonNull(arguments[1]));
-            journalOf(arguments).updatingMembers(persister, List.of(requireNonNull(key)));
+            Journal journal = journalOf(arguments);
+            journal.updatingMembers(persister, List.of(requireNonNull(key)));
+            journal.writingElement(
+                persister, arguments[1], (Object[]) requireNonNull(arguments[3]));
           }
           return call.get();
         });

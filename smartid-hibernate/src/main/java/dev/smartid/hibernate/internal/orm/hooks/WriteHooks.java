@@ -76,6 +76,6 @@ final class WriteHooks {
   }
 
   private boolean isListed() {
-    return runtime.get().history().joinColumns().areIn(persister);
+    return runtime.get().history().collectionRows().include(persister);
   }
 }

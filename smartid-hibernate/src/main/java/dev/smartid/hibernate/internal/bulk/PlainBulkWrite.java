@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.bulk;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.orm.BulkStatement;
@@ -10,17 +11,27 @@ import java.util.List;
 import java.util.function.IntSupplier;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.query.sqm.tree.update.SqmUpdateStatement;
 
-/** Runs an HQL or Criteria update of a plain entity, which a smart one's collection may list. */
-public final class PlainBulkUpdate {
+/**
+ * Runs an HQL or Criteria update or insert of a plain entity, which a smart one's collection may
+ * list.
+ */
+public final class PlainBulkWrite {
 
-  private PlainBulkUpdate() {}
+  private PlainBulkWrite() {}
 
   /** Returns the row count. */
-  public static int execute(HistoryServices history, BulkStatement statement, IntSupplier update) {
+  public static int execute(HistoryServices history, BulkStatement statement, IntSupplier write) {
     EntityPersister members = statement.target();
-    if (!history.joinColumns().areIn(members)) {
-      return update.getAsInt();
+    boolean update = statement.tree() instanceof SqmUpdateStatement<?>;
+    if (!update && history.collectionRows().areInsertedBy(members)) {
+      throw new SmartIdException(
+          "An insert statement cannot add a %s, as its table is that of a versioned collection, whose owners would get no version. Use persist."
+              .formatted(members.getMappedClass().getSimpleName()));
+    }
+    if (!update || !history.collectionRows().include(members)) {
+      return write.getAsInt();
     }
     SharedSessionContractImplementor session = statement.session();
     WritePaths.beforeWrite(session, "A bulk write to", members.getMappedClass().getSimpleName());
@@ -29,7 +40,7 @@ public final class PlainBulkUpdate {
     new MatchingRows(history.model().database(), statement).forEachKey(keys::add);
     Journal journal = history.journal(session);
     journal.movingMembers(members, keys);
-    int count = Flushes.withheld(session, update::getAsInt);
+    int count = Flushes.withheld(session, write::getAsInt);
     journal.movingMembers(members, keys); // it may have set the join column
     journal.write();
     return count;
