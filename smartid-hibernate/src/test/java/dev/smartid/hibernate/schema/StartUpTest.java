@@ -183,6 +183,9 @@ class StartUpTest {
       @Formula("(select count(o.id) from Plain p left join Owner o on o.id = p.owner_id)")
       int counted;
 
+      @Formula("(select count(*) from `Owner`)")
+      int quoted;
+
       @OneToMany(mappedBy = "owner", orphanRemoval = true)
       List<Plain> orphans;
 
@@ -319,6 +322,7 @@ class StartUpTest {
         "Plain.owner: cascades remove .*Add @SmartEntity to Plain",
         "Owner.ranked: is an array",
         "Owner.landlord: has @OnDelete.*Add @SmartEntity to Plain",
+        "Owner.quoted: .*Give the table an alias",
         "Owner.counted: .*Add 'o.smartid_trashed = 0' to the condition of that join");
   }
 

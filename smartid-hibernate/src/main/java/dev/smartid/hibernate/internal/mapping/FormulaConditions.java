@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -25,6 +26,7 @@ import org.hibernate.mapping.Selectable;
 import org.hibernate.mapping.Table;
 import org.hibernate.mapping.UnionSubclass;
 import org.hibernate.mapping.Value;
+import org.hibernate.query.sqm.function.SqmFunctionRegistry;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -38,6 +40,7 @@ final class FormulaConditions {
   /** By a table's bare name, the entities whose real delete would have removed its row. */
   private final Map<String, List<Dependence>> dependences = new HashMap<>();
 
+  private final InFlightMetadataCollector metadata;
   private final Faults faults;
 
   /**
@@ -49,6 +52,7 @@ final class FormulaConditions {
       Table table, PersistentClass entity, List<Column> columns, List<Column> referenced) {}
 
   FormulaConditions(InFlightMetadataCollector metadata, Faults faults) {
+    this.metadata = metadata;
     this.faults = faults;
     for (PersistentClass entity : metadata.getEntityBindings()) {
       if (entity instanceof RootClass || entity instanceof UnionSubclass) {
@@ -116,6 +120,11 @@ final class FormulaConditions {
             path,
             "has a formula with an outer or nested join of %s, which would see trashed rows. Add '%s' to the condition of that join."
                 .formatted(table.name(), String.join(" and ", own)));
+        faults.addIf(
+            own.stream().anyMatch(this::isMisread),
+            path,
+            "has a formula that would see trashed rows of %s, and Hibernate cannot take the quoted names in '%s'. Give the table an alias, or add a condition on %s yourself."
+                .formatted(table.name(), String.join(" and ", own), HiddenColumns.MARK));
         conditions.addAll(own);
       }
       if (!conditions.isEmpty()) {
@@ -129,6 +138,19 @@ final class FormulaConditions {
     StringBuilder result = new StringBuilder(sql);
     insertions.forEach(result::insert);
     return result.toString();
+  }
+
+  /**
+   * Whether Hibernate would take a name in a condition for a column of the formula's own entity.
+   */
+  private boolean isMisread(String condition) {
+    String template =
+        HibernateVersions.templateOf(
+            condition,
+            metadata.getDatabase().getDialect(),
+            metadata.getTypeConfiguration(),
+            new SqmFunctionRegistry());
+    return SqlColumn.expressionOf(template).contains(SqlColumn.ALIAS);
   }
 
   private List<String> conditionsOn(FormulaTables.TableUse use) {

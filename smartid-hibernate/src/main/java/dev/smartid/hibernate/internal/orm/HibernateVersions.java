@@ -11,6 +11,7 @@ import java.util.Optional;
 import org.hibernate.boot.internal.InFlightMetadataCollectorImpl;
 import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSourceProcessorImpl;
 import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.event.spi.AbstractEvent;
@@ -20,9 +21,11 @@ import org.hibernate.mapping.Formula;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.metamodel.spi.ValueAccess;
+import org.hibernate.query.sqm.function.SqmFunctionRegistry;
 import org.hibernate.query.sqm.sql.BaseSqmToSqlAstConverter;
 import org.hibernate.query.sqm.tree.SqmStatement;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.hibernate.type.spi.TypeConfiguration;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that cannot be linked directly on every supported Hibernate version. */
@@ -58,16 +61,22 @@ public final class HibernateVersions {
 
   /** A piece of the application's SQL, with its columns marked as in a formula. */
   public static String templateOf(String sql, SessionFactoryImplementor factory) {
+    return templateOf(
+        sql,
+        factory.getJdbcServices().getDialect(),
+        factory.getTypeConfiguration(),
+        factory.getQueryEngine().getSqmFunctionRegistry());
+  }
+
+  /** The same before there is a factory. Only Hibernate 6.6 takes the functions. */
+  public static String templateOf(
+      String sql, Dialect dialect, TypeConfiguration types, SqmFunctionRegistry functions) {
     Method render =
         Arrays.stream(Formula.class.getDeclaredMethods())
             .filter(method -> method.getName().equals("getTemplate"))
             .findFirst()
             .orElseThrow();
-    Object[] arguments = {
-      factory.getJdbcServices().getDialect(),
-      factory.getTypeConfiguration(),
-      factory.getQueryEngine().getSqmFunctionRegistry()
-    };
+    Object[] arguments = {dialect, types, functions};
     return (String)
         requireNonNull(
             invoke(render, new Formula(sql), Arrays.copyOf(arguments, render.getParameterCount())));

@@ -143,7 +143,8 @@ public final class CollectionWrites {
     UnaryOperator<Object> memberOf =
         row ->
             collection instanceof PersistentIdentifierBag<?>
-                ? requireNonNull(((Map<?, ?>) collection.getStoredSnapshot()).get(row))
+                ? requireNonNull(
+                    ((Map<?, ?>) requireNonNull(collection.getStoredSnapshot())).get(row))
                 : row;
     Predicate<Object> spared =
         member -> InstanceMarks.isKnownTrashed(member) && !losesItsLink(session, member);
