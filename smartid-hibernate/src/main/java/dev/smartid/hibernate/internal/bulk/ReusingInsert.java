@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class ReusingInsert {
   private final SmartModel model;
   private final KeyReuse reuse;
-  private final BulkStatement bulk;
+
   private final SharedSessionContractImplementor session;
   private final EntityPersister persister;
   private final SmartType type;
@@ -49,7 +49,7 @@ final class ReusingInsert {
   ReusingInsert(SmartModel model, KeyReuse reuse, BulkStatement bulk) {
     this.model = model;
     this.reuse = reuse;
-    this.bulk = bulk;
+
     this.session = bulk.session();
     this.persister = bulk.target();
     this.type = model.requireType(persister);
