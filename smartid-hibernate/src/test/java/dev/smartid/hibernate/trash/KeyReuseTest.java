@@ -539,7 +539,8 @@ class KeyReuseTest extends DatabaseTest {
 
     tx(
         em -> {
-          assertThat(em.createQuery("select name from Brand").getResultList()).hasSize(1);
+          assertThat(em.createQuery("select name from Brand", String.class).getResultList())
+              .hasSize(1);
           remove(id);
           em.persist(brand(1, "New"));
         });
