@@ -37,6 +37,7 @@ import jakarta.persistence.Transient;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -285,7 +286,8 @@ class JtaTest extends DatabaseTest {
   }
 
   @Test
-  void aClosedSessionsVersionsAreDatedAfterWhatCommittedMeanwhile() {
+  void aClosedSessionsVersionsAreDatedAfterWhatTheTransactionHasSeen() {
+    List<Instant> seen = new ArrayList<>();
     jta.run(
         () -> {
           inStateless(
@@ -296,13 +298,16 @@ class JtaTest extends DatabaseTest {
           save(new Meter());
           inEntityManager(
               em -> {
-                em.createQuery("update Meter set low = 1").executeUpdate();
+                smart(em)
+                    .history()
+                    .versions(SmartId.of("meter", 1))
+                    .forEach(version -> seen.add(version.at()));
                 smart(em).actor("ann");
               });
         });
 
     EntityVersion trashed = versions(FIRST).get(1);
-    assertThat(trashed.at()).isAfterOrEqualTo(versions(SmartId.of("meter", 1)).get(0).at());
+    assertThat(seen).hasSize(database.isInnoDb() ? 0 : 1).noneMatch(trashed.at()::isBefore);
     tx(
         em ->
             assertThat(smart(em).trash().list(Note.class, Paging.oldest(9)))
