@@ -1,5 +1,6 @@
 package dev.smartid.envers;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
@@ -24,6 +25,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.hibernate.envers.Audited;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -297,6 +299,56 @@ class BesideEnversTest extends DatabaseTest {
   }
 
   @Test
+  void aLongHistoryIsWrittenAroundManyOwnVersions() {
+    writeOld("ann", "a");
+    String digits =
+        "(select 0 n"
+            + IntStream.range(1, 34).mapToObj(n -> " union all select " + n).collect(joining())
+            + ")";
+    unit.sql(
+        "insert into revision (id, millis, username) select -1 - 34 * a.n - b.n, %s, 'bob' from %2$s a, %2$s b"
+            .formatted(clock.millis() - 60_000, digits));
+    unit.sql("update Note_AUD set REVTYPE = 1");
+    unit.sql(
+        "insert into Note_AUD (id, REV, REVTYPE, content) select 1, id, case when id = -1156 then 0 else 1 end, concat('text ', id) from revision where id < 0");
+    List<String> own = new ArrayList<>();
+    for (int i = 0; i < 25; i++) {
+      writeNew("cy", large("x") + i);
+      own.add("CHANGED cy " + large("x") + i);
+    }
+
+    assertThat(envers().run().versions()).isEqualTo(1_157);
+
+    List<String> story = story(NOTE);
+    assertThat(story).startsWith("CREATED bob text -1156", "CHANGED bob text -1155");
+    assertThat(story.subList(1_155, 1_157)).containsExactly("CHANGED bob text -1", "CHANGED ann a");
+    assertThat(story.subList(1_157, story.size())).isEqualTo(own);
+    assertThat(unit.count("smartid_history_parts")).isEqualTo(25);
+  }
+
+  @Test
+  void enversNeedNotWriteAnyMore() {
+    writeOld("ann", "a");
+    Map<String, Object> settings =
+        Map.of(
+            "hibernate.hbm2ddl.auto",
+            "none",
+            "hibernate.envers.autoRegisterListeners",
+            "false",
+            "smartid.clock",
+            clock);
+
+    try (Unit switched = new Unit(scratch, entities(), settings)) {
+      later();
+      switched.run(em -> em.find(Note.class, 1L).content = "b");
+      EnversImport.of(switched.factory()).withActorFrom("username").run();
+    }
+
+    assertThat(unit.count("Note_AUD")).isEqualTo(1);
+    assertThat(story(NOTE)).containsExactly("CREATED ann a", "CHANGED null b");
+  }
+
+  @Test
   void writersGoOnDuringTheImport() {
     createOldNotes(40);
     writeOld("bob", "second");
@@ -358,6 +410,18 @@ class BesideEnversTest extends DatabaseTest {
 
     assertThat(report.skippedEntities()).isEqualTo(3);
     assertThat(unit.count("smartid_history where state like '%first%'")).isZero();
+  }
+
+  @Test
+  void aFieldThatIsRedactedInAllVersionsIsNotImported() {
+    write(old, OldRelease.Memo.class, "ann", later(), "private");
+    write(unit, Memo.class, "bob", later(), "public");
+    SmartMaintenance.of(unit.factory()).redactHistory("memo", "content");
+
+    assertThat(envers().run())
+        .matches(report -> report.versions() == 1)
+        .matches(report -> report.missingFields().equals(List.of("memo.content")));
+    assertThat(unit.count("smartid_history where state like '%private%'")).isZero();
   }
 
   @Test
