@@ -2,6 +2,7 @@ package dev.smartid.envers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.envers.internal.EnversImportRun;
 import dev.smartid.envers.internal.ImportOptions;
 import jakarta.persistence.EntityManagerFactory;
