@@ -23,6 +23,9 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
+import jakarta.persistence.IdClass;
+import jakarta.persistence.Inheritance;
+import jakarta.persistence.InheritanceType;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.JoinTable;
 import jakarta.persistence.ManyToOne;
@@ -42,11 +45,13 @@ import org.hibernate.Hibernate;
 import org.hibernate.annotations.Any;
 import org.hibernate.annotations.AnyDiscriminatorValue;
 import org.hibernate.annotations.AnyKeyJavaClass;
+import org.hibernate.annotations.Cascade;
 import org.hibernate.annotations.ColumnTransformer;
 import org.hibernate.annotations.DiscriminatorFormula;
 import org.hibernate.annotations.DynamicUpdate;
 import org.hibernate.annotations.Formula;
 import org.hibernate.annotations.JdbcTypeCode;
+import org.hibernate.annotations.JoinColumnOrFormula;
 import org.hibernate.annotations.JoinFormula;
 import org.hibernate.annotations.ManyToAny;
 import org.hibernate.annotations.OptimisticLockType;
@@ -190,6 +195,44 @@ class ColumnMappingTest extends MappingTest {
     String wood;
   }
 
+  @Entity(name = "Beam")
+  @SmartEntity
+  @Inheritance(strategy = InheritanceType.TABLE_PER_CLASS)
+  abstract static class Beam extends Keyed {
+    @ColumnTransformer(read = "span / 2", write = "? * 2")
+    Double span;
+
+    @ElementCollection
+    @Column(name = "hole")
+    @ColumnTransformer(read = "hole - 1", write = "? + 1")
+    Set<Integer> holes = new HashSet<>();
+
+    @JdbcTypeCode(SqlTypes.SQLXML)
+    String drawing;
+  }
+
+  @Entity(name = "Girder")
+  static class Girder extends Beam {}
+
+  @Entity(name = "Term")
+  @SmartEntity
+  @IdClass(TermKey.class)
+  static class Term {
+    @Id String code;
+    @Id String kind;
+  }
+
+  record TermKey(String code, String kind) {}
+
+  @Entity(name = "Form")
+  @SmartEntity
+  static class Form extends Keyed {
+    @ManyToOne
+    @JoinColumnOrFormula(column = @JoinColumn(name = "country", referencedColumnName = "code"))
+    @JoinColumnOrFormula(formula = @JoinFormula(value = "'country'", referencedColumnName = "kind"))
+    Term country;
+  }
+
   @Entity(name = "Blog")
   @SmartEntity
   static class Blog extends Keyed {
@@ -274,6 +317,22 @@ class ColumnMappingTest extends MappingTest {
     Set<Object> related = new HashSet<>();
   }
 
+  @SuppressWarnings({
+    "deprecation",
+    "removal"
+  }) // Hibernate 6.6 has no other way to cascade through an @Any
+  @Entity(name = "Folder")
+  @SmartEntity
+  static class Folder extends Keyed {
+    @Any
+    @Cascade(org.hibernate.annotations.CascadeType.REMOVE)
+    @AnyKeyJavaClass(Long.class)
+    @JoinColumn(name = "content_id")
+    @Column(name = "content_type")
+    @AnyDiscriminatorValue(discriminator = "S", entity = Sale.class)
+    Object content;
+  }
+
   @Embeddable
   @DiscriminatorColumn(name = "method")
   @DiscriminatorValue("cash")
@@ -298,7 +357,12 @@ class ColumnMappingTest extends MappingTest {
   abstract static class Locked extends Keyed {
     String colour;
     Integer size;
+    @ManyToOne Memo memo;
+    Weight weight = new Weight(1, null);
   }
+
+  @Embeddable
+  record Weight(Integer grams, String tare) {}
 
   @Entity(name = "DirtyLocked")
   @SmartEntity
@@ -412,6 +476,52 @@ class ColumnMappingTest extends MappingTest {
     assertThat(versions(id).get(0).json()).isEqualTo("{\"millimetres\":50,\"wood\":\"OAK\"}");
     assertThat(diff(id, 1, 2)).containsExactly(new Change("millimetres", 5, null));
     assertThat(unit.count("Plank where millimetres = 70")).isOne();
+  }
+
+  @Test
+  void transformersWorkInCollectionsAndWithATablePerClass() {
+    SmartId id =
+        save(
+            with(
+                1,
+                new Girder(),
+                beam -> {
+                  beam.span = 1.25;
+                  beam.holes.add(3);
+                  beam.drawing = "<a/>";
+                }));
+    Function<Beam, List<?>> state =
+        beam -> List.of(beam.span, Set.copyOf(beam.holes), beam.drawing);
+    Object first = now(Beam.class, id, state);
+    edit(
+        Beam.class,
+        id,
+        beam -> {
+          beam.span = null;
+          beam.holes.clear();
+          beam.drawing = null;
+        });
+
+    assertThat(at(Beam.class, id, 1, state)).isEqualTo(first);
+    revert(id, 1);
+    assertThat(now(Beam.class, id, state)).isEqualTo(first);
+  }
+
+  @Test
+  void aJoinOnAColumnAndAFormulaIsAReference() {
+    Term norway = new Term();
+    norway.code = "NO";
+    norway.kind = "country";
+    SmartId term = save(norway);
+    SmartId id = save(with(1, new Form(), form -> form.country = norway));
+    edit(Form.class, id, form -> form.country = null);
+
+    assertThat(diff(id, 1, 2)).containsExactly(new Change("country", term, null));
+    revert(id, 1);
+    assertThat(now(Form.class, id, form -> form.country.code)).isEqualTo("NO");
+    assertThatThrownBy(() -> maintenance().erase(term)).isInstanceOf(ReferencedException.class);
+    maintenance().redact(id, "country");
+    assertThat(maintenance().erase(term).erased()).containsExactly(term);
   }
 
   @Test
@@ -568,6 +678,21 @@ class ColumnMappingTest extends MappingTest {
         .isInstanceOf(ReferencedException.class);
     maintenance().redact(id, "subject", "related");
     assertThat(maintenance().erase(accountId).erased()).containsExactly(accountId);
+  }
+
+  @Test
+  void aRemoveCascadesThroughAnAny() {
+    Sale sale = with(1, new Sale(), it -> it.payment = new Payment());
+    SmartId content = save(sale);
+    SmartId id = save(with(1, new Folder(), folder -> folder.content = sale));
+
+    remove(id);
+    assertThat(isTrashed(content)).isTrue();
+    restore(id);
+    assertThat(isTrashed(content)).isFalse();
+    remove(id);
+    purge();
+    assertThat(unit.count("Sale")).isZero();
   }
 
   @Test

@@ -19,6 +19,7 @@ import java.io.Serializable;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;
@@ -124,6 +125,12 @@ class KeyTypeTest extends MappingTest {
     @EmbeddedId Moment id;
   }
 
+  @Entity(name = "Sample")
+  @SmartEntity
+  static class Sample extends Named {
+    @Id OffsetDateTime id = OffsetDateTime.parse("2024-03-01T10:15:30Z");
+  }
+
   @Entity(name = "Ledger")
   static class Ledger {
     @Id BigDecimal id;
@@ -177,6 +184,11 @@ class KeyTypeTest extends MappingTest {
             java.sql.Date.valueOf("2024-02-29"),
             Timestamp.from(Instant.parse("2024-03-01T10:15:30Z")));
     livesAWholeLife(reading, SmartId.of("reading", "2024-02-29.2024-03-01T10:15:30Z").toString());
+  }
+
+  @Test
+  void aTimeWithAnOffsetIsAnInstant() {
+    livesAWholeLife(new Sample(), SmartId.of("sample", "2024-03-01T10:15:30Z").toString());
   }
 
   private void livesAWholeLife(Named entity, String expected) {

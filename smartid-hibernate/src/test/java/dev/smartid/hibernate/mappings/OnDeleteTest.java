@@ -11,10 +11,14 @@ import jakarta.persistence.CascadeType;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.FetchType;
+import jakarta.persistence.Inheritance;
+import jakarta.persistence.InheritanceType;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
+import jakarta.persistence.MapsId;
 import jakarta.persistence.OneToMany;
+import jakarta.persistence.OneToOne;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -69,6 +73,21 @@ class OnDeleteTest extends MappingTest {
     @OnDelete(action = OnDeleteAction.CASCADE)
     List<Topic> answers = new ArrayList<>();
   }
+
+  @Entity(name = "Page")
+  @SmartEntity
+  @Inheritance(strategy = InheritanceType.JOINED)
+  static class Page extends Keyed {
+    @OneToOne
+    @MapsId
+    @JoinColumn(name = "id")
+    @OnDelete(action = OnDeleteAction.CASCADE)
+    Topic topic;
+  }
+
+  @Entity(name = "Poll")
+  @OnDelete(action = OnDeleteAction.CASCADE)
+  static class Poll extends Page {}
 
   @Entity(name = "Host")
   static class Host extends Keyed {}
@@ -136,6 +155,19 @@ class OnDeleteTest extends MappingTest {
           .containsOnly(1);
     }
     assertOwnVersions(ANSWER, 7);
+  }
+
+  @Test
+  void aChildThatSharesItsParentsKeyGoesAlong() {
+    tx(em -> em.persist(with(2, new Poll(), poll -> poll.topic = em.find(Topic.class, 2L))));
+
+    remove(FORUM);
+    assertThat(query("from Poll")).isEmpty();
+    restore(FORUM);
+    assertThat(query("from Poll")).hasSize(1);
+    remove(FORUM);
+    purge();
+    assertThat(unit.count("Page")).isZero();
   }
 
   @Test
