@@ -70,7 +70,7 @@ class DifferentialTest {
   @MethodSource("programs")
   void theAnnotationChangesNothing(Keep keep, long seed) throws ReflectiveOperationException {
     Side smart = smartSides.get(keep);
-    Random random = new Random(seed * Keep.values().length + keep.ordinal());
+    Random random = new Random(seed * 31 + keep.name().hashCode());
     plain.reset();
     smart.reset();
     log.clear();
