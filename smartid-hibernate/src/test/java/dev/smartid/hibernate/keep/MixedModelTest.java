@@ -18,6 +18,8 @@ import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
+import jakarta.persistence.EnumType;
+import jakarta.persistence.Enumerated;
 import jakarta.persistence.Id;
 import jakarta.persistence.Inheritance;
 import jakarta.persistence.InheritanceType;
@@ -25,6 +27,7 @@ import jakarta.persistence.ManyToOne;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.Session;
 import org.hibernate.annotations.Filter;
@@ -95,6 +98,20 @@ class MixedModelTest extends DatabaseTest {
 
   @Entity(name = "ColdCrate")
   static class ColdCrate extends Crate {}
+
+  enum Side {
+    LEFT,
+    RIGHT
+  }
+
+  @Embeddable
+  record Seat(@Enumerated(EnumType.STRING) Side aisle, int place) implements Serializable {}
+
+  @Entity(name = "Booking")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Booking {
+    @EmbeddedId Seat id;
+  }
 
   @Entity(name = "Room")
   static class Room {
@@ -314,6 +331,24 @@ class MixedModelTest extends DatabaseTest {
 
     assertThat(query("select id.rack from Crate")).isEqualTo(List.of(2));
     assertThat(unit.count("smartid_history where action = 8")).isEqualTo(2);
+  }
+
+  @Test
+  void aBulkDeleteListsManyKeysWithAnEnum() {
+    unit.sql(
+        "insert into Booking (aisle, place) values "
+            + String.join(
+                ",", IntStream.range(0, 501).mapToObj(i -> "('LEFT', " + i + ")").toList())
+            + ", ('RIGHT', 0)");
+    tx(
+        em ->
+            assertThat(
+                    em.createQuery("delete from Booking where id.aisle = :side")
+                        .setParameter("side", Side.LEFT)
+                        .executeUpdate())
+                .isEqualTo(501));
+
+    assertThat(query("select id.aisle from Booking")).isEqualTo(List.of(Side.RIGHT));
   }
 
   @Test

@@ -57,7 +57,13 @@ public final class Redactor {
             .orElseThrow(
                 () ->
                     new UnknownIdException(
-                        id, "No entity has the id " + id + ", in the trash or outside it."));
+                        id,
+                        "No entity has the id "
+                            + id
+                            + ", in the trash or outside it."
+                            + (type.declaration().hasTrash()
+                                ? ""
+                                : " To remove the versions of a deleted one, erase it.")));
     job.deleteLargeObjects();
     job.advance(Progress.Step.VERSIONS_REDACTED, versions);
     return new RedactReport(versions, 0);

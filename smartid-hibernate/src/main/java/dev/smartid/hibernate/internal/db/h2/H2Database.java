@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.ListedVersionQueries;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
@@ -31,6 +32,7 @@ import org.hibernate.dialect.Dialect;
 import org.hibernate.dialect.H2Dialect;
 import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
 
 /** H2. */
@@ -272,5 +274,16 @@ public final class H2Database implements Database {
       Supplier<String> stored,
       String right) {
     return H2Modes.miscomputes(session, table, column, stored, right);
+  }
+
+  /** In a list of literals, H2 would take each value of a key for its first column's enum. */
+  @Override
+  public String beforeManyKeys(KeyColumns key, String source) {
+    return key.columns().stream()
+            .anyMatch(
+                column ->
+                    SqlTypes.isEnumType(column.mapping().getJdbcType().getDefaultSqlTypeCode()))
+        ? "values "
+        : "";
   }
 }
