@@ -7,6 +7,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -172,6 +173,12 @@ public record Association(
 
   /** The targets of one owner, each with whether its row is trashed. */
   public Map<RowRef, Boolean> targetsOf(SharedSessionContractImplementor session, Object ownerKey) {
+    return targetsOf(session, ownerKey, null);
+  }
+
+  /** The same, within a {@linkplain SmartModel#restrictionOf restriction} on the pairs. */
+  public Map<RowRef, Boolean> targetsOf(
+      SharedSessionContractImplementor session, Object ownerKey, @Nullable String restriction) {
     Sql sql =
         new Sql(
                 "select m."
@@ -181,7 +188,8 @@ public record Association(
                     + from("")
                     + joinMarks(target, targetEnd, "t")
                     + " where ")
-            .add(ownerEnd.key().in(ownerEnd.alias("o"), List.of(ownerKey)));
+            .add(ownerEnd.key().in(ownerEnd.alias("o"), List.of(ownerKey)))
+            .add(restriction == null ? "" : " and " + SqlColumn.qualify(restriction, "l"));
     Map<RowRef, Boolean> targets = new LinkedHashMap<>();
     Jdbc.query(
         session,

@@ -1,9 +1,11 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.write.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
@@ -17,6 +19,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The collection rows that a real delete would have removed, and that the trash has kept for a
@@ -56,40 +59,78 @@ final class LeftoverLinks {
             });
   }
 
+  /** Rows outside a collection's restriction may be those of another owner with an equal key. */
   private void empty(SmartType type, PluralAttributeMapping collection, List<Object> owners) {
+    CollectionPersister persister = collection.getCollectionDescriptor();
     KeyColumns owner = EntityTables.ownerKeyOf(collection);
-    if (!collection.getCollectionDescriptor().isOneToMany()) {
-      each("delete from " + owner.table() + " where " + owner.matches(""), owner, owners);
+    String restriction = model.restrictionOf(collection);
+    String listed =
+        " where "
+            + owner.matches("")
+            + (restriction == null ? "" : " and " + SqlColumn.qualify(restriction, owner.table()));
+    if (!persister.isOneToMany()) {
+      if (persister.needsRemove()) {
+        each("delete from " + owner.table() + listed, owner, owners);
+      }
       return;
     }
+    CollectionPart index = CollectionIndex.storedBy(collection);
+    String unlink =
+        "update "
+            + owner.table()
+            + " set "
+            + owner.assign("null")
+            + (index == null ? "" : ", " + CollectionIndex.columnsOf(index).assign("null"));
     Association association = model.associationOf(collection);
-    for (Object key : owners) {
-      // What its delete took along stays as it is, as it does under mappedBy.
-      List<RowRef> live = new ArrayList<>();
-      if (association != null) {
-        association
-            .targetsOf(session, key)
-            .forEach((member, trashed) -> live.addAll(trashed ? List.of() : List.of(member)));
-        if (live.isEmpty()) {
-          continue;
-        }
-        if (!collection.getKeyDescriptor().getKeyPart().getSelectable(0).isNullable()) {
-          throw KeyReuse.referredTo(type.row(key), "a member", association.name());
-        }
-        journal.relinking(session, association, live, false);
-      }
-      CollectionPart index = CollectionIndex.storedBy(collection);
-      Sql update =
-          new Sql("update " + owner.table() + " set " + owner.assign("null"))
-              .add(index == null ? "" : ", " + CollectionIndex.columnsOf(index).assign("null"))
-              .add(" where ");
-      if (association == null) {
-        Jdbc.update(session, update.add(owner.in("", List.of(key))));
-      } else {
-        KeyColumns member = association.targetEnd().columns();
-        each(update.text() + member.matches(""), member, live.stream().map(RowRef::key).toList());
+    if (association != null) {
+      owners.forEach(key -> releaseMembers(type.row(key), association, restriction, unlink));
+    } else if (persister.needsRemove()) {
+      each(unlink + listed, owner, owners);
+    } else {
+      for (Object key : owners) {
+        Jdbc.lookUp(
+            session,
+            new Sql("select 1 from " + owner.table() + listed)
+                .bind(owner.parameters(key))
+                .add(model.database().limits().first(1) + model.database().clause(RowLock.CURRENT)),
+            member -> {
+              throw keptByMember(type.row(key), collection);
+            });
       }
     }
+  }
+
+  /** What the owner's delete took along stays as it is, as it does under {@code mappedBy}. */
+  private void releaseMembers(
+      RowRef owner, Association association, @Nullable String restriction, String unlink) {
+    List<RowRef> live = new ArrayList<>();
+    association
+        .targetsOf(session, owner.key(), restriction)
+        .forEach((member, trashed) -> live.addAll(trashed ? List.of() : List.of(member)));
+    if (live.isEmpty()) {
+      return;
+    }
+    PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
+    if (!collection.getCollectionDescriptor().needsRemove()) {
+      throw keptByMember(owner, collection);
+    }
+    journal.relinking(session, association, live, false);
+    KeyColumns member = association.targetEnd().columns();
+    each(unlink + " where " + member.matches(""), member, live.stream().map(RowRef::key).toList());
+  }
+
+  /** Hibernate does not clear a join column that is read-only or takes no null. */
+  private static TrashedException keptByMember(RowRef owner, PluralAttributeMapping collection) {
+    return KeyReuse.referredTo(
+        owner,
+        "a member",
+        collection
+                .getCollectionDescriptor()
+                .getOwnerEntityPersister()
+                .getMappedClass()
+                .getSimpleName()
+            + "."
+            + collection.getAttributeName());
   }
 
   /** Takes the rows out of the collections that still list them. */

@@ -17,9 +17,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Join;
 
 /** Writes the values of an insert over an entity's rows, so that nothing of the old ones stays. */
 final class RowOverwriter {
@@ -36,8 +39,9 @@ final class RowOverwriter {
   void overwrite(
       SharedSessionContractImplementor session, RowRef row, Map<String, Map<String, Sql>> values) {
     Map<String, KeyColumns> keys = EntityTables.keysOf(row.type().persister());
+    Set<String> foreign = unownedTablesOf(row.type());
     for (KeyColumns key : keys.values()) {
-      if (!values.containsKey(key.table())) {
+      if (!values.containsKey(key.table()) && !foreign.contains(key.table())) {
         Jdbc.update(session, where("delete from " + key.table(), key, row));
       }
     }
@@ -79,6 +83,18 @@ final class RowOverwriter {
               .list(assignments.values())
               .add(where("", key, row)));
     }
+  }
+
+  /** The secondary tables that Hibernate only reads. */
+  private Set<String> unownedTablesOf(SmartType type) {
+    return EntityTables.classesOf(type.persister()).stream()
+        .flatMap(
+            entity -> model.metadata().getEntityBinding(entity.getEntityName()).getJoins().stream())
+        .filter(Join::isInverse)
+        .map(
+            join ->
+                join.getTable().getQualifiedName(model.factory().getSqlStringGenerationContext()))
+        .collect(Collectors.toSet());
   }
 
   private boolean hasMark(SmartType type, KeyColumns key) {
