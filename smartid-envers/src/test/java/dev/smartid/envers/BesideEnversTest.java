@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
+import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
@@ -25,6 +26,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.hibernate.envers.Audited;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,6 +72,20 @@ class BesideEnversTest extends DatabaseTest {
   @Audited
   static class Plain extends Text {}
 
+  @Entity(name = "Margin")
+  @Audited
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Margin {
+    @Id
+    @ComposedId(parent = "note")
+    SmartId id;
+
+    SmartId seeAlso = NOTE;
+
+    @Column(length = 100)
+    SmartId about = MEMO;
+  }
+
   /** The same tables, before the library. */
   static class OldRelease {
     @Entity(name = "Note")
@@ -84,7 +101,7 @@ class BesideEnversTest extends DatabaseTest {
 
   @Override
   protected List<Class<?>> entities() {
-    return List.of(Note.class, Memo.class, Draft.class, Plain.class, Revision.class);
+    return List.of(Note.class, Memo.class, Draft.class, Plain.class, Margin.class, Revision.class);
   }
 
   @BeforeEach
@@ -410,6 +427,78 @@ class BesideEnversTest extends DatabaseTest {
 
     assertThat(report.skippedEntities()).isEqualTo(3);
     assertThat(unit.count("smartid_history where state like '%first%'")).isZero();
+  }
+
+  @Test
+  void keysAndFieldsOfTypeSmartIdAreAuditedAndImported() {
+    writeOld("ann", "a");
+    SmartId margin =
+        get(
+            em -> {
+              Revision.sign(em, later(), "bob");
+              return smart(em).attach(NOTE, new Margin()).id;
+            });
+    String own = versions(margin).get(0).json();
+    unit.sql("delete from smartid_history");
+
+    envers().run();
+
+    assertThat(versions(margin))
+        .extracting(EntityVersion::actor, EntityVersion::json)
+        .containsExactly(tuple("bob", own));
+  }
+
+  @Test
+  void aReturnFromTheTrashCountsOnce() {
+    write(unit, Memo.class, "ann", later(), "a");
+    write(unit, Memo.class, "bob", later(), null);
+    write(unit, Memo.class, "cy", later().plusMillis(500), "b");
+    write(old, OldRelease.Memo.class, "dan", later(), "c");
+    write(unit, Memo.class, "eve", later(), null);
+    tx(
+        em -> {
+          Revision.sign(em, later().plusMillis(500), "fay");
+          smart(em).actor("fay");
+          smart(em).trash().restore(MEMO);
+        });
+    write(old, OldRelease.Memo.class, "gus", later(), "d");
+
+    envers().run();
+
+    assertThat(story(MEMO))
+        .containsExactly(
+            "CREATED ann a",
+            "TRASHED bob a",
+            "CHANGED cy b",
+            "CHANGED dan c",
+            "TRASHED eve c",
+            "CHANGED fay c",
+            "CHANGED gus d");
+  }
+
+  @Test
+  void aKeyThatIsUsedAgainWhileTheImportWaitsStaysLive() {
+    createOldNotes(2);
+    writeOld("bob", null);
+
+    CompletableFuture<EnversImportReport> importing =
+        get(
+            em -> {
+              Revision.sign(em, later(), "cy");
+              smart(em).actor("cy");
+              em.persist(text(new Note(), 1, "again"));
+              em.find(Note.class, 2L).content = "locked";
+              em.flush();
+              CompletableFuture<EnversImportReport> run =
+                  CompletableFuture.supplyAsync(envers()::run);
+              // It cannot end before the commit, and gets some time to reach the lock.
+              run.copy().completeOnTimeout(null, 700, TimeUnit.MILLISECONDS).join();
+              return run;
+            });
+    importing.join();
+
+    assertThat(story(NOTE))
+        .containsExactly("CREATED ann first", "DELETED bob first", "CREATED cy again");
   }
 
   @Test

@@ -6,7 +6,7 @@ import org.hibernate.boot.model.TypeContributions;
 import org.hibernate.boot.model.TypeContributor;
 import org.hibernate.service.ServiceRegistry;
 import org.hibernate.type.SqlTypes;
-import org.hibernate.type.internal.BasicTypeImpl;
+import org.hibernate.type.internal.NamedBasicTypeImpl;
 import org.hibernate.type.spi.TypeConfiguration;
 
 /** Makes {@link SmartId} a basic type, in mappings and as a query parameter. */
@@ -16,11 +16,14 @@ public final class SmartIdTypeContributor implements TypeContributor {
     SmartIdJavaType javaType = new SmartIdJavaType();
     TypeConfiguration types = contributions.getTypeConfiguration();
     contributions.contributeJavaType(javaType);
+    // Envers looks the type of an audited field up by its name.
     types
         .getBasicTypeRegistry()
         .register(
-            new BasicTypeImpl<>(
-                javaType, types.getJdbcTypeRegistry().getDescriptor(SqlTypes.VARCHAR)),
+            new NamedBasicTypeImpl<>(
+                javaType,
+                types.getJdbcTypeRegistry().getDescriptor(SqlTypes.VARCHAR),
+                SmartId.class.getName()),
             SmartId.class.getName());
   }
 }

@@ -170,15 +170,34 @@ public final class Backfill {
   private void open(List<RowRef> refs) {
     List<SmartId> ids = refs.stream().map(RowRef::id).toList();
     opened.addAll(ids);
-    List<RowState> existing =
-        RowState.read(
-            session, history.model().database(), refs, dryRun ? RowLock.NONE : RowLock.EXCLUSIVE);
-    existing.forEach(state -> locked.put(state.row().id(), state));
-    readHistories(ids);
+    List<RowState> existing = new ArrayList<>();
+    List<RowState> found = lockNew(refs);
+    // A missing row has no lock. If it has been inserted meanwhile, its versions are not those of a
+    // row that is gone.
+    do {
+      existing.addAll(found);
+      readHistories(ids);
+      found = lockNew(refs);
+    } while (!found.isEmpty());
     refused.addAll(new ErasureTable(history, session).affectedAmong(ids));
     if (!existing.isEmpty()) {
       readRows(existing.stream().map(state -> state.row().key()).toList());
     }
+  }
+
+  /** Locks the rows that are not locked yet, and returns those that exist. */
+  private List<RowState> lockNew(List<RowRef> refs) {
+    List<RowState> found =
+        RowState.read(
+                session,
+                history.model().database(),
+                refs.stream().filter(row -> !locked.containsKey(row.id())).toList(),
+                dryRun ? RowLock.NONE : RowLock.EXCLUSIVE)
+            .stream()
+            .filter(state -> !locked.containsKey(state.row().id()))
+            .toList();
+    found.forEach(state -> locked.put(state.row().id(), state));
+    return found;
   }
 
   private void readHistories(List<SmartId> ids) {

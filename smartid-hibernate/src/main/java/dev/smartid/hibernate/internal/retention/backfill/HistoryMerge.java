@@ -8,6 +8,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,6 +26,10 @@ final class HistoryMerge {
   private static final Duration SAME_TRANSACTION = Duration.ofMinutes(10);
 
   private static final int MAX_HELD = 100;
+
+  /** What Hibernate's listeners, and so the other tool, take for the creation of an entity. */
+  private static final Set<VersionAction> HEARD_AS_INSERT =
+      Set.of(VersionAction.CREATED, VersionAction.RESTORED, VersionAction.REPLACED);
 
   private final OwnVersions own;
   private final boolean openEnd;
@@ -161,7 +166,7 @@ final class HistoryMerge {
       return previousIsOwn ? !created : isGone(state);
     }
     if (created) {
-      return previousIsOwn && before.action() == VersionAction.CREATED;
+      return previousIsOwn && HEARD_AS_INSERT.contains(before.action());
     }
     return previousIsOwn
         ? isSame(before, state)
