@@ -82,10 +82,16 @@ public final class Calls implements Program {
   private final List<Object> copies = new ArrayList<>();
   private final List<Object> uncommittedCopies = new ArrayList<>();
   private final StringBuilder seen = new StringBuilder();
+  private final boolean recreatesChildren;
   private boolean hasRemoved;
   private EntityManager em;
   private Random random;
   private Consumer<String> log;
+
+  /** Takes whether it may merge a copy whose children have been deleted, which makes them anew. */
+  public Calls(boolean recreatesChildren) {
+    this.recreatesChildren = recreatesChildren;
+  }
 
   @Override
   public String step(EntityManager manager, long seed, Consumer<String> to) {
@@ -264,6 +270,7 @@ public final class Calls implements Program {
           if (author.profile == null) {
             setProfile(author);
           } else {
+            flush(); // Hibernate would delete an unsaved orphan before it inserts it
             author.profile = null;
           }
         });
@@ -419,7 +426,8 @@ public final class Calls implements Program {
 
   /** It mostly lets go of what refers to the entity, so that the delete can succeed. */
   private void remove(Object entity) {
-    if (random.nextInt(5) > 0) {
+    boolean released = random.nextInt(5) > 0;
+    if (released) {
       release(entity);
     }
     if (entity instanceof Book book) {
@@ -429,6 +437,9 @@ public final class Calls implements Program {
     hasRemoved = true;
     em.remove(entity);
     see(em.contains(entity));
+    if (!released) {
+      flush(); // a foreign key also refuses a delete whose referrers go later in the same flush
+    }
   }
 
   private void release(Object entity) {
@@ -494,6 +505,7 @@ public final class Calls implements Program {
     log.accept("remove a reference to " + key);
     hasRemoved = true;
     em.remove(em.getReference(Topic.class, key));
+    flush();
   }
 
   private void detachCopy() {
@@ -514,6 +526,9 @@ public final class Calls implements Program {
     log.accept("take the copy " + Views.of(copy));
     rename(copy);
     if (copy instanceof Author author) {
+      if (!recreatesChildren && hasLostAChild(author)) {
+        return;
+      }
       edit(author);
       long key = key();
       if (random.nextBoolean()
@@ -527,6 +542,14 @@ public final class Calls implements Program {
     evictRemoved();
     log.accept("merge " + Views.of(copy));
     see(Views.of(em.merge(copy)));
+  }
+
+  private boolean hasLostAChild(Author copy) {
+    return (copy.profile != null && find(Profile.class, copy.id) == null)
+        || copy.awards.values().stream()
+            .map(award -> Hibernate.unproxy(award, Award.class).id)
+            .sorted()
+            .anyMatch(id -> find(Award.class, id) == null);
   }
 
   private void bulk() {

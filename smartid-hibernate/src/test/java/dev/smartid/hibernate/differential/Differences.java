@@ -54,7 +54,10 @@ final class Differences {
           || isMissingRow(expected)
           || expected instanceof PersistentObjectException;
     }
-    return expected.getClass() == actual.getClass();
+    // Of two faults in a flush, Hibernate finds a broken reference first, and the library last.
+    return expected.getClass() == actual.getClass()
+        || (expected instanceof TransientObjectException
+            && actual instanceof ConstraintViolationException);
   }
 
   private static boolean isMissingRow(Throwable failure) {

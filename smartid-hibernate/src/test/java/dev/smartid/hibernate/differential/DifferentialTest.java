@@ -71,8 +71,8 @@ class DifferentialTest {
   void theAnnotationChangesNothing(Keep keep, long seed) throws ReflectiveOperationException {
     Side smart = smartSides.get(keep);
     Random random = new Random(seed * 31 + keep.name().hashCode());
-    plain.reset();
-    smart.reset();
+    plain.reset(keep);
+    smart.reset(keep);
     log.clear();
     try {
       int commits = 0;

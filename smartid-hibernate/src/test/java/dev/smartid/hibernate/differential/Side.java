@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.differential;
 
+import dev.smartid.annotations.Keep;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.Scratch;
@@ -49,11 +50,16 @@ final class Side implements AutoCloseable {
   }
 
   /** Starts a new program on empty tables. */
-  void reset() throws ReflectiveOperationException {
+  void reset(Keep keep) throws ReflectiveOperationException {
     rollBack();
     unit.wipe(database);
     unit.factory().unwrap(SessionFactory.class).getCache().evictAllRegions();
-    program = (Program) loader.loadClass(Calls.class.getName()).getConstructor().newInstance();
+    program =
+        (Program)
+            loader
+                .loadClass(Calls.class.getName())
+                .getConstructor(boolean.class)
+                .newInstance(keep != Keep.TRASH);
   }
 
   void begin() {

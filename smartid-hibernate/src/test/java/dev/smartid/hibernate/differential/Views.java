@@ -26,7 +26,7 @@ final class Views {
           "select a.id, s from Author a join a.aliases s",
           "select a.id, p.name from Author a left join a.profile p",
           "select a.id from Author a where a.books is empty",
-          "select b.id, b.revision, b.name, a.name from Book b left join b.author a",
+          "select b.id, b.name, a.name from Book b left join b.author a",
           "select b.id, c.name from Book b join b.chapters c",
           "select count(*), max(name) from Chapter",
           "select id, name from Topic t where not exists (select 1 from Follow f where f.topic = t)",
