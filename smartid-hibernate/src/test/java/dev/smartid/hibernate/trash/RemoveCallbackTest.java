@@ -26,6 +26,7 @@ import jakarta.persistence.PostPersist;
 import jakarta.persistence.PostRemove;
 import jakarta.persistence.PostUpdate;
 import jakarta.persistence.PreRemove;
+import jakarta.persistence.SecondaryTable;
 import jakarta.persistence.Version;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,11 +82,15 @@ class RemoveCallbackTest extends DatabaseTest {
 
   @Entity(name = "Sheet")
   @SmartEntity
+  @SecondaryTable(name = "sheet_notes")
   static class Sheet extends Named {
     @ManyToOne Folder folder;
     @Version int revision;
     @Embedded Removal removal;
     boolean closed;
+
+    @Column(table = "sheet_notes", unique = true)
+    String farewell;
 
     @Column(nullable = false)
     String status = "open";
@@ -95,6 +100,7 @@ class RemoveCallbackTest extends DatabaseTest {
       removal = new Removal();
       removal.removedBy = "ann";
       closed = true;
+      farewell = "bye";
       status = name.equals("unflushed") ? null : "closed";
       folder = null;
     }
@@ -134,6 +140,27 @@ class RemoveCallbackTest extends DatabaseTest {
           }
         });
     assertThat(statuses(sheet)).containsExactly(LIVE, TRASHED);
+  }
+
+  @Test
+  void theyAreKeptIfAnEarlierRemovalWasTakenBack() {
+    tx(
+        em -> {
+          Sheet managed = em.find(Sheet.class, sheet.id);
+          em.remove(managed);
+          em.persist(managed);
+          em.remove(managed);
+        });
+
+    assertThat(unit.sql("select removedBy from Sheet")).containsExactly("ann");
+  }
+
+  @Test
+  void theyAreKeptInASecondaryTableThatHadNoRow() {
+    remove(idOf(sheet));
+
+    assertThat(unit.sql("select farewell from sheet_notes where smartid_trashed <> 0"))
+        .containsExactly("bye");
   }
 
   @Test

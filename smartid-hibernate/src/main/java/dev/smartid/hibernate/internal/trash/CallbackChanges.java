@@ -1,11 +1,14 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,8 +43,13 @@ final class CallbackChanges {
     this.values = values;
   }
 
-  /** Runs an entity's {@code @PreRemove} callbacks. */
-  static CallbackChanges ofPreRemove(EntityPersister persister, Object entity) {
+  /**
+   * Runs an entity's {@code @PreRemove} callbacks.
+   *
+   * @param earlier what they set for a removal that was taken back, and so may now find already set
+   */
+  static CallbackChanges ofPreRemove(
+      EntityPersister persister, Object entity, @Nullable CallbackChanges earlier) {
     CallbackRegistry callbacks = persister.getFactory().getEventEngine().getCallbackRegistry();
     if (!callbacks.hasRegisteredCallbacks(entity.getClass(), CallbackType.PRE_REMOVE)) {
       return new CallbackChanges(persister, Map.of());
@@ -61,7 +69,8 @@ final class CallbackChanges {
         .entrySet()
         .removeIf(
             field ->
-                typeOf(field.getKey()).isEqual(before.get(field.getKey()), field.getValue())
+                (typeOf(field.getKey()).isEqual(before.get(field.getKey()), field.getValue())
+                        && (earlier == null || !earlier.hasSet(field.getKey(), field.getValue())))
                     || references.contains(SqlColumn.bare(field.getKey().getSelectionExpression()))
                     // A real delete would not have failed over it.
                     || (field.getValue() == null && !field.getKey().isNullable()));
@@ -72,9 +81,13 @@ final class CallbackChanges {
     return values.isEmpty();
   }
 
-  /** Writes the fields to a row that the journal has locked. */
-  void write(SharedSessionContractImplementor session, RowRef row) {
-    Map<String, Sql> updates = new LinkedHashMap<>();
+  private boolean hasSet(BasicValuedModelPart field, @Nullable Object value) {
+    return values.containsKey(field) && typeOf(field).isEqual(values.get(field), value);
+  }
+
+  /** Writes the fields to a row that the journal has locked, and that has got its mark. */
+  void write(SmartModel model, SharedSessionContractImplementor session, RowRef row, long mark) {
+    Map<String, Map<String, Sql>> tables = new LinkedHashMap<>();
     values.forEach(
         (field, value) -> {
           SqlColumn column = SqlColumn.of(field);
@@ -85,24 +98,38 @@ final class CallbackChanges {
               EntityTables.isTablePerClass(persister)
                   ? EntityTables.ownTable(persister)
                   : column.table();
-          updates
-              .compute(
-                  table,
-                  (same, update) ->
-                      update == null ? new Sql("update " + table + " set ") : update.add(", "))
-              .add(
-                  column.name()
-                      + " = "
-                      + Objects.requireNonNullElse(field.getWriteExpression(), "?"),
-                  column.parameter(column.mapping().convertToRelationalValue(value)));
+          tables
+              .computeIfAbsent(table, absent -> new LinkedHashMap<>())
+              .put(
+                  column.name(),
+                  new Sql("")
+                      .add(
+                          Objects.requireNonNullElse(field.getWriteExpression(), "?"),
+                          column.parameter(column.mapping().convertToRelationalValue(value))));
         });
-    updates.forEach(
-        (table, update) ->
-            Jdbc.update(
-                session,
-                update
-                    .add(" where ")
-                    .add(EntityTables.keyIn(persister, table).in("", List.of(row.key())))));
+    tables.forEach(
+        (table, own) -> {
+          KeyColumns key = EntityTables.keyIn(persister, table);
+          List<Sql> assignments = new ArrayList<>();
+          own.forEach((name, value) -> assignments.add(new Sql(name + " = ").add(value)));
+          Sql update =
+              new Sql("update " + table + " set ")
+                  .list(assignments)
+                  .add(" where ")
+                  .add(key.in("", List.of(row.key())));
+          if (Jdbc.update(session, update)
+              == 0) { // a secondary table has no row while its fields are null
+            List<Sql.Parameter> parts = key.parameters(row.key());
+            for (int i = 0; i < parts.size(); i++) {
+              own.put(key.names().get(i), new Sql("").add("?", parts.get(i)));
+            }
+            if (model.furtherMarksOf(row.type()).stream()
+                .anyMatch(marked -> marked.table().equals(table))) {
+              own.put(HiddenColumns.MARK, new Sql("").add("?", Sql.value(mark)));
+            }
+            Jdbc.update(session, Sql.insert(table, own));
+          }
+        });
   }
 
   private static Map<BasicValuedModelPart, @Nullable Object> basicValuesOf(

@@ -77,7 +77,7 @@ final class MarkWriter {
 
   private void writeChanges(TrashAction action) {
     trash.history().largeObjects().noteBeforeUpdate(session, List.of(action.row()));
-    action.changes().write(session, action.row());
+    action.changes().write(model, session, action.row(), action.deletion().mark());
   }
 
   /** Marks a row on the fast route, if that can be done. */

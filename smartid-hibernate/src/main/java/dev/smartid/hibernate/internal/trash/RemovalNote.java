@@ -20,6 +20,12 @@ public final class RemovalNote extends EntryNote {
     }
   }
 
+  /** The last removal of an entry's entity, even if it has been taken back. */
+  static @Nullable TrashAction last(EntityEntry entry) {
+    RemovalNote removal = entry.getExtraState(RemovalNote.class);
+    return removal == null ? null : removal.action;
+  }
+
   /** The action that trashes an entry's entity, or has done so. */
   public static @Nullable TrashAction of(@Nullable EntityEntry entry) {
     RemovalNote removal = entry == null ? null : entry.getExtraState(RemovalNote.class);

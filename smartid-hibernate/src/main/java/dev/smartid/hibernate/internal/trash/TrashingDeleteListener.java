@@ -137,7 +137,10 @@ public final class TrashingDeleteListener implements DeleteEventListener {
       return;
     }
     EntityPersister persister = entry.getPersister();
-    CallbackChanges changes = CallbackChanges.ofPreRemove(persister, entity);
+    TrashAction takenBack = RemovalNote.last(entry);
+    CallbackChanges changes =
+        CallbackChanges.ofPreRemove(
+            persister, entity, takenBack == null ? null : takenBack.changes());
     Object[] state =
         entry.getLoadedState() == null
             ? persister.getValues(entity)
