@@ -518,6 +518,7 @@ class KeyReuseTest extends DatabaseTest {
   }
 
   @Test
+  @OverwritesNewerRows
   void oneOfSeveralRacersTakesTheKey() {
     SmartId id = save(brand(1, "Old"));
     remove(id);
