@@ -23,6 +23,7 @@ import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
+import jakarta.persistence.JoinTable;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.MappedSuperclass;
 import jakarta.persistence.OneToMany;
@@ -31,8 +32,11 @@ import jakarta.persistence.OrderColumn;
 import jakarta.persistence.Table;
 import java.util.List;
 import java.util.Map;
+import org.hibernate.annotations.AnyDiscriminatorValue;
+import org.hibernate.annotations.AnyKeyJavaClass;
 import org.hibernate.annotations.ColumnTransformer;
 import org.hibernate.annotations.Formula;
+import org.hibernate.annotations.ManyToAny;
 import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.OnDeleteAction;
 import org.hibernate.annotations.SQLDelete;
@@ -157,6 +161,40 @@ class StartUpTest {
 
       @Column(name = "smartid_version")
       Long counter;
+    }
+  }
+
+  interface Anys {
+    @Entity(name = "Clip")
+    @SmartEntity
+    class Clip {
+      @Id Long id;
+    }
+
+    @Entity(name = "Reel")
+    class Reel {
+      @Id Long id;
+
+      @ManyToAny
+      @OrderColumn
+      @AnyKeyJavaClass(Long.class)
+      @JoinTable(name = "Reel_ordered", inverseJoinColumns = @JoinColumn(name = "item_id"))
+      @Column(name = "item_type")
+      @AnyDiscriminatorValue(discriminator = "C", entity = Clip.class)
+      List<Object> ordered;
+
+      @ManyToAny
+      @AnyKeyJavaClass(String.class)
+      @JoinTable(name = "Reel_wider", inverseJoinColumns = @JoinColumn(name = "item_id"))
+      @Column(name = "item_type")
+      @AnyDiscriminatorValue(discriminator = "C", entity = Clip.class)
+      List<Object> wider;
+
+      @ManyToAny
+      @AnyKeyJavaClass(Long.class)
+      @JoinTable(name = "Reel_unlisted", inverseJoinColumns = @JoinColumn(name = "item_id"))
+      @Column(name = "item_type")
+      List<Object> unlisted;
     }
   }
 
@@ -290,6 +328,15 @@ class StartUpTest {
         "Reply.id: first and second .*via",
         "Quote.id: via names 'nothing'",
         "Quote.id: has both");
+  }
+
+  @Test
+  void aManyToAnyMustBeAbleToHideTrashedMembers() {
+    assertFaults(
+        Anys.class,
+        "Reel.ordered: .*without @OrderColumn",
+        "Reel.wider: has a key of another type than the id of Clip",
+        "Reel.unlisted: .*@AnyDiscriminatorValue");
   }
 
   @Test

@@ -558,9 +558,10 @@ public sealed interface FieldMapping {
       return hasEntries() ? ((Map<?, ?>) requireNonNull(entry)).get(KEY) : null;
     }
 
-    /** The smart entity that an entry holds, if the collection holds such. */
+    /** The entity that an entry holds, if it is a smart one. */
     public Optional<RowRef> memberOf(@Nullable Object entry, WrapperOptions options) {
-      return element instanceof Reference reference && reference.type() != null
+      return element.forValue(elementOf(entry)) instanceof Reference reference
+              && reference.type() != null
           ? Optional.of(
               reference.type().row(reference.decodeKey(requireNonNull(elementOf(entry)), options)))
           : Optional.empty();

@@ -13,6 +13,7 @@ import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Table;
 import org.hibernate.mapping.ToOne;
 import org.hibernate.mapping.UnionSubclass;
+import org.hibernate.type.AnyType;
 
 /** Finds the associations of one entity, smart or plain, through which data could get lost. */
 final class AssociationChecks {
@@ -71,6 +72,9 @@ final class AssociationChecks {
         checkMembers(attribute, collection, target);
       }
     }
+    if (collection.getElement() instanceof Any any) {
+      checkAnyMembers(attribute, collection, any);
+    }
     if (attribute.versioned()) {
       faults.addIf(
           attribute.has(SoftDelete.class),
@@ -84,8 +88,7 @@ final class AssociationChecks {
   }
 
   void checkAny(AttributeChecks.MappedAttribute attribute, Any any) {
-    List<String> named =
-        any.getMetaValues() == null ? List.of() : List.copyOf(any.getMetaValues().values());
+    List<String> named = classesListedBy(any);
     faults.addIf(
         named.isEmpty() && removes(attribute) && BootModel.hasTrash(entity),
         attribute.path(),
@@ -95,6 +98,38 @@ final class AssociationChecks {
       if (target != null) {
         addCascade(attribute, target, false);
       }
+    }
+  }
+
+  private static List<String> classesListedBy(Any any) {
+    return any.getMetaValues() == null ? List.of() : List.copyOf(any.getMetaValues().values());
+  }
+
+  /** A {@code @ManyToAny} hides a trashed member by joining its link to the table of its class. */
+  private void checkAnyMembers(
+      AttributeChecks.MappedAttribute attribute, Collection collection, Any any) {
+    List<String> named = classesListedBy(any);
+    faults.addIf(
+        named.isEmpty() && BootModel.isAnyBesideTrash(any),
+        attribute.path(),
+        "can hold any class, and would show trashed members. List the classes with @AnyDiscriminatorValue.");
+    List<PersistentClass> trashable =
+        named.stream().map(metadata::getEntityBinding).filter(BootModel::hasTrash).toList();
+    for (PersistentClass target : trashable) {
+      Class<?> id = target.getIdentifier().getType().getReturnedClass();
+      Class<?> key = ((AnyType) any.getType()).getIdentifierType().getReturnedClass();
+      faults.addIf(
+          id != key && !(Number.class.isAssignableFrom(id) && Number.class.isAssignableFrom(key)),
+          attribute.path(),
+          "has a key of another type than the id of %s, so it would show trashed members. Give both one type, or that class Keep.HISTORY."
+              .formatted(BootModel.nameOf(target)));
+    }
+    if (!trashable.isEmpty() && collection.isIndexed()) {
+      faults.add(
+          attribute.path(),
+          "is a @ManyToAny with positions or keys, in which a trashed member cannot keep its place. Use a Set or a List without @OrderColumn, or give the members Keep.HISTORY.");
+    } else if (!trashable.isEmpty()) {
+      checkTrashedMembers(attribute, collection);
     }
   }
 

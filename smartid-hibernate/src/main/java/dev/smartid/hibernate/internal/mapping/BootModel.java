@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.stream.Stream;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.boot.spi.InFlightMetadataCollector;
+import org.hibernate.mapping.Any;
 import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.Column;
 import org.hibernate.mapping.OneToMany;
@@ -33,6 +34,12 @@ public final class BootModel {
     return value instanceof ToOne toOne
         ? toOne.getMetadata().getEntityBinding(toOne.getReferencedEntityName())
         : null;
+  }
+
+  /** Whether a value is an {@code @Any} in a persistence unit that has a trash. */
+  public static boolean isAnyBesideTrash(@Nullable Value value) {
+    return value instanceof Any any
+        && any.getMetadata().getEntityBindings().stream().anyMatch(BootModel::hasTrash);
   }
 
   static boolean isSmart(@Nullable PersistentClass entity) {

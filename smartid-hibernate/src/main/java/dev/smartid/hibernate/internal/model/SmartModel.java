@@ -26,6 +26,7 @@ import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -54,6 +55,7 @@ public final class SmartModel {
   private final Map<NavigableRole, Association> associationsByRole = new HashMap<>();
 
   private final Map<EntityPersister, List<Association>> inverseOnes = new HashMap<>();
+  private final Map<String, AnyLinks> anyLinksByRole = new TreeMap<>();
 
   public SmartModel(SessionFactoryImplementor factory, Metadata metadata, Database database) {
     this.metadata = metadata;
@@ -111,7 +113,19 @@ public final class SmartModel {
                             .add(association);
                       }
                     }));
+    factory.getMappingMetamodel().forEachCollectionDescriptor(this::addAnyLinks);
     readKeyStorage();
+  }
+
+  private void addAnyLinks(CollectionPersister collection) {
+    PluralAttributeMapping plural = collection.getAttributeMapping();
+    if (plural.getElementDescriptor() instanceof DiscriminatedAssociationModelPart any) {
+      List<AnyTarget> targets = AnyTarget.of(this, any);
+      if (!targets.isEmpty()) {
+        anyLinksByRole.put(
+            collection.getRole(), new AnyLinks(plural, targets, restrictionOf(plural)));
+      }
+    }
   }
 
   /**
@@ -343,6 +357,16 @@ public final class SmartModel {
   /** Every association, of any entity, that leads to a type. */
   public List<Association> associationsTo(SmartType target) {
     return associationsByTarget.getOrDefault(target, List.of());
+  }
+
+  /** The table of a collection, if it is a {@code @ManyToAny} whose members can be trashed. */
+  public @Nullable AnyLinks anyLinksOf(CollectionPersister collection) {
+    return anyLinksByRole.get(collection.getRole());
+  }
+
+  /** The tables of all such collections. */
+  public Collection<AnyLinks> anyLinks() {
+    return anyLinksByRole.values();
   }
 
   /** The attributes of any entity that are the inverse side of a one-to-one with a smart entity. */

@@ -7,6 +7,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.history.write.CollectionJournal;
+import dev.smartid.hibernate.internal.model.AnyLinks;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -55,6 +56,7 @@ public final class CollectionWrites {
   private final @Nullable SmartType ownerType;
   private final @Nullable Association association;
   private final @Nullable CollectionLinks links;
+  private final @Nullable AnyLinks anyLinks;
   private final KeyColumns.@Nullable Lookup ownerLookup;
 
   public CollectionWrites(TrashServices trash, AbstractCollectionPersister persister) {
@@ -65,6 +67,7 @@ public final class CollectionWrites {
     this.ownerType = model.typeOf(persister.getOwnerEntityPersister());
     this.ownerLookup = EntityTables.ownerKeyOf(persister.getAttributeMapping()).lookup();
     this.association = model.associationOf(persister.getAttributeMapping());
+    this.anyLinks = model.anyLinksOf(persister);
     this.links =
         association == null ? null : new CollectionLinks(model, journal, persister, association);
   }
@@ -87,6 +90,10 @@ public final class CollectionWrites {
       return;
     }
     boolean ownerDeleted = statelessDelete || isOwnerBeingDeleted(session, id);
+    if (anyLinks != null && !ownerDeleted) {
+      removeShown(session, id, anyLinks, standard);
+      return;
+    }
     List<CollectionLinks.Link> present =
         links == null ? List.of() : links.readWithinRestriction(session, keyOf(session, id));
     if (!ownerDeleted) {
@@ -110,18 +117,61 @@ public final class CollectionWrites {
       standard.run();
       return;
     }
-    // Its update and its delete look alike from here.
-    if (session instanceof StatelessSession && ownerType == null) {
-      throw new SmartIdException(
-          "A StatelessSession cannot write %s, which holds the trashed %s. Use an EntityManager."
-              .formatted(links.association().name(), spared.get(0).member()));
-    }
+    refuseStateless(session, links.association().name(), spared.get(0).member());
     for (CollectionLinks.Link link : spared) {
       release(session, id, link.member());
       Optional.ofNullable(link.member().instanceIn(session))
           .ifPresent(member -> InstanceMarks.set(member, true));
     }
     links.write(session, keyOf(session, id), present, spared);
+  }
+
+  /** Empties a {@code @ManyToAny}. Trashed members stay, unless the session has seen them in it. */
+  private void removeShown(
+      SharedSessionContractImplementor session, Object id, AnyLinks table, Runnable standard) {
+    Object owner = keyOf(session, id);
+    Map<RowRef, Boolean> members = table.membersOf(session, owner);
+    trash.references().clearing(session, persister, id, List.copyOf(members.keySet()));
+    members.values().removeIf(trashed -> !trashed);
+    if (members.isEmpty()) {
+      standard.run();
+      return;
+    }
+    refuseStateless(session, persister.getRole(), members.keySet().iterator().next());
+    table.deleteLive(session, owner);
+    PersistentCollection<?> loaded =
+        session.getPersistenceContextInternal().getCollection(new CollectionKey(persister, id));
+    if (loaded != null) {
+      table.delete(
+          session,
+          owner,
+          table.rowsOf(Snapshots.elementsOf(loaded)).stream()
+              .filter(members::containsKey)
+              .toList());
+    }
+  }
+
+  /** Makes way for members that join a {@code @ManyToAny} in which they have a hidden link. */
+  private void dropHiddenLinks(
+      SharedSessionContractImplementor session, Object id, AnyLinks table, List<Object> added) {
+    List<RowRef> rows =
+        table.rowsOf(added.stream().filter(member -> !isKnownLive(session, member)).toList());
+    if (!rows.isEmpty()) {
+      Map<RowRef, Boolean> members = table.membersOf(session, keyOf(session, id));
+      List<RowRef> hidden = rows.stream().filter(row -> members.getOrDefault(row, false)).toList();
+      trash.references().exist(session, persister, id, hidden);
+      table.delete(session, keyOf(session, id), hidden);
+    }
+  }
+
+  /** The update and the delete of a plain owner look alike from here. */
+  private void refuseStateless(
+      SharedSessionContractImplementor session, String collection, RowRef trashed) {
+    if (session instanceof StatelessSession && ownerType == null) {
+      throw new SmartIdException(
+          "A StatelessSession cannot write %s, which holds the trashed %s. Use an EntityManager."
+              .formatted(collection, trashed));
+    }
   }
 
   /** Takes out the elements that the application has taken out, but for trashed members. */
@@ -208,6 +258,9 @@ public final class CollectionWrites {
       Consumer<PersistentCollection<?>> standard) {
     if (links == null && persister.isOneToMany()) {
       journal.relinkingPlain(session, persister.getAttributeMapping(), added(collection, all));
+    }
+    if (anyLinks != null) {
+      dropHiddenLinks(session, id, anyLinks, added(collection, all));
     }
     if (links == null || (persister.isInverse() && !isRewritten())) {
       standard.accept(collection);

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.revert.UnrestrictedLoads;
+import dev.smartid.hibernate.internal.model.AnyLinks;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.Keys;
@@ -23,6 +24,7 @@ import org.hibernate.engine.spi.EntityKey;
 import org.hibernate.engine.spi.PersistenceContext;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.Status;
+import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -51,8 +53,18 @@ final class Reloader {
                 if (association.hidesTrashed()) {
                   association
                       .ownersOf(session, model.database(), keys, RowLock.NONE)
-                      .forEach(key -> addIfShown(owners, association, key));
+                      .forEach(
+                          key ->
+                              addIfShown(
+                                  owners, association.owner(), association.attribute(), key));
                 }
+              }
+              for (AnyLinks links : model.anyLinks()) {
+                EntityPersister owner =
+                    links.attribute().getCollectionDescriptor().getOwnerEntityPersister();
+                links
+                    .ownersOf(session, type, keys)
+                    .forEach(key -> addIfShown(owners, owner, links.attribute(), key));
               }
             });
     readmit(rows);
@@ -152,21 +164,21 @@ final class Reloader {
   }
 
   /** Adds an owner that the session has loaded, unless the collection has yet to load. */
-  private void addIfShown(Set<Object> owners, Association association, Object key) {
+  private void addIfShown(
+      Set<Object> owners, EntityPersister entity, AttributeMapping attribute, Object key) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    SmartType type = association.ownerType();
+    SmartType type = model.typeOf(entity);
     EntityKey ownerKey =
         type != null
             ? type.row(key).entityKey(session)
-            : session.generateEntityKey(
-                Keys.identifierOf(association.owner(), key, session), association.owner());
+            : session.generateEntityKey(Keys.identifierOf(entity, key, session), entity);
     Object owner = context.getEntity(ownerKey);
     if (owner == null) {
       return;
     }
     // A collection that joins on other columns is not kept under its owner's id.
-    if (association.attribute() instanceof PluralAttributeMapping plural
-        && association.ownerEnd().referenced() == null) {
+    if (attribute instanceof PluralAttributeMapping plural
+        && plural.getCollectionDescriptor().getCollectionType().useLHSPrimaryKey()) {
       PersistentCollection<?> collection =
           context.getCollection(
               new CollectionKey(plural.getCollectionDescriptor(), ownerKey.getIdentifier()));

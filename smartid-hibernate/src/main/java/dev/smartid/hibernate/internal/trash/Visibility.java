@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.hibernate.internal.model.AnyLinks;
 import dev.smartid.hibernate.internal.model.EnabledFilters;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -15,20 +16,30 @@ import org.hibernate.Hibernate;
 import org.hibernate.collection.spi.PersistentIdentifierBag;
 import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.PersistenceContext;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.BasicValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
+import org.hibernate.metamodel.mapping.JdbcMappingContainer;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityNameUse;
 import org.hibernate.query.sqm.ComparisonOperator;
+import org.hibernate.spi.NavigablePath;
+import org.hibernate.sql.ast.SqlAstJoinType;
+import org.hibernate.sql.ast.SqlAstTranslator;
+import org.hibernate.sql.ast.spi.SqlAppender;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
 import org.hibernate.sql.ast.tree.expression.ColumnReference;
 import org.hibernate.sql.ast.tree.expression.QueryLiteral;
+import org.hibernate.sql.ast.tree.expression.SelfRenderingExpression;
+import org.hibernate.sql.ast.tree.from.StandardVirtualTableGroup;
 import org.hibernate.sql.ast.tree.from.TableGroup;
+import org.hibernate.sql.ast.tree.from.TableGroupJoin;
 import org.hibernate.sql.ast.tree.from.TableReference;
 import org.hibernate.sql.ast.tree.predicate.ComparisonPredicate;
 import org.hibernate.sql.ast.tree.predicate.Predicate;
+import org.hibernate.sql.ast.tree.predicate.SelfRenderingPredicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,6 +70,43 @@ public final class Visibility {
       SqlAstCreationState state) {
     if (!includesTrashed(state.getLoadQueryInfluencers())) {
       alwaysHideTrashed(entity, tables, predicates, state);
+    }
+  }
+
+  /** Hides the rows of a {@code @ManyToAny} that lead to trashed entities. */
+  public static void hideTrashed(
+      AnyLinks links,
+      TableGroup tables,
+      Consumer<Predicate> predicates,
+      SqlAstCreationState state) {
+    if (!includesTrashed(state.getLoadQueryInfluencers())) {
+      String alias = tables.getPrimaryTableReference().getIdentificationVariable();
+      predicates.accept(new SelfRenderingPredicate(new LiveLinks(links, alias)));
+      if (tables.getNestedTableGroupJoins().isEmpty()) {
+        // Without a nested join, Hibernate puts the predicate on the join to the element, which it
+        // never renders. This one adds no SQL.
+        NavigablePath path = tables.getNavigablePath().append(HiddenColumns.MARK);
+        tables.addNestedTableGroupJoin(
+            new TableGroupJoin(
+                path,
+                SqlAstJoinType.INNER,
+                new StandardVirtualTableGroup(path, links.attribute(), tables, false)));
+      }
+    }
+  }
+
+  /** It names the members' tables, so that a write to them flushes and outdates cached queries. */
+  private record LiveLinks(AnyLinks links, String alias) implements SelfRenderingExpression {
+    @Override
+    public void renderToSql(
+        SqlAppender sql, SqlAstTranslator<?> translator, SessionFactoryImplementor factory) {
+      sql.appendSql("(" + links.isLive(alias) + ")");
+      translator.getAffectedTableNames().addAll(links.memberTables());
+    }
+
+    @Override
+    public @Nullable JdbcMappingContainer getExpressionType() {
+      return null;
     }
   }
 
@@ -128,7 +176,8 @@ public final class Visibility {
           CollectionPersister persister = entry.getLoadedPersister();
           if (persister == null
               || !collection.wasInitialized()
-              || !persister.getElementType().isEntityType()) {
+              || !(persister.getElementType().isEntityType()
+                  || persister.getElementType().isAnyType())) {
             return;
           }
           // A trashed member that the block has added stays, as it has yet to be written.

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.jspecify.annotations.Nullable;
 
@@ -207,7 +208,8 @@ final class PointInTime {
   Set<RowRef> shownIn(AttributeMapping association, Collection<RowRef> members) {
     visible.checkAll(members);
     Set<RowRef> shown = new HashSet<>(members);
-    if (association instanceof PluralAttributeMapping collection) {
+    if (association instanceof PluralAttributeMapping collection
+        && collection.getElementDescriptor() instanceof EntityValuedModelPart) {
       shown.removeAll(new VisibleRows(history, session).hiddenIn(collection, members));
     }
     return shown;

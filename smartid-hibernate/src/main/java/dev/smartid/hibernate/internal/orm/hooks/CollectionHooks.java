@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.orm.hooks;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.mapping.BootModel;
+import dev.smartid.hibernate.internal.model.AnyLinks;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.Keys;
@@ -12,6 +13,7 @@ import dev.smartid.hibernate.internal.orm.CompactListFetch;
 import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.trash.CollectionWrites;
 import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
@@ -31,6 +33,7 @@ final class CollectionHooks {
   private final AbstractCollectionPersister persister;
   private final LazyRuntime runtime;
   private final boolean smartMembers;
+  private final boolean anyMembers;
   private volatile @Nullable CollectionWrites writes;
   private final CollectionSemantics<?, ?> semantics;
 
@@ -45,10 +48,11 @@ final class CollectionHooks {
     this.persister = persister;
     this.runtime = new LazyRuntime(persister.getFactory());
     this.smartMembers = Declaration.of(BootModel.targetOf(mapping.getElement())) != null;
+    this.anyMembers = BootModel.isAnyBesideTrash(mapping.getElement());
   }
 
   boolean hidesMembers() {
-    return smartMembers;
+    return smartMembers || anyMembers;
   }
 
   /**
@@ -61,6 +65,10 @@ final class CollectionHooks {
       Visibility.hideTrashed(
           persister.getElementPersister(), plural.getElementTableGroup(), predicates, state);
     }
+    AnyLinks links = anyLinks();
+    if (links != null && state != null) {
+      Visibility.hideTrashed(links, tables, predicates, state);
+    }
   }
 
   /** For {@code Hibernate.size}, which does not load the collection. */
@@ -72,27 +80,30 @@ final class CollectionHooks {
     Association association = model().associationOf(persister.getAttributeMapping());
     // In a flush, Hibernate asks for the next free position of a list, and trashed members keep
     // theirs.
-    if (association == null
+    AnyLinks links = anyLinks();
+    if ((association == null && links == null)
         || Visibility.includesTrashed(session)
         || session.getPersistenceContextInternal().isFlushing()) {
       return standard.getAsInt();
     }
-    return association.countLive(
-        session,
+    Object value =
         requireNonNull(
-            Keys.keyOf(persister.getAttributeMapping().getKeyDescriptor().getTargetPart(), key)),
-        restriction);
+            Keys.keyOf(persister.getAttributeMapping().getKeyDescriptor().getTargetPart(), key));
+    return association == null
+        ? requireNonNull(links).countLive(session, value)
+        : association.countLive(session, value, restriction);
   }
 
   /** For {@code Hibernate.contains}, after it has found the element's row in the collection. */
   boolean shows(Object element, SharedSessionContractImplementor session) {
-    return !smartMembers
+    AnyLinks links = anyLinks();
+    return !(smartMembers || (links != null && !links.rowsOf(List.of(element)).isEmpty()))
         || Visibility.includesTrashed(session)
         || !RowState.isTrashed(session, model().database(), model().rowOf(element));
   }
 
   boolean isAffectedBy(LoadQueryInfluencers influencers) {
-    return smartMembers && Visibility.includesTrashed(influencers);
+    return hidesMembers() && Visibility.includesTrashed(influencers);
   }
 
   /**
@@ -105,6 +116,10 @@ final class CollectionHooks {
             .getLoadQueryInfluencers()
             .getEnabledFilterNames()
             .equals(Set.of(Visibility.FILTER));
+  }
+
+  private @Nullable AnyLinks anyLinks() {
+    return anyMembers ? model().anyLinksOf(persister) : null;
   }
 
   private SmartModel model() {

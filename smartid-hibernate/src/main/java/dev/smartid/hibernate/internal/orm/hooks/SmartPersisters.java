@@ -117,7 +117,7 @@ final class SmartPersisters implements StandardServiceInitiator<PersisterClassRe
       return value instanceof Component embeddable
           ? embeddable.getProperties().stream()
               .anyMatch(property -> refersToSmart(property.getValue()))
-          : Declaration.of(BootModel.targetOf(value)) != null;
+          : Declaration.of(BootModel.targetOf(value)) != null || BootModel.isAnyBesideTrash(value);
     }
 
     private static <T> Class<? extends T> replace(

@@ -17,7 +17,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -77,8 +76,9 @@ public final class AssignedValues {
         new Reading(
             reference.columns(),
             values ->
-                Optional.ofNullable(KeyColumns.keyOf(values))
-                    .map(reference.target()::stored)
+                reference
+                    .valueOf(KeyColumns.keyOf(values))
+                    .map(Reference.Value::value)
                     .ifPresent(found::add));
     if (statement instanceof SqmInsertStatement<?> insert) {
       readConflictAction(reading, reference, insert.getConflictClause());

@@ -154,7 +154,9 @@ public final class NewReferences {
     for (Reference reference : references.in(collection)) {
       if (reference.isMembership() && !members.isEmpty()) {
         Set<Reference.Value> existing = existingIn(session, collection, key);
-        members.forEach(member -> existing.add(new Reference.Value(reference, member.key())));
+        members.stream()
+            .filter(member -> member.type() == reference.target().type())
+            .forEach(member -> existing.add(new Reference.Value(reference, member.key())));
       }
     }
   }

@@ -66,12 +66,13 @@ final class PlainBulkReferences {
           session,
           new Sql("select " + owner.list("l") + ", " + columns.list("l"))
               .add(" from " + reference.source() + " l where ")
-              .add(columns.in("l", chunk))
+              .add(reference.among("l", chunk))
               .add(database.clause(RowLock.CURRENT)),
           row -> {
             Object key = requireNonNull(owner.read(row, 1, session));
-            Object value = requireNonNull(columns.read(row, 1 + owner.size(), session));
-            rows.add(new Reference.Stored(key, new Reference.Value(reference, value)));
+            reference
+                .valueOf(columns.read(row, 1 + owner.size(), session))
+                .ifPresent(value -> rows.add(new Reference.Stored(key, value)));
           });
     }
     return rows;

@@ -7,10 +7,12 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.AnyTarget;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
@@ -28,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  *     #INDEX} and {@link #ELEMENT}.
  * @param updatable whether an update of the row can write the columns
  * @param isMembership whether the target is itself the element of a collection
+ * @param any how the columns of an {@code @Any} name the target. Other columns have its value.
  */
 record Reference(
     String name,
@@ -38,6 +41,7 @@ record Reference(
     List<Integer> positions,
     boolean updatable,
     boolean isMembership,
+    @Nullable AnyTarget any,
     Reader reader) {
   static final int INDEX = 0;
   static final int ELEMENT = 1;
@@ -80,6 +84,17 @@ record Reference(
       @Nullable Object id, @Nullable Object[] state, SharedSessionContractImplementor session) {
     Object value = isLoadedIn(state) ? reader.valueIn(id, state, session) : null;
     return value == null ? null : new Value(this, value);
+  }
+
+  /** What the content of the columns refers to, if that is of the target's type. */
+  Optional<Value> valueOf(@Nullable Object stored) {
+    return Optional.ofNullable(stored == null || any == null ? stored : any.keyIn(stored))
+        .map(value -> new Value(this, value));
+  }
+
+  /** A condition that holds where the columns refer to one of some values. */
+  Sql among(String alias, List<Object> values) {
+    return any == null ? columns.in(alias, values) : any.among(alias, values);
   }
 
   boolean isLoadedIn(@Nullable Object[] state) {
@@ -127,11 +142,10 @@ record Reference(
               Object ownerKey = requireNonNull(first.owner.read(row, 1, session));
               int position = 1 + first.owner.size();
               for (Reference reference : together) {
-                Object value = reference.columns.read(row, position, session);
+                reference
+                    .valueOf(reference.columns.read(row, position, session))
+                    .ifPresent(value -> stored.add(new Stored(ownerKey, value)));
                 position += reference.columns.size();
-                if (value != null) {
-                  stored.add(new Stored(ownerKey, new Value(reference, value)));
-                }
               }
             });
       }

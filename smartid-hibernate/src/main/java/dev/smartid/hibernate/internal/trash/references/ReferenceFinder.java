@@ -6,11 +6,13 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.ReferenceLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.model.AnyTarget;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.AssociationFinder;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Keys;
+import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -24,6 +26,8 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.hibernate.mapping.Column;
 import org.hibernate.metamodel.mapping.CollectionPart;
+import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
+import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.EntityIdentifierMapping;
@@ -85,6 +89,13 @@ final class ReferenceFinder {
     finder.visit(entity.getIdentifierMapping(), id == null ? name : name + "." + id);
     entity.forEachAttributeMapping(
         attribute -> finder.visit(attribute, name + "." + attribute.getAttributeName()));
+    for (int i = 0; i < parts.size(); i++) {
+      finder.visitAny(
+          parts.get(i),
+          i,
+          value -> value,
+          name + "." + entity.getAttributeMapping(i).getAttributeName());
+    }
     return List.copyOf(finder.found);
   }
 
@@ -99,6 +110,7 @@ final class ReferenceFinder {
     String name = owner.getMappedClass().getSimpleName() + "." + plural.getAttributeName();
     finder.visitCollectionPart(index, Reference.INDEX, name);
     finder.visitCollectionPart(element, Reference.ELEMENT, name);
+    finder.visitAny(element, Reference.ELEMENT, value -> value, name);
     return List.copyOf(finder.found);
   }
 
@@ -110,6 +122,53 @@ final class ReferenceFinder {
     } else if (part instanceof EntityAssociationMapping toOne
         && !AssociationFinder.isInverse(toOne)) {
       visitToOne(toOne, name);
+    }
+  }
+
+  /**
+   * Adds a reference for each type with a trash that an {@code @Any} can lead to.
+   *
+   * @param within finds the part's value in the one that the state has at the position
+   */
+  private void visitAny(
+      @Nullable ModelPart part,
+      int position,
+      Function<Object, @Nullable Object> within,
+      String name) {
+    if (part instanceof EmbeddableValuedModelPart embedded) {
+      EmbeddableMappingType type = embedded.getEmbeddableTypeDescriptor();
+      type.forEachAttributeMapping(
+          each ->
+              visitAny(
+                  each,
+                  position,
+                  value -> {
+                    Object embeddable = within.apply(value);
+                    return embeddable == null ? null : LoadedValues.in(embeddable, each);
+                  },
+                  name + "." + each.getAttributeName()));
+    } else if (part instanceof DiscriminatedAssociationModelPart any
+        && isWritten(any.getKeyPart())) {
+      String table = any.getKeyPart().getContainingTableExpression();
+      for (AnyTarget target : AnyTarget.of(model, any)) {
+        SmartType type = target.type();
+        add(
+            new Reference(
+                name,
+                new ReferenceTarget(type, type.key(), true, lockOf(type, false, true)),
+                ownRow ? EntityTables.sourceOf(entity, table) : table,
+                ownerKeyIn.apply(table),
+                target.columns(),
+                List.of(position),
+                !ownRow || entity.getPropertyUpdateability()[position],
+                part instanceof CollectionPart,
+                target,
+                (id, state, session) -> {
+                  Object value = state[position];
+                  RowRef row = value == null ? null : target.rowOf(within.apply(value));
+                  return row == null ? null : row.key();
+                }));
+      }
     }
   }
 
@@ -144,6 +203,7 @@ final class ReferenceFinder {
             writers.stream().map(Writer::position).filter(Objects::nonNull).distinct().toList(),
             writers.stream().anyMatch(Writer::updatable),
             false,
+            null,
             (id, state, session) -> {
               List<@Nullable Object> values = new ArrayList<>(writers.size());
               writers.forEach(writer -> values.add(writer.reader.valueIn(id, state, session)));
@@ -195,6 +255,7 @@ final class ReferenceFinder {
             List.of(position),
             true,
             position == Reference.ELEMENT,
+            null,
             (id, state, session) -> {
               Object value = state[position];
               if (value == null) {
