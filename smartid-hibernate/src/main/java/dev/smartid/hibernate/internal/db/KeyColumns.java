@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -53,6 +54,27 @@ public record KeyColumns(List<SqlColumn> columns, @Nullable Lookup lookup) {
               .add(referenced.in(LOOKED_UP, List.of(value))),
           row -> found.add(requireNonNull(key.read(row, 1, session))));
       return found.stream().findFirst();
+    }
+
+    /** The values that some entities have in the referenced columns. */
+    public List<Object> valuesFor(
+        SharedSessionContractImplementor session, Collection<Object> keys) {
+      List<Object> found = new ArrayList<>();
+      for (List<Object> chunk : Sql.chunks(keys)) {
+        Jdbc.lookUp(
+            session,
+            new Sql(
+                    "select "
+                        + referenced.list(LOOKED_UP)
+                        + " from "
+                        + source
+                        + " "
+                        + LOOKED_UP
+                        + " where ")
+                .add(key.in(LOOKED_UP, chunk)),
+            row -> Optional.ofNullable(referenced.read(row, 1, session)).ifPresent(found::add));
+      }
+      return found;
     }
 
     private String among(String alias, int keys) {

@@ -18,6 +18,7 @@ import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
+import org.hibernate.metamodel.mapping.ValuedModelPart;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
@@ -64,6 +65,12 @@ public final class Keys {
       EntityMappingType entity, Object key, SharedSessionContractImplementor session) {
     return build(
         entity.getIdentifierMapping(), KeyColumns.valuesOf(key).iterator(), false, session);
+  }
+
+  /** The same for other columns than the id, such as those that a collection joins on. */
+  public static Object valueOf(
+      ValuedModelPart part, Object key, SharedSessionContractImplementor session) {
+    return build(part, KeyColumns.valuesOf(key).iterator(), false, session);
   }
 
   /**

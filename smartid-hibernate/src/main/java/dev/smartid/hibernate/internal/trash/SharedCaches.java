@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.model.AnyLinks;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.Keys;
@@ -10,6 +11,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import org.hibernate.cache.spi.TimestampsCache;
@@ -43,14 +45,19 @@ final class SharedCaches implements TransactionLocal.Value {
         .forEach(
             (type, keys) -> {
               keys.forEach(key -> lockEntity(session, type.persister(), key));
+              for (AnyLinks links : model.anyLinks()) {
+                CollectionPersister collection = links.attribute().getCollectionDescriptor();
+                if (collection.hasCache()) {
+                  lockCollections(session, collection, links.ownersOf(session, type, keys));
+                }
+              }
               for (Association association : model.associationsTo(type)) {
                 if (association.attribute() instanceof PluralAttributeMapping plural
                     && plural.getCollectionDescriptor().hasCache()) {
-                  association
-                      .ownersOf(session, model.database(), keys, RowLock.NONE)
-                      .forEach(
-                          owner ->
-                              lockCollection(session, plural.getCollectionDescriptor(), owner));
+                  lockCollections(
+                      session,
+                      plural.getCollectionDescriptor(),
+                      association.ownersOf(session, model.database(), keys, RowLock.NONE));
                 } else if (association.kind() == Association.Kind.INVERSE_ONE
                     && association.owner().canWriteToCache()) {
                   association
@@ -68,9 +75,7 @@ final class SharedCaches implements TransactionLocal.Value {
             (type, keys) ->
                 EntityTables.collectionsOf(type.persister()).stream()
                     .filter(CollectionPersister::hasCache)
-                    .forEach(
-                        collection ->
-                            keys.forEach(key -> lockCollection(session, collection, key))));
+                    .forEach(collection -> lockCollections(session, collection, keys)));
   }
 
   /** Outdates the cached results that read these types. Hibernate's queue does so for removals. */
@@ -87,26 +92,25 @@ final class SharedCaches implements TransactionLocal.Value {
     }
   }
 
-  private void lockCollection(
-      SharedSessionContractImplementor session, CollectionPersister collection, Object owner) {
-    if (!collection
-        .getCollectionType()
-        .useLHSPrimaryKey()) { // its entries are not kept by the owner's id
-      CollectionDataAccess region = collection.getCacheAccessStrategy();
-      SoftLock lock = region.lockRegion();
-      region.removeAll(session);
-      atCompletion.add(() -> region.unlockRegion(lock));
-      return;
-    }
+  /** Hibernate keeps a collection under the value of its join columns, which may not be the id. */
+  private void lockCollections(
+      SharedSessionContractImplementor session,
+      CollectionPersister collection,
+      Collection<Object> owners) {
+    PluralAttributeMapping plural = collection.getAttributeMapping();
+    KeyColumns.Lookup lookup = EntityTables.ownerKeyOf(plural).lookup();
     CollectionDataAccess cache = collection.getCacheAccessStrategy();
-    lock(
-        session,
-        cache,
-        cache.generateCacheKey(
-            Keys.identifierOf(collection.getOwnerEntityPersister(), owner, session),
-            collection,
-            session.getFactory(),
-            session.getTenantIdentifier()));
+    for (Object key : lookup == null ? owners : lookup.valuesFor(session, owners)) {
+      Object value =
+          lookup == null
+              ? Keys.identifierOf(collection.getOwnerEntityPersister(), key, session)
+              : Keys.valueOf(plural.getKeyDescriptor().getTargetPart(), key, session);
+      lock(
+          session,
+          cache,
+          cache.generateCacheKey(
+              value, collection, session.getFactory(), session.getTenantIdentifier()));
+    }
   }
 
   private void lockEntity(
