@@ -252,6 +252,7 @@ class ColumnMappingTest extends MappingTest {
     int trashed;
 
     @ManyToOne
+    @NotVersioned
     @JoinFormula("(select max(p.id) from Post p where p.blog_id = id group by p.blog_id)")
     Post latest;
 

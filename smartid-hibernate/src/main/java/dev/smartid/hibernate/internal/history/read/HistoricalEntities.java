@@ -4,13 +4,16 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.UnknownIdException;
+import dev.smartid.annotations.NotVersioned;
 import dev.smartid.hibernate.internal.document.DefaultValues;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.HistoricalCollection;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.AssociationFinder;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
+import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -103,7 +106,7 @@ final class HistoricalEntities {
   private @Nullable Object targetOf(RowRef row, boolean lazy) {
     if (past.isPruned(row)) {
       EntityPersister entity = past.stateOf(row).orElseThrow().document().schema().persister();
-      if (canProxy(entity) && (lazy || !exposesFields(entity.getMappedClass()))) {
+      if (canFailOnUse(entity, lazy)) {
         return LazyValues.entity(
             entity,
             identifierOf(row),
@@ -113,6 +116,36 @@ final class HistoricalEntities {
       }
     }
     return instanceOf(row);
+  }
+
+  /**
+   * The value of a to-one that a formula computes from other rows, and that no version holds. It
+   * fails as a pruned target does, since null would say that there was none.
+   */
+  private static Object unknown(Owner owner, AttributeMapping attribute) {
+    Supplier<RuntimeException> failure =
+        () ->
+            new HistoryUnavailableException(
+                owner.row.id(),
+                "The history of %s cannot tell '%s', as its @JoinFormula depends on more than that row. Make the association lazy and leave it unused, or add @NotVersioned to have it null."
+                    .formatted(owner.row, attribute.getAttributeName()));
+    EntityPersister target =
+        ((EntityValuedModelPart) attribute).getEntityMappingType().getEntityPersister();
+    if (!canFailOnUse(
+        target, attribute.getMappedFetchOptions().getTiming() == FetchTiming.DELAYED)) {
+      throw failure.get();
+    }
+    return LazyValues.unknown(target, failure);
+  }
+
+  private static boolean isUnknown(AttributeMapping attribute) {
+    return AssociationFinder.isComputed(attribute)
+        && !FieldAnnotations.has(
+            FieldAnnotations.ownerOf(attribute), attribute.getAttributeName(), NotVersioned.class);
+  }
+
+  private static boolean canFailOnUse(EntityPersister entity, boolean lazy) {
+    return canProxy(entity) && (lazy || !exposesFields(entity.getMappedClass()));
   }
 
   private static boolean canProxy(EntityPersister entity) {
@@ -158,6 +191,15 @@ final class HistoricalEntities {
                           member.attribute(), valueOf(owner, member, document.json())));
             }
           }
+          document
+              .schema()
+              .persister()
+              .forEachAttributeMapping(
+                  attribute -> {
+                    if (isUnknown(attribute)) {
+                      attribute.setValue(copy, unknown(owner, attribute));
+                    }
+                  });
         });
     return copy;
   }
@@ -223,10 +265,12 @@ final class HistoricalEntities {
       return embedded.instantiate(
           (Map<?, ?>) json,
           attribute ->
-              embedded
-                  .memberFor(attribute)
-                  .map(member -> valueOf(owner, member, (Map<?, ?>) json))
-                  .orElse(null),
+              isUnknown(attribute)
+                  ? unknown(owner, attribute)
+                  : embedded
+                      .memberFor(attribute)
+                      .map(member -> valueOf(owner, member, (Map<?, ?>) json))
+                      .orElse(null),
           session.getFactory());
     }
     return collection(owner, (FieldMapping.Many) fieldMapping, (List<?>) json);
@@ -266,7 +310,9 @@ final class HistoricalEntities {
             .filter(entry -> !isDeleted(many.element(), many.elementOf(entry)))
             .filter(entry -> !isDeleted(many.index(), many.keyOf(entry)))
             .toList();
-    if (!(many.element() instanceof FieldMapping.Reference reference && reference.type() != null)) {
+    if (!(many.element() instanceof FieldMapping.Any)
+        && !(many.element() instanceof FieldMapping.Reference reference
+            && reference.type() != null)) {
       return LazyValues.collection(
           many.attribute(),
           many.decode(entries, (fieldMapping, value) -> valueOf(owner, fieldMapping, value)));
@@ -281,7 +327,7 @@ final class HistoricalEntities {
   }
 
   /**
-   * The entries whose smart members were in the collection at that time, and are not hidden now.
+   * Leaves out the smart members that were not in the collection at that time, or are hidden now.
    */
   private List<?> present(Owner owner, FieldMapping.Many many, List<?> entries) {
     Set<RowRef> shown =
@@ -292,10 +338,13 @@ final class HistoricalEntities {
         .filter(
             entry ->
                 many.memberOf(entry, session)
-                    .filter(shown::contains)
-                    .flatMap(past::stateOf)
-                    .filter(state -> state.isVisibleTo(owner.state))
-                    .isPresent())
+                    .map(
+                        member ->
+                            shown.contains(member)
+                                && past.stateOf(member)
+                                    .filter(state -> state.isVisibleTo(owner.state))
+                                    .isPresent())
+                    .orElse(true))
         .toList();
   }
 

@@ -38,6 +38,22 @@ final class LazyValues {
     return proxy;
   }
 
+  /** A proxy for an entity that is not known, not even by its id. Each method throws. */
+  static Object unknown(EntityPersister persister, Supplier<RuntimeException> failure) {
+    Object proxy = persister.createProxy(null, null);
+    ProxyConfiguration.Interceptor original =
+        (ProxyConfiguration.Interceptor) ((HibernateProxy) proxy).getHibernateLazyInitializer();
+    ((ProxyConfiguration) proxy)
+        .$$_hibernate_set_interceptor(
+            (instance, method, arguments) -> {
+              if (method.getName().equals("getHibernateLazyInitializer")) {
+                return original.intercept(instance, method, arguments);
+              }
+              throw failure.get();
+            });
+    return proxy;
+  }
+
   /** The value of a collection attribute. An array cannot wait for its first use. */
   static Object collection(PluralAttributeMapping attribute, Supplier<Object> loader) {
     HistoricalCollection kind = new HistoricalCollection(attribute);
