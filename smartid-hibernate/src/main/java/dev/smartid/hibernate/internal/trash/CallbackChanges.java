@@ -117,8 +117,8 @@ final class CallbackChanges {
                   .list(assignments)
                   .add(" where ")
                   .add(key.in("", List.of(row.key())));
-          if (Jdbc.update(session, update)
-              == 0) { // a secondary table has no row while its fields are null
+          // A secondary table has no row while its fields are null.
+          if (Jdbc.update(session, update) == 0) {
             List<Sql.Parameter> parts = key.parameters(row.key());
             for (int i = 0; i < parts.size(); i++) {
               own.put(key.names().get(i), new Sql("").add("?", parts.get(i)));
