@@ -92,7 +92,7 @@ final class FormulaTables {
       } else if (word.equals("select")) {
         query = new Subquery();
         found.add(query);
-      } else if (query != null && AFTER_WHERE.contains(word)) {
+      } else if (query != null && endsWhereClause(word)) {
         query.end = tokens.get(next - 2).end();
         query = null;
         inFrom = false;
@@ -119,6 +119,11 @@ final class FormulaTables {
     next++;
   }
 
+  /** The {@code group} of {@code within group} belongs to a function. */
+  private boolean endsWhereClause(String word) {
+    return AFTER_WHERE.contains(word) && (!word.equals("group") || peek().equals("by"));
+  }
+
   private boolean beginsFromClause(String word) {
     return word.equals("from") && !tokens.get(next - 2).group().equalsIgnoreCase("distinct");
   }
@@ -127,9 +132,10 @@ final class FormulaTables {
     if (peek().isEmpty()) {
       return;
     }
+
     String name = tokens.get(next++).group();
     if (name.equals("(")) {
-      readGroup(peek().matches("select|with|values|\\(") ? null : query);
+      readGroup(peek().matches("select|with|values") ? null : query);
     } else if (!peek().equals("(")) {
       next += peek().equals("as") ? 1 : 0;
       boolean aliased =

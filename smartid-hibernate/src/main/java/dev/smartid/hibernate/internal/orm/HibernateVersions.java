@@ -6,12 +6,8 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.util.Arrays;
-import java.util.Collection;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
-import org.hibernate.HibernateException;
 import org.hibernate.boot.internal.InFlightMetadataCollectorImpl;
 import org.hibernate.boot.model.source.internal.annotations.AnnotationMetadataSourceProcessorImpl;
 import org.hibernate.boot.spi.MetadataBuildingContext;
@@ -22,12 +18,9 @@ import org.hibernate.event.spi.AbstractEvent;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.FlushEvent;
 import org.hibernate.mapping.Formula;
-import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
-import org.hibernate.metamodel.mapping.DiscriminatorConverter;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.spi.EmbeddableInstantiator;
 import org.hibernate.metamodel.spi.ValueAccess;
-import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.query.sqm.function.SqmFunctionRegistry;
 import org.hibernate.query.sqm.sql.BaseSqmToSqlAstConverter;
 import org.hibernate.query.sqm.tree.SqmStatement;
@@ -134,32 +127,6 @@ public final class HibernateVersions {
    */
   public static @Nullable SharedSessionContractImplementor writerOf(AbstractEvent event) {
     return (SharedSessionContractImplementor) invoke(WRITER, event);
-  }
-
-  /**
-   * The discriminator values that an {@code @Any} has for some classes. Hibernate 7 can make up
-   * values beside the listed ones, and 6.6 logs an error if it is asked for such a one.
-   */
-  public static List<Object> discriminatorsOf(
-      DiscriminatedAssociationModelPart any, Collection<EntityPersister> classes) {
-    DiscriminatorConverter<?, ?> converter = any.getDiscriminatorMapping().getValueConverter();
-    Set<Object> values = new LinkedHashSet<>();
-    converter.forEachValueDetail(
-        listed -> {
-          if (classes.contains(listed.getIndicatedEntity().getEntityPersister())) {
-            values.add(listed.getValue());
-          }
-        });
-    if (!converter.getClass().getSimpleName().equals("MappedDiscriminatorConverter")) {
-      for (EntityPersister entity : classes) {
-        try {
-          values.add(converter.getDetailsForEntityName(entity.getEntityName()).getValue());
-        } catch (HibernateException unlisted) {
-          // The association cannot lead to this class.
-        }
-      }
-    }
-    return List.copyOf(values);
   }
 
   /**
