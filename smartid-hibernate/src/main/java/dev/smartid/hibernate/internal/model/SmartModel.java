@@ -25,6 +25,7 @@ import org.hibernate.cfg.JdbcSettings;
 import org.hibernate.engine.jdbc.connections.spi.JdbcConnectionAccess;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.jdbc.Work;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
@@ -56,6 +57,7 @@ public final class SmartModel {
 
   private final Map<EntityPersister, List<Association>> inverseOnes = new HashMap<>();
   private final Map<String, AnyLinks> anyLinksByRole = new TreeMap<>();
+  private final SelectLists selectLists;
 
   public SmartModel(SessionFactoryImplementor factory, Metadata metadata, Database database) {
     this.metadata = metadata;
@@ -114,7 +116,8 @@ public final class SmartModel {
                       }
                     }));
     factory.getMappingMetamodel().forEachCollectionDescriptor(this::addAnyLinks);
-    readKeyStorage();
+    selectLists = new SelectLists(factory, tables, database, byName.values());
+    askDatabase();
   }
 
   private void addAnyLinks(CollectionPersister collection) {
@@ -130,23 +133,27 @@ public final class SmartModel {
 
   /**
    * Asks the database how it stores text and time keys, so that calls without a session encode ids
-   * correctly too. For tables that do not exist yet, {@link #ensureKeyStorage} asks later.
+   * correctly too. For tables that do not exist yet, {@link #ensureKeyStorage} asks later. It also
+   * asks which hidden columns are invisible.
    */
-  private void readKeyStorage() {
-    List<SmartType> unknown = types().stream().filter(type -> !type.knowsKeyStorage()).toList();
+  private void askDatabase() {
+    List<Work> questions = new ArrayList<>(selectLists.questions());
+    byName.values().stream()
+        .filter(type -> !type.knowsKeyStorage())
+        .forEach(type -> questions.add(connection -> type.readKeyStorage(connection, database)));
     Object mayConnect = factory.getProperties().get(JdbcSettings.ALLOW_METADATA_ON_BOOT);
-    if (unknown.isEmpty() || "false".equalsIgnoreCase(String.valueOf(mayConnect).strip())) {
+    if (questions.isEmpty() || "false".equalsIgnoreCase(String.valueOf(mayConnect).strip())) {
       return;
     }
     JdbcConnectionAccess access = factory.getJdbcServices().getBootstrapJdbcConnectionAccess();
     try {
       Connection connection = access.obtainConnection();
       try {
-        for (SmartType type : unknown) {
+        for (Work question : questions) {
           try {
-            type.readKeyStorage(connection, database);
+            question.execute(connection);
           } catch (SQLException noTable) {
-            LOG.log(System.Logger.Level.DEBUG, "Cannot read the key of " + type + " yet", noTable);
+            LOG.log(System.Logger.Level.DEBUG, "Cannot read the columns of a table yet", noTable);
           }
           if (!connection.getAutoCommit()) {
             connection.rollback();
@@ -186,6 +193,10 @@ public final class SmartModel {
    */
   public List<KeyColumns> furtherMarksOf(SmartType type) {
     return requireNonNull(furtherMarks.get(type));
+  }
+
+  public SelectLists selectLists() {
+    return selectLists;
   }
 
   public OnDeleteActions onDelete() {

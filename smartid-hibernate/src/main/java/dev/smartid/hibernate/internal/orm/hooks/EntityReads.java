@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.trash.Visibility;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.hibernate.StatelessSession;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.cache.spi.access.EntityDataAccess;
@@ -31,7 +33,9 @@ import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
 import org.hibernate.metamodel.mapping.internal.ToOneAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
+import org.hibernate.sql.ast.tree.from.NamedTableReference;
 import org.hibernate.sql.ast.tree.from.TableGroup;
+import org.hibernate.sql.ast.tree.from.TableReferenceJoin;
 import org.hibernate.sql.ast.tree.predicate.Predicate;
 import org.hibernate.sql.results.graph.Fetchable;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +81,29 @@ final class EntityReads {
         && toOne.getSideNature() == ForeignKeyDescriptor.Nature.TARGET) {
       Visibility.alwaysHideTrashed(persister, tables, predicates, state);
     }
+  }
+
+  /**
+   * For a {@code treat}, Hibernate narrows a table by a subquery with {@code select *}, which lacks
+   * invisible columns.
+   */
+  void keepHiddenColumns(TableGroup tables) {
+    String all = "(select *";
+    SmartModel model = runtime.get().model();
+    Stream.concat(
+            Stream.of(tables.getPrimaryTableReference()),
+            tables.getTableReferenceJoins().stream()
+                .map(TableReferenceJoin::getJoinedTableReference))
+        .forEach(
+            table -> {
+              if (table instanceof NamedTableReference named
+                  && named.getTableExpression().startsWith(all)) {
+                named.setPrunedTableExpression(
+                    "(select "
+                        + model.selectLists().of(model.requireType(persister))
+                        + named.getTableExpression().substring(all.length()));
+              }
+            });
   }
 
   /** Records whether an entity is trashed, from the state that is about to be set on it. */

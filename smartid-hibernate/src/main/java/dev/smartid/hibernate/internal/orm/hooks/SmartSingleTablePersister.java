@@ -25,6 +25,7 @@ import org.hibernate.loader.ast.spi.SingleUniqueKeyEntityLoader;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.spi.RuntimeModelCreationContext;
+import org.hibernate.persister.entity.EntityNameUse;
 import org.hibernate.spi.NavigablePath;
 import org.hibernate.sql.ast.spi.SqlAliasBase;
 import org.hibernate.sql.ast.spi.SqlAstCreationState;
@@ -114,6 +115,12 @@ public final class SmartSingleTablePersister extends ReferringSingleTablePersist
   public boolean isAffectedByEnabledFilters(LoadQueryInfluencers influencers, boolean byKey) {
     return Visibility.includesTrashed(influencers)
         || super.isAffectedByEnabledFilters(influencers, byKey);
+  }
+
+  @Override
+  public void pruneForSubclasses(TableGroup tables, Map<String, EntityNameUse> uses) {
+    super.pruneForSubclasses(tables, uses);
+    reads.keepHiddenColumns(tables);
   }
 
   @Override
