@@ -10,6 +10,7 @@ import jakarta.persistence.Embeddable;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.FetchType;
+import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
 import jakarta.persistence.JoinTable;
 import java.time.Duration;
@@ -19,6 +20,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.Hibernate;
@@ -44,6 +46,12 @@ class AnyTrashTest extends MappingTest {
   @SmartEntity
   static class Film extends Keyed {}
 
+  @Entity(name = "Poster")
+  @SmartEntity
+  static class Poster {
+    @Id UUID id = new UUID(1, 1);
+  }
+
   @Entity(name = "Leaflet")
   static class Leaflet extends Keyed {}
 
@@ -51,6 +59,12 @@ class AnyTrashTest extends MappingTest {
   @SmartEntity
   static class Shelf extends Keyed {
     String name;
+
+    @Any
+    @AnyKeyJavaClass(UUID.class)
+    @JoinColumn(name = "extra_id")
+    @Column(name = "extra_type")
+    Object extra;
 
     @Any
     @AnyKeyJavaClass(Long.class)
@@ -272,6 +286,19 @@ class AnyTrashTest extends MappingTest {
     tx(em -> em.find(Basket.class, 1L).best = em.find(Film.class, 1L)); // with the same key
     tx(em -> includingTrash(em, () -> em.find(Shelf.class, 2L).best = trashedSong(em)));
     assertThat(unit.count("Shelf where best_type = 'S'")).isEqualTo(2);
+  }
+
+  @Test
+  void soItIsWhereTheClassesAreNotListed() {
+    Poster poster = new Poster();
+    SmartId id = save(poster);
+    tx(em -> shelf(em).extra = em.find(Poster.class, poster.id));
+    Shelf detached = get(AnyTrashTest::shelf);
+    remove(id);
+
+    failure(TrashedException.class, em -> em.find(Shelf.class, 2L).extra = shelf(em).extra);
+    tx(em -> em.merge(detached).name = "keeps its poster");
+    assertThat(unit.count("Shelf where extra_id is not null")).isOne();
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.mapping;
 
+import dev.smartid.hibernate.internal.model.AnyKeys;
 import jakarta.persistence.MapKey;
 import java.util.Arrays;
 import java.util.List;
@@ -110,9 +111,11 @@ final class AssociationChecks {
       AttributeChecks.MappedAttribute attribute, Collection collection, Any any) {
     List<String> named = classesListedBy(any);
     faults.addIf(
-        named.isEmpty() && BootModel.isAnyBesideTrash(any),
+        (named.isEmpty()
+                || AnyKeys.hasImplicitValues(attribute.owner(), attribute.property().getName()))
+            && BootModel.isAnyBesideTrash(any),
         attribute.path(),
-        "can hold any class, and would show trashed members. List the classes with @AnyDiscriminatorValue.");
+        "can hold any class, and would show trashed members. List all classes with @AnyDiscriminatorValue, and allow no implicit values.");
     List<PersistentClass> trashable =
         named.stream().map(metadata::getEntityBinding).filter(BootModel::hasTrash).toList();
     for (PersistentClass target : trashable) {

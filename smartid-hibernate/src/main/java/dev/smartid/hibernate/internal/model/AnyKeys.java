@@ -5,17 +5,30 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.InvalidSmartIdException;
 import dev.smartid.hibernate.internal.db.KeyMapping;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.hibernate.HibernateException;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.descriptor.java.JavaType;
+import org.jspecify.annotations.Nullable;
 
 /** Interprets the two columns of an {@code @Any}. */
 public final class AnyKeys {
 
   private AnyKeys() {}
+
+  /** Whether a field takes classes beside the listed ones, which Hibernate 7 can allow. */
+  public static boolean hasImplicitValues(@Nullable Class<?> owner, String attribute) {
+    return FieldAnnotations.declarations(owner, attribute)
+        .flatMap(member -> Stream.of(member.getAnnotations()))
+        .flatMap(
+            own -> Stream.concat(Stream.of(own), Stream.of(own.annotationType().getAnnotations())))
+        .anyMatch(
+            found ->
+                found.annotationType().getSimpleName().equals("AnyDiscriminatorImplicitValues"));
+  }
 
   /** The entity class that a discriminator value stands for, if the mapping has one. */
   public static Optional<EntityPersister> targetOf(

@@ -126,7 +126,10 @@ public record AnyLinks(
   private List<Sql> among(String alias, SmartType type, List<Object> keys) {
     return targets.stream()
         .filter(target -> target.type() == type)
-        .flatMap(target -> Sql.chunks(keys).stream().map(chunk -> target.among(alias, chunk)))
+        .flatMap(
+            target ->
+                Sql.chunks(keys).stream()
+                    .map(chunk -> target.among(alias, chunk).add(" and " + target.isNamed(alias))))
         .toList();
   }
 

@@ -7,32 +7,46 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.KeyMapping;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
-import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import java.util.ArrayList;
 import java.util.List;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
+import org.hibernate.metamodel.mapping.DiscriminatorValueDetails;
 import org.hibernate.type.descriptor.jdbc.JdbcLiteralFormatter;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One type with a trash that an {@code @Any} or {@code @ManyToAny} can lead to.
  *
- * @param discriminators the values that stand for the type's classes
+ * @param discriminators the listed values that stand for the type's classes
  */
 public record AnyTarget(
     DiscriminatedAssociationModelPart part, SmartType type, List<Object> discriminators) {
 
-  /** The targets of an association. */
+  /**
+   * The targets of an association. It does not ask for implicit discriminator values, as Hibernate
+   * 7 would then join the table of each class that was asked for.
+   */
   public static List<AnyTarget> of(SmartModel model, DiscriminatedAssociationModelPart part) {
+    List<DiscriminatorValueDetails> listed = new ArrayList<>();
+    part.getDiscriminatorMapping().getValueConverter().forEachValueDetail(listed::add);
+    boolean implicit =
+        part instanceof AttributeMapping attribute
+            && (listed.isEmpty()
+                || AnyKeys.hasImplicitValues(
+                    FieldAnnotations.ownerOf(attribute), attribute.getAttributeName()));
     List<AnyTarget> targets = new ArrayList<>();
     for (SmartType type : model.types()) {
-      if (type.declaration().hasTrash() && type.key().size() == 1) {
-        List<Object> values =
-            HibernateVersions.discriminatorsOf(part, EntityTables.classesOf(type.persister()));
-        if (!values.isEmpty()) {
-          targets.add(new AnyTarget(part, type, values));
-        }
+      List<Object> values =
+          listed.stream()
+              .filter(value -> model.typeOf(value.getIndicatedEntity()) == type)
+              .map(DiscriminatorValueDetails::getValue)
+              .toList();
+      if (type.declaration().hasTrash()
+          && type.key().size() == 1
+          && (implicit || !values.isEmpty())) {
+        targets.add(new AnyTarget(part, type, values));
       }
     }
     return List.copyOf(targets);
@@ -53,7 +67,9 @@ public record AnyTarget(
   /** The key of the row that a value of the {@link #columns} names, if it is of this type. */
   public @Nullable Object keyIn(Object stored) {
     List<?> values = KeyColumns.valuesOf(stored);
-    return discriminators.contains(values.get(0))
+    return AnyKeys.targetOf(part, values.get(0))
+            .filter(entity -> entity.getRootEntityName().equals(type.persister().getEntityName()))
+            .isPresent()
         ? AnyKeys.keyOf(
             part,
             type.persister(),
@@ -61,13 +77,11 @@ public record AnyTarget(
         : null;
   }
 
-  /** A condition that holds where the columns name one of some rows of this type. */
+  /** A condition that holds where the key column has one of some keys of this type. */
   public Sql among(String alias, List<Object> keys) {
     List<Object> values =
         keys.stream().flatMap(key -> AnyKeys.valueOf(part, type.row(key)).stream()).toList();
-    return values.isEmpty()
-        ? new Sql("1 = 0")
-        : new Sql(isNamed(alias) + " and ").add(new KeyColumns(List.of(key())).in(alias, values));
+    return values.isEmpty() ? new Sql("1 = 0") : new KeyColumns(List.of(key())).in(alias, values);
   }
 
   /** A condition that joins the columns to a table of this type. */
@@ -75,8 +89,9 @@ public record AnyTarget(
     return isNamed(alias) + " and " + type.key().list(targetAlias) + " = " + key().sql(alias);
   }
 
+  /** A condition that holds where the discriminator is one of the listed ones. */
   @SuppressWarnings("unchecked") // Hibernate declares the formatter raw
-  private String isNamed(String alias) {
+  String isNamed(String alias) {
     SessionFactoryImplementor factory = type.persister().getFactory();
     JdbcLiteralFormatter<Object> literals =
         (JdbcLiteralFormatter<Object>) discriminator().mapping().getJdbcLiteralFormatter();

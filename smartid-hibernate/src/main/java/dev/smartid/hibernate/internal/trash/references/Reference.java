@@ -92,7 +92,7 @@ record Reference(
         .map(value -> new Value(this, value));
   }
 
-  /** A condition that holds where the columns refer to one of some values. */
+  /** A condition that holds at least where the columns refer to one of some values. */
   Sql among(String alias, List<Object> values) {
     return any == null ? columns.in(alias, values) : any.among(alias, values);
   }
