@@ -14,7 +14,6 @@ import org.hibernate.mapping.PersistentClass;
 import org.hibernate.mapping.Table;
 import org.hibernate.mapping.ToOne;
 import org.hibernate.mapping.UnionSubclass;
-import org.hibernate.type.AnyType;
 
 /** Finds the associations of one entity, smart or plain, through which data could get lost. */
 final class AssociationChecks {
@@ -120,7 +119,7 @@ final class AssociationChecks {
         named.stream().map(metadata::getEntityBinding).filter(BootModel::hasTrash).toList();
     for (PersistentClass target : trashable) {
       Class<?> id = target.getIdentifier().getType().getReturnedClass();
-      Class<?> key = ((AnyType) any.getType()).getIdentifierType().getReturnedClass();
+      Class<?> key = any.getType().getIdentifierType().getReturnedClass();
       faults.addIf(
           id != key && !(Number.class.isAssignableFrom(id) && Number.class.isAssignableFrom(key)),
           attribute.path(),

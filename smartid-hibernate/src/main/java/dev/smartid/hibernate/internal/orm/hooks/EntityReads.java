@@ -89,7 +89,6 @@ final class EntityReads {
    */
   void keepHiddenColumns(TableGroup tables) {
     String all = "(select *";
-    SmartModel model = runtime.get().model();
     Stream.concat(
             Stream.of(tables.getPrimaryTableReference()),
             tables.getTableReferenceJoins().stream()
@@ -98,6 +97,7 @@ final class EntityReads {
             table -> {
               if (table instanceof NamedTableReference named
                   && named.getTableExpression().startsWith(all)) {
+                SmartModel model = runtime.get().model();
                 named.setPrunedTableExpression(
                     "(select "
                         + model.selectLists().of(model.requireType(persister))
