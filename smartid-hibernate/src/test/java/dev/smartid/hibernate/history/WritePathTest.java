@@ -93,6 +93,14 @@ class WritePathTest extends DatabaseTest {
     @PartitionKey int depot;
   }
 
+  /** Its key, as a {@code SmartId}, stays taken in the trash. */
+  @SmartEntity
+  @Entity(name = "Tray")
+  static class Tray {
+    @Id SmartId id;
+    String front;
+  }
+
   /** Changes a name on its way into the row, as the triggers of the servers do. */
   public static class Shouting implements org.h2.api.Trigger {
     private int name;
@@ -449,31 +457,28 @@ class WritePathTest extends DatabaseTest {
   /** Hibernate may add the partition key to the primary key, which then lets an id in twice. */
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
-  void aTrashedIdIsRefusedInAnotherPartition(int rows) {
+  void aTrashedIdInAnotherPartitionIsTakenOverAndNotDoubled(int rows) {
     SmartId id = save(pallet(0, 1));
     remove(id);
-    TrashedException refusal =
-        failure(
-            TrashedException.class,
-            em -> IntStream.range(0, rows).forEach(i -> em.persist(pallet(i, 2))));
-    assertThat(refusal.id()).isEqualTo(id);
-    assertThat(unit.count("Pallet")).isEqualTo(1);
+    tx(em -> IntStream.range(0, rows).forEach(i -> em.persist(pallet(i, 2))));
+    assertThat(unit.sql("select depot from Pallet where id = 0")).containsExactly(2);
+    assertThat(versions(id)).hasSize(3);
   }
 
   @ParameterizedTest
   @ValueSource(ints = {1, 20})
   void aTrashedIdIsRefusedWithoutAUniqueKey(int rows) {
-    Bin old = bin(0);
+    Tray old = tray(0);
     old.front = "old";
     remove(save(old));
     if (database.isInnoDb()) { // where the library's statements name the primary key
       unit.sql(
-          "alter table Bin modify front varchar(255) not null default '', drop primary key, add primary key (id, front)");
+          "alter table Tray modify front varchar(255) not null default '', drop primary key, add primary key (id, front)");
     } else {
       unit.sql(
           database == Database.H2
-              ? "alter table Bin drop primary key"
-              : "alter table Bin drop constraint bin_pkey");
+              ? "alter table Tray drop primary key"
+              : "alter table Tray drop constraint tray_pkey");
     }
     try {
       TrashedException refusal =
@@ -483,19 +488,19 @@ class WritePathTest extends DatabaseTest {
                   tx(
                       em ->
                           IntStream.range(0, rows)
-                              .mapToObj(WritePathTest::bin)
+                              .mapToObj(WritePathTest::tray)
                               .forEach(
-                                  bin -> {
-                                    bin.front = "new";
-                                    em.persist(bin);
+                                  tray -> {
+                                    tray.front = "new";
+                                    em.persist(tray);
                                   })));
-      assertThat(refusal.id()).isEqualTo(SmartId.of("bin", 0));
-      assertThat(unit.count("Bin")).isEqualTo(1);
+      assertThat(refusal.id()).isEqualTo(SmartId.of("tray", 0));
+      assertThat(unit.count("Tray")).isEqualTo(1);
     } finally {
       unit.sql(
           database.isInnoDb()
-              ? "alter table Bin drop primary key, add primary key (id), modify front varchar(255)"
-              : "alter table Bin add primary key (id)");
+              ? "alter table Tray drop primary key, add primary key (id), modify front varchar(255)"
+              : "alter table Tray add primary key (id)");
     }
   }
 
@@ -608,6 +613,12 @@ class WritePathTest extends DatabaseTest {
     Bin bin = new Bin();
     bin.id = number;
     return bin;
+  }
+
+  private static Tray tray(long number) {
+    Tray tray = new Tray();
+    tray.id = SmartId.of("tray", number);
+    return tray;
   }
 
   private static Pallet pallet(long number, int depot) {
