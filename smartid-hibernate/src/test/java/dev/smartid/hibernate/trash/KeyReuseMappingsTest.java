@@ -132,6 +132,16 @@ class KeyReuseMappingsTest extends DatabaseTest {
   }
 
   @Test
+  void anEraseLeavesThemToo() {
+    save(new Store());
+    unit.sql("insert into codes (subject, code) values (1, 's1'), (1, 'p1')");
+
+    SmartMaintenance.of(unit.factory()).erase(STORE);
+
+    assertThat(unit.sql("select code from codes")).containsExactly("p1");
+  }
+
+  @Test
   void theMembersOfAReadOnlyCollectionKeepTheKey() {
     save(new Store(), new Receipt());
 

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.Catalog;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,6 +24,7 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.collection.CollectionPersister;
 
 /**
  * Deletes locked rows of one unit from all their tables, in an order that the foreign keys allow.
@@ -57,18 +59,7 @@ final class RowRemover {
   }
 
   void remove() {
-    RowRef.keysByType(rows)
-        .forEach(
-            (type, keys) -> {
-              Collection<KeyColumns> own = EntityTables.keysOf(type.persister()).values();
-              EntityTables.holdingDataOf(type.persister()).stream()
-                  .filter(table -> !own.contains(table))
-                  .forEach(
-                      table -> {
-                        each("delete from " + table.table(), table, keys);
-                        SkippedWrites.requireDeleted(session, table, type, keys);
-                      });
-            });
+    RowRef.keysByType(rows).forEach(this::emptyCollections);
     untie();
 
     Map<RowRef, Integer> depths = new HashMap<>();
@@ -96,6 +87,34 @@ final class RowRemover {
       }
       delete(free, (table, keys) -> each("delete from " + table.table(), table, keys));
     }
+  }
+
+  private void emptyCollections(SmartType type, List<Object> keys) {
+    for (CollectionPersister collection : EntityTables.collectionsOf(type.persister())) {
+      if (collection.isInverse() || collection.isOneToMany()) {
+        continue;
+      }
+      KeyColumns owner = EntityTables.ownerKeyOf(collection.getAttributeMapping());
+      String restriction = model.restrictionOf(collection.getAttributeMapping());
+      // Without a foreign key, the rows outside a restriction may be those of another kind of
+      // owner.
+      String own =
+          restriction == null || hasForeignKey(type, owner)
+              ? ""
+              : " and " + SqlColumn.qualify(restriction, owner.table());
+      Jdbc.batch(
+          session,
+          "delete from " + owner.table() + " where " + owner.matches("") + own,
+          keys.stream().map(owner::parameters).toList());
+      SkippedWrites.requireDeleted(session, owner, own, type, keys);
+    }
+  }
+
+  private boolean hasForeignKey(SmartType type, KeyColumns owner) {
+    Catalog catalog = new Catalog(model, session);
+    return EntityTables.keysOf(type.persister()).keySet().stream()
+        .flatMap(table -> catalog.foreignKeysTo(table).stream())
+        .anyMatch(key -> key.table().equals(owner.table()));
   }
 
   /** Undoes the foreign keys that close a cycle, where that is possible. */
@@ -155,7 +174,7 @@ final class RowRemover {
             (type, keys) -> {
               for (KeyColumns table : EntityTables.keysOf(type.persister()).values()) {
                 statement.accept(table, keys);
-                SkippedWrites.requireDeleted(session, table, type, keys);
+                SkippedWrites.requireDeleted(session, table, "", type, keys);
               }
             });
   }

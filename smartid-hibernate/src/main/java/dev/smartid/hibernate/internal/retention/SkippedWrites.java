@@ -24,17 +24,23 @@ final class SkippedWrites {
             .formatted(write));
   }
 
-  /** Fails if a table still has a row for any of some entities. */
+  /**
+   * Fails if a table still has a row for any of some entities.
+   *
+   * @param narrowing a further condition that begins with {@code and}, or nothing
+   */
   static void requireDeleted(
       SharedSessionContractImplementor session,
       KeyColumns table,
+      String narrowing,
       SmartType type,
       List<Object> keys) {
     for (List<Object> chunk : Sql.chunks(keys)) {
       Jdbc.lookUp(
           session,
           new Sql("select " + table.list("") + " from " + table.table() + " where ")
-              .add(table.in("", chunk)),
+              .add(table.in("", chunk))
+              .add(narrowing),
           row -> {
             throw failure(
                 "delete the rows of %s from %s"
