@@ -8,7 +8,7 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.deletes.RealDeletes;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.history.write.BulkUpdate;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Derivation;
@@ -151,7 +151,7 @@ public final class BulkWriter {
             .mapToInt(AttributeMapping::getStateArrayPosition)
             .toArray();
     BulkReferences references = trash.references().inBulk(session, persister, assigned);
-    Journal.BulkUpdate journal = services.journal(session).bulkUpdate();
+    BulkUpdate journal = new BulkUpdate(services.journal(session));
     RowLog locked = new RowLog(type);
     matching
         .select(type)

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.write.BulkDelete;
 import dev.smartid.hibernate.internal.history.write.DeleteEffects;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.idempotency.FirstCalls;
@@ -182,13 +183,13 @@ public final class RealDeletes {
   public final class Bulk {
     private final SharedSessionContractImplementor session;
     private final EntityPersister root;
-    private final Journal.BulkDelete journal;
+    private final BulkDelete journal;
     private @Nullable RowRef blocker;
 
     private Bulk(SharedSessionContractImplementor session, EntityPersister root) {
       this.session = session;
       this.root = root;
-      this.journal = history.journal(session).bulkDelete();
+      this.journal = new BulkDelete(history.journal(session));
     }
 
     /** Whether the statement can change smart entities, so that it must keep to known rows. */

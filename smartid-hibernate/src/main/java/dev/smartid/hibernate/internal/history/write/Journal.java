@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -81,83 +80,6 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     final VersionWriter general =
         new VersionWriter(history, session, locked, appender, events, large);
     final UnversionedRows unversioned = new UnversionedRows(locked, metadata, events, trash);
-  }
-
-  /** The rows of one bulk update, which may be too many to keep in the journal. */
-  public final class BulkUpdate {
-    private final PendingChangeLog rows = new PendingChangeLog();
-
-    /** Locks some rows that the update matches, and returns those that are still live. */
-    public List<RowRef> add(List<RowRef> block) {
-      recoverFromRollback();
-      List<RowRef> distinct = block.stream().distinct().toList();
-      Map<RowRef, PendingChange> claimed = new LinkedHashMap<>();
-      claimInto(claimed, distinct.stream().filter(row -> !pending.containsKey(row)).toList());
-      claimed.values().removeIf(change -> !change.foundLive);
-      claimed.forEach(rows::add);
-      updatingMembers(claimed.keySet());
-      return distinct.stream()
-          .filter(row -> claimed.containsKey(row) || pending.containsKey(row))
-          .toList();
-    }
-
-    /** The statement has run. */
-    public void write(boolean changedUnversioned) {
-      pending.values().forEach(change -> change.comparesFields |= changedUnversioned);
-      rows.forEachBlock(
-          block -> {
-            for (PendingChange change : block.values()) {
-              change.hasEvents = change.rewrites;
-              change.expectsLive = true;
-              change.comparesFields |= changedUnversioned;
-            }
-            pending.putAll(block);
-            Journal.this.write();
-          });
-    }
-  }
-
-  /** The rows that one bulk delete removes or changes, which may be as many. */
-  public final class BulkDelete implements DeleteEffects {
-    private final PendingChangeLog rows = new PendingChangeLog();
-
-    @Override
-    public void deleting(Collection<RowRef> block) {
-      add(block, true, Journal.this::deleting);
-    }
-
-    @Override
-    public void losingReferences(Collection<RowRef> block) {
-      add(block, false, Journal.this::losingReferences);
-    }
-
-    private void add(Collection<RowRef> block, boolean deleted, Consumer<List<RowRef>> ifPending) {
-      recoverFromRollback();
-      ifPending.accept(block.stream().filter(pending::containsKey).toList());
-      List<RowRef> others =
-          block.stream().distinct().filter(row -> !pending.containsKey(row)).toList();
-      Map<RowRef, PendingChange> claimed = new LinkedHashMap<>();
-      writers.large.readAllDuring(others, () -> claimInto(claimed, others));
-      claimed.values().forEach(change -> change.deleted = deleted);
-      claimed.forEach(rows::add);
-    }
-
-    /** The statement has run. */
-    public void write() {
-      rows.forEachBlock(
-          block -> {
-            block.forEach(
-                (row, change) -> {
-                  change.hasEvents = change.rewrites;
-                  if (!change.deleted) {
-                    writers.large.readAll(row);
-                  }
-                  pending.merge(row, change, PendingChange::then);
-                });
-            Journal.this.write();
-          });
-      flushed(false);
-    }
   }
 
   public Journal(HistoryServices history, SharedSessionContractImplementor session) {
@@ -221,7 +143,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     }
   }
 
-  private void updatingMembers(Collection<RowRef> rows) {
+  void updatingMembers(Collection<RowRef> rows) {
     RowRef.keysByType(rows).forEach((type, keys) -> updatingMembers(type.persister(), keys));
   }
 
@@ -456,16 +378,6 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     writers.events.replaced(row.id());
   }
 
-  /** Begins a bulk update. */
-  public BulkUpdate bulkUpdate() {
-    return new BulkUpdate();
-  }
-
-  /** Begins a bulk delete of entities without a trash. */
-  public BulkDelete bulkDelete() {
-    return new BulkDelete();
-  }
-
   /** Hibernate has looked for changes, but will not flush them now. */
   public void flushSkipped() {
     announcedDeletes.clear();
@@ -605,6 +517,15 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     return change;
   }
 
+  /** The rows that the next {@link #write} takes. */
+  Map<RowRef, PendingChange> pending() {
+    return pending;
+  }
+
+  LargeCollections large() {
+    return writers.large;
+  }
+
   private PendingChange changeOf(RowRef row) {
     return pending.computeIfAbsent(row, absent -> new PendingChange());
   }
@@ -637,7 +558,8 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     return completing || CommitDetector.isFlushing(session);
   }
 
-  private void claimInto(Map<RowRef, PendingChange> into, List<RowRef> rows) {
+  /** Locks rows and records their baselines. Their changes go into the given map. */
+  void claimInto(Map<RowRef, PendingChange> into, List<RowRef> rows) {
     if (!rows.isEmpty()) {
       writers.baselines.claim(rows, into);
       if (rows.stream().anyMatch(row -> requireNonNull(into.get(row)).afterBaseline)) {
@@ -693,7 +615,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
    * After a rollback to a savepoint, every row of the transaction needs its version again. A row
    * whose baseline is gone has lost its changes too, as the baseline came first.
    */
-  private void recoverFromRollback() {
+  void recoverFromRollback() {
     checkedInFlush = session.getPersistenceContextInternal().isFlushing();
     if (writers.early.areUndone(completing)) {
       Map<RowRef, PendingChange> all = writers.early.takeAll();
