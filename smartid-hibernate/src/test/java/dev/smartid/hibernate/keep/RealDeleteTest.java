@@ -547,15 +547,14 @@ class RealDeleteTest extends DatabaseTest {
                     }));
     remove(SmartId.of("item", 0));
 
-    assertThat(
-            unit.log()
-                .during(
-                    () ->
-                        tx(
-                            em ->
-                                em.createQuery("from Item", Item.class)
-                                    .getResultList()
-                                    .forEach(em::remove))))
-        .hasSizeLessThan(10);
+    List<String> ofTwo = statementsToRemove("from Item where id <= 2");
+
+    assertThat(statementsToRemove("from Item")).hasSameSizeAs(ofTwo);
+  }
+
+  private List<String> statementsToRemove(String query) {
+    return unit.log()
+        .during(
+            () -> tx(em -> em.createQuery(query, Item.class).getResultList().forEach(em::remove)));
   }
 }
