@@ -114,6 +114,7 @@ public final class PublicApi {
       return files
           .map(file -> root.relativize(file).toString().replaceAll("[/\\\\]", "."))
           .filter(name -> name.endsWith(".class") && !name.contains(".internal."))
+          .filter(name -> !name.endsWith("module-info.class")) // which an earlier package has left
           .<Class<?>>map(name -> load(name.substring(0, name.lastIndexOf('.'))))
           .toList();
     }
