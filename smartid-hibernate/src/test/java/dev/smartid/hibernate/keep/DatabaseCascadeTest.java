@@ -13,6 +13,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
@@ -24,6 +25,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.hibernate.SessionFactory;
 import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.OnDeleteAction;
@@ -199,6 +202,32 @@ class DatabaseCascadeTest extends DatabaseTest {
     remove(SmartId.of("folder", 3));
 
     assertThat(deleted()).containsExactlyInAnyOrder("folder@3", "sheet@1");
+  }
+
+  @Test
+  @OverwritesNewerRows
+  void aPlainBulkDeleteSparesARowThatStopsMatchingWhileItWaits() {
+    CompletableFuture<Integer> deleted =
+        get(
+            em -> {
+              em.createNativeQuery("update Town set region_id = 2 where id = 1").executeUpdate();
+              CompletableFuture<Integer> waiting =
+                  CompletableFuture.supplyAsync(
+                      () ->
+                          get(
+                              other ->
+                                  other
+                                      .createQuery(
+                                          "delete from Town t join t.region r where r.id = 1")
+                                      .executeUpdate()));
+              // Gives it time to reach the lock. If it comes later, it finds no row at all.
+              waiting.copy().completeOnTimeout(0, 500, TimeUnit.MILLISECONDS).join();
+              return waiting;
+            });
+
+    assertThat(deleted.join()).isZero();
+    assertThat(unit.count("Town")).isEqualTo(2);
+    assertThat(deleted()).isEmpty();
   }
 
   @Test

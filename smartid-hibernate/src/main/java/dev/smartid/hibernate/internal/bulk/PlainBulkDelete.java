@@ -19,7 +19,14 @@ public final class PlainBulkDelete {
       return statement.execute(statement.tree());
     }
     Set<Object> keys = new LinkedHashSet<>();
-    new MatchingRows(database, statement).forEachKey(keys::add);
+    MatchingRows matching = new MatchingRows(database, statement);
+    matching.forEachKey(keys::add);
+    if (matching.sparesJoinedRows() && delete.hasEffects()) {
+      delete.lock(keys); // a row may stop matching during the wait
+      Set<Object> again = new LinkedHashSet<>();
+      matching.forEachKey(again::add);
+      keys.retainAll(again);
+    }
     Sql.chunks(keys).forEach(delete::add);
     return delete.run(
         () ->

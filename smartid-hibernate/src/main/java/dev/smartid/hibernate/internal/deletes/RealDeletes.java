@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.write.BulkDelete;
 import dev.smartid.hibernate.internal.history.write.DeleteEffects;
@@ -195,6 +196,16 @@ public final class RealDeletes {
     /** Whether the statement can change smart entities, so that it must keep to known rows. */
     public boolean hasEffects() {
       return changesSmartEntities(session, root) || inverseLinksOf(root).findAny().isPresent();
+    }
+
+    /** Locks some rows, and reports nothing. */
+    public void lock(Collection<Object> keys) {
+      String lock = model.database().clause(RowLock.EXCLUSIVE);
+      for (KeyColumns table : foreignKeys.tablesOf(root)) {
+        Sql.chunks(keys)
+            .forEach(
+                chunk -> new ReachedRows(table, chunk, List.of()).select(session, table, lock));
+      }
     }
 
     /** The statement will delete the rows with these keys. */
