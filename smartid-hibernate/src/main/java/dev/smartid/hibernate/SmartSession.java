@@ -149,6 +149,17 @@ public interface SmartSession {
   void reason(String text);
 
   /**
+   * Attaches a name and a value to this transaction, such as a request id or a ticket, for {@link
+   * VersionQuery#withAttribute} to search by. It applies to the same versions as {@link #actor},
+   * and a transaction without versions stores nothing. A name can have several values. Blanks
+   * around either are dropped.
+   *
+   * @throws InvalidInputException if the name is blank, begins with {@code smartid.} or is longer
+   *     than 100 characters, if the value is longer than 500, or if either contains U+0000
+   */
+  void attribute(String name, String value);
+
+  /**
    * Persists an entity with {@code @IdempotentId} or {@code @IdempotencyKey}, unless one with the
    * same key exists. Of any number of repeated or racing calls one creates it, and the others
    * return that entity, even from the trash, in a transaction that can still commit. A racer waits

@@ -8,6 +8,7 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
@@ -23,6 +24,7 @@ import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -39,6 +41,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** Every call of the API refuses a null by its parameter's name, before it does anything. */
@@ -140,7 +143,8 @@ class NullArgumentTest extends DatabaseTest {
     Class<?>[] types = method.getParameterTypes();
     Set<String> named = new HashSet<>();
     for (int i = 0; i < types.length; i++) {
-      if (types[i].isPrimitive()) {
+      if (types[i].isPrimitive()
+          || method.getAnnotatedParameterTypes()[i].isAnnotationPresent(Nullable.class)) {
         continue;
       }
       Object[] arguments = Stream.of(types).map(type -> sampleOf(type, em)).toArray();
@@ -150,7 +154,10 @@ class NullArgumentTest extends DatabaseTest {
         faults.add(method + ", parameter " + i + ": " + message);
       }
       if (types[i] == Collection.class || types[i].isArray()) {
-        arguments[i] = types[i].isArray() ? new String[1] : Collections.singleton(null);
+        arguments[i] =
+            types[i].isArray()
+                ? Array.newInstance(types[i].getComponentType(), 1)
+                : Collections.singleton(null);
         message = failureOf(target, method, arguments);
         if (!message.matches("\\w+ must not contain null")) {
           faults.add(method + ", inside parameter " + i + ": " + message);
@@ -186,6 +193,8 @@ class NullArgumentTest extends DatabaseTest {
                 Instant.EPOCH,
                 Paging.oldest(1),
                 VersionQuery.all(),
+                EntityVersion.Action.EDITED,
+                new EntityVersion.Action[0],
                 TagFilter.allOf("a"),
                 List.of(),
                 Map.of(),

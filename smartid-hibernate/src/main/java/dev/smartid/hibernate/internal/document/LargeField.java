@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record LargeField(Layout layout, int count, int length, String digest) {
   /** How it begins in a document. No field's name starts with an at sign. */
-  static final String START = "{\"@parts\":";
+  public static final String START = "{\"@parts\":";
 
   /** A part has at most this many characters, so that it fits a packet of MariaDB or MySQL. */
   private static final int PIECE = 1_000_000;

@@ -124,6 +124,14 @@ public record SplitDocument(String state, Map<String, String> texts) {
     return texts.isEmpty() ? state : replaceFields(state, "", texts::getOrDefault);
   }
 
+  /** The same, with null for each large field that has not been read. */
+  public String joinWithNulls() {
+    return isWhole(state)
+        ? state
+        : replaceFields(
+            state, "", (path, text) -> texts.getOrDefault(path, isWhole(text) ? text : "null"));
+  }
+
   /**
    * Gives each field of an object, and of the embeddables in it, the text that a function returns.
    */

@@ -201,6 +201,24 @@ public record Association(
     return targets;
   }
 
+  /** The targets, trashed or not, of any of these owners. */
+  public Set<RowRef> targetsOfAll(
+      SharedSessionContractImplementor session, Collection<Object> ownerKeys) {
+    KeyColumns key = targetEnd.key();
+    Set<RowRef> targets = new LinkedHashSet<>();
+    for (List<Object> chunk : Sql.chunks(ownerKeys)) {
+      Jdbc.query(
+          session,
+          new Sql("select " + key.list(targetEnd.alias("t")) + from("") + " where ")
+              .add(ownerEnd.key().in(ownerEnd.alias("o"), chunk)),
+          row ->
+              Optional.ofNullable(key.read(row, 1, session))
+                  .map(target::row)
+                  .ifPresent(targets::add));
+    }
+    return targets;
+  }
+
   /**
    * Counts the live targets of one owner.
    *

@@ -12,6 +12,28 @@ public final class Cascades {
   private Cascades() {}
 
   /**
+   * The associations along which removing an entity of a type removes others, by a cascade or by
+   * {@code @OnDelete}. Each has that type as its owner, whichever side maps it.
+   */
+  public static List<Association> associationsFrom(SmartModel model, SmartType type) {
+    List<Association> cascades = new ArrayList<>();
+    model.types().stream()
+        .flatMap(target -> model.associationsTo(target).stream())
+        .filter(association -> type.equals(association.ownerType()) && association.cascadesRemove())
+        .forEach(cascades::add);
+    for (Association toParent : model.onDelete().allCascadesFrom(type)) {
+      if (cascades.stream()
+          .noneMatch(
+              known ->
+                  known.target().equals(toParent.ownerType())
+                      && known.namesOwnerIn(toParent.targetEnd().columns()))) {
+        cascades.add(toParent.reversed());
+      }
+    }
+    return cascades;
+  }
+
+  /**
    * The rows, live or trashed, that removing a row cascades to: the targets of its associations,
    * the rows with {@code @OnDelete(CASCADE)} to it, its links, and the composed children that it
    * could have.

@@ -20,6 +20,7 @@ public final class OnDeleteActions {
 
   private final MappedTables tables;
   private final Map<SmartType, List<Association>> cascades = new HashMap<>();
+  private final Map<SmartType, List<Association>> allCascades = new HashMap<>();
 
   OnDeleteActions(MappedTables tables, List<Association> associations) {
     this.tables = tables;
@@ -39,7 +40,12 @@ public final class OnDeleteActions {
     return cascades.getOrDefault(parent, List.of());
   }
 
-  /** The same foreign keys, by the type of the child. */
+  /** Those, and the ones through which the database itself deletes children without a trash. */
+  List<Association> allCascadesFrom(SmartType parent) {
+    return allCascades.getOrDefault(parent, List.of());
+  }
+
+  /** The foreign keys of {@link #cascadesFrom}, by the type of the child. */
   public List<Association> cascadesTo(SmartType child) {
     return cascades.values().stream()
         .flatMap(List::stream)
@@ -62,12 +68,14 @@ public final class OnDeleteActions {
         EntityTables.classesOf(child.persister()).stream()
             .map(EntityTables::ownTable)
             .anyMatch(tableOf(toParent)::equals);
-    if (inOwnRow
-        && child.declaration().hasTrash()
-        && toParent.target().declaration().hasTrash()
-        && actionOf(toParent).filter(OnDeleteAction.CASCADE::equals).isPresent()
-        && cascadesFrom(toParent.target()).stream()
-            .noneMatch(known -> known.targetEnd().columns().isSameAs(foreignKey))) {
+    if (!inOwnRow
+        || actionOf(toParent).filter(OnDeleteAction.CASCADE::equals).isEmpty()
+        || allCascadesFrom(toParent.target()).stream()
+            .anyMatch(known -> known.targetEnd().columns().isSameAs(foreignKey))) {
+      return;
+    }
+    allCascades.computeIfAbsent(toParent.target(), absent -> new ArrayList<>()).add(toParent);
+    if (child.declaration().hasTrash() && toParent.target().declaration().hasTrash()) {
       cascades.computeIfAbsent(toParent.target(), absent -> new ArrayList<>()).add(toParent);
     }
   }

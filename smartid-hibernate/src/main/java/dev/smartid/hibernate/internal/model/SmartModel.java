@@ -216,6 +216,11 @@ public final class SmartModel {
     return byRootEntity.get(entity.getEntityPersister().getRootEntityName());
   }
 
+  /** The type with a name, if this persistence unit maps it. */
+  public @Nullable SmartType typeNamed(String name) {
+    return byName.get(name);
+  }
+
   /** The type of an entity that is known to be smart. */
   public SmartType requireType(EntityMappingType entity) {
     return requireNonNull(typeOf(entity));

@@ -195,8 +195,7 @@ public final class HistoryRedactor {
         paths.stream().filter(path -> !(last && scrubber.isVersioned(version, path))).toList();
     EntityVersion result = version;
     for (String path : leaving) {
-      result =
-          DocumentRedactor.withState(result, scrubber.without(result, path).orElse(result.json()));
+      result = result.withJson(scrubber.without(result, path).orElse(result.json()));
     }
     for (String path : leaving) {
       scrubber.requireNotUpgradedBack(result, path);

@@ -122,8 +122,7 @@ public final class Redactor {
                       !scrubber.isVersioned(version, field)
                           && scrubber.without(version, field).isPresent());
               Optional<String> cleared = scrubber.cleared(version, paths, after);
-              EntityVersion result =
-                  DocumentRedactor.withState(version, cleared.orElse(version.json()));
+              EntityVersion result = version.withJson(cleared.orElse(version.json()));
               paths.forEach(path -> scrubber.requireNotUpgradedBack(result, path));
               return cleared;
             });

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.session;
 import static dev.smartid.hibernate.internal.support.Arguments.requireNoNulls;
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
@@ -17,6 +18,7 @@ import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.internal.history.read.DefaultHistory;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.store.AttributeTable;
 import dev.smartid.hibernate.internal.idempotency.IdClaims;
 import dev.smartid.hibernate.internal.idempotency.OnceCreator;
 import dev.smartid.hibernate.internal.idempotency.Upserter;
@@ -185,6 +187,18 @@ public final class DefaultSmartSession implements SmartSession {
   @Override
   public void reason(String text) {
     runtime.history().journal(session).reason(requireNonNull(text, "text must not be null"));
+  }
+
+  @Override
+  public void attribute(String name, String value) {
+    String stripped = requireNonNull(name, "name must not be null").strip();
+    requireNonNull(value, "value must not be null");
+    if (stripped.isEmpty() || stripped.startsWith(AttributeTable.RESERVED_PREFIX)) {
+      throw new InvalidInputException(
+          "The name of an attribute cannot be blank, or begin with '%s', which the library uses itself."
+              .formatted(AttributeTable.RESERVED_PREFIX));
+    }
+    runtime.history().journal(session).attribute(stripped, value.strip());
   }
 
   @Override

@@ -122,6 +122,11 @@ public final class RoutingSmartSession implements SmartSession {
   }
 
   @Override
+  public void attribute(String name, String value) {
+    sessionsInTransaction("attribute").forEach(session -> session.attribute(name, value));
+  }
+
+  @Override
   public <T> Outcome<T> persistOnce(T entity) {
     return units.ownerOf(entity).write(session -> session.persistOnce(entity));
   }

@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.revert.Reverter;
 import dev.smartid.hibernate.internal.history.revert.TrashRules;
 import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -57,7 +58,10 @@ public final class DefaultHistory implements History {
   public List<EntityVersion> find(VersionQuery query, Paging paging) {
     requireNonNull(query, "query must not be null");
     requireNonNull(paging, "paging must not be null");
-    return caughtUp().matching(query, paging).stream().map(StoredVersion::version).toList();
+    history.catchUp(session);
+    List<StoredVersion> page = new VersionSelection(history, session, query).page(paging);
+    return new PartsReader(history, session)
+        .whole(page).stream().map(StoredVersion::version).toList();
   }
 
   @Override

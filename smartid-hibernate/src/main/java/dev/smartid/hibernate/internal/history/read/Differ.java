@@ -35,6 +35,37 @@ final class Differ {
     return List.copyOf(changes);
   }
 
+  /** The change of one field, if it differs. That of an embedded one has its fields as maps. */
+  Optional<Change> in(FieldPath path, Documents.Document from, Documents.Document to) {
+    Map<?, ?> before = path.holderIn(from);
+    Map<?, ?> after = path.holderIn(to);
+    if (Documents.isSame(before.get(path.name()), after.get(path.name()))) {
+      return Optional.empty();
+    }
+    FieldMapping.Member member = path.member().orElse(null);
+    if (member == null) { // dropping a field is nobody's change to it
+      return Optional.of(new Change(path.path(), before.get(path.name()), after.get(path.name())))
+          .filter(change -> after.containsKey(path.name()));
+    }
+    String source = from.source() + " or " + to.source();
+    List<FieldMapping.Member> compared =
+        member.bookkeeping()
+            ? List.of(member)
+            : FieldMapping.Member.without(List.of(member), FieldMapping.Member::bookkeeping);
+    compare("", compared, before, after, source);
+    return changes.stream()
+        .findAny()
+        .map(
+            found ->
+                member.field() instanceof FieldMapping.Embedded
+                    ? member.decoding(
+                        source,
+                        () ->
+                            new Change(
+                                path.path(), valueOf(member, before), valueOf(member, after)))
+                    : new Change(path.path(), found.before(), found.after()));
+  }
+
   private void compare(
       String prefix,
       List<FieldMapping.Member> members,
@@ -59,7 +90,7 @@ final class Differ {
             membersOf(after),
             source);
       } else if (!(member.field() instanceof FieldMapping.Inverse)
-          && !(Documents.holds(before, after) && Documents.holds(after, before))) {
+          && !Documents.isSame(before, after)) {
         Change change =
             member.decoding(
                 source,

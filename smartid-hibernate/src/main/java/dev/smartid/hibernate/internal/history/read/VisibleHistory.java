@@ -2,23 +2,30 @@ package dev.smartid.hibernate.internal.history.read;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
-import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionCursor;
+import dev.smartid.hibernate.internal.history.store.VersionFilter;
+import dev.smartid.hibernate.internal.history.store.VersionKey;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -152,23 +159,74 @@ public final class VisibleHistory {
     return found.stream().filter(row -> !lives.hidesAll(row)).toList();
   }
 
-  List<StoredVersion> matching(VersionQuery query, Paging paging) {
+  /** One page of the versions that pass a filter, by time. They lack their large fields. */
+  List<StoredVersion> matching(VersionFilter filter, Paging paging) {
     List<SmartType> named =
-        model.types().stream().filter(type -> type.name().equals(query.type())).toList();
-    List<StoredVersion> found =
-        (named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named))
-            .readIfNone(
-                Lookup.QUERY,
-                condition -> table(null, condition).search().matching(query, null, paging))
-            .orElseGet(
-                () ->
-                    rows.page(
-                        (after, block) ->
-                            table(null, Optional.empty()).search().matching(query, after, block),
-                        stored -> stored,
-                        paging,
-                        new ReusedKeys(services, session, Lookup.QUERY)::hiddenAmong));
-    return parts.whole(found);
+        model.types().stream().filter(type -> filter.types().contains(type.name())).toList();
+    return (named.isEmpty() ? rows.restrictionsOnAll() : rows.restrictionsOn(named))
+        .readIfNone(
+            Lookup.QUERY, condition -> table(null, condition).search().matching(filter, paging))
+        .orElseGet(
+            () ->
+                rows.page(
+                    (after, block) ->
+                        table(null, Optional.empty())
+                            .search()
+                            .matching(
+                                after == null
+                                    ? filter
+                                    : filter.following(
+                                        VersionCursor.of(after), block.newestFirst()),
+                                block),
+                    stored -> stored,
+                    paging,
+                    new ReusedKeys(services, session, Lookup.QUERY)::hiddenAmong));
+  }
+
+  /**
+   * Hands over each entity of the session's tenant with a version that passes a filter. It may be a
+   * hidden one, so the caller must not show its id.
+   */
+  void entitiesWith(VersionFilter filter, Consumer<SmartId> work) {
+    table(null, Optional.empty()).search().forEachEntity(filter, work);
+  }
+
+  /** Pairs visible versions with those before them, which lack their large fields. */
+  List<VersionStep> withPredecessors(List<StoredVersion> versions, Lookup lookup) {
+    Map<VersionKey, StoredVersion> known = new HashMap<>();
+    versions.forEach(stored -> known.put(VersionKey.of(stored), stored));
+    List<VersionKey> missing =
+        known.keySet().stream()
+            .map(VersionKey::previous)
+            .filter(key -> key.number() > 0 && !known.containsKey(key))
+            .toList();
+    for (List<VersionKey> chunk : Sql.chunks(missing)) {
+      table(null, Optional.empty())
+          .search()
+          .matching(new VersionFilter(model.database()).withKeys(chunk))
+          .forEach(stored -> known.put(VersionKey.of(stored), stored));
+    }
+    Function<StoredVersion, Optional<StoredVersion>> previousOf =
+        stored -> Optional.ofNullable(known.get(VersionKey.of(stored).previous()));
+    // Only the last version of an earlier life can be hidden while its successor is not.
+    Set<StoredVersion> hidden =
+        new ReusedKeys(services, session, lookup)
+            .hiddenAmong(
+                versions.stream()
+                    .filter(VersionStep::beginsLife)
+                    .flatMap(stored -> previousOf.apply(stored).stream())
+                    .toList());
+    List<VersionStep> steps = new ArrayList<>();
+    for (StoredVersion stored : versions) {
+      StoredVersion previous =
+          previousOf.apply(stored).filter(found -> !hidden.contains(found)).orElse(null);
+      steps.add(
+          new VersionStep(
+              stored,
+              previous,
+              previous == null && stored.number() > 1 && !VersionStep.beginsLife(stored)));
+    }
+    return steps;
   }
 
   private Optional<StoredVersion> readOne(

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history.store;
 
+
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
@@ -48,20 +49,6 @@ public final class DocumentRedactor {
         : Optional.of(Json.write(json));
   }
 
-  /** The same version, with another state. */
-  public static EntityVersion withState(EntityVersion version, String json) {
-    return new EntityVersion(
-        version.id(),
-        version.number(),
-        version.change(),
-        version.at(),
-        version.actor(),
-        version.reason(),
-        version.status(),
-        version.kind(),
-        json);
-  }
-
   /**
    * Checks a version from which a field has been taken.
    *
@@ -91,7 +78,7 @@ public final class DocumentRedactor {
     Map<String, @Nullable Object> json = Json.read(version.json());
     edit(List.of(), json, steps(other), (object, key) -> object.put(key, null));
     try {
-      return !read.equals(valuesAsRead(withState(version, Json.write(json)), path));
+      return !read.equals(valuesAsRead(version.withJson(Json.write(json)), path));
     } catch (RuntimeException needsIt) {
       return true;
     }

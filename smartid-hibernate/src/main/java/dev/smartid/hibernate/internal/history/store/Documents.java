@@ -69,6 +69,11 @@ public final class Documents {
     return read(reader, version);
   }
 
+  /** Whether a document may read otherwise than its text and the renamed fields tell. */
+  public boolean hasUpgrades() {
+    return !upgrades.isEmpty();
+  }
+
   /** Whether a new version may have a collection as an older one has stored it. */
   public boolean keepsAsStored(FieldMapping.Many collection) {
     return !encodedAnew.contains(collection.role());
@@ -157,6 +162,11 @@ public final class Documents {
   /** The members of an embeddable's value, which are none if it is null. */
   public static Map<?, ?> membersOf(@Nullable Object json) {
     return json instanceof Map<?, ?> members ? members : Map.of();
+  }
+
+  /** Whether two values are the same. A member that one of them lacks counts as null or empty. */
+  public static boolean isSame(@Nullable Object first, @Nullable Object second) {
+    return holds(first, second) && holds(second, first);
   }
 
   /** Whether an old value is the same as one of today, in the members that today's has. */

@@ -6,12 +6,11 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
-import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -45,15 +44,40 @@ public final class HistorySearch {
     this.table = table;
   }
 
-  public List<StoredVersion> matching(
-      VersionQuery query, @Nullable StoredVersion after, Paging paging) {
-    List<String> fixed =
-        query.actor() != null
-            ? List.of("actor")
-            : query.type() != null ? List.of("entity_type") : List.of();
-    List<String> order = List.of(table.byTime());
-    Sql select = following(where(query), after, paging, order);
-    return table.read(table.database().pageByIndex(select, fixed, order, INDEXED_COLUMNS, paging));
+  /** One page of the versions that pass a filter, by time. */
+  public List<StoredVersion> matching(VersionFilter filter, Paging paging) {
+    Sql select =
+        filter.readsState()
+            ? table.select()
+            : table.select(HistoryTable.COLUMNS.replace("h.state", "'' as state"));
+    return table.read(
+        table
+            .database()
+            .pageByIndex(
+                filter.addTo(select),
+                filter.fixedColumns(),
+                List.of(table.byTime()),
+                INDEXED_COLUMNS,
+                paging));
+  }
+
+  /** The same versions, all of them and in no order. */
+  public List<StoredVersion> matching(VersionFilter filter) {
+    return table.read(filter.addTo(table.select()));
+  }
+
+  /** Hands over each entity with a version that passes a filter. The work must not run SQL. */
+  public void forEachEntity(VersionFilter filter, Consumer<SmartId> work) {
+    table.query(
+        filter.addTo(table.select("distinct entity_id")),
+        row -> work.accept(SmartId.parse(row.getString(1))));
+  }
+
+  /** Whether a transaction has a version that is no baseline. */
+  public boolean hasOwnVersions(TransactionInfo transaction) {
+    VersionFilter own =
+        new VersionFilter(table.database()).inTransactions(List.of(transaction)).withoutBaselines();
+    return !matching(own.withoutState(), Paging.newest(1)).isEmpty();
   }
 
   /** The versions under one id, by number. */
@@ -94,37 +118,6 @@ public final class HistorySearch {
     return starts;
   }
 
-  private Sql where(VersionQuery query) {
-    Sql sql = table.select();
-    if (query.type() != null) {
-      sql.add(" and entity_type = ?", text(query.type()));
-    }
-    if (query.actor() != null) {
-      sql.add(" and actor = ?", text(query.actor()));
-    }
-    if (query.change() != null) {
-      TransactionInfo.parse(query.change())
-          .ifPresentOrElse(
-              change ->
-                  sql.add(
-                      " and changed_at = ? and change_number = ?",
-                      table.time(change.at()),
-                      Sql.value(change.number())),
-              () -> sql.add(" and 1 = 0"));
-    }
-    if (query.from() != null) {
-      sql.add(
-          " and changed_at " + (isWhole(query.from()) ? ">=" : ">") + " ?",
-          table.time(query.from()));
-    }
-    if (query.until() != null) {
-      sql.add(
-          " and changed_at " + (isWhole(query.until()) ? "<" : "<=") + " ?",
-          table.time(query.until()));
-    }
-    return sql;
-  }
-
   /**
    * The entities of a type with a version, not later than a time, whose document contains one of
    * some texts. A large field counts whichever version has it.
@@ -146,7 +139,7 @@ public final class HistorySearch {
             .add(")))"));
   }
 
-  private static Sql containsAny(String column, List<String> fragments) {
+  static Sql containsAny(String column, Collection<String> fragments) {
     Sql sql = new Sql("1 = 0");
     fragments.forEach(
         fragment ->
@@ -171,9 +164,7 @@ public final class HistorySearch {
 
   /** Hands over each entity of a type that has a version. */
   public void forEachEntity(SmartType type, Consumer<SmartId> work) {
-    table.query(
-        table.select("distinct entity_id").add(" and entity_type = ?", text(type.name())),
-        row -> work.accept(SmartId.parse(row.getString(1))));
+    forEachEntity(new VersionFilter(table.database()).ofTypes(List.of(type.name())), work);
   }
 
   /** Every type that has a version. */
@@ -190,9 +181,6 @@ public final class HistorySearch {
     }
     Map<String, Sql.Parameter> values =
         Map.ofEntries(
-            Map.entry("changed_at", table.time(last.transaction().at())),
-            Map.entry("block_number", Sql.value(last.block())),
-            Map.entry("entity_id", Sql.id(last.id())),
             Map.entry("tenant", text(last.tenant())),
             Map.entry("version_number", Sql.value(last.number())));
     List<Sql.Parameter> position =
@@ -200,12 +188,8 @@ public final class HistorySearch {
     return sql.add(" and ").add(table.database().after(paging.newestFirst(), order, position));
   }
 
-  private static boolean isWhole(Instant time) {
-    return time.equals(time.truncatedTo(ChronoUnit.MICROS));
-  }
-
   /** Escapes text for a {@code like} pattern. */
-  private static String literally(String text) {
+  static String literally(String text) {
     return text.replaceAll("[!%_]", "!$0");
   }
 }

@@ -339,6 +339,10 @@ public final class HistoryTable {
 
   /** Rounds down to what the column can hold. */
   public Sql.Parameter time(Instant time) {
+    return time(database, time);
+  }
+
+  static Sql.Parameter time(Database database, Instant time) {
     return Sql.value(
         database.timeValue(
             time.isBefore(EARLIEST)

@@ -49,17 +49,21 @@ public final class PartsReader {
    * is left out.
    */
   public List<StoredVersion> whole(List<StoredVersion> versions) {
+    return withFields(versions, path -> true);
+  }
+
+  /** The same, with null in the place of each large field but some. */
+  public List<StoredVersion> withFields(List<StoredVersion> versions, Predicate<String> paths) {
     Map<Wanted, String> texts =
-        textsOf(
-            versions.stream().flatMap(version -> wanted(version, path -> true).stream()).toList());
-    List<StoredVersion> whole = new ArrayList<>(versions.size());
+        textsOf(versions.stream().flatMap(version -> wanted(version, paths).stream()).toList());
+    List<StoredVersion> read = new ArrayList<>(versions.size());
     for (StoredVersion version : versions) {
-      filled(version, path -> true, texts)
-          .map(document -> version.withJson(document.join()))
+      filled(version, paths, texts)
+          .map(document -> version.withJson(document.joinWithNulls()))
           .or(() -> reread(version).flatMap(this::whole))
-          .ifPresent(whole::add);
+          .ifPresent(read::add);
     }
-    return whole;
+    return read;
   }
 
   public Optional<StoredVersion> whole(StoredVersion version) {

@@ -47,14 +47,16 @@ public record StoredVersion(
   /** The version as the application sees it, once its document is whole. */
   public EntityVersion version() {
     return new EntityVersion(
-        id,
-        number,
-        transaction.change(),
-        transaction.at(),
-        transaction.actor(),
-        transaction.reason(),
-        status(),
-        action.kind(),
-        json);
+            id,
+            number,
+            transaction.change(),
+            transaction.at(),
+            transaction.actor(),
+            transaction.reason(),
+            status(),
+            action.kind(),
+            json)
+        .withAction(action.shown())
+        .withCursor(VersionCursor.of(this).text());
   }
 }

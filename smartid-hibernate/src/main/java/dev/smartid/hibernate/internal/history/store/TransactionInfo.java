@@ -38,8 +38,12 @@ public record TransactionInfo(
 
   /** The change id: the time in microseconds and the number, as 16 hex digits each. */
   public String change() {
-    long micros = at.getEpochSecond() * 1_000_000 + at.getNano() / 1_000;
-    return HexFormat.of().toHexDigits(micros) + HexFormat.of().toHexDigits(number);
+
+    return HexFormat.of().toHexDigits(microsOf(at)) + HexFormat.of().toHexDigits(number);
+  }
+
+  static long microsOf(Instant time) {
+    return time.getEpochSecond() * 1_000_000 + time.getNano() / 1_000;
   }
 
   /** The same transaction, with another actor and reason. */

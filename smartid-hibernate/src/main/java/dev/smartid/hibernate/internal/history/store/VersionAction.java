@@ -35,6 +35,15 @@ public enum VersionAction {
     throw new IllegalStateException(HistoryTable.NAME + " has the unknown action " + code);
   }
 
+  /** The action that the application knows by the same name. */
+  public static VersionAction of(EntityVersion.Action shown) {
+    return valueOf(shown.name());
+  }
+
+  public EntityVersion.Action shown() {
+    return EntityVersion.Action.valueOf(name());
+  }
+
   public short code() {
     return code;
   }

@@ -96,6 +96,21 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     writers.metadata.reason(text);
   }
 
+  /** Attaches a value to the transaction. The name may be one that the library reserves. */
+  public void attribute(String name, String value) {
+    writers.metadata.attribute(name, value);
+  }
+
+  /** What is attached to the transaction. It is not stored until the commit. */
+  public Set<Map.Entry<String, String>> attributes() {
+    return writers.metadata.attributes();
+  }
+
+  /** What the transaction's versions bear so far, if it has any. */
+  public @Nullable TransactionInfo transaction() {
+    return writers.metadata.used();
+  }
+
   /** A row has been inserted, with the state of an entity or by a bulk statement. */
   public void inserted(RowRef row, @Nullable Object @Nullable [] state, boolean freshId) {
     boolean first = pending.isEmpty();

@@ -3,8 +3,10 @@ package dev.smartid.hibernate.internal.history.write;
 import dev.smartid.InvalidInputException;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.AttributeTable;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -17,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -38,6 +41,7 @@ final class TransactionMetadata {
 
   private static final class Shared {
     final List<TransactionMetadata> sessions = new ArrayList<>(1);
+    final TransactionAttributes attributes = new TransactionAttributes();
     @Nullable TransactionInfo transaction;
     @Nullable String actor;
     @Nullable String reason;
@@ -58,10 +62,14 @@ final class TransactionMetadata {
     shared.sessions.add(this);
   }
 
-  /** Takes over an actor and a reason that were set before the session joined its transaction. */
+  /**
+   * Takes over the actor, reason and attributes that were set before the session joined its
+   * transaction.
+   */
   void attributeAs(TransactionMetadata before) {
     Optional.ofNullable(before.shared.actor).ifPresent(this::actor);
     Optional.ofNullable(before.shared.reason).ifPresent(this::reason);
+    before.attributes().forEach(each -> attribute(each.getKey(), each.getValue()));
   }
 
   void actor(String name) {
@@ -72,6 +80,21 @@ final class TransactionMetadata {
   void reason(String text) {
     shared.reason = checked("A reason", text, HistoryTable.MAX_REASON, InvalidInputException::new);
     reattribute();
+  }
+
+  void attribute(String name, String value) {
+    shared.attributes.add(
+        checked(
+            "The name of an attribute", name, AttributeTable.MAX_NAME, InvalidInputException::new),
+        checked(
+            "The value of an attribute",
+            value,
+            AttributeTable.MAX_VALUE,
+            InvalidInputException::new));
+  }
+
+  Set<Map.Entry<String, String>> attributes() {
+    return shared.attributes.all();
   }
 
   TransactionInfo transaction() {
@@ -116,11 +139,32 @@ final class TransactionMetadata {
     shared.early = shared.transaction != null;
   }
 
+  /** The transaction is about to commit. */
+  void settle() {
+    settleTime();
+    TransactionInfo settled = shared.transaction;
+    if (settled != null && !attributes().isEmpty()) {
+      boolean oneTenant =
+          shared.sessions.stream()
+                  .map(each -> Optional.ofNullable(each.session.getTenantIdentifierValue()))
+                  .distinct()
+                  .count()
+              == 1;
+      forEachHistory(
+          (open, sessions) ->
+              shared.attributes.store(
+                  sessions.get(0).history,
+                  open,
+                  settled,
+                  Objects.toString(oneTenant ? Tenants.of(open) : null, Tenants.SHARED)));
+    }
+  }
+
   /**
    * A transaction that began to write early must not be dated before one whose changes it has read
    * or overwritten. If there may be one, it takes the time of its commit.
    */
-  void settle() {
+  private void settleTime() {
     TransactionInfo used = shared.transaction;
     if (used == null) {
       return;

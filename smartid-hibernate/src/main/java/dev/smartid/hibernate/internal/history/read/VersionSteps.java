@@ -1,0 +1,96 @@
+package dev.smartid.hibernate.internal.history.read;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.PartsReader;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionKey;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Batches;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Pairs versions with their predecessors, and reads both as documents, with no statement for each.
+ */
+public final class VersionSteps {
+  private final HistoryServices history;
+  private final VisibleHistory visible;
+  private final PartsReader parts;
+  private final Lookup lookup;
+
+  /** Takes the kind of look-up by which the versions were found. */
+  public VersionSteps(
+      HistoryServices history, SharedSessionContractImplementor session, Lookup lookup) {
+    this.history = history;
+    this.visible = new VisibleHistory(history, session);
+    this.parts = new PartsReader(history, session);
+    this.lookup = lookup;
+  }
+
+  /** Takes visible versions. The predecessors that it reads lack their large fields. */
+  public List<VersionStep> of(List<StoredVersion> versions) {
+    return visible.withPredecessors(versions, lookup);
+  }
+
+  /** Splits steps into batches that fit into memory once they are {@linkplain #whole whole}. */
+  public static List<List<VersionStep>> batches(List<VersionStep> steps) {
+    return Batches.bySize(steps, VersionStep::length, Batches.IN_MEMORY);
+  }
+
+  /** The steps with all their large fields. One whose version has just been removed is left out. */
+  public List<VersionStep> whole(List<VersionStep> steps) {
+    return withLargeFields(steps, path -> true);
+  }
+
+  /** The same, for those who read only some fields. The other large ones may be null. */
+  List<VersionStep> withLargeFields(List<VersionStep> steps, Predicate<String> paths) {
+    Map<VersionKey, StoredVersion> all = new HashMap<>();
+    for (VersionStep step : steps) {
+      all.put(VersionKey.of(step.version()), step.version());
+      Optional.ofNullable(step.previous())
+          .ifPresent(previous -> all.putIfAbsent(VersionKey.of(previous), previous));
+    }
+    Map<VersionKey, StoredVersion> read = new HashMap<>();
+    parts
+        .withFields(
+            List.copyOf(all.values()),
+            path -> history.documents().hasUpgrades() || paths.test(path))
+        .forEach(stored -> read.put(VersionKey.of(stored), stored));
+    List<VersionStep> filled = new ArrayList<>();
+    for (VersionStep step : steps) {
+      VersionKey key = VersionKey.of(step.version());
+      StoredVersion version = read.get(key);
+      StoredVersion previous = step.previous() == null ? null : read.get(key.previous());
+      if (version != null) {
+        filled.add(
+            new VersionStep(
+                version, previous, step.pruned() || (previous == null && step.previous() != null)));
+      }
+    }
+    return filled;
+  }
+
+  /** The state after a step, whose large fields have been read. */
+  Documents.Document after(VersionStep step) {
+    return documentOf(step.version());
+  }
+
+  /** The state before it, which has no field set if the entity begins there. */
+  Documents.Document before(VersionStep step, Documents.Document after) {
+    return step.previous() == null ? after.emptied() : documentOf(step.previous());
+  }
+
+  private Documents.Document documentOf(StoredVersion stored) {
+    SmartType type = requireNonNull(history.model().typeNamed(stored.id().type()));
+    return history.documents().of(history.readerOf(type), stored.version());
+  }
+}
