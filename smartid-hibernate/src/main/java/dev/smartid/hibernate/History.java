@@ -1,6 +1,7 @@
 package dev.smartid.hibernate;
 
 import dev.smartid.HistoryUnavailableException;
+import dev.smartid.InvalidInputException;
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
@@ -8,7 +9,9 @@ import dev.smartid.TrashedException;
 import dev.smartid.UnknownIdException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Reads the versions of entities, trashed ones too.
@@ -18,7 +21,8 @@ import java.util.Optional;
  *
  * <p>An entity that the session's tenant, an enabled filter or row-level security hides is treated
  * as one that never existed. The current row decides this for all its versions. A call by id
- * applies the filters that {@code EntityManager.find} applies, and {@link #find} those of a query.
+ * applies the filters that {@code EntityManager.find} applies, and one that takes a {@link
+ * VersionQuery} those of a query.
  */
 public interface History {
   /** Returns all versions of an entity, oldest first. Empty if it has none. */
@@ -28,10 +32,73 @@ public interface History {
   List<EntityVersion> versions(SmartId id, Paging paging);
 
   /**
-   * Returns one page of the versions of many entities, ordered by time. An index serves each part
-   * of the query.
+   * Returns one page of the versions of many entities, ordered by time. For the next page of a long
+   * list, narrow the query by the last version's {@linkplain EntityVersion#cursor() cursor}.
+   *
+   * @throws InvalidInputException for a path, value, class or cursor that cannot be right
+   * @throws HistoryUnavailableException if the query asks what a version has changed, and the one
+   *     before it has been pruned
    */
   List<EntityVersion> find(VersionQuery query, Paging paging);
+
+  /**
+   * Returns all the versions that a query selects, oldest first. The stream reads a few hundred at
+   * a time, as it is used, which needs the entity manager to be open. It holds nothing open in the
+   * database, so it need not be closed, and other statements can run in between.
+   */
+  Stream<EntityVersion> stream(VersionQuery query);
+
+  /**
+   * Returns one page of the versions that {@link #find} lists, each with its historical entity and
+   * what it changed. It takes no statement for each version.
+   *
+   * @param type narrows the query to a class. {@code Object.class} takes every type that is mapped.
+   */
+  <T> List<VersionDetails<T>> details(Class<T> type, VersionQuery query, Paging paging);
+
+  /**
+   * Returns one page of an entity's versions, each with its historical entity and what it changed.
+   * Empty if the entity is not of the given class.
+   */
+  <T> List<VersionDetails<T>> details(Class<T> type, SmartId id, Paging paging);
+
+  /**
+   * Returns one page of the transactions that wrote a version which a query selects, ordered by
+   * time. A baseline does not count, as it is not the work of the transaction that recorded it.
+   */
+  List<TransactionSummary> transactions(VersionQuery query, Paging paging);
+
+  /**
+   * Returns the timeline of one field, oldest first: each version that changed it, with its value
+   * before and after. The entity's first version is among them if the field has a value there. What
+   * was changed from outside shows as the baseline that found it.
+   *
+   * @param path as in a {@link VersionQuery}, such as {@code phone} or {@code address.city}
+   * @throws InvalidInputException if the type never had the field, or the history leaves it out
+   * @throws HistoryUnavailableException if versions of the entity have been pruned
+   */
+  List<FieldChange> changes(SmartId id, String path);
+
+  /**
+   * Like {@link #changes(SmartId, String)}, for the versions after a given one. That must be kept,
+   * but those before it may have been pruned.
+   */
+  List<FieldChange> changes(SmartId id, String path, long afterVersion);
+
+  /**
+   * Returns the version that last changed each field, by its path as {@link #diff} has it, sorted.
+   * A field that never had a value is left out. If the entity has taken the key of another, only
+   * its own versions count.
+   *
+   * @throws HistoryUnavailableException if a field's last change may have been pruned
+   */
+  Map<String, EntityVersion> blame(SmartId id);
+
+  /**
+   * Like {@link #blame(SmartId)}, for the fields that have changed after a given version. That must
+   * be kept, but those before it may have been pruned.
+   */
+  Map<String, EntityVersion> blame(SmartId id, long afterVersion);
 
   /**
    * Returns a historical entity: a detached instance with the state of one version, even a trashed
@@ -60,7 +127,8 @@ public interface History {
 
   /**
    * Lists the fields in which two versions differ, by path. Either may be the older. The
-   * {@code @Version} value and the timestamps that Hibernate sets on every update are left out.
+   * {@code @Version} value, the timestamps that Hibernate sets on every update, and Spring Data's
+   * {@code @LastModifiedDate} and {@code @LastModifiedBy} are left out.
    *
    * <p>Version 0 stands for no entity, so {@code diff(id, 0, n)} lists every field that has a value
    * in version {@code n}, and {@code diff(id, n - 1, n)} works for the first version too.

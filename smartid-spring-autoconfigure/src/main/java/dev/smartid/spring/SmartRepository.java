@@ -3,11 +3,15 @@ package dev.smartid.spring;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.VersionDetails;
+import dev.smartid.hibernate.VersionQuery;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.springframework.data.domain.Pageable;
 import org.springframework.data.domain.Slice;
@@ -29,6 +33,20 @@ import org.springframework.data.domain.Slice;
 public interface SmartRepository<T, K> {
   /** Returns one page of an entity's versions, even if it is in the trash. */
   Slice<EntityVersion> findVersions(K id, Pageable page);
+
+  /**
+   * Like {@link #findVersions}, with each version's entity and diff. See {@link History#details}.
+   */
+  Slice<VersionDetails<T>> findVersionDetails(K id, Pageable page);
+
+  /** Returns one page of those versions of this repository's entities that a query selects. */
+  Slice<VersionDetails<T>> searchVersions(VersionQuery query, Pageable page);
+
+  /** Returns the timeline of one field. See {@link History#changes}. */
+  List<FieldChange> changes(K id, String path);
+
+  /** Returns the version that last changed each field. See {@link History#blame}. */
+  Map<String, EntityVersion> blame(K id);
 
   /** Returns a detached copy of an entity as one version holds it. See {@link History#at}. */
   Optional<T> findVersion(K id, long number);

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the value of {@link #ENTITY}, for a class in a hierarchy
  * @param positions the row's places in the ordered lists and maps that hold it by its own join
  *     column, by {@link #positionName}
- * @param bookkeeping the @Version value and the timestamps that Hibernate sets on every update
+ * @param bookkeeping the @Version value and what Hibernate or Spring Data stamps on every update
  * @param unversioned the positions, in the entity's state, of the attributes with a part left out
  */
 public record DocumentSchema(

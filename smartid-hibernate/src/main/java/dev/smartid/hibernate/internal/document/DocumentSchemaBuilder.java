@@ -18,6 +18,7 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartPersister;
 import dev.smartid.hibernate.internal.orm.Attributes;
 import dev.smartid.hibernate.internal.orm.VersionValues;
+import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -27,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.hibernate.annotations.CurrentTimestamp;
 import org.hibernate.annotations.UpdateTimestamp;
 import org.hibernate.engine.FetchTiming;
@@ -54,6 +56,11 @@ import org.hibernate.type.descriptor.java.TemporalJavaType;
  * checked.
  */
 public final class DocumentSchemaBuilder {
+  private static final Set<String> SPRING_STAMPS =
+      Set.of(
+          "org.springframework.data.annotation.LastModifiedDate",
+          "org.springframework.data.annotation.LastModifiedBy");
+
   private final SmartModel model;
   private final EntityPersister persister;
   private boolean leftOut;
@@ -154,13 +161,19 @@ public final class DocumentSchemaBuilder {
   }
 
   private boolean isBookkeeping(Class<?> owner, AttributeMapping attribute) {
-    if (attribute.getDeclaringType() instanceof EmbeddableMappingType) {
-      if (attribute
-          .getNavigableRole()
-          .getFullPath()
-          .contains(CollectionPart.Nature.ELEMENT.getName())) {
-        return false; // Hibernate generates nothing in the rows of a collection
-      }
+    boolean embedded = attribute.getDeclaringType() instanceof EmbeddableMappingType;
+    if (embedded
+        && attribute
+            .getNavigableRole()
+            .getFullPath()
+            .contains(CollectionPart.Nature.ELEMENT.getName())) {
+      return false; // Hibernate generates nothing in the rows of a collection
+    }
+    if (FieldAnnotations.declarations(owner, attribute.getAttributeName())
+        .anyMatch(DocumentSchemaBuilder::isStampedBySpring)) {
+      return true;
+    }
+    if (embedded) {
       // By annotations, as Hibernate has one generator for an embeddable as a whole.
       String name = attribute.getAttributeName();
       CurrentTimestamp current = FieldAnnotations.find(owner, name, CurrentTimestamp.class);
@@ -174,6 +187,14 @@ public final class DocumentSchemaBuilder {
     return generator != null
         && generator.generatesOnUpdate()
         && attribute.getJavaType() instanceof TemporalJavaType<?>;
+  }
+
+  /** By name, as Spring is optional. It also finds these on an annotation of the application's. */
+  private static boolean isStampedBySpring(AnnotatedElement field) {
+    return Stream.of(field.getAnnotations())
+        .flatMap(
+            own -> Stream.concat(Stream.of(own), Stream.of(own.annotationType().getAnnotations())))
+        .anyMatch(annotation -> SPRING_STAMPS.contains(annotation.annotationType().getName()));
   }
 
   private static void addBookkeeping(

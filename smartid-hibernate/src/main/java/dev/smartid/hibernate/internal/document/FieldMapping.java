@@ -93,8 +93,8 @@ public sealed interface FieldMapping {
    * A named part of an entity or embeddable.
    *
    * @param formerNames what {@code @RenamedFrom} says
-   * @param bookkeeping whether it is the {@code @Version} field, or a timestamp that Hibernate sets
-   *     on every update
+   * @param bookkeeping whether it is the {@code @Version} field, or a timestamp or author that
+   *     Hibernate or Spring Data sets on every update
    * @param secret whether it looks like a secret, and is versioned all the same
    */
   record Member(

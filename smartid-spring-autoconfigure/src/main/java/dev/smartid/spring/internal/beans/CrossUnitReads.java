@@ -1,6 +1,10 @@
 package dev.smartid.spring.internal.beans;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.spring.internal.units.ManagedUnit;
@@ -14,7 +18,10 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 
 /** Reads from several persistence units, and combines the results. */
@@ -45,6 +52,51 @@ final class CrossUnitReads {
       }
     }
     return Collections.unmodifiableMap(ordered);
+  }
+
+  /** Like the other {@code search}, for items that only one persistence unit can have. */
+  static <T> List<T> search(
+      List<ManagedUnit> units,
+      Paging paging,
+      BiFunction<History, Paging, List<T>> query,
+      Function<T, String> cursorOf) {
+    return search(units, paging, query, cursorOf, (first, second) -> first);
+  }
+
+  /**
+   * Returns one page of a search of several histories, in the order of its cursors. A unit that
+   * lacks the query's class or field has no match, so the query is refused only if all refuse it.
+   *
+   * @param join makes one item of two that have the same cursor
+   */
+  static <T> List<T> search(
+      List<ManagedUnit> units,
+      Paging paging,
+      BiFunction<History, Paging, List<T>> query,
+      Function<T, String> cursorOf,
+      BinaryOperator<T> join) {
+    if (units.size() == 1) {
+      return units.get(0).read(session -> query.apply(session.history(), paging));
+    }
+    NavigableMap<String, T> items = new TreeMap<>();
+    List<InvalidInputException> refusals = new ArrayList<>();
+    for (ManagedUnit unit : units) {
+      try {
+        unit.read(session -> query.apply(session.history(), paging.fromStart()))
+            .forEach(item -> items.merge(cursorOf.apply(item), item, join));
+      } catch (InvalidInputException refusal) {
+        refusals.add(refusal);
+      }
+    }
+    if (refusals.size() == units.size()) {
+      throw new InvalidInputException(
+          refusals.stream()
+              .map(InvalidInputException::getMessage)
+              .distinct()
+              .collect(joining(" ")));
+    }
+    return (paging.newestFirst() ? items.descendingMap() : items)
+        .values().stream().skip(paging.offset()).limit(paging.limit()).toList();
   }
 
   /** Returns one page of several persistence units' lists, merged by time. */

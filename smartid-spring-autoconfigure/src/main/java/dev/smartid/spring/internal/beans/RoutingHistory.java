@@ -5,16 +5,24 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.TransactionSummary;
+import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.spring.internal.units.ManagedUnit;
 import dev.smartid.spring.internal.units.PersistenceUnits;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The {@link History} bean. A search covers every persistence unit that may have a match. */
 final class RoutingHistory implements History {
+  private static final Paging STREAMED = Paging.oldest(100);
+
   private final PersistenceUnits units;
 
   RoutingHistory(PersistenceUnits units) {
@@ -33,13 +41,72 @@ final class RoutingHistory implements History {
 
   @Override
   public List<EntityVersion> find(VersionQuery query, Paging paging) {
-    String type = requireNonNull(query, "query must not be null").type();
-    return CrossUnitReads.byTime(
-        PersistenceUnits.prefer(
-            units.withSmartEntities(), unit -> type == null || unit.types().containsKey(type)),
+    return CrossUnitReads.search(
+        unitsFor(Object.class, query),
         paging,
-        (session, page) -> session.history().find(query, page),
-        EntityVersion::at);
+        (history, page) -> history.find(query, page),
+        EntityVersion::cursor);
+  }
+
+  /** Outside a transaction, each page is read in one of its own. */
+  @Override
+  public Stream<EntityVersion> stream(VersionQuery query) {
+    List<ManagedUnit> searched = unitsFor(Object.class, query);
+    if (searched.size() == 1 && searched.get(0).isInTransaction()) {
+      return searched.get(0).read(session -> session.history().stream(query));
+    }
+    return Stream.iterate(
+            find(query, STREAMED),
+            page -> !page.isEmpty(),
+            page ->
+                page.size() < STREAMED.limit()
+                    ? List.of()
+                    : find(query.after(page.get(page.size() - 1).cursor()), STREAMED))
+        .flatMap(List::stream);
+  }
+
+  @Override
+  public <T> List<VersionDetails<T>> details(Class<T> type, VersionQuery query, Paging paging) {
+    return CrossUnitReads.search(
+        unitsFor(type, query),
+        paging,
+        (history, page) -> history.details(type, query, page),
+        details -> details.version().cursor());
+  }
+
+  @Override
+  public <T> List<VersionDetails<T>> details(Class<T> type, SmartId id, Paging paging) {
+    return units.ownerOf(type, id).read(session -> session.history().details(type, id, paging));
+  }
+
+  @Override
+  public List<TransactionSummary> transactions(VersionQuery query, Paging paging) {
+    return CrossUnitReads.search(
+        unitsFor(Object.class, query),
+        paging,
+        (history, page) -> history.transactions(query, page),
+        TransactionSummary::change,
+        JoinedTransaction::of);
+  }
+
+  @Override
+  public List<FieldChange> changes(SmartId id, String path) {
+    return changes(id, path, 0);
+  }
+
+  @Override
+  public List<FieldChange> changes(SmartId id, String path, long afterVersion) {
+    return units.ownerOf(id).read(session -> session.history().changes(id, path, afterVersion));
+  }
+
+  @Override
+  public Map<String, EntityVersion> blame(SmartId id) {
+    return blame(id, 0);
+  }
+
+  @Override
+  public Map<String, EntityVersion> blame(SmartId id, long afterVersion) {
+    return units.ownerOf(id).read(session -> session.history().blame(id, afterVersion));
   }
 
   @Override
@@ -60,5 +127,23 @@ final class RoutingHistory implements History {
   @Override
   public <T> T revert(Class<T> type, SmartId id, long number) {
     return units.ownerOf(type, id).write(session -> session.history().revert(type, id, number));
+  }
+
+  /** The persistence units that may have a match. */
+  private List<ManagedUnit> unitsFor(Class<?> type, VersionQuery query) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(query, "query must not be null");
+    if (query.entity() != null || query.root() != null) {
+      return List.of(units.ownerOf(query.entity(), query.root()));
+    }
+    return PersistenceUnits.prefer(
+        units.withSmartEntities(),
+        unit ->
+            unit.types().entrySet().stream()
+                .anyMatch(
+                    own ->
+                        own.getKey().equals(query.type())
+                            || own.getValue().isAssignableFrom(type)
+                            || own.getValue().isAssignableFrom(query.javaType())));
   }
 }

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartUnit;
+import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.spring.internal.units.ManagedUnit;
 import dev.smartid.spring.internal.units.PersistenceUnits;
 import java.time.Instant;
@@ -85,25 +86,26 @@ final class DefaultRevisionRepository<T, K, N extends Number & Comparable<N>>
     /** Also reads the version before the page's oldest, which tells a restore from an update. */
     List<Revision<N, T>> page(boolean newestFirst, long offset, int size) {
       int before = !newestFirst && offset > 0 ? 1 : 0;
-      List<EntityVersion> versions =
-          history.versions(
+      List<VersionDetails<T>> versions =
+          history.details(
+              type,
               id,
               new Paging(
                   newestFirst, offset - before, (int) Math.min(Integer.MAX_VALUE, size + 1L)));
       List<Revision<N, T>> revisions = new ArrayList<>();
       for (int i = before; i < versions.size() && i - before < size; i++) {
         int previous = newestFirst ? i + 1 : i - 1;
-        EntityVersion version = versions.get(i);
+        EntityVersion version = versions.get(i).version();
         Metadata<N> metadata =
             new Metadata<>(
                 NumberUtils.convertNumberToTargetClass(version.number(), numberType),
                 version,
                 typeOf(
                     version,
-                    previous >= 0 && previous < versions.size() ? versions.get(previous) : null));
-        history
-            .at(type, id, version.number())
-            .ifPresent(entity -> revisions.add(Revision.of(metadata, entity)));
+                    previous >= 0 && previous < versions.size()
+                        ? versions.get(previous).version()
+                        : null));
+        revisions.add(Revision.of(metadata, versions.get(i).entity()));
       }
       return revisions;
     }

@@ -5,17 +5,21 @@ import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.SmartUnit;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.VersionDetails;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.SmartRepository;
 import dev.smartid.spring.internal.beans.RoutingSmartSession;
 import dev.smartid.spring.internal.units.PersistenceUnits;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.data.domain.Pageable;
@@ -43,6 +47,28 @@ final class DefaultSmartRepository<T, K>
   public Slice<EntityVersion> findVersions(K id, Pageable page) {
     return slice(
         page, paging -> idOf(id).map(own -> history.versions(own, paging)).orElse(List.of()));
+  }
+
+  @Override
+  public Slice<VersionDetails<T>> findVersionDetails(K id, Pageable page) {
+    return slice(
+        page,
+        paging -> idOf(id).map(own -> history.details(type(), own, paging)).orElse(List.of()));
+  }
+
+  @Override
+  public Slice<VersionDetails<T>> searchVersions(VersionQuery query, Pageable page) {
+    return slice(page, paging -> history.details(type(), query, paging));
+  }
+
+  @Override
+  public List<FieldChange> changes(K id, String path) {
+    return idOf(id).map(own -> history.changes(own, path)).orElse(List.of());
+  }
+
+  @Override
+  public Map<String, EntityVersion> blame(K id) {
+    return idOf(id).map(history::blame).orElse(Map.of());
   }
 
   @Override

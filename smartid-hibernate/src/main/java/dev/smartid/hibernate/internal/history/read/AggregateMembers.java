@@ -35,7 +35,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,12 +49,12 @@ public final class AggregateMembers {
 
   private final HistoryServices history;
   private final SmartModel model;
-  private final SharedSessionContractImplementor session;
+  private final SessionImplementor session;
   private final VisibleHistory visible;
   private final VersionSteps steps;
   private final VersionFilter all;
 
-  public AggregateMembers(HistoryServices history, SharedSessionContractImplementor session) {
+  public AggregateMembers(HistoryServices history, SessionImplementor session) {
     this.history = history;
     this.model = history.model();
     this.session = session;

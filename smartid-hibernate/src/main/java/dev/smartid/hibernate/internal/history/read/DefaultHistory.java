@@ -7,8 +7,11 @@ import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.TransactionSummary;
+import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.revert.Reverter;
@@ -16,6 +19,7 @@ import dev.smartid.hibernate.internal.history.revert.TrashRules;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -24,9 +28,13 @@ import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.jspecify.annotations.Nullable;
 
 /** The history as one session sees it. */
 public final class DefaultHistory implements History {
@@ -62,6 +70,68 @@ public final class DefaultHistory implements History {
     List<StoredVersion> page = new VersionSelection(history, session, query).page(paging);
     return new PartsReader(history, session)
         .whole(page).stream().map(StoredVersion::version).toList();
+  }
+
+  @Override
+  public Stream<EntityVersion> stream(VersionQuery query) {
+    requireNonNull(query, "query must not be null");
+    history.catchUp(session);
+    return new VersionSelection(history, session, query).stream().map(StoredVersion::version);
+  }
+
+  @Override
+  public <T> List<VersionDetails<T>> details(Class<T> type, VersionQuery query, Paging paging) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(query, "query must not be null");
+    requireNonNull(paging, "paging must not be null");
+    VisibleHistory visible = caughtUp();
+    return details(
+        type,
+        visible,
+        new VersionSelection(history, session, query, type).page(paging),
+        Lookup.QUERY);
+  }
+
+  @Override
+  public <T> List<VersionDetails<T>> details(Class<T> type, SmartId id, Paging paging) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(paging, "paging must not be null");
+    VisibleHistory visible = caughtUp();
+    return rowOf(type, id)
+        .map(row -> details(type, visible, visible.versions(row.id(), paging), Lookup.BY_ID))
+        .orElse(List.of());
+  }
+
+  @Override
+  public List<TransactionSummary> transactions(VersionQuery query, Paging paging) {
+    requireNonNull(query, "query must not be null");
+    requireNonNull(paging, "paging must not be null");
+    history.catchUp(session);
+    return new TransactionListing(history, session).page(query, paging);
+  }
+
+  @Override
+  public List<FieldChange> changes(SmartId id, String path) {
+    return changes(id, path, 0);
+  }
+
+  @Override
+  public List<FieldChange> changes(SmartId id, String path, long afterVersion) {
+    requireNonNull(id, "id must not be null");
+    requireNonNull(path, "path must not be null");
+    return fieldsOf(id, afterVersion).map(fields -> fields.changes(path)).orElse(List.of());
+  }
+
+  @Override
+  public Map<String, EntityVersion> blame(SmartId id) {
+    return blame(id, 0);
+  }
+
+  @Override
+  public Map<String, EntityVersion> blame(SmartId id, long afterVersion) {
+    requireNonNull(id, "id must not be null");
+    return fieldsOf(id, afterVersion).map(FieldHistory::blame).orElse(Map.of());
   }
 
   @Override
@@ -134,6 +204,53 @@ public final class DefaultHistory implements History {
     EntityVersion version = version(visible, row, number);
     Documents.Document target = history.documents().of(history.readerOf(row.type()), version);
     return new Reverter(history, trash, session).revert(type, row, target, timeOf(version));
+  }
+
+  private <T> List<VersionDetails<T>> details(
+      Class<T> type, VisibleHistory visible, List<StoredVersion> page, Lookup lookup) {
+    VersionSteps reader = new VersionSteps(history, session, lookup);
+    List<VersionStep> steps = reader.whole(reader.of(page));
+    List<@Nullable Object> entities =
+        entitiesOf(visible, steps.stream().map(VersionStep::version).toList());
+    List<VersionDetails<T>> details = new ArrayList<>();
+    for (int i = 0; i < steps.size(); i++) {
+      VersionStep step = steps.get(i);
+      Object entity = entities.get(i);
+      if (entity != null && type.isInstance(entity)) {
+        details.add(
+            new DefaultVersionDetails<>(
+                step.version().version(),
+                type.cast(entity),
+                step.pruned() ? null : reader.diff(step)));
+      }
+    }
+    return List.copyOf(details);
+  }
+
+  /** The historical entity of each of some whole versions, whose types are mapped. */
+  private List<@Nullable Object> entitiesOf(VisibleHistory visible, List<StoredVersion> versions) {
+    List<@Nullable Object> entities = new ArrayList<>();
+    for (StoredVersion stored : versions) {
+      entities.add(
+          model
+              .rowOf(stored.id())
+              .flatMap(row -> copy(visible, Object.class, row, stored, timeOf(stored.version())))
+              .orElse(null));
+    }
+    return entities;
+  }
+
+  /** Empty for an id that names no entity, and has no versions either. */
+  private Optional<FieldHistory> fieldsOf(SmartId id, long afterVersion) {
+    VisibleHistory visible = caughtUp();
+    Optional<RowRef> row = rowOf(Object.class, id);
+    if (row.isEmpty() && !visible.versions(id, Paging.oldest(1)).isEmpty()) {
+      throw new HistoryUnavailableException(
+          id,
+          "No entity of this persistence unit can have the id %s, so its fields are not known. History.versions lists its versions as JSON."
+              .formatted(id));
+    }
+    return row.map(found -> new FieldHistory(history, session, found, afterVersion));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */

@@ -131,7 +131,14 @@ final class FieldConditions {
    */
   List<VersionStep> matching(List<StoredVersion> versions) {
     List<VersionStep> candidates =
-        changed.isEmpty() ? VersionStep.alone(versions) : steps.of(versions);
+        changed.isEmpty()
+            ? VersionStep.alone(versions)
+            : steps.of(versions).stream()
+                .filter(
+                    step ->
+                        changed.stream()
+                            .allMatch(field -> steps.mayChange(step, field::mayInclude)))
+                .toList();
     if (!exist()) {
       return candidates;
     }

@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.ManagedMappingType;
@@ -35,7 +35,7 @@ final class FieldPaths {
    */
   FieldPaths(
       HistoryServices history,
-      SharedSessionContractImplementor session,
+      SessionImplementor session,
       List<DocumentSchema> schemas,
       String path) {
     schemas.forEach(
@@ -76,7 +76,7 @@ final class FieldPaths {
 
   private static boolean isStored(
       HistoryServices history,
-      SharedSessionContractImplementor session,
+      SessionImplementor session,
       List<DocumentSchema> schemas,
       FieldPath field) {
     VersionFilter filter =

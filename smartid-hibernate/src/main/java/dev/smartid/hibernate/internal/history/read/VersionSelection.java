@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
-import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -51,8 +50,7 @@ public final class VersionSelection {
   /**
    * Checks the query against the model, and finds the members of its aggregate.
    *
-   * @throws InvalidInputException for a path, value or cursor that cannot be right
-   * @throws SmartIdException for a class that has no history
+   * @throws InvalidInputException for a path, value, class or cursor that cannot be right
    */
   public VersionSelection(HistoryServices history, SessionImplementor session, VersionQuery query) {
     this(history, session, query, null);
@@ -141,6 +139,11 @@ public final class VersionSelection {
         : VersionWalk.of(ids, visible, filter, newestFirst, size);
   }
 
+  /** For a caller that needs no documents, unless {@link #matching} does. */
+  VersionFilter withoutUnusedState(VersionFilter candidates) {
+    return fields.exist() ? candidates : candidates.withoutState();
+  }
+
   /** See {@link FieldConditions#matching}. */
   List<VersionStep> matching(List<StoredVersion> candidates) {
     return fields.matching(candidates.stream().filter(this::hasReason).toList());
@@ -175,7 +178,7 @@ public final class VersionSelection {
   private List<DocumentSchema> allowedSchemas(Class<?> mapped) {
     for (Class<?> type : List.of(query.javaType(), mapped)) {
       if (type != Object.class && schemasOf(type).findAny().isEmpty()) {
-        throw new SmartIdException(
+        throw new InvalidInputException(
             "%s has no history. It must be an entity of this persistence unit, with @SmartEntity and without Keep.TRASH, or a supertype of one."
                 .formatted(type.getName()));
       }

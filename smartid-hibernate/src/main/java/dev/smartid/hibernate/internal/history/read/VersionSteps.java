@@ -2,6 +2,10 @@ package dev.smartid.hibernate.internal.history.read;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.HistoryUnavailableException;
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.Change;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
@@ -16,7 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
 
 /**
  * Pairs versions with their predecessors, and reads both as documents, with no statement for each.
@@ -25,14 +29,20 @@ public final class VersionSteps {
   private final HistoryServices history;
   private final VisibleHistory visible;
   private final PartsReader parts;
+  private final SessionImplementor session;
   private final Lookup lookup;
 
+  /** Takes a step as it was given, with the states before and after it. */
+  interface Comparison {
+    void compare(VersionStep step, Documents.Document before, Documents.Document after);
+  }
+
   /** Takes the kind of look-up by which the versions were found. */
-  public VersionSteps(
-      HistoryServices history, SharedSessionContractImplementor session, Lookup lookup) {
+  public VersionSteps(HistoryServices history, SessionImplementor session, Lookup lookup) {
     this.history = history;
     this.visible = new VisibleHistory(history, session);
     this.parts = new PartsReader(history, session);
+    this.session = session;
     this.lookup = lookup;
   }
 
@@ -77,6 +87,60 @@ public final class VersionSteps {
       }
     }
     return filled;
+  }
+
+  /**
+   * Compares each of the steps that may have changed some fields, in their order.
+   *
+   * @param paths tells whether a field of a stored document is among them. Other large fields may
+   *     be null in the states.
+   */
+  void forEachPossibleChange(List<VersionStep> steps, Predicate<String> paths, Comparison work) {
+    for (List<VersionStep> batch :
+        batches(steps.stream().filter(step -> mayChange(step, paths)).toList())) {
+      Map<VersionKey, VersionStep> read = new HashMap<>();
+      withLargeFields(batch, paths).forEach(step -> read.put(VersionKey.of(step.version()), step));
+      for (VersionStep step : batch) {
+        VersionStep filled = read.get(VersionKey.of(step.version()));
+        if (filled == null || filled.pruned()) {
+          throw removed(step.version().id());
+        }
+        Documents.Document after = after(filled);
+        work.compare(step, before(filled, after), after);
+      }
+    }
+  }
+
+  /**
+   * False if the stored texts, or the digests of large fields, show that some fields are the same.
+   */
+  boolean mayChange(VersionStep step, Predicate<String> paths) {
+    StoredVersion previous = step.previous();
+    if (previous == null
+        || VersionStep.beginsLife(step.version())
+        || history.documents().hasUpgrades()) {
+      return true;
+    }
+    Map<String, String> before = SplitDocument.fieldsOf(previous.json());
+    Map<String, String> after = SplitDocument.fieldsOf(step.version().json());
+    // Where the model has changed, a name may stand for another field.
+    return !before.keySet().equals(after.keySet())
+        || after.entrySet().stream()
+            .anyMatch(
+                field ->
+                    !field.getValue().equals(before.get(field.getKey()))
+                        && paths.test(field.getKey()));
+  }
+
+  /** What a whole step has changed. */
+  List<Change> diff(VersionStep step) {
+    Documents.Document after = after(step);
+    return new Differ(session).between(before(step, after), after);
+  }
+
+  static HistoryUnavailableException removed(SmartId id) {
+    return new HistoryUnavailableException(
+        id, "Maintenance has just removed versions of %s. Ask again.".formatted(id));
   }
 
   /** The state after a step, whose large fields have been read. */

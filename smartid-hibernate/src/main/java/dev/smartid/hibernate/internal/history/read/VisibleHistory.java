@@ -66,16 +66,28 @@ public final class VisibleHistory {
                         .orElse(List.of())));
   }
 
+  /** The versions that follow one in the order of their numbers. They lack their large fields. */
+  List<StoredVersion> following(RowRef row, @Nullable StoredVersion last, Paging paging) {
+    return read(
+        row,
+        table -> table.search().of(row.id(), last, paging),
+        table -> visibleAfter(table, row, last, paging));
+  }
+
   private List<StoredVersion> versions(RowRef row, Paging paging) {
     return read(
         row,
         table -> table.versions(row.id(), paging),
-        table ->
-            rows.page(
-                (after, block) -> table.search().of(row.id(), after, block),
-                stored -> stored,
-                paging,
-                lives::hiddenAmong));
+        table -> visibleAfter(table, row, null, paging));
+  }
+
+  private List<StoredVersion> visibleAfter(
+      HistoryTable table, RowRef row, @Nullable StoredVersion last, Paging paging) {
+    return rows.page(
+        (after, block) -> table.search().of(row.id(), after == null ? last : after, block),
+        stored -> stored,
+        paging,
+        lives::hiddenAmong);
   }
 
   Optional<StoredVersion> version(RowRef row, long number) {

@@ -2,8 +2,10 @@ package dev.smartid.hibernate.internal.history.store;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -16,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -32,12 +35,17 @@ public final class AttributeTable {
   /** Begins the names that the library attaches, and that the application may not. */
   public static final String RESERVED_PREFIX = "smartid.";
 
+  private static final String SAME_TRANSACTION =
+      "a.changed_at = h.changed_at and a.change_number = h.change_number";
+
   private final String name;
+  private final String versions;
   private final Database database;
   private final SharedSessionContractImplementor session;
 
   public AttributeTable(HistoryServices history, SharedSessionContractImplementor session) {
     this.name = history.model().tables().ownName(NAME);
+    this.versions = history.tableName();
     this.database = history.model().database();
     this.session = session;
   }
@@ -73,6 +81,58 @@ public final class AttributeTable {
         keys);
   }
 
+  /**
+   * The times of the transactions that have attributes, among those of some entities' versions up
+   * to a number. Maintenance asks before it removes these versions, and then calls {@link
+   * #deleteUnused}.
+   */
+  public Set<Instant> timesOf(Collection<SmartId> ids, long highestNumber) {
+    Set<Instant> times = new TreeSet<>();
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      Jdbc.query(
+          session,
+          new Sql("select distinct h.changed_at from " + versions + " h where ")
+              .in("h.entity_id", chunk, Sql::id)
+              .add(
+                  " and h.version_number <= ? and (select 1 from " + name + " a",
+                  Sql.value(highestNumber))
+              .add(" where " + SAME_TRANSACTION + database.limits().first(1) + ") is not null"),
+          row -> times.add(database.readTime(row, 1)));
+    }
+    return times;
+  }
+
+  /**
+   * Deletes the attributes of those transactions of some times that have no version of their own
+   * left, whatever their tenant. It locks them first, as two jobs that each remove one of the last
+   * two versions would otherwise both see the other's.
+   */
+  public void deleteUnused(Set<Instant> times) {
+    for (List<Instant> chunk : Sql.chunks(times)) {
+      Sql select =
+          new Sql(
+                  "select a.changed_at, a.change_number, a.attribute_name, a.attribute_value from "
+                      + name
+                      + " a where ")
+              .in("a.changed_at", chunk, this::time);
+      Jdbc.query(
+          session,
+          new Sql("").add(select).add(" order by 1, 2, 3, 4" + database.clause(RowLock.EXCLUSIVE)),
+          row -> {});
+      List<List<Sql.Parameter>> unused = new ArrayList<>();
+      Jdbc.query(
+          session,
+          select
+              .add(" and (select 1 from " + versions + " h where " + SAME_TRANSACTION)
+              .add(
+                  " and h.action <> ?" + database.limits().first(1) + ") is null",
+                  VersionAction.FOUND.parameter()),
+          row ->
+              unused.add(keyOf(transactionIn(row), Map.entry(row.getString(3), row.getString(4)))));
+      delete(unused);
+    }
+  }
+
   /** Some of the transactions that have an attribute. They have no actor or reason. */
   public List<TransactionInfo> transactionsWith(Map.Entry<String, String> attribute, int limit) {
     List<TransactionInfo> found = new ArrayList<>();
@@ -84,13 +144,9 @@ public final class AttributeTable {
     return found;
   }
 
-  /** A condition that the transaction of a version, under an alias, has an attribute. */
-  Sql existsFor(String alias, Map.Entry<String, String> attribute) {
-    return new Sql("exists (")
-        .add(select("1", attribute))
-        .add(
-            " and a.changed_at = %1$s.changed_at and a.change_number = %1$s.change_number)"
-                .formatted(alias));
+  /** A condition that the transaction of a version, under the alias {@code h}, has an attribute. */
+  Sql exists(Map.Entry<String, String> attribute) {
+    return new Sql("exists (").add(select("1", attribute)).add(" and " + SAME_TRANSACTION + ")");
   }
 
   /** The attributes of some transactions, by change id. One that has none is left out. */

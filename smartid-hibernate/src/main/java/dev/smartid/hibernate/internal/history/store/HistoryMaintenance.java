@@ -191,6 +191,10 @@ public final class HistoryMaintenance {
    * created anew since its span was read has later versions, and loses nothing.
    */
   public long prune(List<Cut> cuts) {
+    List<SmartId> ids = cuts.stream().map(cut -> cut.span.id).distinct().toList();
+    long highest = cuts.stream().mapToLong(Cut::to).max().orElse(0);
+    AttributeTable attributes = new AttributeTable(services, session);
+    Set<Instant> attributed = attributes.timesOf(ids, highest);
     int[] counts =
         table
             .database()
@@ -202,9 +206,8 @@ public final class HistoryMaintenance {
                     + table.name()
                     + " k where k.entity_id = ? and k.tenant = ? and k.version_number = ? and k.changed_at <= ?",
                 cuts.stream().map(this::rangeOf).toList());
-    deleteUnusedParts(
-        cuts.stream().map(cut -> cut.span.id).distinct().toList(),
-        cuts.stream().mapToLong(Cut::to).max().orElse(0) + 1);
+    deleteUnusedParts(ids, highest + 1);
+    attributes.deleteUnused(attributed);
     return IntStream.range(0, counts.length)
         .mapToLong(i -> counts[i] == Statement.SUCCESS_NO_INFO ? cuts.get(i).size() : counts[i])
         .sum();
@@ -246,6 +249,8 @@ public final class HistoryMaintenance {
    * null those of all.
    */
   public void delete(Collection<SmartId> ids, @Nullable String tenant) {
+    AttributeTable attributes = new AttributeTable(services, session);
+    Set<Instant> attributed = attributes.timesOf(ids, Long.MAX_VALUE);
     Jdbc.batch(
         session,
         "delete from "
@@ -257,6 +262,7 @@ public final class HistoryMaintenance {
             .map(id -> tenant == null ? List.of(Sql.id(id)) : List.of(Sql.id(id), Sql.text(tenant)))
             .toList());
     services.parts(session).deleteAll(ids, tenant);
+    attributes.deleteUnused(attributed);
   }
 
   /**

@@ -124,7 +124,7 @@ public final class VersionFilter {
   }
 
   public VersionFilter notInTransactions(Collection<TransactionInfo> transactions) {
-    return and(new Sql("not ").add(isAny(transactions)));
+    return transactions.isEmpty() ? this : and(new Sql("not ").add(isAny(transactions)));
   }
 
   /** Only the transactions that have an attribute in its table, and some others. */
@@ -132,7 +132,7 @@ public final class VersionFilter {
       AttributeTable table,
       Map.Entry<String, String> attribute,
       Collection<TransactionInfo> others) {
-    Sql exists = table.existsFor("h", attribute);
+    Sql exists = table.exists(attribute);
     return and(
         others.isEmpty()
             ? exists
@@ -147,6 +147,13 @@ public final class VersionFilter {
   /** Only the versions before a time. */
   public VersionFilter until(Instant time) {
     return and(new Sql("").add(isWhole(time) ? "changed_at < ?" : "changed_at <= ?", time(time)));
+  }
+
+  /**
+   * Only what comes no later than a time, in a list that starts with its newest or oldest version.
+   */
+  public VersionFilter upTo(Instant time, boolean newestFirst) {
+    return and(new Sql("").add(newestFirst ? "changed_at >= ?" : "changed_at <= ?", time(time)));
   }
 
   /**
