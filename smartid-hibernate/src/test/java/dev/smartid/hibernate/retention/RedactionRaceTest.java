@@ -20,8 +20,11 @@ import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OptimisticLockException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.hibernate.Hibernate;
 import org.hibernate.Session;
+import org.hibernate.SessionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -179,5 +182,95 @@ class RedactionRaceTest extends DatabaseTest {
     assertThat(versions(ID))
         .isNotEmpty()
         .allMatch(version -> version.json().contains("\"phone\":null"));
+  }
+
+  private Guest detachedCopy() {
+    return get(
+        em -> {
+          Guest guest = em.find(Guest.class, 1L);
+          Hibernate.initialize(guest.aliases);
+          Hibernate.initialize(guest.visits);
+          return guest;
+        });
+  }
+
+  /** Each way to write an instance that the session has not loaded. */
+  private List<Consumer<Guest>> detachedWrites() {
+    SessionFactory factory = unit.factory().unwrap(SessionFactory.class);
+    return List.of(
+        copy -> tx(em -> em.merge(copy)),
+        copy ->
+            tx(
+                em -> {
+                  Load.NATIVE_QUERY.from(em);
+                  em.merge(copy);
+                }),
+        copy -> factory.inStatelessTransaction(session -> session.update(copy)),
+        copy -> factory.inStatelessTransaction(session -> session.upsert(copy)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"phone", "remark", "home.street", "home", "friend", "aliases"})
+  void aCopyFromBeforeIsRefused(String field) {
+    save(new Guest());
+    edit(Guest.class, ID, guest -> guest.friend = guest);
+    Guest copy = detachedCopy();
+    SmartMaintenance.of(unit.factory()).redact(ID, field);
+    List<?> redacted = versions(ID);
+
+    for (Consumer<Guest> write : detachedWrites()) {
+      assertThat(causeOf(OptimisticLockException.class, () -> write.accept(copy)))
+          .hasMessageContaining("guest@1 had '" + field);
+    }
+    assertThat(versions(ID)).isEqualTo(redacted);
+  }
+
+  @Test
+  void aCopyFromAfterwardsCanSetTheFieldAgain() {
+    save(new Guest());
+    SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+    for (Consumer<Guest> write : detachedWrites()) {
+      Guest copy = detachedCopy();
+      copy.phone += "7";
+      write.accept(copy);
+      assertThat(unit.sql("select phone from Guest")).containsExactly(copy.phone);
+    }
+
+    Guest betweenTwo = detachedCopy();
+    SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+    failure(OptimisticLockException.class, em -> em.merge(betweenTwo));
+  }
+
+  @Test
+  void anyCopyCanChangeTheOtherFields() {
+    save(new Guest());
+    SmartMaintenance.of(unit.factory()).redact(ID, "phone", "aliases");
+    edit(Guest.class, ID, guest -> guest.phone = "777");
+    String city = "Rome";
+    for (Consumer<Guest> write : detachedWrites()) {
+      Guest copy = new Guest();
+      copy.phone = "777";
+      copy.aliases.clear();
+      city += "!";
+      copy.city = city;
+      write.accept(copy);
+      assertThat(unit.sql("select city from Guest")).containsExactly(city);
+    }
+  }
+
+  @Test
+  void aNewEntityInThePlaceOfARedactedOneKeepsItsValues() {
+    save(new Guest());
+    SmartMaintenance.of(unit.factory()).redact(ID, "phone");
+    remove(ID);
+    tx(em -> smart(em).trash().replace(new Guest()));
+    assertThat(unit.sql("select phone from Guest")).containsExactly("555");
+
+    remove(ID);
+    Guest successor = new Guest();
+    save(successor);
+    successor.phone = "777";
+    tx(em -> em.merge(successor));
+    assertThat(unit.sql("select phone from Guest")).containsExactly("777");
   }
 }

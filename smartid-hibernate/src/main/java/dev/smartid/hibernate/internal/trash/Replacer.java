@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.LoadedRedactions;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -86,6 +87,7 @@ final class Replacer {
                   attribute.setValue(state, old);
                 }
               });
+          LoadedRedactions.note(state, trashed.counter());
           T result = session.merge(replacement);
           trash.returned(session, List.of(row));
           return result;

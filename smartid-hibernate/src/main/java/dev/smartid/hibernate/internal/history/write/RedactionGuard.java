@@ -2,14 +2,8 @@ package dev.smartid.hibernate.internal.history.write;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.smartid.hibernate.internal.db.Jdbc;
-import dev.smartid.hibernate.internal.db.KeyColumns;
-import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.Sql;
-import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.DefaultValues;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.LoadedValues;
@@ -18,20 +12,15 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
 import dev.smartid.hibernate.internal.orm.VersionValues;
 import jakarta.persistence.OptimisticLockException;
-import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import org.hibernate.bytecode.enhance.spi.LazyPropertyInitializer;
 import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.CollectionKey;
 import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
-import org.hibernate.metamodel.mapping.BasicValuedModelPart;
-import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
-import org.hibernate.metamodel.mapping.EntityAssociationMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.hibernate.persister.entity.EntityPersister;
@@ -44,22 +33,13 @@ import org.jspecify.annotations.Nullable;
  * {@code @Version}.
  */
 public final class RedactionGuard {
-  private final HistoryServices history;
   private final SharedSessionContractImplementor session;
-  private final RowRef row;
+  private final RedactedRow redacted;
   private final Object entity;
   private final EntityEntry entry;
-  private final Set<String> redacted;
 
-  private RedactionGuard(
-      HistoryServices history,
-      SharedSessionContractImplementor session,
-      RowRef row,
-      Object entity,
-      Set<String> redacted) {
-    this.history = history;
-    this.session = session;
-    this.row = row;
+  private RedactionGuard(RedactedRow redacted, Object entity) {
+    this.session = redacted.session();
     this.entity = entity;
     this.entry = session.getPersistenceContextInternal().getEntry(entity);
     this.redacted = redacted;
@@ -85,11 +65,8 @@ public final class RedactionGuard {
             && HiddenColumns.haveSameRedactions(loaded, requireNonNull(counter)))) {
       return Optional.empty();
     }
-    return Optional.of(
-            new ErasureTable(history, session)
-                .redactedFieldsOf(history.model().asStored(session, row).id()))
-        .filter(fields -> !fields.isEmpty())
-        .map(fields -> new RedactionGuard(history, session, row, entity, fields));
+    return RedactedRow.of(history, session, row, entry.getPersister())
+        .map(redacted -> new RedactionGuard(redacted, entity));
   }
 
   /** Corrects the entity, and the state that its update is about to write. */
@@ -127,12 +104,11 @@ public final class RedactionGuard {
         session
             .getPersistenceContextInternal()
             .getCollection(new CollectionKey(persister, entry.getId()));
-    KeyColumns owner = EntityTables.ownerKeyOf(attribute);
-    if (isRedacted(path)
+    if (redacted.isRedacted(path)
         && loaded != null
         && loaded.getStoredSnapshot() != null
         && !loaded.isSnapshotEmpty(loaded.getStoredSnapshot())
-        && read(owner.stored().columns().get(0), owner) == null) {
+        && !redacted.hasElements(attribute)) {
       throw conflict(path);
     }
   }
@@ -147,26 +123,13 @@ public final class RedactionGuard {
         && embedded.getEmbeddableTypeDescriptor().getAggregateMapping() == null) {
       return embeddable(path, embedded.getEmbeddableTypeDescriptor(), loaded, now);
     }
-    List<SqlColumn> columns = EntityTables.columnsOf(attribute);
-    if (columns.isEmpty()) {
+    if (EntityTables.columnsOf(attribute).isEmpty()) {
       return now;
     }
-    EntityPersister persister = entry.getPersister();
-    String table =
-        EntityTables.isTablePerClass(persister)
-            ? EntityTables.ownTable(persister)
-            : columns.get(0).table();
-    Object stored =
-        read(
-            attribute instanceof BasicValuedModelPart basic
-                ? SqlColumn.readExpressionOf(basic)
-                : columns.get(0),
-            EntityTables.keyIn(persister, table));
-    if (attribute instanceof EntityAssociationMapping
-        || attribute instanceof DiscriminatedAssociationModelPart) {
+    Object stored = redacted.valueOf(attribute);
+    if (RedactedRow.isReference(attribute)) {
       return stored == null && attribute.areEqual(loaded, now, session) ? null : now;
     }
-    stored = stored == null ? null : columns.get(0).mapping().convertToDomainValue(stored);
     if (stored != null && attribute.areEqual(loaded, stored, session)) {
       return now;
     }
@@ -174,7 +137,7 @@ public final class RedactionGuard {
       return stored;
     }
     // A value without an equals method differs from everything, so more must speak against it.
-    if (isRedacted(path) && (stored == null || loadedCounter(entry) != null)) {
+    if (redacted.isRedacted(path) && (stored == null || loadedCounter(entry) != null)) {
       throw conflict(path);
     }
     return now;
@@ -200,25 +163,9 @@ public final class RedactionGuard {
         : now;
   }
 
-  /** A column of the entity's row in a table, or null if it has no row there. */
-  private @Nullable Object read(SqlColumn column, KeyColumns key) {
-    @Nullable Object[] value = {null};
-    Jdbc.lookUp(
-        session,
-        new Sql("select " + column.sql("") + " from " + key.table() + " where ")
-            .add(key.in("", List.of(row.key())))
-            .add(history.model().database().limits().first(1))
-            .add(history.model().database().clause(RowLock.CURRENT)),
-        result -> value[0] = column.read(result, 1, session));
-    return value[0];
-  }
-
-  private boolean isRedacted(String path) {
-    return redacted.stream().anyMatch(field -> (path + ".").startsWith(field + "."));
-  }
-
   private OptimisticLockException conflict(String path) {
-    return Refusals.stale(row, "had '" + path + "' redacted after this session loaded it");
+    return Refusals.stale(
+        redacted.row(), "had '" + path + "' redacted after this session loaded it");
   }
 
   /** Null where a native query has loaded the entity. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.LoadedRedactions;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
@@ -48,6 +49,8 @@ final class EntityReads {
 
   /** Known only once the mapping is complete. Concurrent threads compute the same value. */
   private int markPosition = -1;
+
+  private int counterPosition = -1;
 
   private final Map<Object, Object> liveLoaders = new ConcurrentHashMap<>();
 
@@ -106,18 +109,26 @@ final class EntityReads {
             });
   }
 
-  /** Records whether an entity is trashed, from the state that is about to be set on it. */
+  /**
+   * Records whether an entity is trashed or redacted, from the state that is about to be set on it.
+   */
   void loading(Object entity, @Nullable Object[] state) {
     if (markPosition < 0) {
       markPosition = HiddenColumns.position(persister, HiddenColumns.MARK);
+    }
+    if (counterPosition < 0) {
+      counterPosition = HiddenColumns.position(persister, HiddenColumns.COUNTER);
     }
     int mark = markPosition;
     if (state[mark]
         == LazyPropertyInitializer.UNFETCHED_PROPERTY) { // which Hibernate would count as a change
       state[mark] = null;
-      state[HiddenColumns.position(persister, HiddenColumns.COUNTER)] = null;
+      state[counterPosition] = null;
     }
     InstanceMarks.loaded(entity, (Long) state[mark]);
+    if (!persister.isVersioned() && state[counterPosition] instanceof Long counter) {
+      LoadedRedactions.note(entity, counter);
+    }
   }
 
   /**

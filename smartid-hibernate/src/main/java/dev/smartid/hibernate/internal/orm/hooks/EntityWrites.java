@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Declaration;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
+import dev.smartid.hibernate.internal.model.LoadedRedactions;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -108,6 +109,7 @@ final class EntityWrites {
         RowState trashed = keyReuse(session).claimed(row);
         if (trashed != null) {
           HiddenColumns.setCounter(persister, state, trashed.counter());
+          LoadedRedactions.note(entity, trashed.counter());
           uniqueWatch(session).wrote(session, persister, row, null);
           return new OverwritingInsert(session, keyReuse(session), persister, row)
               .<@Nullable GeneratedValues>during(insert);
@@ -336,7 +338,7 @@ final class EntityWrites {
     uniqueWatch(session).writing(session);
     uniqueWatch(session).wrote(session, persister, row, dirty);
     return new RowUpdate(
-        runtime.get().history(), session, counterUpdates, row, loaded, state, dirty);
+        runtime.get().history(), session, counterUpdates, row, entity, loaded, state, dirty);
   }
 
   private Journal journal(SharedSessionContractImplementor session) {

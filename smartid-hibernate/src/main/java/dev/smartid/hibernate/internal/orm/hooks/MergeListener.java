@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.history.write.DetachedCopyGuard;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.trash.MergedCopies;
 import org.hibernate.Hibernate;
@@ -70,6 +71,8 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     if (smart == null) {
       next.run();
     } else {
+      DetachedCopyGuard.beforeMerge(
+          runtime.get().history(), event.getSession(), smart.persister(), smart.entity());
       runtime
           .get()
           .derivedKeys()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.write.DetachedCopyGuard;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.history.write.RedactionGuard;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
@@ -32,6 +33,7 @@ final class RowUpdate extends RowWrite {
   private final Journal journal;
   private final CounterUpdates counterUpdates;
   private final EntityPersister persister;
+  private final Object entity;
   private final @Nullable Object @Nullable [] loaded;
   private final @Nullable Object[] state;
   private final int @Nullable [] dirty;
@@ -50,6 +52,7 @@ final class RowUpdate extends RowWrite {
       SharedSessionContractImplementor session,
       CounterUpdates counterUpdates,
       RowRef row,
+      Object entity,
       @Nullable Object @Nullable [] loaded,
       @Nullable Object[] state,
       int @Nullable [] dirty) {
@@ -58,6 +61,7 @@ final class RowUpdate extends RowWrite {
     this.journal = history.journal(session);
     this.counterUpdates = counterUpdates;
     this.persister = counterUpdates.persister();
+    this.entity = entity;
     this.loaded = loaded;
     this.state = state;
     this.dirty = dirty;
@@ -120,6 +124,9 @@ final class RowUpdate extends RowWrite {
   private void lock() {
     locked = true;
     Long found = journal.updating(row, persister, dirty);
+    if (loaded == null && found != null) {
+      DetachedCopyGuard.beforeUpdate(history, session, row, persister, entity, found);
+    }
     Long next = journal.counterAfterUpdate(row);
     counter = mayChangeNothing(found, next) ? null : next;
     history.largeObjects().noteBeforeUpdate(session, List.of(row));
