@@ -109,15 +109,16 @@ public interface SmartMaintenance {
   EraseReport erase(SmartId id);
 
   /**
-   * Clears fields of a live or trashed entity, in its row and in every version, in one transaction.
-   * The change to the row appends a version. It leaves an {@link Erasure} on record.
+   * Clears fields of an entity, in its row and in every version, in one transaction. The change to
+   * the row appends a version; an entity that has been deleted has only its versions cleared. It
+   * leaves an {@link Erasure} on record.
    *
    * <p>A field becomes null, and a collection empty. Where null is not allowed, a number becomes 0,
    * a boolean false, and text a random placeholder.
    *
    * @param fields names such as {@code email} or {@code address.city}; one may be of a field that
    *     only old versions have
-   * @throws UnknownIdException if no entity has the id
+   * @throws UnknownIdException if neither a row nor a version has the id
    * @throws SmartIdException if a field is unknown or cannot be cleared; nothing has then changed
    */
   RedactReport redact(SmartId id, String... fields);

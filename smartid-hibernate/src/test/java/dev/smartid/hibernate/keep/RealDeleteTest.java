@@ -10,7 +10,9 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
+import dev.smartid.UnknownIdException;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.Keep;
@@ -556,5 +558,37 @@ class RealDeleteTest extends DatabaseTest {
     return unit.log()
         .during(
             () -> tx(em -> em.createQuery(query, Item.class).getResultList().forEach(em::remove)));
+  }
+
+  @Test
+  void aDeletedEntityIsRedactedInItsVersions() {
+    Payment payment = new Payment();
+    payment.reference = "R-1";
+    payment.amount = 7;
+    SmartId paid = save(payment, basket(1, "fruit", "ripe", "x".repeat(250)));
+    remove(paid);
+    remove(BASKET);
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+    assertThat(causeOf(SmartIdException.class, () -> maintenance.redact(BASKET, "name", "nmae")))
+        .hasMessageContaining("has no field 'nmae'");
+    assertThat(causeOf(SmartIdException.class, () -> maintenance.redact(BASKET, "revision")))
+        .hasMessageContaining("@Version");
+    causeOf(UnknownIdException.class, () -> maintenance.redact(SmartId.of("basket", 2), "name"));
+    assertThat(maintenance.dryRun().redact(BASKET, "name").versions()).isEqualTo(2);
+    assertThat(last(BASKET).json()).contains("fruit");
+
+    assertThat(maintenance.redact(BASKET, "Ribbon", "notes").versions()).isEqualTo(2);
+    maintenance.redact(paid, "amount");
+
+    assertThat(statuses(BASKET)).containsExactly(LIVE, DELETED);
+    assertThat(versions(BASKET))
+        .allSatisfy(
+            version ->
+                assertThat(version.json()).contains("fruit", "\"ribbon\":null", "\"notes\":[]"));
+    tx(
+        em ->
+            assertThat(smart(em).history().at(Payment.class, paid, 2).orElseThrow().amount)
+                .isZero());
+    assertThat(maintenance.erasures(BASKET)).hasSize(1);
   }
 }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
-import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
@@ -14,13 +13,16 @@ import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.RowDocument;
+import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.EntityEvents;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -31,6 +33,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
 
 /** Clears fields of one entity, in its row and its versions, in one transaction. */
 public final class Redactor {
@@ -54,100 +58,164 @@ public final class Redactor {
             .model()
             .rowOf(id)
             .flatMap(row -> job.write(sessions -> redact(sessions, row, paths)))
-            .orElseThrow(
-                () ->
-                    new UnknownIdException(
-                        id,
-                        "No entity has the id "
-                            + id
-                            + ", in the trash or outside it."
-                            + (type.declaration().hasTrash()
-                                ? ""
-                                : " To remove the versions of a deleted one, erase it.")));
+            .orElseThrow(() -> Refusals.unknown(id));
     job.deleteLargeObjects();
     job.advance(Progress.Step.VERSIONS_REDACTED, versions);
     return new RedactReport(versions, 0);
   }
 
-  /**
-   * Empty if there is no row, or it is hidden or another tenant's. The change is a version too,
-   * which is what tells a writer with an older snapshot to read the row anew.
-   */
+  /** Empty if the entity has neither a row nor versions, or is hidden or another tenant's. */
   private Optional<Long> redact(MaintenanceSessions sessions, RowRef row, List<String> fields) {
     MaintainedUnit store = job.storeOf(row.type());
+    // These are read first, so that without a row none of them can be that of a newer entity.
+    List<HistoryMaintenance.Span> spans = spansOf(sessions, store, row);
     RowState state = store.read(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
-    if (state == null || store.visibleRows(sessions).hides(row, Lookup.BY_ID)) {
+    if (store.visibleRows(sessions).hides(row, Lookup.BY_ID)) {
       return Optional.empty();
     }
-    SharedSessionContractImplementor session = sessions.of(store.factory());
-    RowDocument before = RowDocument.of(store.history(), session, row);
-    if (!job.covers(before.tenant())) {
-      return Optional.empty();
-    }
-    RedactedFields covered = new RedactedFields(store.model(), session, before.entity());
-    RowBlanker blanker = new RowBlanker(store.model(), session, row, covered);
-    List<String> names = new ArrayList<>();
-    Set<String> unseen = new LinkedHashSet<>();
-    for (String field : fields) {
-      Optional<String> known = blanker.choose(field);
-      names.add(known.orElse(field));
-      if (known.isEmpty()) {
-        unseen.add(field);
+    if (state != null) {
+      RowDocument before = RowDocument.of(store.history(), sessions.of(store.factory()), row);
+      if (job.covers(before.tenant())) {
+        return Optional.of(
+            new Redaction(sessions, row, before.entity(), before.tenant(), fields).ofRow(state));
       }
     }
-    List<String> paths = Stream.concat(covered.paths().stream(), unseen.stream()).toList();
-    forgetFirstCall(store, session, row, paths);
-    store.largeObjects().note(session, List.of(row));
-    // This may record an outside change as a version, so the versions are cleared afterwards.
-    store.amend(sessions, List.of(row), () -> blanker.clear(state));
-    if (covered.mayHaveLobs() || !unseen.isEmpty()) {
-      store.largeObjects().release(session, List.of(row.id()));
-    }
-    RowDocument after = RowDocument.of(store.history(), session, row);
+    return spans.stream()
+        .max(Comparator.comparing(HistoryMaintenance.Span::latest))
+        .flatMap(
+            last ->
+                classOf(sessions, store, row, last)
+                    .map(
+                        entity ->
+                            new Redaction(sessions, row, entity, last.tenant(), fields)
+                                .ofDeleted(spans)));
+  }
 
-    DocumentRedactor scrubber = new DocumentRedactor(store.history(), row.type());
+  private List<HistoryMaintenance.Span> spansOf(
+      MaintenanceSessions sessions, MaintainedUnit store, RowRef row) {
+    return store.history(sessions).spans(List.of(row.id())).stream()
+        .filter(span -> job.covers(span.tenant()))
+        .toList();
+  }
+
+  /** The class in an entity's last version. Empty if the entity has just been erased. */
+  private static Optional<EntityPersister> classOf(
+      MaintenanceSessions sessions,
+      MaintainedUnit store,
+      RowRef row,
+      HistoryMaintenance.Span span) {
     HistoryMaintenance history = store.history(sessions);
-    List<HistoryMaintenance.Span> spans =
-        history.spans(List.of(row.id())).stream()
-            .filter(span -> job.covers(span.tenant()))
-            .toList();
-    long count =
-        HistoryWalk.rewrite(
-            history,
-            spans,
-            version -> {
-              // Only a field that the class has dropped may be in the versions alone.
-              unseen.removeIf(
-                  field ->
-                      !scrubber.isVersioned(version, field)
-                          && scrubber.without(version, field).isPresent());
-              Optional<String> cleared = scrubber.cleared(version, paths, after);
-              EntityVersion result = version.withJson(cleared.orElse(version.json()));
-              paths.forEach(path -> scrubber.requireNotUpgradedBack(result, path));
-              return cleared;
-            });
-    unseen.removeIf(field -> store.erasures(sessions).hasRedacted(row.type().name(), field));
-    if (!unseen.isEmpty()) {
-      throw new SmartIdException(
-          "%s has no field '%s' to redact. Its fields are: %s."
-              .formatted(row, unseen.iterator().next(), String.join(", ", covered.known())));
+    RowReader reader = store.history().readerOf(row.type());
+    return history
+        .whole(
+            history.read(new HistoryMaintenance.Cut(span, span.last(), span.last()), RowLock.NONE))
+        .stream()
+        .findFirst()
+        .map(last -> store.history().documents().of(reader, last.version()).schema().persister());
+  }
+
+  /** The work on one entity. Both ways to run it return how many versions have changed. */
+  private final class Redaction {
+    private final MaintenanceSessions sessions;
+    private final MaintainedUnit store;
+    private final SharedSessionContractImplementor session;
+    private final RowRef row;
+    private final String tenant;
+    private final RedactedFields covered;
+    private final RowBlanker blanker;
+    private final List<String> names = new ArrayList<>();
+
+    /** The fields that neither the class nor any version so far has. */
+    private final Set<String> unseen = new LinkedHashSet<>();
+
+    private final List<String> paths;
+
+    Redaction(
+        MaintenanceSessions sessions,
+        RowRef row,
+        EntityPersister entity,
+        String tenant,
+        List<String> fields) {
+      this.sessions = sessions;
+      this.store = job.storeOf(row.type());
+      this.session = sessions.of(store.factory());
+      this.row = row;
+      this.tenant = tenant;
+      this.covered = new RedactedFields(store.model(), session, entity);
+      this.blanker = new RowBlanker(store.model(), session, row, covered);
+      for (String field : fields) {
+        Optional<String> known = blanker.choose(field);
+        names.add(known.orElse(field));
+        if (known.isEmpty()) {
+          unseen.add(field);
+        }
+      }
+      blanker.checkChosen();
+      this.paths = Stream.concat(covered.paths().stream(), unseen.stream()).toList();
     }
 
-    Evictions.afterCommit(sessions, store, List.of(row), before.tenant());
-    ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
-    act.record(Map.of(row.id().toString(), before.tenant()), names);
-    long number = spans.stream().mapToLong(HistoryMaintenance.Span::last).max().orElse(0);
-    sessions.afterCommit(() -> act.announce(row.id(), number));
-    if (EntityEvents.hearsUpdates(row.type().persister())) {
-      sessions.afterCommit(
-          () -> {
-            try (ListenerSession listeners =
-                ListenerSession.with(job, store, before.tenant(), List.of(row))) {
-              listeners.updated();
-            }
-          });
+    /**
+     * The change to the row is a version too, which is what tells a writer with an older snapshot
+     * to read the row anew.
+     */
+    long ofRow(RowState state) {
+      forgetFirstCall(store, session, row, paths);
+      store.largeObjects().note(session, List.of(row));
+      // This may record an outside change as a version, so the versions are cleared afterwards.
+      store.amend(sessions, List.of(row), () -> blanker.clear(state));
+      Evictions.afterCommit(sessions, store, List.of(row), tenant);
+      long count =
+          clearVersions(
+              spansOf(sessions, store, row), RowDocument.of(store.history(), session, row));
+      if (EntityEvents.hearsUpdates(row.type().persister())) {
+        sessions.afterCommit(
+            () -> {
+              try (ListenerSession listeners =
+                  ListenerSession.with(job, store, tenant, List.of(row))) {
+                listeners.updated();
+              }
+            });
+      }
+      return count;
     }
-    return Optional.of(count);
+
+    long ofDeleted(List<HistoryMaintenance.Span> spans) {
+      return clearVersions(spans, null);
+    }
+
+    /** Gives the versions the values that the row has now, and puts the act on record. */
+    private long clearVersions(List<HistoryMaintenance.Span> spans, @Nullable RowDocument after) {
+      if (covered.mayHaveLobs() || !unseen.isEmpty()) {
+        store.largeObjects().release(session, List.of(row.id()));
+      }
+      DocumentRedactor scrubber = new DocumentRedactor(store.history(), row.type());
+      long count =
+          HistoryWalk.rewrite(
+              store.history(sessions),
+              spans,
+              version -> {
+                // Only a field that the class has dropped may be in the versions alone.
+                unseen.removeIf(
+                    field ->
+                        !scrubber.isVersioned(version, field)
+                            && scrubber.without(version, field).isPresent());
+                Optional<String> cleared = scrubber.cleared(version, paths, after);
+                EntityVersion result = version.withJson(cleared.orElse(version.json()));
+                paths.forEach(path -> scrubber.requireNotUpgradedBack(result, path));
+                return cleared;
+              });
+      unseen.removeIf(field -> store.erasures(sessions).hasRedacted(row.type().name(), field));
+      if (!unseen.isEmpty()) {
+        throw new SmartIdException(
+            "%s has no field '%s' to redact. Its fields are: %s."
+                .formatted(row, unseen.iterator().next(), String.join(", ", covered.known())));
+      }
+      ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
+      act.record(Map.of(row.id().toString(), tenant), names);
+      long number = spans.stream().mapToLong(HistoryMaintenance.Span::last).max().orElse(0);
+      sessions.afterCommit(() -> act.announce(row.id(), number));
+      return count;
+    }
   }
 
   /** The first call of a derived key has a digest of each field, and is found by the key. */

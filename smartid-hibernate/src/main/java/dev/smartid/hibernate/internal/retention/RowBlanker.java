@@ -73,6 +73,11 @@ final class RowBlanker {
     return fields.choose(field);
   }
 
+  /** Refuses the chosen fields that no redaction may clear. It needs no row. */
+  void checkChosen() {
+    fields.chosen().forEach(this::refuseFixed);
+  }
+
   /**
    * Clears the chosen fields of the locked row. If it is live, its @Version value rises, so that no
    * copy loaded before writes them back.
@@ -84,7 +89,6 @@ final class RowBlanker {
         .chosen()
         .forEach(
             (path, attribute) -> {
-              refuseFixed(path, attribute);
               if (attribute instanceof PluralAttributeMapping plural) {
                 delete(EntityTables.ownerKeyOf(plural), model.restrictionOf(plural));
               } else if (Attributes.isToOneWithJoinTable(attribute)) {

@@ -135,19 +135,32 @@ public final class DocumentRedactor {
     return Optional.of(Json.write(json)).filter(after -> !after.equals(before));
   }
 
-  /** A version's state in which fields are as a row has them, or else null, if that changes it. */
+  /**
+   * A version's state in which fields are as a row has them, or else null, if that changes it.
+   *
+   * @param row null if the entity has been deleted. Its collections then become empty.
+   */
   public Optional<String> cleared(
-      EntityVersion version, Collection<String> paths, RowDocument row) {
+      EntityVersion version, Collection<String> paths, @Nullable RowDocument row) {
     Map<String, @Nullable Object> json = Json.read(version.json());
     String before = Json.write(json);
-    Map<String, @Nullable Object> blank = Json.read(row.json());
+    Map<String, @Nullable Object> blank = row == null ? null : Json.read(row.json());
     List<FieldMapping.Member> members = membersOf(version);
     for (String path : paths) {
       if (!isTakenOver(members, path)) {
-        edit(members, json, steps(path), (object, key) -> object.put(key, valueAt(blank, path)));
+        edit(
+            members,
+            json,
+            steps(path),
+            (object, key) ->
+                object.put(key, blank == null ? emptied(object.get(key)) : valueAt(blank, path)));
       }
     }
     return Optional.of(Json.write(json)).filter(after -> !after.equals(before));
+  }
+
+  private static @Nullable Object emptied(@Nullable Object value) {
+    return value instanceof List<?> ? List.of() : null;
   }
 
   /** Whether a version has a value for a field. */
