@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.SmartId;
+import dev.smartid.UnknownIdException;
 import dev.smartid.annotations.ComposedId;
 import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.SmartEntity;
@@ -39,6 +40,8 @@ import org.hibernate.annotations.TenantId;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Tenants, filters, links, imports and other transactions, beside the two narrower choices. */
 class MixedModelTest extends DatabaseTest {
@@ -133,6 +136,8 @@ class MixedModelTest extends DatabaseTest {
   @Override
   protected Map<String, Object> settings() {
     return Map.of(
+        "smartid.tags.enabled",
+        true,
         "hibernate.tenant_identifier_resolver",
         new CurrentTenantIdentifierResolver<String>() {
           @Override
@@ -212,6 +217,41 @@ class MixedModelTest extends DatabaseTest {
 
     assertThat(unit.sql("select tenant from smartid_history")).containsExactly("zenith");
     assertThat(unit.count("Desk")).isEqualTo(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void anEraseLeavesTheTagLinksOfAnotherTenantsLife(boolean deleted) {
+    for (String owner : List.of("acme", "zenith")) {
+      tenant = owner;
+      save(desk(owner));
+      tx(em -> smart(em).tags().add(DESK, "oak"));
+      if (deleted || owner.equals("acme")) {
+        remove(DESK);
+      }
+    }
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+
+    maintenance.forTenant("zenith").erase(DESK);
+
+    assertThat(unit.sql("select tenant from smartid_tag_link")).containsExactly("acme");
+    assertThat(unit.sql("select tenant from smartid_history where entity_type = 'tagLink'"))
+        .containsExactly("acme", "acme");
+    maintenance.forTenant("acme").erase(DESK);
+    assertThat(unit.count("smartid_tag_link")).isZero();
+  }
+
+  @Test
+  void aTenantRedactsItsDeletedEntityThoughAnotherHasTheKeyNow() {
+    SmartMaintenance maintenance = passTheKeyOn();
+    causeOf(UnknownIdException.class, () -> maintenance.forTenant("other").redact(DESK, "holder"));
+
+    maintenance.forTenant("acme").redact(DESK, "holder");
+
+    assertThat(statesOf("acme")).hasSize(3).noneMatch(state -> state.contains("ann"));
+    assertThat(statesOf("zenith")).singleElement().asString().contains("zoe");
+    assertThat(unit.sql("select holder from Desk")).containsExactly("zoe");
+    remove(DESK);
   }
 
   @Test

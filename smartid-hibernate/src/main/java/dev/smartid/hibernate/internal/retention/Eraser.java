@@ -52,13 +52,16 @@ public final class Eraser {
    *
    * @param recorded the entities that go on record, each with its tenant. Children and links do
    *     not, as the ids of links and tags are data.
+   * @param ofOthers the children and links that stay, as they are from another tenant's entity with
+   *     the same key
    */
   private record Found(
       MaintainedUnit store,
       SmartId id,
       Map<String, String> recorded,
       Map<RowRef, RowState> rows,
-      Set<SmartId> withoutRow) {}
+      Set<SmartId> withoutRow,
+      Set<RowRef> ofOthers) {}
 
   public Eraser(MaintenanceJob job) {
     this.job = job;
@@ -127,6 +130,7 @@ public final class Eraser {
     List<ReferringRow> references = new ArrayList<>();
     if (!found.rows.isEmpty()) {
       referrers.find(sessions, new ReferenceTargets(job, found.rows.keySet()), references::add);
+      references.removeIf(reference -> found.ofOthers.contains(reference.referrer()));
     }
     List<Hold> holds = holdsAmong(sessions, found, references);
     if (!holds.isEmpty()) {
@@ -261,13 +265,26 @@ public final class Eraser {
       }
     }
     boolean keyTaken = isAnothersRow(sessions, store, id);
+    Set<String> otherOwners =
+        store.history(sessions).spans(List.of(id)).stream()
+            .map(HistoryMaintenance.Span::tenant)
+            .filter(owner -> !job.covers(owner))
+            .collect(toSet());
+    Set<RowRef> ofOthers = new HashSet<>();
     // What another tenant has under the same key stays, with the children that have no tenant.
     Predicate<String> inReach = owner -> keyTaken ? owner.equals(job.tenant()) : job.covers(owner);
+    Predicate<String> stays =
+        owner -> keyTaken ? !inReach.test(owner) : otherOwners.contains(owner);
     while (!generation.isEmpty()) {
       List<RowRef> candidates =
           generation.stream().flatMap(member -> store.model().rowOf(member).stream()).toList();
       Map<RowRef, RowState> present = store.read(sessions, candidates, job.lock());
-      present.keySet().removeIf(row -> keyTaken && !inReach.test(tenantOf(sessions, store, row)));
+      if (keyTaken || !otherOwners.isEmpty()) {
+        present.keySet().stream()
+            .filter(row -> stays.test(tenantOf(sessions, store, row)))
+            .forEach(ofOthers::add);
+        present.keySet().removeAll(ofOthers);
+      }
       rows.putAll(present);
       store.history(sessions).spans(generation).stream()
           .filter(span -> inReach.test(span.tenant()))
@@ -295,7 +312,7 @@ public final class Eraser {
     tenant.ifPresent(own -> recorded.put(id.toString(), own));
     return tenant
         .filter(job::covers)
-        .map(own -> new Found(store, id, recorded, rows, versioned.keySet()));
+        .map(own -> new Found(store, id, recorded, rows, versioned.keySet(), ofOthers));
   }
 
   private boolean isAnothersRow(MaintenanceSessions sessions, MaintainedUnit store, SmartId id) {
