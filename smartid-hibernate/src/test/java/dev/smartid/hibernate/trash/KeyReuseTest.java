@@ -548,4 +548,20 @@ class KeyReuseTest extends DatabaseTest {
 
     assertThat(statuses(id)).containsExactly(LIVE, TRASHED, LIVE);
   }
+
+  @Test
+  void aTrashedMemberOfTheOldEntityIsNoMemberOfTheNewOne() {
+    SmartId clerk = save(new Clerk());
+    Shop old = shop("Old");
+    old.clerks.add(new Clerk());
+    save(old);
+    remove(clerk);
+    remove(SHOP);
+
+    save(shop("New"));
+
+    assertThat(versions(SHOP).get(2).json()).doesNotContain("clerk@1");
+    restore(clerk);
+    tx(em -> assertThat(em.find(Shop.class, 1L).clerks).isEmpty());
+  }
 }

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.write.CollectionJournal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.CollectionIndex;
@@ -13,8 +14,8 @@ import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.CollectionPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
@@ -28,12 +29,14 @@ import org.jspecify.annotations.Nullable;
 final class LeftoverLinks {
   private final SmartModel model;
   private final SharedSessionContractImplementor session;
+  private final HistoryServices history;
   private final CollectionJournal journal;
 
   LeftoverLinks(TrashServices trash, SharedSessionContractImplementor session) {
     this.model = trash.model();
     this.session = session;
-    this.journal = new CollectionJournal(trash.history());
+    this.history = trash.history();
+    this.journal = new CollectionJournal(history);
   }
 
   /** Whether a live owner keeps the link of a member that it has given up. */
@@ -100,23 +103,31 @@ final class LeftoverLinks {
     }
   }
 
-  /** What the owner's delete took along stays as it is, as it does under {@code mappedBy}. */
+  /**
+   * A trashed member stays as it is where its own mapping has the join column, as it does under
+   * {@code mappedBy}, and where that column cannot be cleared.
+   */
   private void releaseMembers(
       RowRef owner, Association association, @Nullable String restriction, String unlink) {
-    List<RowRef> live = new ArrayList<>();
-    association
-        .targetsOf(session, owner.key(), restriction)
-        .forEach((member, trashed) -> live.addAll(trashed ? List.of() : List.of(member)));
-    if (live.isEmpty()) {
+    PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
+    boolean clearable = collection.getCollectionDescriptor().needsRemove();
+    Map<RowRef, Boolean> members = association.targetsOf(session, owner.key(), restriction);
+    if (!clearable || history.isVersionedByMembers(collection)) {
+      members.values().removeIf(trashed -> trashed);
+    }
+    if (members.isEmpty()) {
       return;
     }
-    PluralAttributeMapping collection = (PluralAttributeMapping) association.attribute();
-    if (!collection.getCollectionDescriptor().needsRemove()) {
+    if (!clearable) {
       throw keptByMember(owner, collection);
     }
-    journal.relinking(session, association, live, false);
+    List<RowRef> leaving = List.copyOf(members.keySet());
+    journal.relinking(session, association, leaving, false);
     KeyColumns member = association.targetEnd().columns();
-    each(unlink + " where " + member.matches(""), member, live.stream().map(RowRef::key).toList());
+    each(
+        unlink + " where " + member.matches(""),
+        member,
+        leaving.stream().map(RowRef::key).toList());
   }
 
   /** Hibernate does not clear a join column that is read-only or takes no null. */
