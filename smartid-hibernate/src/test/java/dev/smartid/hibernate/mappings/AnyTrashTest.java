@@ -2,9 +2,11 @@ package dev.smartid.hibernate.mappings;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.annotations.WhenReferenced;
 import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.Entity;
@@ -40,16 +42,22 @@ class AnyTrashTest extends MappingTest {
 
   @Entity(name = "Song")
   @SmartEntity
-  static class Song extends Keyed {}
+  static class Song extends Keyed {
+    @Column(unique = true)
+    String title;
+  }
 
   @Entity(name = "Film")
-  @SmartEntity
+  @SmartEntity(whenReferenced = WhenReferenced.REFUSE)
   static class Film extends Keyed {}
 
   @Entity(name = "Poster")
   @SmartEntity
   static class Poster {
     @Id UUID id = new UUID(1, 1);
+
+    @Column(unique = true)
+    String motif = "sea";
   }
 
   @Entity(name = "Leaflet")
@@ -318,5 +326,70 @@ class AnyTrashTest extends MappingTest {
     assertThat(unit.count("Basket where best_type = 'F'")).isOne();
     execute("update Basket set best = null");
     assertThat(unit.count("Basket where best_id is null")).isOne();
+  }
+
+  @Test
+  void liveReferencesAndLinksForbidADeleteUnderRefuse() {
+    Consumer<EntityManager> delete = em -> em.remove(em.find(Film.class, 1L));
+    tx(em -> em.find(Basket.class, 1L).items.clear());
+    assertThat(failure(ReferencedException.class, delete))
+        .hasMessageContaining("shelf@1 refers to it through Shelf.items");
+
+    remove(SHELF);
+    tx(em -> em.find(Basket.class, 1L).best = em.find(Film.class, 1L));
+    assertThat(
+            failure(
+                ReferencedException.class,
+                em -> em.createQuery("delete from Film").executeUpdate()))
+        .hasMessageContaining("the Basket 1 refers to it through Basket.best");
+
+    tx(
+        em -> {
+          Basket basket = em.find(Basket.class, 1L);
+          basket.best = em.find(Song.class, 1L); // with the same key
+          Film film = em.find(Film.class, 1L);
+          Shelf other = em.find(Shelf.class, 2L);
+          basket.items.add(film);
+          other.items.addAll(List.of(film, basket.best));
+          em.flush();
+          basket.items.clear();
+          other.items.remove(film);
+          delete.accept(em);
+        });
+    assertThat(isTrashed(SmartId.of("film", 1))).isTrue();
+  }
+
+  @Test
+  void aTrashedTargetKeepsItsUniqueValuesAndItsKey() {
+    edit(Song.class, SONG, song -> song.title = "Help");
+    remove(SONG);
+    Consumer<EntityManager> takeTitle =
+        em -> em.persist(with(2, new Song(), song -> song.title = "Help"));
+    Consumer<EntityManager> takeKey = em -> em.persist(with(1, new Song()));
+    for (Consumer<EntityManager> take : List.of(takeTitle, takeKey)) {
+      assertThat(failure(TrashedException.class, take)).hasMessageContaining("refers to it");
+    }
+
+    remove(SHELF);
+    tx(takeTitle);
+    assertThat(failure(TrashedException.class, takeKey)).hasMessageContaining("Basket.items");
+    tx(em -> em.remove(em.find(Basket.class, 1L)));
+    tx(takeKey);
+    assertThat(isTrashed(SONG)).isFalse();
+  }
+
+  @Test
+  void alsoWhereTheClassesAreNotListed() {
+    Poster poster = new Poster();
+    SmartId id = save(poster);
+    tx(em -> shelf(em).extra = em.find(Poster.class, poster.id));
+    remove(id);
+    Poster other = new Poster();
+    other.id = new UUID(2, 2);
+
+    assertThat(failure(TrashedException.class, em -> em.persist(other)))
+        .hasMessageContaining("shelf@1 refers to it through Shelf.extra");
+    tx(em -> shelf(em).extra = null);
+    save(other);
   }
 }

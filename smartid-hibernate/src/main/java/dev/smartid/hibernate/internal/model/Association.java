@@ -38,7 +38,8 @@ public record Association(
     SmartType target,
     String source,
     End ownerEnd,
-    End targetEnd) {
+    End targetEnd)
+    implements IncomingReference {
 
   /** Where the pairs of keys are stored. */
   public enum Kind {
@@ -93,9 +94,9 @@ public record Association(
   /** An owner's key with the key of one of its targets. */
   public record Pair(Object ownerKey, RowRef target) {}
 
-  /** The attribute as users know it, such as {@code Order.lines}. */
-  public String name() {
-    return owner.getMappedClass().getSimpleName() + "." + attribute.getAttributeName();
+  @Override
+  public boolean isToOne() {
+    return kind == Kind.TO_ONE;
   }
 
   /** The same pairs as a to-one of the target. The owner must be a smart entity. */
@@ -242,10 +243,7 @@ public record Association(
     return count[0];
   }
 
-  /**
-   * Some of the pairs in which a live owner refers to one of these targets. Like a write, this sees
-   * the latest committed rows.
-   */
+  @Override
   public List<Pair> livePairs(
       SharedSessionContractImplementor session,
       Database database,
@@ -282,13 +280,6 @@ public record Association(
                     target.row(
                         requireNonNull(targetKey.read(row, 1 + ownerKey.size(), session))))));
     return pairs;
-  }
-
-  /** Describes an owner for an error message. */
-  public String describeOwner(Object ownerKey) {
-    return ownerType == null
-        ? "the " + owner.getMappedClass().getSimpleName() + " " + ownerKey
-        : ownerType.row(ownerKey).toString();
   }
 
   private String from(String hint) {

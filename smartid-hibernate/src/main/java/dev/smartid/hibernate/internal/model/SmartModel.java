@@ -57,6 +57,7 @@ public final class SmartModel {
 
   private final Map<EntityPersister, List<Association>> inverseOnes = new HashMap<>();
   private final Map<String, AnyLinks> anyLinksByRole = new TreeMap<>();
+  private final Map<SmartType, List<IncomingReference>> referencesByTarget = new HashMap<>();
   private final SelectLists selectLists;
 
   public SmartModel(SessionFactoryImplementor factory, Metadata metadata, Database database) {
@@ -116,6 +117,14 @@ public final class SmartModel {
                       }
                     }));
     factory.getMappingMetamodel().forEachCollectionDescriptor(this::addAnyLinks);
+    List<AnyReference> anys = AnyReference.find(this);
+    for (SmartType type : byName.values()) {
+      List<IncomingReference> references = new ArrayList<>();
+      associationsTo(type).stream().filter(Association::pinsTarget).forEach(references::add);
+      references.addAll(AssociationFinder.mapKeysTo(this, type));
+      anys.stream().filter(any -> any.target().type() == type).forEach(references::add);
+      referencesByTarget.put(type, List.copyOf(references));
+    }
     selectLists = new SelectLists(factory, tables, database, byName.values());
     askDatabase();
   }
@@ -373,6 +382,13 @@ public final class SmartModel {
   /** Every association, of any entity, that leads to a type. */
   public List<Association> associationsTo(SmartType target) {
     return associationsByTarget.getOrDefault(target, List.of());
+  }
+
+  /**
+   * What keeps an entity of a type in use: to-ones, link rows and map keys, an {@code @Any} too.
+   */
+  public List<IncomingReference> referencesTo(SmartType target) {
+    return requireNonNull(referencesByTarget.get(target));
   }
 
   /** The table of a collection, if it is a {@code @ManyToAny} whose members can be trashed. */

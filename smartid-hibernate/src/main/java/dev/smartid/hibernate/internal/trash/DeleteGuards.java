@@ -5,9 +5,9 @@ import dev.smartid.annotations.WhenReferenced;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.Association;
-import dev.smartid.hibernate.internal.model.AssociationFinder;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.ComposedRows;
+import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -18,7 +18,6 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Rejects a soft delete that a foreign key would have rejected. */
@@ -53,7 +52,8 @@ public final class DeleteGuards {
       RowRef.keysByType(rows)
           .forEach(
               (type, keys) -> {
-                if (!referencesTo(model, type).isEmpty()
+                // An @Any has no foreign key, whose lock an update would pass.
+                if (model.referencesTo(type).stream().anyMatch(Association.class::isInstance)
                     || !model.onDelete().cascadesFrom(type).isEmpty()) {
                   keys.forEach(key -> locked.add(type.row(key)));
                 }
@@ -90,40 +90,31 @@ public final class DeleteGuards {
         .forEach(
             (type, keys) -> {
               if (refuses(type)) {
-                for (Association association : referencesTo(model, type)) {
-                  if (model.onDelete().allowsDelete(association)) {
+                for (IncomingReference reference : model.referencesTo(type)) {
+                  if (reference instanceof Association association
+                      && model.onDelete().allowsDelete(association)) {
                     continue;
                   }
                   Sql.chunks(keys)
-                      .forEach(chunk -> checkUnreferenced(association, chunk, released, names));
+                      .forEach(chunk -> checkUnreferenced(reference, chunk, released, names));
                 }
               }
             });
   }
 
-  /** What a foreign key would have kept an entity of a type for. */
-  static List<Association> referencesTo(SmartModel model, SmartType type) {
-    return Stream.concat(
-            model.associationsTo(type).stream().filter(Association::pinsTarget),
-            AssociationFinder.mapKeysTo(model, type).stream())
-        .toList();
-  }
-
   private void checkUnreferenced(
-      Association association,
+      IncomingReference reference,
       List<Object> keys,
       Set<PendingRemovals.Link> released,
       VisibleNames names) {
     for (Association.Pair pair :
-        association.livePairs(session, model.database(), keys, released.size() + 1)) {
-      if (!released.contains(new PendingRemovals.Link(association, pair))) {
+        reference.livePairs(session, model.database(), keys, released.size() + 1)) {
+      if (!released.contains(new PendingRemovals.Link(reference, pair))) {
         throw new ReferencedException(
             pair.target().id(),
             "%s cannot be deleted while %s refers to it through %s. Remove or change that first, or drop whenReferenced = REFUSE."
                 .formatted(
-                    pair.target(),
-                    names.ofOwner(association, pair.ownerKey()),
-                    association.name()));
+                    pair.target(), names.ofOwner(reference, pair.ownerKey()), reference.name()));
       }
     }
   }

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.history.store.RowDocument;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.Refusals;
@@ -113,14 +114,15 @@ public final class KeyReuse implements TransactionLocal.Value {
     }
     VisibleNames names = trash.names(session);
     for (Map.Entry<SmartType, List<Object>> type : RowRef.keysByType(rows).entrySet()) {
-      for (Association association : DeleteGuards.referencesTo(model, type.getKey())) {
-        if (LeftoverLinks.keepsOrphans(association)) {
+      for (IncomingReference reference : model.referencesTo(type.getKey())) {
+        if (reference instanceof Association association
+            && LeftoverLinks.keepsOrphans(association)) {
           continue;
         }
         for (List<Object> chunk : Sql.chunks(type.getValue())) {
-          for (Association.Pair pair : association.livePairs(session, model.database(), chunk, 1)) {
+          for (Association.Pair pair : reference.livePairs(session, model.database(), chunk, 1)) {
             return referredTo(
-                pair.target(), names.ofOwner(association, pair.ownerKey()), association.name());
+                pair.target(), names.ofOwner(reference, pair.ownerKey()), reference.name());
           }
         }
       }

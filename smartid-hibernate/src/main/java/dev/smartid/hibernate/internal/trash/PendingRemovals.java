@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -54,7 +55,7 @@ final class PendingRemovals implements TransactionLocal.Value {
 
   FlushedRemovals departed = new FlushedRemovals();
 
-  record Link(Association association, Association.Pair pair) {}
+  record Link(IncomingReference reference, Association.Pair pair) {}
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {

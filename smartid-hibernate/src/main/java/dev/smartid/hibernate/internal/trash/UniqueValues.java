@@ -13,8 +13,8 @@ import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.history.revert.TrashRules;
 import dev.smartid.hibernate.internal.history.revert.TrashRules.ConflictingRow;
-import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -73,18 +73,15 @@ public final class UniqueValues {
     List<Clash> clashes =
         clashes(
             session,
-            rows.stream().filter(row -> canBeReferredTo(row.type())).toList(),
+            rows.stream().filter(row -> !toOnesTo(row.type()).isEmpty()).toList(),
             "n." + HiddenColumns.MARK + " = 0 and o." + HiddenColumns.MARK + " <> 0",
             RowLock.NONE);
     RowRef.keysByType(clashes.stream().map(Clash::other).distinct().toList())
         .forEach(
             (type, trashed) -> {
-              for (Association association : model.associationsTo(type)) {
-                for (List<Object> chunk :
-                    association.kind() == Association.Kind.TO_ONE
-                        ? Sql.chunks(trashed)
-                        : List.<List<Object>>of()) {
-                  association
+              for (IncomingReference toOne : toOnesTo(type)) {
+                for (List<Object> chunk : Sql.chunks(trashed)) {
+                  toOne
                       .livePairs(session, model.database(), chunk, 1)
                       .forEach(
                           pair -> {
@@ -106,8 +103,8 @@ public final class UniqueValues {
                                         clash.other,
                                         clash.columns(),
                                         new VisibleNames(model, history, session)
-                                            .ofOwner(association, pair.ownerKey()),
-                                        association.name()));
+                                            .ofOwner(toOne, pair.ownerKey()),
+                                        toOne.name()));
                           });
                 }
               }
@@ -128,19 +125,14 @@ public final class UniqueValues {
         .toList();
   }
 
-  private boolean canBeReferredTo(SmartType type) {
-    return model.associationsTo(type).stream()
-        .anyMatch(association -> association.kind() == Association.Kind.TO_ONE);
+  private List<IncomingReference> toOnesTo(SmartType type) {
+    return model.referencesTo(type).stream().filter(IncomingReference::isToOne).toList();
   }
 
   private boolean isReferredTo(SharedSessionContractImplementor session, RowRef row) {
-    return model.associationsTo(row.type()).stream()
+    return toOnesTo(row.type()).stream()
         .anyMatch(
-            association ->
-                association.kind() == Association.Kind.TO_ONE
-                    && !association
-                        .livePairs(session, model.database(), List.of(row.key()), 1)
-                        .isEmpty());
+            toOne -> !toOne.livePairs(session, model.database(), List.of(row.key()), 1).isEmpty());
   }
 
   /**

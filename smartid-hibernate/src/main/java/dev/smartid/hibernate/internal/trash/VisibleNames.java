@@ -2,8 +2,8 @@ package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
-import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.EnabledFilters;
+import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -28,13 +28,14 @@ final class VisibleNames {
   }
 
   /** An entity without {@code @SmartEntity} is named only if no enabled filter is on its class. */
-  String ofOwner(Association association, Object key) {
-    SmartType type = association.ownerType();
+  String ofOwner(IncomingReference reference, Object key) {
+    SmartType type = reference.ownerType();
     if (type != null) {
       return of(type.row(key));
     }
-    return new EnabledFilters(model, session, Lookup.QUERY).namesOn(association.owner()).isEmpty()
-        ? association.describeOwner(key)
-        : "a " + association.owner().getMappedClass().getSimpleName();
+    String name = reference.owner().getMappedClass().getSimpleName();
+    return new EnabledFilters(model, session, Lookup.QUERY).namesOn(reference.owner()).isEmpty()
+        ? "the " + name + " " + key
+        : "a " + name;
   }
 }
