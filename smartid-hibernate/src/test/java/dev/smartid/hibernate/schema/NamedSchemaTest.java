@@ -19,6 +19,7 @@ import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.ManyToMany;
 import jakarta.persistence.Table;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -33,6 +34,10 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
+import org.hibernate.annotations.Filter;
+import org.hibernate.annotations.FilterDef;
+import org.hibernate.annotations.Formula;
+import org.hibernate.annotations.SQLRestriction;
 import org.hibernate.boot.model.naming.Identifier;
 import org.hibernate.boot.model.naming.PhysicalNamingStrategyStandardImpl;
 import org.hibernate.engine.jdbc.connections.spi.MultiTenantConnectionProvider;
@@ -87,6 +92,23 @@ class NamedSchemaTest {
 
     @Column(name = "`Group`", unique = true)
     String kind = "ball";
+  }
+
+  /** Its table has three columns that only pieces of SQL name. */
+  @Entity(name = "Beast")
+  @SmartEntity
+  @SQLRestriction("sold = 0")
+  @FilterDef(name = "tame", defaultCondition = "wild = 0", autoEnabled = true)
+  @Filter(name = "tame")
+  static class Beast {
+    @Id Long id = 1L;
+    @ManyToMany Set<Beast> herd = new HashSet<>();
+  }
+
+  @Entity(name = "Goat")
+  static class Goat extends Beast {
+    @Formula("2 * pairs")
+    Integer horns;
   }
 
   private class Renaming extends PhysicalNamingStrategyStandardImpl {
@@ -329,6 +351,37 @@ class NamedSchemaTest {
       assertThat(inSouth.purge().purged()).containsExactly(ID);
       assertThat(unit.count(north + ".Pet") + unit.count(north + ".smartid_history")).isZero();
       assertThat(unit.count(south + ".smartid_history")).isEqualTo(1);
+    }
+  }
+
+  @Test
+  void aTreatedJoinWorksInEachTenantsSchema() throws SQLException {
+    String north = newSchema();
+    List<Class<?>> classes = List.of(Beast.class, Goat.class);
+    new Unit(scratch, classes, defaultSchema(north)).close();
+    try (Unit unit =
+        new Unit(
+            scratch,
+            classes,
+            Map.of(
+                "hibernate.hbm2ddl.auto",
+                "none",
+                "hibernate.multi_tenant_connection_provider",
+                new SchemaPerTenant()))) {
+      unit.sql("alter table " + north + ".Beast add column sold integer default 0");
+      unit.sql("alter table " + north + ".Beast add column pairs integer default 1");
+      unit.sql("alter table " + north + ".Beast add column wild integer default 0");
+      Goat goat = new Goat();
+      goat.herd.add(goat);
+      as(unit, north, session -> session.persist(goat));
+
+      String hql = "select g from Beast b join treat(b.herd as Goat) g";
+      as(
+          unit,
+          north,
+          session ->
+              assertThat(session.createQuery(hql, Goat.class).getSingleResult().horns)
+                  .isEqualTo(2));
     }
   }
 

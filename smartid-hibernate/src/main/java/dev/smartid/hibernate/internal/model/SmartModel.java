@@ -125,7 +125,7 @@ public final class SmartModel {
       anys.stream().filter(any -> any.target().type() == type).forEach(references::add);
       referencesByTarget.put(type, List.copyOf(references));
     }
-    selectLists = new SelectLists(factory, tables, database, byName.values());
+    selectLists = new SelectLists(factory, metadata, tables, database, byName.values());
     askDatabase();
   }
 

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.orm;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.PersistentClass;
@@ -17,6 +18,7 @@ import org.hibernate.sql.exec.spi.JdbcOperation;
 import org.hibernate.sql.exec.spi.JdbcParameterBinder;
 import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 import org.hibernate.sql.results.internal.SqlSelectionImpl;
+import org.jspecify.annotations.Nullable;
 
 /** Helps to apply Hibernate's filters. The classes involved differ between Hibernate versions. */
 public final class Filters {
@@ -25,13 +27,22 @@ public final class Filters {
   /** The name of each filter on an entity class, inherited ones included. */
   public static List<String> namesOn(PersistentClass entity) {
     List<?> filters = entity.getFilters();
-    return filters.stream().map(Filters::nameOf).toList();
+    return filters.stream().map(filter -> String.valueOf(ask(filter, "getName"))).toList();
   }
 
-  private static String nameOf(Object filter) {
+  /** The conditions of those filters in which a bare column name means the class's own table. */
+  public static List<String> conditionsOn(PersistentClass entity) {
+    List<?> filters = entity.getFilters();
+    return filters.stream()
+        .filter(filter -> Boolean.TRUE.equals(ask(filter, "useAutoAliasInjection")))
+        .flatMap(filter -> Stream.ofNullable((String) ask(filter, "getCondition")))
+        .filter(condition -> !condition.contains("{"))
+        .toList();
+  }
+
+  private static @Nullable Object ask(Object filter, String getter) {
     try {
-      return String.valueOf(
-          HibernateVersions.invoke(filter.getClass().getMethod("getName"), filter));
+      return HibernateVersions.invoke(filter.getClass().getMethod(getter), filter);
     } catch (NoSuchMethodException e) {
       throw HibernateVersions.unsupported(e);
     }
