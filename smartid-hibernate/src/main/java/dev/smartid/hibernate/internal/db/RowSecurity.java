@@ -1,9 +1,11 @@
 package dev.smartid.hibernate.internal.db;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.jdbc.Work;
 
 /**
  * Asks whether row-level security applies to a connection. The answer is never kept, as a policy
@@ -13,7 +15,15 @@ public interface RowSecurity {
   /** For a database that has none. */
   RowSecurity NONE = new RowSecurity() {};
 
-  /** A condition that holds if row-level security applies to a table. Empty if it never does. */
+  /** What start-up should ask the database, so that the conditions can be cheaper. */
+  default List<Work> questions() {
+    return List.of();
+  }
+
+  /**
+   * A condition that holds if row-level security applies to a table, or to those that a view reads.
+   * Empty if it never does.
+   */
   default Optional<String> appliesTo(String table) {
     return Optional.empty();
   }

@@ -143,10 +143,11 @@ public final class SmartModel {
   /**
    * Asks the database how it stores text and time keys, so that calls without a session encode ids
    * correctly too. For tables that do not exist yet, {@link #ensureKeyStorage} asks later. It also
-   * asks which hidden columns are invisible.
+   * asks which hidden columns are invisible, and which tables are views.
    */
   private void askDatabase() {
     List<Work> questions = new ArrayList<>(selectLists.questions());
+    questions.addAll(database.rowSecurity().questions());
     byName.values().stream()
         .filter(type -> !type.knowsKeyStorage())
         .forEach(type -> questions.add(connection -> type.readKeyStorage(connection, database)));

@@ -62,6 +62,8 @@ public final class PostgreSqlDatabase implements Database {
             where a.attcollation <> i.indcollation[k] or not o.opcdefault))
       """;
 
+  private final RowSecurity rowSecurity = new PostgreSqlRowSecurity();
+
   @Override
   public CheckedInserts checkedInserts() {
     return new PostgreSqlCheckedInserts();
@@ -343,7 +345,7 @@ public final class PostgreSqlDatabase implements Database {
 
   @Override
   public RowSecurity rowSecurity() {
-    return new PostgreSqlRowSecurity();
+    return rowSecurity;
   }
 
   @Override
