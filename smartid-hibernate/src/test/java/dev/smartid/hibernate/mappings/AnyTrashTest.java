@@ -353,7 +353,7 @@ class AnyTrashTest extends MappingTest {
           other.items.addAll(List.of(film, basket.best));
           em.flush();
           basket.items.clear();
-          other.items.remove(film);
+          other.items = new HashSet<>(Set.of(basket.best));
           delete.accept(em);
         });
     assertThat(isTrashed(SmartId.of("film", 1))).isTrue();
