@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * One entity in the trash.
  *
  * @param id its id
- * @param entity the managed entity; changing it fails the flush
+ * @param entity the managed entity, whose collections have what its delete took along; changing it
+ *     fails the flush
  * @param at when it was deleted
  * @param actor who deleted it, if known
  * @param reason why, if known

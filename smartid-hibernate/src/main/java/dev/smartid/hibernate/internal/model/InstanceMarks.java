@@ -28,10 +28,15 @@ public final class InstanceMarks {
         }
       };
 
-  private enum Mark {
-    TRASHED,
-    /** The entity was loaded without {@code smartid_trashed}, as by a native query. */
-    UNKNOWN
+  /**
+   * What is known of an instance that may be trashed.
+   *
+   * @param trashed false if it was loaded without {@code smartid_trashed}, as by a native query
+   * @param value that column, or 0 if the instance was not loaded from the trash
+   */
+  private record Mark(boolean trashed, long value) {
+    static final Mark TRASHED = new Mark(true, 0);
+    static final Mark UNKNOWN = new Mark(false, 0);
   }
 
   private InstanceMarks() {}
@@ -41,18 +46,20 @@ public final class InstanceMarks {
    * not selected.
    */
   public static void loaded(Object entity, @Nullable Long mark) {
-    if (mark != null) {
-      set(entity, mark != 0);
+    if (mark != null && mark != 0) {
+      MARKS.get(entity.getClass()).put(entity, new Mark(true, mark));
+    } else if (mark != null) {
+      set(entity, false);
     } else if (markOf(entity) == null) {
       MARKS.get(entity.getClass()).put(entity, Mark.UNKNOWN);
     }
   }
 
   public static void set(Object entity, boolean trashed) {
-    if (trashed) {
-      MARKS.get(entity.getClass()).put(entity, Mark.TRASHED);
-    } else {
+    if (!trashed) {
       MARKS.get(entity.getClass()).remove(entity);
+    } else if (!isKnownTrashed(entity)) {
+      MARKS.get(entity.getClass()).put(entity, Mark.TRASHED);
     }
   }
 
@@ -63,9 +70,14 @@ public final class InstanceMarks {
 
   /** Whether an instance, or a proxy that is loaded, is known to be trashed. */
   public static boolean isKnownTrashed(@Nullable Object entity) {
-    return entity != null
-        && Hibernate.isInitialized(entity)
-        && markOf(Hibernate.unproxy(entity)) == Mark.TRASHED;
+    Mark mark = markBehind(entity);
+    return mark != null && mark.trashed;
+  }
+
+  /** The mark of the delete that had taken an entity when it was loaded, or else 0. */
+  public static long loadedMarkOf(@Nullable Object entity) {
+    Mark mark = markBehind(entity);
+    return mark == null ? 0 : mark.value;
   }
 
   /** Whether an entity was trashed when the session loaded it, or has been removed since. */
@@ -73,8 +85,8 @@ public final class InstanceMarks {
       SmartModel model, SharedSessionContractImplementor session, Object entityOrProxy) {
     Object entity = Hibernate.unproxy(entityOrProxy);
     Mark mark = markOf(entity);
-    if (mark != Mark.UNKNOWN) {
-      return mark == Mark.TRASHED;
+    if (!Mark.UNKNOWN.equals(mark)) {
+      return mark != null;
     }
     boolean trashed = RowState.isTrashed(session, model.database(), model.rowOf(entity));
     set(entity, trashed);
@@ -86,7 +98,7 @@ public final class InstanceMarks {
     Map<RowRef, Object> unknown = new LinkedHashMap<>();
     for (Map.Entry<Object, EntityEntry> managed :
         session.getPersistenceContextInternal().reentrantSafeEntityEntries()) {
-      if (markOf(managed.getKey()) == Mark.UNKNOWN) {
+      if (Mark.UNKNOWN.equals(markOf(managed.getKey()))) {
         unknown.put(model.rowOf(managed.getKey()), managed.getKey());
       }
     }
@@ -95,8 +107,14 @@ public final class InstanceMarks {
     unknown.values().forEach(entity -> set(entity, false));
     for (RowState state : states) {
       Optional.ofNullable(unknown.get(state.row()))
-          .ifPresent(entity -> set(entity, state.isTrashed()));
+          .ifPresent(entity -> loaded(entity, state.mark()));
     }
+  }
+
+  private static @Nullable Mark markBehind(@Nullable Object entityOrProxy) {
+    return entityOrProxy != null && Hibernate.isInitialized(entityOrProxy)
+        ? markOf(Hibernate.unproxy(entityOrProxy))
+        : null;
   }
 
   private static @Nullable Mark markOf(Object entity) {

@@ -87,6 +87,7 @@ final class Replacer {
                   attribute.setValue(state, old);
                 }
               });
+          TakenMembers.leaveOut(persister, state);
           LoadedRedactions.note(state, trashed.counter());
           T result = session.merge(replacement);
           trash.returned(session, List.of(row));

@@ -149,6 +149,12 @@ public final class Visibility {
   /** Runs work with trashed entities visible. */
   static <R extends @Nullable Object> R include(
       TrashServices trash, SessionImplementor session, Supplier<R> work) {
+    return include(trash, session, Set.of(), work);
+  }
+
+  /** The same for work that only loads, and so cannot change the collections that are loaded. */
+  static <R extends @Nullable Object> R include(
+      TrashServices trash, SessionImplementor session, Set<Object> loadedBefore, Supplier<R> work) {
     if (includesTrashed(session)) {
       return work.get();
     }
@@ -158,28 +164,34 @@ public final class Visibility {
     } finally {
       session.getLoadQueryInfluencers().disableFilter(FILTER);
       if (session.isOpen()) {
-        dropTrashedMembers(trash, session);
+        dropTrashedMembers(trash, session, loadedBefore);
       }
     }
   }
 
-  /** Makes the loaded collections, and their snapshots, look as if they had loaded outside. */
-  private static void dropTrashedMembers(TrashServices trash, SessionImplementor session) {
+  /**
+   * Makes the loaded collections, and their snapshots, look as if they had loaded outside. A
+   * trashed owner keeps its {@link TakenMembers}.
+   */
+  private static void dropTrashedMembers(
+      TrashServices trash, SessionImplementor session, Set<Object> skipped) {
     PersistenceContext context = session.getPersistenceContextInternal();
-    java.util.function.Predicate<Object> hidden =
-        member ->
-            InstanceMarks.isKnownTrashed(member)
-                && !trash.hasDeparted(session, member)
-                && RemovalNote.of(context.getEntry(Hibernate.unproxy(member))) == null;
     context.forEachCollectionEntry(
         (collection, entry) -> {
           CollectionPersister persister = entry.getLoadedPersister();
           if (persister == null
               || !collection.wasInitialized()
+              || skipped.contains(collection)
               || !(persister.getElementType().isEntityType()
                   || persister.getElementType().isAnyType())) {
             return;
           }
+          java.util.function.Predicate<Object> hidden =
+              member ->
+                  InstanceMarks.isKnownTrashed(member)
+                      && !TakenMembers.wentTogether(collection.getOwner(), member)
+                      && !trash.hasDeparted(session, member)
+                      && RemovalNote.of(context.getEntry(Hibernate.unproxy(member))) == null;
           // A trashed member that the block has added stays, as it has yet to be written.
           boolean readOnly = collection.getStoredSnapshot() == null;
           Set<Object> loaded = Collections.newSetFromMap(new IdentityHashMap<>());

@@ -207,6 +207,9 @@ public final class WriteGuards {
     EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
     if (entry != null) {
       LoadNote.note(entry, new TrashedChanges(session).changedByLoading(entity, entry));
+      if (InstanceMarks.isKnownTrashed(entity)) {
+        TakenMembers.loadApart(model, session, entry.getPersister(), entry.getId());
+      }
     }
   }
 

@@ -12,12 +12,17 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.CompactListFetch;
 import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.trash.CollectionWrites;
+import dev.smartid.hibernate.internal.trash.Snapshots;
+import dev.smartid.hibernate.internal.trash.TakenMembers;
 import dev.smartid.hibernate.internal.trash.Visibility;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.IntSupplier;
+import org.hibernate.Hibernate;
 import org.hibernate.collection.spi.CollectionSemantics;
+import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.spi.LoadQueryInfluencers;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.mapping.Collection;
@@ -86,6 +91,10 @@ final class CollectionHooks {
         || session.getPersistenceContextInternal().isFlushing()) {
       return standard.getAsInt();
     }
+    List<@Nullable Object> ofTrashedOwner = membersOfTrashedOwner(key, session);
+    if (ofTrashedOwner != null) {
+      return ofTrashedOwner.size();
+    }
     Object value =
         requireNonNull(
             Keys.keyOf(persister.getAttributeMapping().getKeyDescriptor().getTargetPart(), key));
@@ -95,11 +104,29 @@ final class CollectionHooks {
   }
 
   /** For {@code Hibernate.contains}, after it has found the element's row in the collection. */
-  boolean shows(Object element, SharedSessionContractImplementor session) {
+  boolean shows(Object key, Object element, SharedSessionContractImplementor session) {
     AnyLinks links = anyLinks();
-    return !(smartMembers || (links != null && !links.rowsOf(List.of(element)).isEmpty()))
+    if (!(smartMembers || (links != null && !links.rowsOf(List.of(element)).isEmpty()))
         || Visibility.includesTrashed(session)
-        || !RowState.isTrashed(session, model().database(), model().rowOf(element));
+        || !RowState.isTrashed(session, model().database(), model().rowOf(element))) {
+      return true;
+    }
+    List<@Nullable Object> ofTrashedOwner = membersOfTrashedOwner(key, session);
+    return ofTrashedOwner != null
+        && ofTrashedOwner.stream()
+            .anyMatch(member -> Hibernate.unproxy(member) == Hibernate.unproxy(element));
+  }
+
+  /** Null if the owner is live. */
+  private @Nullable List<@Nullable Object> membersOfTrashedOwner(
+      Object key, SharedSessionContractImplementor session) {
+    PersistentCollection<?> collection = TakenMembers.collectionOf(session, persister, key);
+    if (collection == null) {
+      return null;
+    }
+    List<@Nullable Object> members = new ArrayList<>();
+    Snapshots.forEachEntry(collection, (index, member) -> members.add(member));
+    return members;
   }
 
   boolean isAffectedBy(LoadQueryInfluencers influencers) {

@@ -81,7 +81,7 @@ public final class SmartCollectionPersister extends BasicCollectionPersister {
   @Override
   public boolean elementExists(
       Object key, Object element, SharedSessionContractImplementor session) {
-    return super.elementExists(key, element, session) && hooks.shows(element, session);
+    return super.elementExists(key, element, session) && hooks.shows(key, element, session);
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.orm.CompactListType;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.session.SmartRuntime;
 import dev.smartid.hibernate.internal.session.StartUp;
+import dev.smartid.hibernate.internal.trash.TakenMembers;
 import dev.smartid.hibernate.internal.trash.TrashingDeleteListener;
 import dev.smartid.hibernate.internal.trash.Visibility;
 import java.util.ArrayList;
@@ -24,12 +25,14 @@ import org.hibernate.event.internal.AbstractFlushingEventListener;
 import org.hibernate.event.internal.AbstractSaveEventListener;
 import org.hibernate.event.internal.DefaultDeleteEventListener;
 import org.hibernate.event.internal.DefaultFlushEntityEventListener;
+import org.hibernate.event.internal.DefaultInitializeCollectionEventListener;
 import org.hibernate.event.internal.DefaultMergeEventListener;
 import org.hibernate.event.internal.DefaultPersistEventListener;
 import org.hibernate.event.internal.DefaultRefreshEventListener;
 import org.hibernate.event.service.spi.EventListenerGroup;
 import org.hibernate.event.service.spi.EventListenerRegistry;
 import org.hibernate.event.spi.EventType;
+import org.hibernate.event.spi.InitializeCollectionEventListener;
 import org.hibernate.integrator.spi.Integrator;
 import org.hibernate.persister.spi.PersisterClassResolver;
 import org.hibernate.service.spi.SessionFactoryServiceRegistry;
@@ -94,6 +97,7 @@ public final class SmartIntegrator implements Integrator {
         EventType.REFRESH,
         DefaultRefreshEventListener.class,
         standard -> new RefreshListener(standard, runtime));
+    surroundCollectionLoads(listeners, runtime);
     listeners
         .getEventListenerGroup(EventType.CLEAR)
         .appendListener(event -> runtime.get().trash().cleared(event.getSession()));
@@ -158,6 +162,23 @@ public final class SmartIntegrator implements Integrator {
       group.appendListener(
           listener instanceof AbstractSaveEventListener<?>
               ? SaveOrUpdateListener.around(event, listener, runtime)
+              : listener);
+    }
+  }
+
+  private static void surroundCollectionLoads(
+      EventListenerRegistry listeners, LazyRuntime runtime) {
+    EventListenerGroup<InitializeCollectionEventListener> group =
+        listeners.getEventListenerGroup(EventType.INIT_COLLECTION);
+    for (InitializeCollectionEventListener listener : takeAll(group)) {
+      group.appendListener(
+          listener instanceof DefaultInitializeCollectionEventListener
+              ? event ->
+                  TakenMembers.initialize(
+                      runtime.get().trash(),
+                      event.getSession(),
+                      event.getCollection(),
+                      () -> listener.onInitializeCollection(event))
               : listener);
     }
   }
