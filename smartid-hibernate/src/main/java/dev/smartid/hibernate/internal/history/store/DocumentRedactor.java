@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history.store;
 
-
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
