@@ -82,7 +82,7 @@ public final class SelectLists {
     List<String> pieces = new ArrayList<>();
     Optional.ofNullable(root.getWhere()).ifPresent(pieces::add);
     for (PersistentClass entity : root.getSubclassClosure()) {
-      if (entity.getTable() == root.getTable()) {
+      if (entity.getTable().equals(root.getTable())) {
         entity.getUnjoinedProperties().stream()
             .flatMap(property -> property.getSelectables().stream())
             .filter(Selectable::isFormula)
