@@ -18,6 +18,7 @@ import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.Tags;
+import dev.smartid.hibernate.TransactionSummary;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.VersionQuery;
@@ -208,6 +209,45 @@ abstract class HiddenEntitiesTest extends DatabaseTest {
     remove(ANNS);
     remove(BOBS);
     check.run();
+  }
+
+  @Test
+  void questionsAboutChangesLeaveOutWhatIsHidden() {
+    Folder bobs = folder(2, "bob");
+    Folder anns = folder(1, "ann");
+    paper(1, "ann", bobs);
+    paper(2, "bob", anns);
+    paper(3, "ann", anns);
+    save(anns, bobs);
+    tx(
+        em -> {
+          smart(em).attribute("ticket", "T-1");
+          em.find(Folder.class, 2L).name = "second";
+        });
+
+    asAnn(
+        smart -> {
+          History history = smart.history();
+          VersionQuery all = VersionQuery.all();
+          assertThat(history.changes(BOBS, "name")).isEmpty();
+          assertThat(history.blame(BOBS)).isEmpty();
+          assertThat(history.blame(ANNS)).containsOnlyKeys("name", "owner");
+          assertThat(history.details(Folder.class, BOBS, Paging.oldest(9))).isEmpty();
+          assertThat(history.details(Folder.class, all.changed("name"), Paging.oldest(9)))
+              .extracting(details -> details.entity().id)
+              .containsExactly(1L);
+          assertThat(history.stream(all.where("owner", "bob"))).isEmpty();
+          assertThat(history.stream(all.within(BOBS))).isEmpty();
+          assertThat(history.stream(all.within(ANNS)))
+              .extracting(EntityVersion::id)
+              .containsExactly(ANNS, paperId(3));
+          assertThat(history.transactions(all.withAttribute("ticket", "T-1"), Paging.oldest(9)))
+              .isEmpty();
+          assertThat(history.transactions(all, Paging.newest(1)))
+              .flatExtracting(TransactionSummary::touched)
+              .extracting(TransactionSummary.Touched::id)
+              .containsExactly(ANNS, paperId(1), paperId(3));
+        });
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
@@ -96,6 +97,22 @@ class ReusedKeyTest extends DatabaseTest {
               .containsExactly(6L, 5L, 2L);
         });
     as("carol", history -> assertThat(history.versions(FOLDER)).isEmpty());
+  }
+
+  @Test
+  void noChangeShowsAValueOfAHiddenLife() {
+    List.of("ann", "bob").forEach(this::newFolder);
+    as(
+        "bob",
+        history -> {
+          assertThat(history.changes(FOLDER, "owner"))
+              .containsExactly(new FieldChange(history.versions(FOLDER).get(0), null, "bob"));
+          assertThat(history.blame(FOLDER).values())
+              .extracting(EntityVersion::number)
+              .containsExactly(4L, 3L);
+          assertThat(history.details(Folder.class, FOLDERS, Paging.oldest(1)).get(0).changes())
+              .isEqualTo(history.diff(FOLDER, 0, 3));
+        });
   }
 
   @Test

@@ -14,9 +14,11 @@ import dev.smartid.annotations.GeneratedSmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.BaselineReport;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.TransactionSummary;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Column;
@@ -118,6 +120,44 @@ class TenantTest extends DatabaseTest {
         .hasMessageContaining("another tenant")
         .hasMessageNotContaining(taker.toString());
     assertThat(conflict.blocker()).isEqualTo(freed);
+  }
+
+  @Test
+  void transactionsAndTheirAttributesAreTheTenantsOwn() {
+    tenant = "a";
+    Ledger ledger = coded("a");
+    Shared shared = new Shared();
+    tx(
+        em -> {
+          smart(em).attribute("ticket", "T-1");
+          em.persist(ledger);
+          em.persist(shared);
+        });
+    VersionQuery ticket = VersionQuery.all().withAttribute("ticket", "T-1");
+
+    for (String reader : List.of("a", ROOT)) {
+      tenant = reader;
+      tx(
+          em -> {
+            assertThat(smart(em).history().stream(ticket)).hasSize(2);
+            assertThat(smart(em).history().blame(ledger.id)).containsKey("code");
+          });
+    }
+    tenant = "b";
+    tx(
+        em -> {
+          History history = smart(em).history();
+          assertThat(history.stream(ticket)).isEmpty();
+          assertThat(history.stream(VersionQuery.all().within(ledger.id))).isEmpty();
+          assertThat(history.stream(VersionQuery.all().where("code", "a"))).isEmpty();
+          assertThat(history.blame(ledger.id)).isEmpty();
+          TransactionSummary seen =
+              history.transactions(VersionQuery.all(), Paging.newest(1)).get(0);
+          assertThat(seen.attributes()).isEmpty();
+          assertThat(seen.touched())
+              .extracting(TransactionSummary.Touched::id)
+              .containsExactly(shared.id);
+        });
   }
 
   private static Ledger coded(String code) {

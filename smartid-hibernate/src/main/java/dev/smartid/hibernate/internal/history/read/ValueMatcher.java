@@ -19,6 +19,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;
+import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
@@ -31,6 +32,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.JdbcMapping;
@@ -63,6 +65,9 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
 
   private static final Set<Class<?>> WHOLE_NUMBERS =
       Set.of(Byte.class, Short.class, Integer.class, Long.class, BigInteger.class);
+
+  private static final Pattern UNDASHED_UUID =
+      Pattern.compile("^(\\w{8})(\\w{4})(\\w{4})(\\w{4})(\\w{12})$");
 
   /** Java writes a floating-point number outside this range with an exponent. */
   private static final BigDecimal LOWEST_PLAIN = new BigDecimal("0.001");
@@ -168,10 +173,21 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     throw unfit;
   }
 
+  /** Only for some classes, as Hibernate would deserialize or load what the text of others says. */
   private static Object parsed(JavaType<?> type, String text) {
     Class<?> held = type.getJavaTypeClass();
-    if (!held.isEnum() && held != Boolean.class) {
+    if (held == UUID.class) {
+      return UUID.fromString(UNDASHED_UUID.matcher(text).replaceFirst("$1-$2-$3-$4-$5"));
+    }
+    if (WHOLE_NUMBERS.contains(held)
+        || Temporal.class.isAssignableFrom(held)
+        || held == SmartId.class
+        || held == String.class
+        || (held == Character.class && text.length() == 1)) {
       return type.fromString(text);
+    }
+    if (!held.isEnum() && held != Boolean.class) {
+      throw new IllegalArgumentException(held.getName() + " is not read from text");
     }
     List<?> constants = held.isEnum() ? List.of(held.getEnumConstants()) : List.of(true, false);
     Function<Object, String> nameOf =
