@@ -6,6 +6,7 @@ import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
+import dev.smartid.UndoConflictException;
 import dev.smartid.UnknownIdException;
 import java.time.Instant;
 import java.util.List;
@@ -157,4 +158,35 @@ public interface History {
    *     reverted
    */
   <T> T revert(Class<T> type, SmartId id, long number);
+
+  /**
+   * Takes back the versions that a query selects, and keeps what came after them. It needs a
+   * transaction, flushes it, and is an ordinary change in it.
+   *
+   * <p>An edit is undone field by field, and a collection member by member. A created entity is
+   * removed, and a removed one returns. With {@link VersionQuery#changed}, only that field is taken
+   * back. Secrets, {@code @NotVersioned} fields and entities without a history stay as they are.
+   *
+   * @throws UndoConflictException if a later change, or anything else, is in the way; nothing is
+   *     then undone, and the transaction can go on. Any other failure of a write marks it for
+   *     rollback.
+   * @throws IllegalArgumentException if the query selects everything
+   */
+  default UndoReport undo(VersionQuery query) {
+    return undo(query, OnConflict.FAIL);
+  }
+
+  /** Like {@link #undo(VersionQuery)}, with a choice of what to do about conflicts. */
+  UndoReport undo(VersionQuery query, OnConflict onConflict);
+
+  /**
+   * Reports what {@link #undo(VersionQuery)} would do now, or the conflicts for which it would
+   * throw. It writes nothing, and needs no transaction.
+   */
+  default UndoReport previewUndo(VersionQuery query) {
+    return previewUndo(query, OnConflict.FAIL);
+  }
+
+  /** Like {@link #previewUndo(VersionQuery)}, for {@link #undo(VersionQuery, OnConflict)}. */
+  UndoReport previewUndo(VersionQuery query, OnConflict onConflict);
 }

@@ -12,6 +12,7 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.ImportReport;
 import dev.smartid.hibernate.Importer;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
@@ -194,6 +195,7 @@ class NullArgumentTest extends DatabaseTest {
                 Paging.oldest(1),
                 VersionQuery.all(),
                 EntityVersion.Action.EDITED,
+                OnConflict.FAIL,
                 new EntityVersion.Action[0],
                 TagFilter.allOf("a"),
                 List.of(),

@@ -17,6 +17,16 @@ public class ListedVersionQueries implements VersionQueries {
 
   @Override
   public Sql byNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
+    return compared(history, numbers, " = ?", lock);
+  }
+
+  @Override
+  public Sql fromNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
+    return compared(history, numbers, " >= ?", lock);
+  }
+
+  private Sql compared(
+      Source history, Map<SmartId, Long> numbers, String comparison, RowLock lock) {
     Map<Long, List<SmartId>> groups =
         numbers.keySet().stream().collect(groupingBy(id -> requireNonNull(numbers.get(id))));
     boolean several = groups.size() > 1;
@@ -28,7 +38,7 @@ public class ListedVersionQueries implements VersionQueries {
           .add(history.select(history.columns(), database.primaryKeyHint()))
           .add(" and ")
           .in("entity_id", group.getValue(), Sql::id)
-          .add(" and " + number + " = ?", Sql.value(group.getKey()))
+          .add(" and " + number + comparison, Sql.value(group.getKey()))
           .add(database.clause(lock) + (several ? ")" : ""));
       union = " union all ";
     }

@@ -22,6 +22,9 @@ public interface VersionQueries {
   /** The version of each entity that has a given number. */
   Sql byNumber(Source history, Map<SmartId, Long> numbers, RowLock lock);
 
+  /** The versions of each entity from a given number on, in any order. */
+  Sql fromNumber(Source history, Map<SmartId, Long> numbers, RowLock lock);
+
   /** The last version of each entity. */
   Sql latest(Source history, List<SmartId> ids, RowLock lock);
 }

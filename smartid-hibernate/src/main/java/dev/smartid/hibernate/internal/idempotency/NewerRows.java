@@ -36,14 +36,14 @@ import org.jspecify.annotations.Nullable;
  * loaded later would come out empty or fail, so these are read at once too. Whatever the snapshot
  * has is read from there, without a lock.
  */
-final class NewerRows {
+public final class NewerRows {
   private final SmartModel model;
   private final Trash trash;
   private final SessionImplementor session;
 
   private final Set<Object> completed = Collections.newSetFromMap(new IdentityHashMap<>());
 
-  NewerRows(SmartModel model, Trash trash, SessionImplementor session) {
+  public NewerRows(SmartModel model, Trash trash, SessionImplementor session) {
     this.model = model;
     this.trash = trash;
     this.session = session;
@@ -90,7 +90,8 @@ final class NewerRows {
     return entity;
   }
 
-  private void complete(Object entity) {
+  /** Loads the lazy collections and references of an entity as they are now. */
+  public void complete(Object entity) {
     if (completed.add(entity)) {
       complete(entity, session.getEntityPersister(null, entity), entity, List.of());
     }

@@ -100,7 +100,7 @@ public record Association(
   }
 
   /** The same pairs as a to-one of the target. The owner must be a smart entity. */
-  Association reversed() {
+  public Association reversed() {
     return new Association(
         attribute,
         Kind.TO_ONE,

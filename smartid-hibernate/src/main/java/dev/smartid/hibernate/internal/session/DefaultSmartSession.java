@@ -30,8 +30,8 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.tags.DefaultTags;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
-import dev.smartid.hibernate.internal.trash.DefaultTrashRules;
 import dev.smartid.hibernate.internal.trash.Resolver;
+import dev.smartid.hibernate.internal.undo.DefaultRepairs;
 import jakarta.persistence.EntityManager;
 import java.util.Collection;
 import java.util.Collections;
@@ -224,7 +224,10 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public History history() {
-    return new DefaultHistory(runtime.history(), new DefaultTrashRules(runtime.trash()), session);
+    return new DefaultHistory(
+        runtime.history(),
+        new DefaultRepairs(runtime.history(), runtime.trash(), session),
+        session);
   }
 
   @Override

@@ -12,6 +12,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.hibernate.event.spi.DeleteContext;
 import org.hibernate.persister.collection.CollectionPersister;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +50,9 @@ final class PendingRemovals implements TransactionLocal.Value {
   @Nullable TrashAction current;
 
   @Nullable DeleteContext context;
+
+  /** The smart entities that neither a cascade nor orphan removal may take. */
+  Predicate<Object> spared = entity -> false;
 
   /** Whether this flush has looked for children that have joined another owner. */
   boolean adoptionsSettled;

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.trash;
 
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.history.revert.UnrestrictedLoads;
 import dev.smartid.hibernate.internal.model.AnyLinks;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
@@ -45,6 +44,21 @@ final class Reloader {
 
   /** Refreshes the loaded instances of these rows, and the loaded entities that now show them. */
   void returned(Set<RowRef> rows) {
+    Set<Object> owners = loadedOwnersOf(rows);
+    readmit(rows);
+    for (RowRef row : rows) {
+      Object instance = row.instanceIn(session);
+      // A cascade may have refreshed it.
+      if (instance != null && !InstanceMarks.isKnownLive(instance)) {
+        loads.refresh(instance, false);
+        owners.remove(instance);
+      }
+    }
+    owners.forEach(owner -> loads.refresh(owner, false));
+  }
+
+  /** The loaded entities whose loaded collections or inverse one-to-ones show any of some rows. */
+  Set<Object> loadedOwnersOf(Set<RowRef> rows) {
     Set<Object> owners = Collections.newSetFromMap(new IdentityHashMap<>());
     RowRef.keysByType(rows)
         .forEach(
@@ -67,16 +81,7 @@ final class Reloader {
                     .forEach(key -> addIfShown(owners, owner, links.attribute(), key));
               }
             });
-    readmit(rows);
-    for (RowRef row : rows) {
-      Object instance = row.instanceIn(session);
-      // A cascade may have refreshed it.
-      if (instance != null && !InstanceMarks.isKnownLive(instance)) {
-        loads.refresh(instance, false);
-        owners.remove(instance);
-      }
-    }
-    owners.forEach(owner -> loads.refresh(owner, false));
+    return owners;
   }
 
   /** The managed entity of a row that is locked and live. A failure undoes its restore. */

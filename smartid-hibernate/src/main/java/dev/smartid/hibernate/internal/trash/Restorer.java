@@ -19,6 +19,7 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
@@ -120,7 +121,7 @@ final class Restorer {
   }
 
   /** Every tenant may have tagged an entity that they share. */
-  private void restoreOtherTenantsTags(Set<RowRef> rows, long mark) {
+  void restoreOtherTenantsTags(Set<RowRef> rows, long mark) {
     SmartType type = model.tagLinkType();
     if (type != null && Tenants.of(session) != null) {
       List<RowState> links =
@@ -187,6 +188,17 @@ final class Restorer {
     }
     Map<SmartId, SmartId> roots = new LinkedHashMap<>();
     taken.forEach(one -> roots.put(one.id(), one.root()));
+    return roots;
+  }
+
+  /** The same for several deletes. */
+  Map<RowRef, RowRef> takenBy(Collection<Long> marks) {
+    Map<RowRef, RowRef> roots = new LinkedHashMap<>();
+    for (TrashRecord taken : new TrashTable(model, session).takenBy(marks, RowLock.NONE)) {
+      model
+          .rowOf(taken.id())
+          .ifPresent(row -> roots.put(row, model.rowOf(taken.root()).orElse(row)));
+    }
     return roots;
   }
 

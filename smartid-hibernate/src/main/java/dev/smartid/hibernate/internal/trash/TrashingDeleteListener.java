@@ -45,16 +45,17 @@ public final class TrashingDeleteListener implements DeleteEventListener {
 
   @Override
   public void onDelete(DeleteEvent event) {
-    delete(event, DeleteContext.create(), event.isOrphanRemovalBeforeUpdates());
+    boolean orphan = event.isOrphanRemovalBeforeUpdates();
+    delete(event, DeleteContext.create(), orphan, orphan);
   }
 
   /** A cascade passes its context on, while each orphan comes with a new one. */
   @Override
   public void onDelete(DeleteEvent event, DeleteContext context) {
-    delete(event, context, context != trashing.get().removals(event.getSession()).context);
+    delete(event, context, context != trashing.get().removals(event.getSession()).context, true);
   }
 
-  private void delete(DeleteEvent event, DeleteContext context, boolean orphan) {
+  private void delete(DeleteEvent event, DeleteContext context, boolean orphan, boolean cascaded) {
     EventSource session = event.getSession();
     LazyInitializer lazy = HibernateProxy.extractLazyInitializer(event.getObject());
     EntityPersister persister =
@@ -63,6 +64,9 @@ public final class TrashingDeleteListener implements DeleteEventListener {
             : session.getEntityPersister(event.getEntityName(), event.getObject());
     if (!(persister instanceof SmartPersister smart)) {
       standard.onDelete(event, context);
+      return;
+    }
+    if (cascaded && trashing.get().removals(session).spared.test(event.getObject())) {
       return;
     }
     if (!smart.declaration().hasTrash()) {

@@ -7,26 +7,25 @@ import dev.smartid.TrashedException;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
-import dev.smartid.hibernate.internal.history.revert.TrashRules;
-import dev.smartid.hibernate.internal.history.revert.TrashRules.ConflictingRow;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -50,7 +49,8 @@ public final class UniqueValues {
     this.model = model;
   }
 
-  List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
+  /** The unique constraints on a type's data. */
+  public List<UniqueIndex> keysOf(SharedSessionContractImplementor session, SmartType type) {
     List<UniqueIndex> known = keys.get(type);
     return known != null ? known : reread(session, type);
   }
@@ -129,7 +129,8 @@ public final class UniqueValues {
     return model.referencesTo(type).stream().filter(IncomingReference::isToOne).toList();
   }
 
-  private boolean isReferredTo(SharedSessionContractImplementor session, RowRef row) {
+  /** Whether a live row has a to-one to a row, so that this keeps its values in the trash. */
+  public boolean isReferredTo(SharedSessionContractImplementor session, RowRef row) {
     return toOnesTo(row.type()).stream()
         .anyMatch(
             toOne -> !toOne.livePairs(session, model.database(), List.of(row.key()), 1).isEmpty());
@@ -142,12 +143,20 @@ public final class UniqueValues {
     return !new VisibleRows(history, session).mayName(clash.other);
   }
 
-  /** See {@link TrashRules#holderOf}. */
-  Optional<ConflictingRow> conflictWith(
-      SharedSessionContractImplementor session,
+  /**
+   * Adds to a batch the search for other rows, live or trashed, that have the same values in the
+   * columns of a unique constraint.
+   *
+   * @param values the new values of some of the constraint's columns. The others stay as the row
+   *     has them.
+   */
+  public void selectHolders(
+      SelectBatch batch,
       RowRef row,
       UniqueIndex key,
-      Map<SqlColumn, Object> values) {
+      Map<SqlColumn, Object> values,
+      Consumer<RowState> found) {
+    SharedSessionContractImplementor session = batch.session();
     SmartType type = row.type();
     KeyColumns owner = key.owner();
     Set<String> given = SqlColumn.bareNames(values.keySet().stream().map(SqlColumn::name).toList());
@@ -171,22 +180,15 @@ public final class UniqueValues {
             .add(")");
       }
     }
-    List<ConflictingRow> others = new ArrayList<>();
-    Jdbc.query(
-        session,
+    batch.add(
         sql.add(model.database().clause(RowLock.CURRENT)),
         result ->
-            others.add(
-                new ConflictingRow(
+            found.accept(
+                new RowState(
                     type.row(requireNonNull(type.key().read(result, 2, session))),
-                    result.getLong(1) != 0)));
-    return others.stream()
-        .filter(
-            other ->
-                !other.trashed()
-                    || key.reach() != UniqueIndex.Reach.LIVE_ROWS
-                    || isReferredTo(session, other.row()))
-        .min(Comparator.comparing(ConflictingRow::trashed));
+                    result.getLong(1),
+                    0,
+                    null)));
   }
 
   /** The live rows that have taken values of these trashed rows. */

@@ -7,8 +7,10 @@ import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.TransactionSummary;
+import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.internal.units.ManagedUnit;
@@ -127,6 +129,22 @@ final class RoutingHistory implements History {
   @Override
   public <T> T revert(Class<T> type, SmartId id, long number) {
     return units.ownerOf(type, id).write(session -> session.history().revert(type, id, number));
+  }
+
+  @Override
+  public UndoReport undo(VersionQuery query, OnConflict onConflict) {
+    return units
+        .withSmartEntities()
+        .get(0)
+        .write(session -> session.history().undo(query, onConflict));
+  }
+
+  @Override
+  public UndoReport previewUndo(VersionQuery query, OnConflict onConflict) {
+    return units
+        .withSmartEntities()
+        .get(0)
+        .read(session -> session.history().previewUndo(query, onConflict));
   }
 
   /** The persistence units that may have a match. */

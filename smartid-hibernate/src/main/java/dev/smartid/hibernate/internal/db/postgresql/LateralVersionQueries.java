@@ -31,6 +31,16 @@ final class LateralVersionQueries extends ListedVersionQueries {
             " and version_number = w.n limit 1");
   }
 
+  /** The offset keeps the planner from turning the lookups into a join. */
+  @Override
+  public Sql fromNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
+    return lateral(
+        history,
+        List.copyOf(numbers.keySet()),
+        numbers::get,
+        " and version_number >= w.n offset 0");
+  }
+
   @Override
   public Sql latest(Source history, List<SmartId> ids, RowLock lock) {
     return lateral(history, ids, id -> 0L, " order by version_number desc limit 1");

@@ -9,13 +9,13 @@ import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.TransactionSummary;
+import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.revert.Reverter;
-import dev.smartid.hibernate.internal.history.revert.TrashRules;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 public final class DefaultHistory implements History {
   private final HistoryServices history;
   private final SmartModel model;
-  private final TrashRules trash;
+  private final Repairs repairs;
   private final SessionImplementor session;
 
-  public DefaultHistory(HistoryServices history, TrashRules trash, SessionImplementor session) {
+  public DefaultHistory(HistoryServices history, Repairs repairs, SessionImplementor session) {
     this.history = history;
     this.model = history.model();
-    this.trash = trash;
+    this.repairs = repairs;
     this.session = session;
   }
 
@@ -203,7 +203,21 @@ public final class DefaultHistory implements History {
     VisibleHistory visible = new VisibleHistory(history, session);
     EntityVersion version = version(visible, row, number);
     Documents.Document target = history.documents().of(history.readerOf(row.type()), version);
-    return new Reverter(history, trash, session).revert(type, row, target, timeOf(version));
+    return repairs.revert(type, row, target, timeOf(version));
+  }
+
+  @Override
+  public UndoReport undo(VersionQuery query, OnConflict onConflict) {
+    requireNonNull(query, "query must not be null");
+    requireNonNull(onConflict, "onConflict must not be null");
+    return repairs.undo(query, onConflict);
+  }
+
+  @Override
+  public UndoReport previewUndo(VersionQuery query, OnConflict onConflict) {
+    requireNonNull(query, "query must not be null");
+    requireNonNull(onConflict, "onConflict must not be null");
+    return repairs.previewUndo(query, onConflict);
   }
 
   private <T> List<VersionDetails<T>> details(

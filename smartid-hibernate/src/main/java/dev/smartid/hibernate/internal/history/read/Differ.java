@@ -17,11 +17,11 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
 /** Lists the fields in which two documents differ, with values as the application knows them. */
-final class Differ {
+public final class Differ {
   private final SessionImplementor session;
   private final List<Change> changes = new ArrayList<>();
 
-  Differ(SessionImplementor session) {
+  public Differ(SessionImplementor session) {
     this.session = session;
   }
 
@@ -111,7 +111,8 @@ final class Differ {
         : valueOf(member.field(), json.get(member.name()));
   }
 
-  private @Nullable Object valueOf(FieldMapping field, @Nullable Object json) {
+  /** A stored value as a {@link Change} has it. */
+  public @Nullable Object valueOf(FieldMapping field, @Nullable Object json) {
     if (field instanceof FieldMapping.Value value) {
       return value.decode(json, session);
     }

@@ -105,6 +105,23 @@ public final class VisibleHistory {
     return readOne(row, table -> oldestIn(table, row));
   }
 
+  /**
+   * The versions of each entity from a given number on that a search would show, in any order. They
+   * lack their large fields.
+   */
+  public List<StoredVersion> fromNumber(Map<SmartId, Long> numbers, RowLock lock) {
+    List<StoredVersion> found = table(null, Optional.empty()).fromNumber(numbers, lock);
+    Set<StoredVersion> hidden = new ReusedKeys(services, session, Lookup.QUERY).hiddenAmong(found);
+    return hidden.isEmpty()
+        ? found
+        : found.stream().filter(stored -> !hidden.contains(stored)).toList();
+  }
+
+  /** Waits for whoever is erasing some deleted entities, or inserting them again by an undo. */
+  public void lockDeleted(List<SmartId> ids) {
+    table(null, Optional.empty()).lockDeletes(ids);
+  }
+
   /** Whether an id was that of a hidden entity at a time, as far as its versions tell. */
   boolean hidesAt(RowRef row, Instant time) {
     if (!lives.hidesAny(row)) {

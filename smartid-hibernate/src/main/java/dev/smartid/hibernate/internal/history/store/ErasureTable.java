@@ -102,21 +102,46 @@ public final class ErasureTable {
    * @param tenant the tenant whose records, and the shared ones, are wanted, or null for all
    */
   public List<Erasure> list(@Nullable SmartId id, @Nullable String tenant, Paging paging) {
-    Sql sql =
-        select("subject, kind, field_names, changed_at, actor, reason", tenant)
-            .add(" and ")
-            .in("kind", List.of(Erasure.Kind.values()), HistoryTable::name);
+    Sql sql = selectErasures(tenant);
     if (id != null) {
       sql.add(" and subject = ?", Sql.id(id));
     }
-    List<Erasure> found = new ArrayList<>();
-    Jdbc.query(
-        session,
+    return read(
         sql.add(
             history
                 .database()
                 .limits()
-                .page(paging, List.of("changed_at", "change_id", "subject"))),
+                .page(paging, List.of("changed_at", "change_id", "subject"))));
+  }
+
+  /**
+   * The records for some ids or types that the session's tenant may know, by any transaction that
+   * has committed.
+   */
+  public List<Erasure> about(Collection<String> subjects) {
+    List<Erasure> found = new ArrayList<>();
+    for (List<String> chunk : Sql.chunks(subjects)) {
+      found.addAll(
+          read(
+              selectErasures(Objects.toString(Tenants.of(session), null))
+                  .add(" and ")
+                  .in("subject", chunk, Sql::text)
+                  .add(history.database().clause(RowLock.CURRENT))));
+    }
+    return found;
+  }
+
+  private Sql selectErasures(@Nullable String tenant) {
+    return select("subject, kind, field_names, changed_at, actor, reason", tenant)
+        .add(" and ")
+        .in("kind", List.of(Erasure.Kind.values()), HistoryTable::name);
+  }
+
+  private List<Erasure> read(Sql sql) {
+    List<Erasure> found = new ArrayList<>();
+    Jdbc.query(
+        session,
+        sql,
         row -> {
           String subject = row.getString(1);
           SmartId entity = subject.contains("@") ? SmartId.parse(subject) : null;
@@ -138,20 +163,13 @@ public final class ErasureTable {
    * One of these entities that is on record as purged or erased, if the session's tenant may know.
    */
   public Optional<SmartId> any(SmartEvent.Kind kind, Collection<SmartId> ids) {
-    return any(kind, ids, null);
-  }
 
-  /** The same, but only among the records after a time, if one is given. */
-  public Optional<SmartId> any(
-      SmartEvent.Kind kind, Collection<SmartId> ids, @Nullable Instant after) {
     Map<String, SmartId> bySubject = new HashMap<>();
     ids.forEach(id -> bySubject.put(subjectOf(kind, id.toString()), id));
     List<SmartId> found = new ArrayList<>();
     for (List<String> chunk : Sql.chunks(bySubject.keySet())) {
       Sql sql = select("subject", Objects.toString(Tenants.of(session), null));
-      if (after != null) {
-        sql.add(" and changed_at > ?", history.time(after));
-      }
+
       Jdbc.query(
           session,
           sql.add(" and kind = ? and ", HistoryTable.name(kind))

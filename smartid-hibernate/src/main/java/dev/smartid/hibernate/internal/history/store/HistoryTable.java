@@ -183,6 +183,30 @@ public final class HistoryTable {
     return found;
   }
 
+  /** Reads the versions of each entity from a given number on, in any order. */
+  public List<StoredVersion> fromNumber(Map<SmartId, Long> numbers, RowLock lock) {
+    List<StoredVersion> found = new ArrayList<>();
+    for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
+      Map<SmartId, Long> some = new HashMap<>();
+      chunk.forEach(id -> some.put(id, numbers.get(id)));
+      found.addAll(read(database.versionQueries().fromNumber(source(), some, lock)));
+    }
+    return found;
+  }
+
+  /** Locks the versions that record real deletes of some entities, which have no row to lock. */
+  public void lockDeletes(List<SmartId> ids) {
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      query(
+          source()
+              .select("1", database.primaryKeyHint())
+              .add(" and action = ? and ", VersionAction.DELETED.parameter())
+              .in("entity_id", chunk, Sql::id)
+              .add(" order by entity_id" + database.clause(RowLock.EXCLUSIVE)),
+          row -> {});
+    }
+  }
+
   public Optional<StoredVersion> version(SmartId id, long number) {
     return Optional.ofNullable(byNumber(Map.of(id, number), RowLock.NONE).get(id));
   }

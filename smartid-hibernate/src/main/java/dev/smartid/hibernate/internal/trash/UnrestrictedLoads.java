@@ -1,4 +1,4 @@
-package dev.smartid.hibernate.internal.history.revert;
+package dev.smartid.hibernate.internal.trash;
 
 import static java.util.Objects.requireNonNull;
 
@@ -50,7 +50,7 @@ public final class UnrestrictedLoads {
   }
 
   /** The managed instance of a row in a flushed session, as the database has it now. */
-  Object fresh(RowRef row) {
+  public Object fresh(RowRef row) {
     boolean locking = model.database().readsLagBehindWrites();
     EntityPersister persister = row.type().persister();
     Object entity = persister.hasWhereRestrictions() ? null : row.load(session);
@@ -71,11 +71,23 @@ public final class UnrestrictedLoads {
     }
   }
 
+  /** Refreshes a managed entity alone, whatever would now hide it. */
+  public void reload(Object entity) {
+    EntityEntry entry = context.getEntry(entity);
+    if (entry != null) {
+      loadUnrestricted(
+          entry.getPersister(),
+          entry.getId(),
+          model.database().readsLagBehindWrites()
+              && entry.getLockMode().greaterThan(LockMode.READ));
+    }
+  }
+
   /**
-   * Runs work on a row with the application's filters off. Afterwards the session shows no more
+   * Runs work on some rows with the application's filters off. Afterwards the session shows no more
    * than they allow.
    */
-  void withoutFilters(RowRef row, Runnable work) {
+  public void withoutFilters(Set<RowRef> rows, Runnable work) {
     Map<String, Filter> enabled = session.getLoadQueryInfluencers().getEnabledFilters();
     Map<String, Filter> suspended = new HashMap<>(enabled);
     suspended
@@ -94,8 +106,8 @@ public final class UnrestrictedLoads {
     } finally {
       enabled.putAll(suspended);
       if (session.getTransactionCoordinator().getTransactionDriverControl().getStatus()
-          == TransactionStatus.ACTIVE) {
-        WritePaths.allOrNothing(session, () -> filterAgain(row, before));
+          != TransactionStatus.MARKED_ROLLBACK) {
+        WritePaths.allOrNothing(session, () -> filterAgain(rows, before));
       }
     }
   }
@@ -104,7 +116,7 @@ public final class UnrestrictedLoads {
    * Evicts the entities that were loaded meanwhile and that the filters hide, and reloads the
    * owners of the collections that were loaded without filters.
    */
-  private Set<Object> filterAgain(RowRef row, Set<Object> before) {
+  private Set<Object> filterAgain(Set<RowRef> rows, Set<Object> before) {
     Set<Object> owners = Collections.newSetFromMap(new IdentityHashMap<>());
     loadedCollections().stream()
         .filter(collection -> !before.contains(collection))
@@ -114,7 +126,7 @@ public final class UnrestrictedLoads {
         .filter(entity -> !before.contains(entity))
         .filter(entity -> context.getEntry(entity).getPersister() instanceof SmartPersister)
         .forEach(entity -> loaded.put(model.rowOf(entity), entity));
-    loaded.remove(row);
+    loaded.keySet().removeAll(rows);
     new VisibleRows(history, session)
         .hiddenAmong(loaded.keySet(), Lookup.BY_ID)
         .forEach(hidden -> forget(requireNonNull(loaded.get(hidden))));

@@ -1,13 +1,13 @@
-package dev.smartid.hibernate.internal.history.revert;
+package dev.smartid.hibernate.internal.undo;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.document.DefaultValues;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.Documents;
-import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.LoadedValues;
-import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.ManagedEntities;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,37 +20,56 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.hibernate.Hibernate;
+import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the stored values of a version into changes to a managed entity. */
-final class RevertValues {
-  private final SmartModel model;
+/** Turns stored values into changes to entities. */
+final class FieldValues {
   private final SessionImplementor session;
-  private final String source;
+  private final Map<RowRef, Object> unsaved;
 
-  RevertValues(SmartModel model, SessionImplementor session, String source) {
-    this.model = model;
+  /** Takes the instances of the rows that are about to be inserted, which cannot be loaded. */
+  FieldValues(SessionImplementor session, Map<RowRef, Object> unsaved) {
     this.session = session;
-    this.source = source;
+    this.unsaved = unsaved;
   }
 
-  /** Decodes and loads now, and returns the step that changes the entity. */
-  Runnable edit(Object entity, RevertedField field) {
-    AttributeMapping attribute = field.member().attribute();
-    List<Runnable> refills = new ArrayList<>();
-    Object current = LoadedValues.of(attribute, entity);
-    Object value =
-        field
-            .member()
-            .<@Nullable Object>decoding(
-                source, () -> valueOf(field.member().field(), field.then(), current, refills));
-    return () -> {
-      refills.forEach(Runnable::run);
-      attribute.setValue(entity, DefaultValues.orDefault(attribute, value));
-      ManagedEntities.markDirty(entity, attribute.getAttributeName());
-    };
+  /** Sets some fields of an entity. Its collections are changed in place. */
+  void set(Object entity, Map<Field, @Nullable Object> values) {
+    Field.byAttribute(values)
+        .forEach(
+            (member, json) -> {
+              AttributeMapping attribute = member.attribute();
+              List<Runnable> refills = new ArrayList<>();
+              Object value =
+                  valueOf(member.field(), json, LoadedValues.of(attribute, entity), refills);
+              refills.forEach(Runnable::run);
+              attribute.setValue(entity, DefaultValues.orDefault(attribute, value));
+              ManagedEntities.markDirty(entity, attribute.getAttributeName());
+            });
+  }
+
+  /**
+   * Makes Hibernate take some values for those that an entity was loaded with. Then a column that
+   * SQL has written ahead still counts as changed, and listeners see its real old value.
+   */
+  void setLoaded(Object entity, Map<Field, @Nullable Object> values) {
+    EntityEntry entry = session.getPersistenceContextInternal().getEntry(entity);
+    @Nullable Object[] loaded = entry.getLoadedState();
+    // Under such locking, the update would look for the row by its old values.
+    if (loaded != null && !entry.getPersister().optimisticLockStyle().isAllOrDirty()) {
+      Field.byAttribute(values)
+          .forEach(
+              (member, json) ->
+                  loaded[member.attribute().getStateArrayPosition()] =
+                      valueOf(
+                          member.field(),
+                          json,
+                          LoadedValues.of(member.attribute(), entity),
+                          new ArrayList<>()));
+    }
   }
 
   private @Nullable Object valueOf(
@@ -62,18 +81,15 @@ final class RevertValues {
       return value.decode(json, session);
     }
     if (mapping instanceof FieldMapping.Reference || mapping instanceof FieldMapping.Any) {
-      return json == null
-          ? null
-          : ((FieldMapping.Reference) mapping.forValue(json)).current(json, session);
+      return json == null ? null : entityOf((FieldMapping.Reference) mapping.forValue(json), json);
     }
     if (mapping instanceof FieldMapping.Embedded embedded) {
       return embeddable(
           embedded, json instanceof Map<?, ?> members ? members : null, current, refills);
     }
     FieldMapping.Many many = (FieldMapping.Many) mapping;
-    List<?> entries =
-        (json == null ? List.of() : (List<?>) json)
-            .stream().filter(entry -> isPresent(many, entry)).toList();
+    List<?> entries = json == null ? List.of() : (List<?>) json;
+    Hibernate.initialize(current); // in one select, and not member by member
     IdentityHashMap<@Nullable Object, Object> counterparts = counterparts(many, entries, current);
     Object elements =
         many.decode(
@@ -87,10 +103,16 @@ final class RevertValues {
     return current;
   }
 
-  /**
-   * Reverts an embeddable. It keeps the fields that the version lacks, or that a revert does not
-   * change.
-   */
+  private @Nullable Object entityOf(FieldMapping.Reference reference, Object json) {
+    SmartType type = reference.type();
+    Object entity =
+        type == null || unsaved.isEmpty()
+            ? null
+            : unsaved.get(type.row(reference.decodeKey(json, session)));
+    return entity != null ? entity : reference.current(json, session);
+  }
+
+  /** A new embeddable, which keeps the fields that the stored value lacks. */
   private @Nullable Object embeddable(
       FieldMapping.Embedded embedded,
       @Nullable Map<?, ?> json,
@@ -127,9 +149,9 @@ final class RevertValues {
   }
 
   /**
-   * Matches each element of the version with a current element, which supplies the fields that are
-   * not reverted. That is one with equal reverted fields or, failing that, the one with the same
-   * key or position.
+   * Matches each stored element with a current element, which supplies the fields that are left
+   * alone. That is one with equal other fields or, failing that, the one with the same key or
+   * position.
    */
   private IdentityHashMap<@Nullable Object, Object> counterparts(
       FieldMapping.Many many, List<?> entries, @Nullable Object current) {
@@ -184,24 +206,13 @@ final class RevertValues {
     return data;
   }
 
-  /** A trashed member stays in the trash, and keeps whatever link it has. */
-  private boolean isPresent(FieldMapping.Many many, @Nullable Object entry) {
-    return many.memberOf(entry, session)
-        .map(
-            member -> {
-              Object entity = member.load(session);
-              return entity != null && !InstanceMarks.isTrashed(model, session, entity);
-            })
-        .orElse(true);
-  }
-
   @SuppressWarnings("unchecked") // both are of the attribute's type
   private static void refill(Object collection, Object elements) {
     if (collection instanceof Map<?, ?>) {
       ((Map<Object, Object>) collection).clear();
       ((Map<Object, Object>) collection).putAll((Map<?, ?>) elements);
     } else {
-      Hibernate.initialize(collection);
+
       ((Collection<Object>) collection).clear();
       ((Collection<Object>) collection).addAll((Collection<?>) elements);
     }

@@ -1,0 +1,42 @@
+package dev.smartid;
+
+import java.io.Serial;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An undo was refused. Nothing has changed, and the transaction can go on. */
+public final class UndoConflictException extends SmartIdException {
+  @Serial private static final long serialVersionUID = 1L;
+
+  private static final int LISTED = 10;
+
+  /** Not serialized, as its values are the application's. */
+  private final transient @Nullable List<UndoConflict> conflicts;
+
+  /** Creates the exception, with a message that lists the first conflicts. */
+  public UndoConflictException(List<UndoConflict> conflicts) {
+    this(conflicts, conflicts.size());
+  }
+
+  /** Creates the exception for some of a larger number of conflicts. */
+  public UndoConflictException(List<UndoConflict> conflicts, long total) {
+    super(describe(conflicts, total));
+    this.conflicts = List.copyOf(conflicts);
+  }
+
+  /** Returns what is in the way. A deserialized exception has only its message. */
+  public List<UndoConflict> conflicts() {
+    return conflicts == null ? List.of() : conflicts;
+  }
+
+  private static String describe(List<UndoConflict> conflicts, long total) {
+    List<String> lines = conflicts.stream().limit(LISTED).map(UndoConflict::message).toList();
+    return "The undo has %d %s, so nothing was undone. Resolve %s, or choose an OnConflict that skips or overwrites.\n%s%s"
+        .formatted(
+            total,
+            total == 1 ? "conflict" : "conflicts",
+            total == 1 ? "it" : "them",
+            String.join("\n", lines),
+            total > lines.size() ? "\nAnd " + (total - lines.size()) + " more." : "");
+  }
+}

@@ -1,0 +1,73 @@
+package dev.smartid.hibernate.internal.trash;
+
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.hibernate.engine.spi.SessionImplementor;
+
+/**
+ * The trash for a caller that has worked out which rows go and which return, and has checked that
+ * they can. Unlike {@code remove} and {@code restore}, it moves no others.
+ */
+public final class PlannedMoves {
+  private final TrashServices trash;
+  private final SmartModel model;
+  private final SessionImplementor session;
+
+  public PlannedMoves(TrashServices trash, SessionImplementor session) {
+    this.trash = trash;
+    this.model = trash.model();
+    this.session = session;
+  }
+
+  /** The entities that some deletes took, hidden or not, each with the one that was removed. */
+  public Map<RowRef, RowRef> takenBy(Collection<Long> marks) {
+    return new Restorer(trash, session).takenBy(marks);
+  }
+
+  /** Takes locked rows out of the trash, and refreshes the visible ones that the session has. */
+  public void untrash(Set<RowRef> rows, Set<RowRef> visible) {
+    new MarkWriter(trash, session)
+        .untrash(RowState.read(session, model.database(), rows, RowLock.EXCLUSIVE));
+    new Reloader(trash, session).returned(visible);
+  }
+
+  /** Restores the tags that other tenants had given to rows which one delete took. */
+  public void restoreOtherTenantsTags(Set<RowRef> rows, long mark) {
+    new Restorer(trash, session).restoreOtherTenantsTags(rows, mark);
+  }
+
+  /** Tells the listeners of rows that have left the trash. */
+  public void announceRestored(Set<RowRef> rows) {
+    trash.returned(session, rows);
+  }
+
+  /** Runs work in which cascades and orphan removal reach no smart entities but the given ones. */
+  public void cascadingOnlyTo(Set<RowRef> rows, Runnable work) {
+    PendingRemovals removals = trash.removals(session);
+    Predicate<Object> outer = removals.spared;
+    removals.spared = entity -> !rows.contains(model.rowOf(entity));
+    try {
+      work.run();
+    } finally {
+      removals.spared = outer;
+    }
+  }
+
+  /** The loaded entities whose loaded collections or inverse one-to-ones show any of some rows. */
+  public Set<Object> loadedOwnersOf(Set<RowRef> rows) {
+    return new Reloader(trash, session).loadedOwnersOf(rows);
+  }
+
+  /** Keeps the shared caches from serving some rows, and the collections that now show them. */
+  public void lockCaches(Set<RowRef> rows) {
+    trash.caches(session).lock(session, List.copyOf(rows));
+    trash.caches(session).invalidateQueries(session, RowRef.keysByType(rows).keySet());
+  }
+}

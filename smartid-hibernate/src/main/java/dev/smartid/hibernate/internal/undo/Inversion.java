@@ -1,0 +1,440 @@
+package dev.smartid.hibernate.internal.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.UndoConflict;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** Works out what one entity would be without some of its versions. */
+final class Inversion {
+  private final UndoSession undo;
+  private final RowRef row;
+  private final @Nullable CurrentRow now;
+  private final Timeline timeline;
+  private final Erasures erasures;
+  private final EqualValues equal;
+  private final Map<Long, Map<Field, @Nullable Object>> states = new HashMap<>();
+
+  /** The versions to take back, oldest first. */
+  private final List<StoredVersion> undone = new ArrayList<>();
+
+  Inversion(
+      UndoSession undo,
+      RowRef row,
+      @Nullable CurrentRow now,
+      Timeline timeline,
+      Erasures erasures) {
+    this.undo = undo;
+    this.row = row;
+    this.now = now;
+    this.timeline = timeline;
+    this.erasures = erasures;
+    this.equal = new EqualValues(undo.session);
+    if (now != null) {
+      now.values.replaceAll((field, json) -> equal.of(field.mapping, json));
+    }
+  }
+
+  /**
+   * Empty if none of the versions is one to undo.
+   *
+   * @param wanted the fields to take back
+   * @param query what has selected the versions. If it names fields, no create or delete is undone.
+   * @param hidden whether the row is now that of an entity which the session may not see
+   */
+  Optional<Target> of(
+      NavigableSet<Long> numbers, Predicate<Field> wanted, VersionQuery query, boolean hidden) {
+    boolean whole = query.changedPaths().isEmpty();
+    boolean baselines = query.actions().equals(Set.of(EntityVersion.Action.FOUND));
+    StoredVersion last = timeline.last();
+    if (last == null) {
+      return Optional.empty(); // it has just been erased or purged
+    }
+    numbers.stream()
+        .flatMap(number -> Stream.ofNullable(timeline.get(number)))
+        .filter(
+            version ->
+                isWork(version, baselines) && (whole || !beginsLife(version) || wasLive(version)))
+        .forEach(undone::add);
+    if (timeline.get(numbers.first()) == null) {
+      return Optional.of(
+          refused(
+              List.of(last.withNumber(numbers.first())),
+              UndoConflict.Kind.PRUNED,
+              "it has just been pruned."));
+    }
+    if (undone.isEmpty()) {
+      return Optional.empty();
+    }
+    if (hidden || (now != null && !now.stored.tenant().equals(last.tenant()))) {
+      return Optional.of(
+          refused(
+              undone,
+              UndoConflict.Kind.TAKEN,
+              "an entity that this session cannot see has taken its id."));
+    }
+    if (undone.stream()
+        .anyMatch(
+            version -> version.action() != VersionAction.CREATED && before(version) == null)) {
+      return Optional.of(
+          refused(
+              undone,
+              UndoConflict.Kind.PRUNED,
+              "the version before it has been pruned, so the earlier state is not known."));
+    }
+    List<Merge.Edit> moves =
+        Merge.net(
+            undone.stream()
+                .filter(version -> whole)
+                .map(version -> new Merge.Edit(wasLive(version), Timeline.isLive(version)))
+                .toList());
+    if (moves.isEmpty()) {
+      return Optional.of(edited(wanted, last, whole));
+    }
+    return Boolean.TRUE.equals(moves.get(0).before()) ? Optional.of(returned(last)) : removed();
+  }
+
+  /**
+   * A baseline is undone only if it has a predecessor. One that a transaction found as it changed
+   * the row shares its change id, but is not its work, so that one must be asked for as a baseline.
+   */
+  private boolean isWork(StoredVersion version, boolean baselines) {
+    if (version.action() != VersionAction.FOUND) {
+      return true;
+    }
+    StoredVersion before = before(version);
+    StoredVersion next = timeline.get(version.number() + 1);
+    return version.number() > 1
+        && (before == null || before.action() != VersionAction.DELETED)
+        && (baselines
+            || next == null
+            || !next.transaction().change().equals(version.transaction().change()));
+  }
+
+  /** The undone versions leave the entity as live, or as removed, as they found it. */
+  private Target edited(Predicate<Field> wanted, StoredVersion last, boolean whole) {
+    Target target = newTarget(last, now != null && now.isLive(), undone);
+    // A trashed entity changes only where it loses a link, or the lists that have it are written.
+    boolean foundLive = !whole || wasLive(undone.get(0));
+    boolean inTrash =
+        now != null
+            && undone.stream()
+                .noneMatch(
+                    version -> wasLive(version) || Timeline.isLive(version) || beginsLife(version));
+    merge(
+        target,
+        currentValues(target, last),
+        undone,
+        field ->
+            wanted.test(field)
+                && (target.isLive()
+                    || foundLive
+                    || (inTrash && !Columns.of(field.mapping).isEmpty())));
+    if (foundLive && !target.isLive() && target.changes.keySet().stream().anyMatch(Field::isWork)) {
+      Field field =
+          target.changes.keySet().stream().filter(Field::isWork).findFirst().orElseThrow();
+      target.conflicts.clear();
+      target.conflicts.add(
+          new Conflict(
+                  target,
+                  UndoConflict.Kind.REMOVED_LATER,
+                  field,
+                  now == null
+                      ? "it has since been deleted. Undo that first."
+                      : "it is now in the trash. Restore it first.")
+              .madeBy(latest(version -> wasLive(version) && !Timeline.isLive(version))));
+    } else if (now == null || (foundLive && !target.isLive())) {
+      target.changes.clear();
+      target.conflicts.clear();
+    }
+    checkClass(target, before(undone.get(0)));
+    leaveRedacted(target, wanted, target.isLive());
+    return target;
+  }
+
+  /** The undone versions brought the entity to life. Removing it must not take later work along. */
+  private Optional<Target> removed() {
+    if (now == null || !now.isLive()) {
+      return Optional.empty();
+    }
+    StoredVersion birth = lastUndone(version -> !wasLive(version) && Timeline.isLive(version));
+    List<StoredVersion> since = undone.subList(undone.indexOf(birth), undone.size());
+    Target target = Target.toRemoved(now, Origin.undoOf(undone));
+    for (Field field : target.fields.all) {
+      Map<Field, @Nullable Object> born = stateOf(target, birth);
+      Object rest =
+          Merge.of(
+                  field,
+                  editsOf(target, field, since.subList(1, since.size())),
+                  target.current(field))
+              .value();
+      Object first = born.getOrDefault(field, field.empty());
+      if (field.isWork()
+          && !field.isPosition()
+          && (born.containsKey(field) || changedLater(target, field) != null)
+          && !field.same(first, TrashedMembers.without(undo, field, rest, first))) {
+        target.undoneValues.put(field, first);
+        target.conflicts.add(
+            laterChange(target, field, "Removing the entity would take that change along."));
+      }
+    }
+    return Optional.of(target);
+  }
+
+  /** The undone versions removed the entity. */
+  private Target returned(StoredVersion last) {
+    StoredVersion removal = lastUndone(version -> wasLive(version) && !Timeline.isLive(version));
+    // If its key has been used again, the entity's state is only in the last version of its life.
+    StoredVersion successor =
+        timeline.after(removal.number()).stream().filter(this::beginsLife).findFirst().orElse(null);
+    StoredVersion end =
+        successor == null ? last : Objects.requireNonNullElse(before(successor), removal);
+    Target target = newTarget(end, true, undone);
+    List<StoredVersion> own =
+        undone.stream().filter(version -> version.number() <= end.number()).toList();
+    Map<Field, @Nullable Object> state =
+        new LinkedHashMap<>(successor == null ? currentValues(target, last) : stateOf(target, end));
+    if (target.move != Target.Move.NONE) {
+      // In the trash, it has lost the members that live owners took, and references to deleted
+      // rows.
+      List<StoredVersion> inTrash =
+          timeline.after(removal.number()).stream()
+              .takeWhile(version -> !Timeline.isLive(version))
+              .filter(version -> version.action() != VersionAction.FOUND)
+              .toList();
+      state.replaceAll(
+          (field, value) ->
+              field.isPosition()
+                  ? value
+                  : Merge.of(field, editsOf(target, field, inTrash), value).value());
+    }
+    state.forEach(target::set);
+    merge(target, state, own, field -> true);
+    if (successor != null && target.move == Target.Move.NONE) {
+      target.conflicts.clear();
+      target.changes.keySet().stream()
+          .filter(field -> field.isWork() && !field.isPosition())
+          .forEach(
+              field ->
+                  target.conflicts.add(
+                      laterChange(target, field, "Its id has been used again since the delete.")));
+    }
+    if (now == null) {
+      target.lastState = timeline.documentOf(end);
+      if (erasures.isErased(row, removal.transaction().at())) {
+        return refused(undone, UndoConflict.Kind.REDACTED, "it has been erased.");
+      }
+    }
+    checkClass(target, before(undone.get(0)));
+    leaveRedacted(target, field -> true, false);
+    return target;
+  }
+
+  /** Takes the edits of some versions out of a state, and gives the target the result. */
+  private void merge(
+      Target target,
+      Map<Field, @Nullable Object> state,
+      List<StoredVersion> versions,
+      Predicate<Field> wanted) {
+    for (Field field : target.fields.all) {
+      List<Merge.Edit> edits = wanted.test(field) ? editsOf(target, field, versions) : List.of();
+      if (edits.isEmpty()) {
+        continue;
+      }
+      Object current = state.getOrDefault(field, field.empty());
+      Merge merge = Merge.of(field, edits, current);
+      target.undoneValues.put(field, edits.get(edits.size() - 1).after());
+      if (!field.same(merge.value(), current) && (!merge.conflict() || field.isWork())) {
+        target.set(field, merge.value());
+        if (merge.conflict()) {
+          target.conflicts.add(
+              laterChange(target, field, "Undo that change first, or overwrite it."));
+        }
+      }
+    }
+  }
+
+  private List<Merge.Edit> editsOf(Target target, Field field, List<StoredVersion> versions) {
+    return versions.stream().flatMap(version -> editOf(target, field, version).stream()).toList();
+  }
+
+  /**
+   * A field that the version before lacks was added since. It had no value then, or there would be
+   * a baseline between the two.
+   */
+  private Optional<Merge.Edit> editOf(Target target, Field field, StoredVersion version) {
+    StoredVersion previous = before(version);
+    if (previous == null) {
+      return Optional.empty();
+    }
+    Map<Field, @Nullable Object> before = stateOf(target, previous);
+    Map<Field, @Nullable Object> after = stateOf(target, version);
+    boolean known =
+        after.containsKey(field)
+            && (before.containsKey(field)
+                || (version.action() != VersionAction.FOUND
+                    && erasures.redactedPaths(row, previous.transaction().at()).isEmpty()));
+    Object old = before.getOrDefault(field, field.empty());
+    return known && !field.same(old, after.get(field))
+        ? Optional.of(new Merge.Edit(old, after.get(field)))
+        : Optional.empty();
+  }
+
+  private Conflict laterChange(Target target, Field field, String advice) {
+    StoredVersion later = changedLater(target, field);
+    String how =
+        later == null || later.action() == VersionAction.FOUND
+            ? "from outside the library"
+            : "in version "
+                + later.number()
+                + (later.transaction().actor() == null ? "" : " by " + later.transaction().actor());
+    return new Conflict(
+            target,
+            UndoConflict.Kind.CHANGED_LATER,
+            field,
+            "'%s' was changed later, %s. %s".formatted(field, how, advice))
+        .madeBy(later)
+        .overwritableIf(true);
+  }
+
+  /** The last version that changed a field and stays, unless SQL has changed it since. */
+  private @Nullable StoredVersion changedLater(Target target, Field field) {
+    Map<Field, @Nullable Object> recorded = stateOf(target, requireNonNull(timeline.last()));
+    return now != null
+            && !field.same(recorded.getOrDefault(field, field.empty()), target.current(field))
+        ? null
+        : latest(version -> editOf(target, field, version).isPresent());
+  }
+
+  /** The last of the later versions that stay, and pass a test. */
+  private @Nullable StoredVersion latest(Predicate<StoredVersion> test) {
+    List<StoredVersion> later = new ArrayList<>(timeline.after(undone.get(0).number()));
+    later.removeAll(new HashSet<>(undone));
+    Collections.reverse(later);
+    return later.stream().filter(test).findFirst().orElse(null);
+  }
+
+  /**
+   * A redaction has made all versions equal in a field, though a snapshot may still show the old
+   * values. Whether an undone edit had changed the field can no longer be told.
+   */
+  private void leaveRedacted(Target target, Predicate<Field> wanted, boolean conflicts) {
+    List<String> paths = erasures.redactedPaths(row, target.origin.time());
+    for (Field field : paths.isEmpty() ? List.<Field>of() : target.fields.all) {
+      if (wanted.test(field) && paths.stream().anyMatch(field::overlaps)) {
+        target.set(field, target.current(field));
+        target.undoneValues.remove(field);
+        target.conflicts.removeIf(conflict -> field.equals(conflict.field()));
+        if (conflicts) {
+          target.conflicts.add(
+              new Conflict(
+                      target,
+                      UndoConflict.Kind.REDACTED,
+                      field,
+                      "'%s' has been redacted, so its earlier value is not known. Overwrite to undo the other fields alone."
+                          .formatted(field))
+                  .overwritableIf(true));
+        }
+      }
+    }
+  }
+
+  /** No update can give a row another class, unless a formula decides that. */
+  private void checkClass(Target target, @Nullable StoredVersion then) {
+    EntityPersister present = target.fields.persister;
+    if (now == null
+        || then == null
+        || !target.isLive()
+        || target.fields.schema.name() == null
+        || (present.getDiscriminatorMapping().hasPhysicalColumn()
+            && present.getDiscriminatorMapping().isFormula())) {
+      return;
+    }
+    EntityPersister earlier = timeline.documentOf(then).schema().persister();
+    if (!earlier.equals(present)) {
+      target.conflicts.add(
+          new Conflict(
+              target,
+              UndoConflict.Kind.NOT_WRITABLE,
+              null,
+              "it was a %s, and its id now belongs to a %s. %s"
+                  .formatted(
+                      earlier.getMappedClass().getSimpleName(),
+                      present.getMappedClass().getSimpleName(),
+                      Conflict.COPY_BY_HAND)));
+    }
+  }
+
+  /** A target that changes nothing, and shows nothing of the row. */
+  private Target refused(List<StoredVersion> versions, UndoConflict.Kind kind, String reason) {
+    Fields fields =
+        undo.fieldsOf(undo.history.readerOf(row.type()).schemaOf(row.type().persister()));
+    Target target =
+        new Target(row, fields, now, now != null && now.isLive(), Origin.undoOf(versions));
+    target.conflicts.add(new Conflict(target, kind, null, reason));
+    return target;
+  }
+
+  /** Takes the version that says which class the entity has, if its row is gone. */
+  private Target newTarget(StoredVersion ofClass, boolean live, List<StoredVersion> versions) {
+    Fields fields = now != null ? now.fields : undo.fieldsOf(timeline.documentOf(ofClass).schema());
+    return new Target(row, fields, now, live, Origin.undoOf(versions));
+  }
+
+  private Map<Field, @Nullable Object> currentValues(Target target, StoredVersion last) {
+    return now != null ? now.values : stateOf(target, last);
+  }
+
+  private Map<Field, @Nullable Object> stateOf(Target target, StoredVersion version) {
+    return states.computeIfAbsent(
+        version.number(),
+        absent -> {
+          Map<Field, @Nullable Object> values =
+              target.fields.valuesIn(timeline.documentOf(version));
+          values.replaceAll((field, json) -> equal.of(field.mapping, json));
+          return values;
+        });
+  }
+
+  private StoredVersion lastUndone(Predicate<StoredVersion> test) {
+    return undone.stream().filter(test).reduce((earlier, later) -> later).orElseThrow();
+  }
+
+  private @Nullable StoredVersion before(StoredVersion version) {
+    return timeline.get(version.number() - 1);
+  }
+
+  private boolean beginsLife(StoredVersion version) {
+    return version.action() == VersionAction.CREATED || version.action() == VersionAction.REPLACED;
+  }
+
+  /**
+   * A create can follow a live version in two ways. Without a trash, one transaction has deleted
+   * the row and inserted another. With one, only SQL can have deleted it.
+   */
+  private boolean wasLive(StoredVersion version) {
+    StoredVersion before = before(version);
+    return before != null
+        && Timeline.isLive(before)
+        && !(version.action() == VersionAction.CREATED && row.type().declaration().hasTrash());
+  }
+}

@@ -1,0 +1,259 @@
+package dev.smartid.hibernate.internal.undo;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toCollection;
+
+import dev.smartid.UndoConflict;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.trash.DeleteGuards;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.persister.entity.EntityPersister;
+import org.jspecify.annotations.Nullable;
+
+/** Checks that what the targets of a draft would refer to is there once it has been applied. */
+final class ReferenceChecks {
+  private final Draft draft;
+  private final UndoSession undo;
+  private final SmartModel model;
+  private final SessionImplementor session;
+  private final List<Wish> wishes = new ArrayList<>();
+
+  /** The owners that join columns name, by association and value. */
+  private final Map<List<?>, Optional<RowRef>> joined = new HashMap<>();
+
+  /** What a target's references are to its entity. */
+  private enum Sort {
+    /** An association that the row does not have yet. */
+    NEW,
+    /** The same, for an element of a collection. A filter may hide that. */
+    NEW_MEMBER,
+    /** An association that a trashed row has kept. */
+    KEPT,
+    /** A {@code SmartId} value, which may name an entity that never existed. */
+    ID
+  }
+
+  private record Wish(Target target, Field field, RowRef row, Sort sort) {}
+
+  ReferenceChecks(Draft draft) {
+    this.draft = draft;
+    this.undo = draft.undo;
+    this.model = undo.model;
+    this.session = undo.session;
+  }
+
+  void check() {
+    for (Target target : draft.where(target -> target.move != Target.Move.REMOVE)) {
+      (target.returns() ? target.wantedValues() : target.changes)
+          .forEach((field, wanted) -> collect(target, field, wanted));
+      collectOwners(target);
+    }
+    new MemberChecks(draft).check();
+    if (wishes.isEmpty()) {
+      return;
+    }
+    Set<RowRef> rows = wishes.stream().map(Wish::row).collect(toCollection(LinkedHashSet::new));
+    Map<RowRef, Boolean> trashed = new HashMap<>();
+    RowState.read(session, model.database(), rows, undo.lock(RowLock.SHARE))
+        .forEach(state -> trashed.put(state.row(), state.isTrashed()));
+    Set<RowRef> hidden =
+        new VisibleRows(undo.history, session).hiddenAmong(trashed.keySet(), Lookup.BY_ID);
+    Erasures erasures = new Erasures(undo, rows);
+    undo.readTimelines(
+        rows.stream()
+            .filter(row -> trashed.getOrDefault(row, false) && !draft.returns(row))
+            .toList());
+    for (Wish wish : wishes) {
+      if (!draft.outOfTheWay.test(wish.target.row, wish.row)) {
+        check(wish, trashed.get(wish.row), hidden.contains(wish.row), erasures)
+            .ifPresent(draft.conflicts::add);
+      }
+    }
+  }
+
+  private void collect(Target target, Field field, @Nullable Object wanted) {
+    Set<Mention> mentions = Mention.in(undo, field, wanted);
+    Set<Mention> present =
+        mentions.isEmpty() ? Set.of() : Mention.in(undo, field, target.current(field));
+    for (Mention mention : mentions) {
+      RowRef row = mention.row();
+      FieldMapping.Reference reference = mention.reference();
+      if (present.contains(mention)) {
+        if (row != null && reference != null && target.returns() && !mention.member()) {
+          wishes.add(new Wish(target, field, row, Sort.KEPT));
+        }
+      } else if (row != null) {
+        wishes.add(
+            new Wish(
+                target,
+                field,
+                row,
+                reference == null ? Sort.ID : mention.member() ? Sort.NEW_MEMBER : Sort.NEW));
+      } else if (!requireNonNull(reference).exists(mention.json(), session)) {
+        draft.conflicts.add(
+            missing(
+                target, field, reference.target(), reference.decodeKey(mention.json(), session)));
+      }
+    }
+  }
+
+  /** The entity may map the join column of its owner as a basic field, and not as a to-one. */
+  private void collectOwners(Target target) {
+    for (Association association : model.associationsTo(target.row.type())) {
+      SmartType type = association.ownerType();
+      if (type == null
+          || association.kind() == Association.Kind.TO_ONE
+          || association.kind() == Association.Kind.JOIN_TABLE) {
+        continue;
+      }
+      Association.End end = association.ownerEnd();
+      EntityPersister persister = target.fields.persister;
+      String table = Columns.tableOf(persister, end.columns().columns().get(0));
+      List<String> names = end.columns().names().stream().map(SqlColumn::bare).toList();
+      Predicate<Field> joins =
+          field ->
+              field.mapping instanceof FieldMapping.Basic
+                  && Columns.isAmong(field, persister, table, Set.copyOf(names));
+      Field changed = target.changes.keySet().stream().filter(joins).findFirst().orElse(null);
+      if (changed != null) {
+        Map<SqlColumn, @Nullable Object> values = new LinkedHashMap<>();
+        target.fields.all.stream()
+            .filter(joins)
+            .forEach(
+                field ->
+                    values.putAll(Columns.valuesOf(field.mapping, target.wanted(field), session)));
+        Object value = KeyColumns.keyOf(new ArrayList<>(values.values()));
+        if (value != null && values.size() == names.size()) {
+          joined
+              .computeIfAbsent(
+                  List.of(association.name(), value),
+                  absent -> ownerNamed(association, names, List.copyOf(values.keySet()), value))
+              .ifPresent(owner -> wishes.add(new Wish(target, changed, owner, Sort.NEW)));
+        }
+      }
+    }
+  }
+
+  /** The value is bound with the types of the fields, which may differ from those of the key. */
+  private Optional<RowRef> ownerNamed(
+      Association association, List<String> names, List<SqlColumn> columns, Object value) {
+    SmartType type = requireNonNull(association.ownerType());
+    Association.End end = association.ownerEnd();
+    KeyColumns referenced = Objects.requireNonNullElse(end.referenced(), type.key());
+    KeyColumns given = new KeyColumns(columns);
+    KeyColumns by =
+        given.as(
+            referenced.table(),
+            given.names().stream()
+                .map(name -> referenced.names().get(names.indexOf(SqlColumn.bare(name))))
+                .toList());
+    Object key =
+        Columns.lookUp(
+            session, end.entity(), EntityTables.keyIn(end.entity(), referenced.table()), by, value);
+    // A foreign key would refuse an owner that is missing, unless the plan inserts it again.
+    return Optional.ofNullable(key).map(type::row);
+  }
+
+  /** Takes whether the row is in the trash, or null if there is none. */
+  private Optional<Conflict> check(
+      Wish wish, @Nullable Boolean trashed, boolean hidden, Erasures erasures) {
+    Target target = wish.target;
+    RowRef row = wish.row;
+    if (wish.sort != Sort.KEPT
+        && erasures.isErased(
+            row, trashed == null && !draft.returns(row) ? Instant.MIN : target.origin.time())) {
+      return Optional.of(
+          new Conflict(
+              target,
+              UndoConflict.Kind.TARGET_GONE,
+              wish.field,
+              "'%s' refers to %s, which has been erased%s. %s"
+                  .formatted(
+                      wish.field,
+                      row,
+                      trashed == null ? "" : ", and another entity has taken its id",
+                      Conflict.COPY_BY_HAND)));
+    }
+    if (wish.sort == Sort.ID || row.equals(target.row)) {
+      return Optional.empty();
+    }
+    if (draft.returns(row)) {
+      draft.needs(target.row, row);
+      return Optional.empty();
+    }
+    Target other = draft.targets.get(row);
+    if (other != null && other.isDeletedForGood()) {
+      return Optional.of(
+          new Conflict(
+                  target,
+                  UndoConflict.Kind.TARGET_GONE,
+                  wish.field,
+                  "'%s' refers to %s, which would be deleted.".formatted(wish.field, row))
+              .blockedBy(row));
+    }
+    if (wish.sort != Sort.KEPT
+        && (trashed == null || (wish.sort == Sort.NEW && (hidden || isRestricted(row))))) {
+      Conflict conflict = missing(target, wish.field, row.type().persister(), row.key());
+      return Optional.of(trashed == null ? conflict.blockedBy(row) : conflict);
+    }
+    boolean refuses = DeleteGuards.refuses(row.type());
+    if (!(draft.removes(row) || Boolean.TRUE.equals(trashed))
+        || !target.isLive()
+        || (wish.sort == Sort.KEPT && !refuses)) {
+      return Optional.empty();
+    }
+    // The entity referred to a trashed one then too.
+    if (undo.includesTrashed()
+        || (!refuses
+            && !target.origin.undone().isEmpty()
+            && undo.timelineOf(row).wasTrashedAt(target.origin.time()))) {
+      draft.namesTrashed = true;
+      return Optional.empty();
+    }
+    return Optional.of(
+        new Conflict(
+                target,
+                UndoConflict.Kind.TARGET_TRASHED,
+                wish.field,
+                (draft.removes(row)
+                        ? "'%s' refers to %s, which would go to the trash."
+                        : "'%s' refers to %s, which is in the trash. Restore %2$s first.")
+                    .formatted(wish.field, row))
+            .blockedBy(row));
+  }
+
+  private boolean isRestricted(RowRef row) {
+    return row.type().persister().hasWhereRestrictions() && row.load(session) == null;
+  }
+
+  private static Conflict missing(Target target, Field field, EntityPersister entity, Object key) {
+    return new Conflict(
+        target,
+        UndoConflict.Kind.TARGET_GONE,
+        field,
+        "'%s' refers to the %s %s, which has been deleted or is hidden from this session. Insert that again, or copy the fields you need from history().at(..)."
+            .formatted(field, entity.getMappedClass().getSimpleName(), key));
+  }
+}

@@ -1,0 +1,118 @@
+package dev.smartid.hibernate.internal.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.ReferencedException;
+import dev.smartid.RestoreConflictException;
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.TrashedException;
+import dev.smartid.hibernate.OnConflict;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Instances;
+import dev.smartid.hibernate.internal.model.Refusals;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.trash.UnrestrictedLoads;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.hibernate.persister.entity.EntityPersister;
+
+/** Gives a live entity an earlier state whole: a plan with that one target. */
+final class Reverter {
+  private final UndoSession undo;
+
+  Reverter(UndoSession undo) {
+    this.undo = undo;
+  }
+
+  /** A refusal changes nothing. Any later failure marks the transaction for rollback. */
+  <T> T revert(Class<T> type, RowRef row, Documents.Document state, Instant time) {
+    CurrentRow now = requireNonNull(undo.read(List.of(row)).get(row));
+    EntityPersister persister = now.fields.persister;
+    if (!type.isAssignableFrom(persister.getMappedClass())) {
+      throw Refusals.unknown(type, row.id());
+    }
+    Target target = Target.toState(undo, row, now, state, Origin.revertTo(state.source(), time));
+    Set<Field> readOnly = target.changes(field -> field.write == Field.Write.COLUMN).keySet();
+    if (!persister.isMutable()
+        && readOnly.stream()
+            .anyMatch(
+                field ->
+                    !field.isPosition()
+                        && field.attribute().getAttributeMetadata().isUpdatable())) {
+      throw new SmartIdException(
+          "Cannot revert to %s: %s is @Immutable, so Hibernate would not write the change."
+              .formatted(state.source(), persister.getMappedClass().getSimpleName()));
+    }
+    target.changes.keySet().removeAll(readOnly);
+    for (Field field : target.changes(Field::isCollection).keySet()) {
+      target.set(field, field.decoding(state.source(), () -> withoutRemovedMembers(target, field)));
+    }
+    List<Target> targets = new ArrayList<>(List.of(target));
+    undo.read(orphansOf(target))
+        .values()
+        .forEach(orphan -> targets.add(Target.toRemoved(orphan, target.origin)));
+    apply(new Plan(undo, targets, OnConflict.OVERWRITE));
+    Object loaded = row.instanceIn(undo.session);
+    Object entity =
+        loaded != null && target.changesAnything()
+            ? loaded
+            : new UnrestrictedLoads(undo.history, undo.session).fresh(row);
+    undo.session.setReadOnly(entity, !persister.isMutable());
+    return Instances.as(type, undo.session.getPersistenceContextInternal().proxyFor(entity))
+        .orElseThrow();
+  }
+
+  /** Applies a plan that overwrites, or throws what a revert throws for its first conflict. */
+  static void apply(Plan plan) {
+    for (Conflict conflict : plan.conflicts()) {
+      if (!conflict.overwritable()) {
+        SmartId id = conflict.target().row.id();
+        SmartId blocker = conflict.blocker() == null ? id : conflict.blocker().id();
+        throw switch (conflict.kind()) {
+          case TAKEN -> new RestoreConflictException(id, blocker, conflict.message());
+          case TARGET_TRASHED -> new TrashedException(blocker, conflict.message());
+          case REFERENCED -> new ReferencedException(id, conflict.message());
+          default -> new SmartIdException(conflict.message());
+        };
+      }
+    }
+    plan.apply();
+  }
+
+  /** A revert brings nothing out of the trash, so a collection gets back only its live members. */
+  private List<?> withoutRemovedMembers(Target target, Field field) {
+    FieldMapping.Many many = (FieldMapping.Many) field.mapping;
+    Set<RowRef> absent = Mention.rowsIn(undo, field, target.wanted(field));
+    absent.removeAll(Mention.rowsIn(undo, field, target.current(field)));
+    RowState.read(undo.session, undo.model.database(), absent, RowLock.CURRENT).stream()
+        .filter(member -> !member.isTrashed())
+        .forEach(member -> absent.remove(member.row()));
+    List<?> entries = new ArrayList<>(Field.entriesOf(target.wanted(field)));
+    entries.removeIf(
+        entry -> many.memberOf(entry, undo.session).filter(absent::contains).isPresent());
+    return entries;
+  }
+
+  /** What the entity alone owned, however old. The plan adds what else was made for it. */
+  private List<RowRef> orphansOf(Target target) {
+    Map<RowRef, Field> released = Removals.releasedBy(undo, target);
+    released
+        .values()
+        .removeIf(
+            field -> {
+              Association association = undo.model.associationOf(field.attribute());
+              return association == null
+                  || !(association.removesOrphans() || MemberChecks.isOneToMany(association));
+            });
+    released.keySet().removeAll(undo.hiddenAmong(released.keySet()));
+    return List.copyOf(released.keySet());
+  }
+}

@@ -1,0 +1,134 @@
+package dev.smartid.hibernate.internal.undo;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.read.FieldPath;
+import dev.smartid.hibernate.internal.history.read.VisibleRows;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
+import dev.smartid.hibernate.internal.model.Lookup;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The versions that an undo takes back. It keeps only their numbers, and reads the versions again
+ * once their rows are locked.
+ */
+public final class Selection {
+  /** How many entities have their versions in memory at once. */
+  private static final int BLOCK = 500;
+
+  private final UndoSession undo;
+  private final VersionQuery query;
+  private final Map<Field, Boolean> wanted = new HashMap<>();
+  private final Map<RowRef, NavigableSet<Long>> numbers = new LinkedHashMap<>();
+
+  /** Takes the query for the fields and actions that it names. The caller adds its versions. */
+  public Selection(UndoSession undo, VersionQuery query) {
+    this.undo = undo;
+    this.query = query;
+  }
+
+  /** Refuses a query that selects everything, also by a period that leaves nothing out. */
+  public static void checkNarrowed(VersionQuery query, Clock clock) {
+    Instant from = query.from();
+    Instant until = query.until();
+    boolean allTime =
+        from != null
+            && until != null
+            && !from.isAfter(Instant.EPOCH)
+            && until.isAfter(clock.instant());
+    if (query.equals(
+        allTime
+            ? VersionQuery.all().between(requireNonNull(from), requireNonNull(until))
+            : VersionQuery.all())) {
+      throw new IllegalArgumentException(
+          "Cannot undo a query that selects everything. Narrow it, as with inChange, byActor, between or within.");
+    }
+  }
+
+  /** Adds a version that the session may see. One of a type without a history is left out. */
+  public void add(SmartId id, long number) {
+    undo.model
+        .rowOf(id)
+        .filter(row -> row.type().declaration().hasHistory())
+        .ifPresent(row -> numbers.computeIfAbsent(row, absent -> new TreeSet<>()).add(number));
+  }
+
+  /** Locks the rows, and works out the target of each entity that changes or is in conflict. */
+  public List<Target> targets() {
+    List<RowRef> rows = new ArrayList<>(numbers.keySet());
+    rows.sort(
+        Comparator.comparing((RowRef row) -> row.type().name())
+            .thenComparing(RowRef::key, KeyColumns::compare));
+    List<Target> targets = new ArrayList<>();
+    for (int from = 0; from < rows.size(); from += BLOCK) {
+      addTargets(rows.subList(from, Math.min(rows.size(), from + BLOCK)), targets);
+    }
+    return targets;
+  }
+
+  private void addTargets(List<RowRef> rows, List<Target> targets) {
+    Map<RowRef, CurrentRow> current = undo.read(rows);
+    Map<RowRef, Timeline> timelines = timelinesOf(rows, RowLock.NONE);
+    if (undo.writes && undo.model.database().readsLagBehindWrites()) {
+      timelines.putAll(
+          timelinesOf(
+              rows.stream()
+                  .filter(row -> !endsIn(requireNonNull(timelines.get(row)), current.get(row)))
+                  .toList(),
+              RowLock.CURRENT));
+    }
+    Set<RowRef> hidden =
+        new VisibleRows(undo.history, undo.session).hiddenAmong(current.keySet(), Lookup.QUERY);
+    Erasures erasures = new Erasures(undo, rows);
+    for (RowRef row : rows) {
+      new Inversion(undo, row, current.get(row), requireNonNull(timelines.get(row)), erasures)
+          .of(requireNonNull(numbers.get(row)), this::isWanted, query, hidden.contains(row))
+          .filter(target -> target.changesAnything() || !target.conflicts.isEmpty())
+          .ifPresent(targets::add);
+    }
+  }
+
+  private boolean isWanted(Field field) {
+    return query.changedPaths().isEmpty()
+        || wanted.computeIfAbsent(
+            field,
+            absent ->
+                query.changedPaths().stream()
+                    .flatMap(path -> FieldPath.in(field.schema, path).stream())
+                    .anyMatch(path -> field.overlaps(path.path())));
+  }
+
+  private Map<RowRef, Timeline> timelinesOf(List<RowRef> rows, RowLock lock) {
+    Map<RowRef, Long> from = new HashMap<>();
+    rows.forEach(row -> from.put(row, Math.max(1, requireNonNull(numbers.get(row)).first() - 1)));
+    return Timeline.read(undo, from, lock);
+  }
+
+  /** If a locked row is not as the snapshot's last version has it, there may be newer versions. */
+  private static boolean endsIn(Timeline timeline, @Nullable CurrentRow now) {
+    StoredVersion last = timeline.last();
+    return last != null
+        && (now == null
+            ? last.action() == VersionAction.DELETED
+            : last.action() != VersionAction.DELETED
+                && last.mark() == now.stored.mark()
+                && last.json().equals(now.stored.document()));
+  }
+}

@@ -1,0 +1,40 @@
+package dev.smartid.hibernate.internal.undo;
+
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A collection keeps the links of its trashed members, but neither shows nor drops them. */
+final class TrashedMembers {
+  private TrashedMembers() {}
+
+  /** A field's value without the trashed members that another value lacks. */
+  static @Nullable Object without(
+      UndoSession undo, Field field, @Nullable Object value, @Nullable Object other) {
+    return without(undo, field, value, other, row -> false);
+  }
+
+  /** The same, but for those that are about to leave the trash. */
+  static @Nullable Object without(
+      UndoSession undo,
+      Field field,
+      @Nullable Object value,
+      @Nullable Object other,
+      Predicate<RowRef> returning) {
+    if (!(field.mapping instanceof FieldMapping.Many many) || field.same(value, other)) {
+      return value;
+    }
+    Set<RowRef> extra = Mention.rowsIn(undo, field, value);
+    extra.removeAll(Mention.rowsIn(undo, field, other));
+    extra.removeIf(returning);
+    Set<RowRef> trashed = undo.trashedAmong(extra);
+    List<@Nullable Object> rest = new ArrayList<>(Field.entriesOf(value));
+    rest.removeIf(
+        entry -> many.memberOf(entry, undo.session).filter(trashed::contains).isPresent());
+    return rest;
+  }
+}
