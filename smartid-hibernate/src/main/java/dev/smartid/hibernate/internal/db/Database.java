@@ -156,6 +156,12 @@ public interface Database {
   }
 
   /**
+   * The clause that locks rows exclusively, and leaves out those that another transaction has
+   * locked.
+   */
+  String lockUnlessLocked();
+
+  /**
    * Chooses the lock for one kind of reference.
    *
    * @param constrained whether a foreign key leads to the table that has the target's mark
@@ -367,6 +373,11 @@ public interface Database {
 
   /** Like {@link #tryInsert}, for an update or delete of one row. It may wait for a lock on it. */
   boolean tryWrite(Connection connection, String write, List<Object> values) throws SQLException;
+
+  /** Begins a delete by primary key, which must not wait for the rows that others are inserting. */
+  default String deleteByKeyFrom(String table) {
+    return "delete from " + table;
+  }
 
   /** Begins a delete of rows that refer to each other, and that nothing else refers to. */
   default String deleteCycleFrom(String table) {

@@ -9,6 +9,7 @@ import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.FeedSwitch;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
@@ -48,6 +49,7 @@ public final class HistoryServices {
   private final Documents documents;
   private final ApplicationCallbacks callbacks;
   private final Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders;
+  private final FeedSwitch feed;
   private final String tableName;
   private final String partsName;
   private final LargeObjects largeObjects;
@@ -65,12 +67,14 @@ public final class HistoryServices {
       Clock clock,
       List<DocumentUpgrade> upgrades,
       ApplicationCallbacks callbacks,
+      boolean feedEnabled,
       Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders,
       Consumer<SharedSessionContractImplementor> beforeWriting) {
     this.trashRecorders = trashRecorders;
     this.model = model;
     this.clock = clock;
     this.callbacks = callbacks;
+    this.feed = new FeedSwitch(model, feedEnabled);
     this.largeObjects = new LargeObjects(model);
     this.tableName = model.tables().ownName(HistoryTable.NAME);
     this.journals =
@@ -199,6 +203,10 @@ public final class HistoryServices {
 
   public Clock clock() {
     return clock;
+  }
+
+  public FeedSwitch feed() {
+    return feed;
   }
 
   public Documents documents() {

@@ -61,6 +61,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     faults.collect(settings::upgrades);
     faults.collect(settings::upgradesSchema);
     faults.collect(settings::callbacks);
+    faults.collect(settings::feedEnabled);
     if (!roots.isEmpty()
         && CommitDetector.isUnknownJta(
             services.requireService(TransactionCoordinatorBuilder.class))) {
@@ -86,6 +87,9 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       TypeSchema.addTo(context, settings.database());
       ChangeAttributeSchema.addTo(context, settings.database());
       OnceSchema.addTo(roots, context, settings.database());
+      if (settings.feedEnabled()) {
+        FeedSchema.addTo(context, settings.database());
+      }
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }
   }

@@ -77,6 +77,7 @@ public final class Eraser {
         listeners.deleted();
       }
     }
+    job.trimFeeds();
     job.advance(Progress.Step.ENTITIES_REMOVED, report.erased().size());
     return report;
   }

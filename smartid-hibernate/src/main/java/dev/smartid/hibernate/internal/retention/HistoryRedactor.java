@@ -9,6 +9,7 @@ import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
+import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -172,9 +173,9 @@ public final class HistoryRedactor {
           type.tenant() == null
               ? Tenants.SHARED
               : Objects.requireNonNullElse(job.tenant(), Tenants.SHARED);
-      store
-          .act(sessions, SmartEvent.Kind.REDACTED, job.options())
-          .record(Map.of(type.name(), tenant), List.of(field));
+      ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
+      act.record(Map.of(type.name(), tenant), List.of(field));
+      act.feed(Map.of(type.name(), tenant), List.of(field));
     }
     return new Tally(
         read.size(),

@@ -8,11 +8,11 @@ import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.feed.Sequencer;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.support.Causes;
-import java.sql.SQLException;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -29,7 +28,6 @@ import org.jspecify.annotations.Nullable;
 /** One call of maintenance: its persistence units, its short transactions and its progress. */
 public final class MaintenanceJob {
   private static final int ATTEMPTS = 5;
-  private static final Set<String> DEADLOCK = Set.of("40001", "40P01");
 
   private final MaintenanceOptions options;
   private final Map<SessionFactoryImplementor, MaintainedUnit> stores = new LinkedHashMap<>();
@@ -139,7 +137,7 @@ public final class MaintenanceJob {
       try {
         return run(work, true);
       } catch (RuntimeException e) {
-        if (attempt == ATTEMPTS || !isDeadlock(e)) {
+        if (attempt == ATTEMPTS || !Causes.includeDeadlock(e)) {
           throw e;
         }
       }
@@ -158,6 +156,18 @@ public final class MaintenanceJob {
       boolean more = !options.dryRun() && store.largeObjects().areUsed();
       while (more) {
         more = write(sessions -> store.largeObjects().deleteReleased(sessions.of(store.factory())));
+      }
+    }
+  }
+
+  /**
+   * Deletes the entries of the change feed that no consumer needs, as there may be none to do it.
+   */
+  void trimFeeds() {
+    for (MaintainedUnit store : stores()) {
+      boolean more = !options.dryRun() && store.history().feed().isEnabled();
+      while (more) {
+        more = writeIn(store.factory(), session -> Sequencer.step(store.model(), session));
       }
     }
   }
@@ -187,13 +197,5 @@ public final class MaintenanceJob {
     }
     sessions.followUp();
     return result;
-  }
-
-  private static boolean isDeadlock(Throwable failure) {
-    return Causes.of(failure)
-        .anyMatch(
-            cause ->
-                cause instanceof SQLException sql
-                    && DEADLOCK.contains(String.valueOf(sql.getSQLState())));
   }
 }

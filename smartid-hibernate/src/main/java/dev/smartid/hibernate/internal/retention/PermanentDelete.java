@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.util.Collection;
@@ -126,9 +127,22 @@ final class PermanentDelete {
     deleteTrashRecords();
     ErasureTable.Act act = store.act(sessions, kind, job.options());
     act.record(recorded, List.of());
+    act.feed(tenantOfEach(recorded), List.of());
     Map<SmartId, Long> numbers = new HashMap<>();
     spans.forEach(span -> numbers.put(span.id(), span.last()));
     sessions.afterCommit(() -> ids.forEach(id -> act.announce(id, numbers.getOrDefault(id, 0L))));
+  }
+
+  /** A child that has left no trace of its tenant has that of the entity which it leaves with. */
+  private Map<String, String> tenantOfEach(Map<String, String> recorded) {
+    Map<String, String> tenants = tenants();
+    tenants.putAll(recorded);
+    String usual = recorded.values().stream().findFirst().orElse(Tenants.SHARED);
+    rows.forEach(
+        row ->
+            tenants.putIfAbsent(
+                row.id().toString(), row.type().tenant() == null ? Tenants.SHARED : usual));
+    return tenants;
   }
 
   private void deleteTrashRecords() {

@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PruneReport;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.feed.UnreadVersions;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.TypeTable;
@@ -28,6 +29,7 @@ public final class Pruner {
 
   private final MaintenanceJob job;
   private final Map<String, Long> removed = new TreeMap<>();
+  private final Map<String, Long> held = new TreeMap<>();
 
   public Pruner(MaintenanceJob job) {
     this.job = job;
@@ -40,8 +42,11 @@ public final class Pruner {
           .filter(type -> store.ruleOf(type).prunes())
           .forEach(type -> prune(store, type));
     }
+    job.trimFeeds();
     return new PruneReport(
-        job.done(Progress.Step.VERSIONS_READ), Collections.unmodifiableMap(removed));
+        job.done(Progress.Step.VERSIONS_READ),
+        Collections.unmodifiableMap(removed),
+        Collections.unmodifiableMap(held));
   }
 
   private void prune(MaintainedUnit store, SmartType type) {
@@ -49,6 +54,9 @@ public final class Pruner {
     RetentionPeriod age = rule.age();
     Instant start = age == null ? Instant.EPOCH : age.before(store.now());
     removed.putIfAbsent(type.name(), 0L);
+    boolean fed =
+        job.read(
+            sessions -> UnreadVersions.mayExist(store.history(), sessions.of(store.factory())));
     new HistoryWalk(job, type)
         .forEachRange(
             BATCH,
@@ -65,11 +73,18 @@ public final class Pruner {
               job.advance(
                   Progress.Step.VERSIONS_READ,
                   spans.stream().mapToLong(HistoryMaintenance.Span::size).sum());
+              UnreadVersions unread =
+                  fed && spans.stream().anyMatch(span -> rule.firstKept(span) > span.first())
+                      ? job.read(
+                          sessions ->
+                              UnreadVersions.between(
+                                  store.history(), sessions.of(store.factory()), after, upTo))
+                      : UnreadVersions.NONE;
               List<HistoryMaintenance.Cut> batch = new ArrayList<>();
               long size = 0;
               for (HistoryMaintenance.Span span : spans) {
                 for (HistoryMaintenance.Cut cut :
-                    HistoryWalk.cuts(span, rule.firstKept(span) - 1, BATCH)) {
+                    HistoryWalk.cuts(span, firstKept(rule, span, unread) - 1, BATCH)) {
                   if (size + cut.size() > BATCH) {
                     remove(store, type, batch, size);
                     batch.clear();
@@ -81,6 +96,19 @@ public final class Pruner {
               }
               remove(store, type, batch, size);
             });
+  }
+
+  /** The lowest number that a rule or a consumer keeps. It counts what each consumer holds back. */
+  private long firstKept(RetentionRule rule, HistoryMaintenance.Span span, UnreadVersions unread) {
+    long byRule = rule.firstKept(span);
+    long kept = byRule;
+    for (Map.Entry<String, Long> first : unread.firstOf(span.id(), span.tenant()).entrySet()) {
+      if (first.getValue() < byRule) {
+        held.merge(first.getKey(), byRule - first.getValue(), Long::sum);
+        kept = Math.min(kept, first.getValue());
+      }
+    }
+    return kept;
   }
 
   private void remove(

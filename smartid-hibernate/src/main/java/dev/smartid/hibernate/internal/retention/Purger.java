@@ -75,6 +75,7 @@ public final class Purger {
         job.stores().forEach(this::forgetEarlierPurges);
       }
       job.deleteLargeObjects();
+      job.trimFeeds();
       due.forEachKept(holds::explainDelete);
       return new PurgeReport(due.purged(), versions, holds.report(job));
     }

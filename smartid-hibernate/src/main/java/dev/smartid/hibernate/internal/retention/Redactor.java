@@ -212,6 +212,7 @@ public final class Redactor {
       }
       ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
       act.record(Map.of(row.id().toString(), tenant), names);
+      act.feed(Map.of(row.id().toString(), tenant), names);
       long number = spans.stream().mapToLong(HistoryMaintenance.Span::last).max().orElse(0);
       sessions.afterCommit(() -> act.announce(row.id(), number));
       return count;

@@ -7,6 +7,7 @@ import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Databases;
+import dev.smartid.hibernate.internal.feed.HandlerTransactions;
 import dev.smartid.hibernate.internal.history.ApplicationCallbacks;
 import dev.smartid.hibernate.internal.retention.RetentionRules;
 import java.time.Clock;
@@ -23,6 +24,7 @@ import org.hibernate.dialect.Dialect;
 import org.hibernate.engine.config.spi.ConfigurationService;
 import org.hibernate.engine.jdbc.spi.JdbcServices;
 import org.hibernate.service.ServiceRegistry;
+import org.jspecify.annotations.Nullable;
 
 /** The {@code smartid.} settings of a persistence unit. */
 public final class Settings {
@@ -117,6 +119,18 @@ public final class Settings {
   /** Throws {@link SmartIdException} if the setting is neither true nor false. */
   public boolean upgradesSchema() {
     return flag("smartid.schema.upgrade");
+  }
+
+  /** Throws {@link SmartIdException} if the setting is neither true nor false. */
+  public boolean feedEnabled() {
+    return flag("smartid.feed.enabled");
+  }
+
+  /** What runs the transactions of the feed's handlers, if a framework does. */
+  @Nullable HandlerTransactions handlerTransactions() {
+    return values.get(HandlerTransactions.SETTING) instanceof HandlerTransactions managed
+        ? managed
+        : null;
   }
 
   private boolean flag(String name) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.deletes.RealDeletes;
+import dev.smartid.hibernate.internal.feed.Feeds;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.idempotency.DerivedKeys;
 import dev.smartid.hibernate.internal.ids.IdRules;
@@ -46,6 +47,7 @@ public final class SmartRuntime implements Service {
   private final WriteGuards guards;
   private final RealDeletes deletes;
   private final MaintainedUnit store;
+  private final Feeds feeds;
   private final TransactionLocal<NewRows> newRows;
 
   private SmartRuntime(SessionFactoryImplementor factory) {
@@ -66,8 +68,10 @@ public final class SmartRuntime implements Service {
             settings.clock(),
             settings.upgrades(),
             settings.callbacks(),
+            settings.feedEnabled(),
             session -> new TrashRecordWriter(built, session),
             this::beforeWriting);
+    feeds = new Feeds(history, settings.handlerTransactions(), tenant -> {});
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trash =
@@ -132,11 +136,16 @@ public final class SmartRuntime implements Service {
    * Returns false if that has to wait for the first use.
    */
   boolean checkAndRegister(SharedSessionContractImplementor session) {
-    return format.requireIfPresent(session) && types.register(session);
+    if (!format.requireIfPresent(session)) {
+      return false;
+    }
+    feeds.checkForConsumers(session);
+    return types.register(session);
   }
 
   private void beforeWriting(SharedSessionContractImplementor session) {
     format.require(session);
+    feeds.checkForConsumers(session);
     types.registerAfterCommit(session);
   }
 
@@ -172,6 +181,10 @@ public final class SmartRuntime implements Service {
 
   public MaintainedUnit store() {
     return store;
+  }
+
+  public Feeds feeds() {
+    return feeds;
   }
 
   public RealDeletes deletes() {

@@ -124,7 +124,8 @@ public final class OwnSessions {
     return tenant == null ? options : options.tenantIdentifier(tenant);
   }
 
-  private static SessionBuilder options(SessionFactory factory, @Nullable Object tenant) {
+  /** The options for a session that takes part in the application's kind of transaction. */
+  public static SessionBuilder options(SessionFactory factory, @Nullable Object tenant) {
     SessionBuilder options = factory.withOptions();
     return tenant == null ? options : options.tenantIdentifier(tenant);
   }

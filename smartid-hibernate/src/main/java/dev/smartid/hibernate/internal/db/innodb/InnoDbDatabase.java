@@ -145,6 +145,17 @@ public abstract class InnoDbDatabase implements Database {
     };
   }
 
+  @Override
+  public String lockUnlessLocked() {
+    return clause(RowLock.EXCLUSIVE) + " skip locked";
+  }
+
+  /** Only the form for several tables takes a hint. */
+  @Override
+  public String deleteByKeyFrom(String table) {
+    return "delete " + table + " from " + table + primaryKeyHint();
+  }
+
   /** A foreign key to other columns than the primary key locks only the entry of their index. */
   @Override
   public ReferenceLock referenceLock(boolean constrained, boolean toKey, boolean forbidsRemove) {

@@ -84,6 +84,27 @@ public final class ErasureTable {
               .toList());
     }
 
+    /**
+     * Has the transaction enter it into the change feed.
+     *
+     * @param tenants the tenant of each id, or type, that it was done to
+     */
+    public void feed(Map<String, String> tenants, List<String> fields) {
+      if (services.feed().isOn(session)) {
+        services
+            .journal(session)
+            .feed()
+            .removed(
+                transaction,
+                tenants.entrySet().stream()
+                    .map(
+                        subject ->
+                            new FeedTable.Removal(
+                                kind, subject.getKey(), subject.getValue(), fields))
+                    .toList());
+      }
+    }
+
     /** Tells the listeners of an entity, with the number of its last version. */
     public void announce(SmartId id, long number) {
       new PendingEvents(services.callbacks())

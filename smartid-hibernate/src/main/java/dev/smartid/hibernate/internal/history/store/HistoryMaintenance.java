@@ -315,5 +315,6 @@ public final class HistoryMaintenance {
                 Sql.text(before.tenant()),
                 Sql.value(number),
                 VersionAction.FOUND.parameter()));
+    services.journal(session).feed().redated(transaction);
   }
 }

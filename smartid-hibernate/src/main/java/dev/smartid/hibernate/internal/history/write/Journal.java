@@ -106,6 +106,11 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     return writers.metadata.attributes();
   }
 
+  /** What the transaction enters into the change feed, besides its versions. */
+  public FeedEntries feed() {
+    return writers.metadata.feed();
+  }
+
   /** What the transaction's versions bear so far, if it has any. */
   public @Nullable TransactionInfo transaction() {
     return writers.metadata.used();

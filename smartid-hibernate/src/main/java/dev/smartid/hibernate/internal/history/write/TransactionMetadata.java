@@ -4,7 +4,9 @@ import dev.smartid.InvalidInputException;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.AttributeTable;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.Jta;
@@ -42,6 +44,7 @@ final class TransactionMetadata {
   private static final class Shared {
     final List<TransactionMetadata> sessions = new ArrayList<>(1);
     final TransactionAttributes attributes = new TransactionAttributes();
+    final FeedEntries feed = new FeedEntries();
     @Nullable TransactionInfo transaction;
     @Nullable String actor;
     @Nullable String reason;
@@ -51,6 +54,7 @@ final class TransactionMetadata {
     boolean early;
 
     boolean reattributed;
+    long versions;
   }
 
   TransactionMetadata(
@@ -114,6 +118,17 @@ final class TransactionMetadata {
     return shared.transaction;
   }
 
+  /**
+   * The block of the next version. Blocks only rise, so they keep an entity's versions in order.
+   */
+  int nextBlock() {
+    return (int) (shared.versions++ / StoredVersion.BLOCK_SIZE);
+  }
+
+  FeedEntries feed() {
+    return shared.feed;
+  }
+
   /** Gives up a time that no version bears. */
   void forget() {
     shared.transaction = null;
@@ -158,6 +173,19 @@ final class TransactionMetadata {
                   settled,
                   Objects.toString(oneTenant ? Tenants.of(open) : null, Tenants.SHARED)));
     }
+    if (shared.feed.exist(settled)
+        && shared.sessions.stream().anyMatch(TransactionMetadata::isFed)) {
+      forEachHistory(
+          (open, sessions) -> {
+            if (sessions.get(0).isFed()) {
+              shared.feed.store(new FeedTable(sessions.get(0).history.model(), open), settled);
+            }
+          });
+    }
+  }
+
+  private boolean isFed() {
+    return history.feed().isOn(session);
   }
 
   /**

@@ -26,7 +26,6 @@ final class VersionAppender {
   private final PendingEvents events;
   private final TrashRecorder trash;
   private final LargeCollections large;
-  private long count;
 
   /**
    * A version that is due.
@@ -177,7 +176,7 @@ final class VersionAppender {
         row.tenant(),
         next.number(),
         action == VersionAction.FOUND ? shared.by(null, null) : shared,
-        (int) (count++ / StoredVersion.BLOCK_SIZE),
+        metadata.nextBlock(),
         action,
         row.mark(),
         row.mark() == 0 ? null : Objects.requireNonNullElse(root, id),

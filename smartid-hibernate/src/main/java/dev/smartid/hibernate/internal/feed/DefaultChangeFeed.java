@@ -1,0 +1,136 @@
+package dev.smartid.hibernate.internal.feed;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.InvalidInputException;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.ChangeFeed;
+import dev.smartid.hibernate.ChangeSet;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.FeedHistory;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** One consumer of the feed. */
+final class DefaultChangeFeed implements ChangeFeed {
+  private final HistoryServices history;
+  private final SmartModel model;
+  private final FeedSessions sessions;
+  private final ConsumerTable.Key key;
+  private final BatchSize batchSize;
+  private final Consumer<@Nullable Object> beforeReading;
+
+  DefaultChangeFeed(
+      HistoryServices history,
+      FeedSessions sessions,
+      ConsumerTable.Key key,
+      int batchSize,
+      Consumer<@Nullable Object> beforeReading) {
+    this.history = history;
+    this.model = history.model();
+    this.sessions = sessions;
+    this.key = key;
+    this.batchSize = new BatchSize(batchSize);
+    this.beforeReading = beforeReading;
+  }
+
+  /** Stores the consumer if it is new. It starts after all that has committed. */
+  void register(boolean fromBeginning) {
+    if (sessions.call(session -> new ConsumerTable(model, session).find(key)).isPresent()) {
+      return;
+    }
+    catchUp();
+    sessions.run(
+        session -> {
+          ConsumerTable table = new ConsumerTable(model, session);
+          long end = table.lockEnd();
+          if (isNew(table)) {
+            table.moveEnd(end + 1); // a cluster sees only writes
+            Optional<Instant> until =
+                fromBeginning
+                    ? new FeedHistory(history, session, key.tenants()).lastTime()
+                    : Optional.empty();
+            table.insert(
+                key,
+                new Position(
+                    end + 1, until.map(time -> new Replay(time, null, Set.of())).orElse(null)));
+          }
+        });
+  }
+
+  private boolean isNew(ConsumerTable table) {
+    List<ConsumerTable.Key> stored =
+        table.consumers().stream().map(ConsumerTable.Row::key).toList();
+    for (ConsumerTable.Key other : stored) {
+      if (other.name().equalsIgnoreCase(key.name()) && !other.name().equals(key.name())) {
+        throw new InvalidInputException(
+            "The consumer '%s' differs from the stored '%s' only in its letter case. Use that spelling, or another name."
+                .formatted(key.name(), other.name()));
+      }
+    }
+    return !stored.contains(key);
+  }
+
+  @Override
+  public int poll(Consumer<ChangeSet> handler) {
+    requireNonNull(handler, "handler must not be null");
+    catchUp();
+    return new Poll(history, sessions, key, batchSize, handler).run();
+  }
+
+  /** Gives every transaction that has committed its position. */
+  private void catchUp() {
+    beforeReading.accept(sessions.tenant());
+    boolean more = true;
+    while (more) {
+      more = sessions.call(session -> Sequencer.step(model, session));
+    }
+  }
+
+  @Override
+  public Duration lag() {
+    Optional<Instant> next = sessions.call(this::nextTime);
+    Instant now = history.clock().instant();
+    return next.filter(now::isAfter).map(time -> Duration.between(time, now)).orElse(Duration.ZERO);
+  }
+
+  private Optional<Instant> nextTime(SharedSessionContractImplementor session) {
+    Position position =
+        new ConsumerTable(model, session).find(key).orElseThrow(() -> removed(key)).position();
+    Replay replay = position.replay();
+    if (replay != null) {
+      return replay.last() != null
+          ? Optional.of(replay.last().at())
+          : new FeedHistory(history, session, key.tenants())
+              .timesBetween(null, replay.until(), 1).stream().findFirst();
+    }
+    FeedTable feed = new FeedTable(model, session);
+    // In this order, an entry that is just getting its position is in one of them.
+    List<FeedTable.Entry> unplaced = feed.withoutPosition(1);
+    return Stream.concat(
+            feed.between(position.entry(), Long.MAX_VALUE, 1).stream(), unplaced.stream())
+        .map(entry -> entry.transaction().at())
+        .findFirst();
+  }
+
+  @Override
+  public void remove() {
+    sessions.run(session -> new ConsumerTable(model, session).delete(key));
+    catchUp(); // which deletes what was kept for it
+  }
+
+  static SmartIdException removed(ConsumerTable.Key key) {
+    return new SmartIdException(
+        "The consumer '%s' has been removed. ChangeFeed.of(..) starts a new one under that name."
+            .formatted(key));
+  }
+}

@@ -1,0 +1,145 @@
+package dev.smartid.hibernate.internal.feed;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.TenantFilter;
+import dev.smartid.hibernate.internal.support.Causes;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
+import jakarta.persistence.EntityManager;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.hibernate.Session;
+import org.hibernate.Transaction;
+import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** The transactions of one consumer: the feed's own short ones, and those of its handler. */
+final class FeedSessions {
+  private static final int ATTEMPTS = 10;
+
+  private final SmartModel model;
+  private final SessionFactoryImplementor factory;
+  private final @Nullable HandlerTransactions managed;
+  private final boolean hasTenantColumn;
+
+  /** Null for all tenants of a column, and where there are none. */
+  private final @Nullable Object tenant;
+
+  FeedSessions(SmartModel model, @Nullable HandlerTransactions managed, @Nullable Object named) {
+    this.model = model;
+    this.factory = model.factory();
+    this.managed = managed;
+    this.hasTenantColumn = factory.getDefinedFilterNames().contains(TenantFilter.NAME);
+    boolean ownDatabases = factory.getSessionFactoryOptions().isMultiTenancyEnabled();
+    if (named != null && !hasTenantColumn && !ownDatabases) {
+      throw new SmartIdException("This persistence unit has no tenants. Leave out forTenant.");
+    }
+    this.tenant =
+        named instanceof String text
+            ? parse(text)
+            : named == null && ownDatabases ? currentTenant() : named;
+    if (tenant == null && ownDatabases) {
+      throw new SmartIdException(
+          "Each tenant has its own feed, and there is no current tenant. Name one, with ChangeFeed.builder(..).forTenant(tenant).");
+    }
+  }
+
+  @Nullable Object tenant() {
+    return tenant;
+  }
+
+  /**
+   * The one {@code @TenantId} value that the consumer follows, or {@link Tenants#SHARED} for all.
+   */
+  String scope() {
+    return hasTenantColumn && tenant != null ? tenant.toString() : Tenants.SHARED;
+  }
+
+  /** Whether a handler can write in its transaction without asking for the entity manager. */
+  boolean areManaged() {
+    return managed != null;
+  }
+
+  /**
+   * Runs work that sees what others commit meanwhile, and locks no gap, whatever the pool's
+   * isolation level. It runs again if it loses to another node of a cluster.
+   */
+  <T> T call(Function<SharedSessionContractImplementor, T> work) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return Tenants.callApart(
+            factory,
+            tenant,
+            session -> {
+              model.database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+              return work.apply(session);
+            });
+      } catch (RuntimeException e) {
+        if (attempt == ATTEMPTS || !Causes.includeDeadlock(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  void run(Consumer<SharedSessionContractImplementor> work) {
+    boolean unused =
+        call(
+            session -> {
+              work.accept(session);
+              return true;
+            });
+  }
+
+  /**
+   * Runs a transaction for the handler.
+   *
+   * @param changed the tenant whose entities have changed, or {@link Tenants#SHARED}
+   */
+  void forHandler(String changed, Consumer<EntityManager> work) {
+    Object owner =
+        tenant != null || !hasTenantColumn
+            ? tenant
+            : changed.isEmpty()
+                ? Tenants.forWholeDatabase(factory, currentTenant())
+                : parse(changed);
+    if (managed != null) {
+      managed.run(() -> OwnSessions.options(factory, owner).openSession(), work);
+      return;
+    }
+    try (Session session = OwnSessions.stateful(factory, owner)) {
+      Transaction transaction = OwnSessions.begin(session);
+      try {
+        work.accept(session);
+        transaction.commit();
+      } catch (Throwable e) {
+        rollBack(transaction, e);
+        throw e;
+      }
+    }
+  }
+
+  private static void rollBack(Transaction transaction, Throwable cause) {
+    try {
+      if (transaction.isActive()) {
+        transaction.rollback();
+      }
+    } catch (RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
+  private Object parse(String text) {
+    return factory.getTenantIdentifierJavaType().fromString(text);
+  }
+
+  private @Nullable Object currentTenant() {
+    CurrentTenantIdentifierResolver<Object> resolver = factory.getCurrentTenantIdentifierResolver();
+    return resolver == null ? null : resolver.resolveCurrentTenantIdentifier();
+  }
+}

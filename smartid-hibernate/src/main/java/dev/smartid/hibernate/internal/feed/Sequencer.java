@@ -1,0 +1,38 @@
+package dev.smartid.hibernate.internal.feed;
+
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.List;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * Gives the entries that have committed their positions, and deletes those that every consumer has
+ * read. Consumers and maintenance take turns at that, and writers never wait for it.
+ */
+public final class Sequencer {
+  private Sequencer() {}
+
+  /**
+   * Does some of the work, in a transaction that sees what others commit. Returns whether there may
+   * be more.
+   */
+  public static boolean step(SmartModel model, SharedSessionContractImplementor session) {
+    FeedTable feed = new FeedTable(model, session);
+    ConsumerTable consumers = new ConsumerTable(model, session);
+    long readByAll = consumers.lowestPosition();
+    if (feed.withoutPosition(1).isEmpty() && feed.between(0, readByAll, 1).isEmpty()) {
+      return false;
+    }
+    model.database().cluster(session); // refuses a connection that is not safe on one
+    long end = consumers.lockEnd();
+    // One select, so that it shows no entry without those that committed before it.
+    List<FeedTable.Entry> committed = feed.withoutPosition(Sql.CHUNK);
+    if (!committed.isEmpty()) {
+      consumers.moveEnd(feed.placeAfter(end, committed));
+    }
+    List<FeedTable.Entry> read = feed.between(0, consumers.lowestPosition(), Sql.CHUNK);
+    feed.delete(read);
+    return committed.size() == Sql.CHUNK || read.size() == Sql.CHUNK;
+  }
+}

@@ -1,0 +1,59 @@
+package dev.smartid.hibernate.internal.mapping;
+
+import static dev.smartid.hibernate.internal.mapping.OwnTable.required;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.feed.ConsumerTable;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
+import dev.smartid.hibernate.internal.history.store.HistoryTable;
+import dev.smartid.hibernate.internal.model.Tenants;
+import java.time.Instant;
+import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.mapping.Column;
+
+/** Defines the tables of the change feed. */
+final class FeedSchema {
+  private FeedSchema() {}
+
+  static void addTo(MetadataBuildingContext context, Database database) {
+    addEntries(new OwnTable(context, database, FeedTable.NAME), database);
+    addRemovals(new OwnTable(context, database, FeedTable.REMOVALS), database);
+    addConsumers(new OwnTable(context, database, ConsumerTable.NAME), database);
+  }
+
+  private static void addEntries(OwnTable table, Database database) {
+    Column entry = required(table.column("entry_number", Long.class, null));
+    entry.setIdentity(true);
+    Column position = required(table.column("feed_position", Long.class, null));
+    required(table.column("changed_at", Instant.class, database.timeType()));
+    Column change = required(table.column("change_number", Long.class, null));
+    table.column("actor", String.class, database.textType(HistoryTable.MAX_ACTOR));
+    table.column("reason", String.class, database.textType(HistoryTable.MAX_REASON));
+    required(table.column("removals", Integer.class, null));
+    table.primaryKey(entry);
+    table.index("position", position, entry);
+    table.index("change", change);
+  }
+
+  private static void addRemovals(OwnTable table, Database database) {
+    table.primaryKey(
+        required(table.column("entry_number", Long.class, null)),
+        required(table.column("item", Integer.class, null)));
+    required(table.ascii("kind", 16));
+    required(table.ascii("subject", SmartId.MAX_LENGTH));
+    required(table.column("tenant", String.class, database.textType(Tenants.MAX_LENGTH)));
+    required(table.column("field_names", String.class, database.documentType()));
+  }
+
+  private static void addConsumers(OwnTable table, Database database) {
+    table.primaryKey(
+        required(table.column("consumer", String.class, database.textType(ConsumerTable.MAX_NAME))),
+        required(table.column("tenant", String.class, database.textType(Tenants.MAX_LENGTH))));
+    required(table.column("feed_position", Long.class, null));
+    table.column("replay", String.class, database.documentType());
+    table.ascii("lease_holder", 36);
+    table.column("lease_until", Instant.class, database.timeType());
+    table.column("lease_seconds", Long.class, null);
+  }
+}

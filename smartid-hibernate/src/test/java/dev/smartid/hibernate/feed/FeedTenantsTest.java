@@ -1,0 +1,114 @@
+package dev.smartid.hibernate.feed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.ChangeFeed;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.hibernate.annotations.TenantId;
+import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
+import org.junit.jupiter.api.Test;
+
+/** The feed of tenants that share their tables. */
+class FeedTenantsTest extends DatabaseTest {
+  private final Resolver resolver = new Resolver();
+
+  @Entity(name = "Contract")
+  @SmartEntity
+  static class Contract {
+    @Id Long id;
+    @TenantId String tenant;
+  }
+
+  @Entity(name = "Tariff")
+  @SmartEntity
+  static class Tariff {
+    @Id Long id = 1L;
+  }
+
+  @Entity(name = "Receipt")
+  static class Receipt {
+    @Id String id = UUID.randomUUID().toString();
+    @TenantId String tenant;
+  }
+
+  private static final class Resolver implements CurrentTenantIdentifierResolver<String> {
+    String tenant = "root";
+
+    @Override
+    public String resolveCurrentTenantIdentifier() {
+      return tenant;
+    }
+
+    @Override
+    public boolean validateExistingCurrentSessions() {
+      return false;
+    }
+
+    @Override
+    public boolean isRoot(String candidate) {
+      return candidate.equals("root");
+    }
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    return Map.of("smartid.feed.enabled", "true", "hibernate.tenant_identifier_resolver", resolver);
+  }
+
+  @Test
+  void aConsumerFollowsAllTenantsOrOneAndWritesForTheOneThatChanged() {
+    ChangeFeed all = ChangeFeed.builder(unit.factory(), "copy").batchSize(10).build();
+    ChangeFeed acme = ChangeFeed.builder(unit.factory(), "copy").forTenant("acme").build();
+    create("acme", 1);
+    create("zeta", 2);
+    save(new Tariff());
+    create("zeta", 3);
+    SmartMaintenance.of(unit.factory()).erase(SmartId.of("contract", 3));
+    resolver.tenant = null;
+    List<String> removedFrom = new ArrayList<>();
+    try {
+      int count =
+          all.poll(
+              set -> {
+                set.removals().forEach(removal -> removedFrom.add(removal.tenant()));
+                if (!set.entityManager()
+                    .createQuery("from Contract", Contract.class)
+                    .getResultList()
+                    .isEmpty()) {
+                  set.entityManager().persist(new Receipt());
+                }
+              });
+
+      assertThat(count).isEqualTo(4);
+      assertThat(FeedTest.read(acme)).containsExactly("contract@1 1 CREATED", "tariff@1 1 CREATED");
+      assertThat(
+              FeedTest.read(
+                  ChangeFeed.builder(unit.factory(), "index")
+                      .forTenant("zeta")
+                      .fromBeginning()
+                      .build()))
+          .containsExactly("contract@2 1 CREATED", "tariff@1 1 CREATED");
+    } finally {
+      resolver.tenant = "root";
+    }
+    assertThat(removedFrom).containsExactly("zeta");
+    assertThat(unit.sql("select tenant from Receipt"))
+        .containsExactlyInAnyOrder("acme", "zeta", "zeta");
+  }
+
+  private void create(String tenant, long id) {
+    resolver.tenant = tenant;
+    Contract contract = new Contract();
+    contract.id = id;
+    save(contract);
+  }
+}

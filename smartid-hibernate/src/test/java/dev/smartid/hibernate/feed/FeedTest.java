@@ -1,0 +1,582 @@
+package dev.smartid.hibernate.feed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.smartid.InvalidInputException;
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.annotations.Keep;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.ChangeFeed;
+import dev.smartid.hibernate.ChangeSet;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.PruneReport;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.Unit;
+import jakarta.persistence.Column;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import jakarta.persistence.ManyToMany;
+import jakarta.persistence.PersistenceException;
+import java.sql.Connection;
+import java.sql.Savepoint;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.hibernate.Session;
+import org.hibernate.SessionFactory;
+import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.resource.transaction.spi.TransactionObserver;
+import org.junit.jupiter.api.Test;
+
+/** What a consumer is handed, and when. */
+class FeedTest extends DatabaseTest {
+  @Entity(name = "Note")
+  @SmartEntity
+  static class Note {
+    @Id Long id;
+
+    @Column(length = 10_000)
+    String text = "new";
+
+    @ManyToMany Set<Note> related = new HashSet<>();
+
+    Note() {}
+
+    Note(long id) {
+      this.id = id;
+    }
+  }
+
+  /** A simple type, which takes the fast route. */
+  @Entity(name = "Tally")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Tally {
+    @Id Long id;
+    int amount;
+
+    Tally() {}
+
+    Tally(long id) {
+      this.id = id;
+    }
+  }
+
+  @Entity(name = "Receipt")
+  static class Receipt {
+    @Id String id;
+
+    Receipt() {}
+
+    Receipt(ChangeSet set) {
+      this.id = set.id();
+    }
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    return Map.of(
+        "smartid.feed.enabled",
+        "true",
+        "smartid.retain.note.trashed",
+        "P1D",
+        "smartid.retain.tally.versions",
+        "1");
+  }
+
+  @Test
+  void aConsumerGetsEachTransactionSinceItsNameWasFirstUsed() {
+    SmartId note = save(new Note(1));
+    ChangeFeed feed = feed("search");
+    SmartId tally = save(new Tally(1));
+    edit(Tally.class, tally, each -> each.amount++);
+    tx(
+        em -> {
+          smart(em).actor("ada");
+          smart(em).reason("tidying");
+          em.remove(em.find(Note.class, 1L));
+          em.remove(em.find(Tally.class, 1L));
+        });
+    restore(note);
+    tx(em -> em.find(Note.class, 1L));
+
+    List<ChangeSet> sets = new ArrayList<>();
+    assertThat(feed.lag()).isPositive();
+    assertThat(feed(" search ").poll(sets::add)).isEqualTo(4);
+
+    assertThat(sets)
+        .map(FeedTest::describe)
+        .containsExactly(
+            "tally@1 1 CREATED",
+            "tally@1 2 EDITED",
+            "note@1 2 TRASHED, tally@1 3 DELETED",
+            "note@1 3 RESTORED");
+    EntityVersion trashed = versions(note).get(1);
+    assertThat(sets.get(2).versions()).contains(trashed);
+    assertThat(sets.get(2))
+        .extracting(ChangeSet::id, ChangeSet::at, ChangeSet::actor, ChangeSet::reason)
+        .containsExactly(trashed.change(), trashed.at(), "ada", "tidying");
+    assertThatThrownBy(sets.get(0)::entityManager).isInstanceOf(IllegalStateException.class);
+    assertThat(read(feed)).isEmpty();
+    assertThat(feed.lag()).isZero();
+    assertThat(unit.count("smartid_feed")).isZero();
+  }
+
+  @Test
+  void aTransactionThatCommitsLateIsNeitherSkippedNorWaitedFor() {
+    ChangeFeed feed = feed("search");
+    List<String> meanwhile = new ArrayList<>();
+    tx(
+        em -> {
+          em.persist(new Tally(1));
+          smart(em).history().versions(SmartId.of("tally", 1));
+          // After the library's own, which has then inserted the entry.
+          em.unwrap(SessionImplementor.class)
+              .getTransactionCoordinator()
+              .addObserver(
+                  new TransactionObserver() {
+                    @Override
+                    public void afterBegin() {}
+
+                    @Override
+                    public void beforeCompletion() {
+                      save(new Tally(2));
+                      meanwhile.addAll(read(feed));
+                      meanwhile.addAll(read(feed));
+                    }
+
+                    @Override
+                    public void afterCompletion(boolean successful, boolean delayed) {}
+                  });
+        });
+
+    assertThat(meanwhile).containsExactly("tally@2 1 CREATED");
+    assertThat(read(feed)).containsExactly("tally@1 1 CREATED");
+  }
+
+  @Test
+  void aTransactionThatIsDatedAnewArrivesWholeWithItsBaseline() {
+    save(new Tally(1));
+    unit.sql("update Tally set amount = 5");
+    ChangeFeed feed = feed("search");
+    tx(
+        em -> {
+          em.find(Tally.class, 1L).amount++;
+          smart(em).history().versions(SmartId.of("tally", 1));
+          save(new Tally(2));
+          clock.advance(Duration.ofMinutes(1));
+          em.persist(new Tally(3));
+        });
+
+    assertThat(read(feed))
+        .containsExactly(
+            "tally@2 1 CREATED", "tally@1 2 FOUND, tally@1 3 EDITED, tally@3 1 CREATED");
+  }
+
+  @Test
+  void whatIsRolledBackOrTakenBackDoesNotArrive() {
+    SmartId id = save(new Tally(1));
+    ChangeFeed feed = feed("search");
+    failure(
+        IllegalStateException.class,
+        em -> {
+          em.persist(new Tally(2));
+          smart(em).history().versions(id);
+          throw new IllegalStateException();
+        });
+    tx(
+        em -> {
+          em.find(Tally.class, 1L).amount++;
+          smart(em).history().versions(id);
+          em.find(Tally.class, 1L).amount--;
+        });
+    tx(
+        em -> {
+          em.persist(new Tally(3));
+          em.flush();
+          Session session = em.unwrap(Session.class);
+          Savepoint savepoint = session.doReturningWork(Connection::setSavepoint);
+          em.persist(new Tally(4));
+          smart(em).history().versions(id);
+          session.doWork(connection -> connection.rollback(savepoint));
+          em.clear();
+        });
+
+    assertThat(read(feed)).containsExactly("tally@3 1 CREATED");
+  }
+
+  @Test
+  void aHandlerThatThrowsGetsTheSameTransactionAgain() {
+    ChangeFeed feed = feed("search");
+    LongStream.rangeClosed(1, 3).forEach(id -> save(new Tally(id)));
+    RuntimeException failure = new IllegalStateException();
+
+    assertThatThrownBy(
+            () ->
+                feed.poll(
+                    set -> {
+                      if (describe(set).startsWith("tally@2")) {
+                        throw failure;
+                      }
+                    }))
+        .isSameAs(failure);
+
+    assertThat(read(feed)).containsExactly("tally@2 1 CREATED", "tally@3 1 CREATED");
+  }
+
+  @Test
+  void whatAHandlerWritesCommitsWithItsPosition() {
+    ChangeFeed single = feed("single");
+    ChangeFeed batched = ChangeFeed.builder(unit.factory(), "batched").batchSize(10).build();
+    LongStream.rangeClosed(1, 4).forEach(id -> save(new Tally(id)));
+    Consumer<ChangeSet> write = set -> set.entityManager().persist(new Receipt(set));
+    Consumer<ChangeSet> failAtThird =
+        write.andThen(
+            set -> {
+              set.entityManager().flush();
+              assertThat(describe(set)).doesNotStartWith("tally@3");
+            });
+
+    assertThatThrownBy(() -> single.poll(failAtThird)).isInstanceOf(AssertionError.class);
+    assertThat(unit.count("Receipt")).isEqualTo(2);
+    assertThat(single.poll(write)).isEqualTo(2);
+    assertThat(unit.count("Receipt")).isEqualTo(4);
+
+    unit.sql("delete from Receipt");
+    assertThatThrownBy(() -> batched.poll(failAtThird)).isInstanceOf(AssertionError.class);
+    assertThat(unit.count("Receipt")).isZero();
+    assertThatThrownBy(() -> batched.poll(failAtThird)).isInstanceOf(AssertionError.class);
+    assertThat(unit.count("Receipt")).isEqualTo(2);
+    assertThat(batched.poll(write)).isEqualTo(2);
+    assertThat(unit.count("Receipt")).isEqualTo(4);
+  }
+
+  @Test
+  void aTransactionThatCannotCommitKeepsThePosition() {
+    ChangeFeed feed = feed("search");
+    save(new Tally(1));
+
+    assertThatThrownBy(
+            () -> feed.poll(set -> set.entityManager().getTransaction().setRollbackOnly()))
+        .isInstanceOf(SmartIdException.class)
+        .hasMessageContaining("marked it for rollback");
+    assertThatThrownBy(() -> feed.poll(set -> set.entityManager().persist(new Tally(1))))
+        .isInstanceOf(PersistenceException.class);
+
+    assertThat(feed.poll(set -> set.entityManager().persist(new Tally(2)))).isEqualTo(1);
+    assertThat(read(feed)).containsExactly("tally@2 1 CREATED");
+  }
+
+  @Test
+  void onePollWorksAtATimeAndAnotherNameIsNotHeldUp() {
+    ChangeFeed feed = feed("search");
+    ChangeFeed other = feed("mail");
+    save(new Tally(1));
+
+    int handed =
+        feed.poll(
+            set -> {
+              save(new Tally(2));
+              assertThat(read(feed("search"))).isEmpty();
+              assertThat(read(other)).hasSize(2);
+            });
+
+    assertThat(handed).isEqualTo(1);
+    assertThat(read(feed)).containsExactly("tally@2 1 CREATED");
+  }
+
+  @Test
+  void racingWritersAndPollsLoseAndRepeatNothing() {
+    save(new Tally(0), new Tally(1), new Tally(2));
+    ChangeFeed feed = ChangeFeed.builder(unit.factory(), "copy").fromBeginning().build();
+    Map<SmartId, Long> numbers = new ConcurrentHashMap<>();
+    Consumer<ChangeSet> handler =
+        set ->
+            set.versions()
+                .forEach(
+                    version ->
+                        assertThat(numbers.merge(version.id(), 1L, Long::sum))
+                            .isEqualTo(version.number()));
+    AtomicInteger writers = new AtomicInteger(4);
+
+    List<Throwable> failures =
+        race(
+            6,
+            (race, thread) -> {
+              if (thread >= 4) {
+                while (writers.get() > 0) {
+                  feed.poll(handler);
+                }
+                return;
+              }
+              try {
+                Random random = new Random(thread);
+                for (int i = 0; i < 25; i++) {
+                  clock.advance(Duration.ofSeconds(random.nextInt(21) - 10));
+                  tx(
+                      em ->
+                          em.createQuery("update Tally set amount = amount + 1 where id = :id")
+                              .setParameter("id", random.nextLong(3))
+                              .executeUpdate());
+                }
+              } finally {
+                writers.decrementAndGet();
+              }
+            });
+    feed.poll(handler);
+
+    assertThat(failures).isEmpty();
+    assertThat(numbers.values().stream().mapToLong(Long::longValue).sum()).isEqualTo(103);
+  }
+
+  @Test
+  void aConsumerFromTheBeginningGetsWholeTransactionsInOrderWhateverTheClocksSaid() {
+    Random random = new Random(7);
+    save(LongStream.range(0, 6).mapToObj(Tally::new).toArray());
+    Runnable write =
+        () -> {
+          clock.advance(Duration.ofSeconds(random.nextInt(21) - 10));
+          tx(em -> random.longs(2, 0, 6).forEach(id -> em.find(Tally.class, id).amount++));
+        };
+    IntStream.range(0, 30).forEach(i -> write.run());
+    ChangeFeed feed = ChangeFeed.builder(unit.factory(), "index").fromBeginning().build();
+    List<EntityVersion> got = new ArrayList<>();
+    List<String> ids = new ArrayList<>();
+
+    // Each poll stops after three, so that the next goes on from what is stored.
+    for (int round = 1; round <= 12; round++) {
+      write.run();
+      int stop = 3 * round;
+      assertThatThrownBy(
+              () ->
+                  feed.poll(
+                      set -> {
+                        assertThat(ids).hasSizeLessThan(stop);
+                        ids.add(set.id());
+                        set.versions().forEach(got::add);
+                      }))
+          .isInstanceOf(AssertionError.class);
+    }
+    ChangeFeed.builder(unit.factory(), "index")
+        .fromBeginning()
+        .build()
+        .poll(
+            set -> {
+              ids.add(set.id());
+              set.versions().forEach(got::add);
+            });
+
+    assertThat(ids).hasSize(43).doesNotHaveDuplicates();
+    for (long key = 0; key < 6; key++) {
+      SmartId id = SmartId.of("tally", key);
+      assertThat(got).filteredOn(version -> version.id().equals(id)).isEqualTo(versions(id));
+    }
+  }
+
+  @Test
+  void aLargeTransactionIsReadAsItIsIterated() {
+    ChangeFeed feed = feed("search");
+    save(new Tally(0));
+    save(LongStream.rangeClosed(1, 2_100).mapToObj(Tally::new).toArray());
+    Note note = new Note(1);
+    note.text = "long ".repeat(1_000);
+    save(note);
+    List<List<EntityVersion>> got = new ArrayList<>();
+    List<ChangeSet> sets = new ArrayList<>();
+    List<Integer> selects = new ArrayList<>();
+
+    feed.poll(
+        set -> {
+          List<EntityVersion> own = new ArrayList<>();
+          selects.add(unit.log().during(() -> set.versions().forEach(own::add)).size());
+          got.add(own);
+          sets.add(set);
+        });
+
+    assertThat(got).map(List::size).containsExactly(1, 2_100, 1);
+    assertThat(selects).startsWith(0, 3);
+    assertThat(got.get(1).stream().map(EntityVersion::id).distinct()).hasSize(2_100);
+    assertThat(got.get(2).get(0).json()).contains(note.text);
+    assertThat(sets.get(2).versions()).containsExactlyElementsOf(got.get(2));
+  }
+
+  @Test
+  void erasesRedactionsAndPurgesArriveWithoutData() {
+    ChangeFeed feed = feed("search");
+    SmartId erased = save(new Note(1));
+    SmartId redacted = save(new Note(2));
+    SmartId purged = save(new Note(3));
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory()).withActor("dpo");
+    maintenance.dryRun().erase(erased);
+    maintenance.erase(erased);
+    maintenance.redact(redacted, "text");
+    List<ChangeSet> sets = new ArrayList<>();
+    feed.poll(sets::add);
+
+    assertThat(sets)
+        .map(FeedTest::describe)
+        .containsExactly(
+            "note@2 1 CREATED",
+            "note@3 1 CREATED",
+            "ERASED note@1 []",
+            "note@2 2 EDITED, REDACTED note@2 [text]");
+    assertThat(sets.get(0).versions()).noneMatch(version -> version.json().contains("new"));
+    assertThat(sets.get(2).actor()).isEqualTo("dpo");
+
+    edit(Note.class, purged, note -> note.text = "second");
+    remove(purged);
+    assertThat(read(feed)).hasSize(2);
+    maintenance.redactHistory("note", "text");
+    clock.advance(Duration.ofDays(2));
+    maintenance.purge();
+    save(new Note(1));
+
+    assertThat(read(feed))
+        .containsExactly("REDACTED note [text]", "PURGED note@3 []", "note@1 1 CREATED");
+    assertThat(read(feed)).isEmpty();
+    assertThat(unit.count("smartid_feed_removals")).isZero();
+  }
+
+  @Test
+  void theVersionThatMaintenanceGivesATrashedEntityArrives() {
+    SmartId id = save(new Note(1));
+    remove(id);
+    ChangeFeed feed = feed("search");
+
+    SmartMaintenance.of(unit.factory()).redact(id, "text");
+
+    assertThat(read(feed)).containsExactly("REDACTED note@1 [text]", "note@1 3 EDITED");
+  }
+
+  @Test
+  void baselinesArrive() {
+    unit.sql("insert into Tally (id, amount) values (1, 1)");
+    ChangeFeed feed = feed("search");
+
+    SmartMaintenance.of(unit.factory()).baseline();
+
+    assertThat(read(feed)).containsExactly("tally@1 1 FOUND");
+  }
+
+  @Test
+  void pruneSparesWhatAConsumerHasYetToReadAndNamesIt() {
+    SmartId id = save(new Tally(1));
+    edit(Tally.class, id, each -> each.amount++);
+    ChangeFeed slow = feed("slow");
+    edit(Tally.class, id, each -> each.amount++);
+    ChangeFeed index = ChangeFeed.builder(unit.factory(), "index").fromBeginning().build();
+    edit(Tally.class, id, each -> each.amount++);
+    edit(Tally.class, id, each -> each.amount++);
+
+    assertThat(prune())
+        .extracting(PruneReport::removed, PruneReport::heldByConsumer)
+        .containsExactly(0L, Map.of("index", 4L, "slow", 2L));
+    assertThat(read(index)).hasSize(5);
+    assertThat(prune())
+        .extracting(PruneReport::removed, PruneReport::heldByConsumer)
+        .containsExactly(2L, Map.of("slow", 2L));
+
+    slow.remove();
+
+    assertThat(unit.count("smartid_feed")).isZero();
+    assertThat(prune())
+        .extracting(PruneReport::removed, PruneReport::heldByConsumer)
+        .containsExactly(2L, Map.of());
+    assertThatThrownBy(() -> read(slow)).hasMessageContaining("'slow' has been removed");
+    assertThat(read(feed("slow"))).isEmpty();
+  }
+
+  @Test
+  void withoutConsumersMaintenanceEmptiesTheFeed() {
+    SmartMaintenance.of(unit.factory()).erase(save(new Note(1)));
+
+    assertThat(unit.count("smartid_feed") + unit.count("smartid_feed_removals")).isZero();
+  }
+
+  @Test
+  void aNameThatCannotBeMeantIsRefused() {
+    feed("search");
+
+    assertThatThrownBy(() -> feed("Search"))
+        .isInstanceOf(InvalidInputException.class)
+        .hasMessageContaining("letter case");
+    assertThatThrownBy(() -> feed(" ")).isInstanceOf(InvalidInputException.class);
+    assertThatThrownBy(() -> feed("x".repeat(101))).hasMessageContaining("1 to 100");
+    assertThat(read(feed("Zoë's; --"))).isEmpty();
+  }
+
+  @Test
+  void aNodeWithTheFeedOffPaysNothingUnlessThereAreConsumers() {
+    Map<String, Object> off = Map.of("hibernate.hbm2ddl.auto", "none");
+    try (Unit node = new Unit(scratch, entities(), off)) {
+      assertThat(node.log().during(() -> node.run(em -> em.persist(new Tally(1)))))
+          .noneMatch(sql -> sql.contains("smartid_feed"));
+      assertThatThrownBy(() -> ChangeFeed.of(node.factory(), "search"))
+          .hasMessageContaining("smartid.feed.enabled=true");
+    }
+    ChangeFeed feed = feed("search");
+    try (Unit node = new Unit(scratch, entities(), off)) {
+      node.run(em -> em.persist(new Tally(2)));
+    }
+
+    assertThat(read(feed)).containsExactly("tally@2 1 CREATED");
+  }
+
+  @Test
+  void missingDdlCreatesItsTables() {
+    List.of("", "_removals", "_consumers")
+        .forEach(suffix -> unit.sql("drop table smartid_feed" + suffix));
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+
+    maintenance.missingDdl().forEach(unit::sql);
+
+    assertThat(maintenance.missingDdl()).isEmpty();
+    unit.factory().unwrap(SessionFactory.class).getSchemaManager().validateMappedObjects();
+    ChangeFeed feed = feed("search");
+    save(new Tally(1));
+    assertThat(read(feed)).hasSize(1);
+  }
+
+  private PruneReport prune() {
+    return pruning(SmartMaintenance.of(unit.factory())::prune);
+  }
+
+  private ChangeFeed feed(String name) {
+    return ChangeFeed.of(unit.factory(), name);
+  }
+
+  static List<String> read(ChangeFeed feed) {
+    List<String> sets = new ArrayList<>();
+    int count = feed.poll(set -> sets.add(describe(set)));
+    assertThat(sets).hasSize(count);
+    return sets;
+  }
+
+  private static String describe(ChangeSet set) {
+    List<String> parts = new ArrayList<>();
+    set.versions()
+        .forEach(
+            version -> parts.add(version.id() + " " + version.number() + " " + version.action()));
+    set.removals()
+        .forEach(
+            removal ->
+                parts.add(
+                    removal.kind()
+                        + " "
+                        + (removal.id() == null ? removal.type() : removal.id())
+                        + " "
+                        + removal.fields()));
+    return String.join(", ", parts);
+  }
+}
