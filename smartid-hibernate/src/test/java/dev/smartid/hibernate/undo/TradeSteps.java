@@ -3,6 +3,18 @@ package dev.smartid.hibernate.undo;
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.undo.Trade.Address;
+import dev.smartid.hibernate.undo.Trade.Bill;
+import dev.smartid.hibernate.undo.Trade.Book;
+import dev.smartid.hibernate.undo.Trade.Customer;
+import dev.smartid.hibernate.undo.Trade.Line;
+import dev.smartid.hibernate.undo.Trade.Note;
+import dev.smartid.hibernate.undo.Trade.Product;
+import dev.smartid.hibernate.undo.Trade.Rating;
+import dev.smartid.hibernate.undo.Trade.Stop;
+import dev.smartid.hibernate.undo.Trade.Team;
+import dev.smartid.hibernate.undo.Trade.Voucher;
+import jakarta.persistence.EntityManager;
 import java.math.BigDecimal;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,26 +22,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.Hibernate;
 
-import jakarta.persistence.EntityManager;
-import java.util.SplittableRandom;
-import java.util.function.BooleanSupplier;
-import dev.smartid.hibernate.undo.Trade.Bill;
-import dev.smartid.hibernate.undo.Trade.Stop;
-import dev.smartid.hibernate.undo.Trade.Address;
-import dev.smartid.hibernate.undo.Trade.Rating;
-import dev.smartid.hibernate.undo.Trade.Line;
-import dev.smartid.hibernate.undo.Trade.Voucher;
-import dev.smartid.hibernate.undo.Trade.Team;
-import dev.smartid.hibernate.undo.Trade.Product;
-import dev.smartid.hibernate.undo.Trade.Customer;
-import dev.smartid.hibernate.undo.Trade.Book;
-import dev.smartid.hibernate.undo.Trade.Note;
 /**
  * One random change to a {@link Trade}. What it chooses depends only on its seed, and not on the
  * data, so it can run again in another history. Where the data does not allow it, it does nothing.
@@ -74,9 +74,27 @@ final class TradeSteps {
         List.of(
             Map.entry("edit customer", () -> with(customer(), this::editCustomer)),
             Map.entry("edit elements", () -> with(customer(), this::editElements)),
-            Map.entry("edit route", () -> with(customer(), customer -> editList(customer.route, new Stop("p" + random.nextInt(3), 1)))),
-            Map.entry("mentor", () -> with(customer(), customer(), (one, other) -> one.mentor = random.nextInt(4) == 0 ? null : other)),
-            Map.entry("favourite", () -> with(customer(), product(), (customer, product) -> toggle(customer.favourites, product))),
+            Map.entry(
+                "edit route",
+                () ->
+                    with(
+                        customer(),
+                        customer ->
+                            editList(customer.route, new Stop("p" + random.nextInt(3), 1)))),
+            Map.entry(
+                "mentor",
+                () ->
+                    with(
+                        customer(),
+                        customer(),
+                        (one, other) -> one.mentor = random.nextInt(4) == 0 ? null : other)),
+            Map.entry(
+                "favourite",
+                () ->
+                    with(
+                        customer(),
+                        product(),
+                        (customer, product) -> toggle(customer.favourites, product))),
             Map.entry("swap e-mails", () -> with(customer(), customer(), this::swapEmails)),
             Map.entry("inherit e-mail", this::inheritEmail),
             Map.entry("bulk update", this::updateInBulk),
@@ -93,16 +111,36 @@ final class TradeSteps {
             Map.entry("remove bill", () -> with(bill(), em::remove)),
             Map.entry("player", () -> with(team(), customer(), this::movePlayer)),
             Map.entry("coach", () -> with(team(), customer(), this::moveCoach)),
-            Map.entry("create team", () -> create(Team.class, new UUID(0, id()), key -> Team.of(key.getLeastSignificantBits()))),
+            Map.entry(
+                "create team",
+                () ->
+                    create(
+                        Team.class,
+                        new UUID(0, id()),
+                        key -> Team.of(key.getLeastSignificantBits()))),
             Map.entry("remove team", () -> with(team(), em::remove)),
             Map.entry("note", () -> with(customer(), this::note)),
             Map.entry("rating", () -> with(customer(), product(), this::rate)),
             Map.entry("tag", () -> with(random.nextBoolean() ? customer() : voucher(), this::tag)),
-            Map.entry("create voucher", () -> create(Voucher.class, id(), key -> Voucher.of(key, "code" + fresh, fresh, fresh + 1))),
+            Map.entry(
+                "create voucher",
+                () ->
+                    create(
+                        Voucher.class,
+                        id(),
+                        key -> Voucher.of(key, "code" + fresh, fresh, fresh + 1))),
             Map.entry("edit voucher", () -> with(voucher(), product(), this::editVoucher)),
             Map.entry("swap codes", () -> with(voucher(), voucher(), this::swapCodes)),
-            Map.entry("successor", () -> with(voucher(), voucher(), (one, other) -> one.successor = other)),
-            Map.entry("redeem", () -> with(bill(), voucher(), (bill, voucher) -> bill.voucher = bill.voucher == null ? voucher : null)),
+            Map.entry(
+                "successor",
+                () -> with(voucher(), voucher(), (one, other) -> one.successor = other)),
+            Map.entry(
+                "redeem",
+                () ->
+                    with(
+                        bill(),
+                        voucher(),
+                        (bill, voucher) -> bill.voucher = bill.voucher == null ? voucher : null)),
             Map.entry("delete voucher", this::deleteVoucher));
     Map.Entry<String, BooleanSupplier> step = pick(all);
     boolean done = step.getValue().getAsBoolean();
@@ -123,7 +161,8 @@ final class TradeSteps {
 
   private void editElements(Customer customer) {
     toggle(customer.labels, "label" + random.nextInt(3));
-    customer.options.compute("key" + random.nextInt(3), (key, old) -> random.nextInt(3) == 0 ? null : "v" + fresh);
+    customer.options.compute(
+        "key" + random.nextInt(3), (key, old) -> random.nextInt(3) == 0 ? null : "v" + fresh);
   }
 
   private void swapEmails(Customer one, Customer other) {
@@ -148,7 +187,10 @@ final class TradeSteps {
 
   private boolean inheritEmail() {
     Customer old = customer();
-    if (old == null || count("from Bill where customer.id = " + old.id) + count("from Customer where mentor.id = " + old.id) > 0) {
+    if (old == null
+        || count("from Bill where customer.id = " + old.id)
+                + count("from Customer where mentor.id = " + old.id)
+            > 0) {
       return false;
     }
     Customer heir = Customer.of(fresh);
@@ -162,15 +204,21 @@ final class TradeSteps {
   private boolean updateInBulk() {
     long from = id();
     return count("from Customer where id in (%d, %d)".formatted(from, from + 1)) == 2
- && em.createQuery("update Customer set phone = :phone where id between :from and :from + 1")
-            .setParameter("phone", "bulk" + fresh)
-            .setParameter("from", from)
-            .executeUpdate()
-        > 0;
+        && em.createQuery("update Customer set phone = :phone where id between :from and :from + 1")
+                .setParameter("phone", "bulk" + fresh)
+                .setParameter("from", from)
+                .executeUpdate()
+            > 0;
   }
 
   private boolean restore() {
-    SmartId id = pick(List.of(SmartId.of("customer", id()), SmartId.of("bill", id()), smart.idOf(Team.of(id())), smart.idOf(Product.of(pick(PRODUCTS)))));
+    SmartId id =
+        pick(
+            List.of(
+                SmartId.of("customer", id()),
+                SmartId.of("bill", id()),
+                smart.idOf(Team.of(id())),
+                smart.idOf(Product.of(pick(PRODUCTS)))));
     try {
       return smart.trash().contains(id) && smart.trash().restore(id) != null;
     } catch (RestoreConflictException taken) {
@@ -189,7 +237,9 @@ final class TradeSteps {
     Customer customer = customer();
     long id = id();
     // The lines of a trashed bill would belong to one that took its key.
-    return customer != null && !smart.trash().contains(SmartId.of("bill", id)) && create(Bill.class, id, key -> Bill.of(key, customer, fresh, fresh + 1));
+    return customer != null
+        && !smart.trash().contains(SmartId.of("bill", id))
+        && create(Bill.class, id, key -> Bill.of(key, customer, fresh, fresh + 1));
   }
 
   private void editBill(Bill bill, Customer customer) {
@@ -239,7 +289,8 @@ final class TradeSteps {
 
   private void note(Customer customer) {
     boolean remove = random.nextBoolean();
-    smart.child(customer, Note.class)
+    smart
+        .child(customer, Note.class)
         .ifPresentOrElse(
             note -> {
               if (remove) {
@@ -252,8 +303,10 @@ final class TradeSteps {
   }
 
   private void rate(Customer customer, Product product) {
-    smart.findLink(customer, product, Rating.class)
-        .ifPresentOrElse(em::remove, () -> smart.link(customer, product, new Rating()).stars = (int) fresh);
+    smart
+        .findLink(customer, product, Rating.class)
+        .ifPresentOrElse(
+            em::remove, () -> smart.link(customer, product, new Rating()).stars = (int) fresh);
   }
 
   private void tag(Object entity) {
@@ -271,14 +324,18 @@ final class TradeSteps {
       case 0 -> toggle(voucher.products, product);
       case 1 -> editList(voucher.uses, random.nextInt(2));
       case 2 -> voucher.add(fresh);
-      case 3 -> voucher.clauses.stream().min(Comparator.comparing(clause -> clause.id)).ifPresent(voucher.clauses::remove);
+      case 3 ->
+          voucher.clauses.stream()
+              .min(Comparator.comparing(clause -> clause.id))
+              .ifPresent(voucher.clauses::remove);
       default -> voucher.clauses.forEach(clause -> clause.text = "text" + fresh);
     }
   }
 
   private boolean deleteVoucher() {
     Voucher voucher = voucher();
-    if (voucher == null || smart.trash().include(() -> count("from Bill where voucher.id = " + voucher.id)) > 0) {
+    if (voucher == null
+        || smart.trash().include(() -> count("from Bill where voucher.id = " + voucher.id)) > 0) {
       return false;
     }
     em.createQuery("from Voucher where successor = :voucher", Voucher.class)
@@ -302,7 +359,9 @@ final class TradeSteps {
     }
   }
 
-  /** It takes the key of a trashed entity too. If that is still referred to, the transaction fails. */
+  /**
+   * It takes the key of a trashed entity too. If that is still referred to, the transaction fails.
+   */
   private <T, K> boolean create(Class<T> type, K key, Function<K, T> factory) {
     T entity = factory.apply(key);
     if (em.find(type, key) != null) {

@@ -1,11 +1,18 @@
 package dev.smartid.hibernate.undo;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.smartid.TrashedException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.OrderColumn;
+import jakarta.persistence.Version;
+import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,17 +34,11 @@ import org.hibernate.Session;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import jakarta.persistence.OrderColumn;
-import jakarta.persistence.EntityManager;
-import jakarta.persistence.Entity;
-import jakarta.persistence.Version;
-import java.lang.reflect.Field;
 /**
  * Runs random transactions, and compares what their undos leave with what the application saw
- * earlier. {@code -Dsmartid.test.seeds=500} runs more seeds, and {@code -Dsmartid.test.firstSeed=42}
- * says where they start.
+ * earlier. {@code -Dsmartid.test.seeds=500} runs more seeds, and {@code
+ * -Dsmartid.test.firstSeed=42} says where they start.
  */
 class UndoProofTest extends UndoTestBase {
   private static final int TRANSACTIONS = 12;
@@ -93,8 +94,19 @@ class UndoProofTest extends UndoTestBase {
       OnConflict onConflict = random.nextBoolean() ? OnConflict.SKIP : OnConflict.OVERWRITE_OR_SKIP;
       log.add("undo " + any.steps + " " + onConflict);
       UndoReport preview = preview(any.query, onConflict);
-      VersionQuery undo = logged(() -> by("admin", em -> assertThat(smart(em).history().undo(any.query, onConflict)).isEqualTo(preview)));
-      assertThat(versionsOf(undo)).extracting(EntityVersion::id).as("%s", log).containsAll(preview.removed()).containsAll(preview.restored());
+      VersionQuery undo =
+          logged(
+              () ->
+                  by(
+                      "admin",
+                      em ->
+                          assertThat(smart(em).history().undo(any.query, onConflict))
+                              .isEqualTo(preview)));
+      assertThat(versionsOf(undo))
+          .extracting(EntityVersion::id)
+          .as("%s", log)
+          .containsAll(preview.removed())
+          .containsAll(preview.restored());
       logged(() -> undoing(undo));
       assertSame(state(), before);
     }
@@ -123,7 +135,9 @@ class UndoProofTest extends UndoTestBase {
     tx(em -> TradeSteps.populate(em, ids));
     done.stream()
         .filter(other -> !other.equals(left))
-        .forEach(other -> tx(em -> other.steps.forEach(step -> new TradeSteps(em, seed, step, ids).run())));
+        .forEach(
+            other ->
+                tx(em -> other.steps.forEach(step -> new TradeSteps(em, seed, step, ids).run())));
 
     assertSame(undone, state());
   }
@@ -137,9 +151,22 @@ class UndoProofTest extends UndoTestBase {
       long[] numbers = LongStream.range(first, first + 1 + random.nextInt(mostSteps)).toArray();
       Map<Long, String> steps = new TreeMap<>();
       try {
-        VersionQuery query = job(em -> LongStream.of(numbers).forEach(number -> steps.compute(number, (same, none) -> new TradeSteps(em, seed, number, ids).run())));
+        VersionQuery query =
+            job(
+                em ->
+                    LongStream.of(numbers)
+                        .forEach(
+                            number ->
+                                steps.compute(
+                                    number,
+                                    (same, none) -> new TradeSteps(em, seed, number, ids).run())));
         if (query.change() != null) {
-          log.add(steps + " " + versionsOf(query).stream().map(version -> version.id() + " " + version.action()).toList());
+          log.add(
+              steps
+                  + " "
+                  + versionsOf(query).stream()
+                      .map(version -> version.id() + " " + version.action())
+                      .toList());
           done.add(new Done(query, List.copyOf(steps.keySet()), state));
           state = state();
         }
@@ -162,8 +189,10 @@ class UndoProofTest extends UndoTestBase {
         version.id().parent().ifPresent(parent -> touched.add(parent.toString()));
       }
       versions(version.id()).stream()
-          .filter(other -> other.number() == version.number() || other.number() == version.number() - 1)
-          .forEach(other -> ID.matcher(other.json()).results().forEach(id -> touched.add(id.group(1))));
+          .filter(
+              other -> other.number() == version.number() || other.number() == version.number() - 1)
+          .forEach(
+              other -> ID.matcher(other.json()).results().forEach(id -> touched.add(id.group(1))));
     }
     return touched;
   }
@@ -181,8 +210,11 @@ class UndoProofTest extends UndoTestBase {
   }
 
   private void assertSame(List<String> actual, List<String> expected) {
-    logged(() -> assertThat(actual.stream().filter(line -> !expected.contains(line)))
-        .containsExactlyElementsOf(expected.stream().filter(line -> !actual.contains(line)).toList()));
+    logged(
+        () ->
+            assertThat(actual.stream().filter(line -> !expected.contains(line)))
+                .containsExactlyElementsOf(
+                    expected.stream().filter(line -> !actual.contains(line)).toList()));
   }
 
   /** Every field of every live entity as the application sees it, but for {@code @Version}s. */
@@ -205,7 +237,9 @@ class UndoProofTest extends UndoTestBase {
         if (!Modifier.isStatic(field.getModifiers()) && !field.isAnnotationPresent(Version.class)) {
           field.setAccessible(true);
           try {
-            fields.put(field.getName(), describe(em, field.get(entity), field.isAnnotationPresent(OrderColumn.class)));
+            fields.put(
+                field.getName(),
+                describe(em, field.get(entity), field.isAnnotationPresent(OrderColumn.class)));
           } catch (IllegalAccessException e) {
             throw new IllegalStateException(e);
           }
@@ -226,6 +260,8 @@ class UndoProofTest extends UndoTestBase {
     if (value instanceof String text && text.length() > 100) {
       return text.length() + " times " + text.hashCode();
     }
-    return value != null && Hibernate.getClassLazy(value).isAnnotationPresent(Entity.class) ? smart(em).idOf(value).toString() : String.valueOf(value);
+    return value != null && Hibernate.getClassLazy(value).isAnnotationPresent(Entity.class)
+        ? smart(em).idOf(value).toString()
+        : String.valueOf(value);
   }
 }

@@ -31,16 +31,15 @@ public final class PlannedMoves {
     return new Restorer(trash, session).takenBy(marks);
   }
 
-  /** Takes locked rows out of the trash, and refreshes the visible ones that the session has. */
+  /**
+   * Takes locked rows out of the trash, with the tags that other tenants had given them, and
+   * refreshes the visible ones that the session has.
+   */
   public void untrash(Set<RowRef> rows, Set<RowRef> visible) {
-    new MarkWriter(trash, session)
-        .untrash(RowState.read(session, model.database(), rows, RowLock.EXCLUSIVE));
+    List<RowState> trashed = RowState.read(session, model.database(), rows, RowLock.EXCLUSIVE);
+    new MarkWriter(trash, session).untrash(trashed);
+    new Restorer(trash, session).restoreOtherTenantsTags(trashed);
     new Reloader(trash, session).returned(visible);
-  }
-
-  /** Restores the tags that other tenants had given to rows which one delete took. */
-  public void restoreOtherTenantsTags(Set<RowRef> rows, long mark) {
-    new Restorer(trash, session).restoreOtherTenantsTags(rows, mark);
   }
 
   /** Tells the listeners of rows that have left the trash. */

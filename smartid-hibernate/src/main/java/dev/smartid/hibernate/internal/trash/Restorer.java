@@ -75,7 +75,7 @@ final class Restorer {
           trash.uniqueValues().keptFrom(session, rows),
           "%s cannot return, as the trashed %s keeps its %s while live entities refer to it. Change those references first.");
       untrash(row, members);
-      restoreOtherTenantsTags(rows, asked.mark());
+      restoreOtherTenantsTags(members);
       WritePaths.allOrNothing(
           session,
           () -> {
@@ -121,16 +121,25 @@ final class Restorer {
   }
 
   /** Every tenant may have tagged an entity that they share. */
-  void restoreOtherTenantsTags(Set<RowRef> rows, long mark) {
+  void restoreOtherTenantsTags(List<RowState> restored) {
     SmartType type = model.tagLinkType();
-    if (type != null && Tenants.of(session) != null) {
-      List<RowState> links =
-          LinkEnds.at(model, session, type, ComposedIdPart.PARENT, rows, RowLock.EXCLUSIVE).stream()
-              .filter(link -> link.mark() == mark)
-              .toList();
-      if (!links.isEmpty()) {
-        new MarkWriter(trash, session).untrash(links);
+    if (type == null || Tenants.of(session) == null) {
+      return;
+    }
+    Map<RowRef, Long> marks = new HashMap<>();
+    restored.forEach(state -> marks.put(state.row(), state.mark()));
+    Map<RowRef, RowState> links = new LinkedHashMap<>();
+    for (RowState link :
+        LinkEnds.at(
+            model, session, type, ComposedIdPart.PARENT, marks.keySet(), RowLock.EXCLUSIVE)) {
+      if (Objects.equals(marks.get(model.parentOf(link.row()).orElseThrow()), link.mark())) {
+        links.put(link.row(), link);
       }
+    }
+    RowState.read(session, model.database(), List.copyOf(links.keySet()), RowLock.CURRENT)
+        .forEach(own -> links.remove(own.row()));
+    if (!links.isEmpty()) {
+      new MarkWriter(trash, session).untrash(List.copyOf(links.values()));
     }
   }
 

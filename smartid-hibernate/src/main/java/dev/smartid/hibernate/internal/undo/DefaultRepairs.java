@@ -16,8 +16,6 @@ import org.hibernate.engine.spi.SessionImplementor;
 
 /** Undo and revert for one session. */
 public final class DefaultRepairs implements Repairs {
-  /** The attribute under which an undo records the change id of each transaction that it undid. */
-  public static final String UNDOES = "smartid.undoes";
 
   private final HistoryServices history;
   private final TrashServices trash;

@@ -30,6 +30,9 @@ final class Draft {
   /** The caller's word that a row will no longer be in an entity's way. */
   final BiPredicate<RowRef, RowRef> outOfTheWay;
 
+  /** The entities that are as their targets want them. None of them returns with a delete. */
+  final Set<RowRef> settled;
+
   /** Entities that were to be removed, and stay without that being a conflict. */
   final Set<RowRef> spared = new HashSet<>();
 
@@ -63,9 +66,14 @@ final class Draft {
   /** For each entity, those that cannot be undone without it. */
   private final Map<RowRef, Set<RowRef>> dependents = new HashMap<>();
 
-  Draft(UndoSession undo, Map<RowRef, Target> targets, BiPredicate<RowRef, RowRef> outOfTheWay) {
+  Draft(
+      UndoSession undo,
+      Map<RowRef, Target> targets,
+      Set<RowRef> settled,
+      BiPredicate<RowRef, RowRef> outOfTheWay) {
     this.undo = undo;
     this.targets = new LinkedHashMap<>(targets);
+    this.settled = settled;
     this.outOfTheWay = outOfTheWay;
     targets.values().forEach(target -> conflicts.addAll(target.conflicts));
   }

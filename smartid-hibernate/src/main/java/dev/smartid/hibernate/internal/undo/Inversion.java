@@ -174,7 +174,8 @@ final class Inversion {
   /** The undone versions brought the entity to life. Removing it must not take later work along. */
   private Optional<Target> removed() {
     if (now == null || !now.isLive()) {
-      return Optional.empty();
+      return Optional.ofNullable(now)
+          .map(trashed -> Target.toRemoved(trashed, Origin.undoOf(undone)));
     }
     StoredVersion birth = lastUndone(version -> !wasLive(version) && Timeline.isLive(version));
     List<StoredVersion> since = undone.subList(undone.indexOf(birth), undone.size());
@@ -214,12 +215,9 @@ final class Inversion {
     Map<Field, @Nullable Object> state =
         new LinkedHashMap<>(successor == null ? currentValues(target, last) : stateOf(target, end));
     if (target.move != Target.Move.NONE) {
-      // In the trash, it has lost the members that live owners took, and references to deleted
-      // rows.
       List<StoredVersion> inTrash =
           timeline.after(removal.number()).stream()
-              .takeWhile(version -> !Timeline.isLive(version))
-              .filter(version -> version.action() != VersionAction.FOUND)
+              .filter(version -> version.number() <= end.number() && isNoWork(target, version))
               .toList();
       state.replaceAll(
           (field, value) ->
@@ -228,6 +226,7 @@ final class Inversion {
                   : Merge.of(field, editsOf(target, field, inTrash), value).value());
     }
     state.forEach(target::set);
+    target.replaces = successor != null && now != null;
     merge(target, state, own, field -> true);
     if (successor != null && target.move == Target.Move.NONE) {
       target.conflicts.clear();
@@ -247,6 +246,20 @@ final class Inversion {
     checkClass(target, before(undone.get(0)));
     leaveRedacted(target, field -> true, false);
     return target;
+  }
+
+  /**
+   * Whether a returning entity must not keep what a later version did to it. In the trash, it has
+   * lost the members that live owners took, and its references to deleted rows. And the undo of a
+   * restore has left it with what the restoring transaction changed.
+   */
+  private boolean isNoWork(Target target, StoredVersion version) {
+    if (wasLive(version) || version.action() == VersionAction.FOUND) {
+      return false;
+    }
+    return !Timeline.isLive(version)
+        || (target.fields.all.stream().anyMatch(field -> editOf(target, field, version).isPresent())
+            && UndoRecords.isUndone(undo, version.transaction()));
   }
 
   /** Takes the edits of some versions out of a state, and gives the target the result. */

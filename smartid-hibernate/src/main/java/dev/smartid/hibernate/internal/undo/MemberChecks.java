@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.smartid.UndoConflict;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.jspecify.annotations.Nullable;
 
 /** Checks that the changed collections of a draft can get their smart members. */
@@ -63,6 +65,7 @@ final class MemberChecks {
     // A list must be written with its trashed members, or they would not keep their places.
     draft.namesTrashed |= trashed.stream().anyMatch(row -> !draft.returns(row));
     joining.forEach(this::checkNotMoved);
+    checkInsertedHaveOwners(joining);
     checkNotRestricted(
         all.stream()
             .filter(
@@ -131,6 +134,48 @@ final class MemberChecks {
             taken(member, "%s. Take it out of %1$s first.".formatted(holder))
                 .blockedBy(holder)
                 .overwritableIf(joinColumn));
+      }
+    }
+  }
+
+  /** A row whose join column takes no null can only be inserted as a member of its collection. */
+  private void checkInsertedHaveOwners(IdentityHashMap<Association, List<Member>> joining) {
+    for (Map.Entry<SmartType, List<Object>> inserted :
+        RowRef.keysByType(Draft.rowsOf(draft.moving(Target.Move.INSERT))).entrySet()) {
+      for (Association association : model.associationsTo(inserted.getKey())) {
+        if (association.kind() != Association.Kind.JOIN_COLUMN
+            || DocumentSchemaBuilder.isVersionedByMembers(association)) {
+          continue;
+        }
+        Map<RowRef, RowRef> owners = new HashMap<>();
+        joining
+            .getOrDefault(association, List.of())
+            .forEach(member -> owners.put(member.row, member.owner.row));
+        boolean required =
+            !((PluralAttributeMapping) association.attribute())
+                .getKeyDescriptor()
+                .getKeyPart()
+                .getSelectable(0)
+                .isNullable();
+        for (Object key : inserted.getValue()) {
+          Target target = requireNonNull(draft.targets.get(inserted.getKey().row(key)));
+          RowRef owner = owners.get(target.row);
+          if (owner != null && (required || association.cascadesRemove())) {
+            draft.needs(target.row, owner);
+          } else if (required
+              && association
+                  .targetEnd()
+                  .entity()
+                  .isSubclassEntityName(target.fields.persister.getEntityName())) {
+            draft.conflicts.add(
+                new Conflict(
+                    target,
+                    UndoConflict.Kind.TARGET_GONE,
+                    null,
+                    "it cannot exist outside %s, and no owner gets it back. Undo it together with its owner."
+                        .formatted(association.name())));
+          }
+        }
       }
     }
   }

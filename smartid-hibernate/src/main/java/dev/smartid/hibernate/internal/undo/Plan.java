@@ -27,6 +27,7 @@ import java.util.stream.Stream;
 public final class Plan {
   private final UndoSession undo;
   private final List<Conflict> conflicts = new ArrayList<>();
+  private final Set<RowRef> settled = new HashSet<>();
   private final Draft draft;
 
   /** The entities whose conflicts fail the plan, with those that need them. */
@@ -95,13 +96,15 @@ public final class Plan {
       }
       if (target.changesAnything() || !target.conflicts.isEmpty()) {
         open.put(target.row, target);
+      } else {
+        settled.add(target.row);
       }
     }
     return open;
   }
 
   private Draft check(Map<RowRef, Target> targets, BiPredicate<RowRef, RowRef> outOfTheWay) {
-    Draft attempt = new Draft(undo, targets, outOfTheWay);
+    Draft attempt = new Draft(undo, targets, settled, outOfTheWay);
     new Restores(attempt).completeAndCheck();
     new Removals(attempt).completeAndCheck();
     new ReferenceChecks(attempt).check();
@@ -185,11 +188,7 @@ public final class Plan {
         .flatMap(target -> target.origin.undone().stream())
         .map(StoredVersion::transaction)
         .distinct()
-        .forEach(
-            undone ->
-                undo.history
-                    .journal(undo.session)
-                    .attribute(DefaultRepairs.UNDOES, undone.change()));
+        .forEach(undone -> UndoRecords.record(undo, undone));
   }
 
   private static List<SmartId> idsOf(Stream<RowRef> rows) {

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.undo;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.smartid.hibernate.internal.db.RowLock;
@@ -250,10 +249,6 @@ final class PlanWriter {
       return;
     }
     undo.moves.untrash(Draft.rowsOf(restored), visibleAmong(restored));
-    restored.stream()
-        .filter(Restores::undoesItsDelete)
-        .collect(groupingBy(target -> requireNonNull(target.now).stored.mark()))
-        .forEach((mark, taken) -> undo.moves.restoreOtherTenantsTags(Draft.rowsOf(taken), mark));
   }
 
   private void editAndInsert() {
@@ -273,6 +268,9 @@ final class PlanWriter {
                 target.move == Target.Move.NONE && target.isLive() && target.changesAnything())) {
       undo.history.journal(session).events().reverted(target.row.id());
     }
+    draft
+        .where(target -> target.replaces)
+        .forEach(target -> undo.history.journal(session).replaced(target.row));
     inserts.persist();
     session.flush();
     reapplyAfterCallbacks(edited);

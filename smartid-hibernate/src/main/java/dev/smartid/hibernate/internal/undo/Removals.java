@@ -8,10 +8,8 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.FieldMapping;
-import dev.smartid.hibernate.internal.history.store.AttributeTable;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
-import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -313,16 +311,10 @@ final class Removals {
   private boolean wasTrashedByUndo(RowRef row) {
     Timeline timeline = undo.timelineOf(row);
     long mark = requireNonNull(timeline.last()).mark();
-    List<TransactionInfo> delete =
-        timeline.after(0).stream()
-            .filter(version -> version.mark() == mark)
-            .limit(1)
-            .map(StoredVersion::transaction)
-            .toList();
-    return new AttributeTable(undo.history, undo.session)
-        .of(delete).values().stream()
-            .flatMap(List::stream)
-            .anyMatch(attribute -> attribute.getKey().equals(DefaultRepairs.UNDOES));
+    return timeline.after(0).stream()
+        .filter(version -> version.mark() == mark)
+        .limit(1)
+        .anyMatch(version -> UndoRecords.isUndo(undo, version.transaction()));
   }
 
   /** An entity that goes back to the trash may have been referred to all along. */

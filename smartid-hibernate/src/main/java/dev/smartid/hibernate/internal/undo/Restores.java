@@ -37,7 +37,7 @@ final class Restores {
   }
 
   /** Whether a row is in the trash by the very delete that is undone. */
-  static boolean undoesItsDelete(Target target) {
+  private static boolean undoesItsDelete(Target target) {
     long mark = requireNonNull(target.now).stored.mark();
     return target.origin.undone().stream().anyMatch(version -> version.mark() == mark);
   }
@@ -71,7 +71,8 @@ final class Restores {
               }
               if (draft.returns(row)) {
                 draft.tie(row, root);
-              } else if (undoesItsDelete(cause) || !row.type().declaration().hasHistory()) {
+              } else if (!draft.settled.contains(row)
+                  && (undoesItsDelete(cause) || !row.type().declaration().hasHistory())) {
                 rest.put(row, cause);
               }
             });

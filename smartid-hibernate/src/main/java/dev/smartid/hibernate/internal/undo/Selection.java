@@ -70,7 +70,10 @@ public final class Selection {
         .ifPresent(row -> numbers.computeIfAbsent(row, absent -> new TreeSet<>()).add(number));
   }
 
-  /** Locks the rows, and works out the target of each entity that changes or is in conflict. */
+  /**
+   * Locks the rows, and works out the target of each entity that changes, is in conflict, or is to
+   * stay in the trash.
+   */
   public List<Target> targets() {
     List<RowRef> rows = new ArrayList<>(numbers.keySet());
     rows.sort(
@@ -100,7 +103,11 @@ public final class Selection {
     for (RowRef row : rows) {
       new Inversion(undo, row, current.get(row), requireNonNull(timelines.get(row)), erasures)
           .of(requireNonNull(numbers.get(row)), this::isWanted, query, hidden.contains(row))
-          .filter(target -> target.changesAnything() || !target.conflicts.isEmpty())
+          .filter(
+              target ->
+                  target.changesAnything()
+                      || !target.conflicts.isEmpty()
+                      || (target.now != null && !target.isLive()))
           .ifPresent(targets::add);
     }
   }

@@ -39,6 +39,9 @@ public final class Target {
   /** The entity that it goes or returns with, if it was not asked for itself. */
   @Nullable Target cause;
 
+  /** Whether the row is now that of another entity, which has used the key again. */
+  boolean replaces;
+
   /** For an insert, the last state that the row had. */
   Documents.@Nullable Document lastState;
 
