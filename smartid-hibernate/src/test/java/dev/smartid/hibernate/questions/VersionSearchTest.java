@@ -36,6 +36,8 @@ import dev.smartid.hibernate.questions.Shop.Purchase;
 import dev.smartid.hibernate.questions.Shop.Receipt;
 import dev.smartid.hibernate.questions.Shop.Shift;
 import dev.smartid.hibernate.questions.Shop.Status;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.RowsVisited;
 import dev.smartid.testing.Unit;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -57,6 +59,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.hibernate.Hibernate;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 /** Each condition of a query, and the ways to read a long result. */
@@ -525,6 +528,32 @@ class VersionSearchTest extends ShopTest {
         .isLessThan(40);
     assertThat(unit.log().during(() -> assertThat(found(ALL.changed("name"))).hasSize(30)))
         .hasSizeLessThan(10);
+  }
+
+  @Test
+  void aPageDeepInALargeTransactionCostsAsMuchAsTheFirst() {
+    Assumptions.assumeFalse(database == Database.H2, "H2 starts a scan only at a time");
+    tx(em -> LongStream.range(0, 3_000).forEach(key -> em.persist(parcel(key))));
+    unit.sql(database.isInnoDb() ? "analyze table smartid_history" : "analyze smartid_history");
+    EntityVersion middle = list(history -> history.find(ALL, new Paging(false, 1_500, 1))).get(0);
+
+    for (VersionQuery query :
+        List.of(ALL, ALL.ofType(Parcel.class), ALL.inChange(middle.change()))) {
+      tx(
+          em -> {
+            History history = smart(em).history();
+            Runnable pages =
+                () -> {
+                  assertThat(history.find(query.before(middle.cursor()), Paging.newest(10)))
+                      .hasSize(10);
+                  assertThat(history.find(query.after(middle.cursor()), Paging.oldest(10)))
+                      .hasSize(10);
+                };
+            assertThat(RowsVisited.during(database, unit, em, pages))
+                .as("%s", query)
+                .isLessThan(800);
+          });
+    }
   }
 
   /** The answers come from the states that the test has recorded itself. */

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.Paging;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -287,6 +288,11 @@ public interface Database {
     return sql.add(columns.get(last) + follows + "?" + ")".repeat(last), values.get(last));
   }
 
+  /** A test of a leading column of the index that a select with {@link #pageByIndex} walks. */
+  default Sql isFixed(String column, Sql.Parameter value) {
+    return new Sql("").add(column + " = ?", value);
+  }
+
   /**
    * The columns to order by, so that a select walks an index.
    *
@@ -300,12 +306,13 @@ public interface Database {
    * Orders a select and keeps a page of it, where an index has only the start of the order. The
    * database should read no more than the page, and the rows that the index ties with its last.
    *
-   * @param fixed as in {@link #indexOrder}
+   * @param fixed the leading columns of the index, which the select tests with {@link #isFixed}
    * @param indexed how many columns of the order follow those in the index
    */
   default Sql pageByIndex(
       Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
-    return select.add(limits().page(paging, indexOrder(fixed, order)));
+    return select.add(
+        limits().page(paging, Stream.concat(fixed.stream(), order.stream()).toList()));
   }
 
   // Writes

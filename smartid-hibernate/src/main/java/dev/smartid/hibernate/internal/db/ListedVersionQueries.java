@@ -1,11 +1,13 @@
 package dev.smartid.hibernate.internal.db;
 
-import static java.util.Objects.requireNonNull;
+import java.util.Collection;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.smartid.SmartId;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Selects versions by lists of ids, in standard SQL. */
 public class ListedVersionQueries implements VersionQueries {
@@ -16,19 +18,21 @@ public class ListedVersionQueries implements VersionQueries {
   }
 
   @Override
-  public Sql byNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
+  public Sql byNumber(Source history, List<Map.Entry<SmartId, Long>> numbers, RowLock lock) {
     return compared(history, numbers, " = ?", lock);
   }
 
   @Override
   public Sql fromNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
-    return compared(history, numbers, " >= ?", lock);
+    return compared(history, numbers.entrySet(), " >= ?", lock);
   }
 
   private Sql compared(
-      Source history, Map<SmartId, Long> numbers, String comparison, RowLock lock) {
+      Source history, Collection<Map.Entry<SmartId, Long>> numbers, String comparison, RowLock lock) {
     Map<Long, List<SmartId>> groups =
-        numbers.keySet().stream().collect(groupingBy(id -> requireNonNull(numbers.get(id))));
+        numbers.stream()
+            .collect(
+                groupingBy(Map.Entry::getValue, Collectors.mapping(Map.Entry::getKey, toList())));
     boolean several = groups.size() > 1;
     Sql sql = new Sql("");
     String union = "";

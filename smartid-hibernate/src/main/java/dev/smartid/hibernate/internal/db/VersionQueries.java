@@ -19,8 +19,8 @@ public interface VersionQueries {
     }
   }
 
-  /** The version of each entity that has a given number. */
-  Sql byNumber(Source history, Map<SmartId, Long> numbers, RowLock lock);
+  /** The versions with some ids and numbers. */
+  Sql byNumber(Source history, List<Map.Entry<SmartId, Long>> numbers, RowLock lock);
 
   /** The versions of each entity from a given number on, in any order. */
   Sql fromNumber(Source history, Map<SmartId, Long> numbers, RowLock lock);

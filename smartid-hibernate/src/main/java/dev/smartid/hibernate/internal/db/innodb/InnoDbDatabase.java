@@ -288,6 +288,27 @@ public abstract class InnoDbDatabase implements Database {
     };
   }
 
+  /** With each column's case spelt out, the scan starts at the row, and not at its first column. */
+  @Override
+  public Sql after(boolean descending, List<String> columns, List<Sql.Parameter> values) {
+    String follows = descending ? " < ?" : " > ?";
+    Sql sql = new Sql("(");
+    int last = columns.size() - 1;
+    for (int i = 0; i < last; i++) {
+      sql.add(
+          columns.get(i) + follows + " or " + columns.get(i) + " = ? and (",
+          values.get(i),
+          values.get(i));
+    }
+    return sql.add(columns.get(last) + follows + ")".repeat(last + 1), values.get(last));
+  }
+
+  /** For an equality, MariaDB scans from the value's first entry, whatever position follows it. */
+  @Override
+  public Sql isFixed(String column, Sql.Parameter value) {
+    return new Sql("").add(column + " >= ? and " + column + " <= ?", value, value);
+  }
+
   /** With the fixed columns, MariaDB would sort the rows. */
   @Override
   public List<String> indexOrder(List<String> fixed, List<String> rest) {

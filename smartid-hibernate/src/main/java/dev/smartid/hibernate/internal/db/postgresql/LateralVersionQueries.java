@@ -7,8 +7,6 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Selects versions by one lookup for each id. PostgreSQL answers a list of values for the first
@@ -21,14 +19,10 @@ final class LateralVersionQueries extends ListedVersionQueries {
   }
 
   @Override
-  public Sql byNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
+  public Sql byNumber(Source history, List<Map.Entry<SmartId, Long>> numbers, RowLock lock) {
     return numbers.size() == 1
         ? super.byNumber(history, numbers, lock)
-        : lateral(
-            history,
-            List.copyOf(numbers.keySet()),
-            numbers::get,
-            " and version_number = w.n limit 1");
+        : lateral(history, numbers, " and version_number = w.n limit 1");
   }
 
   /** The offset keeps the planner from turning the lookups into a join. */
@@ -43,20 +37,21 @@ final class LateralVersionQueries extends ListedVersionQueries {
 
   @Override
   public Sql latest(Source history, List<SmartId> ids, RowLock lock) {
-    return lateral(history, ids, id -> 0L, " order by version_number desc limit 1");
+    return lateral(
+        history,
+        ids.stream().map(id -> Map.entry(id, 0L)).toList(),
+        " order by version_number desc limit 1");
   }
 
   /** In the condition, {@code w.n} is the id's number. */
   private static Sql lateral(
-      Source history,
-      List<SmartId> ids,
-      Function<SmartId, @Nullable Long> numbers,
-      String condition) {
+      Source history, List<Map.Entry<SmartId, Long>> numbers, String condition) {
     return new Sql("select v.* from unnest(")
         .add(
             "cast(? as varchar array), cast(? as bigint array)) w (id, n)",
-            Sql.value(ids.stream().map(SmartId::toString).toArray(String[]::new)),
-            Sql.value(ids.stream().map(numbers).toArray(Long[]::new)))
+            Sql.value(
+                numbers.stream().map(each -> each.getKey().toString()).toArray(String[]::new)),
+            Sql.value(numbers.stream().map(Map.Entry::getValue).toArray(Long[]::new)))
         .add(" cross join lateral (")
         .add(history.select(history.columns(), ""))
         .add(" and entity_id = w.id" + condition + ") v");

@@ -228,13 +228,16 @@ public final class PostgreSqlDatabase implements Database {
         .collect(joining(", ", "values (", "),"));
   }
 
+  /**
+   * The planner estimates a comparison of rows by their first column. With a strict one it would
+   * expect none of the rows that share that value, and so read and sort them all.
+   */
   @Override
   public Sql after(boolean descending, List<String> columns, List<Sql.Parameter> values) {
-    return new Sql(
-            "("
-                + String.join(", ", columns)
-                + (descending ? ") < " : ") > ")
-                + Sql.row(columns.size()))
+    String own = "(" + String.join(", ", columns) + ")";
+    String given = Sql.row(columns.size());
+    return new Sql(own + (descending ? " <= " : " >= ") + given + " and " + own + " <> " + given)
+        .bind(values)
         .bind(values);
   }
 

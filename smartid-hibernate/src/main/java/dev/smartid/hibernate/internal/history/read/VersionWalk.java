@@ -1,18 +1,21 @@
 package dev.smartid.hibernate.internal.history.read;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionCursor;
 import dev.smartid.hibernate.internal.history.store.VersionFilter;
-import dev.smartid.hibernate.internal.history.store.VersionKey;
 import dev.smartid.hibernate.internal.support.Pages;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -28,7 +31,7 @@ final class VersionWalk {
   private final boolean newestFirst;
 
   /** The versions that are left, where too many entities are wanted for one statement to name. */
-  private final @Nullable Iterator<List<VersionKey>> planned;
+  private final @Nullable Iterator<List<VersionCursor>> planned;
 
   private @Nullable VersionCursor position;
   private int size;
@@ -44,7 +47,7 @@ final class VersionWalk {
       VersionFilter filter,
       boolean newestFirst,
       int size,
-      @Nullable Iterator<List<VersionKey>> planned) {
+      @Nullable Iterator<List<VersionCursor>> planned) {
     this.visible = visible;
     this.filter = filter;
     this.newestFirst = newestFirst;
@@ -62,14 +65,15 @@ final class VersionWalk {
     if (ids.size() <= Sql.CHUNK) {
       return new VersionWalk(visible, filter.ofEntities(ids), newestFirst, size);
     }
-    NavigableMap<String, VersionKey> byCursor = new TreeMap<>();
+    NavigableMap<String, VersionCursor> byCursor = new TreeMap<>();
     for (List<SmartId> chunk : Sql.chunks(ids)) {
       visible
           .matching(filter.ofEntities(chunk).withoutState(), Pages.ALL)
-          .forEach(stored -> byCursor.put(VersionCursor.of(stored).text(), VersionKey.of(stored)));
+          .forEach(
+              stored -> byCursor.put(VersionCursor.of(stored).text(), VersionCursor.of(stored)));
     }
-    Collection<VersionKey> keys = (newestFirst ? byCursor.descendingMap() : byCursor).values();
-    return new VersionWalk(visible, filter, newestFirst, size, Sql.chunks(keys).iterator());
+    Collection<VersionCursor> places = (newestFirst ? byCursor.descendingMap() : byCursor).values();
+    return new VersionWalk(visible, filter, newestFirst, size, Sql.chunks(places).iterator());
   }
 
   /** Whether there may be more. The next block can still be empty. */
@@ -86,8 +90,7 @@ final class VersionWalk {
   List<StoredVersion> next(UnaryOperator<VersionFilter> narrowing) {
     VersionFilter narrowed = narrowing.apply(filter);
     if (planned != null) {
-      return visible.matching(
-          narrowed.withKeys(planned.next()), new Paging(newestFirst, 0, Sql.CHUNK));
+      return read(planned.next(), narrowed);
     }
     List<StoredVersion> block =
         visible.matching(
@@ -99,6 +102,18 @@ final class VersionWalk {
     }
     size = Math.min(4 * size, Sql.CHUNK);
     return block;
+  }
+
+  private List<StoredVersion> read(List<VersionCursor> places, VersionFilter narrowed) {
+    Set<VersionCursor> wanted = new HashSet<>(places);
+    VersionFilter around =
+        narrowed
+            .ofEntities(places.stream().map(VersionCursor::id).collect(toSet()))
+            .upTo(places.get(0).at(), !newestFirst)
+            .upTo(places.get(places.size() - 1).at(), newestFirst);
+    return visible.matching(around, new Paging(newestFirst, 0, Integer.MAX_VALUE)).stream()
+        .filter(stored -> wanted.contains(VersionCursor.of(stored)))
+        .toList();
   }
 
   /** The blocks that are left. Each is read when the stream reaches it. */

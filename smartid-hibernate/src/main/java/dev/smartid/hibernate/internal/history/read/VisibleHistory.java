@@ -1,9 +1,11 @@
 package dev.smartid.hibernate.internal.history.read;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
@@ -27,6 +29,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -229,12 +232,17 @@ public final class VisibleHistory {
             .map(VersionKey::previous)
             .filter(key -> key.number() > 0 && !known.containsKey(key))
             .toList();
-    for (List<VersionKey> chunk : Sql.chunks(missing)) {
-      table(null, Optional.empty())
-          .search()
-          .matching(new VersionFilter(model.database()).withKeys(chunk))
-          .forEach(stored -> known.put(VersionKey.of(stored), stored));
-    }
+    missing.stream()
+        .collect(
+            groupingBy(
+                VersionKey::tenant,
+                Collectors.mapping(key -> Map.entry(key.id(), key.number()), toList())))
+        .forEach(
+            (tenant, numbers) ->
+                services
+                    .table(session, tenant)
+                    .byNumbers(numbers, RowLock.NONE)
+                    .forEach(stored -> known.put(VersionKey.of(stored), stored)));
     Function<StoredVersion, Optional<StoredVersion>> previousOf =
         stored -> Optional.ofNullable(known.get(VersionKey.of(stored).previous()));
     // Only the last version of an earlier life can be hidden while its successor is not.

@@ -46,24 +46,24 @@ public final class HistorySearch {
 
   /** One page of the versions that pass a filter, by time. */
   public List<StoredVersion> matching(VersionFilter filter, Paging paging) {
-    Sql select =
+    String columns =
         filter.readsState()
-            ? table.select()
-            : table.select(HistoryTable.COLUMNS.replace("h.state", "'' as state"));
+            ? HistoryTable.COLUMNS
+            : HistoryTable.COLUMNS.replace("h.state", "'' as state");
+    List<String> order = List.of(table.byTime());
     return table.read(
-        table
-            .database()
-            .pageByIndex(
-                filter.addTo(select),
-                filter.fixedColumns(),
-                List.of(table.byTime()),
-                INDEXED_COLUMNS,
-                paging));
-  }
-
-  /** The same versions, all of them and in no order. */
-  public List<StoredVersion> matching(VersionFilter filter) {
-    return table.read(filter.addTo(table.select()));
+        filter.namesEntities()
+            ? filter
+                .addTo(table.selectByKey(columns))
+                .add(table.database().limits().page(paging, order))
+            : table
+                .database()
+                .pageByIndex(
+                    filter.addTo(table.select(columns)),
+                    filter.fixedColumns(),
+                    order,
+                    INDEXED_COLUMNS,
+                    paging));
   }
 
   /** Hands over each entity with a version that passes a filter. The work must not run SQL. */

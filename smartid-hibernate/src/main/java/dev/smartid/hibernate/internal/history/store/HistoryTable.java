@@ -174,12 +174,16 @@ public final class HistoryTable {
   /** Reads one given version of each entity, where it exists. */
   public Map<SmartId, StoredVersion> byNumber(Map<SmartId, Long> numbers, RowLock lock) {
     Map<SmartId, StoredVersion> found = new HashMap<>();
-    for (List<SmartId> chunk : Sql.chunks(numbers.keySet())) {
-      Map<SmartId, Long> some = new HashMap<>();
-      chunk.forEach(id -> some.put(id, numbers.get(id)));
-      read(database.versionQueries().byNumber(source(), some, lock))
-          .forEach(stored -> found.put(stored.id(), stored));
-    }
+    byNumbers(numbers.entrySet(), lock).forEach(stored -> found.put(stored.id(), stored));
+    return found;
+  }
+
+  /** Reads the versions with some ids and numbers, where they exist. */
+  public List<StoredVersion> byNumbers(Collection<Map.Entry<SmartId, Long>> numbers, RowLock lock) {
+    List<StoredVersion> found = new ArrayList<>();
+    Sql.chunks(numbers)
+        .forEach(
+            chunk -> found.addAll(read(database.versionQueries().byNumber(source(), chunk, lock))));
     return found;
   }
 
@@ -291,6 +295,11 @@ public final class HistoryTable {
   /** A select of whole rows, under the alias {@code h}, that further conditions can follow. */
   Sql select() {
     return select(COLUMNS);
+  }
+
+  /** The same, for a select that names many entities. */
+  Sql selectByKey(String columns) {
+    return source().select(columns, database.primaryKeyHint());
   }
 
   Sql select(String columns) {

@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.history.store;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -52,7 +50,7 @@ public final class VersionFilter {
   }
 
   public VersionFilter ofTypes(Collection<String> names) {
-    VersionFilter next = and(in("entity_type", names, Sql::text));
+    VersionFilter next = and(leading("entity_type", names, Sql::text));
     next.types = Set.copyOf(names);
     return next;
   }
@@ -73,24 +71,8 @@ public final class VersionFilter {
                 Sql.text(range.before())));
   }
 
-  /** Only some versions. The list of ids is for the index. */
-  public VersionFilter withKeys(Collection<VersionKey> keys) {
-    Sql any = new Sql("(1 = 0");
-    keys.stream()
-        .collect(groupingBy(key -> Map.entry(key.number(), key.tenant())))
-        .forEach(
-            (shared, group) ->
-                any.add(
-                        " or (version_number = ? and tenant = ? and ",
-                        Sql.value(shared.getKey()),
-                        Sql.text(shared.getValue()))
-                    .in("entity_id", group, key -> Sql.id(key.id()))
-                    .add(")"));
-    return ofEntities(keys.stream().map(VersionKey::id).distinct().toList()).and(any.add(")"));
-  }
-
   public VersionFilter byActor(String actor) {
-    VersionFilter next = and(in("actor", List.of(actor), Sql::text));
+    VersionFilter next = and(leading("actor", List.of(actor), Sql::text));
     next.byActor = true;
     return next;
   }
@@ -118,7 +100,12 @@ public final class VersionFilter {
 
   public VersionFilter inTransactions(Collection<TransactionInfo> transactions) {
     List<Instant> times = transactions.stream().map(TransactionInfo::at).distinct().toList();
-    VersionFilter next = and(in("changed_at", times, this::time)).and(isAny(transactions));
+    VersionFilter next =
+        and(leading("changed_at", times, this::time))
+            .and(
+                times.size() == 1
+                    ? in("change_number", transactions, each -> Sql.value(each.number()))
+                    : isAny(transactions));
     next.onlyTime = times.size() == 1 ? times.get(0) : onlyTime;
     return next;
   }
@@ -195,11 +182,13 @@ public final class VersionFilter {
     return readsState;
   }
 
-  /** The first column of the index by time that serves it, if that is not the time. */
+  /** Whether the primary key serves it. */
+  boolean namesEntities() {
+    return byEntity;
+  }
+
+  /** The first column of the index by time that serves it otherwise, if that is not the time. */
   List<String> fixedColumns() {
-    if (byEntity) {
-      return List.of();
-    }
     return byActor ? List.of("actor") : types.size() == 1 ? List.of("entity_type") : List.of();
   }
 
@@ -241,6 +230,14 @@ public final class VersionFilter {
                 time(each.at()),
                 Sql.value(each.number())));
     return any.add(")");
+  }
+
+  /** Like {@link #in}, for a column with which one of the indexes by time begins. */
+  private <T> Sql leading(
+      String column, Collection<T> values, Function<T, Sql.Parameter> parameter) {
+    return values.size() == 1
+        ? database.isFixed(column, parameter.apply(values.iterator().next()))
+        : in(column, values, parameter);
   }
 
   private static <T> Sql in(
