@@ -142,7 +142,7 @@ final class Shop {
     @Id Long id;
     Status status = Status.NEW;
 
-    @Column(precision = 12, scale = 2)
+    @Column(precision = 30, scale = 2)
     BigDecimal total;
 
     long quantity;

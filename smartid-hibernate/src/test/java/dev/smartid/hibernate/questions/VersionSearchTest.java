@@ -171,6 +171,39 @@ class VersionSearchTest extends ShopTest {
   }
 
   @Test
+  void theSmallestChangeCounts() {
+    SmartId id = save(purchase(1), client(1, "Ann"));
+    for (String total : List.of("100000000000000000000.01", "100000000000000000000.02")) {
+      edit(Purchase.class, id, purchase -> purchase.total = new BigDecimal(total));
+    }
+    List<String> names = List.of("ann", "ann ", "änn ", "null", "😀", "😁", "\u0001");
+    names.forEach(
+        name -> edit(Client.class, SmartId.of("client", 1), client -> client.name = name));
+
+    assertThat(found(PURCHASES.changed("total"))).containsExactly("purchase@1 2", "purchase@1 3");
+    assertThat(found(CLIENTS.changed("name"))).hasSize(1 + names.size());
+  }
+
+  @Test
+  void theDatabasePassesOverVersionsThatLeaveAFieldAlone() {
+    tx(em -> LongStream.range(0, 50).forEach(key -> em.persist(client(key, "Ann"))));
+    tx(
+        em -> {
+          em.createQuery("update Client set phone = '1'").executeUpdate();
+          em.find(Client.class, 7L).address = Address.of("Oslo", null);
+          // An early version leaves a row in the history that has no document.
+          assertThat(smart(em).history().find(ALL.changed("phone"), EVERY)).hasSize(50);
+        });
+
+    VersionQuery query = CLIENTS.changed("address.city").byAction(Action.EDITED);
+    assertThat(
+            unit.log()
+                .trafficDuring(() -> assertThat(found(query)).containsExactly("client@7 2"))
+                .rows())
+        .isLessThan(database == Database.H2 ? 110 : 5);
+  }
+
+  @Test
   void textStaysText() {
     List<String> names =
         List.of("100%", "100% sure", "a_c", "abc", "ABC", "say \"hi\" \\ !", "Zoë 😀", "abc ", "");

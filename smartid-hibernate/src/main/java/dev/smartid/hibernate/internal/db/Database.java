@@ -137,6 +137,16 @@ public interface Database {
     return "octet_length(" + column + ")";
   }
 
+  /**
+   * An expression for a member of a JSON document, if the database can read JSON. Two are equal
+   * only if the values are. It is null if the member is missing, and may be where it cannot tell.
+   *
+   * @param names lead to the member through nested objects
+   */
+  default Optional<Sql> jsonMember(String document, List<String> names) {
+    return Optional.empty();
+  }
+
   /** An expression for some bytes as hex digits. */
   String hex(String bytes);
 

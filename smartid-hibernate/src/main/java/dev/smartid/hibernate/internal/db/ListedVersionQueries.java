@@ -1,10 +1,10 @@
 package dev.smartid.hibernate.internal.db;
 
-import java.util.Collection;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.smartid.SmartId;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,7 +28,10 @@ public class ListedVersionQueries implements VersionQueries {
   }
 
   private Sql compared(
-      Source history, Collection<Map.Entry<SmartId, Long>> numbers, String comparison, RowLock lock) {
+      Source history,
+      Collection<Map.Entry<SmartId, Long>> numbers,
+      String comparison,
+      RowLock lock) {
     Map<Long, List<SmartId>> groups =
         numbers.stream()
             .collect(

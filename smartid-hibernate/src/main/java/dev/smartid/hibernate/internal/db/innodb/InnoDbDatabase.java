@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.hibernate.LockMode;
@@ -118,6 +119,13 @@ public abstract class InnoDbDatabase implements Database {
   @Override
   public boolean isLongType(String type) {
     return type.matches("(medium|long)(text|blob)\\b.*") || Database.super.isLongType(type);
+  }
+
+  @Override
+  public Optional<Sql> jsonMember(String document, List<String> names) {
+    String path = names.stream().map(name -> ".\"" + name + '"').collect(joining("", "$", ""));
+    return Optional.of(
+        new Sql("").add("cast(json_extract(" + document + ", ?) as binary)", Sql.text(path)));
   }
 
   @Override

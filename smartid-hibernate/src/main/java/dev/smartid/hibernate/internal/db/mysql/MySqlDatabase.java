@@ -12,6 +12,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Optional;
 import org.hibernate.dialect.MySQLDialect;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -84,5 +85,12 @@ public final class MySqlDatabase extends InnoDbDatabase {
   @Override
   public String deleteCycleFrom(String table) {
     return "delete /*+ SET_VAR(foreign_key_checks = OFF) */ from " + table;
+  }
+
+  /** MySQL reads a number as a double, which tells only 15 digits apart. */
+  @Override
+  public Optional<Sql> jsonMember(String document, List<String> names) {
+    return super.jsonMember(
+        "case when %1$s not regexp '[0-9.]{16}' then %1$s end".formatted(document), names);
   }
 }

@@ -28,11 +28,7 @@ final class LateralVersionQueries extends ListedVersionQueries {
   /** The offset keeps the planner from turning the lookups into a join. */
   @Override
   public Sql fromNumber(Source history, Map<SmartId, Long> numbers, RowLock lock) {
-    return lateral(
-        history,
-        List.copyOf(numbers.keySet()),
-        numbers::get,
-        " and version_number >= w.n offset 0");
+    return lateral(history, List.copyOf(numbers.entrySet()), " and version_number >= w.n offset 0");
   }
 
   @Override

@@ -147,6 +147,19 @@ public final class PostgreSqlDatabase implements Database {
     };
   }
 
+  /** Unlike {@code jsonb}, {@code json} keeps the text, and only scans it. */
+  @Override
+  public Optional<Sql> jsonMember(String document, List<String> names) {
+    return Optional.of(
+        new Sql(
+                "cast(json_extract_path(cast("
+                    + document
+                    + " as json)"
+                    + ", ?".repeat(names.size())
+                    + ") as text)")
+            .bind(names.stream().map(Sql::text).toList()));
+  }
+
   @Override
   public String hex(String bytes) {
     return "encode(" + bytes + ", 'hex')";

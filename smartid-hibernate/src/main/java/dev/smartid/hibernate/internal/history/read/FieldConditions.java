@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -120,6 +121,12 @@ final class FieldConditions {
       if (textsByClass.stream().noneMatch(List::isEmpty)) {
         narrowed =
             narrowed.containingAny(textsByClass.stream().flatMap(List::stream).distinct().toList());
+      }
+    }
+    for (FieldPaths field : changed) {
+      Optional<List<String>> names = field.unambiguousNames(schemas.values());
+      if (names.isPresent()) {
+        narrowed = narrowed.maybeChanging(history.tableName(), names.get());
       }
     }
     return narrowed;

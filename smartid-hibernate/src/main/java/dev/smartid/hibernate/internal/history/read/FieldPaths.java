@@ -4,15 +4,20 @@ import static java.util.stream.Collectors.joining;
 
 import dev.smartid.InvalidInputException;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
+import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.VersionFilter;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.support.Json;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
@@ -58,6 +63,34 @@ final class FieldPaths {
   /** The field in a class, if that has it. */
   Optional<FieldPath> in(DocumentSchema schema) {
     return Optional.ofNullable(byClass.get(schema.persister()));
+  }
+
+  /**
+   * The names under which every class has the field, unless a stored document may have another
+   * field under one of them.
+   */
+  Optional<List<String>> unambiguousNames(Collection<DocumentSchema> schemas) {
+    Set<List<String>> names = new HashSet<>();
+    for (DocumentSchema schema : schemas) {
+      FieldPath field = in(schema).orElseThrow();
+      if (field.members().isEmpty()
+          || formerNamesIn(schema.members()).anyMatch(field.names()::contains)) {
+        return Optional.empty();
+      }
+      names.add(field.names());
+    }
+    return names.stream().findAny().filter(only -> names.size() == 1);
+  }
+
+  private static Stream<String> formerNamesIn(List<FieldMapping.Member> members) {
+    return members.stream()
+        .flatMap(
+            member ->
+                Stream.concat(
+                    member.formerNames().stream(),
+                    member.field() instanceof FieldMapping.Embedded embedded
+                        ? formerNamesIn(embedded.members())
+                        : Stream.empty()));
   }
 
   /** Whether a large field of a stored document may be this one, or a part of it. */

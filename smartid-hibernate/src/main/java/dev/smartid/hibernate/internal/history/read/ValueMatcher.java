@@ -23,7 +23,6 @@ import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Date;
-import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -33,6 +32,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.JdbcMapping;
@@ -81,7 +81,7 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
   /** For a field that has been dropped, of which only the JSON value is known. */
   static ValueMatcher ofDropped(@Nullable Object value) {
     Object wanted =
-        value == null || value instanceof Number || value instanceof Boolean
+        (value == null || value instanceof Number || value instanceof Boolean)
             ? value
             : value instanceof Enum<?> constant ? constant.name() : value.toString();
     return new ValueMatcher(
@@ -139,7 +139,7 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     boolean converted = mapping.getValueConverter() != null;
     // A converter may store one value in many ways, and the value's class may lack an equals.
     Object column =
-        converted && type.getJavaTypeClass().isInstance(wanted)
+        (converted && type.getJavaTypeClass().isInstance(wanted))
             ? mapping.convertToRelationalValue(wanted)
             : null;
     return new ValueMatcher(
@@ -147,7 +147,7 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
             isSame(type, field.decode(json, session), wanted)
                 || (column != null
                     && Objects.deepEquals(field.decodeColumn(json, session), column)),
-        converted || !field.column().mapping().equals(mapping)
+        (converted || !field.column().mapping().equals(mapping))
             ? List.of()
             : prefixesOf(field, type.getJavaTypeClass(), wanted));
   }
@@ -221,7 +221,7 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     }
     Optional<BigDecimal> first = decimalOf(number);
     Optional<BigDecimal> second = decimalOf(wanted);
-    return first.isPresent() && second.isPresent()
+    return (first.isPresent() && second.isPresent())
         ? first.get().compareTo(second.get()) == 0
         : number.toString().equals(wanted.toString());
   }
@@ -411,13 +411,14 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     if (entries.size() != tests.size()) {
       return false;
     }
-    List<Predicate<@Nullable Object>> open = new LinkedList<>(tests);
+    if (ordered) {
+      return IntStream.range(0, entries.size()).allMatch(i -> tests.get(i).test(entries.get(i)));
+    }
+    List<Predicate<@Nullable Object>> open = new ArrayList<>(tests);
     for (Object entry : entries) {
       Optional<Predicate<@Nullable Object>> passed =
-          open.stream()
-              .limit(ordered ? 1 : open.size())
-              .filter(test -> test.test(entry))
-              .findFirst();
+          open.stream().filter(test -> test.test(entry)).findFirst();
+
       if (passed.isEmpty()) {
         return false;
       }

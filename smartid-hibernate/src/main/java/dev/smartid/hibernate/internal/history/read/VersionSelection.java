@@ -270,10 +270,9 @@ public final class VersionSelection {
       return all.inTransactions(List.of());
     }
     Journal journal = history.existingJournal(session);
-    List<TransactionInfo> own =
-        journal != null && journal.attributes().contains(attribute)
-            ? Stream.ofNullable(journal.transaction()).toList()
-            : List.of();
+    TransactionInfo running =
+        journal != null && journal.attributes().contains(attribute) ? journal.transaction() : null;
+    List<TransactionInfo> own = running == null ? List.of() : List.of(running);
     AttributeTable table = new AttributeTable(history, session);
     List<TransactionInfo> stored = table.transactionsWith(attribute, Sql.CHUNK);
     return stored.size() < Sql.CHUNK

@@ -98,6 +98,45 @@ public final class VersionFilter {
     return and(new Sql("(").add(HistorySearch.containsAny("state", texts)).add(")"));
   }
 
+  /**
+   * Leaves out the versions in which a field is stored just as in the one before, where the
+   * database can tell. One that begins an entity stays, as the version before it may be hidden.
+   *
+   * @param table the history table, as SQL names it
+   * @param names lead to the field through the embedded ones that hold it
+   */
+  public VersionFilter maybeChanging(String table, List<String> names) {
+    if (database.jsonMember("", names).isEmpty()) {
+      return this;
+    }
+    return and(
+        new Sql("")
+            .add(
+                "(h.action in (?, ?) or (select 1 from " + table + " p",
+                VersionAction.CREATED.parameter(),
+                VersionAction.REPLACED.parameter())
+            .add(
+                " where p.entity_id = h.entity_id and p.tenant = h.tenant and p.version_number = h.version_number - 1 and ")
+            .add(fieldIn("p", names))
+            .add(" = ")
+            .add(fieldIn("h", names))
+            .add(") is null)"));
+  }
+
+  /**
+   * The field, or else the embedded one that lacks it. A row that is no version has no document.
+   */
+  private Sql fieldIn(String alias, List<String> names) {
+    List<Sql> members = new ArrayList<>();
+    for (int depth = names.size(); depth > 0; depth--) {
+      members.add(
+          database
+              .jsonMember("nullif(" + alias + ".state, '')", names.subList(0, depth))
+              .orElseThrow());
+    }
+    return new Sql("coalesce(").list(members).add(")");
+  }
+
   public VersionFilter inTransactions(Collection<TransactionInfo> transactions) {
     List<Instant> times = transactions.stream().map(TransactionInfo::at).distinct().toList();
     VersionFilter next =
