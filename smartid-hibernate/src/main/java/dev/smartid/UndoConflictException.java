@@ -4,7 +4,7 @@ import java.io.Serial;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An undo was refused. Nothing has changed, and the transaction can go on. */
+/** An undo was refused. It has changed nothing in the running transaction, which can go on. */
 public final class UndoConflictException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
 
@@ -20,7 +20,16 @@ public final class UndoConflictException extends SmartIdException {
 
   /** Creates the exception for some of a larger number of conflicts. */
   public UndoConflictException(List<UndoConflict> conflicts, long total) {
-    super(describe(conflicts, total));
+    this(conflicts, total, 0);
+  }
+
+  /**
+   * Creates the exception for an undo that takes several transactions.
+   *
+   * @param undone how many entities the earlier ones have changed
+   */
+  public UndoConflictException(List<UndoConflict> conflicts, long total, long undone) {
+    super(describe(conflicts, total, undone));
     this.conflicts = List.copyOf(conflicts);
   }
 
@@ -29,12 +38,15 @@ public final class UndoConflictException extends SmartIdException {
     return conflicts == null ? List.of() : conflicts;
   }
 
-  private static String describe(List<UndoConflict> conflicts, long total) {
+  private static String describe(List<UndoConflict> conflicts, long total, long undone) {
     List<String> lines = conflicts.stream().limit(LISTED).map(UndoConflict::message).toList();
-    return "The undo has %d %s, so nothing was undone. Resolve %s, or choose an OnConflict that skips or overwrites.\n%s%s"
+    return "The undo has %d %s, so %s. Resolve %s, or choose an OnConflict that skips or overwrites.\n%s%s"
         .formatted(
             total,
             total == 1 ? "conflict" : "conflicts",
+            undone == 0
+                ? "nothing was undone"
+                : "it stopped after " + undone + " entities, which stay undone",
             total == 1 ? "it" : "them",
             String.join("\n", lines),
             total > lines.size() ? "\nAnd " + (total - lines.size()) + " more." : "");

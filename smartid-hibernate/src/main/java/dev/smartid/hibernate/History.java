@@ -160,6 +160,26 @@ public interface History {
   <T> T revert(Class<T> type, SmartId id, long number);
 
   /**
+   * Puts an entity and all that it cascades remove to back to one time, as one ordinary change. It
+   * needs a transaction, and flushes it.
+   *
+   * <p>Each entity that belonged to it then gets its state of that time, and returns if it has been
+   * removed since. So does the entity itself. Later children are removed, but one that has come
+   * from another owner goes back there if its own field says so. Composed children, links and tags
+   * count as children. Secrets, {@code @NotVersioned} fields and what the session's queries would
+   * not show stay as they are.
+   *
+   * <p>It overwrites later changes, and otherwise refuses what {@link #revert} refuses, with the
+   * same exceptions. Nothing is then reverted.
+   *
+   * @return the managed entity
+   * @throws UnknownIdException if no entity of the class has the id
+   * @throws HistoryUnavailableException if the entity did not exist or was in the trash at that
+   *     time, or if its history or that of a type of its children does not reach back so far
+   */
+  <T> T revertAll(Class<T> type, SmartId id, Instant time);
+
+  /**
    * Takes back the versions that a query selects, and keeps what came after them. It needs a
    * transaction, flushes it, and is an ordinary change in it.
    *

@@ -10,13 +10,13 @@ public record Progress(Step step, long done) {
   /** What maintenance counts. */
   public enum Step {
     /**
-     * Rows that {@code baseline} or {@code verify} has compared with their history, or that {@code
-     * purge} has searched for references to.
+     * Rows that {@code baseline} or {@code verify} has compared with their history, that {@code
+     * purge} has searched for references to, or that {@code undo} has worked out.
      */
     ROWS_CHECKED,
     /**
-     * Versions that {@code prune}, {@code purge}, {@code redactHistory} or {@code upgrade} has
-     * looked at.
+     * Versions that {@code prune}, {@code purge}, {@code redactHistory}, {@code upgrade} or {@code
+     * undo} has looked at.
      */
     VERSIONS_READ,
     /** Versions that {@code prune} has removed. */
@@ -28,6 +28,8 @@ public record Progress(Step step, long done) {
     /** Entities that {@code purge} or {@code erase} has deleted. */
     ENTITIES_REMOVED,
     /** Versions that {@code upgrade} has rewritten. */
-    VERSIONS_UPGRADED
+    VERSIONS_UPGRADED,
+    /** Entities that {@code undo} has edited, removed or restored. */
+    ENTITIES_UNDONE
   }
 }

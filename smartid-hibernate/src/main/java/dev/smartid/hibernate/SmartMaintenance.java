@@ -3,6 +3,7 @@ package dev.smartid.hibernate;
 import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
+import dev.smartid.UndoConflictException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.session.DefaultMaintenance;
 import jakarta.persistence.EntityManagerFactory;
@@ -68,8 +69,8 @@ public interface SmartMaintenance {
   SmartMaintenance onProgress(Consumer<Progress> callback);
 
   /**
-   * Names who erases or redacts, in 255 characters at most. By default the {@link ActorSource} is
-   * asked.
+   * Names who erases, redacts or undoes, in 255 characters at most. By default the {@link
+   * ActorSource} is asked.
    */
   SmartMaintenance withActor(String name);
 
@@ -78,6 +79,26 @@ public interface SmartMaintenance {
    * data.
    */
   SmartMaintenance withReason(String text);
+
+  /** Like {@link #undo(VersionQuery, OnConflict)}, and fails on any conflict. */
+  default RepairReport undo(VersionQuery query) {
+    return undo(query, OnConflict.FAIL);
+  }
+
+  /**
+   * Does what {@link History#undo(VersionQuery, OnConflict)} does, for any number of versions, in
+   * transactions of some hundreds of entities. An entity and all that it cascades remove to are
+   * undone in one transaction, and so are entities that depend on each other both ways.
+   *
+   * <p>A second call with the same query does the rest, and changes nothing that the first has
+   * undone.
+   *
+   * @throws UndoConflictException if a conflict is neither skipped nor overwritten. All entities
+   *     are checked first, so nothing has then changed, unless the conflict arose during the call.
+   *     A dry run reports the conflicts instead.
+   * @throws IllegalArgumentException if the query selects everything
+   */
+  RepairReport undo(VersionQuery query, OnConflict onConflict);
 
   /**
    * Removes the versions that the rule of their type does not keep. An entity's last version always

@@ -5,8 +5,10 @@ import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import java.time.Instant;
@@ -59,6 +61,24 @@ public interface SmartRepository<T, K> {
 
   /** Gives an entity the state of an earlier version. See {@link History#revert}. */
   T revert(K id, long number);
+
+  /** Puts an entity and all that it owns back to a time. See {@link History#revertAll}. */
+  T revertAll(K id, Instant time);
+
+  /**
+   * Takes back the versions that a query selects, whatever their type. See {@link
+   * History#undo(VersionQuery)}.
+   */
+  UndoReport undo(VersionQuery query);
+
+  /** Like {@link #undo(VersionQuery)}, with a choice of what to do about conflicts. */
+  UndoReport undo(VersionQuery query, OnConflict onConflict);
+
+  /** Reports what {@link #undo(VersionQuery)} would do, and writes nothing. */
+  UndoReport previewUndo(VersionQuery query);
+
+  /** Reports what {@link #undo(VersionQuery, OnConflict)} would do, and writes nothing. */
+  UndoReport previewUndo(VersionQuery query, OnConflict onConflict);
 
   /** Returns one page of the trashed entities, by the time of their deletes. */
   Slice<TrashEntry<T>> findTrashed(Pageable page);

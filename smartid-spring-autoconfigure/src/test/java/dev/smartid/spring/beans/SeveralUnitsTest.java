@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.smartid.SmartId;
+import dev.smartid.UndoConflictException;
 import dev.smartid.hibernate.EntityTags;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Resolved;
+import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.apps.domains.Domains;
 import dev.smartid.spring.apps.domains.billing.Bill;
@@ -130,6 +133,38 @@ class SeveralUnitsTest extends AppTest {
         .containsExactly(person);
     assertThat(history.find(VersionQuery.all().ofType("bill"), Paging.newest(1)).get(0).id().type())
         .isEqualTo("bill");
+  }
+
+  @Test
+  void anUndoCoversEveryUnitWithAMatchOrNone() {
+    String user = "undone-" + bill.id;
+    bills.deleteById(bill.id);
+    app.bean(People.class).deleteById(person);
+    app.client().as(user).post("/restore/" + billId, "");
+    app.client().as(user).post("/restore/" + person, "");
+    bill.payer = person;
+    bills.save(bill);
+    History history = app.bean(History.class);
+    VersionQuery restores = VersionQuery.all().byActor(user);
+
+    assertThatThrownBy(() -> history.undo(restores))
+        .isInstanceOf(UndoConflictException.class)
+        .hasMessageContainingAll(billId.toString(), "payer");
+    assertThat(smart.trash().contains(person)).isFalse();
+    SmartMaintenance maintenance = app.bean(SmartMaintenance.class);
+    assertThatThrownBy(() -> maintenance.undo(restores)).isInstanceOf(UndoConflictException.class);
+    assertThat(smart.trash().contains(person)).isFalse();
+
+    // Only one of the units has this field.
+    VersionQuery payer = VersionQuery.all().changed("payer").where("payer", person);
+    assertThat(maintenance.dryRun().undo(payer).changed()).isOne();
+    assertThat(history.undo(payer).changed()).containsExactly(billId);
+    assertThat(maintenance.dryRun().undo(restores).removed()).isEqualTo(2);
+    UndoReport preview = history.previewUndo(restores);
+    assertThat(preview.removed()).containsExactly(billId, person);
+    assertThat(history.undo(restores)).isEqualTo(preview);
+    assertThat(preview.removed()).allMatch(smart.trash()::contains);
+    assertThat(history.undo(VersionQuery.all().byActor("nobody")).changed()).isEmpty();
   }
 
   @Test

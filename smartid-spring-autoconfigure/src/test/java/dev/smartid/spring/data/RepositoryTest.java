@@ -20,6 +20,8 @@ import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.UndoReport;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.apps.shop.Customer;
 import dev.smartid.spring.apps.shop.Customers;
 import dev.smartid.spring.apps.shop.Invoice;
@@ -31,6 +33,7 @@ import dev.smartid.spring.apps.shop.Shop;
 import dev.smartid.spring.testing.App;
 import dev.smartid.spring.testing.AppTest;
 import dev.smartid.testing.Scratch;
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
@@ -166,6 +169,39 @@ class RepositoryTest extends AppTest {
 
     assertThat(customers.rename("Ann", "Anne")).isOne();
     assertThat(customers.diff(live.id, 1, 2)).containsExactly(new Change("name", "Ann", "Anne"));
+  }
+
+  @Test
+  void aRepositoryUndoesABulkUpdateAndCountsIt() {
+    Customer ann = save("Ann");
+    hooks.auditor = () -> "renaming-job";
+    customers.rename("Ann", "Wrong");
+    hooks.auditor = () -> "bob";
+    Counter written = app.bean(MeterRegistry.class).counter("smartid.versions", "type", "customer");
+    double before = written.count();
+
+    VersionQuery job = VersionQuery.all().byActor("renaming-job");
+    UndoReport preview = customers.previewUndo(job);
+    UndoReport report = customers.undo(job);
+
+    SmartId id = SmartId.of("customer", ann.id);
+    assertThat(report).isEqualTo(preview);
+    assertThat(report.changed()).containsExactly(id);
+    assertThat(customers.existsByName("Ann")).isTrue();
+    assertThat(versions(id).get(2).actor()).isEqualTo("bob");
+    assertThat(written.count()).isEqualTo(before + 1);
+  }
+
+  @Test
+  void aRepositoryRevertsAnAggregate() {
+    Invoice invoice = invoices.save(Invoice.withOneItem());
+    SmartId item = invoice.items.get(0).id;
+    app.inTransaction(() -> invoices.findById(invoice.id).orElseThrow().items.clear());
+    assertThat(app.bean(Items.class).existsById(item)).isFalse();
+
+    invoices.revertAll(invoice.id, versions(invoice.id).get(0).at());
+
+    assertThat(app.bean(Items.class).existsById(item)).isTrue();
   }
 
   @Test

@@ -15,6 +15,7 @@ import dev.smartid.spring.testing.AppTest;
 import dev.smartid.spring.testing.Client;
 import dev.smartid.testing.Scratch;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Ids, users and refusals over HTTP. The application has a handler that catches everything. */
@@ -178,6 +179,34 @@ class WebTest extends AppTest {
         .containsEntry("blocker", invoice.id.toString());
     problem(app.client().post("/invoices/invoice@none/restore", ""), 404);
     problem(app.client().get(path + "/diff"), 404);
+  }
+
+  @Test
+  void theConflictsOfAnUndoAreProblemDetailsWithoutTheirValues() {
+    Invoices invoices = app.bean(Invoices.class);
+    Invoice invoice = invoices.save(new Invoice());
+    for (String subject : List.of("Wrong", "Confidential")) {
+      invoice.subject = subject;
+      invoices.save(invoice);
+    }
+
+    Client.Answer answer =
+        app.client().post("/changes/" + versions(invoice.id).get(1).change() + "/undo", "");
+
+    assertThat(problem(answer, 409))
+        .containsEntry(
+            "conflicts",
+            List.of(
+                Map.of(
+                    "id",
+                    invoice.id.toString(),
+                    "kind",
+                    "CHANGED_LATER",
+                    "path",
+                    "subject",
+                    "overwritable",
+                    true)));
+    assertThat(answer.body()).doesNotContain("Confidential");
   }
 
   @Test

@@ -172,6 +172,33 @@ public record Association(
     return owners;
   }
 
+  /** Like {@link #ownersOf}, with the target of each owner. */
+  public List<Pair> pairsOf(
+      SharedSessionContractImplementor session, Collection<Object> targetKeys) {
+    KeyColumns ownerKey = ownerEnd.key();
+    KeyColumns targetKey = targetEnd.key();
+    String columns =
+        ownerKey.list(ownerEnd.alias("o")) + ", " + targetKey.list(targetEnd.alias("t"));
+    List<Pair> pairs = new ArrayList<>();
+    for (List<Object> chunk : Sql.chunks(targetKeys)) {
+      Jdbc.query(
+          session,
+          new Sql("select " + columns + from("") + " where ")
+              .add(targetKey.in(targetEnd.alias("t"), chunk)),
+          row -> {
+            Object key = ownerKey.read(row, 1, session);
+            if (key != null) {
+              pairs.add(
+                  new Pair(
+                      key,
+                      target.row(
+                          requireNonNull(targetKey.read(row, 1 + ownerKey.size(), session)))));
+            }
+          });
+    }
+    return pairs;
+  }
+
   /** The targets of one owner, each with whether its row is trashed. */
   public Map<RowRef, Boolean> targetsOf(SharedSessionContractImplementor session, Object ownerKey) {
     return targetsOf(session, ownerKey, null);

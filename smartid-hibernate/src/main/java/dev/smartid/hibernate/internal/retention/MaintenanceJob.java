@@ -7,7 +7,10 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -22,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +45,7 @@ public final class MaintenanceJob {
     stores.forEach(store -> this.stores.put(store.factory(), store));
   }
 
-  MaintenanceOptions options() {
+  public MaintenanceOptions options() {
     return options;
   }
 
@@ -135,9 +139,14 @@ public final class MaintenanceJob {
    * deadlock, and in a dry run is rolled back.
    */
   <T> T write(Function<MaintenanceSessions, T> work) {
+    return repeatingDeadlocks(() -> run(work, true));
+  }
+
+  /** Runs a whole transaction, and again if it loses a deadlock. */
+  public <T> T repeatingDeadlocks(Supplier<T> transaction) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return run(work, true);
+        return transaction.get();
       } catch (RuntimeException e) {
         if (attempt == ATTEMPTS || !isDeadlock(e)) {
           throw e;
@@ -163,7 +172,7 @@ public final class MaintenanceJob {
   }
 
   /** Reports progress. No transaction may be open, as the callback is the application's. */
-  void advance(Progress.Step step, long count) {
+  public void advance(Progress.Step step, long count) {
     options.progress().accept(new Progress(step, done.merge(step, count, Long::sum)));
   }
 
@@ -171,11 +180,27 @@ public final class MaintenanceJob {
     return done.getOrDefault(step, 0L);
   }
 
-  private <T> T run(Function<MaintenanceSessions, T> work, boolean writing) {
+  /** Has a new transaction see what others commit meanwhile, and gives it the actor and reason. */
+  public void beginWriting(SharedSessionContractImplementor session) {
+    MaintainedUnit store = storeOf(session.getFactory());
+    if (store != null) {
+      store.model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+      Journal journal = store.history().journal(session);
+      Optional.ofNullable(options.actor()).ifPresent(journal::actor);
+      Optional.ofNullable(options.reason()).ifPresent(journal::reason);
+    }
+  }
+
+  /** For the start of each transaction. */
+  public static void checkNotInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw new SmartIdException(
           "Maintenance was interrupted between two transactions. Run it again to do the rest.");
     }
+  }
+
+  private <T> T run(Function<MaintenanceSessions, T> work, boolean writing) {
+    checkNotInterrupted();
     MaintenanceSessions sessions = new MaintenanceSessions(this, writing);
     T result;
     try (sessions) {

@@ -54,11 +54,11 @@ public record MaintenanceOptions(
         reason);
   }
 
-  boolean has(Flag flag) {
+  public boolean has(Flag flag) {
     return flags.contains(flag);
   }
 
-  boolean dryRun() {
+  public boolean dryRun() {
     return has(Flag.DRY_RUN);
   }
 

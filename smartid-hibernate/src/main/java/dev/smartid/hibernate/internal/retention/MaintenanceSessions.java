@@ -1,8 +1,5 @@
 package dev.smartid.hibernate.internal.retention;
 
-import dev.smartid.hibernate.internal.db.Jdbc;
-import dev.smartid.hibernate.internal.db.Sql;
-import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
@@ -12,7 +9,6 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import org.hibernate.StatelessSession;
 import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
@@ -49,12 +45,8 @@ final class MaintenanceSessions implements AutoCloseable {
     }
     session.getLoadQueryInfluencers().disableFilter(TenantFilter.NAME);
     OwnSessions.begin(stateless);
-    MaintainedUnit store = job.storeOf(factory);
-    if (writing && store != null) {
-      store.model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
-      Journal journal = store.history().journal(session);
-      Optional.ofNullable(job.options().actor()).ifPresent(journal::actor);
-      Optional.ofNullable(job.options().reason()).ifPresent(journal::reason);
+    if (writing) {
+      job.beginWriting(session);
     }
     return session;
   }

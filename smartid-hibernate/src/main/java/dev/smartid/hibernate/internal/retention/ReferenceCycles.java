@@ -18,7 +18,7 @@ import java.util.function.Function;
  * Tarjan's algorithm, without recursion, as chains can be long. A component is a cycle, or a single
  * node that is in none.
  */
-final class ReferenceCycles {
+public final class ReferenceCycles {
   /** The lowest rank of a node whose component is complete. */
   private static final long DONE = Long.MAX_VALUE;
 
@@ -54,7 +54,7 @@ final class ReferenceCycles {
   }
 
   /** Hands over the components of a graph, each before those that it leads to. */
-  static void forEach(
+  public static void forEach(
       SpillSpace space, SpilledGraph graph, int nodes, Consumer<List<Integer>> work) {
     ReferenceCycles search = new ReferenceCycles(space, graph);
     for (int node = 0; node < nodes; node++) {

@@ -7,16 +7,20 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.BaselineReport;
 import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Erasure;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PruneReport;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.RedactReport;
+import dev.smartid.hibernate.RepairReport;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.UpgradeReport;
 import dev.smartid.hibernate.VerifyReport;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.repair.Repair;
 import dev.smartid.hibernate.internal.retention.Eraser;
 import dev.smartid.hibernate.internal.retention.Erasures;
 import dev.smartid.hibernate.internal.retention.HistoryCheck;
@@ -101,6 +105,14 @@ public final class DefaultMaintenance implements SmartMaintenance {
   @Override
   public SmartMaintenance withReason(String text) {
     return with(options.by(options.actor(), requireNonNull(text, "text must not be null")));
+  }
+
+  @Override
+  public RepairReport undo(VersionQuery query, OnConflict onConflict) {
+    requireNonNull(query, "query must not be null");
+    requireNonNull(onConflict, "onConflict must not be null");
+    return new Repair(jobWithActor(), query, onConflict)
+        .run(runtimes.stream().map(SmartRuntime::trash).toList());
   }
 
   @Override

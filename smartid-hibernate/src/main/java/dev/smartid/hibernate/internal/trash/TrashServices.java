@@ -237,7 +237,7 @@ public final class TrashServices {
     return model;
   }
 
-  HistoryServices history() {
+  public HistoryServices history() {
     return history;
   }
 

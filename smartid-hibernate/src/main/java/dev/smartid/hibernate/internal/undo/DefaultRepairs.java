@@ -56,6 +56,12 @@ public final class DefaultRepairs implements Repairs {
         .revert(type, row, state, time);
   }
 
+  @Override
+  public <T> T revertAll(Class<T> type, RowRef root, Instant time) {
+    return new AggregateReverter(new UndoSession(history, trash, session, true), root, time)
+        .revert(type);
+  }
+
   private Plan plan(VersionQuery query, OnConflict onConflict, boolean writes) {
     UndoSession undo = new UndoSession(history, trash, session, writes);
     Selection selection = new Selection(undo, query);

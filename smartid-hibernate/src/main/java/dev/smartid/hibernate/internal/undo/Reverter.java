@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import org.hibernate.persister.entity.EntityPersister;
 
 /** Gives a live entity an earlier state whole: a plan with that one target. */
@@ -52,20 +53,27 @@ final class Reverter {
               .formatted(state.source(), persister.getMappedClass().getSimpleName()));
     }
     target.changes.keySet().removeAll(readOnly);
-    for (Field field : target.changes(Field::isCollection).keySet()) {
-      target.set(field, field.decoding(state.source(), () -> withoutRemovedMembers(target, field)));
-    }
+    leaveOutRemovedMembers(target, state, member -> false);
     List<Target> targets = new ArrayList<>(List.of(target));
     undo.read(orphansOf(target))
         .values()
         .forEach(orphan -> targets.add(Target.toRemoved(orphan, target.origin)));
     apply(new Plan(undo, targets, OnConflict.OVERWRITE));
+    return managed(type, row, target.changesAnything());
+  }
+
+  /**
+   * The reverted entity, as the application gets it.
+   *
+   * @param written whether the plan has changed it, so that a loaded instance is up to date
+   */
+  <T> T managed(Class<T> type, RowRef row, boolean written) {
     Object loaded = row.instanceIn(undo.session);
     Object entity =
-        loaded != null && target.changesAnything()
+        loaded != null && written
             ? loaded
             : new UnrestrictedLoads(undo.history, undo.session).fresh(row);
-    undo.session.setReadOnly(entity, !persister.isMutable());
+    undo.session.setReadOnly(entity, !row.type().persister().isMutable());
     return Instances.as(type, undo.session.getPersistenceContextInternal().proxyFor(entity))
         .orElseThrow();
   }
@@ -87,11 +95,20 @@ final class Reverter {
     plan.apply();
   }
 
-  /** A revert brings nothing out of the trash, so a collection gets back only its live members. */
-  private List<?> withoutRemovedMembers(Target target, Field field) {
+  /** A collection gets back only the members that are live, or that return with the same plan. */
+  void leaveOutRemovedMembers(Target target, Documents.Document state, Predicate<RowRef> returns) {
+    for (Field field : target.changes(Field::isCollection).keySet()) {
+      target.set(
+          field,
+          field.decoding(state.source(), () -> withoutRemovedMembers(target, field, returns)));
+    }
+  }
+
+  private List<?> withoutRemovedMembers(Target target, Field field, Predicate<RowRef> returns) {
     FieldMapping.Many many = (FieldMapping.Many) field.mapping;
     Set<RowRef> absent = Mention.rowsIn(undo, field, target.wanted(field));
     absent.removeAll(Mention.rowsIn(undo, field, target.current(field)));
+    absent.removeIf(returns);
     RowState.read(undo.session, undo.model.database(), absent, RowLock.CURRENT).stream()
         .filter(member -> !member.isTrashed())
         .forEach(member -> absent.remove(member.row()));
@@ -104,15 +121,15 @@ final class Reverter {
   /** What the entity alone owned, however old. The plan adds what else was made for it. */
   private List<RowRef> orphansOf(Target target) {
     Map<RowRef, Field> released = Removals.releasedBy(undo, target);
-    released
-        .values()
-        .removeIf(
-            field -> {
-              Association association = undo.model.associationOf(field.attribute());
-              return association == null
-                  || !(association.removesOrphans() || MemberChecks.isOneToMany(association));
-            });
+    released.values().removeIf(field -> !ownsAlone(undo, field));
     released.keySet().removeAll(undo.hiddenAmong(released.keySet()));
     return List.copyOf(released.keySet());
+  }
+
+  /** Whether the members of a field that cascades remove can have no other owner through it. */
+  static boolean ownsAlone(UndoSession undo, Field field) {
+    Association association = undo.model.associationOf(field.attribute());
+    return association != null
+        && (association.removesOrphans() || MemberChecks.isOneToMany(association));
   }
 }

@@ -114,6 +114,10 @@ public final class Target {
     return move == Move.NONE ? now != null && now.isLive() : move != Move.REMOVE;
   }
 
+  public boolean isRemoved() {
+    return move == Move.REMOVE;
+  }
+
   boolean returns() {
     return move == Move.RESTORE || move == Move.INSERT;
   }

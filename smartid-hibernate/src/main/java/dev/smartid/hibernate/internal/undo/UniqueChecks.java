@@ -15,6 +15,7 @@ import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import dev.smartid.hibernate.internal.trash.UniqueValues;
@@ -78,7 +79,9 @@ final class UniqueChecks {
         claimOwn(target, key);
         claimElements(target, key);
       }
-      positions.computeIfAbsent(type, this::positionsOf).forEach(key -> claimOwn(target, key));
+      positions
+          .computeIfAbsent(type, absent -> positionsOf(undo.model, type))
+          .forEach(key -> claimOwn(target, key));
     }
     SelectBatch batch = new SelectBatch(session);
     for (int i = 0; i < claims.size(); i++) {
@@ -129,9 +132,9 @@ final class UniqueChecks {
    * No constraint keeps two members of a list from having one position, but only one of them would
    * then load. Such a key has no name.
    */
-  private List<UniqueIndex> positionsOf(SmartType type) {
+  static List<UniqueIndex> positionsOf(SmartModel model, SmartType type) {
     List<UniqueIndex> keys = new ArrayList<>();
-    for (Association association : undo.model.associationsTo(type)) {
+    for (Association association : model.associationsTo(type)) {
       CollectionPart index =
           association.attribute() instanceof PluralAttributeMapping plural
               ? CollectionIndex.storedBy(plural)
@@ -217,7 +220,7 @@ final class UniqueChecks {
   }
 
   /** A constraint may have some of the columns of a composite key. */
-  private static Map<SqlColumn, @Nullable Object> keyValuesOf(Target target, UniqueIndex key) {
+  static Map<SqlColumn, @Nullable Object> keyValuesOf(Target target, UniqueIndex key) {
     Map<SqlColumn, @Nullable Object> values =
         new TreeMap<>(Comparator.comparing(column -> SqlColumn.bare(column.name())));
     List<?> parts = KeyColumns.valuesOf(target.row.key());

@@ -4,14 +4,17 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.BaselineReport;
 import dev.smartid.hibernate.EraseReport;
 import dev.smartid.hibernate.Erasure;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.PruneReport;
 import dev.smartid.hibernate.PurgeReport;
 import dev.smartid.hibernate.RedactReport;
+import dev.smartid.hibernate.RepairReport;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.UpgradeReport;
 import dev.smartid.hibernate.VerifyReport;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.internal.units.ManagedUnit;
 import dev.smartid.spring.internal.units.PersistenceUnits;
 import jakarta.persistence.EntityManagerFactory;
@@ -67,6 +70,11 @@ public final class LazyMaintenance implements SmartMaintenance {
   @Override
   public SmartMaintenance withReason(String text) {
     return delegate().withReason(text);
+  }
+
+  @Override
+  public RepairReport undo(VersionQuery query, OnConflict onConflict) {
+    return delegate().undo(query, onConflict);
   }
 
   @Override

@@ -132,19 +132,18 @@ final class RoutingHistory implements History {
   }
 
   @Override
+  public <T> T revertAll(Class<T> type, SmartId id, Instant time) {
+    return units.ownerOf(type, id).write(session -> session.history().revertAll(type, id, time));
+  }
+
+  @Override
   public UndoReport undo(VersionQuery query, OnConflict onConflict) {
-    return units
-        .withSmartEntities()
-        .get(0)
-        .write(session -> session.history().undo(query, onConflict));
+    return CrossUnitUndo.undo(unitsFor(Object.class, query), query, onConflict);
   }
 
   @Override
   public UndoReport previewUndo(VersionQuery query, OnConflict onConflict) {
-    return units
-        .withSmartEntities()
-        .get(0)
-        .read(session -> session.history().previewUndo(query, onConflict));
+    return CrossUnitUndo.preview(unitsFor(Object.class, query), query, onConflict);
   }
 
   /** The persistence units that may have a match. */

@@ -7,11 +7,13 @@ import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.FieldChange;
 import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.SmartUnit;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.SmartRepository;
@@ -89,6 +91,31 @@ final class DefaultSmartRepository<T, K>
   @Override
   public T revert(K id, long number) {
     return history.revert(type(), requireId(id), number);
+  }
+
+  @Override
+  public T revertAll(K id, Instant time) {
+    return history.revertAll(type(), requireId(id), time);
+  }
+
+  @Override
+  public UndoReport undo(VersionQuery query) {
+    return history.undo(query);
+  }
+
+  @Override
+  public UndoReport undo(VersionQuery query, OnConflict onConflict) {
+    return history.undo(query, onConflict);
+  }
+
+  @Override
+  public UndoReport previewUndo(VersionQuery query) {
+    return history.previewUndo(query);
+  }
+
+  @Override
+  public UndoReport previewUndo(VersionQuery query, OnConflict onConflict) {
+    return history.previewUndo(query, onConflict);
   }
 
   @Override

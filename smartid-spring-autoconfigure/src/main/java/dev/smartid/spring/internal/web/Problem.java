@@ -10,10 +10,13 @@ import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
+import dev.smartid.UndoConflict;
+import dev.smartid.UndoConflictException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.spring.IdempotencyKeyException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -25,6 +28,8 @@ import org.springframework.http.HttpStatus;
  * @param members further members of the JSON object
  */
 record Problem(HttpStatus status, String detail, Map<String, Object> members) {
+  private static final int MAX_CONFLICTS = 100;
+
   /** Null for a fault of the server. */
   static @Nullable Problem of(SmartIdException exception) {
     if (exception instanceof InvalidSmartIdException
@@ -57,6 +62,14 @@ record Problem(HttpStatus status, String detail, Map<String, Object> members) {
           "%s cannot be restored or reverted, as %s is in the way.".formatted(e.id(), e.blocker()),
           Map.of("id", e.id().toString(), "blocker", e.blocker().toString()));
     }
+    if (exception instanceof UndoConflictException e) {
+      return new Problem(
+          HttpStatus.CONFLICT,
+          "The change cannot be undone, as later changes or other entities are in the way.",
+          Map.of(
+              "conflicts",
+              e.conflicts().stream().limit(MAX_CONFLICTS).map(Problem::members).toList()));
+    }
     if (exception instanceof IdempotencyConflictException e) {
       return new Problem(
           HttpStatus.valueOf(422),
@@ -65,6 +78,17 @@ record Problem(HttpStatus status, String detail, Map<String, Object> members) {
           Map.of("id", e.id().toString(), "fields", e.fields()));
     }
     return null;
+  }
+
+  /** Leaves out the values and the later actor, which the client may have no right to see. */
+  private static Map<String, Object> members(UndoConflict conflict) {
+    Map<String, Object> members = new LinkedHashMap<>();
+    members.put("id", conflict.id().toString());
+    members.put("kind", conflict.kind().name());
+    Optional.ofNullable(conflict.path()).ifPresent(path -> members.put("path", path));
+    Optional.ofNullable(conflict.blocker()).ifPresent(id -> members.put("blocker", id.toString()));
+    members.put("overwritable", conflict.overwritable());
+    return members;
   }
 
   private static Problem about(SmartId id, HttpStatus status, String detail) {

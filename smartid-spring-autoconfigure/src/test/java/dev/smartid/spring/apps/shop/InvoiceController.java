@@ -4,6 +4,7 @@ import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.hibernate.VersionQuery;
 import java.util.List;
 import java.util.Map;
 import org.springframework.data.domain.Pageable;
@@ -66,6 +67,11 @@ class InvoiceController {
   void deleteFor(@PathVariable SmartId id, @RequestParam String who) {
     smart.actor(who);
     invoices.deleteById(id);
+  }
+
+  @PostMapping("/changes/{change}/undo")
+  void undo(@PathVariable String change) {
+    invoices.undo(VersionQuery.all().inChange(change));
   }
 
   @GetMapping("/invoices/{id}/diff")

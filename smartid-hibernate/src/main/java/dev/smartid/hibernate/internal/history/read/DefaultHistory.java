@@ -207,6 +207,18 @@ public final class DefaultHistory implements History {
   }
 
   @Override
+  public <T> T revertAll(Class<T> type, SmartId id, Instant time) {
+    requireNonNull(type, "type must not be null");
+    requireNonNull(id, "id must not be null");
+    requireNonNull(time, "time must not be null");
+    WritePaths.beforeWrite(session, "Reverting", id);
+    session.flush();
+    history.journal(session).write();
+    return repairs.revertAll(
+        type, rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id)), time);
+  }
+
+  @Override
   public UndoReport undo(VersionQuery query, OnConflict onConflict) {
     requireNonNull(query, "query must not be null");
     requireNonNull(onConflict, "onConflict must not be null");

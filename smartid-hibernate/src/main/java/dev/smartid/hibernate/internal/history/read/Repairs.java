@@ -18,4 +18,7 @@ public interface Repairs {
 
   /** Gives a live row, which the transaction has locked and flushed, its state of some time. */
   <T> T revert(Class<T> type, RowRef row, Documents.Document state, Instant time);
+
+  /** Gives a row and all that it cascades remove to their states of some time, after a flush. */
+  <T> T revertAll(Class<T> type, RowRef root, Instant time);
 }

@@ -26,7 +26,7 @@ public record VersionStep(StoredVersion version, @Nullable StoredVersion previou
   }
 
   /** About how many characters both documents have, once they are whole. */
-  long length() {
+  public long length() {
     return SplitDocument.lengthOf(version.json())
         + (previous == null ? 0 : SplitDocument.lengthOf(previous.json()));
   }

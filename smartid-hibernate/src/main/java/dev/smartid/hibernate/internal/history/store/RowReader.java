@@ -189,6 +189,11 @@ public final class RowReader {
     Sql.chunks(rows).forEach(chunk -> sizes.batches(session, chunk).forEach(work));
   }
 
+  /** Whether the type has neither long columns nor collections. */
+  public boolean hasSmallRows() {
+    return sizes.areSmall();
+  }
+
   /** Reads those of a batch of rows that exist, with all their collections. */
   public List<Row> read(SharedSessionContractImplementor session, List<Object> keys, RowLock lock) {
     SelectBatch batch = new SelectBatch(session);

@@ -67,6 +67,11 @@ final class RowSizes {
     unmeasured = longColumns ? 1 : sizes.isEmpty() ? Integer.MAX_VALUE : FEW_OWNERS;
   }
 
+  /** Whether the mapping sets a small limit on every row. */
+  boolean areSmall() {
+    return sizes.isEmpty();
+  }
+
   /** Keeps the order of the rows, which must fit one statement. */
   List<List<RowRef>> batches(SharedSessionContractImplementor session, List<RowRef> rows) {
     if (rows.size() <= unmeasured) {

@@ -8,7 +8,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -38,6 +40,16 @@ public final class TypeTable {
         new Sql("select entity_type from " + name),
         row -> absent.remove(row.getString(1)));
     Sql.chunks(absent).forEach(chunk -> insertAbsent(chunk, completeFrom));
+  }
+
+  /** The time of each type that has one. */
+  public Map<String, Instant> times() {
+    Map<String, Instant> times = new HashMap<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("select entity_type, complete_from from " + name),
+        row -> times.put(row.getString(1), database.readTime(row, 2)));
+    return times;
   }
 
   /** Takes the time from types that keep no history any more, so that it begins anew if they do. */

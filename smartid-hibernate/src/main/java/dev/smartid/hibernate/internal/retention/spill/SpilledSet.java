@@ -50,6 +50,12 @@ public final class SpilledSet {
     return true;
   }
 
+  /** A text's index, after adding it if it is new. */
+  public int intern(String text) {
+    int index = indexOf(text);
+    return index < 0 && add(text) ? size() - 1 : index;
+  }
+
   /** The slot that has a text, or else the free one where it belongs. */
   private int slotOf(String text) {
     CRC32C hash = new CRC32C(); // as String.hashCode gives neighbouring ids neighbouring slots
