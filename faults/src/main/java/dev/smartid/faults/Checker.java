@@ -40,6 +40,7 @@ final class Checker {
     checker.checkTrash();
     checker.checkLargeFields();
     checker.checkPayments();
+    checker.checkUndos();
     checker.checkNotes();
     if (!evidence.verified().isClean() || evidence.verified().withoutHistory() > 0) {
       checker.findings.add("verify() is not clean: " + evidence.verified());
@@ -193,6 +194,23 @@ final class Checker {
                   || (stored == 0
                       && attempts.stream().anyMatch(entry -> entry.is(Result.ACKNOWLEDGED)))) {
                 found("Lost payment: %d has %d charges and %d rows.", reference, charges, stored);
+              }
+            });
+  }
+
+  /** A mistake is taken back by one commit at most, and by one if an undo was acknowledged. */
+  private void checkUndos() {
+    ledger.entries().stream()
+        .filter(entry -> entry.request().operation() == Operation.UNDO)
+        .collect(groupingBy(entry -> entry.request().undone()))
+        .forEach(
+            (mistake, attempts) -> {
+              long undos = attempts.stream().filter(entry -> !effectsOf(entry).isEmpty()).count();
+              if (undos > 1) {
+                found("Double undo: %d commits took back %s.", undos, mistake);
+              } else if (undos == 0
+                  && attempts.stream().anyMatch(entry -> entry.is(Result.ACKNOWLEDGED))) {
+                found("Lost undo: no commit took back %s.", mistake);
               }
             });
   }

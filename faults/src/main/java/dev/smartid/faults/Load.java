@@ -35,6 +35,7 @@ final class Load {
           Operation.TAG,
           Operation.TAG,
           Operation.STOCK,
+          Operation.MISTAKE,
           Operation.DRAFT,
           Operation.OPEN);
 
@@ -117,6 +118,24 @@ final class Load {
     return together(first, one.pausingUntil(time), second, other.pausingUntil(time));
   }
 
+  /**
+   * The undo races with a second undo, or with an edit that puts it in conflict by coming first.
+   * Whatever comes of that, it is then sent once more.
+   */
+  private void mistakeAndUndo(int application, long amount, boolean besideAnEdit) {
+    long batch = keys.incrementAndGet();
+    Request mistake = Request.of(Operation.MISTAKE, batch, 0, amount);
+    for (Request step : List.of(Request.of(Operation.STOCK, batch, 0, amount), mistake)) {
+      if (send(application, step).join() != Result.ACKNOWLEDGED) {
+        return;
+      }
+    }
+    Request rival =
+        besideAnEdit ? Request.of(Operation.RECOUNT, batch, 0, amount + 1) : mistake.undo();
+    collide(application, mistake.undo(), 1 - application, rival);
+    send(1 - application, mistake.undo()).join();
+  }
+
   private List<Result> together(int first, Request one, int second, Request other) {
     return Stream.of(send(first, one), send(second, other)).map(CompletableFuture::join).toList();
   }
@@ -145,6 +164,7 @@ final class Load {
           send(random.nextInt(2), Request.of(next, batch, 0, amount)).join();
         }
       }
+      case MISTAKE -> mistakeAndUndo(application, amount, random.nextBoolean());
       case DRAFT -> { // each later write races with another
         long draft = keys.incrementAndGet();
         send(application, Request.of(operation, draft, 0, amount)).join();

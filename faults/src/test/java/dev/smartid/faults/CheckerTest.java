@@ -20,6 +20,8 @@ class CheckerTest {
   private final Ledger ledger = new Ledger();
   private final Request transfer = Request.of(Operation.TRANSFER, 0, 1, 5);
   private final Request payment = Request.of(Operation.PAY, 77, 2, 30);
+  private final Request mistake = Request.of(Operation.MISTAKE, 1, 0, 4);
+  private final Request undo = mistake.undo();
 
   @BeforeEach
   void work() {
@@ -27,12 +29,16 @@ class CheckerTest {
     send(transfer);
     send(payment);
     send(payment.again());
-    for (Operation operation : EnumSet.complementOf(EnumSet.of(Operation.SET_UP))) {
+    for (Operation operation : EnumSet.complementOf(EnumSet.of(Operation.SET_UP, Operation.UNDO))) {
       send(Request.of(operation, 0, 1, 9));
     }
     send(Request.of(Operation.TOGGLE, 0, 0, 9));
     send(Request.of(Operation.EDIT, 0, 1, 151));
     send(Request.of(Operation.TAG, 0, 1, 9));
+    send(Request.of(Operation.STOCK, 1, 0, 9));
+    send(mistake);
+    send(undo);
+    send(undo.again());
     assertThat(findings()).isEmpty();
   }
 
@@ -85,6 +91,12 @@ class CheckerTest {
     sql("delete from Payment where reference = 77");
     send(payment.again());
     assertThat(findings()).contains("Double payment: 77 has 2 charges and 1 rows.");
+  }
+
+  @Test
+  void findsAnAcknowledgedUndoThatTookNothingBack() {
+    sql("update Receipt set effects = '[]' where attempt = '%s'".formatted(undo.attempt()));
+    assertThat(findings()).contains("Lost undo: no commit took back " + mistake.attempt() + ".");
   }
 
   @Test
@@ -154,7 +166,7 @@ class CheckerTest {
     EnumSet.complementOf(EnumSet.of(Fault.CRASH)).forEach(ledger::happened);
     assertThat(Checker.gaps(ledger, evidence, 1))
         .containsExactly(
-            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 24 of 480.");
+            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 30 of 480.");
     assertThat(Checker.gaps(new Ledger(), evidence, 1)).contains("No PAY took effect.");
   }
 

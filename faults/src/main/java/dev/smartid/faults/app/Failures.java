@@ -1,6 +1,7 @@
 package dev.smartid.faults.app;
 
 import dev.smartid.TrashedException;
+import dev.smartid.UndoConflictException;
 import dev.smartid.faults.app.Reply.Result;
 import jakarta.persistence.OptimisticLockException;
 import java.sql.SQLException;
@@ -37,7 +38,8 @@ final class Failures {
         }
       } else if (cause instanceof OptimisticLockException
           || cause instanceof StaleStateException
-          || cause instanceof TrashedException) {
+          || cause instanceof TrashedException
+          || cause instanceof UndoConflictException) {
         return Result.CONFLICT;
       }
     }

@@ -26,6 +26,14 @@ public enum Operation {
   STOCK,
   /** Changes a batch of items. */
   COUNT,
+  /**
+   * Adds to some items of a batch with one HQL statement, removes others, and inserts a booking.
+   */
+  MISTAKE,
+  /** Adds to the first item of a batch with one HQL statement. */
+  RECOUNT,
+  /** Takes back the transaction that the request names as {@code undone}. */
+  UNDO,
   /** Removes a batch of items. */
   CLEAR,
   /** Creates a draft, as the commit's only write. */

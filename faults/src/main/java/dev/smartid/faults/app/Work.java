@@ -19,7 +19,9 @@ import dev.smartid.faults.app.Model.Valued;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.VersionQuery;
 import jakarta.persistence.LockModeType;
+import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.PersistenceException;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -62,6 +64,10 @@ final class Work {
       case TAG -> work.tag();
       case STOCK -> work.stock();
       case COUNT -> work.items().forEach(item -> work.add(item, request.amount()));
+      case MISTAKE -> work.mistake();
+      case RECOUNT ->
+          work.items().stream().findFirst().ifPresent(item -> work.addInBulk(List.of(item)));
+      case UNDO -> work.undo();
       case CLEAR -> work.items().forEach(work::remove);
       case DRAFT -> work.draft();
       case REVISE -> work.revise();
@@ -207,10 +213,46 @@ final class Work {
 
   private List<Item> items() {
     return session
-        .createSelectionQuery("from Item where id between :first and :last", Item.class)
+        .createSelectionQuery("from Item where id between :first and :last order by id", Item.class)
         .setParameter("first", request.subject() * BATCH)
         .setParameter("last", (request.subject() + 1) * BATCH - 1)
         .getResultList();
+  }
+
+  private void mistake() {
+    List<Item> items = items();
+    addInBulk(items.subList(0, items.size() / 2));
+    items.stream().skip(items.size() * 3L / 4).forEach(this::remove);
+    create(new Booking());
+  }
+
+  private void addInBulk(List<Item> items) {
+    session
+        .createMutationQuery("update Item set amount = amount + :added where id in :keys")
+        .setParameter("added", request.amount())
+        .setParameterList("keys", items.stream().map(item -> item.id).toList())
+        .executeUpdate();
+    items.forEach(item -> expect(smart.idOf(item), LIVE, request.amount()));
+  }
+
+  /** The mistake's receipt says what its opposite is. A racing undo may have done that already. */
+  private void undo() {
+    Receipt mistake = find(Receipt.class, request.undone(), LockModeType.NONE);
+    if (mistake == null) {
+      throw new OptimisticLockException("The mistake has yet to reach this node.");
+    }
+    if (smart.history().undo(VersionQuery.all().byActor(request.undone())).changed().isEmpty()) {
+      return;
+    }
+    for (Effect effect : mistake.effects()) {
+      SmartId id = SmartId.parse(effect.entity());
+      if (id.type().equals("booking")) {
+        expect(id, TRASHED, 0);
+      } else {
+        expect(id, LIVE, -effect.added());
+      }
+    }
+    pause(SmartId.parse(mistake.effects().get(0).entity()));
   }
 
   private void draft() {
@@ -274,7 +316,7 @@ final class Work {
    * On PostgreSQL, Hibernate's {@code find} answers a lost connection with null and a doomed
    * transaction.
    */
-  private <T> @Nullable T find(Class<T> type, long key, LockModeType lock) {
+  private <T> @Nullable T find(Class<T> type, Object key, LockModeType lock) {
     T entity = session.find(type, key, lock);
     if (session.getTransaction().getRollbackOnly()) {
       throw new PersistenceException(new SQLException("The find failed.", "08006"));
