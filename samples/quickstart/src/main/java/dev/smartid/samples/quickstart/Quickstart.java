@@ -2,7 +2,10 @@ package dev.smartid.samples.quickstart;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.History;
+import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.hibernate.VersionQuery;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Persistence;
@@ -11,7 +14,10 @@ import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 
-/** Takes one message from creation to the trash and back. Each step is a transaction. */
+/**
+ * Takes one message from creation to the trash and back, and then undoes a faulty job. Each step is
+ * a transaction.
+ */
 public final class Quickstart {
   private final PrintStream out;
 
@@ -38,6 +44,11 @@ public final class Quickstart {
       factory.runInTransaction(em -> printHistory(em, ids.message()));
       factory.runInTransaction(em -> restore(em, ids.message()));
       factory.runInTransaction(em -> look(em, ids));
+      factory.runInTransaction(em -> cancelByMistake(em, ids.message()));
+      factory.runInTransaction(em -> reassign(em, ids.task()));
+      factory.runInTransaction(em -> printTask(em, ids.task()));
+      factory.runInTransaction(this::undoTheJob);
+      factory.runInTransaction(em -> printTask(em, ids.task()));
     }
   }
 
@@ -96,5 +107,35 @@ public final class Quickstart {
     SmartSession smart = SmartSession.of(em);
     smart.actor("ann");
     smart.trash().restore(id);
+  }
+
+  private void cancelByMistake(EntityManager em, SmartId message) {
+    out.println("A faulty job cancels the message's tasks with a bulk update");
+    SmartSession.of(em).actor("nightly-job");
+    em.createQuery("update Task set status = 'cancelled' where message.id = :message")
+        .setParameter("message", message)
+        .executeUpdate();
+  }
+
+  private void reassign(EntityManager em, SmartId id) {
+    out.println("Bob gives the task to Carol");
+    SmartSession.of(em).actor("bob");
+    em.find(Task.class, id).setAssignee("carol");
+  }
+
+  private void undoTheJob(EntityManager em) {
+    out.println("Ann undoes the job's last transaction, and Bob's edit stays");
+    SmartSession smart = SmartSession.of(em);
+    smart.actor("ann");
+    History history = smart.history();
+    VersionQuery byTheJob = VersionQuery.all().byActor("nightly-job");
+    String lastRun = history.find(byTheJob, Paging.newest(1)).get(0).change();
+    history.undo(VersionQuery.all().inChange(lastRun));
+  }
+
+  private void printTask(EntityManager em, SmartId id) {
+    Task task = em.find(Task.class, id);
+    out.println(
+        "  the task:           " + task.getStatus() + ", assigned to " + task.getAssignee());
   }
 }

@@ -18,6 +18,9 @@ public class Task {
   @ManyToOne(optional = false)
   private Message message;
 
+  private String status = "open";
+  private String assignee = "ann";
+
   protected Task() {}
 
   public Task(Message message) {
@@ -30,5 +33,17 @@ public class Task {
 
   public Message getMessage() {
     return message;
+  }
+
+  public String getStatus() {
+    return status;
+  }
+
+  public String getAssignee() {
+    return assignee;
+  }
+
+  public void setAssignee(String assignee) {
+    this.assignee = assignee;
   }
 }

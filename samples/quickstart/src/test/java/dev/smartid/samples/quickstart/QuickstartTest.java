@@ -41,6 +41,11 @@ class QuickstartTest {
         message:            Lunch at noon?
         its e-mail:         bob@example.com
         the task refers to: Lunch at noon?
+      A faulty job cancels the message's tasks with a bulk update
+      Bob gives the task to Carol
+        the task:           cancelled, assigned to carol
+      Ann undoes the job's last transaction, and Bob's edit stays
+        the task:           open, assigned to carol
       """;
 
   @Parameter Database database;
