@@ -36,6 +36,8 @@ import dev.smartid.hibernate.questions.Shop.Purchase;
 import dev.smartid.hibernate.questions.Shop.Receipt;
 import dev.smartid.hibernate.questions.Shop.Shift;
 import dev.smartid.hibernate.questions.Shop.Status;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.RowsVisited;
 import dev.smartid.testing.Unit;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -57,6 +59,7 @@ import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.hibernate.Hibernate;
+import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
 
 /** Each condition of a query, and the ways to read a long result. */
@@ -165,6 +168,39 @@ class VersionSearchTest extends ShopTest {
     assertThat(found(PURCHASES.where("quantity", 7.5))).isEmpty();
     assertThat(found(PURCHASES.where("quantity", new BigDecimal("1E+999999999")))).isEmpty();
     assertThat(found(PURCHASES.where("weight", Double.NaN))).isEmpty();
+  }
+
+  @Test
+  void theSmallestChangeCounts() {
+    SmartId id = save(purchase(1), client(1, "Ann"));
+    for (String total : List.of("100000000000000000000.01", "100000000000000000000.02")) {
+      edit(Purchase.class, id, purchase -> purchase.total = new BigDecimal(total));
+    }
+    List<String> names = List.of("ann", "ann ", "änn ", "null", "😀", "😁", "\u0001");
+    names.forEach(
+        name -> edit(Client.class, SmartId.of("client", 1), client -> client.name = name));
+
+    assertThat(found(PURCHASES.changed("total"))).containsExactly("purchase@1 2", "purchase@1 3");
+    assertThat(found(CLIENTS.changed("name"))).hasSize(1 + names.size());
+  }
+
+  @Test
+  void theDatabasePassesOverVersionsThatLeaveAFieldAlone() {
+    tx(em -> LongStream.range(0, 50).forEach(key -> em.persist(client(key, "Ann"))));
+    tx(
+        em -> {
+          em.createQuery("update Client set phone = '1'").executeUpdate();
+          em.find(Client.class, 7L).address = Address.of("Oslo", null);
+          // An early version leaves a row in the history that has no document.
+          assertThat(smart(em).history().find(ALL.changed("phone"), EVERY)).hasSize(50);
+        });
+
+    VersionQuery query = CLIENTS.changed("address.city").byAction(Action.EDITED);
+    assertThat(
+            unit.log()
+                .trafficDuring(() -> assertThat(found(query)).containsExactly("client@7 2"))
+                .rows())
+        .isLessThan(database == Database.H2 ? 110 : 5);
   }
 
   @Test
@@ -525,6 +561,32 @@ class VersionSearchTest extends ShopTest {
         .isLessThan(40);
     assertThat(unit.log().during(() -> assertThat(found(ALL.changed("name"))).hasSize(30)))
         .hasSizeLessThan(10);
+  }
+
+  @Test
+  void aPageDeepInALargeTransactionCostsAsMuchAsTheFirst() {
+    Assumptions.assumeFalse(database == Database.H2, "H2 starts a scan only at a time");
+    tx(em -> LongStream.range(0, 3_000).forEach(key -> em.persist(parcel(key))));
+    unit.sql(database.isInnoDb() ? "analyze table smartid_history" : "analyze smartid_history");
+    EntityVersion middle = list(history -> history.find(ALL, new Paging(false, 1_500, 1))).get(0);
+
+    for (VersionQuery query :
+        List.of(ALL, ALL.ofType(Parcel.class), ALL.inChange(middle.change()))) {
+      tx(
+          em -> {
+            History history = smart(em).history();
+            Runnable pages =
+                () -> {
+                  assertThat(history.find(query.before(middle.cursor()), Paging.newest(10)))
+                      .hasSize(10);
+                  assertThat(history.find(query.after(middle.cursor()), Paging.oldest(10)))
+                      .hasSize(10);
+                };
+            assertThat(RowsVisited.during(database, unit, em, pages))
+                .as("%s", query)
+                .isLessThan(800);
+          });
+    }
   }
 
   /** The answers come from the states that the test has recorded itself. */

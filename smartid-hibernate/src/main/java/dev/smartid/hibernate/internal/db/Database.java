@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.Paging;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -134,6 +135,16 @@ public interface Database {
    */
   default String sizeOf(String column, String type) {
     return "octet_length(" + column + ")";
+  }
+
+  /**
+   * An expression for a member of a JSON document, if the database can read JSON. Two are equal
+   * only if the values are. It is null if the member is missing, and may be where it cannot tell.
+   *
+   * @param names lead to the member through nested objects
+   */
+  default Optional<Sql> jsonMember(String document, List<String> names) {
+    return Optional.empty();
   }
 
   /** An expression for some bytes as hex digits. */
@@ -293,6 +304,11 @@ public interface Database {
     return sql.add(columns.get(last) + follows + "?" + ")".repeat(last), values.get(last));
   }
 
+  /** A test of a leading column of the index that a select with {@link #pageByIndex} walks. */
+  default Sql isFixed(String column, Sql.Parameter value) {
+    return new Sql("").add(column + " = ?", value);
+  }
+
   /**
    * The columns to order by, so that a select walks an index.
    *
@@ -306,12 +322,13 @@ public interface Database {
    * Orders a select and keeps a page of it, where an index has only the start of the order. The
    * database should read no more than the page, and the rows that the index ties with its last.
    *
-   * @param fixed as in {@link #indexOrder}
+   * @param fixed the leading columns of the index, which the select tests with {@link #isFixed}
    * @param indexed how many columns of the order follow those in the index
    */
   default Sql pageByIndex(
       Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
-    return select.add(limits().page(paging, indexOrder(fixed, order)));
+    return select.add(
+        limits().page(paging, Stream.concat(fixed.stream(), order.stream()).toList()));
   }
 
   // Writes

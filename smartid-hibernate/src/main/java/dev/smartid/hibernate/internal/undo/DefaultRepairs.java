@@ -16,8 +16,6 @@ import org.hibernate.engine.spi.SessionImplementor;
 
 /** Undo and revert for one session. */
 public final class DefaultRepairs implements Repairs {
-  /** The attribute under which an undo records the change id of each transaction that it undid. */
-  public static final String UNDOES = "smartid.undoes";
 
   private final HistoryServices history;
   private final TrashServices trash;
@@ -56,6 +54,12 @@ public final class DefaultRepairs implements Repairs {
   public <T> T revert(Class<T> type, RowRef row, Documents.Document state, Instant time) {
     return new Reverter(new UndoSession(history, trash, session, true))
         .revert(type, row, state, time);
+  }
+
+  @Override
+  public <T> T revertAll(Class<T> type, RowRef root, Instant time) {
+    return new AggregateReverter(new UndoSession(history, trash, session, true), root, time)
+        .revert(type);
   }
 
   private Plan plan(VersionQuery query, OnConflict onConflict, boolean writes) {

@@ -39,6 +39,9 @@ public final class Target {
   /** The entity that it goes or returns with, if it was not asked for itself. */
   @Nullable Target cause;
 
+  /** Whether the row is now that of another entity, which has used the key again. */
+  boolean replaces;
+
   /** For an insert, the last state that the row had. */
   Documents.@Nullable Document lastState;
 
@@ -109,6 +112,10 @@ public final class Target {
   /** Whether the entity is live afterwards. */
   boolean isLive() {
     return move == Move.NONE ? now != null && now.isLive() : move != Move.REMOVE;
+  }
+
+  public boolean isRemoved() {
+    return move == Move.REMOVE;
   }
 
   boolean returns() {

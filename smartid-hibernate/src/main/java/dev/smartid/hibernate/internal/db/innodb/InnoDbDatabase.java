@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.hibernate.LockMode;
@@ -118,6 +119,13 @@ public abstract class InnoDbDatabase implements Database {
   @Override
   public boolean isLongType(String type) {
     return type.matches("(medium|long)(text|blob)\\b.*") || Database.super.isLongType(type);
+  }
+
+  @Override
+  public Optional<Sql> jsonMember(String document, List<String> names) {
+    String path = names.stream().map(name -> ".\"" + name + '"').collect(joining("", "$", ""));
+    return Optional.of(
+        new Sql("").add("cast(json_extract(" + document + ", ?) as binary)", Sql.text(path)));
   }
 
   @Override
@@ -297,6 +305,27 @@ public abstract class InnoDbDatabase implements Database {
         return " straight_join ";
       }
     };
+  }
+
+  /** With each column's case spelt out, the scan starts at the row, and not at its first column. */
+  @Override
+  public Sql after(boolean descending, List<String> columns, List<Sql.Parameter> values) {
+    String follows = descending ? " < ?" : " > ?";
+    Sql sql = new Sql("(");
+    int last = columns.size() - 1;
+    for (int i = 0; i < last; i++) {
+      sql.add(
+          columns.get(i) + follows + " or " + columns.get(i) + " = ? and (",
+          values.get(i),
+          values.get(i));
+    }
+    return sql.add(columns.get(last) + follows + ")".repeat(last + 1), values.get(last));
+  }
+
+  /** For an equality, MariaDB scans from the value's first entry, whatever position follows it. */
+  @Override
+  public Sql isFixed(String column, Sql.Parameter value) {
+    return new Sql("").add(column + " >= ? and " + column + " <= ?", value, value);
   }
 
   /** With the fixed columns, MariaDB would sort the rows. */
