@@ -9,6 +9,8 @@ import dev.smartid.hibernate.Trash;
 import dev.smartid.spring.internal.beans.LazyMaintenance;
 import dev.smartid.spring.internal.beans.RoutingSmartSession;
 import dev.smartid.spring.internal.data.RevisionFragments;
+import dev.smartid.spring.internal.feed.FeedConsumers;
+import dev.smartid.spring.internal.metrics.FeedGauges;
 import dev.smartid.spring.internal.metrics.MicrometerCounter;
 import dev.smartid.spring.internal.scheduling.MaintenanceSchedule;
 import dev.smartid.spring.internal.security.SpringActorSource;
@@ -105,6 +107,12 @@ public final class SmartIdAutoConfiguration {
         environment.getProperty(MaintenanceSchedule.PROPERTY, ""), maintenance::getObject);
   }
 
+  @Bean
+  FeedConsumers smartFeedConsumers(
+      ConfigurableListableBeanFactory beans, Environment environment, PersistenceUnits units) {
+    return new FeedConsumers(beans, environment, units);
+  }
+
   @Configuration(proxyBeanMethods = false)
   @ConditionalOnClass(RevisionRepository.class)
   static class Revisions {
@@ -121,6 +129,11 @@ public final class SmartIdAutoConfiguration {
     MicrometerCounter smartMeters(
         ObjectProvider<MeterRegistry> registries, PersistenceUnits units) {
       return new MicrometerCounter(registries, units);
+    }
+
+    @Bean
+    FeedGauges smartFeedGauges(ObjectProvider<MeterRegistry> registries, FeedConsumers consumers) {
+      return new FeedGauges(registries, consumers);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.smartid.spring.beans;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VerifyReport;
 import dev.smartid.spring.apps.tenants.Practices;
@@ -13,6 +14,7 @@ import dev.smartid.testing.Database;
 import dev.smartid.testing.OnEveryDatabase;
 import dev.smartid.testing.Scratch;
 import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import java.util.List;
 import java.util.Locale;
 import java.util.UUID;
@@ -29,7 +31,12 @@ class SchemaPerTenantTest {
   @Test
   void eachTenantHasItsOwnHistoryTrashAndKeys() {
     try (Scratch scratch = database.createScratch();
-        App app = new App(scratch, Practices.class, "spring.jpa.hibernate.ddl-auto=none")) {
+        App app =
+            new App(
+                scratch,
+                Practices.class,
+                "spring.jpa.hibernate.ddl-auto=none",
+                "smartid.feed.enabled=true")) {
       String north = addTenant(app);
       String south = addTenant(app);
       try {
@@ -37,6 +44,10 @@ class SchemaPerTenantTest {
         Patients patients = app.bean(Patients.class);
         Client ann = app.client().as("ann").with("Idempotency-Key", "k1");
 
+        ChangeFeed feed =
+            ChangeFeed.builder(app.bean(EntityManagerFactory.class), "copy")
+                .forTenant(north)
+                .build();
         tenants.current = north;
         assertThat(ann.post("/patients/1", "").status()).isEqualTo(200);
         assertThat(ann.post("/patients/1", "").header("Idempotent-Replayed")).isEqualTo("true");
@@ -46,6 +57,8 @@ class SchemaPerTenantTest {
         assertThat(patients.isTrashed(1L)).isFalse();
         assertThat(ann.post("/patients/1", "").header("Idempotent-Replayed")).isNull();
         assertThat(patients.findVersions(1L, Pageable.unpaged())).hasSize(1);
+
+        assertThat(feed.poll(set -> assertThat(patients.isTrashed(1L)).isTrue())).isEqualTo(2);
 
         SmartMaintenance maintenance = app.bean(SmartMaintenance.class);
         assertThat(maintenance.forTenant(north).erase(SmartId.of("patient", 1)).versions())

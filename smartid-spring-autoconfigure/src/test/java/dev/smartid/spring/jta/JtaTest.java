@@ -11,6 +11,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.Paging;
@@ -104,6 +105,7 @@ class JtaTest extends DatabaseTest {
     Map<String, Object> settings = new HashMap<>(Narayana.settings(pool));
     settings.put("smartid.listeners", (SmartListener) events::add);
     settings.put("hibernate.jpa.compliance.transaction", "true");
+    settings.put("smartid.feed.enabled", "true");
     return settings;
   }
 
@@ -180,6 +182,33 @@ class JtaTest extends DatabaseTest {
     assertThat(events)
         .extracting(SmartEvent::id, SmartEvent::change)
         .containsExactly(tuple(SECOND, change));
+  }
+
+  @Test
+  void theFeedHasATransactionOfSeveralSessionsOnceAndWhole() {
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
+    jta.run(
+        () -> {
+          inEntityManager(em -> em.find(Note.class, 1L).text = "first");
+          inStateless(session -> session.insert(note(3, "three")));
+          inEntityManager(em -> em.find(Note.class, 2L).text = "second");
+          clock.advance(Duration.ofMinutes(1));
+          beforeCompletion(() -> inStateless(session -> session.insert(note(4, "four"))));
+        });
+    List<EntityVersion> got = new ArrayList<>();
+
+    int count =
+        feed.poll(
+            set -> {
+              set.versions().forEach(got::add);
+              set.entityManager().persist(new Meter());
+            });
+
+    assertThat(count).isEqualTo(1);
+    assertThat(got)
+        .map(version -> version.id().key())
+        .containsExactlyInAnyOrder("1", "2", "3", "4");
+    assertThat(unit.count("Meter")).isEqualTo(1);
   }
 
   @Test

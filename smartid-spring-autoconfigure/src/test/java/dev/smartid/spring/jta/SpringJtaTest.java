@@ -1,9 +1,12 @@
 package dev.smartid.spring.jta;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.ChangeFeed;
+import dev.smartid.hibernate.ChangeSet;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.spring.apps.ledger.Books;
@@ -14,7 +17,9 @@ import dev.smartid.spring.testing.AppTest;
 import dev.smartid.spring.testing.Client;
 import dev.smartid.testing.ManualClock;
 import dev.smartid.testing.Scratch;
+import jakarta.persistence.EntityManagerFactory;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -24,7 +29,7 @@ import org.springframework.transaction.support.TransactionTemplate;
 class SpringJtaTest extends AppTest {
   @Override
   protected App start(Scratch empty) {
-    return new App(empty, Books.class, "smartid.clock=clock");
+    return new App(empty, Books.class, "smartid.clock=clock", "smartid.feed.enabled=true");
   }
 
   @Test
@@ -46,6 +51,33 @@ class SpringJtaTest extends AppTest {
         .as("what a listener saves")
         .extracting(booking -> booking.text)
         .contains("deleted " + id);
+  }
+
+  @Test
+  void aHandlerOfTheFeedWritesInATransactionWithItsPosition() {
+    Bookings bookings = app.bean(Bookings.class);
+    ChangeFeed feed = ChangeFeed.of(app.bean(EntityManagerFactory.class), "echo");
+    bookings.save(Booking.of("call"));
+    Consumer<ChangeSet> echo = set -> bookings.saveAndFlush(Booking.of("echo"));
+
+    assertThatThrownBy(
+            () ->
+                feed.poll(
+                    echo.andThen(
+                        set -> {
+                          throw new IllegalStateException("no");
+                        })))
+        .hasMessage("no");
+    assertThat(feed.poll(echo)).isEqualTo(1);
+
+    assertThat(app.count("booking where text = 'echo'")).isEqualTo(1);
+    assertThat(
+            feed.poll(
+                set ->
+                    assertThat(set.versions())
+                        .singleElement()
+                        .matches(version -> version.json().contains("echo"))))
+        .isEqualTo(1);
   }
 
   @Test

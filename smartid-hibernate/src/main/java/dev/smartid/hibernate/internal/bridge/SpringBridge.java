@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.NoWait;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.feed.HandlerTransactions;
 import dev.smartid.hibernate.internal.mapping.OwnTable;
 import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -26,7 +27,10 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.hibernate.boot.spi.MetadataBuildingContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -68,6 +72,18 @@ public final class SpringBridge {
 
   public static Clock clockOf(EntityManagerFactory factory) {
     return new Settings(unwrap(factory).getServiceRegistry()).clock();
+  }
+
+  /**
+   * Has a persistence unit that is being built leave the transactions of its feed's handlers to
+   * Spring.
+   *
+   * @param run takes what opens the entity manager, and the work to do with it
+   */
+  public static void manageFeedTransactions(
+      Map<String, Object> settings,
+      BiConsumer<Supplier<EntityManager>, Consumer<EntityManager>> run) {
+    settings.put(HandlerTransactions.SETTING, (HandlerTransactions) run::accept);
   }
 
   /** Adds the table of requests to a persistence unit that is being built. */

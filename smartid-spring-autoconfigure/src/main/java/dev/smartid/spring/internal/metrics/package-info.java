@@ -1,4 +1,4 @@
-/** Micrometer counters. Not API; any release may change it. */
+/** Micrometer counters and gauges. Not API; any release may change it. */
 @NullMarked
 package dev.smartid.spring.internal.metrics;
 

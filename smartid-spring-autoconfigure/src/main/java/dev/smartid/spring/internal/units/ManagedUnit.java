@@ -9,7 +9,9 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ListableBeanFactory;
 import org.springframework.dao.support.DataAccessUtils;
@@ -121,6 +123,28 @@ public final class ManagedUnit {
     TransactionTemplate template = new TransactionTemplate(transactionManager());
     template.setPropagationBehavior(TransactionDefinition.PROPAGATION_NOT_SUPPORTED);
     template.executeWithoutResult(status -> work.run());
+  }
+
+  /**
+   * Runs work in a new transaction, whose repositories use the entity manager that is opened for
+   * it.
+   */
+  void runInNewTransaction(Supplier<EntityManager> open, Consumer<EntityManager> work) {
+    runOutsideTransaction(
+        () -> {
+          Object openView = TransactionSynchronizationManager.unbindResourceIfPossible(factory);
+          try (EntityManager opened = open.get()) {
+            TransactionSynchronizationManager.bindResource(
+                factory, new EntityManagerHolder(opened));
+            new TransactionTemplate(transactionManager())
+                .executeWithoutResult(status -> work.accept(entityManager()));
+          } finally {
+            TransactionSynchronizationManager.unbindResourceIfPossible(factory);
+            if (openView != null) {
+              TransactionSynchronizationManager.bindResource(factory, openView);
+            }
+          }
+        });
   }
 
   /**

@@ -5,6 +5,7 @@ import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartCounter;
 import dev.smartid.hibernate.SmartListener;
+import dev.smartid.hibernate.internal.bridge.SpringBridge;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -56,6 +57,13 @@ public final class SettingsPostProcessor implements BeanPostProcessor, Ordered {
       }
       ActorSource actors = () -> beans.getBean(ActorSource.class).currentActor();
       settings.putIfAbsent(ACTOR, actors);
+      SpringBridge.manageFeedTransactions(
+          settings,
+          (open, work) ->
+              beans
+                  .getBean(PersistenceUnits.class)
+                  .of(unit.getNativeEntityManagerFactory())
+                  .runInNewTransaction(open, work));
 
       addBeans(
           settings,

@@ -1,0 +1,177 @@
+package dev.smartid.spring.internal.feed;
+
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.ChangeFeed;
+import dev.smartid.hibernate.ChangeSet;
+import dev.smartid.spring.FeedConsumer;
+import dev.smartid.spring.internal.units.ManagedUnit;
+import dev.smartid.spring.internal.units.PersistenceUnits;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.context.SmartLifecycle;
+import org.springframework.core.MethodIntrospector;
+import org.springframework.core.annotation.AnnotatedElementUtils;
+import org.springframework.core.annotation.AnnotationUtils;
+import org.springframework.core.env.Environment;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+import org.springframework.util.StringUtils;
+import org.springframework.util.function.SingletonSupplier;
+
+/** Finds the {@link FeedConsumer} methods, and polls for them while the application runs. */
+public final class FeedConsumers implements SmartLifecycle {
+  private final ConfigurableListableBeanFactory beans;
+  private final Environment environment;
+  private final PersistenceUnits units;
+  private final SingletonSupplier<List<FeedWorker>> workers =
+      SingletonSupplier.of(this::findWorkers);
+  private volatile boolean running;
+
+  public FeedConsumers(
+      ConfigurableListableBeanFactory beans, Environment environment, PersistenceUnits units) {
+    this.beans = beans;
+    this.environment = environment;
+    this.units = units;
+  }
+
+  /** One for each method and tenant. */
+  public List<FeedWorker> workers() {
+    return workers.obtain();
+  }
+
+  /**
+   * Before the web server and the message listeners, so that a new consumer gets what they write.
+   */
+  @Override
+  public int getPhase() {
+    return 0;
+  }
+
+  @Override
+  public void start() {
+    workers().forEach(FeedWorker::register);
+    workers().forEach(FeedWorker::start);
+    running = true;
+  }
+
+  @Override
+  public void stop() {
+    running = false;
+    workers().forEach(FeedWorker::stop);
+  }
+
+  @Override
+  public boolean isRunning() {
+    return running;
+  }
+
+  private List<FeedWorker> findWorkers() {
+    Map<FeedWorker.Name, FeedWorker> found = new LinkedHashMap<>();
+    for (String bean : beans.getBeanNamesForType(Object.class, true, false)) {
+      methodsOf(bean)
+          .forEach(
+              (method, settings) -> {
+                for (FeedWorker worker : workersFor(bean, method, settings)) {
+                  if (found.put(worker.name(), worker) != null) {
+                    throw refusal(
+                        method,
+                        "has the name '%s', as does another method. Each would get only a part of the feed, so give each its own."
+                            .formatted(worker.name().consumer()));
+                  }
+                }
+              });
+    }
+    return List.copyOf(found.values());
+  }
+
+  /** It does not create the bean. The target of a scoped proxy is reached through that proxy. */
+  private Map<Method, FeedConsumer> methodsOf(String bean) {
+    Class<?> actual = beans.getType(bean, false);
+    if (actual == null || bean.startsWith("scopedTarget.")) {
+      return Map.of();
+    }
+    Map<Method, FeedConsumer> methods = methodsIn(actual);
+    // A proxy of its interfaces does not show the methods of its class.
+    Class<?> declared =
+        methods.isEmpty() && beans.containsBeanDefinition(bean)
+            ? beans.getMergedBeanDefinition(bean).getResolvableType().resolve()
+            : null;
+    return declared == null || declared.isAssignableFrom(actual) ? methods : methodsIn(declared);
+  }
+
+  private static Map<Method, FeedConsumer> methodsIn(Class<?> type) {
+    return type.getName().startsWith("org.springframework.")
+            || !AnnotationUtils.isCandidateClass(type, FeedConsumer.class)
+        ? Map.of()
+        : MethodIntrospector.selectMethods(
+            type,
+            (MethodIntrospector.MetadataLookup<FeedConsumer>)
+                method -> AnnotatedElementUtils.findMergedAnnotation(method, FeedConsumer.class));
+  }
+
+  private List<FeedWorker> workersFor(String bean, Method method, FeedConsumer settings) {
+    if (!List.of(method.getParameterTypes()).equals(List.of(ChangeSet.class))
+        || method.getReturnType() != void.class
+        || Modifier.isPrivate(method.getModifiers())) {
+      throw refusal(method, "must take one ChangeSet, return void, and not be private.");
+    }
+    Object target = beans.getBean(bean);
+    Method callable = MethodIntrospector.selectInvocableMethod(method, target.getClass());
+    ReflectionUtils.makeAccessible(callable);
+    ManagedUnit unit = unitOf(method, settings.unit());
+    String name = environment.resolveRequiredPlaceholders(settings.value()).strip();
+    ChangeFeed.Builder usual =
+        ChangeFeed.builder(unit.factory(), name).batchSize(settings.batchSize());
+    ChangeFeed.Builder builder = settings.fromBeginning() ? usual.fromBeginning() : usual;
+    Stream<String> tenants =
+        settings.tenants().length == 0
+            ? Stream.of("")
+            : Stream.of(settings.tenants())
+                .flatMap(
+                    text ->
+                        Stream.of(
+                            StringUtils.tokenizeToStringArray(
+                                environment.resolveRequiredPlaceholders(text), ",")));
+    return tenants
+        .map(
+            tenant ->
+                new FeedWorker(
+                    new FeedWorker.Name(unit.beanName(), name, tenant),
+                    tenant.isEmpty() ? builder : builder.forTenant(tenant),
+                    set -> ReflectionUtils.invokeMethod(callable, target, set),
+                    duration("smartid.feed.poll-interval", Duration.ofMillis(250)),
+                    duration("smartid.feed.max-backoff", Duration.ofMinutes(1))))
+        .toList();
+  }
+
+  private ManagedUnit unitOf(Method method, String name) {
+    List<ManagedUnit> all = units.withSmartEntities();
+    List<ManagedUnit> named =
+        all.stream().filter(unit -> name.isEmpty() || unit.beanName().equals(name)).toList();
+    if (named.size() != 1) {
+      throw refusal(method, "needs one persistence unit. Set unit to one of " + all + ".");
+    }
+    return named.get(0);
+  }
+
+  private Duration duration(String property, Duration usual) {
+    Duration value = Binder.get(environment).bind(property, Duration.class).orElse(usual);
+    if (value.isNegative() || value.isZero()) {
+      throw new SmartIdException(
+          "%s: is %s. Use a positive duration, such as 250ms.".formatted(property, value));
+    }
+    return value;
+  }
+
+  private static SmartIdException refusal(Method method, String fault) {
+    return new SmartIdException(
+        "@FeedConsumer %s: %s".formatted(ClassUtils.getQualifiedMethodName(method), fault));
+  }
+}

@@ -1,0 +1,42 @@
+package dev.smartid.spring.feed;
+
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.smartid.hibernate.ChangeSet;
+import dev.smartid.spring.FeedConsumer;
+import dev.smartid.spring.apps.news.News;
+import dev.smartid.spring.testing.App;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.Scratch;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A consumer that cannot work stops the start. */
+class FeedStartUpTest {
+  static class Twin {
+    @FeedConsumer("${twin:activity}")
+    void record(ChangeSet changes) {}
+  }
+
+  static class Misfit {
+    @FeedConsumer("misfit")
+    void record(String text) {}
+  }
+
+  @Test
+  void itNamesTheFault() {
+    assertThatThrownBy(() -> start(false, News.class))
+        .hasStackTraceContaining("Set smartid.feed.enabled=true");
+    assertThatThrownBy(() -> start(true, News.class, Twin.class))
+        .hasStackTraceContaining("has the name 'activity', as does another method");
+    assertThatThrownBy(() -> start(true, News.class, Misfit.class))
+        .hasStackTraceContaining("Misfit.record: must take one ChangeSet");
+  }
+
+  private static void start(boolean enabled, Class<?>... sources) {
+    try (Scratch scratch = Database.H2.createScratch()) {
+      new App(scratch, List.of(sources), App.NO_WEB, App.QUIET, "smartid.feed.enabled=" + enabled)
+          .close();
+    }
+  }
+}
