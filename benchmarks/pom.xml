@@ -19,6 +19,7 @@
     <maven.deploy.skip>true</maven.deploy.skip>
     <options>seconds=14</options>
     <rows>1000000</rows>
+    <seconds>10</seconds>
     <versions>200000</versions>
     <!-- Tells NullAway which fields Hibernate fills. -->
     <error-prone.options>-XepOpt:NullAway:ExternalInitAnnotations=jakarta.persistence.Entity -XepOpt:NullAway:ExcludedFieldAnnotations=jakarta.persistence.Id</error-prone.options>
@@ -193,6 +194,37 @@
                     <argument>dev.smartid.benchmarks.PruneScale</argument>
                     <argument>${jdbc.url}</argument>
                     <argument>${versions}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
+      <id>feed-scale</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-Xmx256m</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.smartid.benchmarks.FeedScale</argument>
+                    <argument>${jdbc.url}</argument>
+                    <argument>${seconds}</argument>
+                    <argument>${rows}</argument>
                   </arguments>
                 </configuration>
               </execution>

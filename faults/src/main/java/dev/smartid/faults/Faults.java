@@ -2,6 +2,7 @@ package dev.smartid.faults;
 
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.smartid.faults.app.CopyCheck;
 import dev.smartid.faults.app.Reply.Result;
 import dev.smartid.faults.app.Shop;
 import dev.smartid.faults.servers.Deployment;
@@ -81,6 +82,7 @@ public final class Faults {
     if (copies.stream().map(Evidence::histories).distinct().count() > 1) {
       findings.add("The nodes hold different histories.");
     }
+    deployment.servers().forEach(server -> findings.addAll(copyFindingsOn(server)));
     report(ledger, copies.get(0));
     findings.stream()
         .collect(
@@ -96,6 +98,12 @@ public final class Faults {
     server.catchUp();
     try (Shop shop = Shop.open(server.url())) {
       return Evidence.read(shop.factory());
+    }
+  }
+
+  private static List<String> copyFindingsOn(Server server) {
+    try (Shop shop = Shop.open(server.url())) {
+      return CopyCheck.findings(shop);
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.faults;
 
+import dev.smartid.faults.app.Copier;
 import dev.smartid.faults.app.Operation;
 import dev.smartid.faults.app.Reply.Result;
 import dev.smartid.faults.app.Request;
@@ -10,6 +11,7 @@ import dev.smartid.faults.servers.Relay;
 import dev.smartid.faults.servers.Sandbox;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -38,12 +40,16 @@ final class Trial {
   static Ledger run(Sandbox sandbox, Deployment deployment, int rounds) throws IOException {
     Ledger ledger = new Ledger();
     try (Shop shop = Shop.create(deployment.serverOf(0).url())) {
+      Copier unused = new Copier(shop); // which stores the consumer
       Request setUp = Request.of(Operation.SET_UP, 0, 0, 1000);
       ledger.note(setUp, shop.handle(setUp));
     }
     try (Relay first = Relay.to(() -> deployment.serverOf(0).port());
         Relay second = Relay.to(() -> deployment.serverOf(1).port())) {
       new Trial(sandbox, deployment, List.of(first, second), ledger).run(rounds);
+    }
+    try (Shop shop = Shop.open(deployment.serverOf(0).url())) {
+      Patience.until("the last of the feed", new Copier(shop)::catchUp);
     }
     return ledger;
   }
@@ -61,6 +67,13 @@ final class Trial {
       }
     }
     load.stop();
+    Patience.until(
+        "the applications to read the feed",
+        () ->
+            deployment
+                .serverOf(0)
+                .select("select count(*) from smartid_feed")
+                .equals(Optional.of("0")));
     applications.forEach(Instance::kill);
   }
 

@@ -25,7 +25,8 @@ class ManualTest {
           Path.of("../samples"),
           Path.of("../smartid-spring-autoconfigure/src/test"),
           Path.of("../src-it/adoption"),
-          Path.of("../src-it/envers"));
+          Path.of("../src-it/envers"),
+          Path.of("../src-it/kafka"));
   private static final Pattern JAVA_BLOCK = Pattern.compile("(?s)```java\\b[^\\n]*\\n(.*?)```");
 
   @Test

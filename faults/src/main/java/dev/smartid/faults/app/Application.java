@@ -21,6 +21,7 @@ public final class Application {
     ObjectMapper json = new ObjectMapper();
     ExecutorService workers = Executors.newFixedThreadPool(Shop.CONNECTIONS);
     try (Shop shop = Shop.open(requireNonNull(System.getenv(URL_VARIABLE), URL_VARIABLE))) {
+      new Copier(shop).start();
       System.out.println(Reply.READY);
       BufferedReader input = new BufferedReader(new InputStreamReader(System.in, UTF_8));
       for (String line = input.readLine(); line != null; line = input.readLine()) {

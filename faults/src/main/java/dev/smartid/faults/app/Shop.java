@@ -31,6 +31,7 @@ public final class Shop implements AutoCloseable {
     pool.setMaximumPoolSize(CONNECTIONS);
     Configuration configuration = new Configuration().addAnnotatedClass(Receipt.class);
     Model.ENTITIES.forEach(configuration::addAnnotatedClass);
+    configuration.addAnnotatedClass(Copy.class).setProperty("smartid.feed.enabled", "true");
     configuration
         .getProperties()
         .putAll(

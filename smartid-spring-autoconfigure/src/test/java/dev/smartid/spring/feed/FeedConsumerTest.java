@@ -49,7 +49,8 @@ class FeedConsumerTest extends AppTest {
     assertThat(activitiesOf(id)).isZero();
     outage.broken = false;
 
-    assertThat(App.eventually(lag::value, seconds -> seconds == 0)).isZero();
+    double seconds = App.<Double>eventually(() -> lag.value(TimeUnit.SECONDS), value -> value == 0);
+    assertThat(seconds).isZero();
     assertThat(activitiesOf(id)).isEqualTo(1);
   }
 

@@ -16,6 +16,7 @@ import org.hibernate.Transaction;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.descriptor.java.JavaType;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions of one consumer: the feed's own short ones, and those of its handler. */
@@ -135,7 +136,8 @@ final class FeedSessions {
   }
 
   private Object parse(String text) {
-    return factory.getTenantIdentifierJavaType().fromString(text);
+    JavaType<Object> type = factory.getTenantIdentifierJavaType();
+    return type.getJavaTypeClass().isInstance(text) ? text : type.fromString(text);
   }
 
   private @Nullable Object currentTenant() {

@@ -165,6 +165,9 @@ public final class Backfill {
                                     null,
                                     last.json()))));
     history.table(session).insert(deleted);
+    if (!deleted.isEmpty()) {
+      history.feed().enter(session, List.of(now));
+    }
   }
 
   private void open(List<RowRef> refs) {
