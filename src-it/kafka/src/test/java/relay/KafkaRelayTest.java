@@ -6,7 +6,6 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.Trash;
-import dev.smartid.hibernate.internal.schema.Catalog;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.nio.file.Path;
