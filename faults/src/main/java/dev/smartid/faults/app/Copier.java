@@ -34,7 +34,6 @@ public final class Copier {
                 } catch (RuntimeException e) {
                   if (Failures.resultOf(e, false) == Result.UNEXPECTED) {
                     e.printStackTrace(System.err);
-                    Runtime.getRuntime().halt(1);
                   }
                 }
                 LockSupport.parkNanos(PAUSE_NANOS);

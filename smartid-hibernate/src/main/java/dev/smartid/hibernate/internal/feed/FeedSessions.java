@@ -119,19 +119,9 @@ final class FeedSessions {
         work.accept(session);
         transaction.commit();
       } catch (Throwable e) {
-        rollBack(transaction, e);
+        OwnSessions.rollBack(transaction, e);
         throw e;
       }
-    }
-  }
-
-  private static void rollBack(Transaction transaction, Throwable cause) {
-    try {
-      if (transaction.isActive()) {
-        transaction.rollback();
-      }
-    } catch (RuntimeException e) {
-      cause.addSuppressed(e);
     }
   }
 

@@ -109,10 +109,9 @@ public final class Tenants {
         T result = work.apply((SharedSessionContractImplementor) session);
         transaction.commit();
         return result;
-      } finally {
-        if (transaction.isActive()) {
-          transaction.rollback();
-        }
+      } catch (Throwable e) {
+        OwnSessions.rollBack(transaction, e);
+        throw e;
       }
     }
   }

@@ -67,6 +67,17 @@ public final class OwnSessions {
     return transaction;
   }
 
+  /** Rolls it back after a failure, which a second one on a broken connection must not hide. */
+  public static void rollBack(Transaction transaction, Throwable cause) {
+    try {
+      if (transaction.isActive()) {
+        transaction.rollback();
+      }
+    } catch (RuntimeException e) {
+      cause.addSuppressed(e);
+    }
+  }
+
   private static <S extends SharedSessionContract> S outsideJta(
       SessionFactoryImplementor factory, @Nullable Object tenant, Function<Connection, S> open) {
     Loan loan = new Loan(Jta.suspend(factory));

@@ -24,6 +24,7 @@ public final class FeedWorker extends BackgroundJob {
   private volatile @Nullable ChangeFeed feed;
   private volatile Duration pause = Duration.ZERO;
   private volatile Duration backOff;
+  private volatile String lastFailed = "";
 
   /**
    * Tells a consumer from the others.
@@ -68,10 +69,23 @@ public final class FeedWorker extends BackgroundJob {
     return context -> context.getClock().instant().plus(pause);
   }
 
+  /** The pause grows only while the same change set keeps failing, or none can be read. */
+  private void handle(ChangeSet changes) {
+    try {
+      handler.accept(changes);
+    } catch (RuntimeException | Error e) {
+      if (!changes.id().equals(lastFailed)) {
+        lastFailed = changes.id();
+        backOff = interval;
+      }
+      throw e;
+    }
+  }
+
   @Override
   protected void run() {
     try {
-      int count = requireNonNull(feed).poll(handler);
+      int count = requireNonNull(feed).poll(this::handle);
       pause = count > 0 ? Duration.ZERO : interval;
       backOff = interval;
     } catch (RuntimeException | Error e) {

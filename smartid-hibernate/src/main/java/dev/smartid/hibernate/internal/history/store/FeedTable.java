@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
-import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.ArrayList;
@@ -118,15 +117,15 @@ public final class FeedTable {
         .toList();
   }
 
-  /** The first entries that have no position yet, by number. */
+  /**
+   * The first entries that have no position yet, by number. With an equality, a planner might walk
+   * the primary key past all that have one.
+   */
   public List<Entry> withoutPosition(int limit) {
     return read(
         select()
             .add(
-                "feed_position = 0"
-                    + RowLimits.orderBy(
-                        database.indexOrder(List.of("feed_position"), List.of("entry_number")),
-                        false)
+                "feed_position <= 0 order by feed_position, entry_number"
                     + database.limits().first(limit)));
   }
 
