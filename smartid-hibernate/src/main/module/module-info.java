@@ -8,6 +8,7 @@ open module dev.smartid {
   requires jakarta.transaction;
   requires java.sql;
   requires static com.fasterxml.jackson.annotation;
+  requires static com.h2database;
   requires static transitive org.jspecify;
 
   exports dev.smartid;

@@ -26,7 +26,7 @@ final class Load {
           Operation.TRANSFER,
           Operation.ABANDON,
           Operation.BULK,
-          Operation.STATELESS,
+          Operation.STATELESS, Operation.OUTSIDE,
           Operation.PAY,
           Operation.PAY,
           Operation.EDIT,

@@ -38,7 +38,7 @@ class Contender implements AutoCloseable {
     this.scratch = scratch;
     this.table = nameOf(entrant.entity);
     // The bystander's unit has SmartId's tables too.
-    boolean shares = entrant == Entrant.BYSTANDER || entrant == Entrant.SMARTID;
+    boolean shares = entrant == Entrant.BYSTANDER || this instanceof SmartContender;
     List<Class<?>> entities = new ArrayList<>(List.of(entrant.entity));
     entrant.orders().ifPresent(orders -> entities.addAll(orders.entities()));
     this.factory = entrant.start(scratch, entities, shares ? "update" : "create-only");

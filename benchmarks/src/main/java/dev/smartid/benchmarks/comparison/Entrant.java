@@ -22,7 +22,8 @@ enum Entrant {
   CHANGELOG("`@Audited`, `@Changelog`", Entities.Logged::new, Entities.Changeset.class),
   SOFT_DELETE("`@SoftDelete`", Entities.Soft::new),
   JAVERS("JaVers", Entities.Javers::new),
-  SMARTID("**SmartId**", Entities.Smart::new);
+  SMARTID("**SmartId**", Entities.Smart::new),
+ CAPTURE("With capture", Entities.Captured::new);
 
   /** The libraries that keep a history. */
   static final Set<Entrant> PEERS = Set.of(ENVERS, AUDITED, CHANGELOG, JAVERS);
@@ -72,7 +73,7 @@ enum Entrant {
               new Order.Model<>(
                   Entities.SmartOrder::new, Entities.SmartLine::new, Entities.SmartCustomer::new);
 
-          case BYSTANDER, FLOOR, SOFT_DELETE, JAVERS -> null;
+          case BYSTANDER, FLOOR, SOFT_DELETE, JAVERS, CAPTURE -> null;
         });
   }
 
@@ -93,7 +94,7 @@ enum Entrant {
       case ENVERS -> new EnversContender(scratch);
       case AUDITED, CHANGELOG -> new AuditedContender(this, scratch);
       case JAVERS -> new JaversContender(scratch);
-      case SMARTID -> new SmartContender(scratch);
+      case SMARTID, CAPTURE -> new SmartContender(this, scratch);
     };
   }
 
@@ -113,6 +114,7 @@ enum Entrant {
             "hibernate.hbm2ddl.auto", schemaAction,
             "hibernate.hbm2ddl.halt_on_error", "true",
             "hibernate.jdbc.batch_size", "50",
+"smartid.capture.enabled", String.valueOf(this == CAPTURE),
             "hibernate.integration.envers.enabled", String.valueOf(this == ENVERS),
             // Without it, @Audited does not start on MariaDB.
             "hibernate.temporal.table_strategy", "SINGLE_TABLE");

@@ -52,9 +52,9 @@ final class Growth {
     try (Scratch first = new Scratch(database, 1);
         Scratch second = first.beside();
         Scratch third = first.beside();
-        SmartContender base = new SmartContender(first.select());
-        SmartContender wide = new SmartContender(second.select());
-        SmartContender deep = new SmartContender(third.select())) {
+        SmartContender base = new SmartContender(Entrant.SMARTID, first.select());
+        SmartContender wide = new SmartContender(Entrant.SMARTID, second.select());
+        SmartContender deep = new SmartContender(Entrant.SMARTID, third.select())) {
       List<Side> sides =
           List.of(
               fill(Volume.BASE, base, options),

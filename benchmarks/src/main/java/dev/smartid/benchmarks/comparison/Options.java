@@ -32,8 +32,9 @@ record Options(
     WRITES,
     THREADS,
     STORAGE,
-    GROWTH,
-    STARTUP
+    GROWTH, STARTUP,
+ /** Runs alone, and only if nothing else is chosen. */
+ CAPTURE
   }
 
   static Options parse(String... arguments) {
@@ -48,7 +49,8 @@ record Options(
       }
     }
     List<Entrant> contenders = new ArrayList<>(chosen(given, "contenders", Entrant.values()));
-    if (!contenders.contains(Entrant.PLAIN)) {
+    contenders.remove(Entrant.CAPTURE); // which has work of its own
+if (!contenders.contains(Entrant.PLAIN)) {
       contenders.add(0, Entrant.PLAIN); // every ratio needs it
     }
     return new Options(

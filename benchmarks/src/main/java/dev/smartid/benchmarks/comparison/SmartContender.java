@@ -9,8 +9,7 @@ import org.hibernate.Session;
 
 /** SmartId, with its defaults. */
 final class SmartContender extends Contender {
-  SmartContender(Scratch scratch) {
-    super(Entrant.SMARTID, scratch);
+  SmartContender(Entrant entrant, Scratch scratch) { super(entrant, scratch);
   }
 
   @Override
@@ -25,7 +24,7 @@ final class SmartContender extends Contender {
 
   @Override
   Object key(long number) {
-    return SmartId.parse(Item.idOf(number));
+    return SmartId.parse(entrant == Entrant.CAPTURE ? Item.idOf(number).replace("item@", "seen@") : Item.idOf(number));
   }
 
   @Override

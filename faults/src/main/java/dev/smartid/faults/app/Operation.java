@@ -10,7 +10,9 @@ public enum Operation {
   ABANDON,
   /** Adds to two accounts with one HQL statement. */
   BULK,
-  /** Adds to an account through a stateless session. */
+  /** Adds to two accounts with plain SQL, past the application. */
+ OUTSIDE,
+/** Adds to an account through a stateless session. */
   STATELESS,
   /** Creates the payment with a reference, and charges an account unless it was there. */
   PAY,

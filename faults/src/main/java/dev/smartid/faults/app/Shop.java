@@ -49,7 +49,8 @@ public final class Shop implements AutoCloseable {
                 "true",
                 "smartid.actor",
                 (ActorSource) ATTEMPT::get));
-    factory = configuration.buildSessionFactory();
+    configuration.setProperty("smartid.capture.enabled", "true");
+factory = configuration.buildSessionFactory();
   }
 
   /** Creates the tables in an empty database. */
@@ -66,7 +67,8 @@ public final class Shop implements AutoCloseable {
   }
 
   public Reply handle(Request request) {
-    ATTEMPT.set(request.attempt());
+    if (request.operation() == Operation.OUTSIDE) { return OutsideWriter.handle(pool.getJdbcUrl(), request); }
+ATTEMPT.set(request.attempt());
     boolean committing = false;
     try (SharedSessionContract session =
             request.operation() == Operation.STATELESS

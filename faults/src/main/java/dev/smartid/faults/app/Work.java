@@ -69,7 +69,7 @@ final class Work {
       case OPEN -> work.open();
       case ATTACH -> work.attach();
       case CLOSE -> work.close();
-      case STATELESS -> throw new IllegalArgumentException("It takes a stateless session.");
+      case STATELESS, OUTSIDE -> throw new IllegalArgumentException("It takes no stateful session.");
     }
     session.persist(new Receipt(request.attempt(), work.effects));
     if (work.loneWrite != null) {

@@ -94,7 +94,7 @@ public final class BulkWriter {
     SqmDmlStatement<?> statement = bulk.tree();
     WritePaths.beforeWrite(session, "A bulk write to", type);
     refuseUnsupported(statement);
-    services.catchUp(session);
+    services.writeVersions(session);
     // The session has just flushed. Another flush between the steps would change rows that
     // have already been read.
     return WritePaths.allOrNothing(

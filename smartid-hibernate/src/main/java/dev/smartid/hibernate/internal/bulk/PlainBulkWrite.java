@@ -35,7 +35,7 @@ public final class PlainBulkWrite {
     }
     SharedSessionContractImplementor session = statement.session();
     WritePaths.beforeWrite(session, "A bulk write to", members.getMappedClass().getSimpleName());
-    history.catchUp(session);
+    history.writeVersions(session);
     List<Object> keys = new ArrayList<>();
     new MatchingRows(history.model().database(), statement).forEachKey(keys::add);
     Journal journal = history.journal(session);

@@ -456,6 +456,9 @@ public interface Database {
 
   RepeatableDdl ddl();
 
+  /** The triggers that capture outside SQL. */
+  CaptureSql capture();
+
   /**
    * The type of a hidden column, which {@code select *} and an insert without a column list leave
    * out where the database can.

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.db;
 
+import java.util.stream.Stream;
+import java.util.regex.Pattern;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Collection;
@@ -29,6 +31,9 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
   private static final String HIBERNATES_ALIAS =
       Template.renderTransformerReadFragment("?", "?").replace("?", "");
 
+  private static final Pattern COLUMN =
+      Pattern.compile(Pattern.quote(ALIAS + ".") + "(\"[^\"]+\"|`[^`]+`|[\\p{L}\\p{N}_$]+)");
+
   /** The column or formula behind a mapped value. */
   public static SqlColumn of(SelectableMapping selectable) {
     return new SqlColumn(
@@ -53,6 +58,11 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
   /** The {@link #name} for SQL in which Hibernate has marked the columns. */
   public static String expressionOf(String template) {
     return "(" + template.replace(HIBERNATES_ALIAS, ALIAS + ".") + ")";
+  }
+
+  /** The columns that an expression reads from its table, as SQL names them. */
+  public static Stream<String> namesIn(String expression) {
+    return COLUMN.matcher(expression).results().map(column -> column.group(1));
   }
 
   public boolean isExpression() {

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history;
 
+import dev.smartid.hibernate.internal.history.capture.Capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -58,6 +59,7 @@ public final class HistoryServices {
 
   private final RowPredictors predictors = new RowPredictors(this);
   private final TransactionLocal<Journal> journals;
+  private final Capture capture;
 
   /** Calls {@code beforeWriting} once for each session, which it may refuse. */
   public HistoryServices(
@@ -83,6 +85,7 @@ public final class HistoryServices {
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     this.collectionRows = new CollectionRows(model, readers);
     this.documents = new Documents(upgrades, readers.values());
+ this.capture = new Capture(this);
     readers.values().stream()
         .flatMap(reader -> reader.schemas().stream())
         .flatMap(DocumentSchema::fields)
@@ -171,7 +174,8 @@ public final class HistoryServices {
 
   /** The journal of a session's transaction. */
   public Journal journal(SharedSessionContractImplementor session) {
-    return journals.get(session);
+    capture.follow(session); // under JTA, nothing has told it of the transaction
+ return journals.get(session);
   }
 
   /** The journal of a session's transaction, if the session has ever needed one. */
@@ -179,12 +183,18 @@ public final class HistoryServices {
     return journals.peek(session);
   }
 
-  /** Flushes as a query would, and writes the versions of what has been flushed. */
+  /** Brings the history up to date for a read, with the session's changes and those from outside. */
   public void catchUp(SharedSessionContractImplementor session) {
+    writeVersions(session);
+    capture.catchUp(session);
+  }
+
+  /** Flushes as a query would, and writes the versions of what has been flushed. */
+  public void writeVersions(SharedSessionContractImplementor session) {
     session.checkOpen();
     if (Flushes.canFlush(session)) {
       Flushes.asAQueryWould(session);
-      journal(session).write();
+      journal(session).writeAll();
     }
   }
 
@@ -201,7 +211,9 @@ public final class HistoryServices {
     return clock;
   }
 
-  public Documents documents() {
+  public Capture capture() { return capture; }
+
+ public Documents documents() {
     return documents;
   }
 

@@ -59,7 +59,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     faults.collect(roots.isEmpty() ? settings::database : settings::checkedDatabase);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
-    faults.collect(settings::upgradesSchema);
+    faults.collect(settings::upgradesSchema);faults.collect(settings::captureEnabled);
     faults.collect(settings::callbacks);
     if (!roots.isEmpty()
         && CommitDetector.isUnknownJta(
@@ -86,6 +86,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       TypeSchema.addTo(context, settings.database());
       ChangeAttributeSchema.addTo(context, settings.database());
       OnceSchema.addTo(roots, context, settings.database());
+if (settings.captureEnabled()) { CaptureSchema.addTo(context, settings.database()); }
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }
   }

@@ -35,9 +35,7 @@ import org.hibernate.mapping.Selectable;
  * those that the SQL in the classes' formulas, restrictions and filters reads.
  */
 public final class SelectLists {
-  private static final Pattern COLUMN =
-      Pattern.compile(
-          Pattern.quote(SqlColumn.ALIAS + ".") + "(\"[^\"]+\"|`[^`]+`|[\\p{L}\\p{N}_$]+)");
+  
 
   private final Map<SmartType, String> byType = new HashMap<>();
   private final List<Work> questions = new ArrayList<>();
@@ -92,8 +90,7 @@ public final class SelectLists {
     }
     return pieces.stream()
         .map(sql -> SqlColumn.expressionOf(HibernateVersions.templateOf(sql, factory)))
-        .flatMap(sql -> COLUMN.matcher(sql).results())
-        .map(column -> column.group(1));
+        .flatMap(SqlColumn::namesIn);
   }
 
   private static String read(Connection connection, SmartType type, Collection<Column> mapped)

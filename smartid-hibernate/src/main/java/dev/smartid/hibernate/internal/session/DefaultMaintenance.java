@@ -156,7 +156,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
   public List<String> missingDdl() {
     SmartModel model = runtimes.get(0).model();
     return Tenants.callApart(
-        model.factory(), options.tenant(), session -> new OldSchema(model, session).missingDdl());
+        model.factory(), options.tenant(), session -> Stream.concat(new OldSchema(model, session).missingDdl().stream(), runtimes.get(0).history().capture().triggers().missing(session).stream()).toList());
   }
 
   @Override
@@ -186,7 +186,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
   }
 
   private MaintenanceJob job(MaintenanceOptions with) {
-    runtimes.forEach(runtime -> runtime.format().requireFor(with.tenant()));
+    runtimes.forEach(runtime -> runtime.beforeMaintenance(with.tenant()));
     return new MaintenanceJob(with, runtimes.stream().map(SmartRuntime::store).toList());
   }
 

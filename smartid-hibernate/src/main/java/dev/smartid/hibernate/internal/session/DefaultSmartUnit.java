@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.session;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.MissingSchemaException;
@@ -75,7 +76,9 @@ public final class DefaultSmartUnit implements SmartUnit {
           missing);
     }
     if (MissingDdl.addsTableOrColumn(missing)) {
-      throw new MissingSchemaException(missing, model.database().ddl().script(missing));
+      List<String> all = new ArrayList<>(missing);
+ if (SmartRuntime.isIn(factory)) { all.addAll(SmartRuntime.of(factory).history().capture().triggers().missing(session)); }
+ throw new MissingSchemaException(all, model.database().ddl().script(all));
     }
     if (SmartRuntime.isIn(factory)) {
       SmartRuntime.of(factory).format().require(session);

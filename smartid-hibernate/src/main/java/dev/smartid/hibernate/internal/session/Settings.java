@@ -115,6 +115,18 @@ public final class Settings {
   }
 
   /** Throws {@link SmartIdException} if the setting is neither true nor false. */
+  public boolean captureEnabled() {
+    return flag("smartid.capture.enabled");
+  }
+
+  /** Whether Hibernate updates the schema at start-up. */
+  boolean updatesSchema() {
+    return Stream.of("jakarta.persistence.schema-generation.database.action", "hibernate.hbm2ddl.auto")
+        .map(values::get).filter(Objects::nonNull).limit(1)
+        .anyMatch(action -> action.toString().strip().matches("(?i)(action\\.)?update"));
+  }
+
+  /** Throws {@link SmartIdException} if the setting is neither true nor false. */
   public boolean upgradesSchema() {
     return flag("smartid.schema.upgrade");
   }

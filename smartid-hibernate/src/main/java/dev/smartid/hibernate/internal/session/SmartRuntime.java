@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.session;
 
+import dev.smartid.hibernate.internal.history.capture.TriggerExport;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
@@ -125,6 +126,7 @@ public final class SmartRuntime implements Service {
   /** Keeps the mapping of a factory that is starting, for when its runtime is built. */
   public static void prepare(SessionFactoryImplementor factory, Metadata metadata) {
     factory.getServiceRegistry().requireService(Mapping.class).metadata = metadata;
+TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers().all());
   }
 
   /**
@@ -142,11 +144,14 @@ public final class SmartRuntime implements Service {
 
   /** Begins maintenance of this unit alone. */
   public MaintenanceJob jobFor(MaintenanceOptions options) {
-    format.requireFor(options.tenant());
+    beforeMaintenance(options.tenant());
     return new MaintenanceJob(options, List.of(store));
   }
 
-  FormatCheck format() {
+  /** Maintenance must find in the history all that the capture has queued. */
+ void beforeMaintenance(@Nullable Object tenant) { format.requireFor(tenant); history.capture().drain(tenant); }
+
+ FormatCheck format() {
     return format;
   }
 

@@ -1,5 +1,9 @@
 package dev.smartid.hibernate.internal.session;
 
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import java.util.List;
 import dev.smartid.UpgradeRequiredException;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -31,7 +35,7 @@ public final class StartUp {
     }
     if (settings.mayConnectAtStartUp()) {
       check(runtime);
-    }
+ if (runtime.history().capture().isEnabled()) { checkTriggers(runtime, settings.updatesSchema()); } }
   }
 
   private static void upgrade(Upgrade upgrade) {
@@ -46,6 +50,21 @@ public final class StartUp {
             }
           }
         });
+  }
+
+  /** Hibernate's schema update leaves an outdated trigger on MySQL, and any that is of no use. */
+  private static void checkTriggers(SmartRuntime runtime, boolean update) {
+    SmartModel model = runtime.model();
+    try {
+      List<String> missing = Tenants.callApart(model.factory(), null, runtime.history().capture().triggers()::missing);
+      if (update) {
+        missing.forEach(ddl -> Tenants.callApart(model.factory(), null, session -> Jdbc.execute(session, new Sql(ddl), List.of())));
+      } else if (!missing.isEmpty()) {
+        LOG.log(Level.WARNING, "The triggers of smartid.capture.enabled are missing or outdated, so outside SQL is not captured in full. Add these statements to a migration:\n\n" + model.database().ddl().script(missing));
+      }
+    } catch (RuntimeException e) {
+      LOG.log(Level.WARNING, "Cannot check the triggers of smartid.capture.enabled. SmartMaintenance.missingDdl() lists those that are missing.", e);
+    }
   }
 
   /** Nothing here fails the start, as the first use does the same again. */

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.trash;
 
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.smartid.SmartId;
@@ -85,6 +87,30 @@ public final class TrashRecordWriter implements TrashRecorder {
           "delete from " + table() + BY_KEY,
           untrashed.stream().map(key -> List.of(Sql.id(key.id), Sql.text(key.tenant))).toList());
       untrashed.clear();
+    }
+  }
+
+  /** A transaction sees what it has written itself. So this writes, and leaves all as it was. */
+  @Override
+  public void refresh(List<StoredVersion> versions) {
+    Set<Key> inSnapshot = new HashSet<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("select entity_id, tenant from " + table() + " where ").in("entity_id", versions, version -> Sql.id(version.id())),
+        row -> inSnapshot.add(new Key(SmartId.parse(row.getString(1)), row.getString(2))));
+    for (StoredVersion version : versions) {
+      SmartId id = version.id();
+      if (version.mark() != 0 || inSnapshot.contains(new Key(id, version.tenant()))) {
+        List<Sql.Parameter> key = List.of(Sql.id(id), Sql.text(version.tenant()));
+        Sql flip = new Sql("update " + table() + " set by_cascade = 1 - by_cascade" + BY_KEY).bind(key);
+        if (Jdbc.update(session, flip) > 0) {
+          Jdbc.update(session, flip);
+        } else {
+          Trashed any = new Trashed(id, version.tenant(), null, 1, id, version.transaction(), true);
+          Jdbc.update(session, upsert(new Sql("").values(List.of(row(any)))));
+          Jdbc.update(session, new Sql("delete from " + table() + BY_KEY).bind(key));
+        }
+      }
     }
   }
 

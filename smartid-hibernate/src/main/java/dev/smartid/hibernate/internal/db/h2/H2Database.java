@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.h2;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.db.CheckedInserts;
@@ -58,7 +59,10 @@ public final class H2Database implements Database {
       """;
 
   @Override
-  public CheckedInserts checkedInserts() {
+  public CaptureSql capture() { return new H2Capture(); }
+
+@Override
+public CheckedInserts checkedInserts() {
     return new H2CheckedInserts();
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mariadb;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -24,7 +25,10 @@ public final class MariaDbDatabase extends InnoDbDatabase {
   private static final WeakIdentityMap<Optional<Cluster>> CLUSTERS = new WeakIdentityMap<>();
 
   @Override
-  public CheckedInserts checkedInserts() {
+  public CaptureSql capture() { return new MariaDbCapture(); }
+
+@Override
+public CheckedInserts checkedInserts() {
     return new MariaDbCheckedInserts();
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mariadb;
 
+import dev.smartid.hibernate.internal.db.innodb.InnoDbCapture;
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import java.util.List;
 
@@ -12,7 +13,10 @@ final class MariaDbDdl implements RepeatableDdl {
   }
 
   @Override
-  public List<String> dropUnique(String table, String schema, String index, String constraint) {
+public String script(List<String> statements) { return InnoDbCapture.script(statements); }
+
+@Override
+public List<String> dropUnique(String table, String schema, String index, String constraint) {
     return List.of(
         "alter table %s drop index if exists `%s`".formatted(table, index.replace("`", "``")));
   }

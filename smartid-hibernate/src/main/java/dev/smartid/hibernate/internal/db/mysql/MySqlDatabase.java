@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mysql;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
@@ -25,7 +26,10 @@ public final class MySqlDatabase extends InnoDbDatabase {
   private static final int MAX_ROWS = 500;
 
   @Override
-  public CheckedInserts checkedInserts() {
+  public CaptureSql capture() { return new MySqlCapture(); }
+
+@Override
+public CheckedInserts checkedInserts() {
     return new MySqlCheckedInserts();
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mysql;
 
+import dev.smartid.hibernate.internal.db.innodb.InnoDbCapture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
@@ -66,7 +67,7 @@ final class MySqlDdl implements RepeatableDdl {
 
   @Override
   public String script(List<String> statements) {
-    return RepeatableDdl.super.script(statements.stream().map(MySqlDdl::guarded).toList());
+    return InnoDbCapture.script(statements.stream().map(MySqlDdl::guarded).toList());
   }
 
   private static String guarded(String statement) {

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.postgresql;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.Paging;
@@ -65,7 +66,10 @@ public final class PostgreSqlDatabase implements Database {
   private final RowSecurity rowSecurity = new PostgreSqlRowSecurity();
 
   @Override
-  public CheckedInserts checkedInserts() {
+  public CaptureSql capture() { return new PostgreSqlCapture(); }
+
+@Override
+public CheckedInserts checkedInserts() {
     return new PostgreSqlCheckedInserts();
   }
 

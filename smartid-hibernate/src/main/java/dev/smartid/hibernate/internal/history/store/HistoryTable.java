@@ -118,6 +118,17 @@ public final class HistoryTable {
     return found[0];
   }
 
+  /** Hands over the versions of some hundreds of transactions at most, in no order. */
+  public void forEachOf(List<TransactionInfo> transactions, Consumer<StoredVersion> found) {
+    query(
+        select()
+            .add(" and ")
+            .in("changed_at", transactions, each -> time(each.at()))
+            .add(" and ")
+            .in("change_number", transactions, each -> Sql.value(each.number())),
+        row -> found.accept(read(row)));
+  }
+
   /** Takes back versions that the running transaction has written. */
   public void delete(Collection<StoredVersion> versions) {
     Jdbc.batch(

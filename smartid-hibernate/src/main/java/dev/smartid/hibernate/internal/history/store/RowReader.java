@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history.store;
 
+import java.lang.reflect.Modifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -107,6 +108,13 @@ public final class RowReader {
       List<SqlColumn> columns,
       @Nullable DocumentSchema schema) {}
 
+  /**
+   * A table that has at most one row for an entity, and what the documents take from it.
+   *
+   * @param schema the class of all its rows, with a table per class
+   */
+  public record Table(KeyColumns key, List<SqlColumn> columns, @Nullable DocumentSchema schema) {}
+
   public RowReader(SmartModel model, SmartType type) {
     this.type = type;
     this.database = model.database();
@@ -181,6 +189,47 @@ public final class RowReader {
   /** The collections that any class of the type owns. */
   public List<FieldMapping.Many> collections() {
     return collections;
+  }
+
+  /** The tables that documents are read from, apart from those of collections. */
+  public List<Table> tables() {
+    List<Table> tables = new ArrayList<>();
+    for (Select select : selects) {
+      Map<String, List<SqlColumn>> byTable = new LinkedHashMap<>();
+      byTable.put(select.key.table(), new ArrayList<>());
+      for (SqlColumn column : select.columns) {
+        byTable
+            .computeIfAbsent(select.schema == null ? column.table() : select.key.table(), absent -> new ArrayList<>())
+            .add(column);
+      }
+      byTable.forEach(
+          (name, columns) ->
+              tables.add(new Table(name.equals(select.key.table()) ? select.key : requireNonNull(tableKeys.get(name)), columns, select.schema)));
+    }
+    return tables;
+  }
+
+  /**
+   * Encodes a row from the values of its {@link #tables} and its collections.
+   *
+   * @param schema that of its table, if that has one
+   * @return null if its class is abstract, as between the inserts into a hierarchy's tables
+   */
+  public @Nullable Row encode(RowRef ref, @Nullable DocumentSchema schema, long mark, FieldMapping.Source source) {
+    DocumentSchema own = schema != null ? schema : schemaOf(source);
+    if (Modifier.isAbstract(own.persister().getMappedClass().getModifiers())) {
+      return null;
+    }
+    SplitDocument document = split(own.encode(source));
+    return new Row(ref, own, tenantOf(source), mark, 0, document.state(), document.texts());
+  }
+
+  /** The tenant of a row, as the history stores it. */
+  public String tenantOf(FieldMapping.Source row) {
+    SqlColumn tenant = type.tenant();
+    return tenant == null
+        ? Tenants.SHARED
+        : String.valueOf(tenant.mapping().convertToDomainValue(row.column(tenant)));
   }
 
   /** Splits rows into batches that fit a statement, and memory. It keeps their order. */
@@ -336,32 +385,27 @@ public final class RowReader {
       SqlColumn column = select.columns.get(i);
       values.put(column, database.readForDocument(column, row, 3 + select.key.size() + i, session));
     }
-    SqlColumn tenant = type.tenant();
     return new Values(
         type.row(key),
         key,
-        select.schema != null ? select.schema : schemaOf(values),
-        tenant == null
-            ? Tenants.SHARED
-            : String.valueOf(tenant.mapping().convertToDomainValue(values.get(tenant))),
+        select.schema != null ? select.schema : schemaOf(values::get), tenantOf(values::get),
         row.getLong(1),
         row.getLong(2),
         values);
   }
 
-  private DocumentSchema schemaOf(Map<SqlColumn, @Nullable Object> values) {
+  private DocumentSchema schemaOf(FieldMapping.Source values) {
     EntityPersister entity = type.persister();
     if (discriminator != null) {
       entity =
           entity
               .getDiscriminatorMapping()
-              .resolveDiscriminatorValue(values.get(discriminator))
+              .resolveDiscriminatorValue(values.column(discriminator))
               .getIndicatedEntity()
               .getEntityPersister();
     } else if (entity.hasSubclasses()) {
       for (EntityPersister subclass : schemas.keySet()) { // the last one with a row is the deepest
-        if (values.get(
-                requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
+        if (values.column(requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
             != null) {
           entity = subclass;
         }

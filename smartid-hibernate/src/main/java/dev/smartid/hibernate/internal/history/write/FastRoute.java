@@ -198,8 +198,8 @@ final class FastRoute {
   private CheckedInsert.Outcome send(
       @Nullable Sql write, VersionAppender.Next next, Sql required, @Nullable Sql forbidden) {
     history.model().database().cluster(session); // refuses a connection that is not safe on one
-    HistoryTable table = history.table(session);
-    StoredVersion version = appender.versionOf(next);
+    
+HistoryTable table = history.table(session); StoredVersion version = appender.versionOf(next);
     HistoryTable.Insert insert = table.insertOf(List.of(version));
     CheckedInsert.Outcome outcome =
         history
@@ -213,8 +213,8 @@ final class FastRoute {
                     insert.into(),
                     insert.rows().get(0),
                     required,
-                    forbidden,
-                    appender.trashRecordOf(next, version)));
+ orQueued(forbidden, next.row().ref()),
+ appender.trashRecordOf(next, version)));
     if (outcome.written() && outcome.inserted()) {
       appender.appended(next, version);
       metadata.renewAfterWait(); // the time was taken before the write, which may have met a lock
@@ -225,6 +225,16 @@ final class FastRoute {
     }
     metadata.forget();
     return new CheckedInsert.Outcome(outcome.written(), false);
+  }
+
+  /** What the capture has queued must get its versions first, or with this one. */
+  private @Nullable Sql orQueued(@Nullable Sql forbidden, RowRef row) {
+    Sql queued = history.capture().isQueued(session, row);
+    if (queued == null) {
+      return forbidden;
+    }
+    Sql either = new Sql("from (select 1 as one) smartid_one where ").add(queued);
+    return forbidden == null ? either : either.add(" or exists (select 1 ").add(forbidden).add(")");
   }
 
   /** A {@code from .. where ..} that finds a row if it is as predicted. */

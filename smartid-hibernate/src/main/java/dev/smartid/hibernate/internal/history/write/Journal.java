@@ -73,7 +73,8 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     final LockedRows locked = new LockedRows(history, session, large);
     final VersionAppender appender =
         new VersionAppender(history, session, metadata, events, trash, large);
-    final Baselines baselines = new Baselines(history, session, locked, appender);
+    final CapturedChanges captured = new CapturedChanges(history, session, locked, appender, large, Journal.this::pendingChangeOf);
+ final Baselines baselines = new Baselines(history, session, locked, appender, captured);
 
     final FastRoute fast = new FastRoute(history, session, metadata, appender);
     final RouteLogger log = new RouteLogger(fast);
@@ -313,7 +314,10 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
         : HiddenColumns.withVersionNumber(change.counter, change.previous + 1);
   }
 
-  public Database database() {
+  /** Whether triggers queue every update that leaves {@code smartid_version} as it is. */
+ public boolean isCaptured() { return history.capture().isEnabled(); }
+
+ public Database database() {
     return history.model().database();
   }
 
@@ -441,13 +445,39 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
       // The writers recover from a broken constraint, so they must meet none but the history's.
       session.getJdbcCoordinator().executeBatch();
       database().cluster(session); // refuses a connection that is not safe on one
-      writers.general.write(versioned);
+      writers.captured.beforeVersions(versioned, completing);
+ writers.general.write(versioned);
       writers.unversioned.write(all);
       goOnAfterWriting(all);
     } catch (RuntimeException e) {
       WritePaths.doom(session);
       throw e;
     }
+  }
+
+  /** Like {@link #write}, and also for the rows that only the transaction's native SQL has changed. */
+  public void writeAll() {
+    write();
+    try {
+      writers.captured.forEachOwn(
+          rows -> {
+            changing(rows);
+            write();
+          });
+    } catch (RuntimeException e) {
+      WritePaths.doom(session);
+      throw e;
+    }
+  }
+
+  /** Makes versions of others' next entries in the capture's queue, and returns the id reached. */
+  public long drainQueue(long after, long last) {
+    return WritePaths.allOrNothing(session, () -> writers.captured.drainPage(after, last));
+  }
+
+  /** Whether the transaction has drained entries, for which any other drain would wait. */
+  public boolean holdsQueueEntries() {
+    return writers.captured.holdsEntries();
   }
 
   @Override
@@ -458,8 +488,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   }
 
   @Override
-  public void handOver() {
-    write();
+  public void handOver() { writeAll();
     collectionsClaimed = false; // a callback may have interrupted a flush
   }
 
@@ -467,8 +496,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   public void beforeClose() {
     completing = true;
     dying.clear();
-    write();
-    writers.metadata.continues();
+    writeAll(); writers.metadata.continues();
   }
 
   @Override
@@ -476,8 +504,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     completing = true;
     dying.clear();
     losing.clear();
-    write();
-    writers.metadata.settle();
+    writeAll(); writers.metadata.settle();
   }
 
   @Override
@@ -561,9 +588,10 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   }
 
   private void note(RowRef row, FastRoute.Result result) {
+ 
     if (result.obstacle() == null) {
       pending.remove(row);
-      writers.log.tookFastRoute(row);
+      writers.captured.passedFastRoute(); writers.log.tookFastRoute(row);
     } else {
       writers.log.noteObstacle(result.obstacle());
     }

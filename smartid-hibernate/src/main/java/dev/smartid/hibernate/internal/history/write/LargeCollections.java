@@ -91,6 +91,13 @@ final class LargeCollections {
     history.readerOf(row.type()).collections().forEach(many -> markWritten(row, many));
   }
 
+  /** The same for some of its collections. */
+  void read(RowRef row, Set<NavigableRole> collections) {
+    if (!collections.isEmpty()) {
+      written.computeIfAbsent(row, absent -> new HashSet<>()).addAll(collections);
+    }
+  }
+
   /** Has all collections of some rows read while work locks them, and remembers nothing more. */
   void readAllDuring(List<RowRef> rows, Runnable locking) {
     List<RowRef> unwritten = rows.stream().filter(row -> !written.containsKey(row)).toList();

@@ -86,6 +86,11 @@ final class PendingChange {
     return created || (stored != null && unread.isEmpty());
   }
 
+  /** Whether the library has inserted the row, and had nothing to lock before. */
+  boolean isInsertedUnlocked() {
+    return created && stored == null;
+  }
+
   /** A copy that spares no statement in reading the row. */
   PendingChange withoutShortcuts() {
     PendingChange copy = new PendingChange();

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history.write;
 
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import java.util.List;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
@@ -33,6 +35,13 @@ public interface TrashRecorder {
 
   /** Queues the removal of an entity's record. */
   void untrashed(SmartId id, String tenant);
+
+  /**
+   * Has InnoDB show the transaction the records of some hundreds of entities as they are now, and not as its snapshot has them.
+   *
+   * @param versions the entities' versions that the snapshot has lacked
+   */
+  void refresh(List<StoredVersion> versions);
 
   /** Writes what has been queued last for each entity. */
   void write();

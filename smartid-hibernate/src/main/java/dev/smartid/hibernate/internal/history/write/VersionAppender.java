@@ -112,7 +112,7 @@ final class VersionAppender {
       StoredVersion before = due.get(i).before;
       appended(due.get(i), appended.get(i));
       if (appended.get(i).mark() != 0 || (before != null && before.mark() != 0)) {
-        recordInTrash(due.get(i).row, appended.get(i));
+        recordInTrash(trash, due.get(i).row, appended.get(i));
       }
     }
     trash.write();
@@ -125,12 +125,12 @@ final class VersionAppender {
    */
   void withdrawn(RowReader.Row row, @Nullable StoredVersion before, StoredVersion own) {
     if (own.mark() != (before == null ? 0 : before.mark())) {
-      recordInTrash(row, before);
+      recordInTrash(trash, row, before);
     }
   }
 
   /** Makes a row's trash record agree with its last version. */
-  private void recordInTrash(RowReader.Row row, @Nullable StoredVersion last) {
+  static void recordInTrash(TrashRecorder trash, RowReader.Row row, @Nullable StoredVersion last) {
     TrashRecorder.Trashed trashed = last == null ? null : trashed(row, last);
     if (trashed == null) {
       trash.untrashed(row.ref().id(), row.tenant());

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
+import dev.smartid.hibernate.internal.history.capture.Capture;
 import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.transactions.SerializableWriters;
 import org.hibernate.boot.registry.StandardServiceRegistryBuilder;
@@ -16,7 +17,7 @@ public final class SmartServices implements ServiceContributor {
     if (!builder.getSettings().containsKey(MappingSettings.COLUMN_ORDERING_STRATEGY)) {
       builder.applySetting(MappingSettings.COLUMN_ORDERING_STRATEGY, new HiddenColumnsLast());
     }
-    builder.addInitiator(new CommitDetector(SerializableWriters::begun));
+    builder.addInitiator(new CommitDetector(session -> { SerializableWriters.begun(session); Capture.begun(session); }));
     builder.addInitiator(new SmartExecutors.Initiator());
   }
 }

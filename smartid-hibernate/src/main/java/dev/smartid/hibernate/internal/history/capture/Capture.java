@@ -1,0 +1,271 @@
+package dev.smartid.hibernate.internal.history.capture;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.support.Causes;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
+import dev.smartid.hibernate.internal.transactions.TransactionLocal;
+import java.lang.ref.WeakReference;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/** The capture of outside SQL in one persistence unit. While it is off, nothing here runs SQL. */
+public final class Capture {
+  private static final WeakIdentityMap<WeakReference<Capture>> BY_FACTORY = new WeakIdentityMap<>();
+  private static final int ATTEMPTS = 5;
+
+  private final HistoryServices history;
+  private final String queueName;
+  private final Map<SmartType, List<CaptureSource>> sources = new LinkedHashMap<>();
+  private final Map<String, CaptureSource> byName = new HashMap<>();
+  private final TransactionLocal<CapturedTransaction> transactions;
+
+  /** The databases in which the queue has been found, as {@link Tenants#databaseOf} has them. */
+  private final Set<Object> ready = ConcurrentHashMap.newKeySet();
+
+  /** Takes services that have their readers. It is on if the mapping has the queue. */
+  public Capture(HistoryServices history) {
+    SmartModel model = history.model();
+    this.history = history;
+    this.queueName = model.tables().ownName(CaptureQueue.NAME);
+    this.transactions = new TransactionLocal<>(session -> new CapturedTransaction(history, session));
+    if (model.tables().ownNames().contains(queueName)) {
+      for (SmartType type : model.types()) {
+        if (type.declaration().hasHistory()) {
+          List<CaptureSource> own = CaptureSource.of(type, history.readerOf(type));
+          sources.put(type, own);
+          own.forEach(source -> byName.put(source.table.name(), source));
+        }
+      }
+      BY_FACTORY.put(model.factory(), new WeakReference<>(this));
+    }
+  }
+
+  /** A session has begun a resource-local transaction. */
+  public static void begun(SharedSessionContractImplementor session) {
+    WeakReference<Capture> reference = BY_FACTORY.get(session.getFactory());
+    Capture capture = reference == null ? null : reference.get();
+    if (capture != null) {
+      capture.follow(session);
+    }
+  }
+
+  /** From now on, what the session's transaction queues is known to be its own. */
+  public void follow(SharedSessionContractImplementor session) {
+    if (isEnabled() && session.isTransactionInProgress()) {
+      transactions.get(session).begin();
+    }
+  }
+
+  public boolean isEnabled() {
+    return !sources.isEmpty();
+  }
+
+  /** Whether it is enabled, and the session's database has the queue. Start-up reports if not. */
+  public boolean isOn(SharedSessionContractImplementor session) {
+    if (!isEnabled()) {
+      return false;
+    }
+    Object database = Tenants.databaseOf(session);
+    if (!ready.contains(database)
+        && session.doReturningWork(
+            connection -> model().database().capture().isTable(connection, queueName))) {
+      ready.add(database);
+    }
+    return ready.contains(database);
+  }
+
+  public CaptureTriggers triggers() {
+    List<String> tables = model().tables().names();
+    return new CaptureTriggers(
+        model().database().capture(),
+        queueName,
+        sources.values().stream()
+            .flatMap(List::stream)
+            .map(source -> source.table)
+            .filter(table -> tables.contains(table.table()))
+            .filter(table -> !model().tables().get(table.table()).isView())
+            .toList());
+  }
+
+  /** A condition that holds if a row or the transaction has entries. Null while it is off. */
+  public @Nullable Sql isQueued(SharedSessionContractImplementor session, RowRef row) {
+    return isOn(session) ? queue(session).isQueued(row.type(), row.key()) : null;
+  }
+
+  /** Spares the library's next writes on a connection the queue, where their counter allows. */
+  public void claimConnection(SharedSessionContractImplementor session) {
+    model()
+        .database()
+        .capture()
+        .claimConnection()
+        .ifPresent(sql -> Jdbc.lookUp(session, new Sql(sql), row -> {}));
+  }
+
+  /** Deletes all that is queued of some entities, which are leaving for good. */
+  public void forget(SharedSessionContractImplementor session, Collection<SmartId> ids) { if (isOn(session)) {
+List<RowRef> rows = ids.stream().flatMap(id -> model().rowOf(id).stream()).toList();
+      QueueReader reader = new QueueReader(history, session, RowLock.NONE);
+      reader
+          .queue()
+          .delete(
+              reader.find(rows).stream()
+                  .flatMap(
+                      entity ->
+                          Stream.concat(entity.entries(true).stream(), entity.entries(false).stream()))
+                  .map(CaptureQueue.Entry::id)
+                  .toList());
+    }
+  }
+
+  /**
+   * Turns all that others have committed into versions, in transactions of the library's own.
+   *
+   * @param tenant whose database it is, or null for the current one
+   */
+  public void drain(@Nullable Object tenant) {
+    if (isEnabled()) {
+      drain(
+          tenant,
+          Tenants.callApart(
+              model().factory(), tenant, session -> isOn(session) ? queue(session).lastOfOthers() : 0));
+    }
+  }
+
+  /** The same, for a session that is about to read the history on another connection. */
+  public void drainFor(SharedSessionContractImplementor session) {
+    if (holdsEntries(session)) {
+      throw new SmartIdException(
+          "This transaction has turned outside changes into versions, which no other connection can see yet. Commit it first.");
+    }
+    drain(session.getTenantIdentifierValue());
+  }
+
+  /** Makes sure that a session's next read of the history has all the changes that it can see. */
+  public void catchUp(SharedSessionContractImplementor session) {
+    long last = isOn(session) ? queue(session).lastOfOthers() : 0;
+    if (last == 0) {
+      return;
+    }
+    Object tenant = session.getTenantIdentifierValue();
+    if (!session.isTransactionInProgress()) {
+      drain(tenant, last);
+      return;
+    }
+    boolean writable = !session.doReturningWork(Connection::isReadOnly);
+    boolean lags = model().database().readsLagBehindWrites();
+    boolean frozen =
+        !lags
+            && session.doReturningWork(Connection::getTransactionIsolation)
+                > Connection.TRANSACTION_READ_COMMITTED;
+    if (holdsEntries(session) || (frozen && writable)) {
+      drainWithin(session, last); // another transaction would wait for this one, or not be seen
+    } else {
+      drain(tenant, last);
+      if (frozen) {
+        throw OlderSnapshot.refusal();
+      }
+      if (writable && !lags) {
+        drainWithin(session, last); // what row-level security shows to this session alone
+      }
+    }
+    if (lags) {
+      transactions.get(session).snapshot().catchUp(queue(session).changes(), last, writable);
+    }
+  }
+
+  private void drainWithin(SharedSessionContractImplementor session, long last) {
+    for (long after = 0; after < last; ) {
+      after = history.journal(session).drainQueue(after, last);
+    }
+  }
+
+  private void drain(@Nullable Object tenant, long last) {
+    int failures = 0;
+    for (long done = 0; done < last; ) {
+      long after = done;
+      try {
+        done =
+            Tenants.callApart(
+                model().factory(),
+                tenant,
+                session -> {
+                  model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+                  return history.journal(session).drainQueue(after, last);
+                });
+        failures = 0;
+      } catch (RuntimeException e) {
+        if (++failures == ATTEMPTS || !hasLostRace(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** A deadlock, or a version's number that a writer has taken. */
+  private static boolean hasLostRace(RuntimeException failure) {
+    return Causes.of(failure)
+        .anyMatch(
+            cause ->
+                cause instanceof SQLException sql
+                    && String.valueOf(sql.getSQLState()).matches("40...|23..."));
+  }
+
+  private boolean holdsEntries(SharedSessionContractImplementor session) {
+    Journal journal = history.existingJournal(session);
+    return journal != null && journal.holdsQueueEntries();
+  }
+
+  CaptureQueue queue(SharedSessionContractImplementor session) {
+    return new CaptureQueue(this, session, RowLock.NONE);
+  }
+
+  /** An expression for the {@code writer} of what a session's transaction has queued. */
+  Sql writerOf(SharedSessionContractImplementor session) {
+    CapturedTransaction transaction = transactions.peek(session);
+    return model()
+        .database()
+        .capture()
+        .writer(transaction == null ? CapturedTransaction.NONE : transaction.name());
+  }
+
+  SmartModel model() {
+    return history.model();
+  }
+
+  String queueName() {
+    return queueName;
+  }
+
+  Set<SmartType> types() {
+    return sources.keySet();
+  }
+
+  List<CaptureSource> sourcesOf(SmartType type) {
+    return sources.getOrDefault(type, List.of());
+  }
+
+  Optional<CaptureSource> source(String name) {
+    return Optional.ofNullable(byName.get(name));
+  }
+}

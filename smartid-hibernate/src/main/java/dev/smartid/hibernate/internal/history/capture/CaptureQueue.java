@@ -1,0 +1,244 @@
+package dev.smartid.hibernate.internal.history.capture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.smartid.hibernate.internal.db.CaptureSql;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows of the queue that belong to a persistence unit's types, as one session sees them. Its
+ * columns are a stored format: see docs/storage.md.
+ */
+public final class CaptureQueue {
+  public static final String NAME = "smartid_capture";
+
+  private static final int PAGE = 500;
+
+  private final Capture capture;
+  private final Database database;
+  private final SharedSessionContractImplementor session;
+  private final RowLock lock;
+
+  /**
+   * A row that a write has removed or added.
+   *
+   * @param change what the entries of one outside transaction share
+   * @param own whether the session's running transaction has written it
+   */
+  public record Entry(
+      long id,
+      String source,
+      boolean added,
+      String image,
+      String change,
+      boolean own,
+      @Nullable String actor,
+      @Nullable String reason) {}
+
+  /**
+   * An outside transaction.
+   *
+   * @param first the id of its first entry, and {@code last} that of its last
+   * @param at the time of its last write
+   */
+  public record Change(String key, long first, long last, Instant at) {
+    /** The same on each try, as a transaction that has seen the change id may roll back. */
+    public TransactionInfo transaction(@Nullable String actor, @Nullable String reason) {
+      UUID digest = UUID.nameUUIDFromBytes((first + " " + key).getBytes(UTF_8));
+      return new TransactionInfo(
+          at.truncatedTo(ChronoUnit.MICROS),
+          digest.getMostSignificantBits() ^ digest.getLeastSignificantBits(),
+          actor,
+          reason);
+    }
+  }
+
+  CaptureQueue(Capture capture, SharedSessionContractImplementor session, RowLock lock) {
+    this.capture = capture;
+    this.database = capture.model().database();
+    this.session = session;
+    this.lock = lock;
+  }
+
+  /** Whether the session's snapshot has no entry at all. */
+  public boolean isEmpty() {
+    return number(new Sql("select min(id) from " + capture.queueName())) == 0;
+  }
+
+  /** The id of the last entry that another transaction has queued, or 0. */
+  long lastOfOthers() {
+    return number(select("max(id)", "").add(writer("<>")));
+  }
+
+  /** The next entries of other transactions, up to an id. */
+  public List<Entry> ofOthers(long after, long last) {
+    return page(entries("").add(writer("<>")).add(" and id <= ?", Sql.value(last)), after);
+  }
+
+  /** The next entries of the session's transaction. */
+  public List<Entry> own(long after) {
+    return page(entries("writer").add(writer("=")), after);
+  }
+
+  /** The next entries of some hundreds of outside transactions at most. */
+  public List<Entry> ofChanges(List<String> changes, long after) {
+    return page(
+        entries("change").add(writer("<>")).add(" and ").in("change_key", changes, Sql::text), after);
+  }
+
+  /** The entries of some hundreds of entities at most, in no order, and perhaps those of others. */
+  List<Entry> of(SmartType type, List<Object> keys) {
+    return read(entries("row").add(mayBeOf(type, keys)));
+  }
+
+  /** A condition that holds if this transaction or an entity has entries. */
+ Sql isQueued(SmartType type, Object key) {
+    return new Sql(database.capture().hasQueued() + " or exists (select 1 from ")
+        .add(capture.queueName() + hint("row") + " where 1 = 1")
+        .add(mayBeOf(type, List.of(key)))
+        .add(")");
+  }
+
+  /** Those of some outside transactions that still have entries. */
+  public List<Change> changes(Collection<String> keys) {
+    List<Change> changes = new ArrayList<>();
+    for (List<String> chunk : Sql.chunks(keys)) {
+      changes.addAll(changes("change", new Sql(" and ").in("change_key", chunk, Sql::text)));
+    }
+    return changes;
+  }
+
+  /** All outside transactions that have entries. */
+  List<Change> changes() {
+    return changes("", new Sql(""));
+  }
+
+  /** Locks some entries in their order, and returns those that no other transaction has taken. */
+  public Set<Long> lock(Collection<Long> ids) {
+    Set<Long> locked = new HashSet<>();
+    for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
+      Jdbc.lookUp(
+          session,
+          new Sql("select id from " + capture.queueName() + database.primaryKeyHint() + " where ")
+              .in("id", chunk, Sql::value)
+              .add(" order by id" + database.clause(RowLock.EXCLUSIVE)),
+          row -> locked.add(row.getLong(1)));
+    }
+    return locked;
+  }
+
+  public void delete(Collection<Long> ids) {
+    for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
+      Jdbc.update(
+          session,
+          new Sql(database.capture().deleteFrom(capture.queueName()) + " where ")
+              .in("q.id", chunk, Sql::value));
+    }
+  }
+
+  private List<Change> changes(String index, Sql condition) {
+    List<Change> changes = new ArrayList<>();
+    Jdbc.query(
+        session,
+        select("change_key, min(id), max(id), max(changed_at)", index)
+            .add(writer("<>"))
+            .add(condition)
+            .add(" group by change_key" + database.clause(lock)),
+        row ->
+            changes.add(
+                new Change(
+                    row.getString(1), row.getLong(2), row.getLong(3), database.readTime(row, 4))));
+    return changes;
+  }
+
+  /** A trigger that cannot tell the key queues its rows under the empty text. */
+  private Sql mayBeOf(SmartType type, List<Object> keys) {
+    Sql sql = new Sql(" and entity_type = " + CaptureSql.literal(type.name()) + " and row_key in (''");
+    List<Integer> parts = CaptureSource.searchedParts(type);
+    if (!parts.isEmpty()) {
+      KeyColumns searched = new KeyColumns(parts.stream().map(type.key().columns()::get).toList());
+      String text =
+          database
+              .capture()
+              .keyText(searched.columns().stream().map(CaptureSource::columnOf).toList());
+      for (Object key : keys) {
+        List<Sql.Parameter> values = type.key().parameters(key);
+        sql.add(", " + text).bind(parts.stream().map(values::get).toList());
+      }
+    }
+    return sql.add(")");
+  }
+
+  private Sql writer(String comparison) {
+    return new Sql(" and writer " + comparison + " ").add(capture.writerOf(session));
+  }
+
+  private Sql entries(String index) {
+    return new Sql("select id, captured_by, added, row_image, change_key, actor, reason, case when writer = ")
+        .add(capture.writerOf(session))
+        .add(" then 1 else 0 end" + from(index));
+  }
+
+  private Sql select(String list, String index) {
+    return new Sql("select " + list + from(index));
+  }
+
+  private String from(String index) {
+    return capture.types().stream()
+        .map(type -> CaptureSql.literal(type.name()))
+        .collect(
+            joining(
+                ", ", " from " + capture.queueName() + hint(index) + " where entity_type in (", ")"));
+  }
+
+  private String hint(String index) {
+    return index.isEmpty() ? database.primaryKeyHint() : database.namedIndexHint(NAME + "_" + index);
+  }
+
+  private List<Entry> page(Sql select, long after) {
+    return read(select.add(" and id > ? order by id" + database.limits().first(PAGE), Sql.value(after)));
+  }
+
+  private List<Entry> read(Sql select) {
+    List<Entry> entries = new ArrayList<>();
+    Jdbc.lookUp(
+        session,
+        select.add(database.clause(lock)),
+        row ->
+            entries.add(
+                new Entry(
+                    row.getLong(1),
+                    row.getString(2),
+                    row.getInt(3) != 0,
+                    row.getString(4),
+                    row.getString(5),
+                    row.getInt(8) != 0,
+                    row.getString(6),
+                    row.getString(7))));
+    return entries;
+  }
+
+  private long number(Sql select) {
+    long[] number = {0};
+    Jdbc.lookUp(session, select, row -> number[0] = row.getLong(1));
+    return number[0];
+  }
+}

@@ -1,0 +1,109 @@
+package dev.smartid.hibernate.internal.history.capture;
+
+import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.document.LargeField;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.store.PartsTable;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.Jta;
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+
+/**
+ * An InnoDB snapshot that has outside changes in the tables and the queue, but not the versions
+ * that another transaction has made of them since. InnoDB does show a transaction the rows that it
+ * has updated, so this updates those versions, and leaves them as they were.
+ */
+final class OlderSnapshot {
+  private final HistoryServices history;
+  private final SharedSessionContractImplementor session;
+  private final Set<CaptureQueue.Change> shown = new HashSet<>();
+
+  
+
+  OlderSnapshot(HistoryServices history, SharedSessionContractImplementor session) {
+    this.history = history;
+    this.session = session;
+  }
+
+  static SmartIdException refusal() {
+    return new SmartIdException(
+        "This read-only transaction's snapshot has changes from outside, but not their versions, which have only now been written. Run it again, or at read committed.");
+  }
+
+  /**
+   * Makes the session see the versions of what has been drained.
+   *
+   * @param queued what the snapshot has in the queue
+   * @param last the last entry that has been drained
+   * @param writable if not, the transaction has nothing to lose, and gets a new snapshot
+   */
+  void catchUp(List<CaptureQueue.Change> queued, long last, boolean writable) {
+    List<CaptureQueue.Change> unseen =
+        queued.stream().filter(change -> change.first() <= last && !shown.contains(change)).toList();
+    if (unseen.isEmpty()) {
+      return;
+    }
+    if (!writable) {
+      if (Jta.isUsedBy(session)) {
+        throw refusal();
+      }
+      session.doWork(Connection::rollback);
+      return;
+    }
+    for (List<CaptureQueue.Change> chunk : Sql.chunks(unseen)) {
+      Tenants.callApart(session.getFactory(), session.getTenantIdentifierValue(), other -> showVersions(other, chunk));
+    }
+    shown.addAll(unseen);
+  }
+
+  /** Reads them through another session, and returns how many the last block had. */
+ private int showVersions(SharedSessionContractImplementor other, List<CaptureQueue.Change> changes) {
+   List<StoredVersion> block = new ArrayList<>();
+   history.table(other, (String) null).forEachOf(
+       changes.stream().map(change -> change.transaction(null, null)).toList(),
+       version -> {
+         if (block.size() == Sql.CHUNK) { show(block); block.clear(); }
+         block.add(version);
+       });
+   if (!block.isEmpty()) { show(block); }
+   return block.size();
+ }
+
+ private void show(List<StoredVersion> versions) {
+ history.newTrashRecorder(session).refresh(versions);
+    touch(
+        history.tableName(),
+        "block_number",
+        " and version_number = ?",
+        versions.stream()
+            .map(each -> List.of(Sql.id(each.id()), Sql.text(each.tenant()), Sql.value(each.number())))
+            .toList());
+    touch(
+        history.model().tables().ownName(PartsTable.NAME),
+        "since_version",
+        "",
+        versions.stream()
+            .filter(each -> !SplitDocument.isWhole(each.json())).map(each -> List.of(Sql.id(each.id()), Sql.text(each.tenant())))
+            .toList());
+  }
+
+  /** An update that changes no value would not count, so there are two that cancel out. */
+  private void touch(String table, String column, String condition, List<List<Sql.Parameter>> keys) {
+    String update =
+        "update %s set %2$s = -1 - %2$s where entity_id = ? and tenant = ?%3$s"
+            .formatted(table, column, condition);
+    Jdbc.batch(session, update, keys);
+    Jdbc.batch(session, update, keys);
+  }
+}

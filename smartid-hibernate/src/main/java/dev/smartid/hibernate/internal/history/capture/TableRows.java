@@ -1,0 +1,228 @@
+package dev.smartid.hibernate.internal.history.capture;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.db.CaptureSql;
+import dev.smartid.hibernate.internal.db.CapturedTable;
+import dev.smartid.hibernate.internal.db.Database;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.document.CollectionReader;
+import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
+import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.support.Batches;
+import dev.smartid.hibernate.internal.support.Json;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.metamodel.model.domain.NavigableRole;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads rows from their tables, and from the queue. The database gives a queued row its columns'
+ * types again, in a derived table, so the same select and the same mappings read both.
+ */
+final class TableRows {
+  private static final System.Logger LOG = System.getLogger(TableRows.class.getName());
+  private static final int ROWS_PER_STATEMENT = 50;
+  private static final int CHARACTERS_PER_STATEMENT = 1_000_000;
+
+  private final SmartModel model;
+  private final Database database;
+  private final SharedSessionContractImplementor session;
+  private final Map<CaptureSource, Map<String, CaptureSql.ColumnCast>> casts = new HashMap<>();
+  private final Map<RowRef, RowRef> spellings = new HashMap<>();
+
+  TableRows(SmartModel model, SharedSessionContractImplementor session) {
+    this.model = model;
+    this.database = model.database();
+    this.session = session;
+  }
+
+  /** The rows that a table has for some hundreds of entities at most. */
+  List<TableRow> current(CaptureSource source, List<Object> keys, RowLock lock) {
+    List<TableRow> rows = new ArrayList<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("select 0, " + selectList(source) + " from " + source.key.table() + " c where ")
+            .add(source.key.in("c", keys))
+            .add(database.clause(lock)),
+        row -> rows.add(requireNonNull(read(source, row, Set.of(), true))));
+    return rows.stream().map(this::asStored).toList();
+  }
+
+  /** The rows in some entries, by the entry's id. One that names no entity is left out. */
+  Map<Long, TableRow> queued(CaptureSource source, List<CaptureQueue.Entry> entries) {
+    model.ensureKeyStorage(session, source.type);
+    Map<Long, TableRow> rows = new HashMap<>();
+    session.getJdbcCoordinator().executeBatch();
+    for (List<CaptureQueue.Entry> batch :
+        Batches.bySize(
+            entries,
+            entry -> entry.image().length() + CHARACTERS_PER_STATEMENT / ROWS_PER_STATEMENT,
+            CHARACTERS_PER_STATEMENT)) {
+      session.doWork(
+          connection -> {
+            if (!select(connection, source, batch, true, rows)) {
+              for (CaptureQueue.Entry entry : batch) {
+                if (!select(connection, source, List.of(entry), true, rows)) {
+                  select(connection, source, List.of(entry), false, rows);
+                }
+              }
+            }
+          });
+    }
+    rows.replaceAll((id, row) -> asStored(row));
+    return rows;
+  }
+
+  /**
+   * Returns false if a value does not fit its column any more, as after a migration. It bypasses
+   * Hibernate, as that failure must not end the transaction.
+   *
+   * @param whole whether to read more than the keys
+   */
+  private boolean select(
+      Connection connection,
+      CaptureSource source,
+      List<CaptureQueue.Entry> entries,
+      boolean whole,
+      Map<Long, TableRow> into)
+      throws SQLException {
+    if (!casts.containsKey(source)) {
+      casts.put(source, database.capture().casts(connection, source.key.table()));
+    }
+    List<Set<String>> missing = new ArrayList<>();
+    Sql sql = new Sql("select c.smartid_entry, " + selectList(source) + " from (");
+    for (CaptureQueue.Entry entry : entries) {
+      sql.add((missing.isEmpty() ? "select " : " union all select ") + missing.size() + " smartid_entry");
+      Map<String, @Nullable Object> image = Json.read(entry.image());
+      if (!whole) {
+        image.keySet().retainAll(SqlColumn.bareNames(source.key.names()));
+      }
+      missing.add(addColumns(sql, source, image));
+    }
+    Savepoint before = database.abortsOnError() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
+    boolean fits = true;
+    try (PreparedStatement statement = connection.prepareStatement(sql.add(") c").text())) {
+      for (int i = 0; i < sql.parameters().size(); i++) {
+        sql.parameters().get(i).bind(statement, i + 1, session);
+      }
+      Jdbc.forEach(
+          statement.executeQuery(),
+          row -> {
+            int index = row.getInt(1);
+            TableRow read = read(source, row, missing.get(index), whole);
+            if (read != null) {
+              into.put(entries.get(index).id(), read);
+            }
+          });
+    } catch (SQLException e) {
+      if (!isBadValue(e)) {
+        throw e;
+      }
+      fits = false;
+      if (before != null) {
+        connection.rollback(before);
+      }
+    }
+    if (before != null) {
+      connection.releaseSavepoint(before);
+    }
+    return fits;
+  }
+
+  /** Returns the columns that the image lacks. */
+  private Set<String> addColumns(Sql sql, CaptureSource source, Map<String, @Nullable Object> image) {
+    Set<String> missing = new HashSet<>();
+    for (CapturedTable.Column column : source.table.columns()) {
+      CaptureSql.ColumnCast cast = requireNonNull(casts.get(source)).get(column.label());
+      sql.add(", ")
+          .add(cast == null ? new Sql("null") : cast.of(image.get(column.label()), image))
+          .add(" as " + column.name());
+      if (!image.containsKey(column.label())) {
+        missing.add(column.label());
+      }
+    }
+    return missing;
+  }
+
+  /** A data exception, or a large object that is gone. */
+  private static boolean isBadValue(SQLException failure) {
+    String state = String.valueOf(failure.getSQLState());
+    return state.startsWith("22") || state.equals("42704");
+  }
+
+  private static String selectList(CaptureSource source) {
+    List<String> items = new ArrayList<>();
+    items.add(source.isRoot ? "c." + HiddenColumns.MARK : "0");
+    items.add(source.key.list("c"));
+    source.columns.forEach(column -> items.add(column.sql("c")));
+    for (FieldMapping.Many many : source.collections) {
+      String restriction = many.restriction();
+      items.add(
+          restriction == null
+              ? "1"
+              : "case when " + SqlColumn.qualify(restriction, "c") + " then 1 else 0 end");
+    }
+    return String.join(", ", items);
+  }
+
+  /** Null if the row has no key, or one that no id can hold. */
+  private @Nullable TableRow read(
+      CaptureSource source, ResultSet row, Set<String> missing, boolean whole) throws SQLException {
+    RowRef entity = null;
+    long mark = row.getLong(2);
+    try {
+      Object key = source.key.read(row, 3, session);
+      if (key == null) {
+        return null;
+      }
+      source.type.idOf(key);
+      entity = source.type.row(key);
+      if (whole) {
+        int position = 3 + source.key.size();
+        Map<SqlColumn, @Nullable Object> values = new HashMap<>();
+        for (SqlColumn column : source.columns) {
+          values.put(column, database.readForDocument(column, row, position++, session));
+        }
+        Map<NavigableRole, CollectionReader.Element> elements = new HashMap<>();
+        for (FieldMapping.Many many : source.collections) {
+          if (row.getInt(position++) == 1) {
+            elements.put(many.role(), CollectionReader.Element.of(many, values::get));
+          }
+        }
+        return new TableRow(source, entity, mark, values, elements, missing);
+      }
+    } catch (RuntimeException unreadable) {
+      LOG.log(System.Logger.Level.DEBUG, "Cannot read a row of " + source.key.table(), unreadable);
+    }
+    return entity == null ? null : new TableRow(source, entity, mark, null, Map.of(), missing);
+  }
+
+  /** A foreign key may spell a key otherwise than the entity's own row does. */
+  private TableRow asStored(TableRow row) {
+    return row.source().isRoot
+        ? row
+        : new TableRow(
+            row.source(),
+            spellings.computeIfAbsent(row.entity(), entity -> model.asStored(session, entity)),
+            row.mark(),
+            row.values(),
+            row.elements(),
+            row.missing());
+  }
+}

@@ -1,0 +1,239 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import java.util.stream.Stream;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.capture.CaptureQueue;
+import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
+import dev.smartid.hibernate.internal.history.capture.QueueReader;
+import dev.smartid.hibernate.internal.history.capture.QueuedEntity;
+import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What one transaction does about the capture's queue. Others' entries become versions before its
+ * own do. Its own entries bring their rows into the journal, and go when those get their versions.
+ */
+final class CapturedChanges {
+  private final HistoryServices history;
+  private final SharedSessionContractImplementor session;
+  private final LockedRows locked;
+  private final VersionAppender appender;
+  private final LargeCollections large;
+  private final Function<RowRef, @Nullable PendingChange> pending;
+
+  
+  private boolean holdsEntries;
+  private boolean foundNoOwn;
+
+  /**
+   * What the queue had for some rows that are entering the journal.
+   *
+   * @param drained the rows that may have got versions
+   * @param adopted what the transaction's native SQL has already done to a row
+   */
+  record Claimed(Set<RowRef> drained, Map<RowRef, PendingChange> adopted) {
+    static final Claimed NOTHING = new Claimed(Set.of(), Map.of());
+
+ boolean isEmpty() { return drained.isEmpty() && adopted.isEmpty(); }
+  }
+
+  CapturedChanges(
+      HistoryServices history,
+      SharedSessionContractImplementor session,
+      LockedRows locked,
+      VersionAppender appender,
+      LargeCollections large,
+      Function<RowRef, @Nullable PendingChange> pending) {
+    this.history = history;
+    this.session = session;
+    this.locked = locked;
+    this.appender = appender;
+    this.large = large;
+    this.pending = pending;
+  }
+
+  /** Whether the transaction has locked entries of others, for which any other drain would wait. */
+  boolean holdsEntries() {
+    return holdsEntries;
+  }
+
+  /** The fast route has written a version, and so has found that the transaction has no entries. */
+ void passedFastRoute() { foundNoOwn = true; }
+
+  /**
+ * Brings the history of some locked rows up to where the transaction has found them.
+ *
+ * @param read those that have been read, perhaps under another spelling of their keys
+ */
+ Claimed claim(List<RowRef> rows, List<LockedRows.Found> read) {
+    QueueReader reader = readerUnlessEmpty();
+    if (reader == null) {
+      return Claimed.NOTHING;
+    }
+    List<QueuedEntity> found = reader.find(Stream.concat(rows.stream(), read.stream().map(each -> each.row().ref())).distinct().toList());
+    Set<RowRef> drained = drain(reader, found, pending);
+    return new Claimed(drained, adopt(reader, withEntries(found, true), pending));
+  }
+
+  /**
+   * Drains those of some locked rows that have changed since InnoDB's snapshot, and returns them.
+ * Only a locking read shows their entries, and it holds up all who queue nearby.
+   */
+  Set<RowRef> drainPastSnapshot(Stream<RowReader.Row> rows) { if ( !history.model().database().readsLagBehindWrites() || !isOn()) { return Set.of(); } Map<RowRef, RowReader.Row> newer = new HashMap<>();
+    rows.forEach(row -> newer.put(row.ref(), row));
+    RowRef.keysByType(List.copyOf(newer.keySet()))
+        .forEach(
+            (type, keys) -> {
+              for (RowReader.Row seen : history.readerOf(type).read(session, keys, RowLock.NONE)) {
+                newer.computeIfPresent(
+                    seen.ref(),
+                    (ref, row) ->
+                        row.mark() == seen.mark() && row.document().equals(seen.document())
+                            ? null
+                            : row);
+              }
+            });
+    QueueReader reader = new QueueReader(history, session, RowLock.CURRENT);
+    return drain(reader, reader.find(newer.keySet()), pending);
+  }
+
+  /** Some rows are about to get their versions, which stand for the transaction's own entries. */
+  void beforeVersions(Map<RowRef, PendingChange> rows, boolean completing) {
+    QueueReader reader = rows.isEmpty() ? null : readerUnlessEmpty();
+    foundNoOwn = completing && reader == null && !rows.isEmpty();
+    if (reader == null) {
+      return;
+    }
+    Function<RowRef, @Nullable PendingChange> all =
+        row -> rows.containsKey(row) ? rows.get(row) : pending.apply(row);
+    List<QueuedEntity> found = reader.find(rows.keySet());
+    List<QueuedEntity> inserted = found.stream().filter(each -> isInserted(all, each.row())).toList();
+    drain(reader, inserted, all);
+    adopt(reader, withEntries(inserted, true), all); // for the baseline of a row that made room
+    List<Long> own = new ArrayList<>();
+    for (QueuedEntity entity : withEntries(found, true)) {
+      PendingChange change = rows.getOrDefault(entity.row(), new PendingChange());
+      entity
+          .tenantIfDeleted()
+          .ifPresent(
+              tenant -> {
+                change.deleted = true;
+                change.tenant = change.tenant == null ? tenant : change.tenant;
+              });
+      large.read(entity.row(), entity.writtenCollections());
+      entity.entries(true).forEach(entry -> own.add(entry.id()));
+    }
+    reader.queue().delete(own);
+    history.capture().claimConnection(session);
+  }
+
+  /** Hands over the rows that still have entries of this transaction, some hundreds at a time. */
+  void forEachOwn(Consumer<List<RowRef>> work) {
+    boolean known = foundNoOwn;
+    foundNoOwn = false;
+    if (known || !isOn()) {
+      return;
+    }
+    QueueReader reader = new QueueReader(history, session, RowLock.NONE);
+    CaptureQueue queue = reader.queue();
+    for (List<Entry> page = queue.own(0); !page.isEmpty(); page = queue.own(lastOf(page))) {
+      work.accept(reader.entitiesOf(page));
+    }
+    foundNoOwn = false;
+  }
+
+  /** Drains the next entries of others, up to an id, and returns the id that it has reached. */
+  long drainPage(long after, long last) {
+    QueueReader reader = new QueueReader(history, session, RowLock.NONE);
+    List<Entry> page = reader.queue().ofOthers(after, last);
+    drain(reader, reader.find(reader.entitiesOf(page)), pending);
+    return page.isEmpty() ? last : lastOf(page);
+  }
+
+  /** Returns those of the entities that had entries of others. */
+private Set<RowRef> drain(
+      QueueReader reader,
+      List<QueuedEntity> entities,
+      Function<RowRef, @Nullable PendingChange> changes) {
+    Set<RowRef> rows = withEntries(entities, false).stream().map(QueuedEntity::row).collect(Collectors.toSet());
+ if (!rows.isEmpty()) {
+ holdsEntries |= new QueueDrain(history, session, locked, reader, changes).run(entities);
+ entities.forEach(entity -> entity.retain(Set.of()));
+ }
+ return rows;
+  }
+
+  /** Records the baselines of rows that native SQL has changed, and says what it has done. */
+  private Map<RowRef, PendingChange> adopt(
+      QueueReader reader,
+      List<QueuedEntity> entities,
+      Function<RowRef, @Nullable PendingChange> changes) {
+    entities.forEach(entity -> large.read(entity.row(), entity.writtenCollections()));
+Map<RowRef, PendingChange> adopted = new HashMap<>();
+    List<VersionAppender.Next> baselines = new ArrayList<>();
+    for (CapturedHistory each :
+        CapturedHistory.of(
+            history,
+            session,
+            locked,
+            entities,
+            reader.timelines(entities, row -> isInserted(changes, row)))) {
+      StoredVersion last = each.last();
+      PendingChange change = new PendingChange();
+      change.rewrites = last != null && appender.isOwn(last);
+      change.hasEvents = change.rewrites;
+      change.comparesFields = true;
+      change.tenant = each.tenant();
+      change.created = !change.rewrites && !each.existed();
+      RowReader.Row baseline = change.rewrites ? null : each.baseline();
+      if (baseline != null) {
+        baselines.add(new VersionAppender.Next(baseline, last, EntityVersion.Kind.BASELINE, null));
+        change.afterBaseline = true;
+      }
+      change.previous =
+          (last == null ? 0 : last.number()) + (baseline != null ? 1 : 0) - (change.rewrites ? 1 : 0);
+      adopted.put(each.row(), change);
+    }
+    appender.append(baselines);
+    return adopted;
+  }
+
+  /** Null if there is nothing to read. */
+  private @Nullable QueueReader readerUnlessEmpty() {
+    if (!isOn()) {
+      return null;
+    }
+    QueueReader reader = new QueueReader(history, session, RowLock.NONE); return reader.queue().isEmpty() ? null : reader;
+  }
+
+  private boolean isOn() {
+    return history.capture().isOn(session);
+  }
+
+  private static boolean isInserted(Function<RowRef, @Nullable PendingChange> changes, RowRef row) {
+    PendingChange change = changes.apply(row);
+    return change != null && change.isInsertedUnlocked();
+  }
+
+  private static List<QueuedEntity> withEntries(List<QueuedEntity> entities, boolean own) {
+    return entities.stream().filter(entity -> !entity.entries(own).isEmpty()).toList();
+  }
+
+  private static long lastOf(List<Entry> page) {
+    return page.get(page.size() - 1).id();
+  }
+}

@@ -1,0 +1,224 @@
+package dev.smartid.hibernate.internal.history.write;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.capture.CaptureQueue;
+import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Change;
+import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
+import dev.smartid.hibernate.internal.history.capture.QueueReader;
+import dev.smartid.hibernate.internal.history.capture.QueuedEntity;
+import dev.smartid.hibernate.internal.history.store.PartsWriter;
+import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
+import dev.smartid.hibernate.internal.model.RowRef;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the entries that others have queued for some entities into versions. It goes on with the
+ * other entities of their transactions, so that each of those enters the history whole.
+ *
+ * <p>It locks the entries and no row of the application's, so it never waits for an outside writer.
+ * The library's writers wait for it, as each first drains the entities that it is about to change.
+ */
+final class QueueDrain {
+  private final HistoryServices history;
+  private final SharedSessionContractImplementor session;
+  private final LockedRows locked;
+  private final QueueReader reader;
+  private final CaptureQueue queue;
+  private final Function<RowRef, @Nullable PendingChange> pending;
+  private final Map<String, Outside> transactions = new HashMap<>();
+
+  /** The transactions that may have entries for further entities. */
+  private final List<String> unfinished = new ArrayList<>();
+
+  private boolean tookEntries;
+
+  /** An outside transaction, and the versions that it has got. */
+  private static final class Outside {
+    final Change change;
+    @Nullable TransactionInfo info;
+    long versions;
+
+    Outside(Change change) {
+      this.change = change;
+    }
+  }
+
+  /** Takes what the running transaction has done to a row, if it has yet to write its version. */
+  QueueDrain(
+      HistoryServices history,
+      SharedSessionContractImplementor session,
+      LockedRows locked,
+      QueueReader reader,
+      Function<RowRef, @Nullable PendingChange> pending) {
+    this.history = history;
+    this.session = session;
+    this.locked = locked;
+    this.reader = reader;
+    this.queue = reader.queue();
+    this.pending = pending;
+  }
+
+  /** Returns whether it has taken any entry. */
+  boolean run(List<QueuedEntity> entities) {
+    drain(entities);
+    while (!unfinished.isEmpty()) {
+      List<List<String>> chunks = Sql.chunks(unfinished);
+      unfinished.clear();
+      for (List<String> chunk : chunks) {
+        for (List<Entry> page = queue.ofChanges(chunk, 0);
+            !page.isEmpty();
+            page = queue.ofChanges(chunk, page.get(page.size() - 1).id())) {
+          drain(reader.find(reader.entitiesOf(page)));
+        }
+      }
+    }
+    java.util.Objects.hash(
+            transactions.values().stream()
+                .sorted(Comparator.comparingLong(outside -> outside.change.last()))
+                .map(outside -> outside.info)
+                .filter(Objects::nonNull)
+                .toList());
+    return tookEntries;
+  }
+
+  private void drain(List<QueuedEntity> found) {
+    List<Entry> entries = found.stream().flatMap(each -> each.entries(false).stream()).toList();
+    if (entries.isEmpty()) {
+      return;
+    }
+    Set<Long> seen = entries.stream().map(Entry::id).collect(Collectors.toSet());
+    lockTransactions(entries);
+    Set<Long> taken = queue.lock(seen);
+    found.forEach(entity -> entity.retain(taken));
+    List<QueuedEntity> entities =
+        found.stream().filter(entity -> !entity.entries(false).isEmpty()).toList();
+    Map<RowRef, QueuedEntity.Timeline> timelines = reader.timelines(entities, this::isInserted);
+    List<RowRef> rows = entities.stream().map(QueuedEntity::row).toList();
+    if (reader.hasOtherEntries(rows, seen)) { // whose writes the rows just read may have
+      drain(reader.find(rows));
+      return;
+    }
+    entities = withoutHidden(entities, timelines);
+    // The version that the running transaction owes will have what has come in since its lock.
+    append(
+        CapturedHistory.of(
+            history,
+            session,
+            locked,
+            entities.stream().filter(entity -> !isClaimed(entity.row())).toList(),
+            timelines));
+    queue.delete(
+        entities.stream().flatMap(each -> each.entries(false).stream()).map(Entry::id).toList());
+    tookEntries |= !taken.isEmpty();
+  }
+
+  /** Two drains that meet a transaction at different entities take turns at its first entry. */
+  private void lockTransactions(List<Entry> entries) {
+    Set<String> keys = entries.stream().map(Entry::change).collect(Collectors.toCollection(HashSet::new));
+    keys.removeAll(transactions.keySet());
+    List<Change> changes = queue.changes(keys);
+    queue.lock(changes.stream().map(Change::first).toList());
+    for (Change change : changes) {
+      transactions.put(change.key(), new Outside(change));
+      unfinished.add(change.key());
+    }
+  }
+
+  /** An entity that row-level security may be hiding stays queued for a session that sees it. */
+  private List<QueuedEntity> withoutHidden(
+      List<QueuedEntity> entities, Map<RowRef, QueuedEntity.Timeline> timelines) {
+    RowSecurity security = history.model().database().rowSecurity();
+    Map<RowRef, String> conditions = new HashMap<>();
+    for (QueuedEntity entity : entities) {
+      RowRef row = entity.row();
+      if (requireNonNull(timelines.get(row)).now() == null && pending.apply(row) == null) {
+        Optional<String> condition =
+            security.appliesTo(
+                entity.tenantIfDeleted().isPresent()
+                    ? history.tableName()
+                    : row.type().tables().get(0).table());
+        condition.ifPresent(text -> conditions.put(row, text));
+      }
+    }
+    Set<String> holding =
+        conditions.isEmpty() ? Set.of() : security.holding(session, Set.copyOf(conditions.values()));
+    return entities.stream()
+        .filter(entity -> !holding.contains(conditions.getOrDefault(entity.row(), "")))
+        .toList();
+  }
+
+  /** Each round appends the next version of every entity that has one due. */
+  private void append(List<CapturedHistory> histories) {
+    TrashRecorder trash = history.newTrashRecorder(session);
+    for (List<CapturedHistory> open = histories; !open.isEmpty(); ) {
+      List<CapturedHistory> advanced = new ArrayList<>();
+      List<PartsWriter.Step> steps = new ArrayList<>();
+      for (CapturedHistory each : open) {
+        CapturedHistory.Due due = each.next();
+        if (due != null) {
+          StoredVersion before = each.last();
+          StoredVersion version = versionOf(due, before);
+          steps.add(new PartsWriter.Step(before, version, due.row().texts()));
+          if (version.mark() != 0 || (before != null && before.mark() != 0)) {
+            VersionAppender.recordInTrash(trash, due.row(), version);
+          }
+          each.appended(version);
+          advanced.add(each);
+        }
+      }
+      history.table(session).insert(steps.stream().map(PartsWriter.Step::version).toList());
+      new PartsWriter(history, session).append(steps, field -> null);
+      trash.write();
+      open = advanced;
+    }
+  }
+
+  private StoredVersion versionOf(CapturedHistory.Due due, @Nullable StoredVersion before) {
+    Outside outside = requireNonNull(transactions.get(due.cause().change()));
+    if (outside.info == null) {
+      outside.info = outside.change.transaction(due.cause().actor(), due.cause().reason());
+    }
+    RowReader.Row row = due.row();
+    SmartId id = row.ref().id();
+    return new StoredVersion(
+        id,
+        row.tenant(),
+        before == null ? 1 : before.number() + 1,
+        due.action() == VersionAction.FOUND ? outside.info.by(null, null) : outside.info,
+        (int) (outside.versions++ / StoredVersion.BLOCK_SIZE),
+        due.action(),
+        row.mark(),
+        row.mark() == 0 ? null : Objects.requireNonNullElse(VersionAppender.rootOf(row, before), id),
+        row.document());
+  }
+
+  private boolean isInserted(RowRef row) {
+    PendingChange change = pending.apply(row);
+    return change != null && change.isInsertedUnlocked();
+  }
+
+  private boolean isClaimed(RowRef row) {
+    PendingChange change = pending.apply(row);
+    return change != null && change.stored != null;
+  }
+}

@@ -1,0 +1,120 @@
+package dev.smartid.hibernate.capture;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.NotVersioned;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.SmartSession;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.OnEveryDatabase;
+import dev.smartid.testing.Scratch;
+import dev.smartid.testing.Unit;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.logging.Handler;
+import java.util.logging.LogRecord;
+import java.util.logging.Logger;
+import org.hibernate.Session;
+import org.hibernate.SessionFactory;
+import org.hibernate.annotations.TenantId;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.Parameter;
+
+/** A database gets its triggers, and its model changes. */
+@OnEveryDatabase
+class CaptureSchemaTest {
+  @Parameter Database database;
+
+  @Entity(name = "Note")
+  @SmartEntity("note")
+  static class Before {
+    @Id Long id;
+    @TenantId String tenant;
+    @NotVersioned String body;
+  }
+
+  @Entity(name = "Note")
+  @SmartEntity("note")
+  static class After {
+    @Id Long id;
+    @TenantId String tenant;
+    String body;
+  }
+
+  private final List<String> warnings = new ArrayList<>();
+
+  @Test
+  void missingAndOutdatedTriggersAreReportedWithTheirDdl() {
+    try (Scratch scratch = database.createScratch()) {
+      try (Unit off = start(scratch, Before.class, "create-only", false)) {
+        assertThat(missingDdl(off)).isEmpty();
+      }
+      try (Unit unit = start(scratch, Before.class, "none", true)) {
+        assertThat(warnings).singleElement().asString().contains("smartid_note_", "after update");
+        missingDdl(unit).forEach(unit::sql);
+        assertThat(missingDdl(unit)).isEmpty();
+        unit.sql("insert into Note (id, tenant) values (1, 'north')");
+      }
+      try (Unit unit = start(scratch, After.class, "validate", true)) {
+        assertThat(warnings).singleElement().asString().contains(missingDdl(unit));
+      }
+      try (Unit unit = start(scratch, After.class, "update", true)) {
+        assertThat(warnings).isEmpty();
+        assertThat(missingDdl(unit)).isEmpty();
+        unit.sql("update Note set body = 'hello'");
+        unit.sql("update Note set tenant = 'south'");
+
+        assertThat(versions(unit, "north")).extracting(EntityVersion::action).doesNotContain(EntityVersion.Action.FOUND);
+        assertThat(versions(unit, "south"))
+            .extracting(EntityVersion::json)
+            .containsExactly("{\"body\":\"hello\",\"tenant\":\"south\"}");
+        assertThat(unit.count("smartid_history where tenant = 'north' and action = 8")).isOne();
+      }
+    }
+  }
+
+  private static List<EntityVersion> versions(Unit unit, String tenant) {
+    try (Session session =
+        unit.factory().unwrap(SessionFactory.class).withOptions().tenantIdentifier((Object) tenant).openSession()) {
+      return SmartSession.of(session).history().versions(SmartId.parse("note@1"));
+    }
+  }
+
+  private static List<String> missingDdl(Unit unit) {
+    return SmartMaintenance.of(unit.factory()).missingDdl();
+  }
+
+  private Unit start(Scratch scratch, Class<?> entity, String action, boolean capture) {
+    warnings.clear();
+    Logger log = Logger.getLogger("dev.smartid");
+    Handler handler =
+        new Handler() {
+          @Override
+          public void publish(LogRecord record) {
+            if (record.getMessage().contains("smartid.capture.enabled")) {
+              warnings.add(record.getMessage());
+            }
+          }
+
+          @Override
+          public void flush() {}
+
+          @Override
+          public void close() {}
+        };
+    log.addHandler(handler);
+    log.setUseParentHandlers(false);
+    try {
+      return new Unit(scratch, List.of(entity), Map.of("hibernate.hbm2ddl.auto", action, "smartid.capture.enabled", capture));
+    } finally {
+      log.setUseParentHandlers(true);
+      log.removeHandler(handler);
+    }
+  }
+}

@@ -1,0 +1,533 @@
+package dev.smartid.hibernate.capture;
+
+import static dev.smartid.hibernate.EntityVersion.Action.CREATED;
+import static dev.smartid.hibernate.EntityVersion.Action.DELETED;
+import static dev.smartid.hibernate.EntityVersion.Action.EDITED;
+import static dev.smartid.hibernate.EntityVersion.Action.FOUND;
+import static dev.smartid.hibernate.EntityVersion.Action.RESTORED;
+import static dev.smartid.hibernate.EntityVersion.Action.TRASHED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.capture.Shop.Basket;
+import dev.smartid.hibernate.capture.Shop.ColdStock;
+import dev.smartid.hibernate.capture.Shop.Firm;
+import dev.smartid.hibernate.capture.Shop.Item;
+import dev.smartid.hibernate.capture.Shop.Sample;
+import dev.smartid.testing.Database;
+import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.OverwritesNewerRows;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.LockModeType;
+import dev.smartid.hibernate.Paging;
+import java.math.BigDecimal;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.OffsetDateTime;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.hibernate.Session;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class CaptureTest extends DatabaseTest {
+  private static final SmartId PEN = SmartId.parse("item@1");
+  private static final SmartId INK = SmartId.parse("item@2");
+  private static final SmartId ACME = SmartId.parse("party@1");
+
+  @Override
+  protected List<Class<?>> entities() {
+    return entitiesIn(Shop.class);
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    return Map.of("smartid.capture.enabled", " True ");
+  }
+
+  /** Wiping the tables has filled it. */
+  @BeforeEach
+  void emptyTheQueue() {
+    unit.sql("delete from smartid_capture");
+  }
+
+  @AfterEach
+  void nothingStaysQueued() {
+    maintenance().verify();
+    assertThat(unit.count("smartid_capture")).isZero();
+  }
+
+  @Test
+  void eachOutsideWriteIsAVersionWithItsTimeAndUser() {
+    Instant start = Instant.now().minusMillis(5);
+    outside("insert into Item (id, name, price) values (1, 'pen', 3)");
+    outside("update Item set price = 4");
+    Instant between = Instant.now();
+    outside("update Item set price = 5", "update Item set price = 5", "delete from Item");
+    Instant end = Instant.now().plusMillis(5);
+
+    List<EntityVersion> versions = versions(PEN);
+
+    assertThat(actions(PEN)).containsExactly(CREATED, EDITED, EDITED, DELETED);
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(5), pen(5));
+    assertThat(versions).extracting(EntityVersion::at).isSorted().allMatch(at -> at.isAfter(start) && at.isBefore(end));
+    assertThat(versions).extracting(EntityVersion::change).doesNotHaveDuplicates();
+    assertThat(versions).allMatch(version -> user().equalsIgnoreCase(version.actor()));
+    int price = get(em -> smart(em).history().asOf(Item.class, PEN, between).orElseThrow().price);
+    assertThat(price).isEqualTo(4);
+  }
+
+  @Test
+  void anUpdateWithoutWhereIsUndoneAlsoForRowsWithoutVersions() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    unit.sql("delete from smartid_history where entity_id = 'item@2'");
+    outside("update Item set price = 0");
+    edit(Item.class, PEN, item -> item.name = "quill");
+
+    assertThat(unit.count("smartid_capture")).as("the statement has been taken whole").isZero();
+    assertThat(actions(INK)).containsExactly(FOUND, EDITED);
+    undo(versions(PEN).get(1).change());
+
+    assertThat(query("select concat(name, ' ', price) from Item order by id")).isEqualTo(List.of("quill 3", "ink 7"));
+  }
+
+  @Test
+  void aDeleteIsUndoneWithItsSubclassAndCollectionRows() {
+    save(new Item(1, "pen", 3), new Firm(1, "Acme", "old", "large"));
+    unit.sql("delete from smartid_history");
+    outsideTransaction("delete from party_labels", "delete from Firm", "delete from Party", "delete from Item");
+
+    assertThat(actions(ACME)).containsExactly(FOUND, DELETED);
+    undo(versions(ACME).get(1).change());
+
+    tx(em -> assertThat(em.find(Firm.class, 1L).labels).containsOnly("old", "large"));
+    tx(em -> assertThat(em.find(Item.class, 1L).price).isEqualTo(3));
+  }
+
+  @Test
+  void aCascadeDoesNotEmptyTheCollectionsOfADeletedEntity() {
+    SmartId id = save(new Basket("b", "fill", "pay"));
+    outside("delete from Basket");
+
+    assertThat(actions(id)).containsExactly(CREATED, DELETED);
+    assertThat(documents(id).get(1)).contains("[\"fill\",\"pay\"]");
+  }
+
+  @Test
+  void secondaryTablesListsAndJoinColumnsAreCaptured() {
+    SmartId id = save(new Basket("Big one", "fill"), new Item(1, "pen", 3));
+    outside(
+        "insert into basket_notes (id, note) values ('Big one', 'urgent')",
+        "insert into basket_steps (basket_id, place, step) values ('Big one', 1, 'pay')",
+        "insert into Coupon (id) values (9)",
+        "update Coupon set basket_id = 'Big one'",
+        "update Basket set favourite_id = 1");
+    edit(Basket.class, id, basket -> basket.steps.remove(0));
+
+    String form = "{\"coupons\":[%s],\"favourite\":%s,\"note\":%s,\"steps\":[%s]}";
+    String both = "\"fill\",\"pay\"";
+    assertThat(documents(id))
+        .containsExactly(
+            form.formatted("", null, null, "\"fill\""),
+            form.formatted("", null, "\"urgent\"", "\"fill\""),
+            form.formatted("", null, "\"urgent\"", both),
+            form.formatted("{\"key\":9}", null, "\"urgent\"", both),
+            form.formatted("{\"key\":9}", "\"item@1\"", "\"urgent\"", both),
+            form.formatted("{\"key\":9}", "\"item@1\"", "\"urgent\"", "\"pay\""));
+  }
+
+  @Test
+  void aCompositeKeyInATablePerClassIsFoundByAWriter() {
+    ColdStock stock = new ColdStock();
+    stock.place = new Shop.Place("North", 4);
+    SmartId id = save(stock);
+    outside("update ColdStock set degrees = -18", "update ColdStock set degrees = 0");
+    edit(ColdStock.class, id, found -> found.amount = 2);
+
+    assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED, EDITED);
+    assertThat(documents(id).get(1)).isEqualTo("{\"@entity\":\"ColdStock\",\"amount\":0,\"degrees\":-18}");
+  }
+
+  @Test
+  void everyKindOfValueIsEncodedAsTheLibraryDoes() {
+    Sample full = new Sample();
+    full.id = UUID.fromString("019b70c2-e5a3-7c1e-9d4f-8a6b3c2d1e00");
+    full.words = "it's \"quoted\" \\ \n é 😀 ";
+    full.flag = true;
+    full.letter = 'x';
+    full.ratio = 0.1f;
+    full.weight = 1.0 / 3;
+    full.total = new BigDecimal("12.50");
+    full.batch = UUID.randomUUID();
+    full.bytes = new byte[] {0, -1, 7};
+    full.seen = Instant.parse("2026-03-29T01:30:00.123456Z");
+    full.born = LocalDate.of(1969, 12, 31);
+    full.opens = LocalTime.of(7, 30, 15);
+    full.due = LocalDateTime.of(2026, 11, 1, 1, 30, 0, 5000);
+    full.sent = OffsetDateTime.parse("2026-07-01T10:00:00+02:00");
+    full.takes = Duration.ofMillis(1500);
+    full.ordinalSize = Shop.Size.LARGE;
+    full.namedSize = Shop.Size.SMALL;
+    full.story = "long ".repeat(1000);
+    full.picture = new byte[] {1, 2, 0};
+    full.scores = new Integer[] {2, null, 1};
+    full.settings = "{\"theme\": [1, \"dark\"]}";
+    full.quoted = "";
+    Sample empty = new Sample();
+    empty.id = UUID.randomUUID();
+    save(full, empty);
+    outside("update Sample set counted = 1", "update Sample set counted = 0");
+
+    for (Sample sample : List.of(full, empty)) {
+      SmartId id = idOf(sample);
+      edit(Sample.class, id, found -> found.counted = 2);
+      String first = documents(id).get(0);
+      assertThat(documents(id).subList(0, 3)).containsExactly(first, first.replace("\"counted\":0", "\"counted\":1"), first);
+      assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED, EDITED);
+    }
+  }
+
+  @Test
+  void nativeSqlBelongsToItsTransaction() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7), new Firm(1, "Acme"));
+    unit.sql("update Item set price = 4 where id = 1"); // on one of the application's connections
+
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          sql(em, "update Item set price = 5 where id = 1");
+          em.find(Item.class, 1L).name = "quill";
+          em.find(Item.class, 2L).price = 8;
+          em.flush();
+          sql(em, "delete from Item where id = 2");
+          sql(em, "insert into Item (id, name, price) values (3, 'pad', 1)");
+          sql(em, "insert into party_labels (party_id, label) values (1, 'new')");
+        });
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4), "{\"name\":\"quill\",\"price\":5}");
+    assertThat(versions(PEN).get(1).actor()).isEqualToIgnoringCase(user());
+    List<EntityVersion> anns = search(VersionQuery.all().inChange(versions(PEN).get(2).change()));
+    assertThat(anns).allMatch(version -> "ann".equals(version.actor()));
+    assertThat(anns.stream().map(version -> version.id() + " " + version.action()))
+        .containsExactlyInAnyOrder("item@1 EDITED", "item@2 DELETED", "item@3 CREATED", "party@1 EDITED");
+  }
+
+  @Test
+  void aTransactionOfNativeSqlAloneHasItsVersionsAtTheCommit() {
+    save(new Item(1, "pen", 3));
+    tx(
+        em -> {
+          sql(em, "update Item set price = 4");
+          sql(em, "update Item set price = 5");
+        });
+
+    assertThat(unit.count("smartid_capture")).isZero();
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(5));
+    assertThat(versions(PEN).get(1).actor()).isNull();
+  }
+
+  @Test
+  void nativeSqlIsNotLostBesideAWriteOnTheFastRoute() {
+    save(new Item(1, "pen", 3));
+    save(new Item(2, "ink", 7));
+    tx(
+        em -> {
+          sql(em, "update Item set price = 8 where id = 2");
+          em.find(Item.class, 1L).price = 4;
+        });
+
+    assertThat(versions(INK).get(1).change()).isEqualTo(versions(PEN).get(1).change());
+  }
+
+  @Test
+  void aSavepointTakesBackNativeSqlThatHasBeenRead() {
+    save(new Item(1, "pen", 3));
+    tx(
+        em -> {
+          Session session = em.unwrap(Session.class);
+          sql(em, "update Item set price = 4");
+          Savepoint savepoint = session.doReturningWork(Connection::setSavepoint);
+          sql(em, "update Item set price = 5");
+          assertThat(smart(em).history().versions(PEN).get(1).json()).isEqualTo(pen(5));
+          session.doWork(connection -> connection.rollback(savepoint));
+        });
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4));
+  }
+
+  @Test
+  void aScriptNamesItsActorReasonAndTransaction() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    outsideTransaction(
+        "update Item set price = 4 where id = 1",
+        "update Item set price = 8 where id = 2",
+        "update Item set price = 5 where id = 1");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(5));
+    EntityVersion version = versions(PEN).get(1);
+    assertThat(version.actor()).isEqualTo("Zoë");
+    assertThat(version.reason()).isEqualTo("it's a fix");
+    assertThat(version.change()).isEqualTo(versions(INK).get(1).change());
+  }
+
+  @Test
+  void theLibraryTakesAKeyWhoseRowWasDeletedOutside() {
+    save(new Item(1, "pen", 3));
+    unit.sql("delete from smartid_history");
+    outside("delete from Item");
+    save(new Item(1, "pen", 9));
+
+    assertThat(actions(PEN)).containsExactly(FOUND, DELETED, CREATED);
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(3), pen(9));
+  }
+
+  @Test
+  @OverwritesNewerRows
+  void aChangeAfterTheWritersSnapshotKeepsItsAuthor() {
+    save(new Item(1, "pen", 3));
+    tx(
+        em -> {
+          Item pen = em.find(Item.class, 1L);
+          outside("update Item set price = 4");
+          pen.price = 5;
+        });
+
+    assertThat(actions(PEN)).containsExactly(CREATED, EDITED, EDITED);
+    assertThat(versions(PEN).get(1).actor()).isEqualToIgnoringCase(user());
+  }
+
+  @Test
+  void readsWithoutATransactionOrInAReadOnlyOneAreNotStale() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set price = 4");
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      assertThat(smart(em).history().versions(PEN)).hasSize(2);
+    }
+    outside("update Item set price = 5");
+    tx(
+        em -> {
+          em.unwrap(Session.class).doWork(connection -> connection.setReadOnly(true));
+          assertThat(em.find(Item.class, 1L).price).isEqualTo(5);
+          assertThat(smart(em).history().versions(PEN)).hasSize(3);
+        });
+  }
+
+  @Test
+  void aReaderSeesLargeFieldsThatAnotherHasDrainedSinceItsSnapshot() {
+    save(new Firm(1, "Acme", IntStream.range(0, 300).mapToObj(i -> "label " + i).toArray(String[]::new)));
+    outside("delete from party_labels where label = 'label 7'");
+    tx(
+        em -> {
+          em.find(Firm.class, 1L);
+          assertThat(versions(ACME)).hasSize(2);
+          assertThat(smart(em).history().versions(ACME)).isEqualTo(versions(ACME));
+        });
+    assertThat(documents(ACME).get(1)).contains("\"label 8\"").doesNotContain("\"label 7\"");
+  }
+
+  @Test
+  void aMarkThatSqlSetsMovesTheEntityInAndOutOfTheTrash() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set smartid_trashed = 1");
+    tx(em -> assertThat(smart(em).trash().list(Item.class)).hasSize(1));
+    outside("update Item set smartid_trashed = 0");
+ tx(em -> assertThat(smart(em).trash().list(Item.class)).isEmpty());
+
+ assertThat(actions(PEN)).containsExactly(CREATED, TRASHED, RESTORED);
+  }
+
+  @Test
+  void theLibrarysOwnWritesLeaveNothingQueued() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7), new Firm(1, "Acme", "old"));
+    edit(Firm.class, ACME, firm -> firm.labels.add("new"));
+    tx(em -> em.createQuery("update Item set price = price + 1").executeUpdate());
+    tx(em -> em.createQuery("from Item", Item.class).getResultList().forEach(em::remove));
+    restore(PEN);
+    remove(ACME);
+
+    assertThat(unit.count("smartid_capture")).isZero();
+    assertThat(actions(PEN)).containsExactly(CREATED, EDITED, TRASHED, RESTORED);
+    assertThat(actions(ACME)).containsExactly(CREATED, EDITED, DELETED);
+    assertThat(unit.log().during(() -> edit(Item.class, PEN, item -> item.price = 1))).noneMatch(sql -> sql.contains("row_image"));
+  }
+
+  @Test
+  void unversionedValuesAreNotKept() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set pin = '1234'");
+    assertThat(unit.count("smartid_capture")).isZero();
+    outside("update Item set price = 4");
+    assertThat(unit.sql("select row_image from smartid_capture")).hasSize(2).noneMatch(image -> image.toString().contains("pin"));
+  }
+
+  @Test
+  void eraseAndRedactReachTheQueue() {
+    save(new Item(1, "pen", 3), new Firm(1, "Acme", "old"));
+    outside("update Item set name = 'secret'", "update Item set name = 'pen'", "update Party set name = 'secret'");
+
+    maintenance().redact(PEN, "name");
+    outside("update Firm set trade = 'secret'");
+    maintenance().erase(ACME);
+
+    assertThat(unit.count("smartid_capture")).isZero();
+    assertThat(unit.count("smartid_history where state like '%secret%' or entity_id = 'party@1'")).isZero();
+  }
+
+  @Test
+  void aStateThatTheMappingCannotLoadBlocksNothing() {
+    save(new Item(1, "pen", 3));
+    outside("insert into Party (id, name) values (1, 'Acme')", "insert into Firm (id) values (1)", "update Item set price = 4");
+    unit.sql("update smartid_capture set row_image = replace(replace(row_image, '\"4\"', '\"four\"'), '\"34\"', '\"666F7572\"') where entity_type = 'item' and added = 1");
+    outside("update Item set price = 5");
+
+    assertThat(actions(ACME)).containsExactly(CREATED);
+    assertThat(documents(PEN)).startsWith(pen(3)).endsWith(pen(5));
+  }
+
+  @Test
+  void migrationsBreakNoWriteAndSilenceNothing() {
+    save(new Item(1, "pen", 3));
+    outside("alter table Item add column extra integer", "update Item set price = 4, extra = 1");
+    outside("alter table Item drop column extra", "update Item set price = 5");
+    outside(
+        "alter table Item rename column name to title",
+        "update Item set price = 6",
+        "insert into Item (id, title, price) values (2, 'ink', 7)",
+        "alter table Item rename column title to name");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(5), pen(6));
+    assertThat(documents(INK)).containsExactly("{\"name\":\"ink\",\"price\":7}");
+
+    outside("alter table Item drop column name", "update Item set price = 8 where id = 1", "alter table Item add column name varchar(255)");
+    assertThat(documents(PEN)).endsWith("{\"name\":null,\"price\":8}");
+    assertThat(maintenance().missingDdl()).isEmpty();
+    maintenance().baseline();
+  }
+
+  @Test
+  void verifyFindsATruncate() {
+    save(new Firm(1, "Acme", "old"));
+    outside("truncate table party_labels");
+
+    assertThat(maintenance().verify().differing()).containsExactly(ACME);
+    maintenance().baseline();
+  }
+
+  @Test
+  void everyRecordedStateIsOneThatTheTablesHeld() {
+    for (int seed = 0; seed < Integer.getInteger("smartid.test.seeds", 2); seed++) {
+      new MixedRun(unit, seed, this::outside, this::outsideTransaction).check();
+    }
+  }
+
+  @Test
+  void racingWritersAndReadersLoseNoChange() {
+    save(new Item(1, "pen", 0), new Item(2, "ink", 0));
+    List<Throwable> failures =
+        race(
+            4,
+            (race, thread) -> {
+              for (int i = 0; i < 15; i++) {
+                switch (thread) {
+                  case 0 -> outside("update Item set price = price + 1");
+                  case 1 -> tx(em -> em.find(Item.class, 1L, LockModeType.PESSIMISTIC_WRITE).price++);
+                  case 2 -> tx(em -> sql(em, "update Item set price = price + 1 where id = 2"));
+                  default -> versions(PEN);
+                }
+              }
+            });
+
+    assertThat(failures).isEmpty();
+    assertThat(documents(PEN)).isEqualTo(IntStream.rangeClosed(0, 30).mapToObj(CaptureTest::pen).toList());
+    assertThat(actions(INK)).hasSize(31).doesNotContain(FOUND);
+  }
+
+  private static String pen(int price) {
+    return "{\"name\":\"pen\",\"price\":" + price + "}";
+  }
+
+  private SmartMaintenance maintenance() {
+    return SmartMaintenance.of(unit.factory());
+  }
+
+  private List<EntityVersion.Action> actions(SmartId id) {
+    return versions(id).stream().map(EntityVersion::action).toList();
+  }
+
+  private List<String> documents(SmartId id) {
+    return versions(id).stream().map(EntityVersion::json).toList();
+  }
+
+  private List<EntityVersion> search(VersionQuery query) {
+    return get(em -> smart(em).history().find(query, Paging.oldest(100)));
+  }
+
+  private void undo(String change) {
+    tx(em -> smart(em).history().undo(VersionQuery.all().inChange(change)));
+  }
+
+  private String user() {
+    return unit.sql("select current_user").get(0).toString().replaceFirst("@.*", "").toLowerCase(Locale.ROOT);
+  }
+
+  /** Runs SQL on the transaction's connection, as {@code JdbcTemplate} does. */
+  static void sql(EntityManager em, String sql) {
+    em.unwrap(Session.class).doWork(connection -> execute(connection, sql));
+  }
+
+  /** Runs each statement in a transaction of its own, on a connection that the library never had. */
+  private void outside(String... statements) {
+    try (Connection connection = connect()) {
+      execute(connection, statements);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private void outsideTransaction(String... statements) {
+    try (Connection connection = connect()) {
+      connection.setAutoCommit(false);
+      execute(connection, naming());
+      execute(connection, statements);
+      connection.commit();
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private String naming() {
+    if (database == Database.POSTGRESQL) {
+      return "select set_config('smartid.actor', 'Zoë', false), set_config('smartid.reason', 'it''s a fix', false)";
+    }
+    return database == Database.H2
+        ? "select set(@smartid_actor, 'Zoë'), set(@smartid_reason, 'it''s a fix')"
+        : "set @smartid_actor = 'Zoë', @smartid_reason = 'it''s a fix', @smartid_transaction = 'fix'";
+  }
+
+  private Connection connect() throws SQLException {
+    return DriverManager.getConnection(scratch.url(), scratch.user(), scratch.password());
+  }
+
+  private static void execute(Connection connection, String... statements) throws SQLException {
+    try (Statement statement = connection.createStatement()) {
+      for (String sql : statements) {
+        statement.execute(sql);
+      }
+    }
+  }
+}
