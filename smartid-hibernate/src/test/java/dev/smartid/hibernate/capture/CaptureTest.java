@@ -50,6 +50,9 @@ class CaptureTest extends DatabaseTest {
   private static final SmartId INK = SmartId.parse("item@2");
   private static final SmartId ACME = SmartId.parse("party@1");
 
+/** A connection that the library never has. */
+private Connection other;
+
   @Override
   protected List<Class<?>> entities() {
     return entitiesIn(Shop.class);
@@ -60,14 +63,14 @@ class CaptureTest extends DatabaseTest {
     return Map.of("smartid.capture.enabled", " True ");
   }
 
-  /** Wiping the tables has filled it. */
-  @BeforeEach
-  void emptyTheQueue() {
-    unit.sql("delete from smartid_capture");
-  }
+  /** Wiping the tables has filled the queue. */
+ @BeforeEach void connect() throws SQLException {
+ unit.sql("delete from smartid_capture");
+ other = DriverManager.getConnection(scratch.url(), scratch.user(), scratch.password());
+ }
 
   @AfterEach
-  void nothingStaysQueued() {
+  void nothingStaysQueued() throws SQLException { other.close();
     maintenance().verify();
     assertThat(unit.count("smartid_capture")).isZero();
   }
@@ -490,37 +493,31 @@ class CaptureTest extends DatabaseTest {
     em.unwrap(Session.class).doWork(connection -> execute(connection, sql));
   }
 
-  /** Runs each statement in a transaction of its own, on a connection that the library never had. */
+  /** Runs each statement in a transaction of its own. */
   private void outside(String... statements) {
-    try (Connection connection = connect()) {
-      execute(connection, statements);
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
+    try { execute(other, statements); } catch (SQLException e) { throw new IllegalStateException(e); }
   }
 
   private void outsideTransaction(String... statements) {
-    try (Connection connection = connect()) {
-      connection.setAutoCommit(false);
-      execute(connection, naming());
-      execute(connection, statements);
-      connection.commit();
+    try {
+      other.setAutoCommit(false);
+      execute(other, naming("'Zoë'", "'it''s a fix'", "'" + UUID.randomUUID() + "'"));
+      execute(other, statements);
+      execute(other, naming("null", "null", "null"));
+      other.commit();
+      other.setAutoCommit(true);
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
   }
 
-  private String naming() {
+  private String naming(String actor, String reason, String transaction) {
     if (database == Database.POSTGRESQL) {
-      return "select set_config('smartid.actor', 'Zoë', false), set_config('smartid.reason', 'it''s a fix', false)";
+      return "select set_config('smartid.actor', %s, false), set_config('smartid.reason', %s, false)".formatted(actor, reason);
     }
     return database == Database.H2
-        ? "select set(@smartid_actor, 'Zoë'), set(@smartid_reason, 'it''s a fix')"
-        : "set @smartid_actor = 'Zoë', @smartid_reason = 'it''s a fix', @smartid_transaction = 'fix'";
-  }
-
-  private Connection connect() throws SQLException {
-    return DriverManager.getConnection(scratch.url(), scratch.user(), scratch.password());
+        ? "select set(@smartid_actor, %s), set(@smartid_reason, %s)".formatted(actor, reason)
+        : "set @smartid_actor = %s, @smartid_reason = %s, @smartid_transaction = %s".formatted(actor, reason, transaction);
   }
 
   private static void execute(Connection connection, String... statements) throws SQLException {

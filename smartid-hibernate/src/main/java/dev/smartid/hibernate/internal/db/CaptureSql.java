@@ -83,9 +83,14 @@ public interface CaptureSql {
   /** A condition that holds if this transaction may have queued something. */
  String hasQueued();
 
-  /** Begins a delete from the queue, under the alias {@code q}, by a list of keys. */
-  default String deleteFrom(String queue) {
-    return "delete from " + queue + " q";
+  /** The {@code from} and {@code where} for some entries, under the alias {@code q}. */
+  default Sql fromEntries(String queue, List<Long> ids) {
+    return new Sql(" from " + queue + " q where ").in("q.id", ids, Sql::value);
+  }
+
+  /** What precedes {@link #fromEntries} in a delete. */
+  default String delete() {
+    return "delete";
   }
 
   /** Whether the writes of a foreign key's {@code on delete} and {@code on update} fire triggers. */

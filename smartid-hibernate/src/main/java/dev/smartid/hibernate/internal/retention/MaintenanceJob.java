@@ -7,12 +7,15 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.feed.Sequencer;
+import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.support.Causes;
-import java.sql.SQLException;
 import java.util.Collection;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -20,8 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 /** One call of maintenance: its persistence units, its short transactions and its progress. */
 public final class MaintenanceJob {
   private static final int ATTEMPTS = 5;
-  private static final Set<String> DEADLOCK = Set.of("40001", "40P01");
 
   private final MaintenanceOptions options;
   private final Map<SessionFactoryImplementor, MaintainedUnit> stores = new LinkedHashMap<>();
@@ -41,7 +43,7 @@ public final class MaintenanceJob {
     stores.forEach(store -> this.stores.put(store.factory(), store));
   }
 
-  MaintenanceOptions options() {
+  public MaintenanceOptions options() {
     return options;
   }
 
@@ -135,11 +137,16 @@ public final class MaintenanceJob {
    * deadlock, and in a dry run is rolled back.
    */
   <T> T write(Function<MaintenanceSessions, T> work) {
+    return repeatingDeadlocks(() -> run(work, true));
+  }
+
+  /** Runs a whole transaction, and again if it loses a deadlock. */
+  public <T> T repeatingDeadlocks(Supplier<T> transaction) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return run(work, true);
+        return transaction.get();
       } catch (RuntimeException e) {
-        if (attempt == ATTEMPTS || !isDeadlock(e)) {
+        if (attempt == ATTEMPTS || !Causes.includeDeadlock(e)) {
           throw e;
         }
       }
@@ -162,8 +169,20 @@ public final class MaintenanceJob {
     }
   }
 
+  /**
+   * Deletes the entries of the change feed that no consumer needs, as there may be none to do it.
+   */
+  void trimFeeds() {
+    for (MaintainedUnit store : stores()) {
+      boolean more = !options.dryRun() && store.history().feed().isEnabled();
+      while (more) {
+        more = writeIn(store.factory(), session -> Sequencer.step(store.model(), session));
+      }
+    }
+  }
+
   /** Reports progress. No transaction may be open, as the callback is the application's. */
-  void advance(Progress.Step step, long count) {
+  public void advance(Progress.Step step, long count) {
     options.progress().accept(new Progress(step, done.merge(step, count, Long::sum)));
   }
 
@@ -171,11 +190,27 @@ public final class MaintenanceJob {
     return done.getOrDefault(step, 0L);
   }
 
-  private <T> T run(Function<MaintenanceSessions, T> work, boolean writing) {
+  /** Has a new transaction see what others commit meanwhile, and gives it the actor and reason. */
+  public void beginWriting(SharedSessionContractImplementor session) {
+    MaintainedUnit store = storeOf(session.getFactory());
+    if (store != null) {
+      store.model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+      Journal journal = store.history().journal(session);
+      Optional.ofNullable(options.actor()).ifPresent(journal::actor);
+      Optional.ofNullable(options.reason()).ifPresent(journal::reason);
+    }
+  }
+
+  /** For the start of each transaction. */
+  public static void checkNotInterrupted() {
     if (Thread.currentThread().isInterrupted()) {
       throw new SmartIdException(
           "Maintenance was interrupted between two transactions. Run it again to do the rest.");
     }
+  }
+
+  private <T> T run(Function<MaintenanceSessions, T> work, boolean writing) {
+    checkNotInterrupted();
     MaintenanceSessions sessions = new MaintenanceSessions(this, writing);
     T result;
     try (sessions) {
@@ -187,13 +222,5 @@ public final class MaintenanceJob {
     }
     sessions.followUp();
     return result;
-  }
-
-  private static boolean isDeadlock(Throwable failure) {
-    return Causes.of(failure)
-        .anyMatch(
-            cause ->
-                cause instanceof SQLException sql
-                    && DEADLOCK.contains(String.valueOf(sql.getSQLState())));
   }
 }

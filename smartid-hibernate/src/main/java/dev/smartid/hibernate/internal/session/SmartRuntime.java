@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.deletes.RealDeletes;
+import dev.smartid.hibernate.internal.feed.Feeds;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.idempotency.DerivedKeys;
 import dev.smartid.hibernate.internal.ids.IdRules;
@@ -47,6 +48,7 @@ public final class SmartRuntime implements Service {
   private final WriteGuards guards;
   private final RealDeletes deletes;
   private final MaintainedUnit store;
+  private final Feeds feeds;
   private final TransactionLocal<NewRows> newRows;
 
   private SmartRuntime(SessionFactoryImplementor factory) {
@@ -67,8 +69,10 @@ public final class SmartRuntime implements Service {
             settings.clock(),
             settings.upgrades(),
             settings.callbacks(),
+            settings.feedEnabled(),
             session -> new TrashRecordWriter(built, session),
             this::beforeWriting);
+    feeds = new Feeds(history, settings.handlerTransactions(), history.capture()::drain);
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trash =
@@ -134,11 +138,16 @@ TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers()
    * Returns false if that has to wait for the first use.
    */
   boolean checkAndRegister(SharedSessionContractImplementor session) {
-    return format.requireIfPresent(session) && types.register(session);
+    if (!format.requireIfPresent(session)) {
+      return false;
+    }
+    feeds.checkForConsumers(session);
+    return types.register(session);
   }
 
   private void beforeWriting(SharedSessionContractImplementor session) {
     format.require(session);
+    feeds.checkForConsumers(session);
     types.registerAfterCommit(session);
   }
 
@@ -177,6 +186,10 @@ TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers()
 
   public MaintainedUnit store() {
     return store;
+  }
+
+  public Feeds feeds() {
+    return feeds;
   }
 
   public RealDeletes deletes() {

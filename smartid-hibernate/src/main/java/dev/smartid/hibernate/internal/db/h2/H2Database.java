@@ -114,6 +114,11 @@ public CheckedInserts checkedInserts() {
   }
 
   @Override
+  public String lockUnlessLocked() {
+    return clause(RowLock.EXCLUSIVE) + " skip locked";
+  }
+
+  @Override
   public ReferenceLock referenceLock(boolean constrained, boolean toKey, boolean forbidsRemove) {
     return new ReferenceLock(RowLock.NONE, forbidsRemove);
   }

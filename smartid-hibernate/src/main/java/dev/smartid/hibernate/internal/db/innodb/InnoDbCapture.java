@@ -230,10 +230,17 @@ public abstract class InnoDbCapture implements CaptureSql {
     return "@smartid_queued = 1";
   }
 
-  /** A scan would wait for what others have yet to commit. */
+  /** A list of keys may be answered by a scan, which would wait for others' uncommitted entries. */
   @Override
-  public String deleteFrom(String queue) {
-    return "delete q from " + queue + " q force index (primary)";
+  public Sql fromEntries(String queue, List<Long> ids) {
+    return new Sql(" from (select ? as id" + " union all select ?".repeat(ids.size() - 1))
+        .bind(ids.stream().map(Sql::value).toList())
+        .add(") k straight_join " + queue + " q force index (primary) on q.id = k.id");
+  }
+
+  @Override
+  public String delete() {
+    return "delete q";
   }
 
   @Override

@@ -190,6 +190,11 @@ public CheckedInserts checkedInserts() {
     };
   }
 
+  @Override
+  public String lockUnlessLocked() {
+    return clause(RowLock.EXCLUSIVE) + " skip locked";
+  }
+
   /** PostgreSQL cannot lock the optional side of an outer join. */
   @Override
   public String clause(RowLock lock, String alias) {

@@ -137,9 +137,7 @@ public final class CaptureQueue {
     for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
       Jdbc.lookUp(
           session,
-          new Sql("select id from " + capture.queueName() + database.primaryKeyHint() + " where ")
-              .in("id", chunk, Sql::value)
-              .add(" order by id" + database.clause(RowLock.EXCLUSIVE)),
+          new Sql("select q.id").add(database.capture().fromEntries(capture.queueName(), chunk)).add(" order by q.id" + database.clause(RowLock.EXCLUSIVE)),
           row -> locked.add(row.getLong(1)));
     }
     return locked;
@@ -149,8 +147,7 @@ public final class CaptureQueue {
     for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
       Jdbc.update(
           session,
-          new Sql(database.capture().deleteFrom(capture.queueName()) + " where ")
-              .in("q.id", chunk, Sql::value));
+          new Sql(database.capture().delete()).add(database.capture().fromEntries(capture.queueName(), chunk)));
     }
   }
 

@@ -92,7 +92,7 @@ final class QueueDrain {
         }
       }
     }
-    java.util.Objects.hash(
+    history.feed().enter(session,
             transactions.values().stream()
                 .sorted(Comparator.comparingLong(outside -> outside.change.last()))
                 .map(outside -> outside.info)
