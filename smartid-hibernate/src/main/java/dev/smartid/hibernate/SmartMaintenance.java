@@ -80,6 +80,14 @@ public interface SmartMaintenance {
    */
   SmartMaintenance withReason(String text);
 
+  /**
+   * Sets how many entities {@link #undo} takes into one transaction, and so locks at once. The
+   * default is 500. It takes fewer if they are large, and more to keep an aggregate whole.
+   *
+   * @throws IllegalArgumentException unless it is between 1 and 5,000
+   */
+  SmartMaintenance withBatchSize(int entities);
+
   /** Like {@link #undo(VersionQuery, OnConflict)}, and fails on any conflict. */
   default RepairReport undo(VersionQuery query) {
     return undo(query, OnConflict.FAIL);
@@ -87,8 +95,8 @@ public interface SmartMaintenance {
 
   /**
    * Does what {@link History#undo(VersionQuery, OnConflict)} does, for any number of versions, in
-   * transactions of some hundreds of entities. An entity and all that it cascades remove to are
-   * undone in one transaction, and so are entities that depend on each other both ways.
+   * {@linkplain #withBatchSize batches}. An entity and all that it cascades remove to are undone in
+   * one transaction, and so are entities that depend on each other both ways.
    *
    * <p>A second call with the same query does the rest, and changes nothing that the first has
    * undone.

@@ -29,8 +29,10 @@ import org.junit.jupiter.api.Test;
 
 /** Maintenance undoes more than fits one of its transactions. */
 class LargeRepairTest extends DatabaseTest {
+  private static final int BATCH = 10;
+
   /** A little more than one batch. */
-  private static final int MANY = 520;
+  private static final int MANY = 12;
 
   private static final VersionQuery JOB = VersionQuery.all().byActor("job");
 
@@ -40,7 +42,7 @@ class LargeRepairTest extends DatabaseTest {
   }
 
   private SmartMaintenance maintenance() {
-    return SmartMaintenance.of(unit.factory()).withActor("repair");
+    return SmartMaintenance.of(unit.factory()).withActor("repair").withBatchSize(BATCH);
   }
 
   private void as(String actor, Consumer<EntityManager> work) {
@@ -96,12 +98,7 @@ class LargeRepairTest extends DatabaseTest {
 
     assertThat(maintenance().dryRun().undo(JOB)).isEqualTo(all);
     assertThat(rightCustomers()).isZero();
-    List<String> statements =
-        unit.log()
-            .during(
-                () ->
-                    assertThat(maintenance().withReason("Bad job").onProgress(steps::add).undo(JOB))
-                        .isEqualTo(all));
+    assertThat(maintenance().withReason("Bad job").onProgress(steps::add).undo(JOB)).isEqualTo(all);
 
     assertThat(rightCustomers()).isEqualTo(MANY);
     assertThat(query("select id from Customer where city = 'Oslo'")).isEqualTo(List.of(7L));
@@ -111,7 +108,7 @@ class LargeRepairTest extends DatabaseTest {
     assertThat(steps)
         .contains(new Progress(Progress.Step.VERSIONS_READ, MANY))
         .endsWith(new Progress(Progress.Step.ENTITIES_UNDONE, MANY));
-    assertThat(statements).hasSizeLessThan(MANY / 5);
+
     assertThat(maintenance().undo(JOB).changed()).isZero();
   }
 
@@ -139,12 +136,28 @@ class LargeRepairTest extends DatabaseTest {
   }
 
   @Test
+  void aBatchTakesNoStatementForEachEntity() {
+    customers(90);
+    as("job", "update Customer set amount = 0 where id <= 10");
+    as("other job", "update Customer set amount = 0 where id > 10");
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+    maintenance.dryRun().undo(JOB); // which reads the constraints, once
+
+    List<String> few = unit.log().during(() -> maintenance.undo(JOB));
+    List<String> many =
+        unit.log().during(() -> maintenance.undo(VersionQuery.all().byActor("other job")));
+
+    assertThat(rightCustomers()).isEqualTo(90);
+    assertThat(many.size()).isLessThanOrEqualTo(few.size());
+  }
+
+  @Test
   void theReportListsOnlyTheFirstConflicts() {
     customers(RepairReport.MAX_LISTED + 5);
     as("job", "update Customer set amount = 0");
     as("ann", "update Customer set amount = -1");
 
-    RepairReport report = maintenance().undo(JOB, OnConflict.SKIP);
+    RepairReport report = maintenance().withBatchSize(60).undo(JOB, OnConflict.SKIP);
 
     assertThat(report.conflictCount()).isEqualTo(RepairReport.MAX_LISTED + 5);
     assertThat(report.conflicts()).hasSize(RepairReport.MAX_LISTED);
@@ -181,7 +194,9 @@ class LargeRepairTest extends DatabaseTest {
                             "ann",
                             "update Customer set amount = -1 where id in (1, " + MANY + ")")));
 
-    assertThatThrownBy(() -> disturbed.undo(JOB)).isInstanceOf(UndoConflictException.class);
+    assertThatThrownBy(() -> disturbed.undo(JOB))
+        .isInstanceOf(UndoConflictException.class)
+        .hasMessageContaining("stopped after 10 entities");
     maintenance().undo(JOB, OnConflict.SKIP);
 
     assertThat(unit.count("Customer where amount = -1")).isEqualTo(2);
@@ -201,7 +216,7 @@ class LargeRepairTest extends DatabaseTest {
 
   @Test
   void theMembersOfAnAggregateShareATransactionEvenIfTheirOwnersAreNotSelected() {
-    int aggregates = MANY / 4;
+    int aggregates = 4;
     tx(
         em -> {
           for (int id = 0; id < aggregates; id++) {
@@ -223,9 +238,9 @@ class LargeRepairTest extends DatabaseTest {
     }
     as("job", "update Keeper set amount = 5");
 
-    assertThat(maintenance().undo(JOB).changed()).isEqualTo(5L * aggregates);
+    assertThat(maintenance().withBatchSize(1).undo(JOB).changed()).isEqualTo(5L * aggregates);
 
-    assertThat(transactionsOfRepair()).isEqualTo(2);
+    assertThat(transactionsOfRepair()).isEqualTo(2 * aggregates);
     for (String type : List.of("discount", "pet")) {
       assertThat(
               unit.sql(
@@ -321,8 +336,11 @@ class LargeRepairTest extends DatabaseTest {
   }
 
   @Test
-  void aQueryThatSelectsEverythingIsRefused() {
+  void aQueryThatSelectsEverythingIsRefusedAndSoIsAnEmptyBatch() {
     customers(1);
+
+    assertThatThrownBy(() -> maintenance().withBatchSize(0))
+        .isInstanceOf(IllegalArgumentException.class);
 
     assertThatThrownBy(() -> maintenance().undo(VersionQuery.all()))
         .isInstanceOf(IllegalArgumentException.class);

@@ -249,7 +249,7 @@ class RepairScopeTest extends DatabaseTest {
   @Test
   void deletedRowsReturnWithTheParentThatTheirKeyNames() {
     tenant = "a";
-    int trips = 170;
+    int trips = 3;
     tx(
         em -> {
           for (int id = 0; id < trips; id++) {
@@ -264,14 +264,14 @@ class RepairScopeTest extends DatabaseTest {
     job(em -> em.createQuery("delete from Trip").executeUpdate());
     tenant = "b";
 
-    assertThat(maintenance().undo(JOB))
+    assertThat(maintenance().withBatchSize(1).undo(JOB))
         .isEqualTo(
             new RepairReport(
                 3 * trips, 0, 3 * trips, 0, List.of(), Map.of("trip", List.of("draft"))));
 
     assertThat(unit.count("Leg l join Trip t on t.id = l.trip where t.tenant = 'a'"))
         .isEqualTo(2 * trips);
-    assertThat(transactionsOfRepair()).hasSize(2);
+    assertThat(transactionsOfRepair()).hasSize(trips);
   }
 
   @Test

@@ -6,6 +6,8 @@ import dev.smartid.TrashedException;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.RepairReport;
+import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
 import jakarta.persistence.Entity;
@@ -109,6 +111,36 @@ class UndoProofTest extends UndoTestBase {
           .containsAll(preview.restored());
       logged(() -> undoing(undo));
       assertSame(state(), before);
+    }
+  }
+
+  /** The smallest batches leave the most to their order. */
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void maintenanceUndoesInBatchesWhatOneTransactionWould(long seed) {
+    List<Done> done = run(seed, 4, 6);
+    Random random = new Random(seed);
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory()).withBatchSize(1);
+    for (int round = 0; round < 2; round++) {
+      int first = random.nextInt(TRANSACTIONS - 4);
+      VersionQuery later = VersionQuery.all().byActor("job").after(done.get(first).query.change());
+      VersionQuery query = round == 0 ? later.before(done.get(first + 4).query.change()) : later;
+      log.add("repair after " + first + " in round " + round);
+      VersionQuery whole =
+          logged(() -> by("admin", em -> smart(em).history().undo(query, OnConflict.SKIP)));
+      List<String> expected = state();
+      logged(() -> undoing(whole));
+
+      RepairReport rehearsal = logged(() -> maintenance.dryRun().undo(query, OnConflict.SKIP));
+      RepairReport report = logged(() -> maintenance.undo(query, OnConflict.SKIP));
+
+      log.add(report.toString());
+      assertSame(state(), expected);
+      assertThat(report)
+          .as("%s", log)
+          .usingRecursiveComparison()
+          .comparingOnlyFields("changed", "removed", "restored")
+          .isEqualTo(rehearsal);
     }
   }
 

@@ -67,7 +67,7 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
 
   /** A name as the database's catalog may spell it, for comparing. */
   public static String bare(String name) {
-    return name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT);
+    return name.replace("\"", "").replace("`", "").toLowerCase(Locale.ROOT);
   }
 
   /** The {@link #bare} forms of some names, in alphabetical order. */

@@ -18,11 +18,13 @@ public final class Repair {
   private final MaintenanceJob job;
   private final VersionQuery query;
   private final OnConflict onConflict;
+  private final int batchSize;
 
-  public Repair(MaintenanceJob job, VersionQuery query, OnConflict onConflict) {
+  public Repair(MaintenanceJob job, VersionQuery query, OnConflict onConflict, int batchSize) {
     this.job = job;
     this.query = query;
     this.onConflict = onConflict;
+    this.batchSize = batchSize;
   }
 
   /** Takes the trash of each persistence unit, which leads to the rest of it. */
@@ -55,7 +57,7 @@ public final class Repair {
     List<UnitRepair> repairs = new ArrayList<>();
     List<InvalidInputException> refusals = new ArrayList<>();
     for (TrashServices unit : units) {
-      UnitRepair repair = new UnitRepair(job, unit, query, onConflict, space);
+      UnitRepair repair = new UnitRepair(job, unit, query, onConflict, batchSize, space);
       repair.select().ifPresentOrElse(refusals::add, () -> repairs.add(repair));
     }
     if (repairs.isEmpty()) {

@@ -2,9 +2,9 @@ package dev.smartid.hibernate.internal.repair;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 import static java.util.stream.Collectors.toList;
 
-import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.support.Batches;
 import java.util.ArrayList;
@@ -22,6 +22,7 @@ import java.util.function.Predicate;
  */
 final class RepairBatches {
   private final RepairEntities entities;
+  private final int batchSize;
   private final Consumer<Batch> work;
 
   /** By tenant, the entities that wait for their batch to fill up. */
@@ -50,18 +51,19 @@ final class RepairBatches {
     }
 
     boolean isFull() {
-      return members.size() >= Sql.CHUNK || size >= Batches.IN_MEMORY;
+      return members.size() >= batchSize || size >= Batches.IN_MEMORY;
     }
   }
 
-  private RepairBatches(RepairEntities entities, Consumer<Batch> work) {
+  private RepairBatches(RepairEntities entities, int batchSize, Consumer<Batch> work) {
     this.entities = entities;
+    this.batchSize = batchSize;
     this.work = work;
   }
 
-  /** Hands over all entities, in batches of one step. */
-  static void inAnyOrder(RepairEntities entities, Consumer<Batch> work) {
-    RepairBatches batches = new RepairBatches(entities, work);
+  /** Hands over all entities, whatever ties them together. */
+  static void inAnyOrder(RepairEntities entities, int batchSize, Consumer<Batch> work) {
+    RepairBatches batches = new RepairBatches(entities, batchSize, work);
     for (int entity = 0; entity < entities.count(); entity++) {
       batches.add(entities.tenantOf(entity), List.of(entity));
     }
@@ -69,8 +71,9 @@ final class RepairBatches {
   }
 
   /** Hands over some entities, each aggregate in one batch, and each after those that it needs. */
-  static void inOrder(RepairEntities entities, IntPredicate wanted, Consumer<Batch> work) {
-    RepairBatches batches = new RepairBatches(entities, work);
+  static void inOrder(
+      RepairEntities entities, int batchSize, IntPredicate wanted, Consumer<Batch> work) {
+    RepairBatches batches = new RepairBatches(entities, batchSize, work);
     entities.forEachGroup(group -> batches.addGroup(group.stream().filter(wanted::test).toList()));
     batches.finishAll(tenant -> true);
   }
@@ -116,18 +119,24 @@ final class RepairBatches {
   private void finish(String tenant) {
     Filling batch = requireNonNull(filling.remove(tenant));
     boolean oversized =
-        batch.members.size() >= 2 * Sql.CHUNK || batch.size >= 2 * Batches.IN_MEMORY;
+        batch.members.size() >= 2 * batchSize || batch.size >= 2 * Batches.IN_MEMORY;
     work.accept(new Batch(tenant, oversized ? stepsOf(batch.members) : List.of(batch.members)));
   }
 
   /** The members of a large aggregate that depend on nothing need not be in memory together. */
   private List<List<Integer>> stepsOf(List<Integer> members) {
-    List<List<Integer>> steps = new ArrayList<>();
-    for (List<Integer> chunk :
-        Sql.chunks(members.stream().filter(entity -> !entities.hasDependencies(entity)).toList())) {
-      steps.addAll(Batches.bySize(chunk, entities::sizeOf, Batches.IN_MEMORY));
-    }
-    steps.add(members.stream().filter(entities::hasDependencies).toList());
+    Map<Boolean, List<Integer>> tied =
+        members.stream().collect(partitioningBy(entities::hasDependencies));
+    // Counting each as a full share at least also limits their number.
+    long share = Batches.IN_MEMORY / batchSize;
+    List<List<Integer>> steps =
+        new ArrayList<>(
+            Batches.bySize(
+                requireNonNull(tied.get(false)),
+                entity -> Math.max(share, entities.sizeOf(entity)),
+                Batches.IN_MEMORY));
+    steps.add(requireNonNull(tied.get(true)));
+    steps.removeIf(List::isEmpty);
     return steps;
   }
 }

@@ -39,18 +39,21 @@ final class UnitRepair {
   private final OnConflict onConflict;
   private final RepairSessions sessions;
   private final RepairEntities entities;
+  private final int batchSize;
 
   UnitRepair(
       MaintenanceJob job,
       TrashServices trash,
       VersionQuery query,
       OnConflict onConflict,
+      int batchSize,
       SpillSpace space) {
     this.job = job;
     this.trash = trash;
     this.history = trash.history();
     this.query = query;
     this.onConflict = onConflict;
+    this.batchSize = batchSize;
     this.sessions = new RepairSessions(job, history);
     this.entities = new RepairEntities(space);
   }
@@ -109,14 +112,17 @@ final class UnitRepair {
   void prepare(@Nullable RepairTally foreseen) {
     RepairBatches.inAnyOrder(
         entities,
+        batchSize,
         batch -> {
           sessions.read(
-              batch.tenant(), session -> prepare(session, batch.steps().get(0), foreseen));
+              batch.tenant(),
+              session -> batch.steps().forEach(step -> prepare(session, step, foreseen)));
           job.advance(Progress.Step.ROWS_CHECKED, batch.size());
         });
     if (foreseen != null) {
       RepairBatches.inOrder(
           entities,
+          batchSize,
           entities::hasDependencies,
           batch ->
               sessions.read(
@@ -148,6 +154,7 @@ final class UnitRepair {
   void apply(RepairTally done) {
     RepairBatches.inOrder(
         entities,
+        batchSize,
         entities::needsWork,
         batch -> {
           RepairTally committed =

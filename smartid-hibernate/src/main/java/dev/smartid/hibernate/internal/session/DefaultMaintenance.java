@@ -46,8 +46,11 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 
 /** Keeps the options of maintenance, and starts a job for each call. */
 public final class DefaultMaintenance implements SmartMaintenance {
+  private static final int MAX_BATCH_SIZE = 5_000;
+
   private final List<SmartRuntime> runtimes;
   private final MaintenanceOptions options;
+  private final int batchSize;
 
   public DefaultMaintenance(EntityManagerFactory factory) {
     SessionFactoryImplementor unit =
@@ -55,9 +58,12 @@ public final class DefaultMaintenance implements SmartMaintenance {
     this.runtimes = List.of(SmartRuntime.require(unit));
     this.options =
         new MaintenanceOptions(List.of(unit), null, Set.of(), progress -> {}, null, null);
+    this.batchSize = 500;
   }
 
-  private DefaultMaintenance(List<SmartRuntime> runtimes, MaintenanceOptions options) {
+  private DefaultMaintenance(
+      List<SmartRuntime> runtimes, MaintenanceOptions options, int batchSize) {
+    this.batchSize = batchSize;
     this.runtimes = runtimes;
     this.options = options;
   }
@@ -69,7 +75,9 @@ public final class DefaultMaintenance implements SmartMaintenance {
     Stream<SmartRuntime> added =
         SmartRuntime.isIn(unit) ? Stream.of(SmartRuntime.of(unit)) : Stream.empty();
     return new DefaultMaintenance(
-        Stream.concat(runtimes.stream(), added).distinct().toList(), options.withUnit(unit));
+        Stream.concat(runtimes.stream(), added).distinct().toList(),
+        options.withUnit(unit),
+        batchSize);
   }
 
   @Override
@@ -108,10 +116,19 @@ public final class DefaultMaintenance implements SmartMaintenance {
   }
 
   @Override
+  public SmartMaintenance withBatchSize(int entities) {
+    if (entities < 1 || entities > MAX_BATCH_SIZE) {
+      throw new IllegalArgumentException(
+          "A batch has 1 to %d entities, not %d.".formatted(MAX_BATCH_SIZE, entities));
+    }
+    return new DefaultMaintenance(runtimes, options, entities);
+  }
+
+  @Override
   public RepairReport undo(VersionQuery query, OnConflict onConflict) {
     requireNonNull(query, "query must not be null");
     requireNonNull(onConflict, "onConflict must not be null");
-    return new Repair(jobWithActor(), query, onConflict)
+    return new Repair(jobWithActor(), query, onConflict, batchSize)
         .run(runtimes.stream().map(SmartRuntime::trash).toList());
   }
 
@@ -190,7 +207,7 @@ public final class DefaultMaintenance implements SmartMaintenance {
   }
 
   private SmartMaintenance with(MaintenanceOptions other) {
-    return new DefaultMaintenance(runtimes, other);
+    return new DefaultMaintenance(runtimes, other, batchSize);
   }
 
   private MaintenanceJob job() {

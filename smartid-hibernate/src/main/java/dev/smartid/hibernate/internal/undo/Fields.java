@@ -8,7 +8,9 @@ import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.Attributes;
+import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +34,7 @@ final class Fields {
   final EntityPersister persister;
   final List<Field> all = new ArrayList<>();
   private final SmartModel model;
+  private final IdentityHashMap<UniqueIndex, List<Field>> constrained = new IdentityHashMap<>();
 
   Fields(SmartModel model, DocumentSchema schema) {
     this.model = model;
@@ -47,6 +50,18 @@ final class Fields {
     Map<Field, @Nullable Object> values = new LinkedHashMap<>();
     all.forEach(field -> field.read(document, values));
     return values;
+  }
+
+  /** The fields that have columns of a constraint on the entity's own tables. */
+  List<Field> in(UniqueIndex key) {
+    return constrained.computeIfAbsent(
+        key,
+        absent ->
+            all.stream()
+                .filter(
+                    field ->
+                        Columns.isAmong(field, persister, key.owner().table(), key.bareColumns()))
+                .toList());
   }
 
   /** Whether an attribute that is no embeddable needs a value. */

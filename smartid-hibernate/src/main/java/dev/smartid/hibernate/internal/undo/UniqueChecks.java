@@ -114,11 +114,7 @@ final class UniqueChecks {
 
   /** The fields that have columns of a constraint on an entity's own tables. */
   static List<Field> fieldsIn(Target target, UniqueIndex key) {
-    Set<String> columns = key.bareColumns();
-    return target.fields.all.stream()
-        .filter(
-            field -> Columns.isAmong(field, target.fields.persister, key.owner().table(), columns))
-        .toList();
+    return target.fields.in(key);
   }
 
   /** Whether a constraint is on the table of a collection. */

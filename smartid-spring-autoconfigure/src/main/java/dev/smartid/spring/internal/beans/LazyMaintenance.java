@@ -73,6 +73,11 @@ public final class LazyMaintenance implements SmartMaintenance {
   }
 
   @Override
+  public SmartMaintenance withBatchSize(int entities) {
+    return delegate().withBatchSize(entities);
+  }
+
+  @Override
   public RepairReport undo(VersionQuery query, OnConflict onConflict) {
     return delegate().undo(query, onConflict);
   }
