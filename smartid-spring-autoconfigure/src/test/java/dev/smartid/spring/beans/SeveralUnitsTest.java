@@ -1,8 +1,10 @@
 package dev.smartid.spring.beans;
 
+import static dev.smartid.testing.DatabaseTest.causeOf;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
 import dev.smartid.UndoConflictException;
 import dev.smartid.hibernate.EntityTags;
@@ -13,6 +15,7 @@ import dev.smartid.hibernate.Resolved;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
+import dev.smartid.hibernate.TransactionSummary;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.UndoReport;
@@ -165,6 +168,38 @@ class SeveralUnitsTest extends AppTest {
     assertThat(history.undo(restores)).isEqualTo(preview);
     assertThat(preview.removed()).allMatch(smart.trash()::contains);
     assertThat(history.undo(VersionQuery.all().byActor("nobody")).changed()).isEmpty();
+  }
+
+  @Test
+  void questionsCoverTheUnitsThatCanAnswerThem() {
+    History history = app.bean(History.class);
+    billingTransactions()
+        .executeWithoutResult(
+            status -> {
+              smart.attribute("payer", person.toString());
+              bills.findById(bill.id).orElseThrow().payer = person;
+            });
+    VersionQuery all = VersionQuery.all();
+    List<EntityVersion> versions = history.find(all, Paging.oldest(1000));
+
+    assertThat(history.stream(all)).containsExactlyElementsOf(versions);
+    assertThat(history.find(all.after(versions.get(0).cursor()), Paging.oldest(1000)))
+        .isEqualTo(versions.subList(1, versions.size()));
+    assertThat(history.stream(all.where("payer", person))).containsExactly(versions(billId).get(1));
+    assertThat(history.stream(all.within(billId))).containsExactlyElementsOf(versions(billId));
+    assertThat(history.details(Person.class, all, Paging.newest(1)).get(0).entity().id)
+        .isEqualTo(person);
+    assertThat(history.transactions(all, Paging.newest(1)).get(0).touched().get(0).id())
+        .isEqualTo(person);
+    assertThat(
+            history.transactions(all.withAttribute("payer", person.toString()), Paging.newest(9)))
+        .extracting(TransactionSummary::change)
+        .containsExactly(history.blame(billId).get("payer").change());
+    assertThat(
+            causeOf(
+                InvalidInputException.class,
+                () -> history.find(all.changed("payee"), Paging.newest(1))))
+        .hasMessageContaining("payer");
   }
 
   @Test

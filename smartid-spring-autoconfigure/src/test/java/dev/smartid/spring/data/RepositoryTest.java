@@ -13,7 +13,10 @@ import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.Change;
 import dev.smartid.hibernate.DocumentUpgrade;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.FieldChange;
+import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.Importer;
+import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartSession;
@@ -21,6 +24,7 @@ import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.UndoReport;
+import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.apps.shop.Customer;
 import dev.smartid.spring.apps.shop.Customers;
@@ -58,6 +62,7 @@ import org.springframework.data.jpa.domain.Specification;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.IllegalTransactionStateException;
+import tools.jackson.databind.json.JsonMapper;
 
 /** Spring Data's repositories and the library's beans, without a web server. */
 class RepositoryTest extends AppTest {
@@ -117,6 +122,42 @@ class RepositoryTest extends AppTest {
     assertThat(invoices.existsById(invoice.id)).isTrue();
     assertThat(versions(invoice.id)).hasSize(1);
     assertThat(versions(versioned.id)).hasSize(1);
+  }
+
+  @Test
+  void aRepositorySaysWhoChangedWhat() {
+    Customer ann = save("Ann");
+    ann.email = "ann@who.example";
+    customers.save(ann);
+    Pageable newest = PageRequest.of(0, 1, Sort.by("at").descending());
+
+    assertThat(customers.changes(ann.id, "email"))
+        .extracting(FieldChange::after)
+        .containsExactly(ann.email);
+    assertThat(customers.blame(ann.id).get("email").number()).isEqualTo(2);
+    Slice<VersionDetails<Customer>> last = customers.findVersionDetails(ann.id, newest);
+    assertThat(last.hasNext()).isTrue();
+    assertThat(last.getContent().get(0).changes())
+        .containsExactly(new Change("email", null, ann.email));
+    assertThat(customers.searchVersions(VersionQuery.all().where("email", ann.email), newest))
+        .extracting(details -> details.entity().id)
+        .containsExactly(ann.id);
+  }
+
+  @Test
+  void theAnswersCanBeReturnedAsJson() {
+    Customer ann = save("Ann");
+    History history = app.bean(History.class);
+    VersionQuery query = VersionQuery.all().ofEntity(SmartId.of("customer", ann.id));
+    JsonMapper mapper = new JsonMapper();
+
+    assertThat(mapper.writeValueAsString(history.details(Customer.class, query, Paging.newest(1))))
+        .contains(
+            "\"action\":\"CREATED\"",
+            "\"entity\":{",
+            "\"changes\":[{\"path\":\"name\",\"before\":null,\"after\":\"Ann\"}]");
+    assertThat(mapper.writeValueAsString(history.transactions(query, Paging.newest(1))))
+        .contains("\"touched\":[{\"id\":\"customer@" + ann.id, "\"touchedMore\":false");
   }
 
   @Test

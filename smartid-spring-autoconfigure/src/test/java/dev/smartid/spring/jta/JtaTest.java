@@ -17,7 +17,9 @@ import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.SmartListener;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.TransactionSummary;
 import dev.smartid.hibernate.TrashEntry;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.testing.Narayana;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.JtaTransactions;
@@ -313,6 +315,33 @@ class JtaTest extends DatabaseTest {
             assertThat(smart(em).trash().list(Note.class, Paging.oldest(9)))
                 .extracting(TrashEntry::at, TrashEntry::actor)
                 .containsExactly(tuple(trashed.at(), "ann")));
+  }
+
+  @Test
+  void attributesHoldForEverySessionHoweverLateTheyAreAttached() {
+    jta.run(
+        () -> {
+          inEntityManager(em -> smart(em).attribute("ticket", "T-1"));
+          inStateless(session -> session.insert(note(3, "three")));
+          inEntityManager(em -> em.find(Note.class, 1L).text = "edited");
+          beforeCompletion(
+              () ->
+                  inEntityManager(
+                      em -> {
+                        smart(em).attribute("ticket", "T-2");
+                        em.find(Note.class, 2L).text = "late";
+                      }));
+        });
+
+    tx(
+        em -> {
+          VersionQuery query = VersionQuery.all().withAttribute("ticket", "T-1");
+          TransactionSummary summary =
+              smart(em).history().transactions(query, Paging.newest(9)).get(0);
+          assertThat(summary.touched()).hasSize(3);
+          assertThat(summary.attributes()).isEqualTo(Map.of("ticket", List.of("T-1", "T-2")));
+        });
+    assertThat(unit.count("smartid_change_attributes")).isEqualTo(2);
   }
 
   @Test

@@ -70,14 +70,14 @@ public final class VersionSelection {
     List<DocumentSchema> allowed = allowedSchemas(mapped == null ? Object.class : mapped);
     this.fields = new FieldConditions(history, session, query, allowed);
     boolean namesField = !query.changedPaths().isEmpty() || !query.values().isEmpty();
+    String type = query.entity() == null ? query.type() : query.entity().type();
     if (namesField
-        && allowed.isEmpty()
-        && query.type() != null
-        && schemasOf(Object.class).noneMatch(schema -> isOfType(schema, query.type()))) {
+        && type != null
+        && schemasOf(Object.class).noneMatch(schema -> isOfType(schema, type))) {
       throw new InvalidInputException(
           "Cannot search the fields of the type '%s', as no entity with a history has it. Known types: %s."
               .formatted(
-                  FieldPaths.shortened(query.type(), 100),
+                  FieldPaths.shortened(type, 100),
                   String.join(", ", typesOf(model, schemasOf(Object.class).toList()))));
     }
     VersionFilter byTransaction =
