@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
@@ -89,11 +90,12 @@ record AnyReference(
    * stand beside the keys, and which of those name the type.
    */
   @Override
-  public List<Association.Pair> livePairs(
+  public void forEachLivePair(
       SharedSessionContractImplementor session,
       Database database,
       List<Object> targetKeys,
-      int limit) {
+      int limit,
+      Consumer<Association.Pair> work) {
     KeyColumns columns = target.columns();
     List<Object> used = new ArrayList<>();
     Jdbc.query(
@@ -107,7 +109,7 @@ record AnyReference(
             used.add(stored);
           }
         });
-    List<Association.Pair> pairs = new ArrayList<>();
+
     if (!used.isEmpty()) {
       Jdbc.query(
           session,
@@ -116,13 +118,12 @@ record AnyReference(
               .add(database.limits().first(limit) + database.clause(RowLock.CURRENT)),
           row -> {
             Object key = target.keyIn(requireNonNull(columns.read(row, 1, session)));
-            pairs.add(
+            work.accept(
                 new Association.Pair(
                     requireNonNull(ownerKey.read(row, 1 + columns.size(), session)),
                     target.type().row(requireNonNull(key))));
           });
     }
-    return pairs;
   }
 
   /** A select from the rows of live owners, which a further condition must end. */

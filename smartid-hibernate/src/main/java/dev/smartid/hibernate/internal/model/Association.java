@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.hibernate.engine.spi.CascadeStyle;
 import org.hibernate.engine.spi.CascadingActions;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -271,11 +272,12 @@ public record Association(
   }
 
   @Override
-  public List<Pair> livePairs(
+  public void forEachLivePair(
       SharedSessionContractImplementor session,
       Database database,
       List<Object> targetKeys,
-      int limit) {
+      int limit,
+      Consumer<Pair> work) {
     KeyColumns ownerKey = ownerEnd.key();
     KeyColumns targetKey = targetEnd.key();
     Sql sql =
@@ -296,17 +298,16 @@ public record Association(
             .add(" where ")
             .add(targetKey.in(targetEnd.alias("t"), targetKeys))
             .add(database.limits().first(limit) + database.clause(RowLock.CURRENT));
-    List<Pair> pairs = new ArrayList<>();
+
     Jdbc.query(
         session,
         sql,
         row ->
-            pairs.add(
+            work.accept(
                 new Pair(
                     requireNonNull(ownerKey.read(row, 1, session)),
                     target.row(
                         requireNonNull(targetKey.read(row, 1 + ownerKey.size(), session))))));
-    return pairs;
   }
 
   private String from(String hint) {

@@ -1,11 +1,16 @@
 package dev.smartid.hibernate.internal.model;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.boot.model.naming.NamingHelper;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -49,6 +54,29 @@ public final class LinkEnds {
         : search.apply(lock);
   }
 
+  /**
+   * Hands over the live links, of every type and tenant, that lead to one of some rows, as they are
+   * read. The work must not run SQL.
+   */
+  public static void forEachLiveTo(
+      SmartModel model,
+      SharedSessionContractImplementor session,
+      Collection<RowRef> rows,
+      RowLock lock,
+      Consumer<RowRef> work) {
+    for (SmartType link : model.linkTypes()) {
+      KeyColumns key = link.key();
+      for (Sql condition : conditions(model, link, ComposedIdPart.TARGET, rows, lock)) {
+        Jdbc.query(
+            session,
+            new Sql("select " + key.list("") + " from " + key.table())
+                .add(condition)
+                .add(" and " + HiddenColumns.MARK + " = 0" + model.database().clause(lock)),
+            row -> work.accept(link.row(requireNonNull(key.read(row, 1, session)))));
+      }
+    }
+  }
+
   private static List<RowState> search(
       SmartModel model,
       SharedSessionContractImplementor session,
@@ -56,16 +84,28 @@ public final class LinkEnds {
       ComposedIdPart end,
       List<RowRef> rows,
       RowLock lock) {
-    List<String> values = rows.stream().map(row -> end.columnValue(row.id())).toList();
-    String table = link.key().table();
-    String hint =
-        lock == RowLock.NONE ? "" : model.database().namedIndexHint(indexName(table, end));
     List<RowState> found = new ArrayList<>();
-    for (List<String> chunk : Sql.chunks(values)) {
-      Sql where = new Sql(hint + " where ").in(end.column(), chunk, Sql::value);
+    for (Sql condition : conditions(model, link, end, rows, lock)) {
       found.addAll(
-          RowState.where(session, link, link.key(), where.add(model.database().clause(lock))));
+          RowState.where(session, link, link.key(), condition.add(model.database().clause(lock))));
     }
     return found;
+  }
+
+  /** What follows the table in each select of the links that have one of some rows at an end. */
+  private static List<Sql> conditions(
+      SmartModel model, SmartType link, ComposedIdPart end, Collection<RowRef> rows, RowLock lock) {
+    List<String> values =
+        rows.stream()
+            .filter(row -> link.declaration().takes(end, row.type().name()))
+            .map(row -> end.columnValue(row.id()))
+            .toList();
+    String hint =
+        lock == RowLock.NONE
+            ? ""
+            : model.database().namedIndexHint(indexName(link.key().table(), end));
+    return Sql.chunks(values).stream()
+        .map(chunk -> new Sql(hint + " where ").in(end.column(), chunk, Sql::value))
+        .toList();
   }
 }

@@ -19,6 +19,7 @@ import dev.smartid.hibernate.internal.trash.DeleteGuards;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,7 @@ final class Referrers {
   private final UndoSession undo;
   private final SmartModel model;
   private final SessionImplementor session;
+  private final BiPredicate<RowRef, RowRef> outOfTheWay;
 
   /**
    * A tie between an entity and another, which refers to it or belongs to it.
@@ -49,7 +51,9 @@ final class Referrers {
       boolean inseparable,
       boolean trashed) {}
 
-  Referrers(UndoSession undo) {
+  /** Takes which referrers to pass over as they are read, as there may be millions of those. */
+  Referrers(UndoSession undo, BiPredicate<RowRef, RowRef> outOfTheWay) {
+    this.outOfTheWay = outOfTheWay;
     this.undo = undo;
     this.model = undo.model;
     this.session = undo.session;
@@ -84,22 +88,26 @@ final class Referrers {
                 }
               }
             });
-    for (RowState link :
-        LinkEnds.at(model, session, ComposedIdPart.TARGET, rows, undo.lock(RowLock.CURRENT))) {
-      if (!link.isTrashed()) {
-        RowRef target = model.endOf(link.row(), ComposedIdPart.TARGET).orElseThrow();
-        links.add(
-            new Link(
-                target,
-                link.row(),
-                link.row().toString(),
-                "its id",
-                null,
-                DeleteGuards.refuses(target.type()),
-                false,
-                false));
-      }
-    }
+    LinkEnds.forEachLiveTo(
+        model,
+        session,
+        rows,
+        undo.lock(RowLock.CURRENT),
+        link -> {
+          RowRef target = model.endOf(link, ComposedIdPart.TARGET).orElseThrow();
+          if (!outOfTheWay.test(target, link)) {
+            links.add(
+                new Link(
+                    target,
+                    link,
+                    link.toString(),
+                    "its id",
+                    null,
+                    DeleteGuards.refuses(target.type()),
+                    false,
+                    false));
+          }
+        });
     links.removeIf(link -> link.row.equals(link.other));
     return links;
   }
@@ -166,10 +174,21 @@ final class Referrers {
 
   private List<Association.Pair> livePairs(
       IncomingReference association, List<Object> keys, Set<RowRef> rows) {
-    return Sql.chunks(keys).stream()
-        .flatMap(
-            chunk ->
-                association.livePairs(session, model.database(), chunk, Integer.MAX_VALUE).stream())
+    SmartType type = association.ownerType();
+    List<Association.Pair> pairs = new ArrayList<>();
+    for (List<Object> chunk : Sql.chunks(keys)) {
+      association.forEachLivePair(
+          session,
+          model.database(),
+          chunk,
+          Integer.MAX_VALUE,
+          pair -> {
+            if (type == null || !outOfTheWay.test(pair.target(), type.row(pair.ownerKey()))) {
+              pairs.add(pair);
+            }
+          });
+    }
+    return pairs.stream()
         // A foreign key may spell its target's key in another case.
         .map(
             pair ->

@@ -46,7 +46,7 @@ final class Removals {
   void completeAndCheck() {
     addOrphans();
     List<Target> generation = draft.moving(Target.Move.REMOVE);
-    Referrers referrers = new Referrers(undo);
+    Referrers referrers = new Referrers(undo, draft.outOfTheWay);
     while (!generation.isEmpty()) {
       Set<RowRef> rows = Draft.rowsOf(generation);
       // This waits for the transactions that are adding a reference, and holds off further ones.
