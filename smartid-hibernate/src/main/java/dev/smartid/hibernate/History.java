@@ -144,7 +144,8 @@ public interface History {
    *
    * <p>It leaves alone {@code @NotVersioned} fields, fields that look like secrets, fields added
    * since, inverse collections and read-only columns. It brings nothing out of the trash, so a
-   * collection gets back only those of its members that are live.
+   * collection gets back only those of its members that are live. A child that it gives up, and
+   * cascades remove to, is removed. To revert the children too, use {@link #revertAll}.
    *
    * @return the managed entity
    * @throws TrashedException if the entity is in the trash or, outside {@link Trash#include}, that
