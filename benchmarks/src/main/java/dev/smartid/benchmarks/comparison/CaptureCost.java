@@ -19,7 +19,8 @@ final class CaptureCost {
         scratch.connectThrough(relay);
         for (Link link : options.links()) {
           Timings timings =
-              Writes.time(List.of(off, on), link, List.of(Size.ONE, Size.HUNDRED), 1, options.seconds());
+              Writes.time(
+                  List.of(off, on), link, List.of(Size.ONE, Size.HUNDRED), 1, options.seconds());
           figures
               .append("\n### %s: writes with capture %s\n\n".formatted(database.title, link.title))
               .append(timings.table(Entrant.SMARTID));

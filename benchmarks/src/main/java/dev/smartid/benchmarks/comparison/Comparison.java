@@ -33,8 +33,11 @@ public final class Comparison {
     Logger.getLogger("").setLevel(Level.SEVERE);
     Options options = Options.parse(arguments);
     options.databases().forEach(Database::serverUrl); // fails now, if one is missing
-    if (options.work().equals(List.of(Work.CAPTURE))) { System.out.print(CaptureCost.measure(options)); return; }
-Path page = options.into();
+    if (options.work().equals(List.of(Work.CAPTURE))) {
+      System.out.print(CaptureCost.measure(options));
+      return;
+    }
+    Path page = options.into();
     if (page != null) {
       replace(Files.readString(page), ""); // fails now, rather than after the run
     }

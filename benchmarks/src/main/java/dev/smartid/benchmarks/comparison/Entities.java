@@ -50,9 +50,9 @@ final class Entities {
   @SmartEntity
   static class Smart extends Item.BySmartId {}
 
-@Entity(name = "seen")
-@SmartEntity
-static class Captured extends Item.BySmartId {}
+  @Entity(name = "seen")
+  @SmartEntity
+  static class Captured extends Item.BySmartId {}
 
   @Entity(name = "plainOrder")
   static class PlainOrder extends Order<PlainCustomer, PlainLine> {}

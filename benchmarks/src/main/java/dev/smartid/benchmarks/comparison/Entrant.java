@@ -23,7 +23,7 @@ enum Entrant {
   SOFT_DELETE("`@SoftDelete`", Entities.Soft::new),
   JAVERS("JaVers", Entities.Javers::new),
   SMARTID("**SmartId**", Entities.Smart::new),
- CAPTURE("With capture", Entities.Captured::new);
+  CAPTURE("With capture", Entities.Captured::new);
 
   /** The libraries that keep a history. */
   static final Set<Entrant> PEERS = Set.of(ENVERS, AUDITED, CHANGELOG, JAVERS);
@@ -109,15 +109,23 @@ enum Entrant {
     Stream.ofNullable(companion).forEach(unit::addAnnotatedClass);
     Map<String, Object> settings =
         Map.of(
-            "jakarta.persistence.nonJtaDataSource", scratch.pool,
-            "hibernate.connection.provider_disables_autocommit", "true",
-            "hibernate.hbm2ddl.auto", schemaAction,
-            "hibernate.hbm2ddl.halt_on_error", "true",
-            "hibernate.jdbc.batch_size", "50",
-"smartid.capture.enabled", String.valueOf(this == CAPTURE),
-            "hibernate.integration.envers.enabled", String.valueOf(this == ENVERS),
+            "jakarta.persistence.nonJtaDataSource",
+            scratch.pool,
+            "hibernate.connection.provider_disables_autocommit",
+            "true",
+            "hibernate.hbm2ddl.auto",
+            schemaAction,
+            "hibernate.hbm2ddl.halt_on_error",
+            "true",
+            "hibernate.jdbc.batch_size",
+            "50",
+            "smartid.capture.enabled",
+            String.valueOf(this == CAPTURE),
+            "hibernate.integration.envers.enabled",
+            String.valueOf(this == ENVERS),
             // Without it, @Audited does not start on MariaDB.
-            "hibernate.temporal.table_strategy", "SINGLE_TABLE");
+            "hibernate.temporal.table_strategy",
+            "SINGLE_TABLE");
     unit.getProperties().putAll(settings);
     return unit.buildSessionFactory();
   }

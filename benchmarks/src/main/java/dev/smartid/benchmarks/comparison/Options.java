@@ -32,9 +32,10 @@ record Options(
     WRITES,
     THREADS,
     STORAGE,
-    GROWTH, STARTUP,
- /** Runs alone, and only if nothing else is chosen. */
- CAPTURE
+    GROWTH,
+    STARTUP,
+    /** Runs alone, and only if nothing else is chosen. */
+    CAPTURE
   }
 
   static Options parse(String... arguments) {
@@ -50,7 +51,7 @@ record Options(
     }
     List<Entrant> contenders = new ArrayList<>(chosen(given, "contenders", Entrant.values()));
     contenders.remove(Entrant.CAPTURE); // which has work of its own
-if (!contenders.contains(Entrant.PLAIN)) {
+    if (!contenders.contains(Entrant.PLAIN)) {
       contenders.add(0, Entrant.PLAIN); // every ratio needs it
     }
     return new Options(

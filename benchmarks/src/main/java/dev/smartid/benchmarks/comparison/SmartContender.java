@@ -9,7 +9,8 @@ import org.hibernate.Session;
 
 /** SmartId, with its defaults. */
 final class SmartContender extends Contender {
-  SmartContender(Entrant entrant, Scratch scratch) { super(entrant, scratch);
+  SmartContender(Entrant entrant, Scratch scratch) {
+    super(entrant, scratch);
   }
 
   @Override
@@ -24,7 +25,10 @@ final class SmartContender extends Contender {
 
   @Override
   Object key(long number) {
-    return SmartId.parse(entrant == Entrant.CAPTURE ? Item.idOf(number).replace("item@", "seen@") : Item.idOf(number));
+    return SmartId.parse(
+        entrant == Entrant.CAPTURE
+            ? Item.idOf(number).replace("item@", "seen@")
+            : Item.idOf(number));
   }
 
   @Override

@@ -11,8 +11,8 @@ public enum Operation {
   /** Adds to two accounts with one HQL statement. */
   BULK,
   /** Adds to two accounts with plain SQL, past the application. */
- OUTSIDE,
-/** Adds to an account through a stateless session. */
+  OUTSIDE,
+  /** Adds to an account through a stateless session. */
   STATELESS,
   /** Creates the payment with a reference, and charges an account unless it was there. */
   PAY,

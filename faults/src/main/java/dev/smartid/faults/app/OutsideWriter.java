@@ -30,11 +30,21 @@ final class OutsideWriter {
           request.attempt());
       long[] keys = LongStream.of(request.subject(), request.other()).sorted().toArray();
       for (long key : keys) {
-        run(connection, "update Account set amount = amount + ? where id = ?", request.amount(), key);
+        run(
+            connection,
+            "update Account set amount = amount + ? where id = ?",
+            request.amount(),
+            key);
       }
       List<Effect> effects =
-          LongStream.of(keys).mapToObj(key -> new Effect("account@" + key, LIVE, request.amount(), true)).toList();
-      run(connection, "insert into Receipt (attempt, effects) values (?, ?)", request.attempt(), JSON.valueToTree(effects).toString());
+          LongStream.of(keys)
+              .mapToObj(key -> new Effect("account@" + key, LIVE, request.amount(), true))
+              .toList();
+      run(
+          connection,
+          "insert into Receipt (attempt, effects) values (?, ?)",
+          request.attempt(),
+          JSON.valueToTree(effects).toString());
       committing = true;
       connection.commit();
       return new Reply(request.attempt(), Result.ACKNOWLEDGED, "");

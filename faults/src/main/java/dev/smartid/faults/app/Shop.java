@@ -50,7 +50,7 @@ public final class Shop implements AutoCloseable {
                 "smartid.actor",
                 (ActorSource) ATTEMPT::get));
     configuration.setProperty("smartid.capture.enabled", "true");
-factory = configuration.buildSessionFactory();
+    factory = configuration.buildSessionFactory();
   }
 
   /** Creates the tables in an empty database. */
@@ -67,8 +67,10 @@ factory = configuration.buildSessionFactory();
   }
 
   public Reply handle(Request request) {
-    if (request.operation() == Operation.OUTSIDE) { return OutsideWriter.handle(pool.getJdbcUrl(), request); }
-ATTEMPT.set(request.attempt());
+    if (request.operation() == Operation.OUTSIDE) {
+      return OutsideWriter.handle(pool.getJdbcUrl(), request);
+    }
+    ATTEMPT.set(request.attempt());
     boolean committing = false;
     try (SharedSessionContract session =
             request.operation() == Operation.STATELESS

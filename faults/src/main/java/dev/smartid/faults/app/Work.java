@@ -75,7 +75,8 @@ final class Work {
       case OPEN -> work.open();
       case ATTACH -> work.attach();
       case CLOSE -> work.close();
-      case STATELESS, OUTSIDE -> throw new IllegalArgumentException("It takes no stateful session.");
+      case STATELESS, OUTSIDE ->
+          throw new IllegalArgumentException("It takes no stateful session.");
     }
     session.persist(new Receipt(request.attempt(), work.effects));
     if (work.loneWrite != null) {

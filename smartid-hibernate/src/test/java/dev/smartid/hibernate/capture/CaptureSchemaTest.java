@@ -70,7 +70,9 @@ class CaptureSchemaTest {
         unit.sql("update Note set body = 'hello'");
         unit.sql("update Note set tenant = 'south'");
 
-        assertThat(versions(unit, "north")).extracting(EntityVersion::action).doesNotContain(EntityVersion.Action.FOUND);
+        assertThat(versions(unit, "north"))
+            .extracting(EntityVersion::action)
+            .doesNotContain(EntityVersion.Action.FOUND);
         assertThat(versions(unit, "south"))
             .extracting(EntityVersion::json)
             .containsExactly("{\"body\":\"hello\",\"tenant\":\"south\"}");
@@ -81,7 +83,11 @@ class CaptureSchemaTest {
 
   private static List<EntityVersion> versions(Unit unit, String tenant) {
     try (Session session =
-        unit.factory().unwrap(SessionFactory.class).withOptions().tenantIdentifier((Object) tenant).openSession()) {
+        unit.factory()
+            .unwrap(SessionFactory.class)
+            .withOptions()
+            .tenantIdentifier((Object) tenant)
+            .openSession()) {
       return SmartSession.of(session).history().versions(SmartId.parse("note@1"));
     }
   }
@@ -111,7 +117,10 @@ class CaptureSchemaTest {
     log.addHandler(handler);
     log.setUseParentHandlers(false);
     try {
-      return new Unit(scratch, List.of(entity), Map.of("hibernate.hbm2ddl.auto", action, "smartid.capture.enabled", capture));
+      return new Unit(
+          scratch,
+          List.of(entity),
+          Map.of("hibernate.hbm2ddl.auto", action, "smartid.capture.enabled", capture));
     } finally {
       log.setUseParentHandlers(true);
       log.removeHandler(handler);

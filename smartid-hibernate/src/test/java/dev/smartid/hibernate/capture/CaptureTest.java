@@ -9,7 +9,9 @@ import static dev.smartid.hibernate.EntityVersion.Action.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.capture.Shop.Basket;
@@ -22,7 +24,6 @@ import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
-import dev.smartid.hibernate.Paging;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -35,11 +36,14 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
 import org.hibernate.Session;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -50,8 +54,8 @@ class CaptureTest extends DatabaseTest {
   private static final SmartId INK = SmartId.parse("item@2");
   private static final SmartId ACME = SmartId.parse("party@1");
 
-/** A connection that the library never has. */
-private Connection other;
+  /** A connection that the library never has. */
+  private Connection other;
 
   @Override
   protected List<Class<?>> entities() {
@@ -60,17 +64,19 @@ private Connection other;
 
   @Override
   protected Map<String, Object> settings() {
-    return Map.of("smartid.capture.enabled", " True ");
+    return Map.of("smartid.capture.enabled", " True ", "smartid.feed.enabled", true);
   }
 
   /** Wiping the tables has filled the queue. */
- @BeforeEach void connect() throws SQLException {
- unit.sql("delete from smartid_capture");
- other = DriverManager.getConnection(scratch.url(), scratch.user(), scratch.password());
- }
+  @BeforeEach
+  void connect() throws SQLException {
+    unit.sql("delete from smartid_capture");
+    other = DriverManager.getConnection(scratch.url(), scratch.user(), scratch.password());
+  }
 
   @AfterEach
-  void nothingStaysQueued() throws SQLException { other.close();
+  void nothingStaysQueued() throws SQLException {
+    other.close();
     maintenance().verify();
     assertThat(unit.count("smartid_capture")).isZero();
   }
@@ -88,7 +94,10 @@ private Connection other;
 
     assertThat(actions(PEN)).containsExactly(CREATED, EDITED, EDITED, DELETED);
     assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(5), pen(5));
-    assertThat(versions).extracting(EntityVersion::at).isSorted().allMatch(at -> at.isAfter(start) && at.isBefore(end));
+    assertThat(versions)
+        .extracting(EntityVersion::at)
+        .isSorted()
+        .allMatch(at -> at.isAfter(start) && at.isBefore(end));
     assertThat(versions).extracting(EntityVersion::change).doesNotHaveDuplicates();
     assertThat(versions).allMatch(version -> user().equalsIgnoreCase(version.actor()));
     int price = get(em -> smart(em).history().asOf(Item.class, PEN, between).orElseThrow().price);
@@ -106,14 +115,16 @@ private Connection other;
     assertThat(actions(INK)).containsExactly(FOUND, EDITED);
     undo(versions(PEN).get(1).change());
 
-    assertThat(query("select concat(name, ' ', price) from Item order by id")).isEqualTo(List.of("quill 3", "ink 7"));
+    assertThat(query("select concat(name, ' ', price) from Item order by id"))
+        .isEqualTo(List.of("quill 3", "ink 7"));
   }
 
   @Test
   void aDeleteIsUndoneWithItsSubclassAndCollectionRows() {
     save(new Item(1, "pen", 3), new Firm(1, "Acme", "old", "large"));
     unit.sql("delete from smartid_history");
-    outsideTransaction("delete from party_labels", "delete from Firm", "delete from Party", "delete from Item");
+    outsideTransaction(
+        "delete from party_labels", "delete from Firm", "delete from Party", "delete from Item");
 
     assertThat(actions(ACME)).containsExactly(FOUND, DELETED);
     undo(versions(ACME).get(1).change());
@@ -163,7 +174,8 @@ private Connection other;
     edit(ColdStock.class, id, found -> found.amount = 2);
 
     assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED, EDITED);
-    assertThat(documents(id).get(1)).isEqualTo("{\"@entity\":\"ColdStock\",\"amount\":0,\"degrees\":-18}");
+    assertThat(documents(id).get(1))
+        .isEqualTo("{\"@entity\":\"ColdStock\",\"amount\":0,\"degrees\":-18}");
   }
 
   @Test
@@ -200,7 +212,8 @@ private Connection other;
       SmartId id = idOf(sample);
       edit(Sample.class, id, found -> found.counted = 2);
       String first = documents(id).get(0);
-      assertThat(documents(id).subList(0, 3)).containsExactly(first, first.replace("\"counted\":0", "\"counted\":1"), first);
+      assertThat(documents(id).subList(0, 3))
+          .containsExactly(first, first.replace("\"counted\":0", "\"counted\":1"), first);
       assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED, EDITED);
     }
   }
@@ -227,7 +240,8 @@ private Connection other;
     List<EntityVersion> anns = search(VersionQuery.all().inChange(versions(PEN).get(2).change()));
     assertThat(anns).allMatch(version -> "ann".equals(version.actor()));
     assertThat(anns.stream().map(version -> version.id() + " " + version.action()))
-        .containsExactlyInAnyOrder("item@1 EDITED", "item@2 DELETED", "item@3 CREATED", "party@1 EDITED");
+        .containsExactlyInAnyOrder(
+            "item@1 EDITED", "item@2 DELETED", "item@3 CREATED", "party@1 EDITED");
   }
 
   @Test
@@ -332,7 +346,9 @@ private Connection other;
 
   @Test
   void aReaderSeesLargeFieldsThatAnotherHasDrainedSinceItsSnapshot() {
-    save(new Firm(1, "Acme", IntStream.range(0, 300).mapToObj(i -> "label " + i).toArray(String[]::new)));
+    save(
+        new Firm(
+            1, "Acme", IntStream.range(0, 300).mapToObj(i -> "label " + i).toArray(String[]::new)));
     outside("delete from party_labels where label = 'label 7'");
     tx(
         em -> {
@@ -349,9 +365,9 @@ private Connection other;
     outside("update Item set smartid_trashed = 1");
     tx(em -> assertThat(smart(em).trash().list(Item.class)).hasSize(1));
     outside("update Item set smartid_trashed = 0");
- tx(em -> assertThat(smart(em).trash().list(Item.class)).isEmpty());
+    tx(em -> assertThat(smart(em).trash().list(Item.class)).isEmpty());
 
- assertThat(actions(PEN)).containsExactly(CREATED, TRASHED, RESTORED);
+    assertThat(actions(PEN)).containsExactly(CREATED, TRASHED, RESTORED);
   }
 
   @Test
@@ -366,7 +382,8 @@ private Connection other;
     assertThat(unit.count("smartid_capture")).isZero();
     assertThat(actions(PEN)).containsExactly(CREATED, EDITED, TRASHED, RESTORED);
     assertThat(actions(ACME)).containsExactly(CREATED, EDITED, DELETED);
-    assertThat(unit.log().during(() -> edit(Item.class, PEN, item -> item.price = 1))).noneMatch(sql -> sql.contains("row_image"));
+    assertThat(unit.log().during(() -> edit(Item.class, PEN, item -> item.price = 1)))
+        .noneMatch(sql -> sql.contains("row_image"));
   }
 
   @Test
@@ -375,27 +392,37 @@ private Connection other;
     outside("update Item set pin = '1234'");
     assertThat(unit.count("smartid_capture")).isZero();
     outside("update Item set price = 4");
-    assertThat(unit.sql("select row_image from smartid_capture")).hasSize(2).noneMatch(image -> image.toString().contains("pin"));
+    assertThat(unit.sql("select row_image from smartid_capture"))
+        .hasSize(2)
+        .noneMatch(image -> image.toString().contains("pin"));
   }
 
   @Test
   void eraseAndRedactReachTheQueue() {
     save(new Item(1, "pen", 3), new Firm(1, "Acme", "old"));
-    outside("update Item set name = 'secret'", "update Item set name = 'pen'", "update Party set name = 'secret'");
+    outside(
+        "update Item set name = 'secret'",
+        "update Item set name = 'pen'",
+        "update Party set name = 'secret'");
 
     maintenance().redact(PEN, "name");
     outside("update Firm set trade = 'secret'");
     maintenance().erase(ACME);
 
     assertThat(unit.count("smartid_capture")).isZero();
-    assertThat(unit.count("smartid_history where state like '%secret%' or entity_id = 'party@1'")).isZero();
+    assertThat(unit.count("smartid_history where state like '%secret%' or entity_id = 'party@1'"))
+        .isZero();
   }
 
   @Test
   void aStateThatTheMappingCannotLoadBlocksNothing() {
     save(new Item(1, "pen", 3));
-    outside("insert into Party (id, name) values (1, 'Acme')", "insert into Firm (id) values (1)", "update Item set price = 4");
-    unit.sql("update smartid_capture set row_image = replace(replace(row_image, '\"4\"', '\"four\"'), '\"34\"', '\"666F7572\"') where entity_type = 'item' and added = 1");
+    outside(
+        "insert into Party (id, name) values (1, 'Acme')",
+        "insert into Firm (id) values (1)",
+        "update Item set price = 4");
+    unit.sql(
+        "update smartid_capture set row_image = replace(replace(row_image, '\"4\"', '\"four\"'), '\"34\"', '\"666F7572\"') where entity_type = 'item' and added = 1");
     outside("update Item set price = 5");
 
     assertThat(actions(ACME)).containsExactly(CREATED);
@@ -416,10 +443,53 @@ private Connection other;
     assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(5), pen(6));
     assertThat(documents(INK)).containsExactly("{\"name\":\"ink\",\"price\":7}");
 
-    outside("alter table Item drop column name", "update Item set price = 8 where id = 1", "alter table Item add column name varchar(255)");
+    outside(
+        "alter table Item drop column name",
+        "update Item set price = 8 where id = 1",
+        "alter table Item add column name varchar(255)");
     assertThat(documents(PEN)).endsWith("{\"name\":null,\"price\":8}");
     assertThat(maintenance().missingDdl()).isEmpty();
     maintenance().baseline();
+  }
+
+  @Test
+  void theFeedHasOutsideTransactionsWholeAndInOrder() {
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
+    assertThat(feed.poll(changes -> {})).isZero();
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    outside("update Item set price = 0");
+    edit(Item.class, PEN, item -> item.price = 4);
+    outside("delete from Item where id = 2");
+
+    List<List<String>> fed = new ArrayList<>();
+    feed.poll(
+        changes ->
+            fed.add(
+                StreamSupport.stream(changes.versions().spliterator(), false)
+                    .map(version -> version.id() + " " + version.number())
+                    .sorted()
+                    .toList()));
+
+    assertThat(fed)
+        .containsExactly(
+            List.of("item@1 1", "item@2 1"),
+            List.of("item@1 2", "item@2 2"),
+            List.of("item@1 3"),
+            List.of("item@2 3"));
+  }
+
+  @Test
+  void aLargeStatementIsOneChange() {
+    outside(
+        IntStream.range(0, 600)
+            .mapToObj(i -> "(" + i + ", 'pen', 3)")
+            .collect(Collectors.joining(", ", "insert into Item (id, name, price) values ", "")));
+    assertThat(actions(PEN)).containsExactly(CREATED);
+    tx(em -> sql(em, "update Item set price = 4"));
+
+    assertThat(unit.sql("select count(*) from smartid_history group by change_number"))
+        .extracting(Object::toString)
+        .containsExactly("600", "600");
   }
 
   @Test
@@ -448,7 +518,8 @@ private Connection other;
               for (int i = 0; i < 15; i++) {
                 switch (thread) {
                   case 0 -> outside("update Item set price = price + 1");
-                  case 1 -> tx(em -> em.find(Item.class, 1L, LockModeType.PESSIMISTIC_WRITE).price++);
+                  case 1 ->
+                      tx(em -> em.find(Item.class, 1L, LockModeType.PESSIMISTIC_WRITE).price++);
                   case 2 -> tx(em -> sql(em, "update Item set price = price + 1 where id = 2"));
                   default -> versions(PEN);
                 }
@@ -456,7 +527,8 @@ private Connection other;
             });
 
     assertThat(failures).isEmpty();
-    assertThat(documents(PEN)).isEqualTo(IntStream.rangeClosed(0, 30).mapToObj(CaptureTest::pen).toList());
+    assertThat(documents(PEN))
+        .isEqualTo(IntStream.rangeClosed(0, 30).mapToObj(CaptureTest::pen).toList());
     assertThat(actions(INK)).hasSize(31).doesNotContain(FOUND);
   }
 
@@ -485,7 +557,11 @@ private Connection other;
   }
 
   private String user() {
-    return unit.sql("select current_user").get(0).toString().replaceFirst("@.*", "").toLowerCase(Locale.ROOT);
+    return unit.sql("select current_user")
+        .get(0)
+        .toString()
+        .replaceFirst("@.*", "")
+        .toLowerCase(Locale.ROOT);
   }
 
   /** Runs SQL on the transaction's connection, as {@code JdbcTemplate} does. */
@@ -495,7 +571,11 @@ private Connection other;
 
   /** Runs each statement in a transaction of its own. */
   private void outside(String... statements) {
-    try { execute(other, statements); } catch (SQLException e) { throw new IllegalStateException(e); }
+    try {
+      execute(other, statements);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
   }
 
   private void outsideTransaction(String... statements) {
@@ -513,11 +593,13 @@ private Connection other;
 
   private String naming(String actor, String reason, String transaction) {
     if (database == Database.POSTGRESQL) {
-      return "select set_config('smartid.actor', %s, false), set_config('smartid.reason', %s, false)".formatted(actor, reason);
+      return "select set_config('smartid.actor', %s, false), set_config('smartid.reason', %s, false)"
+          .formatted(actor, reason);
     }
     return database == Database.H2
         ? "select set(@smartid_actor, %s), set(@smartid_reason, %s)".formatted(actor, reason)
-        : "set @smartid_actor = %s, @smartid_reason = %s, @smartid_transaction = %s".formatted(actor, reason, transaction);
+        : "set @smartid_actor = %s, @smartid_reason = %s, @smartid_transaction = %s"
+            .formatted(actor, reason, transaction);
   }
 
   private static void execute(Connection connection, String... statements) throws SQLException {

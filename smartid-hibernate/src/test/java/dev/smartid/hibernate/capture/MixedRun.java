@@ -18,8 +18,8 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /**
- * Random transactions of the library, of native SQL inside it, and of outside SQL. After each, plain
- * selects note what the tables hold, and in the end the history must have just those states.
+ * Random transactions of the library, of native SQL inside it, and of outside SQL. After each,
+ * plain selects note what the tables hold, and in the end the history must have just those states.
  */
 final class MixedRun {
   private static final int STEPS = 50;
@@ -58,7 +58,11 @@ final class MixedRun {
         recorded(SmartId.parse("item@" + first));
       }
     }
-    held.forEach((id, states) -> assertThat(recorded(id)).as("%s with seed %d after %s", id, seed, log).isEqualTo(states));
+    held.forEach(
+        (id, states) ->
+            assertThat(recorded(id))
+                .as("%s with seed %d after %s", id, seed, log)
+                .isEqualTo(states));
   }
 
   private String runOutside() {
@@ -131,15 +135,29 @@ final class MixedRun {
         switch (random.nextInt(9)) {
           case 0 -> List.of("update Item set price = #v where id = #i");
           case 1 -> List.of("delete from Item where id = #i");
-          case 2 -> List.of("delete from Item where id = #i", "insert into Item (id, name, price) values (#i, 'sql', #v)");
+          case 2 ->
+              List.of(
+                  "delete from Item where id = #i",
+                  "insert into Item (id, name, price) values (#i, 'sql', #v)");
           case 3 -> List.of("update Party set name = 'n#v' where id = #i");
           case 4 -> List.of("update Firm set trade = 't#v' where id = #i");
           case 5 -> List.of("delete from party_labels where party_id = #i and label <> 'l#v'");
-          case 6 -> List.of("delete from party_labels where party_id = #i and label = 'l#v'", "insert into party_labels (party_id, label) select id, 'l#v' from Party where id = #i");
+          case 6 ->
+              List.of(
+                  "delete from party_labels where party_id = #i and label = 'l#v'",
+                  "insert into party_labels (party_id, label) select id, 'l#v' from Party where id = #i");
           default -> {
-            List<String> all = new ArrayList<>(List.of("delete from party_labels where party_id = #i", "delete from Firm where id = #i", "delete from Party where id = #i"));
+            List<String> all =
+                new ArrayList<>(
+                    List.of(
+                        "delete from party_labels where party_id = #i",
+                        "delete from Firm where id = #i",
+                        "delete from Party where id = #i"));
             if (value > 0) {
-              all.addAll(List.of("insert into Party (id, name) values (#i, 'sql')", "insert into Firm (id, trade) values (#i, 't#v')"));
+              all.addAll(
+                  List.of(
+                      "insert into Party (id, name) values (#i, 'sql')",
+                      "insert into Firm (id, trade) values (#i, 't#v')"));
             }
             yield all;
           }
@@ -150,14 +168,21 @@ final class MixedRun {
   private void noteTables(String author) {
     for (long id = first; id < first + 2; id++) {
       String labels =
-          unit.sql("select label from party_labels where party_id = " + id + " order by label").stream()
+          unit
+              .sql("select label from party_labels where party_id = " + id + " order by label")
+              .stream()
               .map(label -> "\"" + label + "\"")
               .collect(joining(","));
-      note("item@" + id, author, "select concat('{\"name\":\"', name, '\",\"price\":', price, '}') from Item where id = " + id);
+      note(
+          "item@" + id,
+          author,
+          "select concat('{\"name\":\"', name, '\",\"price\":', price, '}') from Item where id = "
+              + id);
       note(
           "party@" + id,
           author,
-          "select concat('{\"@entity\":\"Firm\",\"labels\":[%s],\"name\":\"', name, '\",\"trade\":', case when trade is null then 'null' else concat('\"', trade, '\"') end, '}') from Party p join Firm f on f.id = p.id where p.id = %d".formatted(labels, id));
+          "select concat('{\"@entity\":\"Firm\",\"labels\":[%s],\"name\":\"', name, '\",\"trade\":', case when trade is null then 'null' else concat('\"', trade, '\"') end, '}') from Party p join Firm f on f.id = p.id where p.id = %d"
+              .formatted(labels, id));
     }
   }
 
@@ -175,7 +200,11 @@ final class MixedRun {
     for (EntityVersion version : unit.call(em -> SmartSession.of(em).history().versions(id))) {
       String state = version.status() == EntityVersion.Status.DELETED ? GONE : version.json();
       String actor = String.valueOf(version.actor());
-      boolean again = version.action() == EntityVersion.Action.CREATED && actor.equals("ann") && !states.isEmpty() && states.get(states.size() - 1).startsWith(state);
+      boolean again =
+          version.action() == EntityVersion.Action.CREATED
+              && actor.equals("ann")
+              && !states.isEmpty()
+              && states.get(states.size() - 1).startsWith(state);
       if (!again) {
         states.add(state + " by " + (actor.matches("ann|Zoë|null") ? actor : "user"));
       }

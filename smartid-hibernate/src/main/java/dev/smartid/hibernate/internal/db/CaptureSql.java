@@ -81,7 +81,7 @@ public interface CaptureSql {
   }
 
   /** A condition that holds if this transaction may have queued something. */
- String hasQueued();
+  String hasQueued();
 
   /** The {@code from} and {@code where} for some entries, under the alias {@code q}. */
   default Sql fromEntries(String queue, List<Long> ids) {
@@ -93,7 +93,9 @@ public interface CaptureSql {
     return "delete";
   }
 
-  /** Whether the writes of a foreign key's {@code on delete} and {@code on update} fire triggers. */
+  /**
+   * Whether the writes of a foreign key's {@code on delete} and {@code on update} fire triggers.
+   */
   default boolean seesCascades() {
     return true;
   }

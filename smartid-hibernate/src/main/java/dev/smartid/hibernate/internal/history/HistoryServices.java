@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history;
 
-import dev.smartid.hibernate.internal.history.capture.Capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
@@ -9,6 +8,7 @@ import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.history.capture.Capture;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.FeedSwitch;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
@@ -89,7 +89,7 @@ public final class HistoryServices {
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     this.collectionRows = new CollectionRows(model, readers);
     this.documents = new Documents(upgrades, readers.values());
- this.capture = new Capture(this);
+    this.capture = new Capture(this);
     readers.values().stream()
         .flatMap(reader -> reader.schemas().stream())
         .flatMap(DocumentSchema::fields)
@@ -179,7 +179,7 @@ public final class HistoryServices {
   /** The journal of a session's transaction. */
   public Journal journal(SharedSessionContractImplementor session) {
     capture.follow(session); // under JTA, nothing has told it of the transaction
- return journals.get(session);
+    return journals.get(session);
   }
 
   /** The journal of a session's transaction, if the session has ever needed one. */
@@ -187,7 +187,9 @@ public final class HistoryServices {
     return journals.peek(session);
   }
 
-  /** Brings the history up to date for a read, with the session's changes and those from outside. */
+  /**
+   * Brings the history up to date for a read, with the session's changes and those from outside.
+   */
   public void catchUp(SharedSessionContractImplementor session) {
     writeVersions(session);
     capture.catchUp(session);
@@ -215,8 +217,9 @@ public final class HistoryServices {
     return clock;
   }
 
-public Capture capture() { return capture; }
-
+  public Capture capture() {
+    return capture;
+  }
 
   public FeedSwitch feed() {
     return feed;

@@ -59,7 +59,8 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     faults.collect(roots.isEmpty() ? settings::database : settings::checkedDatabase);
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
-    faults.collect(settings::upgradesSchema);faults.collect(settings::captureEnabled);
+    faults.collect(settings::upgradesSchema);
+    faults.collect(settings::captureEnabled);
     faults.collect(settings::callbacks);
     faults.collect(settings::feedEnabled);
     if (!roots.isEmpty()
@@ -88,7 +89,9 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       ChangeAttributeSchema.addTo(context, settings.database());
       OnceSchema.addTo(roots, context, settings.database());
 
-if (settings.captureEnabled()) { CaptureSchema.addTo(context, settings.database()); }
+      if (settings.captureEnabled()) {
+        CaptureSchema.addTo(context, settings.database());
+      }
 
       if (settings.feedEnabled()) {
         FeedSchema.addTo(context, settings.database());

@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.hibernate.boot.Metadata;
 import org.hibernate.dialect.Dialect;
@@ -35,7 +34,6 @@ import org.hibernate.mapping.Selectable;
  * those that the SQL in the classes' formulas, restrictions and filters reads.
  */
 public final class SelectLists {
-  
 
   private final Map<SmartType, String> byType = new HashMap<>();
   private final List<Work> questions = new ArrayList<>();

@@ -112,7 +112,7 @@ final class PermanentDelete {
                             && reference.isPlace(true))
                 .toList());
     memberships.vacate(new RowRemover(store.model(), session, rows, references)::remove);
- store.history().capture().forget(session, ids);
+    store.history().capture().forget(session, ids);
     if (kind == SmartEvent.Kind.PURGED) {
       memberships.forget(); // an erase leaves other entities' versions as they are
     }

@@ -185,7 +185,13 @@ public final class DefaultMaintenance implements SmartMaintenance {
   public List<String> missingDdl() {
     SmartModel model = runtimes.get(0).model();
     return Tenants.callApart(
-        model.factory(), options.tenant(), session -> Stream.concat(new OldSchema(model, session).missingDdl().stream(), runtimes.get(0).history().capture().triggers().missing(session).stream()).toList());
+        model.factory(),
+        options.tenant(),
+        session ->
+            Stream.concat(
+                    new OldSchema(model, session).missingDdl().stream(),
+                    runtimes.get(0).history().capture().triggers().missing(session).stream())
+                .toList());
   }
 
   @Override

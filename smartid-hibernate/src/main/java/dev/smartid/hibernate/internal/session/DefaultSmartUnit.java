@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.session;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.MissingSchemaException;
@@ -13,6 +12,7 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.schema.MissingDdl;
 import dev.smartid.hibernate.internal.upgrade.OldSchema;
 import jakarta.persistence.EntityManagerFactory;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -77,8 +77,10 @@ public final class DefaultSmartUnit implements SmartUnit {
     }
     if (MissingDdl.addsTableOrColumn(missing)) {
       List<String> all = new ArrayList<>(missing);
- if (SmartRuntime.isIn(factory)) { all.addAll(SmartRuntime.of(factory).history().capture().triggers().missing(session)); }
- throw new MissingSchemaException(all, model.database().ddl().script(all));
+      if (SmartRuntime.isIn(factory)) {
+        all.addAll(SmartRuntime.of(factory).history().capture().triggers().missing(session));
+      }
+      throw new MissingSchemaException(all, model.database().ddl().script(all));
     }
     if (SmartRuntime.isIn(factory)) {
       SmartRuntime.of(factory).format().require(session);

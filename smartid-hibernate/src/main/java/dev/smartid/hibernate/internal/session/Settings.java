@@ -123,8 +123,11 @@ public final class Settings {
 
   /** Whether Hibernate updates the schema at start-up. */
   boolean updatesSchema() {
-    return Stream.of("jakarta.persistence.schema-generation.database.action", "hibernate.hbm2ddl.auto")
-        .map(values::get).filter(Objects::nonNull).limit(1)
+    return Stream.of(
+            "jakarta.persistence.schema-generation.database.action", "hibernate.hbm2ddl.auto")
+        .map(values::get)
+        .filter(Objects::nonNull)
+        .limit(1)
         .anyMatch(action -> action.toString().strip().matches("(?i)(action\\.)?update"));
   }
 

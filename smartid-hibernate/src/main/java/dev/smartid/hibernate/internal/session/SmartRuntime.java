@@ -1,12 +1,12 @@
 package dev.smartid.hibernate.internal.session;
 
-import dev.smartid.hibernate.internal.history.capture.TriggerExport;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.deletes.RealDeletes;
 import dev.smartid.hibernate.internal.feed.Feeds;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.capture.TriggerExport;
 import dev.smartid.hibernate.internal.idempotency.DerivedKeys;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
@@ -130,7 +130,7 @@ public final class SmartRuntime implements Service {
   /** Keeps the mapping of a factory that is starting, for when its runtime is built. */
   public static void prepare(SessionFactoryImplementor factory, Metadata metadata) {
     factory.getServiceRegistry().requireService(Mapping.class).metadata = metadata;
-TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers().all());
+    TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers().all());
   }
 
   /**
@@ -158,9 +158,12 @@ TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers()
   }
 
   /** Maintenance must find in the history all that the capture has queued. */
- void beforeMaintenance(@Nullable Object tenant) { format.requireFor(tenant); history.capture().drain(tenant); }
+  void beforeMaintenance(@Nullable Object tenant) {
+    format.requireFor(tenant);
+    history.capture().drain(tenant);
+  }
 
- FormatCheck format() {
+  FormatCheck format() {
     return format;
   }
 

@@ -1,14 +1,14 @@
 package dev.smartid.hibernate.internal.session;
 
-import dev.smartid.hibernate.internal.model.SmartModel;
-import dev.smartid.hibernate.internal.db.Sql;
-import dev.smartid.hibernate.internal.db.Jdbc;
-import java.util.List;
 import dev.smartid.UpgradeRequiredException;
 import dev.smartid.hibernate.Progress;
+import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.upgrade.Upgrade;
 import java.lang.System.Logger.Level;
+import java.util.List;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 
 /** What the library does on the database when a factory has started. */
@@ -35,7 +35,10 @@ public final class StartUp {
     }
     if (settings.mayConnectAtStartUp()) {
       check(runtime);
- if (runtime.history().capture().isEnabled()) { checkTriggers(runtime, settings.updatesSchema()); } }
+      if (runtime.history().capture().isEnabled()) {
+        checkTriggers(runtime, settings.updatesSchema());
+      }
+    }
   }
 
   private static void upgrade(Upgrade upgrade) {
@@ -56,14 +59,26 @@ public final class StartUp {
   private static void checkTriggers(SmartRuntime runtime, boolean update) {
     SmartModel model = runtime.model();
     try {
-      List<String> missing = Tenants.callApart(model.factory(), null, runtime.history().capture().triggers()::missing);
+      List<String> missing =
+          Tenants.callApart(model.factory(), null, runtime.history().capture().triggers()::missing);
       if (update) {
-        missing.forEach(ddl -> Tenants.callApart(model.factory(), null, session -> Jdbc.execute(session, new Sql(ddl), List.of())));
+        missing.forEach(
+            ddl ->
+                Tenants.callApart(
+                    model.factory(),
+                    null,
+                    session -> Jdbc.execute(session, new Sql(ddl), List.of())));
       } else if (!missing.isEmpty()) {
-        LOG.log(Level.WARNING, "The triggers of smartid.capture.enabled are missing or outdated, so outside SQL is not captured in full. Add these statements to a migration:\n\n" + model.database().ddl().script(missing));
+        LOG.log(
+            Level.WARNING,
+            "The triggers of smartid.capture.enabled are missing or outdated, so outside SQL is not captured in full. Add these statements to a migration:\n\n"
+                + model.database().ddl().script(missing));
       }
     } catch (RuntimeException e) {
-      LOG.log(Level.WARNING, "Cannot check the triggers of smartid.capture.enabled. SmartMaintenance.missingDdl() lists those that are missing.", e);
+      LOG.log(
+          Level.WARNING,
+          "Cannot check the triggers of smartid.capture.enabled. SmartMaintenance.missingDdl() lists those that are missing.",
+          e);
     }
   }
 

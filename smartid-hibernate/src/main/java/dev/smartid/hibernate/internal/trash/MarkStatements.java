@@ -139,8 +139,9 @@ record MarkStatements(
                 moves.stream().allMatch(move -> move.mark() == mark)
                     ? new Sql("").add("?", Sql.value(mark))
                     : byKey(moves, move -> Sql.value(move.mark())))
-            .add(journal.isCaptured() ? ", " + COUNTER + " = " + COUNTER + " + 1" : "").add(kept);
-if (version != null) {
+            .add(journal.isCaptured() ? ", " + COUNTER + " = " + COUNTER + " + 1" : "")
+            .add(kept);
+    if (version != null) {
       sql.add(", " + version.name() + " = ")
           .add(byKey(moves, move -> version.parameter(move.nextVersion())));
     }

@@ -1,13 +1,12 @@
 package dev.smartid.hibernate.internal.trash;
 
-import dev.smartid.hibernate.internal.history.store.StoredVersion;
-import java.util.HashSet;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.history.write.TrashRecorder;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -15,6 +14,7 @@ import dev.smartid.hibernate.internal.support.TextLog;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -96,13 +96,15 @@ public final class TrashRecordWriter implements TrashRecorder {
     Set<Key> inSnapshot = new HashSet<>();
     Jdbc.lookUp(
         session,
-        new Sql("select entity_id, tenant from " + table() + " where ").in("entity_id", versions, version -> Sql.id(version.id())),
+        new Sql("select entity_id, tenant from " + table() + " where ")
+            .in("entity_id", versions, version -> Sql.id(version.id())),
         row -> inSnapshot.add(new Key(SmartId.parse(row.getString(1)), row.getString(2))));
     for (StoredVersion version : versions) {
       SmartId id = version.id();
       if (version.mark() != 0 || inSnapshot.contains(new Key(id, version.tenant()))) {
         List<Sql.Parameter> key = List.of(Sql.id(id), Sql.text(version.tenant()));
-        Sql flip = new Sql("update " + table() + " set by_cascade = 1 - by_cascade" + BY_KEY).bind(key);
+        Sql flip =
+            new Sql("update " + table() + " set by_cascade = 1 - by_cascade" + BY_KEY).bind(key);
         if (Jdbc.update(session, flip) > 0) {
           Jdbc.update(session, flip);
         } else {

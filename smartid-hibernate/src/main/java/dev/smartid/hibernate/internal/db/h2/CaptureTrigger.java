@@ -70,7 +70,8 @@ public final class CaptureTrigger implements Trigger {
     }
     String before = removed == null ? null : imageOf(connection, table, removed);
     String after = added == null ? null : imageOf(connection, table, added);
-    if (Objects.equals(before, after) && table.positions.keySet().containsAll(table.list("columns"))) {
+    if (Objects.equals(before, after)
+        && table.positions.keySet().containsAll(table.list("columns"))) {
       return;
     }
     if (removed != null) {

@@ -123,7 +123,8 @@ final class H2Capture implements CaptureSql {
 
   @Override
   public Optional<String> nameTransaction(String name) {
-    return Optional.of("select set(@smartid_writer, " + literal(name) + "), set(@smartid_queued, 0)");
+    return Optional.of(
+        "select set(@smartid_writer, " + literal(name) + "), set(@smartid_queued, 0)");
   }
 
   @Override

@@ -1,8 +1,8 @@
 package dev.smartid.hibernate.internal.db.h2;
 
-import dev.smartid.hibernate.internal.db.CaptureSql;
 import static java.util.stream.Collectors.joining;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -59,10 +59,12 @@ public final class H2Database implements Database {
       """;
 
   @Override
-  public CaptureSql capture() { return new H2Capture(); }
+  public CaptureSql capture() {
+    return new H2Capture();
+  }
 
-@Override
-public CheckedInserts checkedInserts() {
+  @Override
+  public CheckedInserts checkedInserts() {
     return new H2CheckedInserts();
   }
 

@@ -35,7 +35,7 @@ public abstract class InnoDbCapture implements CaptureSql {
       begin
         declare fingerprint char(8) default '%s';
         declare complete boolean default true;
-        declare old_row, new_row longtext character set utf8mb4;
+        declare old_row, new_row, attempt longtext character set utf8mb4;
         declare old_key, new_key varchar(255) character set utf8mb4 default '';
         declare continue handler for 1054, 1301 set complete = false;
         if %s then
@@ -89,21 +89,27 @@ public abstract class InnoDbCapture implements CaptureSql {
             BODY.formatted(table.fingerprint(), condition, steps));
   }
 
+  /** MariaDB sets the variable of a failed assignment to null, so each goes through another. */
   private static String reading(CapturedTable table, String row) {
+    String keep = "set %s_row = coalesce(attempt, %1$s_row);\n".formatted(row);
     StringBuilder steps =
         new StringBuilder(
-            "    set %s_row = concat('{\"%s\":', json_quote(@@time_zone));\n".formatted(row, ZONE));
+            "    set attempt = concat('{\"%s\":', json_quote(@@time_zone)); %s"
+                .formatted(ZONE, keep));
     for (CapturedTable.Column column : table.columns()) {
       // The text of a float has only six digits.
       String value =
-          row + "." + column.name() + (SqlTypes.isFloatOrRealOrDouble(column.jdbcType()) ? " + 0e0" : "");
+          row
+              + "."
+              + column.name()
+              + (SqlTypes.isFloatOrRealOrDouble(column.jdbcType()) ? " + 0e0" : "");
       steps.append(
-          "    set %1$s_row = coalesce(concat(%1$s_row, %2$s, coalesce(concat('\"', if(charset(%3$s) = 'binary', hex(cast(%3$s as binary)), hex(convert(%3$s using utf8mb4))), '\"'), if(%3$s is null, 'null', null))), %1$s_row);\n"
-              .formatted(row, literal(",\"" + column.label() + "\":"), value));
+          "    set attempt = concat(%1$s_row, %2$s, if(%3$s is null, 'null', concat('\"', if(charset(%3$s) = 'binary', hex(cast(%3$s as binary)), hex(convert(%3$s using utf8mb4))), '\"'))); %4$s"
+              .formatted(row, literal(",\"" + column.label() + "\":"), value, keep));
     }
     if (!table.key().isEmpty()) {
       steps.append(
-          "    set %s_key = %s;\n"
+          "    set %1$s_key = %2$s;\n    if not complete then set %1$s_key = coalesce(%1$s_key, ''); end if;\n"
               .formatted(row, keyText(table.key(), column -> row + "." + column.name())));
     }
     return steps.toString();
@@ -161,7 +167,13 @@ public abstract class InnoDbCapture implements CaptureSql {
         row -> {
           String type = SqlColumn.bare(row.getString(2));
           String cast =
-              cast(type, row.getInt(3), row.getInt(4), row.getInt(5), row.getString(6), row.getString(7));
+              cast(
+                  type,
+                  row.getInt(3),
+                  row.getInt(4),
+                  row.getInt(5),
+                  row.getString(6),
+                  row.getString(7));
           casts.put(
               SqlColumn.bare(row.getString(1)),
               (value, image) ->

@@ -25,10 +25,12 @@ public final class MariaDbDatabase extends InnoDbDatabase {
   private static final WeakIdentityMap<Optional<Cluster>> CLUSTERS = new WeakIdentityMap<>();
 
   @Override
-  public CaptureSql capture() { return new MariaDbCapture(); }
+  public CaptureSql capture() {
+    return new MariaDbCapture();
+  }
 
-@Override
-public CheckedInserts checkedInserts() {
+  @Override
+  public CheckedInserts checkedInserts() {
     return new MariaDbCheckedInserts();
   }
 

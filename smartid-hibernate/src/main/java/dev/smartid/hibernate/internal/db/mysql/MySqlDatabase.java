@@ -26,10 +26,12 @@ public final class MySqlDatabase extends InnoDbDatabase {
   private static final int MAX_ROWS = 500;
 
   @Override
-  public CaptureSql capture() { return new MySqlCapture(); }
+  public CaptureSql capture() {
+    return new MySqlCapture();
+  }
 
-@Override
-public CheckedInserts checkedInserts() {
+  @Override
+  public CheckedInserts checkedInserts() {
     return new MySqlCheckedInserts();
   }
 

@@ -1,9 +1,9 @@
 package dev.smartid.hibernate.internal.db.mysql;
 
-import dev.smartid.hibernate.internal.db.innodb.InnoDbCapture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
+import dev.smartid.hibernate.internal.db.innodb.InnoDbCapture;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.regex.MatchResult;

@@ -1,9 +1,9 @@
 package dev.smartid.hibernate.internal.db.postgresql;
 
-import dev.smartid.hibernate.internal.db.CaptureSql;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -66,10 +66,12 @@ public final class PostgreSqlDatabase implements Database {
   private final RowSecurity rowSecurity = new PostgreSqlRowSecurity();
 
   @Override
-  public CaptureSql capture() { return new PostgreSqlCapture(); }
+  public CaptureSql capture() {
+    return new PostgreSqlCapture();
+  }
 
-@Override
-public CheckedInserts checkedInserts() {
+  @Override
+  public CheckedInserts checkedInserts() {
     return new PostgreSqlCheckedInserts();
   }
 

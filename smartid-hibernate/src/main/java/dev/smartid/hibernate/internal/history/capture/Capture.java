@@ -48,7 +48,8 @@ public final class Capture {
     SmartModel model = history.model();
     this.history = history;
     this.queueName = model.tables().ownName(CaptureQueue.NAME);
-    this.transactions = new TransactionLocal<>(session -> new CapturedTransaction(history, session));
+    this.transactions =
+        new TransactionLocal<>(session -> new CapturedTransaction(history, session));
     if (model.tables().ownNames().contains(queueName)) {
       for (SmartType type : model.types()) {
         if (type.declaration().hasHistory()) {
@@ -123,8 +124,9 @@ public final class Capture {
   }
 
   /** Deletes all that is queued of some entities, which are leaving for good. */
-  public void forget(SharedSessionContractImplementor session, Collection<SmartId> ids) { if (isOn(session)) {
-List<RowRef> rows = ids.stream().flatMap(id -> model().rowOf(id).stream()).toList();
+  public void forget(SharedSessionContractImplementor session, Collection<SmartId> ids) {
+    if (isOn(session)) {
+      List<RowRef> rows = ids.stream().flatMap(id -> model().rowOf(id).stream()).toList();
       QueueReader reader = new QueueReader(history, session, RowLock.NONE);
       reader
           .queue()
@@ -132,7 +134,8 @@ List<RowRef> rows = ids.stream().flatMap(id -> model().rowOf(id).stream()).toLis
               reader.find(rows).stream()
                   .flatMap(
                       entity ->
-                          Stream.concat(entity.entries(true).stream(), entity.entries(false).stream()))
+                          Stream.concat(
+                              entity.entries(true).stream(), entity.entries(false).stream()))
                   .map(CaptureQueue.Entry::id)
                   .toList());
     }
@@ -148,7 +151,9 @@ List<RowRef> rows = ids.stream().flatMap(id -> model().rowOf(id).stream()).toLis
       drain(
           tenant,
           Tenants.callApart(
-              model().factory(), tenant, session -> isOn(session) ? queue(session).lastOfOthers() : 0));
+              model().factory(),
+              tenant,
+              session -> isOn(session) ? queue(session).lastOfOthers() : 0));
     }
   }
 
@@ -210,7 +215,10 @@ List<RowRef> rows = ids.stream().flatMap(id -> model().rowOf(id).stream()).toLis
                 model().factory(),
                 tenant,
                 session -> {
-                  model().database().beforeRemoving().forEach(sql -> Jdbc.update(session, new Sql(sql)));
+                  model()
+                      .database()
+                      .beforeRemoving()
+                      .forEach(sql -> Jdbc.update(session, new Sql(sql)));
                   return history.journal(session).drainQueue(after, last);
                 });
         failures = 0;

@@ -101,7 +101,8 @@ public final class CaptureQueue {
   /** The next entries of some hundreds of outside transactions at most. */
   public List<Entry> ofChanges(List<String> changes, long after) {
     return page(
-        entries("change").add(writer("<>")).add(" and ").in("change_key", changes, Sql::text), after);
+        entries("change").add(writer("<>")).add(" and ").in("change_key", changes, Sql::text),
+        after);
   }
 
   /** The entries of some hundreds of entities at most, in no order, and perhaps those of others. */
@@ -110,7 +111,7 @@ public final class CaptureQueue {
   }
 
   /** A condition that holds if this transaction or an entity has entries. */
- Sql isQueued(SmartType type, Object key) {
+  Sql isQueued(SmartType type, Object key) {
     return new Sql(database.capture().hasQueued() + " or exists (select 1 from ")
         .add(capture.queueName() + hint("row") + " where 1 = 1")
         .add(mayBeOf(type, List.of(key)))
@@ -137,7 +138,9 @@ public final class CaptureQueue {
     for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
       Jdbc.lookUp(
           session,
-          new Sql("select q.id").add(database.capture().fromEntries(capture.queueName(), chunk)).add(" order by q.id" + database.clause(RowLock.EXCLUSIVE)),
+          new Sql("select q.id")
+              .add(database.capture().fromEntries(capture.queueName(), chunk))
+              .add(" order by q.id" + database.clause(RowLock.EXCLUSIVE)),
           row -> locked.add(row.getLong(1)));
     }
     return locked;
@@ -147,7 +150,8 @@ public final class CaptureQueue {
     for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
       Jdbc.update(
           session,
-          new Sql(database.capture().delete()).add(database.capture().fromEntries(capture.queueName(), chunk)));
+          new Sql(database.capture().delete())
+              .add(database.capture().fromEntries(capture.queueName(), chunk)));
     }
   }
 
@@ -168,7 +172,8 @@ public final class CaptureQueue {
 
   /** A trigger that cannot tell the key queues its rows under the empty text. */
   private Sql mayBeOf(SmartType type, List<Object> keys) {
-    Sql sql = new Sql(" and entity_type = " + CaptureSql.literal(type.name()) + " and row_key in (''");
+    Sql sql =
+        new Sql(" and entity_type = " + CaptureSql.literal(type.name()) + " and row_key in (''");
     List<Integer> parts = CaptureSource.searchedParts(type);
     if (!parts.isEmpty()) {
       KeyColumns searched = new KeyColumns(parts.stream().map(type.key().columns()::get).toList());
@@ -189,7 +194,8 @@ public final class CaptureQueue {
   }
 
   private Sql entries(String index) {
-    return new Sql("select id, captured_by, added, row_image, change_key, actor, reason, case when writer = ")
+    return new Sql(
+            "select id, captured_by, added, row_image, change_key, actor, reason, case when writer = ")
         .add(capture.writerOf(session))
         .add(" then 1 else 0 end" + from(index));
   }
@@ -203,15 +209,20 @@ public final class CaptureQueue {
         .map(type -> CaptureSql.literal(type.name()))
         .collect(
             joining(
-                ", ", " from " + capture.queueName() + hint(index) + " where entity_type in (", ")"));
+                ", ",
+                " from " + capture.queueName() + hint(index) + " where entity_type in (",
+                ")"));
   }
 
   private String hint(String index) {
-    return index.isEmpty() ? database.primaryKeyHint() : database.namedIndexHint(NAME + "_" + index);
+    return index.isEmpty()
+        ? database.primaryKeyHint()
+        : database.namedIndexHint(NAME + "_" + index);
   }
 
   private List<Entry> page(Sql select, long after) {
-    return read(select.add(" and id > ? order by id" + database.limits().first(PAGE), Sql.value(after)));
+    return read(
+        select.add(" and id > ? order by id" + database.limits().first(PAGE), Sql.value(after)));
   }
 
   private List<Entry> read(Sql select) {

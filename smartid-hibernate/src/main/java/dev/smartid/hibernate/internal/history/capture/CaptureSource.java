@@ -143,7 +143,8 @@ final class CaptureSource {
             isRoot ? Stream.of(HiddenColumns.MARK) : Stream.empty())
         .forEach(
             name ->
-                kept.putIfAbsent(SqlColumn.bare(name), new CapturedTable.Column(name, Types.OTHER)));
+                kept.putIfAbsent(
+                    SqlColumn.bare(name), new CapturedTable.Column(name, Types.OTHER)));
     return List.copyOf(kept.values());
   }
 }

@@ -41,8 +41,10 @@ public final class CaptureTriggers {
   public List<String> missing(SharedSessionContractImplementor session) {
     List<String> ddl = new ArrayList<>();
     tables.stream()
-        .collect(Collectors.groupingBy(CapturedTable::table, LinkedHashMap::new, Collectors.toList()))
-        .forEach((name, same) -> session.doWork(connection -> addMissing(connection, name, same, ddl)));
+        .collect(
+            Collectors.groupingBy(CapturedTable::table, LinkedHashMap::new, Collectors.toList()))
+        .forEach(
+            (name, same) -> session.doWork(connection -> addMissing(connection, name, same, ddl)));
     return withShared(ddl);
   }
 

@@ -8,7 +8,9 @@ import java.util.UUID;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
-/** Follows a session's transaction, so that the native SQL in it gets that transaction's versions. */
+/**
+ * Follows a session's transaction, so that the native SQL in it gets that transaction's versions.
+ */
 final class CapturedTransaction implements TransactionLocal.Value {
   /** The name that no entry has. */
   static final String NONE = "none";

@@ -45,8 +45,8 @@ final class EntityRows {
   }
 
   /**
-   * Where a table has one row for the entity, its last queued write tells more surely what that
-   * was than the table does, which may have changed since without a trigger's notice.
+   * Where a table has one row for the entity, its last queued write tells more surely what that was
+   * than the table does, which may have changed since without a trigger's notice.
    */
   void confirm(TableRow row, boolean added) {
     if (row.source().collections.isEmpty()) {
@@ -83,7 +83,8 @@ final class EntityRows {
 
   /** Encodes the entity as it now stands. */
   QueuedEntity.State state(CaptureQueue.@Nullable Entry cause, boolean removesRoot) {
-    TableRow root = rows.values().stream().filter(row -> row.source().isRoot).findAny().orElse(null);
+    TableRow root =
+        rows.values().stream().filter(row -> row.source().isRoot).findAny().orElse(null);
     if (root == null) {
       return new QueuedEntity.State(null, true, cause, removesRoot);
     }

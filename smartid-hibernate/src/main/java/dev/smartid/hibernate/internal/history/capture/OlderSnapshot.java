@@ -1,15 +1,12 @@
 package dev.smartid.hibernate.internal.history.capture;
 
-import dev.smartid.hibernate.internal.document.SplitDocument;
-import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.SmartIdException;
-import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Sql;
-import dev.smartid.hibernate.internal.document.LargeField;
+import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.PartsTable;
-import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.Jta;
 import java.sql.Connection;
@@ -28,8 +25,6 @@ final class OlderSnapshot {
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final Set<CaptureQueue.Change> shown = new HashSet<>();
-
-  
 
   OlderSnapshot(HistoryServices history, SharedSessionContractImplementor session) {
     this.history = history;
@@ -50,7 +45,9 @@ final class OlderSnapshot {
    */
   void catchUp(List<CaptureQueue.Change> queued, long last, boolean writable) {
     List<CaptureQueue.Change> unseen =
-        queued.stream().filter(change -> change.first() <= last && !shown.contains(change)).toList();
+        queued.stream()
+            .filter(change -> change.first() <= last && !shown.contains(change))
+            .toList();
     if (unseen.isEmpty()) {
       return;
     }
@@ -62,44 +59,59 @@ final class OlderSnapshot {
       return;
     }
     for (List<CaptureQueue.Change> chunk : Sql.chunks(unseen)) {
-      Tenants.callApart(session.getFactory(), session.getTenantIdentifierValue(), other -> showVersions(other, chunk));
+      Tenants.callApart(
+          session.getFactory(),
+          session.getTenantIdentifierValue(),
+          other -> showVersions(other, chunk));
     }
     shown.addAll(unseen);
   }
 
   /** Reads them through another session, and returns how many the last block had. */
- private int showVersions(SharedSessionContractImplementor other, List<CaptureQueue.Change> changes) {
-   List<StoredVersion> block = new ArrayList<>();
-   history.table(other, (String) null).forEachOf(
-       changes.stream().map(change -> change.transaction(null, null)).toList(),
-       version -> {
-         if (block.size() == Sql.CHUNK) { show(block); block.clear(); }
-         block.add(version);
-       });
-   if (!block.isEmpty()) { show(block); }
-   return block.size();
- }
+  private int showVersions(
+      SharedSessionContractImplementor other, List<CaptureQueue.Change> changes) {
+    List<StoredVersion> block = new ArrayList<>();
+    history
+        .table(other, (String) null)
+        .forEachOf(
+            changes.stream().map(change -> change.transaction(null, null)).toList(),
+            version -> {
+              if (block.size() == Sql.CHUNK) {
+                show(block);
+                block.clear();
+              }
+              block.add(version);
+            });
+    if (!block.isEmpty()) {
+      show(block);
+    }
+    return block.size();
+  }
 
- private void show(List<StoredVersion> versions) {
- history.newTrashRecorder(session).refresh(versions);
+  private void show(List<StoredVersion> versions) {
+    history.newTrashRecorder(session).refresh(versions);
     touch(
         history.tableName(),
         "block_number",
         " and version_number = ?",
         versions.stream()
-            .map(each -> List.of(Sql.id(each.id()), Sql.text(each.tenant()), Sql.value(each.number())))
+            .map(
+                each ->
+                    List.of(Sql.id(each.id()), Sql.text(each.tenant()), Sql.value(each.number())))
             .toList());
     touch(
         history.model().tables().ownName(PartsTable.NAME),
         "since_version",
         "",
         versions.stream()
-            .filter(each -> !SplitDocument.isWhole(each.json())).map(each -> List.of(Sql.id(each.id()), Sql.text(each.tenant())))
+            .filter(each -> !SplitDocument.isWhole(each.json()))
+            .map(each -> List.of(Sql.id(each.id()), Sql.text(each.tenant())))
             .toList());
   }
 
   /** An update that changes no value would not count, so there are two that cancel out. */
-  private void touch(String table, String column, String condition, List<List<Sql.Parameter>> keys) {
+  private void touch(
+      String table, String column, String condition, List<List<Sql.Parameter>> keys) {
     String update =
         "update %s set %2$s = -1 - %2$s where entity_id = ? and tenant = ?%3$s"
             .formatted(table, column, condition);

@@ -97,7 +97,8 @@ public final class QueueReader {
       }
     }
     List<QueuedEntity> found = new ArrayList<>();
-    writes.forEach((row, own) -> found.add(new QueuedEntity(row, history.readerOf(row.type()), own)));
+    writes.forEach(
+        (row, own) -> found.add(new QueuedEntity(row, history.readerOf(row.type()), own)));
     return found;
   }
 
@@ -146,7 +147,8 @@ public final class QueueReader {
       }
     }
     unknown.forEach(
-        (name, own) -> capture.source(name).ifPresent(source -> rows.putAll(tables.queued(source, own))));
+        (name, own) ->
+            capture.source(name).ifPresent(source -> rows.putAll(tables.queued(source, own))));
     decoded = rows;
   }
 }

@@ -1,10 +1,8 @@
 package dev.smartid.hibernate.internal.history.capture;
 
-import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.model.RowRef;
-import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -84,7 +82,7 @@ public final class QueuedEntity {
 
   /** The tenant that the entity had, if the last write of its own row has deleted it. */
   public Optional<String> tenantIfDeleted() {
-    
+
     return writes.stream()
         .filter(write -> write.row.source().isRoot)
         .reduce((first, second) -> second)

@@ -108,14 +108,18 @@ final class TableRows {
     List<Set<String>> missing = new ArrayList<>();
     Sql sql = new Sql("select c.smartid_entry, " + selectList(source) + " from (");
     for (CaptureQueue.Entry entry : entries) {
-      sql.add((missing.isEmpty() ? "select " : " union all select ") + missing.size() + " smartid_entry");
+      sql.add(
+          (missing.isEmpty() ? "select " : " union all select ")
+              + missing.size()
+              + " smartid_entry");
       Map<String, @Nullable Object> image = Json.read(entry.image());
       if (!whole) {
         image.keySet().retainAll(SqlColumn.bareNames(source.key.names()));
       }
       missing.add(addColumns(sql, source, image));
     }
-    Savepoint before = database.abortsOnError() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
+    Savepoint before =
+        database.abortsOnError() && !connection.getAutoCommit() ? connection.setSavepoint() : null;
     boolean fits = true;
     try (PreparedStatement statement = connection.prepareStatement(sql.add(") c").text())) {
       for (int i = 0; i < sql.parameters().size(); i++) {
@@ -146,7 +150,8 @@ final class TableRows {
   }
 
   /** Returns the columns that the image lacks. */
-  private Set<String> addColumns(Sql sql, CaptureSource source, Map<String, @Nullable Object> image) {
+  private Set<String> addColumns(
+      Sql sql, CaptureSource source, Map<String, @Nullable Object> image) {
     Set<String> missing = new HashSet<>();
     for (CapturedTable.Column column : source.table.columns()) {
       CaptureSql.ColumnCast cast = requireNonNull(casts.get(source)).get(column.label());

@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history.store;
 
-import java.lang.reflect.Modifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
@@ -22,6 +21,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
+import java.lang.reflect.Modifier;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -199,12 +199,20 @@ public final class RowReader {
       byTable.put(select.key.table(), new ArrayList<>());
       for (SqlColumn column : select.columns) {
         byTable
-            .computeIfAbsent(select.schema == null ? column.table() : select.key.table(), absent -> new ArrayList<>())
+            .computeIfAbsent(
+                select.schema == null ? column.table() : select.key.table(),
+                absent -> new ArrayList<>())
             .add(column);
       }
       byTable.forEach(
           (name, columns) ->
-              tables.add(new Table(name.equals(select.key.table()) ? select.key : requireNonNull(tableKeys.get(name)), columns, select.schema)));
+              tables.add(
+                  new Table(
+                      name.equals(select.key.table())
+                          ? select.key
+                          : requireNonNull(tableKeys.get(name)),
+                      columns,
+                      select.schema)));
     }
     return tables;
   }
@@ -215,7 +223,8 @@ public final class RowReader {
    * @param schema that of its table, if that has one
    * @return null if its class is abstract, as between the inserts into a hierarchy's tables
    */
-  public @Nullable Row encode(RowRef ref, @Nullable DocumentSchema schema, long mark, FieldMapping.Source source) {
+  public @Nullable Row encode(
+      RowRef ref, @Nullable DocumentSchema schema, long mark, FieldMapping.Source source) {
     DocumentSchema own = schema != null ? schema : schemaOf(source);
     if (Modifier.isAbstract(own.persister().getMappedClass().getModifiers())) {
       return null;
@@ -393,7 +402,8 @@ public final class RowReader {
     return new Values(
         type.row(key),
         key,
-        select.schema != null ? select.schema : schemaOf(values::get), tenantOf(values::get),
+        select.schema != null ? select.schema : schemaOf(values::get),
+        tenantOf(values::get),
         row.getLong(1),
         row.getLong(2),
         values);
@@ -410,7 +420,8 @@ public final class RowReader {
               .getEntityPersister();
     } else if (entity.hasSubclasses()) {
       for (EntityPersister subclass : schemas.keySet()) { // the last one with a row is the deepest
-        if (values.column(requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
+        if (values.column(
+                requireNonNull(tableKeys.get(EntityTables.ownTable(subclass))).columns().get(0))
             != null) {
           entity = subclass;
         }

@@ -1,7 +1,5 @@
 package dev.smartid.hibernate.internal.history.write;
 
-import java.util.Objects;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.EntityVersion;
@@ -15,7 +13,9 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -28,17 +28,19 @@ final class Baselines {
   private final SharedSessionContractImplementor session;
   private final LockedRows locked;
   private final VersionAppender appender;
-private final CapturedChanges captured;
+  private final CapturedChanges captured;
 
   Baselines(
       HistoryServices history,
       SharedSessionContractImplementor session,
       LockedRows locked,
-      VersionAppender appender, CapturedChanges captured) {
+      VersionAppender appender,
+      CapturedChanges captured) {
     this.session = session;
     this.history = history;
     this.locked = locked;
-    this.appender = appender; this.captured = captured;
+    this.appender = appender;
+    this.captured = captured;
   }
 
   /** Locks rows that are not pending yet, records their baselines, and adds them. */
@@ -47,8 +49,8 @@ private final CapturedChanges captured;
         rows,
         chunk -> {
           List<LockedRows.Found> found = locked.lockAndRead(chunk);
- CapturedChanges.Claimed queued = captured.claim(chunk, found);
- record(queued.isEmpty() ? found : locked.lockAndRead(chunk), queued, pending);
+          CapturedChanges.Claimed queued = captured.claim(chunk, found);
+          record(queued.isEmpty() ? found : locked.lockAndRead(chunk), queued, pending);
           chunk.forEach(row -> pending.putIfAbsent(row, new PendingChange()));
         });
   }
@@ -56,22 +58,28 @@ private final CapturedChanges captured;
   /** The same for a row that the fast route has updated, given what that found it to be before. */
   void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> pending) {
     CapturedChanges.Claimed queued = captured.claim(List.of(before.ref()), List.of());
-record( locked.lockAndRead(List.of(before.ref())).stream()
+    record(
+        locked.lockAndRead(List.of(before.ref())).stream()
             .map(found -> new LockedRows.Found(found.asked(), before, found.last()))
-            .toList(), queued, pending);
+            .toList(),
+        queued,
+        pending);
   }
 
-  private void record(List<LockedRows.Found> rows, CapturedChanges.Claimed queued, Map<RowRef, PendingChange> pending) {
+  private void record(
+      List<LockedRows.Found> rows,
+      CapturedChanges.Claimed queued,
+      Map<RowRef, PendingChange> pending) {
     List<LockedRows.Found> inDoubt = new ArrayList<>();
     for (LockedRows.Found found : rows) {
       PendingChange sameRow = pending.get(found.row().ref());
       PendingChange adopted = queued.adopted().get(found.row().ref());
-if (sameRow != null) { // which is pending under another spelling of its key
+      if (sameRow != null) { // which is pending under another spelling of its key
         pending.put(found.asked(), sameRow);
       } else if (adopted != null) {
- adopted.unread = LargeCollections.unreadIn(found.row());
- add(found, adopted, pending);
-} else if (!found.asked().type().declaration().hasHistory()) {
+        adopted.unread = LargeCollections.unreadIn(found.row());
+        add(found, adopted, pending);
+      } else if (!found.asked().type().declaration().hasHistory()) {
         add(found, new PendingChange(), pending);
       } else if (locked.mayHideChanges(found.asked().type()) || !isRecorded(found)) {
         inDoubt.add(found);
@@ -80,9 +88,11 @@ if (sameRow != null) { // which is pending under another spelling of its key
       }
     }
     List<LockedRows.Found> confirmed = locked.confirm(inDoubt);
- Set<RowRef> newer = captured.drainPastSnapshot(confirmed.stream().filter(found -> !isRecorded(found)).map(LockedRows.Found::row));
- List<VersionAppender.Next> baselines = new ArrayList<>();
- for (LockedRows.Found found : newer.isEmpty() ? confirmed : locked.confirm(confirmed)) {
+    Set<RowRef> newer =
+        captured.drainPastSnapshot(
+            confirmed.stream().filter(found -> !isRecorded(found)).map(LockedRows.Found::row));
+    List<VersionAppender.Next> baselines = new ArrayList<>();
+    for (LockedRows.Found found : newer.isEmpty() ? confirmed : locked.confirm(confirmed)) {
       boolean recorded = isRecorded(found);
       if (!recorded) {
         baselines.add(
@@ -91,8 +101,11 @@ if (sameRow != null) { // which is pending under another spelling of its key
       add(found, !recorded, pending);
     }
     appender.append(baselines);
- queued.adopted().forEach(pending::putIfAbsent); // those that native SQL has deleted
- Stream.concat(queued.drained().stream(), newer.stream()).map(pending::get).filter(Objects::nonNull).forEach(change -> change.afterBaseline = true);
+    queued.adopted().forEach(pending::putIfAbsent); // those that native SQL has deleted
+    Stream.concat(queued.drained().stream(), newer.stream())
+        .map(pending::get)
+        .filter(Objects::nonNull)
+        .forEach(change -> change.afterBaseline = true);
   }
 
   /** Those of some pending rows whose baselines a rollback to a savepoint has undone. */

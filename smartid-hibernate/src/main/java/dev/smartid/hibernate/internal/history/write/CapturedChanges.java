@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history.write;
 
-import java.util.stream.Stream;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.HistoryServices;
@@ -12,7 +11,6 @@ import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +18,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +34,6 @@ final class CapturedChanges {
   private final LargeCollections large;
   private final Function<RowRef, @Nullable PendingChange> pending;
 
-  
   private boolean holdsEntries;
   private boolean foundNoOwn;
 
@@ -48,7 +46,9 @@ final class CapturedChanges {
   record Claimed(Set<RowRef> drained, Map<RowRef, PendingChange> adopted) {
     static final Claimed NOTHING = new Claimed(Set.of(), Map.of());
 
- boolean isEmpty() { return drained.isEmpty() && adopted.isEmpty(); }
+    boolean isEmpty() {
+      return drained.isEmpty() && adopted.isEmpty();
+    }
   }
 
   CapturedChanges(
@@ -72,28 +72,38 @@ final class CapturedChanges {
   }
 
   /** The fast route has written a version, and so has found that the transaction has no entries. */
- void passedFastRoute() { foundNoOwn = true; }
+  void passedFastRoute() {
+    foundNoOwn = true;
+  }
 
   /**
- * Brings the history of some locked rows up to where the transaction has found them.
- *
- * @param read those that have been read, perhaps under another spelling of their keys
- */
- Claimed claim(List<RowRef> rows, List<LockedRows.Found> read) {
+   * Brings the history of some locked rows up to where the transaction has found them.
+   *
+   * @param read those that have been read, perhaps under another spelling of their keys
+   */
+  Claimed claim(List<RowRef> rows, List<LockedRows.Found> read) {
     QueueReader reader = readerUnlessEmpty();
     if (reader == null) {
       return Claimed.NOTHING;
     }
-    List<QueuedEntity> found = reader.find(Stream.concat(rows.stream(), read.stream().map(each -> each.row().ref())).distinct().toList());
+    List<QueuedEntity> found =
+        reader.find(
+            Stream.concat(rows.stream(), read.stream().map(each -> each.row().ref()))
+                .distinct()
+                .toList());
     Set<RowRef> drained = drain(reader, found, pending);
     return new Claimed(drained, adopt(reader, withEntries(found, true), pending));
   }
 
   /**
    * Drains those of some locked rows that have changed since InnoDB's snapshot, and returns them.
- * Only a locking read shows their entries, and it holds up all who queue nearby.
+   * Only a locking read shows their entries, and it holds up all who queue nearby.
    */
-  Set<RowRef> drainPastSnapshot(Stream<RowReader.Row> rows) { if ( !history.model().database().readsLagBehindWrites() || !isOn()) { return Set.of(); } Map<RowRef, RowReader.Row> newer = new HashMap<>();
+  Set<RowRef> drainPastSnapshot(Stream<RowReader.Row> rows) {
+    if (!history.model().database().readsLagBehindWrites() || !isOn()) {
+      return Set.of();
+    }
+    Map<RowRef, RowReader.Row> newer = new HashMap<>();
     rows.forEach(row -> newer.put(row.ref(), row));
     RowRef.keysByType(List.copyOf(newer.keySet()))
         .forEach(
@@ -121,7 +131,8 @@ final class CapturedChanges {
     Function<RowRef, @Nullable PendingChange> all =
         row -> rows.containsKey(row) ? rows.get(row) : pending.apply(row);
     List<QueuedEntity> found = reader.find(rows.keySet());
-    List<QueuedEntity> inserted = found.stream().filter(each -> isInserted(all, each.row())).toList();
+    List<QueuedEntity> inserted =
+        found.stream().filter(each -> isInserted(all, each.row())).toList();
     drain(reader, inserted, all);
     adopt(reader, withEntries(inserted, true), all); // for the baseline of a row that made room
     List<Long> own = new ArrayList<>();
@@ -165,16 +176,17 @@ final class CapturedChanges {
   }
 
   /** Returns those of the entities that had entries of others. */
-private Set<RowRef> drain(
+  private Set<RowRef> drain(
       QueueReader reader,
       List<QueuedEntity> entities,
       Function<RowRef, @Nullable PendingChange> changes) {
-    Set<RowRef> rows = withEntries(entities, false).stream().map(QueuedEntity::row).collect(Collectors.toSet());
- if (!rows.isEmpty()) {
- holdsEntries |= new QueueDrain(history, session, locked, reader, changes).run(entities);
- entities.forEach(entity -> entity.retain(Set.of()));
- }
- return rows;
+    Set<RowRef> rows =
+        withEntries(entities, false).stream().map(QueuedEntity::row).collect(Collectors.toSet());
+    if (!rows.isEmpty()) {
+      holdsEntries |= new QueueDrain(history, session, locked, reader, changes).run(entities);
+      entities.forEach(entity -> entity.retain(Set.of()));
+    }
+    return rows;
   }
 
   /** Records the baselines of rows that native SQL has changed, and says what it has done. */
@@ -183,7 +195,7 @@ private Set<RowRef> drain(
       List<QueuedEntity> entities,
       Function<RowRef, @Nullable PendingChange> changes) {
     entities.forEach(entity -> large.read(entity.row(), entity.writtenCollections()));
-Map<RowRef, PendingChange> adopted = new HashMap<>();
+    Map<RowRef, PendingChange> adopted = new HashMap<>();
     List<VersionAppender.Next> baselines = new ArrayList<>();
     for (CapturedHistory each :
         CapturedHistory.of(
@@ -205,7 +217,9 @@ Map<RowRef, PendingChange> adopted = new HashMap<>();
         change.afterBaseline = true;
       }
       change.previous =
-          (last == null ? 0 : last.number()) + (baseline != null ? 1 : 0) - (change.rewrites ? 1 : 0);
+          (last == null ? 0 : last.number())
+              + (baseline != null ? 1 : 0)
+              - (change.rewrites ? 1 : 0);
       adopted.put(each.row(), change);
     }
     appender.append(baselines);
@@ -217,7 +231,8 @@ Map<RowRef, PendingChange> adopted = new HashMap<>();
     if (!isOn()) {
       return null;
     }
-    QueueReader reader = new QueueReader(history, session, RowLock.NONE); return reader.queue().isEmpty() ? null : reader;
+    QueueReader reader = new QueueReader(history, session, RowLock.NONE);
+    return reader.queue().isEmpty() ? null : reader;
   }
 
   private boolean isOn() {

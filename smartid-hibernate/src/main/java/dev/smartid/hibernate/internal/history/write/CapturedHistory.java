@@ -26,8 +26,8 @@ import org.hibernate.metamodel.model.domain.NavigableRole;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides which of the states that the queue tells of become versions, for one entity and tenant. An
- * entity that moves to another tenant is deleted for the one, and created for the other.
+ * Decides which of the states that the queue tells of become versions, for one entity and tenant.
+ * An entity that moves to another tenant is deleted for the one, and created for the other.
  */
 final class CapturedHistory {
   private static final System.Logger LOG = System.getLogger(CapturedHistory.class.getName());
@@ -96,7 +96,8 @@ final class CapturedHistory {
     }
     byTenant.forEach(
         (tenant, all) -> {
-          Map<SmartId, StoredVersion> last = locked.lastVersionsOf(tenant, all.stream().map(each -> each.sample).toList());
+          Map<SmartId, StoredVersion> last =
+              locked.lastVersionsOf(tenant, all.stream().map(each -> each.sample).toList());
           all.forEach(each -> each.begin(last.get(each.row().id())));
         });
     return byTenant.values().stream().flatMap(List::stream).toList();
@@ -178,7 +179,8 @@ final class CapturedHistory {
       return null;
     }
     VersionAction move = row.mark() == 0 ? VersionAction.RESTORED : VersionAction.TRASHED;
-    return new Due(row, row.mark() == requireNonNull(last).mark() ? VersionAction.EDITED : move, cause);
+    return new Due(
+        row, row.mark() == requireNonNull(last).mark() ? VersionAction.EDITED : move, cause);
   }
 
   /**
@@ -209,7 +211,10 @@ final class CapturedHistory {
   /** Before a delete, a collection that a foreign key may have emptied unseen was as recorded. */
   private void restoreCascaded(StoredVersion version) {
     int delete = firstDelete();
-    if (delete < 0 || seesCascades() || !hasRow(version) || sample.schema().collections().isEmpty()) {
+    if (delete < 0
+        || seesCascades()
+        || !hasRow(version)
+        || sample.schema().collections().isEmpty()) {
       return;
     }
     Map<String, String> recorded =

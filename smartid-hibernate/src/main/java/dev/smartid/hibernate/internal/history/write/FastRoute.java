@@ -198,8 +198,9 @@ final class FastRoute {
   private CheckedInsert.Outcome send(
       @Nullable Sql write, VersionAppender.Next next, Sql required, @Nullable Sql forbidden) {
     history.model().database().cluster(session); // refuses a connection that is not safe on one
-    
-HistoryTable table = history.table(session); StoredVersion version = appender.versionOf(next);
+
+    HistoryTable table = history.table(session);
+    StoredVersion version = appender.versionOf(next);
     HistoryTable.Insert insert = table.insertOf(List.of(version));
     CheckedInsert.Outcome outcome =
         history
@@ -213,8 +214,8 @@ HistoryTable table = history.table(session); StoredVersion version = appender.ve
                     insert.into(),
                     insert.rows().get(0),
                     required,
- orQueued(forbidden, next.row().ref()),
- appender.trashRecordOf(next, version)));
+                    orQueued(forbidden, next.row().ref()),
+                    appender.trashRecordOf(next, version)));
     if (outcome.written() && outcome.inserted()) {
       appender.appended(next, version);
       metadata.renewAfterWait(); // the time was taken before the write, which may have met a lock

@@ -73,8 +73,10 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     final LockedRows locked = new LockedRows(history, session, large);
     final VersionAppender appender =
         new VersionAppender(history, session, metadata, events, trash, large);
-    final CapturedChanges captured = new CapturedChanges(history, session, locked, appender, large, Journal.this::pendingChangeOf);
- final Baselines baselines = new Baselines(history, session, locked, appender, captured);
+    final CapturedChanges captured =
+        new CapturedChanges(
+            history, session, locked, appender, large, Journal.this::pendingChangeOf);
+    final Baselines baselines = new Baselines(history, session, locked, appender, captured);
 
     final FastRoute fast = new FastRoute(history, session, metadata, appender);
     final RouteLogger log = new RouteLogger(fast);
@@ -320,9 +322,11 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   }
 
   /** Whether triggers queue every update that leaves {@code smartid_version} as it is. */
- public boolean isCaptured() { return history.capture().isEnabled(); }
+  public boolean isCaptured() {
+    return history.capture().isEnabled();
+  }
 
- public Database database() {
+  public Database database() {
     return history.model().database();
   }
 
@@ -451,7 +455,7 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
       session.getJdbcCoordinator().executeBatch();
       database().cluster(session); // refuses a connection that is not safe on one
       writers.captured.beforeVersions(versioned, completing);
- writers.general.write(versioned);
+      writers.general.write(versioned);
       writers.unversioned.write(all);
       goOnAfterWriting(all);
     } catch (RuntimeException e) {
@@ -460,7 +464,9 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     }
   }
 
-  /** Like {@link #write}, and also for the rows that only the transaction's native SQL has changed. */
+  /**
+   * Like {@link #write}, and also for the rows that only the transaction's native SQL has changed.
+   */
   public void writeAll() {
     write();
     try {
@@ -493,7 +499,8 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   }
 
   @Override
-  public void handOver() { writeAll();
+  public void handOver() {
+    writeAll();
     collectionsClaimed = false; // a callback may have interrupted a flush
   }
 
@@ -501,7 +508,8 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   public void beforeClose() {
     completing = true;
     dying.clear();
-    writeAll(); writers.metadata.continues();
+    writeAll();
+    writers.metadata.continues();
   }
 
   @Override
@@ -509,7 +517,8 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     completing = true;
     dying.clear();
     losing.clear();
-    writeAll(); writers.metadata.settle();
+    writeAll();
+    writers.metadata.settle();
   }
 
   @Override
@@ -593,10 +602,11 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
   }
 
   private void note(RowRef row, FastRoute.Result result) {
- 
+
     if (result.obstacle() == null) {
       pending.remove(row);
-      writers.captured.passedFastRoute(); writers.log.tookFastRoute(row);
+      writers.captured.passedFastRoute();
+      writers.log.tookFastRoute(row);
     } else {
       writers.log.noteObstacle(result.obstacle());
     }

@@ -292,15 +292,23 @@ final class LockedRows {
         .toList();
   }
 
-  /** The versions that really are the last of some rows, of which nobody else can be writing one. */
+  /**
+   * The versions that really are the last of some rows, of which nobody else can be writing one.
+   */
   Map<SmartId, StoredVersion> lastVersionsOf(String tenant, List<RowReader.Row> rows) {
-    Map<SmartId, StoredVersion> seen = history.table(session, tenant).latest(rows.stream().map(row -> row.ref().id()).toList());
+    Map<SmartId, StoredVersion> seen =
+        history.table(session, tenant).latest(rows.stream().map(row -> row.ref().id()).toList());
     if (!database.readsLagBehindWrites()) {
       return seen;
     }
     Map<SmartId, StoredVersion> last = new HashMap<>();
     for (List<RowReader.Row> chunk : Sql.chunks(rows)) {
-      last.putAll(lastVersions(tenant, chunk.stream().map(row -> new Found(row.ref(), row, seen.get(row.ref().id()))).toList()));
+      last.putAll(
+          lastVersions(
+              tenant,
+              chunk.stream()
+                  .map(row -> new Found(row.ref(), row, seen.get(row.ref().id())))
+                  .toList()));
     }
     return last;
   }

@@ -92,7 +92,10 @@ final class QueueDrain {
         }
       }
     }
-    history.feed().enter(session,
+    history
+        .feed()
+        .enter(
+            session,
             transactions.values().stream()
                 .sorted(Comparator.comparingLong(outside -> outside.change.last()))
                 .map(outside -> outside.info)
@@ -134,7 +137,8 @@ final class QueueDrain {
 
   /** Two drains that meet a transaction at different entities take turns at its first entry. */
   private void lockTransactions(List<Entry> entries) {
-    Set<String> keys = entries.stream().map(Entry::change).collect(Collectors.toCollection(HashSet::new));
+    Set<String> keys =
+        entries.stream().map(Entry::change).collect(Collectors.toCollection(HashSet::new));
     keys.removeAll(transactions.keySet());
     List<Change> changes = queue.changes(keys);
     queue.lock(changes.stream().map(Change::first).toList());
@@ -161,7 +165,9 @@ final class QueueDrain {
       }
     }
     Set<String> holding =
-        conditions.isEmpty() ? Set.of() : security.holding(session, Set.copyOf(conditions.values()));
+        conditions.isEmpty()
+            ? Set.of()
+            : security.holding(session, Set.copyOf(conditions.values()));
     return entities.stream()
         .filter(entity -> !holding.contains(conditions.getOrDefault(entity.row(), "")))
         .toList();
@@ -208,7 +214,9 @@ final class QueueDrain {
         (int) (outside.versions++ / StoredVersion.BLOCK_SIZE),
         due.action(),
         row.mark(),
-        row.mark() == 0 ? null : Objects.requireNonNullElse(VersionAppender.rootOf(row, before), id),
+        row.mark() == 0
+            ? null
+            : Objects.requireNonNullElse(VersionAppender.rootOf(row, before), id),
         row.document());
   }
 

@@ -1,10 +1,10 @@
 package dev.smartid.hibernate.internal.history.write;
 
-import dev.smartid.hibernate.internal.history.store.StoredVersion;
-import java.util.List;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import java.util.List;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +37,8 @@ public interface TrashRecorder {
   void untrashed(SmartId id, String tenant);
 
   /**
-   * Has InnoDB show the transaction the records of some hundreds of entities as they are now, and not as its snapshot has them.
+   * Has InnoDB show the transaction the records of some hundreds of entities as they are now, and
+   * not as its snapshot has them.
    *
    * @param versions the entities' versions that the snapshot has lacked
    */

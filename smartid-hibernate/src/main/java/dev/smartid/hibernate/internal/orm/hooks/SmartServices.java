@@ -17,7 +17,12 @@ public final class SmartServices implements ServiceContributor {
     if (!builder.getSettings().containsKey(MappingSettings.COLUMN_ORDERING_STRATEGY)) {
       builder.applySetting(MappingSettings.COLUMN_ORDERING_STRATEGY, new HiddenColumnsLast());
     }
-    builder.addInitiator(new CommitDetector(session -> { SerializableWriters.begun(session); Capture.begun(session); }));
+    builder.addInitiator(
+        new CommitDetector(
+            session -> {
+              SerializableWriters.begun(session);
+              Capture.begun(session);
+            }));
     builder.addInitiator(new SmartExecutors.Initiator());
   }
 }
