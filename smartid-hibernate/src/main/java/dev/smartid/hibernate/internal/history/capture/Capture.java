@@ -66,15 +66,15 @@ public final class Capture {
   public static void begun(SharedSessionContractImplementor session) {
     WeakReference<Capture> reference = BY_FACTORY.get(session.getFactory());
     Capture capture = reference == null ? null : reference.get();
-    if (capture != null) {
-      capture.follow(session);
+    if (capture != null && capture.isEnabled()) {
+      capture.transactions.get(session).begin();
     }
   }
 
   /** From now on, what the session's transaction queues is known to be its own. */
   public void follow(SharedSessionContractImplementor session) {
     if (isEnabled() && session.isTransactionInProgress()) {
-      transactions.get(session).begin();
+      transactions.get(session).beginUnlessNamed();
     }
   }
 

@@ -25,29 +25,31 @@ final class CapturedTransaction implements TransactionLocal.Value {
     this.session = session;
   }
 
-  /** Names the transaction to the triggers, unless that has been done. */
+  /** Names the transaction to the triggers. */
   void begin() {
+    name =
+        TransactionLocal.shared(
+            session,
+            String.class,
+            CapturedTransaction.class,
+            () -> UUID.randomUUID().toString().replace("-", ""));
+    history.model().database().capture().nameTransaction(name).ifPresent(this::run);
+  }
+
+  void beginUnlessNamed() {
     if (name.equals(NONE)) {
-      name =
-          TransactionLocal.shared(
-              session,
-              String.class,
-              CapturedTransaction.class,
-              () -> UUID.randomUUID().toString().replace("-", ""));
-      history
-          .model()
-          .database()
-          .capture()
-          .nameTransaction(name)
-          .ifPresent(
-              sql ->
-                  session.doWork(
-                      connection -> {
-                        try (Statement statement = connection.createStatement()) {
-                          statement.execute(sql);
-                        }
-                      }));
+      begin();
     }
+  }
+
+  /** It bypasses Hibernate, which would count it as the transaction's first statement. */
+  private void run(String sql) {
+    session.doWork(
+        connection -> {
+          try (Statement statement = connection.createStatement()) {
+            statement.execute(sql);
+          }
+        });
   }
 
   String name() {
