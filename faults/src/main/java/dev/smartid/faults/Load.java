@@ -27,6 +27,7 @@ final class Load {
           Operation.ABANDON,
           Operation.BULK,
           Operation.STATELESS,
+          Operation.OUTSIDE,
           Operation.PAY,
           Operation.PAY,
           Operation.EDIT,

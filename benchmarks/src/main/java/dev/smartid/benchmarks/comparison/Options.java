@@ -33,7 +33,9 @@ record Options(
     THREADS,
     STORAGE,
     GROWTH,
-    STARTUP
+    STARTUP,
+    /** Runs alone, and only if nothing else is chosen. */
+    CAPTURE
   }
 
   static Options parse(String... arguments) {
@@ -48,6 +50,7 @@ record Options(
       }
     }
     List<Entrant> contenders = new ArrayList<>(chosen(given, "contenders", Entrant.values()));
+    contenders.remove(Entrant.CAPTURE); // which has work of its own
     if (!contenders.contains(Entrant.PLAIN)) {
       contenders.add(0, Entrant.PLAIN); // every ratio needs it
     }

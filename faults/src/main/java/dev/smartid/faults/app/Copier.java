@@ -21,9 +21,7 @@ public final class Copier {
     feed = ChangeFeed.builder(shop.factory(), "copy").batchSize(20).build();
   }
 
-  /**
-   * Polls until the process ends. A failure that no fault explains ends it, and so fails the trial.
-   */
+  /** Polls until the process ends. A failure that lasts fails the trial, which shows the log. */
   void start() {
     Thread thread =
         new Thread(

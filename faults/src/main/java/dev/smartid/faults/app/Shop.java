@@ -50,6 +50,7 @@ public final class Shop implements AutoCloseable {
                 "true",
                 "smartid.actor",
                 (ActorSource) ATTEMPT::get));
+    configuration.setProperty("smartid.capture.enabled", "true");
     factory = configuration.buildSessionFactory();
   }
 
@@ -67,6 +68,9 @@ public final class Shop implements AutoCloseable {
   }
 
   public Reply handle(Request request) {
+    if (request.operation() == Operation.OUTSIDE) {
+      return OutsideWriter.handle(pool.getJdbcUrl(), request);
+    }
     ATTEMPT.set(request.attempt());
     boolean committing = false;
     try (SharedSessionContract session =

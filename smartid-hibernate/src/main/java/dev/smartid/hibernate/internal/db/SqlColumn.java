@@ -6,7 +6,9 @@ import java.util.Collection;
 import java.util.Locale;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.SelectableMapping;
 import org.hibernate.sql.Template;
@@ -28,6 +30,9 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
    */
   private static final String HIBERNATES_ALIAS =
       Template.renderTransformerReadFragment("?", "?").replace("?", "");
+
+  private static final Pattern COLUMN =
+      Pattern.compile(Pattern.quote(ALIAS + ".") + "(\"[^\"]+\"|`[^`]+`|[\\p{L}\\p{N}_$]+)");
 
   /** The column or formula behind a mapped value. */
   public static SqlColumn of(SelectableMapping selectable) {
@@ -55,6 +60,11 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
     return "(" + template.replace(HIBERNATES_ALIAS, ALIAS + ".") + ")";
   }
 
+  /** The columns that an expression reads from its table, as SQL names them. */
+  public static Stream<String> namesIn(String expression) {
+    return COLUMN.matcher(expression).results().map(column -> column.group(1));
+  }
+
   public boolean isExpression() {
     return name.startsWith("(");
   }
@@ -67,7 +77,7 @@ public record SqlColumn(String table, String name, JdbcMapping mapping) {
 
   /** A name as the database's catalog may spell it, for comparing. */
   public static String bare(String name) {
-    return name.replaceAll("[\"`]", "").toLowerCase(Locale.ROOT);
+    return name.replace("\"", "").replace("`", "").toLowerCase(Locale.ROOT);
   }
 
   /** The {@link #bare} forms of some names, in alphabetical order. */

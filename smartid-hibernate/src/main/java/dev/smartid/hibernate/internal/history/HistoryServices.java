@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.history.capture.Capture;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.FeedSwitch;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
@@ -60,6 +61,7 @@ public final class HistoryServices {
 
   private final RowPredictors predictors = new RowPredictors(this);
   private final TransactionLocal<Journal> journals;
+  private final Capture capture;
 
   /** Calls {@code beforeWriting} once for each session, which it may refuse. */
   public HistoryServices(
@@ -87,6 +89,7 @@ public final class HistoryServices {
     model.types().forEach(type -> readers.put(type, new RowReader(model, type)));
     this.collectionRows = new CollectionRows(model, readers);
     this.documents = new Documents(upgrades, readers.values());
+    this.capture = new Capture(this);
     readers.values().stream()
         .flatMap(reader -> reader.schemas().stream())
         .flatMap(DocumentSchema::fields)
@@ -175,6 +178,7 @@ public final class HistoryServices {
 
   /** The journal of a session's transaction. */
   public Journal journal(SharedSessionContractImplementor session) {
+    capture.follow(session); // under JTA, nothing has told it of the transaction
     return journals.get(session);
   }
 
@@ -183,12 +187,20 @@ public final class HistoryServices {
     return journals.peek(session);
   }
 
-  /** Flushes as a query would, and writes the versions of what has been flushed. */
+  /**
+   * Brings the history up to date for a read, with the session's changes and those from outside.
+   */
   public void catchUp(SharedSessionContractImplementor session) {
+    writeVersions(session);
+    capture.catchUp(session);
+  }
+
+  /** Flushes as a query would, and writes the versions of what has been flushed. */
+  public void writeVersions(SharedSessionContractImplementor session) {
     session.checkOpen();
     if (Flushes.canFlush(session)) {
       Flushes.asAQueryWould(session);
-      journal(session).write();
+      journal(session).writeAll();
     }
   }
 
@@ -205,11 +217,16 @@ public final class HistoryServices {
     return clock;
   }
 
+  public Capture capture() {
+    return capture;
+  }
+
   public FeedSwitch feed() {
     return feed;
   }
 
   public Documents documents() {
+
     return documents;
   }
 

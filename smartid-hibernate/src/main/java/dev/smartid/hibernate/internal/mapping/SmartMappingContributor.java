@@ -60,6 +60,7 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
     faults.collect(settings::clock);
     faults.collect(settings::upgrades);
     faults.collect(settings::upgradesSchema);
+    faults.collect(settings::captureEnabled);
     faults.collect(settings::callbacks);
     faults.collect(settings::feedEnabled);
     if (!roots.isEmpty()
@@ -87,9 +88,15 @@ public final class SmartMappingContributor implements AdditionalMappingContribut
       TypeSchema.addTo(context, settings.database());
       ChangeAttributeSchema.addTo(context, settings.database());
       OnceSchema.addTo(roots, context, settings.database());
+
+      if (settings.captureEnabled()) {
+        CaptureSchema.addTo(context, settings.database());
+      }
+
       if (settings.feedEnabled()) {
         FeedSchema.addTo(context, settings.database());
       }
+
       metadata.addFilterDefinition(new FilterDefinition(Visibility.FILTER, "", Map.of()));
     }
   }

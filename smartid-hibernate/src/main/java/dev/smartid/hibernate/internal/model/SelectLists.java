@@ -18,7 +18,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.hibernate.boot.Metadata;
 import org.hibernate.dialect.Dialect;
@@ -35,9 +34,6 @@ import org.hibernate.mapping.Selectable;
  * those that the SQL in the classes' formulas, restrictions and filters reads.
  */
 public final class SelectLists {
-  private static final Pattern COLUMN =
-      Pattern.compile(
-          Pattern.quote(SqlColumn.ALIAS + ".") + "(\"[^\"]+\"|`[^`]+`|[\\p{L}\\p{N}_$]+)");
 
   private final Map<SmartType, String> byType = new HashMap<>();
   private final List<Work> questions = new ArrayList<>();
@@ -92,8 +88,7 @@ public final class SelectLists {
     }
     return pieces.stream()
         .map(sql -> SqlColumn.expressionOf(HibernateVersions.templateOf(sql, factory)))
-        .flatMap(sql -> COLUMN.matcher(sql).results())
-        .map(column -> column.group(1));
+        .flatMap(SqlColumn::namesIn);
   }
 
   private static String read(Connection connection, SmartType type, Collection<Column> mapped)

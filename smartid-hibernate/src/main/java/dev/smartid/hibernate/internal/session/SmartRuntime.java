@@ -6,6 +6,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.deletes.RealDeletes;
 import dev.smartid.hibernate.internal.feed.Feeds;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.capture.TriggerExport;
 import dev.smartid.hibernate.internal.idempotency.DerivedKeys;
 import dev.smartid.hibernate.internal.ids.IdRules;
 import dev.smartid.hibernate.internal.ids.NewRows;
@@ -71,7 +72,7 @@ public final class SmartRuntime implements Service {
             settings.feedEnabled(),
             session -> new TrashRecordWriter(built, session),
             this::beforeWriting);
-    feeds = new Feeds(history, settings.handlerTransactions(), tenant -> {});
+    feeds = new Feeds(history, settings.handlerTransactions(), history.capture()::drain);
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trash =
@@ -129,6 +130,7 @@ public final class SmartRuntime implements Service {
   /** Keeps the mapping of a factory that is starting, for when its runtime is built. */
   public static void prepare(SessionFactoryImplementor factory, Metadata metadata) {
     factory.getServiceRegistry().requireService(Mapping.class).metadata = metadata;
+    TriggerExport.connect(metadata, () -> of(factory).history().capture().triggers().all());
   }
 
   /**
@@ -151,8 +153,14 @@ public final class SmartRuntime implements Service {
 
   /** Begins maintenance of this unit alone. */
   public MaintenanceJob jobFor(MaintenanceOptions options) {
-    format.requireFor(options.tenant());
+    beforeMaintenance(options.tenant());
     return new MaintenanceJob(options, List.of(store));
+  }
+
+  /** Maintenance must find in the history all that the capture has queued. */
+  void beforeMaintenance(@Nullable Object tenant) {
+    format.requireFor(tenant);
+    history.capture().drain(tenant);
   }
 
   FormatCheck format() {

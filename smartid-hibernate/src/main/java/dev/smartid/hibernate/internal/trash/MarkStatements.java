@@ -139,6 +139,7 @@ record MarkStatements(
                 moves.stream().allMatch(move -> move.mark() == mark)
                     ? new Sql("").add("?", Sql.value(mark))
                     : byKey(moves, move -> Sql.value(move.mark())))
+            .add(journal.isCaptured() ? ", " + COUNTER + " = " + COUNTER + " + 1" : "")
             .add(kept);
     if (version != null) {
       sql.add(", " + version.name() + " = ")

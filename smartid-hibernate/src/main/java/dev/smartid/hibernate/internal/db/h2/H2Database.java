@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.db.h2;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -56,6 +57,11 @@ public final class H2Database implements Database {
       group by i.INDEX_NAME
       having not every(c.IS_UNIQUE)
       """;
+
+  @Override
+  public CaptureSql capture() {
+    return new H2Capture();
+  }
 
   @Override
   public CheckedInserts checkedInserts() {

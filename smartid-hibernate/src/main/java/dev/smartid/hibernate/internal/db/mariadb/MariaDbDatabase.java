@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mariadb;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
 /** MariaDB, alone or as a node of a Galera cluster. */
 public final class MariaDbDatabase extends InnoDbDatabase {
   private static final WeakIdentityMap<Optional<Cluster>> CLUSTERS = new WeakIdentityMap<>();
+
+  @Override
+  public CaptureSql capture() {
+    return new MariaDbCapture();
+  }
 
   @Override
   public CheckedInserts checkedInserts() {

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.db.mysql;
 
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
@@ -23,6 +24,11 @@ public final class MySqlDatabase extends InnoDbDatabase {
   private static final int MAX_CHARACTERS = 500_000;
 
   private static final int MAX_ROWS = 500;
+
+  @Override
+  public CaptureSql capture() {
+    return new MySqlCapture();
+  }
 
   @Override
   public CheckedInserts checkedInserts() {

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.db.postgresql;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.Paging;
+import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
@@ -63,6 +64,11 @@ public final class PostgreSqlDatabase implements Database {
       """;
 
   private final RowSecurity rowSecurity = new PostgreSqlRowSecurity();
+
+  @Override
+  public CaptureSql capture() {
+    return new PostgreSqlCapture();
+  }
 
   @Override
   public CheckedInserts checkedInserts() {
