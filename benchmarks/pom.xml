@@ -112,6 +112,39 @@
       </build>
     </profile>
     <profile>
+      <id>past</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>compile</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <arguments>
+                    <argument>-Xmx4g</argument>
+                    <argument>-Xms4g</argument>
+                    <argument>-XX:+UseParallelGC</argument>
+                    <!-- Or the code of one contender alone would still be warming up. -->
+                    <argument>-XX:CompileThresholdScaling=0.1</argument>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>dev.smartid.benchmarks.comparison.PastQueries</argument>
+                    <argument>${options}</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <profile>
       <id>bulk-memory</id>
       <build>
         <plugins>

@@ -25,7 +25,7 @@ class VisibilityRulesTest {
    */
   private static final String READERS =
       INTERNAL
-          + "((?!history|retention|upgrade).*|history\\.read\\.(DefaultHistory|PointInTime|Historical).*)";
+          + "((?!history|retention|upgrade).*|history\\.past\\..*|history\\.read\\.(PastStates|DefaultHistory|PointInTime|Historical).*)";
 
   @Test
   void callsReadVersionsOnlyThroughVisibleHistory() {

@@ -8,6 +8,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.TrashedException;
 import dev.smartid.UndoConflictException;
 import dev.smartid.UnknownIdException;
+import jakarta.persistence.EntityManager;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -125,6 +126,25 @@ public interface History {
    *     older than its history
    */
   <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time);
+
+  /**
+   * Opens a read-only entity manager in which everything is as it was at a time: {@code find}, HQL
+   * and Criteria queries, lazy loading, and the tags and links of its {@link SmartSession}. The
+   * caller must close it.
+   *
+   * <p>What has no history shows as it is now: entities without {@code @SmartEntity} or with {@code
+   * Keep.TRASH}, and {@code @NotVersioned} fields. It starts with this session's tenant and enabled
+   * filters, and today's rows decide what those hide. It neither reads nor fills a cache.
+   *
+   * <p>It takes a connection of its own at its first statement, and sees what was committed by
+   * then. Under row-level security it uses this session's connection, and works only until this
+   * session's transaction ends.
+   *
+   * <p>Its queries throw {@link HistoryUnavailableException} if the history of a type that they
+   * read does not reach back to the time. A write, a lock and native SQL throw {@link
+   * SmartIdException}.
+   */
+  EntityManager open(Instant time);
 
   /**
    * Lists the fields in which two versions differ, by path. Either may be the older. The

@@ -52,6 +52,11 @@ public abstract class DatabaseTest {
     return Map.of();
   }
 
+  /** Whether each test ends with the {@link PastInvariant} too. A property asks it of all. */
+  protected boolean checksThePast() {
+    return Boolean.getBoolean("smartid.test.past");
+  }
+
   public static List<Class<?>> entitiesIn(Class<?> holder) {
     return Arrays.stream(holder.getDeclaredClasses())
         .filter(type -> type.isAnnotationPresent(Entity.class))
@@ -73,6 +78,9 @@ public abstract class DatabaseTest {
     try {
       unit.run(em -> new HistoryInvariant(em, firstKept).check());
       assertThat(SmartMaintenance.of(unit.factory()).verify()).matches(VerifyReport::isClean);
+      if (checksThePast()) {
+        PastInvariant.check(unit);
+      }
     } finally {
       firstKept.clear();
       unit.wipe(database);

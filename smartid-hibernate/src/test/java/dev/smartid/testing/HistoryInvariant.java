@@ -166,6 +166,18 @@ final class HistoryInvariant {
     return values;
   }
 
+  /** The same with the members of its collections, its inverse sides and its formulas. */
+  Map<String, Object> describeWithAssociations(Object entity) {
+    Map<String, Object> values = describe(entity);
+    for (Attribute<?, ?> attribute :
+        em.getMetamodel().managedType(entity.getClass()).getAttributes()) {
+      if (attribute.isAssociation() || has(attribute, Formula.class)) {
+        values.put(attribute.getName(), comparable(valueOf(attribute, entity)));
+      }
+    }
+    return values;
+  }
+
   private Object comparable(Object value) {
     if (value instanceof Collection<?> elements) {
       return elements.stream().map(this::comparable).map(String::valueOf).sorted().toList();
@@ -178,6 +190,9 @@ final class HistoryInvariant {
     }
     if (value instanceof Blob || value instanceof Clob) {
       return "a handle";
+    }
+    if (value instanceof Object[] array) {
+      return Arrays.stream(array).map(this::comparable).toList();
     }
     if (value == null || value.getClass().isArray()) {
       return Arrays.deepToString(new Object[] {value});

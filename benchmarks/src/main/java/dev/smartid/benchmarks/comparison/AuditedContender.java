@@ -31,6 +31,14 @@ final class AuditedContender extends Contender {
     }
   }
 
+  /** The copies are the older ones. */
+  @Override
+  void repeatFirstVersions(int version) {
+    scratch.execute(
+        "insert into %s_AUD (%s, REV, REVTYPE) select %2$s, timestamp '2020-01-%3$02d 00:00:00', 1 from %1$s"
+            .formatted(table, ITEM_COLUMNS, version));
+  }
+
   @Override
   Item asOf(Session session, Object key, Instant time) {
     try (AuditLog log = AuditLogFactory.create(session)) {

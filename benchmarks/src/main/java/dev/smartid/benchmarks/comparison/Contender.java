@@ -18,6 +18,7 @@ import org.hibernate.SessionFactory;
 /** The work, on Hibernate alone. Subclasses add what their way of keeping history needs. */
 class Contender implements AutoCloseable {
   static final int PAGE = 50;
+  static final String ITEM_COLUMNS = "id, name, email, note, edits, views, price, active, seenAt";
 
   final Entrant entrant;
   final Scratch scratch;
@@ -154,6 +155,11 @@ class Contender implements AutoCloseable {
   /** Reads an entity as it was. */
   Item asOf(Session session, Object key, Instant time) {
     throw new UnsupportedOperationException(entrant + " keeps no history");
+  }
+
+  /** Gives each entity one more version by SQL, with the state of its first. Counts from 2. */
+  void repeatFirstVersions(int version) {
+    throw new UnsupportedOperationException(entrant + " has no such SQL");
   }
 
   /** Whether it has an API for {@link #history} and {@link #asOf}. */

@@ -31,6 +31,15 @@ final class EnversContender extends Contender {
         .getResultList();
   }
 
+  /** The copies are the older ones, under revisions that its sequence never gives. */
+  @Override
+  void repeatFirstVersions(int version) {
+    scratch.execute("insert into REVINFO (REV, REVTSTMP) values (%d, 0)".formatted(-version));
+    scratch.execute(
+        "insert into %s_AUD (%s, REV, REVTYPE) select %2$s, %3$d, 1 from %1$s"
+            .formatted(table, ITEM_COLUMNS, -version));
+  }
+
   @Override
   Item asOf(Session session, Object key, Instant time) {
     return AuditReaderFactory.get(session).find(entrant.entity, key, java.util.Date.from(time));

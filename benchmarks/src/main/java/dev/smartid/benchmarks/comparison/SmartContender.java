@@ -41,6 +41,15 @@ final class SmartContender extends Contender {
         .orElseThrow();
   }
 
+  @Override
+  void repeatFirstVersions(int version) {
+    String columns =
+        "entity_id, tenant, entity_type, changed_at, change_number, block_number, state";
+    scratch.execute(
+        "insert into smartid_history (%s, version_number, action) select %1$s, %2$d, 3 from smartid_history where version_number = 1"
+            .formatted(columns, version));
+  }
+
   /** Fails unless each row equals its last version. */
   void verify() {
     if (!SmartMaintenance.of(factory).verify().isClean()) {

@@ -320,8 +320,8 @@ class CollectionMappingTest extends MappingTest {
     edit(Task.class, SmartId.of("task", 1), task -> task.done = 1);
     execute("update Task set done = 1 where id = 2");
     assertOwnVersions(id, 3);
-    assertThat(at(Person.class, id, 2, person -> idsOf(person.open)))
-        .isEqualTo(List.of(2L, 3L, 4L));
+    assertThat(at(Person.class, id, 2, person -> Set.copyOf(idsOf(person.open))))
+        .isEqualTo(Set.of(2L, 3L, 4L));
 
     remove(SmartId.of("task", 3));
     edit(Person.class, id, person -> person.open = new HashSet<>());

@@ -1,9 +1,7 @@
 package dev.smartid.hibernate.mappings;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
@@ -13,7 +11,7 @@ import jakarta.persistence.ManyToOne;
 import org.hibernate.annotations.JoinFormula;
 import org.junit.jupiter.api.Test;
 
-/** The history cannot tell the target of a {@code @JoinFormula} with a subquery, and says so. */
+/** A {@code @JoinFormula} with a subquery is in no version, and is computed for the past. */
 class ComputedJoinTest extends MappingTest {
   private static final String LAST_BID = "(select max(b.id) from Bid b where b.lot = id)";
 
@@ -51,26 +49,25 @@ class ComputedJoinTest extends MappingTest {
   }
 
   @Test
-  void aLazyOneFailsOnUse() {
+  void aLazyOneLeadsToTheTargetOfThatTime() {
     save(with(7, new Bid(), bid -> bid.lot = 1L));
     SmartId id = save(with(1, new LazyLot(), lot -> lot.title = "old"));
     edit(LazyLot.class, id, lot -> lot.title = "new");
 
     assertThat(at(LazyLot.class, id, 1, lot -> lot.title + lot.leftOut)).isEqualTo("oldnull");
-    assertThatThrownBy(() -> at(LazyLot.class, id, 1, lot -> lot.latest.getId()))
-        .isInstanceOf(HistoryUnavailableException.class)
-        .hasMessageContainingAll("'latest'", "@NotVersioned");
+    save(with(8, new Bid(), bid -> bid.lot = 1L));
+    assertThat(at(LazyLot.class, id, 1, lot -> String.valueOf(lot.latest.getId()))).isEqualTo("7");
 
     revert(id, 1);
-    assertThat(now(LazyLot.class, id, lot -> lot.title + lot.latest.getId())).isEqualTo("old7");
+    assertThat(now(LazyLot.class, id, lot -> lot.title + lot.latest.getId())).isEqualTo("old8");
   }
 
   @Test
-  void anEagerOneWhoseFieldsCouldBeReadFailsAtOnce() {
+  void anEagerOneIsNullWhereItHadNoTarget() {
     SmartId id = save(with(1, new EagerLot()));
 
-    assertThatThrownBy(() -> at(EagerLot.class, id, 1, lot -> lot.id))
-        .isInstanceOf(HistoryUnavailableException.class);
+    save(with(7, new Bid(), bid -> bid.lot = 1L));
+    assertThat(at(EagerLot.class, id, 1, lot -> String.valueOf(lot.latest))).isEqualTo("null");
     remove(id);
     assertThat(maintenance().erase(id).erased()).containsExactly(id);
   }

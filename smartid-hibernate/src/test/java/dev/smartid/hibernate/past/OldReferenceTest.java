@@ -187,20 +187,25 @@ class OldReferenceTest extends DatabaseTest {
   }
 
   @Test
-  void anOldCopyRefusesOnlyACollectionWhoseRestrictionItCannotApply() {
+  void anOldCopyAppliesRestrictionsAndFormulasToTheDataOfItsTime() {
     Item item = new Item();
     item.cart = new Cart();
     save(item.cart, item);
     clock.advance(Duration.ofSeconds(1));
     edit(Item.class, idOf(item), it -> it.phase = "open");
+    edit(
+        Cart.class,
+        CART,
+        cart -> {
+          cart.name = "second";
+          cart.coupon = new Coupon();
+        });
 
     Cart old =
         get(
             em -> {
               Cart copy = smart(em).history().at(Cart.class, CART, 1).orElseThrow();
-              assertThat(
-                      causeOf(SmartIdException.class, () -> assertThat(copy.discounted).isEmpty()))
-                  .hasMessageContainingAll("Cart.discounted", "@SQLRestriction");
+              assertThat(copy.discounted).isEmpty();
               assertThat(copy.open).isEmpty();
               assertThat(
                       smart(em)
@@ -213,7 +218,7 @@ class OldReferenceTest extends DatabaseTest {
               return copy;
             });
     assertThat(old.items).hasSize(1);
-    assertThat(old.shouted).isNull();
+    assertThat(old.shouted).isEqualTo("FIRST");
   }
 
   @Test

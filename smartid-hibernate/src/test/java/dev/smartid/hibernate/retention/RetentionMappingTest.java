@@ -262,7 +262,7 @@ class RetentionMappingTest extends RetentionTest {
   }
 
   private List<String> data() {
-    return dump().stream().filter(line -> !line.startsWith("smartid_erasures")).toList();
+    return dump().stream().filter(line -> !line.matches("smartid_(erasures|types) .*")).toList();
   }
 
   private void trashAndWait(SmartId... ids) {

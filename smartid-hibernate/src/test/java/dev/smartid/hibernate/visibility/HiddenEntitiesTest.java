@@ -251,6 +251,28 @@ abstract class HiddenEntitiesTest extends DatabaseTest {
   }
 
   @Test
+  void anOpenPastShowsWhatTodaysRowsAllow() {
+    save(folder(1, "ann"), folder(2, "bob"), folder(3, "ann"), folder(4, "bob"), folder(5, "bob"));
+    Instant then = clock.instant();
+    tx(em -> em.createQuery("update Folder set name = 'second' where id < 5").executeUpdate());
+    tx(em -> em.createQuery("update Folder set owner = 'bob' where id = 3").executeUpdate());
+    tx(em -> em.createQuery("update Folder set owner = 'ann' where id = 4").executeUpdate());
+    asAnn(
+        smart -> {
+          try (EntityManager past = smart.history().open(then)) {
+            assertThat(past.find(Folder.class, 3L)).isNull();
+            assertThat(past.find(Folder.class, 4L).owner).isEqualTo("bob");
+            assertThat(
+                    past.createQuery("select str(id) || name from Folder order by id", String.class)
+                        .getResultList())
+                .containsExactly("1first", "4first");
+            assertThat(smart(past).find(SmartId.of("folder", 4))).isPresent();
+            assertThat(smart(past).history().versions(SmartId.of("folder", 3))).isEmpty();
+          }
+        });
+  }
+
+  @Test
   void aHiddenRowWithoutAHistoryIsUnknownToo() {
     unit.sql("insert into Folder (id, owned_by) values (1, 'ann'), (2, 'bob')");
     asAnn(

@@ -6,6 +6,8 @@ import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.Tags;
 import dev.smartid.hibernate.Trash;
+import dev.smartid.spring.TimeTravel;
+import dev.smartid.spring.internal.beans.DefaultTimeTravel;
 import dev.smartid.spring.internal.beans.LazyMaintenance;
 import dev.smartid.spring.internal.beans.RoutingSmartSession;
 import dev.smartid.spring.internal.data.RevisionFragments;
@@ -78,6 +80,12 @@ public final class SmartIdAutoConfiguration {
   @ConditionalOnMissingBean
   History smartHistory(PersistenceUnits units) {
     return new RoutingSmartSession(units).history();
+  }
+
+  @Bean
+  @ConditionalOnMissingBean
+  TimeTravel smartTimeTravel(PersistenceUnits units) {
+    return new DefaultTimeTravel(units);
   }
 
   @Bean

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.spring.TimeTravel;
 import dev.smartid.spring.apps.ledger.Books;
 import dev.smartid.spring.apps.ledger.Books.Booking;
 import dev.smartid.spring.apps.ledger.Books.Bookings;
@@ -15,6 +16,7 @@ import dev.smartid.spring.testing.Client;
 import dev.smartid.testing.ManualClock;
 import dev.smartid.testing.Scratch;
 import java.time.Duration;
+import java.time.Instant;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
@@ -46,6 +48,27 @@ class SpringJtaTest extends AppTest {
         .as("what a listener saves")
         .extracting(booking -> booking.text)
         .contains("deleted " + id);
+  }
+
+  @Test
+  void asOfReadsThePastBesideATransaction() {
+    Bookings bookings = app.bean(Bookings.class);
+    SmartId id = bookings.save(Booking.of("old")).id;
+    Instant then = app.bean(ManualClock.class).instant();
+    app.inTransaction(() -> bookings.findById(id).orElseThrow().text = "new");
+
+    app.inTransaction(
+        () -> {
+          bookings.findById(id).orElseThrow().text = "newer";
+          assertThat(
+                  app.bean(TimeTravel.class)
+                      .asOf(then, () -> bookings.findById(id))
+                      .orElseThrow()
+                      .text)
+              .isEqualTo("old");
+        });
+
+    assertThat(bookings.findById(id).orElseThrow().text).isEqualTo("newer");
   }
 
   @Test

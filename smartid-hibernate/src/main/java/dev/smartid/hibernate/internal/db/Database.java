@@ -237,6 +237,9 @@ public interface Database {
   /** The clauses that limit a result. */
   RowLimits limits();
 
+  /** How a select reads rows that the library has in memory. */
+  RowSets rowSets();
+
   /** Several selects as one statement, if the driver's defaults allow that. */
   default @Nullable Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
     return null;

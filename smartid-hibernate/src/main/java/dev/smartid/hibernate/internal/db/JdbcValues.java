@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.db;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.ByteArrayInputStream;
 import java.io.StringReader;
 import java.lang.invoke.MethodType;
@@ -16,6 +18,8 @@ import java.sql.Timestamp;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import org.hibernate.metamodel.mapping.JdbcMapping;
@@ -59,20 +63,34 @@ public final class JdbcValues {
   }
 
   /** What a mapping gives the driver for a value. */
-  @SuppressWarnings("unchecked") // Hibernate declares the binder raw
   static Object boundFor(JdbcMapping column, Object value) {
-    List<Object> bound = new ArrayList<>();
+    return requireNonNull(capture(new SqlColumn("", "", column).parameter(value), NO_SESSION));
+  }
+
+  /** What a parameter gives the driver: one value, or the elements of an array. */
+  public static List<@Nullable Object> boundBy(Sql.Parameter parameter, WrapperOptions options) {
+    Object value = capture(parameter, options);
+    try {
+      Object given = value instanceof java.sql.Array array ? array.getArray() : value;
+      return given instanceof Object[] elements
+          ? Arrays.asList(elements)
+          : Collections.singletonList(given);
+    } catch (SQLException e) {
+      throw new IllegalArgumentException(e);
+    }
+  }
+
+  private static @Nullable Object capture(Sql.Parameter parameter, WrapperOptions options) {
+    List<@Nullable Object> bound = new ArrayList<>();
     InvocationHandler oneParameter =
         (proxy, method, arguments) -> {
           if (method.getName().startsWith("set")) {
-            bound.add(arguments[1]);
+            bound.add(method.getName().equals("setNull") ? null : arguments[1]);
           }
           return nullAs(method.getReturnType());
         };
     try {
-      column
-          .getJdbcValueBinder()
-          .bind(proxy(PreparedStatement.class, oneParameter), value, 1, NO_SESSION);
+      parameter.bind(proxy(PreparedStatement.class, oneParameter), 1, options);
     } catch (SQLException e) {
       throw new IllegalArgumentException(e);
     }

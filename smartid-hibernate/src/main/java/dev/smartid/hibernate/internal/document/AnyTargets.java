@@ -3,14 +3,17 @@ package dev.smartid.hibernate.internal.document;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.AnyKeys;
+import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.descriptor.WrapperOptions;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,6 +59,28 @@ public final class AnyTargets {
     json.put(FieldMapping.Reference.KEY, plainKey);
     json.put(TYPE, type.toString());
     return json;
+  }
+
+  /** The values of the two columns. An id does not tell a subclass, so that may be asked for. */
+  Map<SqlColumn, Object> columnValues(
+      Object json, WrapperOptions options, Function<RowRef, EntityPersister> classOf) {
+    FieldMapping.Reference reference = referenceFor(json);
+    Object target = reference.decodeKey(json, options);
+    SmartType type = reference.type();
+    Object value =
+        json instanceof Map<?, ?> plain
+            ? discriminator.mapping().getJdbcJavaType().fromString(String.valueOf(plain.get(TYPE)))
+            : AnyKeys.discriminatorOf(
+                part,
+                type != null && type.persister().hasSubclasses()
+                    ? classOf.apply(type.row(target))
+                    : reference.target());
+    return Map.of(
+        discriminator,
+        value,
+        key,
+        AnyKeys.valueOf(part, reference.target(), target)
+            .orElseThrow(() -> new IllegalArgumentException("the key column cannot hold " + json)));
   }
 
   FieldMapping.Reference referenceFor(Object json) {

@@ -146,6 +146,17 @@ public sealed interface FieldMapping {
       }
     }
 
+    /** The same for work without a result. */
+    public void decoding(String source, Runnable work) {
+      Object unused =
+          decoding(
+              source,
+              () -> {
+                work.run();
+                return source;
+              });
+    }
+
     static void encodeAll(List<Member> members, Source source, Map<String, @Nullable Object> json) {
       for (Member member : members) {
         if (!(member.field instanceof Inverse)) {

@@ -75,12 +75,17 @@ public final class HistoricalCollection {
       ordered.sort(comparator(orderBy.value()));
     }
     if (isMap()) {
-      String keyPath = requireNonNull(annotation(MapKey.class)).name();
+
       List<@Nullable Object> keys = new ArrayList<>();
-      ordered.forEach(element -> keys.add(valueAt(element, keyPath)));
+      ordered.forEach(element -> keys.add(mapKeyOf(element)));
       return map(keys, ordered);
     }
     return collect(ordered);
+  }
+
+  /** The key under which a map with {@code @MapKey} has an entity. */
+  public @Nullable Object mapKeyOf(@Nullable Object element) {
+    return valueAt(element, requireNonNull(annotation(MapKey.class)).name());
   }
 
   public Object map(List<@Nullable Object> keys, List<@Nullable Object> values) {
@@ -94,28 +99,6 @@ public final class HistoricalCollection {
       map.put(keys.get(i), values.get(i));
     }
     return map;
-  }
-
-  /** Orders the members of a list by their stored positions. One without a position goes last. */
-  public Object byPosition(List<@Nullable Object> positions, List<@Nullable Object> elements) {
-    List<@Nullable Object> ordered = new ArrayList<>();
-    IntStream.range(0, elements.size())
-        .boxed()
-        .sorted((first, second) -> compare(positions.get(first), positions.get(second)))
-        .forEach(i -> ordered.add(elements.get(i)));
-    return collect(ordered);
-  }
-
-  /** Copies a managed collection, so that changing the copy writes nothing. */
-  public Object copyOf(@Nullable Object managed) {
-    if (isMap()) {
-      Map<?, ?> map = managed == null ? Map.of() : (Map<?, ?>) managed;
-      return map(new ArrayList<>(map.keySet()), new ArrayList<>(map.values()));
-    }
-    if (managed instanceof Object[] array) {
-      return array.clone();
-    }
-    return collect(managed == null ? new ArrayList<>() : new ArrayList<>((Collection<?>) managed));
   }
 
   private Object collect(List<@Nullable Object> elements) {

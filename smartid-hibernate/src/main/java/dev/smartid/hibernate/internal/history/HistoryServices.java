@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.history.past.VersionedTables;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
@@ -27,6 +28,7 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -45,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryServices {
   private final SmartModel model;
   private final Clock clock;
+  private final Instant start;
   private final Documents documents;
   private final ApplicationCallbacks callbacks;
   private final Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders;
@@ -59,10 +62,14 @@ public final class HistoryServices {
   private final RowPredictors predictors = new RowPredictors(this);
   private final TransactionLocal<Journal> journals;
 
+  /** Built when the past is first asked for. Concurrent threads build equal ones. */
+  private volatile @Nullable VersionedTables versionedTables;
+
   /** Calls {@code beforeWriting} once for each session, which it may refuse. */
   public HistoryServices(
       SmartModel model,
       Clock clock,
+      Instant start,
       List<DocumentUpgrade> upgrades,
       ApplicationCallbacks callbacks,
       Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders,
@@ -70,6 +77,7 @@ public final class HistoryServices {
     this.trashRecorders = trashRecorders;
     this.model = model;
     this.clock = clock;
+    this.start = start;
     this.callbacks = callbacks;
     this.largeObjects = new LargeObjects(model);
     this.tableName = model.tables().ownName(HistoryTable.NAME);
@@ -195,6 +203,20 @@ public final class HistoryServices {
 
   public SmartModel model() {
     return model;
+  }
+
+  /** When the persistence unit started. */
+  public Instant start() {
+    return start;
+  }
+
+  public VersionedTables versionedTables() {
+    VersionedTables tables = versionedTables;
+    if (tables == null) {
+      tables = new VersionedTables(this);
+      versionedTables = tables;
+    }
+    return tables;
   }
 
   public Clock clock() {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import dev.smartid.hibernate.internal.support.SqlText;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -111,20 +112,20 @@ final class FormulaConditions {
 
   private String withConditions(String path, String sql) {
     Map<Integer, String> insertions = new TreeMap<>(Comparator.reverseOrder());
-    for (FormulaTables.Subquery query : FormulaTables.in(sql)) {
+    for (SqlText.Select query : new SqlText(sql).selects()) {
       List<String> conditions = new ArrayList<>();
-      for (FormulaTables.TableUse table : query.tables) {
+      for (SqlText.TableUse table : query.tables) {
         List<String> own = conditionsOn(table);
         faults.addIf(
-            table.optional() && !own.isEmpty(),
+            table.optional && !own.isEmpty(),
             path,
             "has a formula with an outer or nested join of %s, which would see trashed rows. Add '%s' to the condition of that join."
-                .formatted(table.name(), String.join(" and ", own)));
+                .formatted(table.name.text(), String.join(" and ", own)));
         faults.addIf(
             own.stream().anyMatch(this::isMisread),
             path,
             "has a formula that would see trashed rows of %s, and Hibernate cannot take the quoted names in '%s'. Give the table an alias, or add a condition on %s yourself."
-                .formatted(table.name(), String.join(" and ", own), HiddenColumns.MARK));
+                .formatted(table.name.text(), String.join(" and ", own), HiddenColumns.MARK));
         conditions.addAll(own);
       }
       if (!conditions.isEmpty()) {
@@ -153,17 +154,17 @@ final class FormulaConditions {
     return SqlColumn.expressionOf(template).contains(SqlColumn.ALIAS);
   }
 
-  private List<String> conditionsOn(FormulaTables.TableUse use) {
-    String name = FormulaTables.unqualified(use.name());
-    String qualifier = use.name().substring(0, use.name().length() - name.length());
+  private List<String> conditionsOn(SqlText.TableUse use) {
+    String name = SqlText.unqualified(use.name.text());
+    String qualifier = use.name.text().substring(0, use.name.text().length() - name.length());
     return dependences.getOrDefault(SqlColumn.bare(name), List.of()).stream()
         .filter(row -> isInSchema(row.table, qualifier))
         .flatMap(
             row ->
                 row.columns.isEmpty()
-                    ? Stream.of(use.alias() + "." + HiddenColumns.MARK + " = 0")
+                    ? Stream.of(use.alias + "." + HiddenColumns.MARK + " = 0")
                     : markedTablesOf(row.entity)
-                        .map(table -> isNotTrashedIn(table, qualifier, row, use.alias())))
+                        .map(table -> isNotTrashedIn(table, qualifier, row, use.alias)))
         .distinct()
         .toList();
   }

@@ -3,9 +3,11 @@ package dev.smartid.hibernate.internal.model;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.InvalidSmartIdException;
+import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.KeyMapping;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.hibernate.AssertionFailure;
 import org.hibernate.HibernateException;
 import org.hibernate.metamodel.mapping.DiscriminatedAssociationModelPart;
 import org.hibernate.metamodel.mapping.EntityMappingType;
@@ -41,6 +43,23 @@ public final class AnyKeys {
     }
   }
 
+  /** The discriminator value of a class, or of its nearest superclass that has one. */
+  public static Object discriminatorOf(
+      DiscriminatedAssociationModelPart any, EntityMappingType entity) {
+    try {
+      return any.getDiscriminatorMapping()
+          .getValueConverter()
+          .getDetailsForEntityName(entity.getEntityName())
+          .getValue();
+    } catch (HibernateException | AssertionFailure unlisted) {
+      if (entity.getSuperMappingType() == null) {
+        throw new IllegalArgumentException(
+            entity.getEntityName() + " has no discriminator value", unlisted);
+      }
+      return discriminatorOf(any, entity.getSuperMappingType());
+    }
+  }
+
   /**
    * The target's key for a value of the key column, whose type may be wider than that of its id.
    */
@@ -56,11 +75,18 @@ public final class AnyKeys {
 
   /** The opposite of {@link #keyOf}. Empty if the key column cannot hold the row's key. */
   public static Optional<Object> valueOf(DiscriminatedAssociationModelPart any, RowRef row) {
-    if (row.type().key().size() > 1) {
+    return valueOf(any, row.type().persister(), row.key());
+  }
+
+  /** The same for the key of any entity. */
+  public static Optional<Object> valueOf(
+      DiscriminatedAssociationModelPart any, EntityPersister target, Object key) {
+    KeyColumns columns = KeyColumns.of(target.getIdentifierMapping());
+    if (columns.size() > 1) {
       return Optional.empty();
     }
-    JdbcMapping own = KeyMapping.unwrap(row.type().key().columns().get(0).mapping());
-    Object id = own.convertToDomainValue(KeyMapping.fromKey(own, row.key()));
+    JdbcMapping own = KeyMapping.unwrap(columns.columns().get(0).mapping());
+    Object id = own.convertToDomainValue(KeyMapping.fromKey(own, key));
     JdbcMapping column = any.getKeyPart().getJdbcMapping();
     JavaType<?> keyType = column.getJavaTypeDescriptor();
     try {

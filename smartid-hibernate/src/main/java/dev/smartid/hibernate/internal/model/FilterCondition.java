@@ -14,7 +14,6 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -65,24 +64,7 @@ public final class FilterCondition {
       SharedSessionContractImplementor session,
       EntityPersister entity,
       BiConsumer<Consumer<Predicate>, TableGroup> filters) {
-    this(model, session, entity, filters, null);
-  }
 
-  /** The condition of an {@code @SQLRestriction}, as {@link SqlColumn} names an expression. */
-  public static FilterCondition ofRestriction(
-      SmartModel model,
-      SharedSessionContractImplementor session,
-      EntityPersister entity,
-      String restriction) {
-    return new FilterCondition(model, session, entity, (predicates, tables) -> {}, restriction);
-  }
-
-  private FilterCondition(
-      SmartModel model,
-      SharedSessionContractImplementor session,
-      EntityPersister entity,
-      BiConsumer<Consumer<Predicate>, TableGroup> filters,
-      @Nullable String restriction) {
     this.model = model;
     this.session = session;
     this.entity = entity;
@@ -97,8 +79,12 @@ public final class FilterCondition {
             }
           });
     }
-    this.condition =
-        restriction == null ? render(filters) : new Sql(SqlColumn.qualify(restriction, alias(0)));
+    this.condition = render(filters);
+  }
+
+  /** Whether a table alias is one that this class gives. */
+  public static boolean isItsAlias(String alias) {
+    return alias.startsWith(ALIAS);
   }
 
   /** Whether no filter applies, so that every row passes. */
@@ -142,13 +128,8 @@ public final class FilterCondition {
    * column whose value is not among them.
    */
   public boolean passes(RowRef row, Map<SqlColumn, @Nullable Object> values) {
-    return evaluate(row, values).orElse(false);
-  }
-
-  /** The same, but empty if the condition uses a column whose value is not given. */
-  public Optional<Boolean> evaluate(RowRef row, Map<SqlColumn, @Nullable Object> values) {
     if (condition == null) {
-      return Optional.of(true);
+      return true;
     }
     Set<String> words = new HashSet<>(List.of(SqlColumn.bare(condition.text()).split("\\W+")));
     List<Sql> sources = new ArrayList<>();
@@ -169,7 +150,7 @@ public final class FilterCondition {
             }
           });
       if (!missing.isEmpty()) {
-        return Optional.empty();
+        return false;
       }
       // The empty select gives each value the type and the collation of its column.
       sources.add(
@@ -184,7 +165,7 @@ public final class FilterCondition {
     boolean[] passes = {false};
     Jdbc.lookUp(
         session, select().add(from(sources::get)), result -> passes[0] = result.getInt(1) == 1);
-    return Optional.of(passes[0]);
+    return passes[0];
   }
 
   /**

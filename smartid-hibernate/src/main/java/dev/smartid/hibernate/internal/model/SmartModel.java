@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import dev.smartid.hibernate.internal.support.PastSessions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -180,7 +181,8 @@ public final class SmartModel {
   /** Asks how a type's key is stored, if its table could not be read at start-up. */
   public void ensureKeyStorage(SharedSessionContractImplementor session, SmartType type) {
     if (!type.knowsKeyStorage()) {
-      session.doWork(connection -> type.readKeyStorage(connection, database));
+      PastSessions.presentOf(session)
+          .doWork(connection -> type.readKeyStorage(connection, database));
     }
   }
 

@@ -2,10 +2,14 @@ package dev.smartid.hibernate.internal.orm;
 
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
+import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.BasicValuedMapping;
 import org.hibernate.query.spi.QueryOptions;
@@ -38,6 +42,26 @@ public final class Filters {
         .flatMap(filter -> Stream.ofNullable((String) ask(filter, "getCondition")))
         .filter(condition -> !condition.contains("{"))
         .toList();
+  }
+
+  /** Hands over the name and the condition of each filter, wherever it is defined or applied. */
+  public static void forEachCondition(Metadata metadata, BiConsumer<String, String> handler) {
+    metadata
+        .getFilterDefinitions()
+        .forEach(
+            (name, filter) ->
+                handler.accept(name, String.valueOf(filter.getDefaultFilterCondition())));
+    List<Object> applied = new ArrayList<>();
+    metadata.getEntityBindings().forEach(entity -> applied.addAll(entity.getFilters()));
+    for (Collection collection : metadata.getCollectionBindings()) {
+      applied.addAll(collection.getFilters());
+      applied.addAll(collection.getManyToManyFilters());
+    }
+    applied.forEach(
+        filter ->
+            handler.accept(
+                String.valueOf(ask(filter, "getName")),
+                String.valueOf(ask(filter, "getCondition"))));
   }
 
   private static @Nullable Object ask(Object filter, String getter) {

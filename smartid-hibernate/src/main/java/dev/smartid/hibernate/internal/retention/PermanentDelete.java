@@ -4,11 +4,14 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import dev.smartid.hibernate.internal.trash.TrashTable;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -16,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -113,6 +117,7 @@ final class PermanentDelete {
     memberships.vacate(new RowRemover(store.model(), session, rows, references)::remove);
     if (kind == SmartEvent.Kind.PURGED) {
       memberships.forget(); // an erase leaves other entities' versions as they are
+      endCompleteHistory(session);
     }
     store.largeObjects().release(session, ids);
     HistoryMaintenance history = store.history(sessions);
@@ -129,6 +134,21 @@ final class PermanentDelete {
     Map<SmartId, Long> numbers = new HashMap<>();
     spans.forEach(span -> numbers.put(span.id(), span.last()));
     sessions.afterCommit(() -> ids.forEach(id -> act.announce(id, numbers.getOrDefault(id, 0L))));
+  }
+
+  /** A query as of a time before an entity was trashed would now lack it. */
+  private void endCompleteHistory(SharedSessionContractImplementor session) {
+    Map<String, Instant> trashed = new TreeMap<>();
+    trashRecords.forEach(
+        one ->
+            trashed.merge(
+                one.id().type(), one.at(), BinaryOperator.maxBy(Comparator.naturalOrder())));
+    for (SmartType type : store.model().types()) {
+      Instant time = trashed.get(type.name());
+      if (time != null && type.declaration().hasHistory()) {
+        new TypeTable(store.model(), session).raise(type.name(), time);
+      }
+    }
   }
 
   private void deleteTrashRecords() {

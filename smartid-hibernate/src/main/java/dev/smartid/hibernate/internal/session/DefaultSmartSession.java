@@ -28,6 +28,7 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.Pages;
+import dev.smartid.hibernate.internal.support.PastSessions;
 import dev.smartid.hibernate.internal.tags.DefaultTags;
 import dev.smartid.hibernate.internal.trash.DefaultTrash;
 import dev.smartid.hibernate.internal.trash.Resolver;
@@ -224,10 +225,11 @@ public final class DefaultSmartSession implements SmartSession {
 
   @Override
   public History history() {
+    SessionImplementor present = (SessionImplementor) PastSessions.presentOf(session);
     return new DefaultHistory(
         runtime.history(),
-        new DefaultRepairs(runtime.history(), runtime.trash(), session),
-        session);
+        new DefaultRepairs(runtime.history(), runtime.trash(), present),
+        present);
   }
 
   @Override

@@ -20,6 +20,7 @@ import dev.smartid.hibernate.internal.trash.Visibility;
 import dev.smartid.hibernate.internal.trash.WriteGuards;
 import dev.smartid.hibernate.internal.trash.references.NewReferences;
 import dev.smartid.hibernate.internal.upgrade.FormatCheck;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 import org.hibernate.boot.Metadata;
@@ -57,13 +58,15 @@ public final class SmartRuntime implements Service {
             settings.database());
     model = built;
     format = new FormatCheck(model);
-    types = new TypeRegistration(model, settings.clock().instant());
+    Instant start = settings.clock().instant();
+    types = new TypeRegistration(model, start);
     ids = new IdRules(model);
     derivedKeys = new DerivedKeys(model);
     history =
         new HistoryServices(
             model,
             settings.clock(),
+            start,
             settings.upgrades(),
             settings.callbacks(),
             session -> new TrashRecordWriter(built, session),

@@ -13,6 +13,7 @@ import org.hibernate.StatelessSession;
 import org.hibernate.StatelessSessionBuilder;
 import org.hibernate.Transaction;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.resource.jdbc.spi.PhysicalConnectionHandlingMode;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,20 @@ public final class OwnSessions {
     return options(closed.getFactory(), closed.getTenantIdentifierValue())
         .autoJoinTransactions(false)
         .openSession();
+  }
+
+  /** Opens a session outside JTA for the tenant of another, on a connection that it leaves open. */
+  public static SessionImplementor on(
+      Connection connection, SharedSessionContractImplementor other) {
+    CommitDetector.keepOutOfJta(connection, true);
+    try {
+      return (SessionImplementor)
+          options(other.getFactory(), other.getTenantIdentifierValue())
+              .connection(connection)
+              .openSession();
+    } finally {
+      CommitDetector.keepOutOfJta(connection, false);
+    }
   }
 
   /** The transaction of such a session, which JPA compliance would withhold in a JTA unit. */

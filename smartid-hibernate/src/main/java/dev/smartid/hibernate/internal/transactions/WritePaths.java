@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.transactions;
 
+import dev.smartid.hibernate.internal.support.PastSessions;
 import jakarta.persistence.TransactionRequiredException;
 import java.util.function.Supplier;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -15,6 +16,9 @@ public final class WritePaths {
    */
   public static void beforeWrite(
       SharedSessionContractImplementor session, String verb, Object subject) {
+    if (PastSessions.isPast(session.getLoadQueryInfluencers())) {
+      throw PastSessions.readOnly(verb + " " + subject);
+    }
     if (!session.isTransactionInProgress()) {
       throw new TransactionRequiredException(
           verb

@@ -15,6 +15,7 @@ import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.spring.internal.units.ManagedUnit;
 import dev.smartid.spring.internal.units.PersistenceUnits;
+import jakarta.persistence.EntityManager;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
@@ -119,6 +120,14 @@ final class RoutingHistory implements History {
   @Override
   public <T> Optional<T> asOf(Class<T> type, SmartId id, Instant time) {
     return units.ownerOf(type, id).read(session -> session.history().asOf(type, id, time));
+  }
+
+  /**
+   * With several persistence units, it is the past of the one in a transaction, or of the first.
+   */
+  @Override
+  public EntityManager open(Instant time) {
+    return units.ownerOf().openPast(time);
   }
 
   @Override

@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.bridge.SpringBridge;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.PersistenceException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -109,6 +110,19 @@ public final class ManagedUnit {
    */
   public <R> R read(Function<SmartSession, R> work) {
     return inTransaction(true, work);
+  }
+
+  /**
+   * Opens the past, with the tenant and the filters of this thread's entity manager if it has one.
+   */
+  public EntityManager openPast(Instant time) {
+    EntityManager current = isInTransaction() ? entityManager() : boundEntityManager();
+    if (current != null) {
+      return SmartSession.of(current).history().open(time);
+    }
+    try (EntityManager own = factory.createEntityManager()) {
+      return SmartSession.of(own).history().open(time);
+    }
   }
 
   /** Runs work in the current transaction, or else in a new one. */

@@ -16,7 +16,7 @@ import org.hibernate.annotations.ParamDef;
 @Filter(name = "mine", condition = "author = :user")
 public class Note {
   @Id Long id;
-  String author;
+  public String author;
 
   public static Note of(long id, String author) {
     Note note = new Note();

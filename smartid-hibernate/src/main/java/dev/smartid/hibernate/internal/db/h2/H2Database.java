@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.db.ReferenceLock;
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.VersionQueries;
 import java.math.BigDecimal;
@@ -228,6 +229,11 @@ public final class H2Database implements Database {
   @Override
   public List<String> replacing(List<String> drops, List<String> additions) {
     return Stream.concat(drops.stream(), additions.stream()).toList();
+  }
+
+  @Override
+  public RowSets rowSets() {
+    return new H2RowSets();
   }
 
   @Override

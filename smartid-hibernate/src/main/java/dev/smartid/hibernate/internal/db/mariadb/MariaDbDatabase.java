@@ -5,8 +5,10 @@ import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
+import dev.smartid.hibernate.internal.db.innodb.InnoDbRowSets;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -22,6 +24,11 @@ import org.jspecify.annotations.Nullable;
 /** MariaDB, alone or as a node of a Galera cluster. */
 public final class MariaDbDatabase extends InnoDbDatabase {
   private static final WeakIdentityMap<Optional<Cluster>> CLUSTERS = new WeakIdentityMap<>();
+
+  @Override
+  public RowSets rowSets() {
+    return new InnoDbRowSets(/* readsTemporaryTwice= */ true);
+  }
 
   @Override
   public CheckedInserts checkedInserts() {

@@ -4,8 +4,10 @@ import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
+import dev.smartid.hibernate.internal.db.innodb.InnoDbRowSets;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
@@ -23,6 +25,11 @@ public final class MySqlDatabase extends InnoDbDatabase {
   private static final int MAX_CHARACTERS = 500_000;
 
   private static final int MAX_ROWS = 500;
+
+  @Override
+  public RowSets rowSets() {
+    return new InnoDbRowSets(/* readsTemporaryTwice= */ false);
+  }
 
   @Override
   public CheckedInserts checkedInserts() {

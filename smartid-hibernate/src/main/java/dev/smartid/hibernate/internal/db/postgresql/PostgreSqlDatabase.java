@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.VersionQueries;
@@ -340,6 +341,11 @@ public final class PostgreSqlDatabase implements Database {
   @Override
   public Optional<String> indexOnlyWith(String column) {
     return Optional.of("where " + column + " is not null");
+  }
+
+  @Override
+  public RowSets rowSets() {
+    return new PostgreSqlRowSets();
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionDetails;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.past.PastSession;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -26,9 +27,11 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.support.Pages;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
+import jakarta.persistence.EntityManager;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -171,6 +174,13 @@ public final class DefaultHistory implements History {
   }
 
   @Override
+  public EntityManager open(Instant time) {
+    requireNonNull(time, "time must not be null");
+    session.checkOpen();
+    return PastSession.open(history, session, time);
+  }
+
+  @Override
   public List<Change> diff(SmartId id, long from, long to) {
     requireNonNull(id, "id must not be null");
     VisibleHistory visible = caughtUp();
@@ -255,14 +265,23 @@ public final class DefaultHistory implements History {
 
   /** The historical entity of each of some whole versions, whose types are mapped. */
   private List<@Nullable Object> entitiesOf(VisibleHistory visible, List<StoredVersion> versions) {
+    List<Optional<HistoricalEntities.Start>> starts =
+        versions.stream()
+            .map(
+                stored ->
+                    model
+                        .rowOf(stored.id())
+                        .map(
+                            row ->
+                                new HistoricalEntities.Start(
+                                    row, stored, timeOf(stored.version()))))
+            .toList();
+    Iterator<Object> built =
+        HistoricalEntities.of(
+                history, session, visible, starts.stream().flatMap(Optional::stream).toList())
+            .iterator();
     List<@Nullable Object> entities = new ArrayList<>();
-    for (StoredVersion stored : versions) {
-      entities.add(
-          model
-              .rowOf(stored.id())
-              .flatMap(row -> copy(visible, Object.class, row, stored, timeOf(stored.version())))
-              .orElse(null));
-    }
+    starts.forEach(start -> entities.add(start.isPresent() ? built.next() : null));
     return entities;
   }
 
@@ -282,7 +301,7 @@ public final class DefaultHistory implements History {
   /** Refuses a time before an entity's first version, unless that version is its creation. */
   private void checkCovered(VisibleHistory visible, RowRef row, Instant time) {
     Optional<StoredVersion> first = visible.oldest(row);
-    if (first.isEmpty() && visible.current(row).filter(now -> now.ref().equals(row)).isPresent()) {
+    if (first.isEmpty() && visible.current(List.of(row)).containsKey(row)) {
       throw new HistoryUnavailableException(
           row.id(),
           "%s has no history yet. It gets one when it next changes, or from SmartMaintenance.baseline()."
@@ -364,10 +383,10 @@ public final class DefaultHistory implements History {
   private <T> Optional<T> copy(
       VisibleHistory visible, Class<T> type, RowRef row, StoredVersion stored, Instant time) {
     Object copy =
-        new HistoricalEntities(
-                session, new PointInTime(history, session, visible, time, row, stored))
-            .copyOf(row);
-    return Optional.ofNullable(copy).filter(type::isInstance).map(type::cast);
+        HistoricalEntities.of(
+                history, session, visible, List.of(new HistoricalEntities.Start(row, stored, time)))
+            .get(0);
+    return Optional.of(copy).filter(type::isInstance).map(type::cast);
   }
 
   private static HistoryUnavailableException noVersion(SmartId id, long number) {

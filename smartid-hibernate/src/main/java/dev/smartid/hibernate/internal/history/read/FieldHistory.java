@@ -147,7 +147,7 @@ final class FieldHistory {
   /** The root tenant sees the versions of every tenant that has had the key, each from number 1. */
   private String tenantOfLastLife(VersionStep newest) {
     return (Tenants.scope(session, row.type()) == null
-            ? visible.current(row)
+            ? Optional.ofNullable(visible.current(List.of(row)).get(row))
             : Optional.<RowReader.Row>empty())
         .map(RowReader.Row::tenant)
         .orElse(newest.version().tenant());

@@ -1,39 +1,45 @@
 package dev.smartid.hibernate.internal.history.read;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.smartid.HistoryUnavailableException;
+import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
-import dev.smartid.annotations.NotVersioned;
 import dev.smartid.hibernate.internal.document.DefaultValues;
-import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.HistoricalCollection;
+import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.read.HistoricalCollections.Entry;
+import dev.smartid.hibernate.internal.history.read.PastStates.State;
 import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Association;
-import dev.smartid.hibernate.internal.model.AssociationFinder;
-import dev.smartid.hibernate.internal.model.CollectionIndex;
 import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.orm.HibernateVersions;
+import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.lang.reflect.Modifier;
-import java.util.ArrayDeque;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
 import org.hibernate.LazyInitializationException;
+import org.hibernate.collection.spi.PersistentCollection;
 import org.hibernate.engine.FetchTiming;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.jpa.event.spi.CallbackRegistry;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
@@ -42,48 +48,108 @@ import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.NonAggregatedIdentifierMapping;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.property.access.spi.PropertyAccess;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Builds historical entities: detached instances, one for each entity, from the documents of one
  * {@link PointInTime}.
  */
-final class HistoricalEntities {
+public final class HistoricalEntities {
+  private static final WeakIdentityMap<RowRef> BUILT = new WeakIdentityMap<>();
+
   private final SessionImplementor session;
   private final PointInTime past;
+  private final HistoricalCollections collections;
   private final Map<RowRef, Object> copies = new HashMap<>();
 
   /**
    * Instances are populated from a queue and not by recursion, as chains of eager references can be
    * long.
    */
-  private final Deque<Runnable> unfilled = new ArrayDeque<>();
+  private final List<RowRef> unfilled = new ArrayList<>();
 
   private final List<RowRef> begun = new ArrayList<>();
-  private final Deque<Runnable> eagerCollections = new ArrayDeque<>();
+  private final List<PersistentCollection<?>> eagerCollections = new ArrayList<>();
 
-  private record Owner(RowRef row, PointInTime.State state) {}
+  /** A version whose entity is wanted, and the time as of which its associations are. */
+  record Start(RowRef row, StoredVersion version, Instant time) {}
 
-  HistoricalEntities(SessionImplementor session, PointInTime past) {
-    this.session = session;
-    this.past = past;
+  /**
+   * The entity whose fields are being set.
+   *
+   * @param computed the values of its formulas, or of those of one element of a collection
+   */
+  record Owner(RowRef row, State state, Object instance, Map<AttributeMapping, Object> computed) {
+    Owner with(Map<AttributeMapping, Object> other) {
+      return new Owner(row, state, instance, other);
+    }
   }
 
-  @Nullable Object copyOf(RowRef row) {
+  private HistoricalEntities(SessionImplementor session, PointInTime past) {
+    this.session = session;
+    this.past = past;
+    this.collections = new HistoricalCollections(session, past, this);
+  }
+
+  /** Builds the entities of some whole versions. What they load eagerly is read for all at once. */
+  static List<Object> of(
+      HistoryServices history,
+      SessionImplementor session,
+      VisibleHistory visible,
+      List<Start> starts) {
+    PastStates states = new PastStates(history, session, visible);
+    EagerTargets targets = new EagerTargets(states, session);
+    List<Supplier<Object>> builds = new ArrayList<>();
+    for (Start start : starts) {
+      State state = states.stateOf(start.row, start.version, true, false);
+      targets.add(state, start.time);
+      PointInTime past =
+          new PointInTime(history, session, visible, states, start.time, start.row, state);
+      builds.add(() -> requireNonNull(new HistoricalEntities(session, past).copyOf(start.row)));
+    }
+    targets.read();
+    return builds.stream().map(Supplier::get).toList();
+  }
+
+  /** Refuses to merge a historical entity, which would wipe the fields that the history lacks. */
+  public static void refuseMerge(@Nullable Object entity) {
+    RowRef row =
+        entity == null || !Hibernate.isInitialized(entity)
+            ? null
+            : BUILT.get(Hibernate.unproxy(entity));
+    if (row != null) {
+      throw new SmartIdException(
+          "Cannot merge a historical entity of %s, as it lacks the fields that have no history. Call History.revert, or copy fields to the managed entity."
+              .formatted(row));
+    }
+  }
+
+  private @Nullable Object copyOf(RowRef row) {
     return this.<@Nullable Object>filled(() -> instanceOf(row));
   }
 
   /**
-   * Runs work and populates the instances that it creates. A failure discards those that are
-   * incomplete.
+   * Runs work and completes the instances that it creates, as a load would. A failure discards
+   * those that are incomplete.
    */
   private <T extends @Nullable Object> T filled(Supplier<T> instantiation) {
     T result;
+    List<RowRef> created;
     try {
       result = instantiation.get();
       while (!unfilled.isEmpty()) {
-        unfilled.remove().run();
+        List<RowRef> step = List.copyOf(unfilled);
+        unfilled.clear();
+        step.stream()
+            .collect(
+                groupingBy(
+                    row -> stateOf(row).document().schema().persister(),
+                    LinkedHashMap::new,
+                    toList()))
+            .forEach(this::fill);
       }
+      created = List.copyOf(begun);
     } catch (RuntimeException e) {
       begun.forEach(copies::remove);
       unfilled.clear();
@@ -92,10 +158,83 @@ final class HistoricalEntities {
     } finally {
       begun.clear();
     }
-    List<Runnable> due = List.copyOf(eagerCollections);
+    List<PersistentCollection<?>> due = List.copyOf(eagerCollections);
     eagerCollections.clear();
-    due.forEach(Runnable::run);
+    for (PersistentCollection<?> collection : due) {
+      try {
+        collection.forceInitialization();
+      } catch (HistoryUnavailableException unknown) {
+        // It fails again on use, so that the rest of the entity can be read.
+      }
+    }
+    CallbackRegistry callbacks = session.getFactory().getEventEngine().getCallbackRegistry();
+    created.forEach(row -> callbacks.postLoad(copies.get(row)));
     return result;
+  }
+
+  private State stateOf(RowRef row) {
+    return past.stateOf(row).orElseThrow();
+  }
+
+  private void fill(EntityPersister entity, List<RowRef> rows) {
+    Map<RowRef, Map<AttributeMapping, Object>> formulas = past.formulasOf(entity, rows);
+    for (RowRef row : rows) {
+      Object copy = requireNonNull(copies.get(row));
+      Owner owner = new Owner(row, stateOf(row), copy, formulas.getOrDefault(row, Map.of()));
+      Documents.Document document = owner.state.document();
+      for (FieldMapping.Member member : document.schema().members()) {
+        if (member.field() instanceof FieldMapping.Inverse || member.isIn(document.json())) {
+          Object value = valueOf(owner, member, document.json());
+          setParents(member.attribute(), value, List.of(copy));
+          member.attribute().setValue(copy, DefaultValues.orDefault(member.attribute(), value));
+        }
+      }
+      entity.forEachAttributeMapping(
+          attribute -> {
+            if (owner.computed.containsKey(attribute)) {
+              attribute.setValue(copy, computed(owner, attribute));
+            }
+          });
+    }
+  }
+
+  /** Sets each {@code @Parent} in an embeddable, to the nearest of its holders that fits. */
+  private static void setParents(ModelPart part, @Nullable Object value, List<Object> holders) {
+    if (value != null && part instanceof EmbeddableValuedModelPart embedded) {
+      PropertyAccess parent = embedded.getParentInjectionAttributePropertyAccess();
+      if (parent != null) {
+        holders.stream()
+            .filter(parent.getGetter().getReturnTypeClass()::isInstance)
+            .findFirst()
+            .ifPresent(holder -> parent.getSetter().set(value, holder));
+      }
+      embedded
+          .getEmbeddableTypeDescriptor()
+          .forEachAttributeMapping(
+              inner -> {
+                if (inner instanceof EmbeddableValuedModelPart
+                    && FieldAnnotations.ownerOf(inner).isInstance(value)) {
+                  setParents(
+                      inner,
+                      inner.getValue(value),
+                      Stream.concat(Stream.of(value), holders.stream()).toList());
+                }
+              });
+    }
+  }
+
+  private @Nullable Object computed(Owner owner, AttributeMapping attribute) {
+    Object value = owner.computed.get(attribute);
+    if (value == null || !(attribute instanceof EntityValuedModelPart toOne)) {
+      return value;
+    }
+    EntityPersister target = toOne.getEntityMappingType().getEntityPersister();
+    boolean lazy = attribute.getMappedFetchOptions().getTiming() == FetchTiming.DELAYED;
+    SmartType type = past.model().typeOf(target);
+    return type == null
+        ? session.internalLoad(
+            target.getEntityName(), Keys.loadedIdentifierOf(target, value, session), !lazy, !lazy)
+        : referenceTo(target, type.row(value), lazy);
   }
 
   /**
@@ -108,6 +247,7 @@ final class HistoricalEntities {
       EntityPersister entity = past.stateOf(row).orElseThrow().document().schema().persister();
       if (canFailOnUse(entity, lazy)) {
         return LazyValues.entity(
+            session,
             entity,
             identifierOf(row),
             () -> {
@@ -116,32 +256,6 @@ final class HistoricalEntities {
       }
     }
     return instanceOf(row);
-  }
-
-  /**
-   * The value of a to-one that a formula computes from other rows, and that no version holds. It
-   * fails as a pruned target does, since null would say that there was none.
-   */
-  private static Object unknown(Owner owner, AttributeMapping attribute) {
-    Supplier<RuntimeException> failure =
-        () ->
-            new HistoryUnavailableException(
-                owner.row.id(),
-                "The history of %s cannot tell '%s', as its @JoinFormula depends on more than that row. Make the association lazy and leave it unused, or add @NotVersioned to have it null."
-                    .formatted(owner.row, attribute.getAttributeName()));
-    EntityPersister target =
-        ((EntityValuedModelPart) attribute).getEntityMappingType().getEntityPersister();
-    if (!canFailOnUse(
-        target, attribute.getMappedFetchOptions().getTiming() == FetchTiming.DELAYED)) {
-      throw failure.get();
-    }
-    return LazyValues.unknown(target, failure);
-  }
-
-  private static boolean isUnknown(AttributeMapping attribute) {
-    return AssociationFinder.isComputed(attribute)
-        && !FieldAnnotations.has(
-            FieldAnnotations.ownerOf(attribute), attribute.getAttributeName(), NotVersioned.class);
   }
 
   private static boolean canFailOnUse(EntityPersister entity, boolean lazy) {
@@ -160,11 +274,12 @@ final class HistoricalEntities {
             || exposesFields(type.getSuperclass()));
   }
 
-  private @Nullable Object instanceOf(RowRef row) {
+  /** The instance may have yet to be populated. */
+  @Nullable Object instanceOf(RowRef row) {
     if (copies.containsKey(row)) {
       return copies.get(row);
     }
-    PointInTime.State state = past.stateOf(row).orElse(null);
+    State state = past.stateOf(row).orElse(null);
     if (state == null) {
       return null;
     }
@@ -174,33 +289,11 @@ final class HistoricalEntities {
     if (!row.type().declaration().hasHistory()) {
       return row.load(session); // as it is now, like a plain entity
     }
-    Documents.Document document = state.document();
-    Object copy = instantiate(document.schema().persister(), row);
+    Object copy = instantiate(state.document().schema().persister(), row);
+    BUILT.put(copy, row);
     copies.put(row, copy);
     begun.add(row);
-    Owner owner = new Owner(row, state);
-    unfilled.add(
-        () -> {
-          for (FieldMapping.Member member : document.schema().members()) {
-            if (member.field() instanceof FieldMapping.Inverse || member.isIn(document.json())) {
-              member
-                  .attribute()
-                  .setValue(
-                      copy,
-                      DefaultValues.orDefault(
-                          member.attribute(), valueOf(owner, member, document.json())));
-            }
-          }
-          document
-              .schema()
-              .persister()
-              .forEachAttributeMapping(
-                  attribute -> {
-                    if (isUnknown(attribute)) {
-                      attribute.setValue(copy, unknown(owner, attribute));
-                    }
-                  });
-        });
+    unfilled.add(row);
     return copy;
   }
 
@@ -248,53 +341,78 @@ final class HistoricalEntities {
         () -> valueOf(owner, member.field(), json.get(member.name())));
   }
 
-  private @Nullable Object valueOf(Owner owner, FieldMapping fieldMapping, @Nullable Object json) {
+  @Nullable Object valueOf(Owner owner, FieldMapping fieldMapping, @Nullable Object json) {
     if (fieldMapping instanceof FieldMapping.Inverse inverse) {
       return inverse(owner, inverse);
     }
     if (fieldMapping instanceof FieldMapping.Value value) {
       return value.decode(json, session);
     }
+    if (fieldMapping instanceof FieldMapping.Embedded embedded) {
+      return embeddable(owner, embedded, json);
+    }
     if (json == null) {
       return null;
     }
     if (fieldMapping.forValue(json) instanceof FieldMapping.Reference reference) {
-      return reference(reference, json);
+      SmartType type = reference.type();
+      return type == null
+          ? reference.current(json, session)
+          : referenceTo(
+              reference.target(), type.row(reference.decodeKey(json, session)), reference.lazy());
     }
-    if (fieldMapping instanceof FieldMapping.Embedded embedded) {
-      return embedded.instantiate(
-          (Map<?, ?>) json,
-          attribute ->
-              isUnknown(attribute)
-                  ? unknown(owner, attribute)
-                  : embedded
-                      .memberFor(attribute)
-                      .map(member -> valueOf(owner, member, (Map<?, ?>) json))
-                      .orElse(null),
-          session.getFactory());
-    }
-    return collection(owner, (FieldMapping.Many) fieldMapping, (List<?>) json);
+    FieldMapping.Many many = (FieldMapping.Many) fieldMapping;
+    Supplier<List<Entry>> entries = () -> collections.owned(owner, many, (List<?>) json);
+    return many.element() instanceof FieldMapping.Any
+            || many.element() instanceof FieldMapping.Reference
+        ? lazyCollection(owner, many.attribute(), entries)
+        : loadedCollection(owner, many.attribute(), entries.get());
   }
 
-  private @Nullable Object reference(FieldMapping.Reference reference, Object json) {
-    EntityPersister target = reference.target();
-    SmartType type = reference.type();
-    if (type == null) {
-      return reference.current(json, session);
+  /** Like Hibernate, this makes none if each column and formula is null. */
+  private @Nullable Object embeddable(
+      Owner owner, FieldMapping.Embedded embedded, @Nullable Object json) {
+    if (json == null && !hasComputed(owner, embedded.type())) {
+      return null;
     }
-    RowRef row = type.row(reference.decodeKey(json, session));
-    if (!reference.lazy()
-        || copies.containsKey(row)
-        || target.hasSubclasses()
-        || !canProxy(target)) {
-      return targetOf(row, reference.lazy());
+    Map<?, ?> members = json == null ? Map.of() : (Map<?, ?>) json;
+    return embedded.instantiate(
+        members,
+        attribute ->
+            embedded
+                .memberFor(attribute)
+                .map(member -> valueOf(owner, member, members))
+                .orElseGet(() -> computed(owner, attribute)),
+        session.getFactory());
+  }
+
+  private static boolean hasComputed(Owner owner, EmbeddableMappingType type) {
+    return IntStream.range(0, type.getNumberOfAttributeMappings())
+        .mapToObj(type::getAttributeMapping)
+        .anyMatch(
+            attribute ->
+                owner.computed.containsKey(attribute)
+                    || (attribute instanceof EmbeddableValuedModelPart inner
+                        && hasComputed(owner, inner.getEmbeddableTypeDescriptor())));
+  }
+
+  /** Whether a to-one gets a proxy, so that its target's state is read only when it is used. */
+  static boolean isProxied(EntityPersister target, boolean lazy) {
+    return lazy && !target.hasSubclasses() && canProxy(target);
+  }
+
+  private @Nullable Object referenceTo(EntityPersister target, RowRef row, boolean lazy) {
+    if (copies.containsKey(row) || !isProxied(target, lazy)) {
+      return targetOf(row, lazy);
     }
     return LazyValues.entity(
+        session,
         target,
         identifierOf(row),
         whileOpen(
             row,
             () -> {
+              past.readEagerTargets(List.of(row));
               Object copy = copyOf(row);
               if (copy == null) {
                 throw new UnknownIdException(
@@ -304,112 +422,18 @@ final class HistoricalEntities {
             }));
   }
 
-  private Object collection(Owner owner, FieldMapping.Many many, List<?> json) {
-    List<?> entries =
-        json.stream()
-            .filter(entry -> !isDeleted(many.element(), many.elementOf(entry)))
-            .filter(entry -> !isDeleted(many.index(), many.keyOf(entry)))
-            .toList();
-    if (!(many.element() instanceof FieldMapping.Any)
-        && !(many.element() instanceof FieldMapping.Reference reference
-            && reference.type() != null)) {
-      return LazyValues.collection(
-          many.attribute(),
-          many.decode(entries, (fieldMapping, value) -> valueOf(owner, fieldMapping, value)));
-    }
-    return entities(
-        owner,
-        many.attribute(),
-        () ->
-            many.decode(
-                present(owner, many, entries),
-                (fieldMapping, value) -> valueOf(owner, fieldMapping, value)));
-  }
-
-  /**
-   * Leaves out the smart members that were not in the collection at that time, or are hidden now.
-   */
-  private List<?> present(Owner owner, FieldMapping.Many many, List<?> entries) {
-    Set<RowRef> shown =
-        past.shownIn(
-            many.attribute(),
-            entries.stream().flatMap(entry -> many.memberOf(entry, session).stream()).toList());
-    return entries.stream()
-        .filter(
-            entry ->
-                many.memberOf(entry, session)
-                    .map(
-                        member ->
-                            shown.contains(member)
-                                && past.stateOf(member)
-                                    .filter(state -> state.isVisibleTo(owner.state))
-                                    .isPresent())
-                    .orElse(true))
-        .toList();
-  }
-
-  /** Whether a value refers to a plain entity that has been deleted. */
-  private boolean isDeleted(@Nullable FieldMapping fieldMapping, @Nullable Object json) {
-    return json != null
-        && fieldMapping != null
-        && fieldMapping.forValue(json) instanceof FieldMapping.Reference reference
-        && reference.type() == null
-        && !reference.exists(json, session);
-  }
-
   private @Nullable Object inverse(Owner owner, FieldMapping.Inverse inverse) {
     Association association = inverse.association();
     if (association == null || !association.target().declaration().hasHistory()) {
       return current(owner, inverse.attribute());
     }
     if (inverse.attribute() instanceof PluralAttributeMapping plural) {
-      return entities(owner, plural, () -> members(owner, association, plural));
+      return lazyCollection(owner, plural, () -> collections.inverse(owner, association, plural));
     }
     return past.membersOf(association, owner.row, owner.state).stream()
         .min(Comparator.comparing(past::isPruned))
         .map(member -> targetOf(member, false))
         .orElse(null);
-  }
-
-  /** Where the collection stores a position or key, each member's document has its own. */
-  private Supplier<Object> members(
-      Owner owner, Association association, PluralAttributeMapping attribute) {
-    HistoricalCollection collection = new HistoricalCollection(attribute);
-    List<@Nullable Object> keys = new ArrayList<>();
-    List<@Nullable Object> elements = new ArrayList<>();
-    for (RowRef member : past.membersOf(association, owner.row, owner.state)) {
-      Documents.Document document = past.stateOf(member).orElseThrow().document();
-      String name = DocumentSchema.positionName(association);
-      FieldMapping position = document.schema().positions().get(name);
-      keys.add(position == null ? null : valueOf(owner, position, document.json().get(name)));
-      elements.add(instanceOf(member));
-    }
-    if (CollectionIndex.storedBy(attribute) == null) {
-      return () -> collection.of(elements);
-    }
-    return () ->
-        collection.isMap() ? collection.map(keys, elements) : collection.byPosition(keys, elements);
-  }
-
-  /**
-   * Builds a collection of entities in two steps. The given step instantiates the members, and
-   * returns the step that collects them once they are populated.
-   */
-  private Object entities(
-      Owner owner, PluralAttributeMapping attribute, Supplier<Supplier<Object>> members) {
-    Object lazy =
-        LazyValues.collection(attribute, whileOpen(owner.row, () -> filled(members).get()));
-    if (attribute.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE) {
-      eagerCollections.add(
-          () -> {
-            try {
-              LazyValues.load(lazy);
-            } catch (HistoryUnavailableException unknown) {
-              // It fails again on use, so that the rest of the entity can be read.
-            }
-          });
-    }
-    return lazy;
   }
 
   /** An association to entities without a history, which shows their current state. */
@@ -419,15 +443,49 @@ final class HistoricalEntities {
           Object entity = owner.row.load(session);
           return entity == null ? null : LoadedValues.of(attribute, Hibernate.unproxy(entity));
         };
-    if (!(attribute instanceof PluralAttributeMapping plural)) {
-      return value.get();
-    }
-    HistoricalCollection collection = new HistoricalCollection(plural);
-    return LazyValues.collection(
-        plural, whileOpen(owner.row, () -> collection.copyOf(value.get())));
+    return attribute instanceof PluralAttributeMapping plural
+        ? lazyCollection(owner, plural, () -> HistoricalCollections.entriesOf(value.get()))
+        : value.get();
   }
 
-  private Supplier<Object> whileOpen(RowRef row, Supplier<Object> loader) {
+  /** A collection of entities. An array cannot wait for its first use. */
+  private Object lazyCollection(
+      Owner owner, PluralAttributeMapping attribute, Supplier<List<Entry>> entries) {
+    return attribute.getCollectionDescriptor().isArray()
+        ? loadedCollection(owner, attribute, entries.get())
+        : collection(
+            owner,
+            attribute,
+            whileOpen(owner.row, () -> filled(entries)),
+            attribute.getMappedFetchOptions().getTiming() == FetchTiming.IMMEDIATE);
+  }
+
+  /** A collection that needs no session. Its elements are hashed once they are populated. */
+  private Object loadedCollection(
+      Owner owner, PluralAttributeMapping attribute, List<Entry> entries) {
+    entries.forEach(
+        entry ->
+            setParents(attribute.getElementDescriptor(), entry.element(), List.of(owner.instance)));
+    return attribute.getCollectionDescriptor().isArray()
+        ? new HistoricalCollection(attribute).of(HistoricalCollections.rowsOf(attribute, entries))
+        : collection(owner, attribute, () -> entries, true);
+  }
+
+  private Object collection(
+      Owner owner, PluralAttributeMapping attribute, Supplier<List<Entry>> entries, boolean eager) {
+    PersistentCollection<?> collection =
+        LazyValues.collection(
+            session,
+            attribute,
+            owner.row.key(),
+            () -> HistoricalCollections.rowsOf(attribute, entries.get()));
+    if (eager) {
+      eagerCollections.add(collection);
+    }
+    return collection;
+  }
+
+  private <T> Supplier<T> whileOpen(RowRef row, Supplier<T> loader) {
     return () -> {
       if (!session.isOpen()) {
         throw new LazyInitializationException(

@@ -87,8 +87,8 @@ final class LastVersions {
     return matching;
   }
 
-  /** The values that a document holds for the columns of its row. */
-  Map<SqlColumn, @Nullable Object> columnsOf(Documents.Document document) {
+  /** The values that a document holds for the columns of its row, as far as it alone tells. */
+  private Map<SqlColumn, @Nullable Object> columnsOf(Documents.Document document) {
     Map<SqlColumn, @Nullable Object> values = new HashMap<>();
     collect(document.schema().members(), document.json(), values);
     return values;

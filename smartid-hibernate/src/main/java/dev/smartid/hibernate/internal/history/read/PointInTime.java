@@ -1,16 +1,15 @@
 package dev.smartid.hibernate.internal.history.read;
 
 import dev.smartid.HistoryUnavailableException;
-import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.past.CollectionQuery;
+import dev.smartid.hibernate.internal.history.past.Formulas;
+import dev.smartid.hibernate.internal.history.read.PastStates.State;
+import dev.smartid.hibernate.internal.history.read.VisibleHistory.At;
 import dev.smartid.hibernate.internal.history.store.Documents;
-import dev.smartid.hibernate.internal.history.store.ErasureTable;
-import dev.smartid.hibernate.internal.history.store.StoredVersion;
-import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -30,6 +29,7 @@ import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EntityValuedModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** The documents of all entities as of one time. */
@@ -38,25 +38,9 @@ final class PointInTime {
   private final SessionImplementor session;
   private final VisibleHistory visible;
   private final Instant time;
-  private final Map<RowRef, Optional<State>> states = new HashMap<>();
-  private final Map<SmartType, List<RowRef>> pruned = new HashMap<>();
-
-  /**
-   * An entity's state at that time.
-   *
-   * @param mark 0 if it was live. Otherwise what its delete took shares this number.
-   * @param existed false if it was created later, in which case this is its first state
-   * @param pruned whether its state is not known, in which case this is the oldest that is kept
-   */
-  record State(Documents.Document document, long mark, boolean existed, boolean pruned) {
-    /**
-     * Whether the entity can be in an owner's collections. Those of a trashed or deleted owner
-     * include the members that went with it.
-     */
-    boolean isVisibleTo(State owner) {
-      return pruned || (existed && (mark == 0 || mark == owner.mark));
-    }
-  }
+  private final PastStates states;
+  private final RowRef startRow;
+  private final State start;
 
   /**
    * Starts from the version that the application asked for, which need not be the last at its time.
@@ -65,26 +49,54 @@ final class PointInTime {
       HistoryServices history,
       SessionImplementor session,
       VisibleHistory visible,
+      PastStates states,
       Instant time,
       RowRef row,
-      StoredVersion start) {
+      State start) {
     this.history = history;
     this.session = session;
     this.visible = visible;
+    this.states = states;
     this.time = time;
-    states.put(row, Optional.of(stateOf(row, start, true, false)));
+    this.startRow = row;
+    this.start = start;
   }
 
   SmartModel model() {
     return history.model();
   }
 
-  /**
-   * The version that was current at that time or, failing that, the nearest known state: the first
-   * version, or the row. An entity that is hidden from the session has none.
-   */
+  /** See {@link PastStates#of}. */
   Optional<State> stateOf(RowRef row) {
-    return states.computeIfAbsent(row, unused -> read(history.model().asStored(session, row)));
+    return row.equals(startRow) ? Optional.of(start) : states.of(new At(row, time));
+  }
+
+  private void read(Collection<RowRef> rows) {
+    states.read(
+        rows.stream().filter(row -> !row.equals(startRow)).map(row -> new At(row, time)).toList());
+  }
+
+  /** Reads the states of many entities at once, and of all that loads along with them. */
+  void readEagerTargets(Collection<RowRef> rows) {
+    read(rows);
+    EagerTargets targets = new EagerTargets(states, session);
+    rows.forEach(row -> stateOf(row).ifPresent(state -> targets.add(state, time)));
+    targets.read();
+  }
+
+  CollectionQuery queryOf(PluralAttributeMapping collection) {
+    return new CollectionQuery(history, session, time, collection);
+  }
+
+  /** The values of the formulas of some entities of one class. */
+  Map<RowRef, Map<AttributeMapping, Object>> formulasOf(EntityPersister entity, List<RowRef> rows) {
+    Formulas formulas = new Formulas(entity);
+    if (formulas.isEmpty()) {
+      return Map.of();
+    }
+    Map<RowRef, PastEntity> given = new HashMap<>();
+    rows.forEach(row -> given.put(row, stateOf(row).orElseThrow().asRowsOf(row)));
+    return formulas.valuesOf(history, session, time, entity, given);
   }
 
   /** What to throw for an entity whose state is {@linkplain State#pruned not known}. */
@@ -95,40 +107,10 @@ final class PointInTime {
             .formatted(row, time, row.type().name()));
   }
 
-  private Optional<State> read(RowRef row) {
-    if (!row.type().declaration().hasHistory()) {
-      return current(row);
-    }
-    Optional<StoredVersion> current = visible.asOf(row, time);
-    if (current.isPresent()) {
-      return current.map(stored -> stateOf(row, stored, true, false));
-    }
-    if (visible.hidesAt(row, time)) {
-      return Optional.empty();
-    }
-    Optional<StoredVersion> oldest = visible.oldest(row);
-    if (oldest.isPresent()) {
-      StoredVersion first = oldest.get();
-      boolean existed = first.version().kind() != EntityVersion.Kind.CREATED;
-      // An entity that has reused the id of an erased one is a different entity.
-      return !existed
-              && new ErasureTable(history, session)
-                  .any(SmartEvent.Kind.ERASED, List.of(row.id()))
-                  .isPresent()
-          ? Optional.empty()
-          : Optional.of(stateOf(row, first, existed, first.number() > 1));
-    }
-    return current(row);
-  }
-
-  private Optional<State> current(RowRef row) {
-    return visible.current(row).map(now -> new State(Documents.of(now), now.mark(), true, false));
-  }
-
   /**
    * The entities that referred to an owner, for an association that is versioned with its members.
-   * Those that have moved away since are found by searching the documents of their type. The result
-   * includes those whose state at that time has been pruned.
+   * Those that have moved away are found among the entities of their type that have changed since.
+   * The result includes those whose state at that time has been pruned.
    */
   List<RowRef> membersOf(Association association, RowRef owner, State ownerState) {
     SmartType type = association.target();
@@ -151,57 +133,40 @@ final class PointInTime {
           link.get() instanceof FieldMapping.Reference reference
               ? reference.spellingsOf(owner.key())
               : List.of(Json.write(ownerJson));
-      candidates.addAll(visible.mentioning(type, spellings, time));
+      // Those that were deleted with the owner have no row, and no later version.
+      Instant deleted = ownerState.deletedAt();
+      new ChangesSince(
+              history, session, type, deleted == null ? time : deleted.minus(1, ChronoUnit.MICROS))
+          .mentioning(spellings)
+          .forEach(since -> type.rowSpelledBy(since.id()).ifPresent(candidates::add));
     }
-    if (link.isPresent()) {
-      // Any of them may have been a member, and one is enough to make the answer unknown.
-      shownIn(
-              association.attribute(),
-              pruned.computeIfAbsent(type, unused -> visible.prunedAt(type, time)))
-          .stream()
-          .filter(
-              row ->
-                  stateOf(row)
-                      .filter(
-                          state ->
-                              association
-                                  .targetEnd()
-                                  .entity()
-                                  .isSubclassEntityName(
-                                      state.document().schema().persister().getEntityName()))
-                      .isPresent())
-          .findFirst()
-          .ifPresent(candidates::add);
-    }
-    List<RowRef> members =
-        shownIn(association.attribute(), candidates).stream()
-            .filter(
-                member ->
-                    stateOf(member)
-                        .filter(state -> state.isVisibleTo(ownerState))
-                        .map(State::document)
-                        .filter(
-                            document ->
-                                association
-                                    .targetEnd()
-                                    .entity()
-                                    .isSubclassEntityName(
-                                        document.schema().persister().getEntityName()))
-                        .filter(
-                            document ->
-                                link.isEmpty()
-                                    || isPruned(member)
-                                    || refersTo(
-                                        document.schema().members(),
-                                        document.json(),
-                                        association,
-                                        ownerJson))
-                        .isPresent())
-            .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
-            .toList();
-    return association.attribute().isPluralAttributeMapping()
-        ? new MemberRestriction(history, session, association).filter(owner, members, this)
-        : members;
+    Set<RowRef> shown = shownIn(association.attribute(), candidates);
+    read(shown);
+    return shown.stream()
+        .filter(
+            member ->
+                stateOf(member)
+                    .filter(state -> state.isVisibleTo(ownerState))
+                    .map(State::document)
+                    .filter(
+                        document ->
+                            association
+                                .targetEnd()
+                                .entity()
+                                .isSubclassEntityName(
+                                    document.schema().persister().getEntityName()))
+                    .filter(
+                        document ->
+                            link.isEmpty()
+                                || isPruned(member)
+                                || refersTo(
+                                    document.schema().members(),
+                                    document.json(),
+                                    association,
+                                    ownerJson))
+                    .isPresent())
+        .sorted(Comparator.comparing(RowRef::key, KeyColumns::compare))
+        .toList();
   }
 
   /** The members of an association that pass the enabled filters on the association itself. */
@@ -264,16 +229,5 @@ final class PointInTime {
         && owner != null
         && Documents.holds(json, owner)
         && Documents.holds(owner, json);
-  }
-
-  private State stateOf(RowRef row, StoredVersion stored, boolean existed, boolean pruned) {
-    return new State(
-        history.documents().of(history.readerOf(row.type()), stored.version()),
-        stored.action() == VersionAction.DELETED
-            ? stored.transaction().at().until(Instant.EPOCH, ChronoUnit.MICROS)
-                ^ stored.transaction().number()
-            : stored.mark(),
-        existed,
-        pruned);
   }
 }

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -101,6 +102,46 @@ public final class VisibleHistory {
     return readOne(row, table -> table.asOf(row.id(), time)).flatMap(parts::whole);
   }
 
+  /** An entity at a time. */
+  record At(RowRef row, Instant time) {}
+
+  /** The same for many entities, each at its own time. */
+  Map<At, StoredVersion> asOf(List<At> entities) {
+    return readEach(entities, At::row, (table, at) -> table.selectAsOf(at.row.id(), at.time));
+  }
+
+  /** The oldest versions of many entities, with their large fields. */
+  Map<RowRef, StoredVersion> oldest(List<RowRef> entities) {
+    return readEach(entities, row -> row, (table, row) -> table.selectOldest(row.id()));
+  }
+
+  /** Reads at most one whole version for each of some items, in a few statements. */
+  private <T> Map<T, StoredVersion> readEach(
+      List<T> items, Function<T, RowRef> rowOf, BiFunction<HistoryTable, T, Sql> select) {
+    if (items.isEmpty()) {
+      return Map.of();
+    }
+    lives.checkAll(items.stream().map(rowOf).toList());
+    List<Sql> selects =
+        items.stream()
+            .map(item -> select.apply(table(rowOf.apply(item).type(), Optional.empty()), item))
+            .toList();
+    Map<Integer, StoredVersion> found = services.table(session).readEach(selects);
+    found
+        .entrySet()
+        .removeIf(one -> lives.hides(rowOf.apply(items.get(one.getKey())), one.getValue()));
+    Map<VersionKey, StoredVersion> whole = new HashMap<>();
+    parts
+        .whole(found.values().stream().distinct().toList())
+        .forEach(one -> whole.put(VersionKey.of(one), one));
+    Map<T, StoredVersion> versions = new HashMap<>();
+    found.forEach(
+        (index, one) ->
+            Optional.ofNullable(whole.get(VersionKey.of(one)))
+                .ifPresent(kept -> versions.put(items.get(index), kept)));
+    return versions;
+  }
+
   /**
    * The oldest version that is kept under an id, unless it is hidden. It lacks its large fields.
    */
@@ -153,42 +194,26 @@ public final class VisibleHistory {
     return table.versions(row.id(), Paging.oldest(1)).stream().findAny();
   }
 
-  /** The row as it is now, for an entity that has no version yet. */
-  Optional<RowReader.Row> current(RowRef row) {
-    if (lives.hidesLast(row)) {
-      return Optional.empty();
-    }
-    String tenant = Tenants.scope(session, row.type());
-    return services.readerOf(row.type()).read(session, List.of(row.key()), RowLock.NONE).stream()
-        .filter(now -> tenant == null || tenant.equals(now.tenant()))
-        .findFirst();
+  /** The rows as they are now, for entities that have no version yet. */
+  Map<RowRef, RowReader.Row> current(List<RowRef> entities) {
+    Map<RowRef, RowReader.Row> found = new HashMap<>();
+    lives.checkAll(entities);
+    RowRef.keysByType(entities.stream().filter(row -> !lives.hidesLast(row)).distinct().toList())
+        .forEach(
+            (type, keys) -> {
+              String tenant = Tenants.scope(session, type);
+              for (List<Object> chunk : Sql.chunks(keys)) {
+                services.readerOf(type).read(session, chunk, RowLock.NONE).stream()
+                    .filter(now -> tenant == null || tenant.equals(now.tenant()))
+                    .forEach(now -> found.put(now.ref(), now));
+              }
+            });
+    return found;
   }
 
   /** Checks entities together that the call is about to read one by one. */
   void checkAll(Collection<RowRef> entities) {
     lives.checkAll(entities);
-  }
-
-  /**
-   * The visible entities with a version, not later than a time, that contains one of some texts.
-   */
-  List<RowRef> mentioning(SmartType type, List<String> fragments, Instant time) {
-    return visible(
-        type,
-        table(type, Optional.empty())
-            .search()
-            .mentioning(type, fragments, time, services.parts(session)));
-  }
-
-  /** The visible entities whose state at a time has been pruned. */
-  List<RowRef> prunedAt(SmartType type, Instant time) {
-    return visible(type, table(type, Optional.empty()).search().prunedAt(type, time));
-  }
-
-  private List<RowRef> visible(SmartType type, Set<SmartId> ids) {
-    List<RowRef> found = ids.stream().flatMap(id -> type.rowSpelledBy(id).stream()).toList();
-    checkAll(found);
-    return found.stream().filter(row -> !lives.hidesAll(row)).toList();
   }
 
   /** One page of the versions that pass a filter, by time. They lack their large fields. */

@@ -118,48 +118,12 @@ public final class HistorySearch {
     return starts;
   }
 
-  /**
-   * The entities of a type with a version, not later than a time, whose document contains one of
-   * some texts. A large field counts whichever version has it.
-   */
-  public Set<SmartId> mentioning(
-      SmartType type, List<String> fragments, Instant time, PartsTable parts) {
-    Sql sql =
-        table
-            .select("distinct entity_id")
-            .add(" and entity_type = ? and changed_at <= ?", text(type.name()), table.time(time));
-    // A text may lie across two pieces, so whatever has a second piece is found too.
-    return ids(
-        sql.add(" and (")
-            .add(containsAny("state", fragments))
-            .add(" or entity_id in (")
-            .add(parts.idsOf(type.name()))
-            .add(" and (piece > 0 or ")
-            .add(containsAny("content", fragments))
-            .add(")))"));
-  }
-
   static Sql containsAny(String column, Collection<String> fragments) {
     Sql sql = new Sql("1 = 0");
     fragments.forEach(
         fragment ->
             sql.add(" or " + column + " like ? escape '!'", text("%" + literally(fragment) + "%")));
     return sql;
-  }
-
-  /** The entities whose state at a time has been pruned, if they existed then. */
-  public Set<SmartId> prunedAt(SmartType type, Instant time) {
-    return ids(
-        table
-            .select("entity_id")
-            .add(" and entity_type = ? group by entity_id", text(type.name()))
-            .add(" having min(version_number) > 1 and min(changed_at) > ?", table.time(time)));
-  }
-
-  private Set<SmartId> ids(Sql sql) {
-    Set<SmartId> ids = new TreeSet<>();
-    table.query(sql, row -> ids.add(SmartId.parse(row.getString(1))));
-    return ids;
   }
 
   /** Hands over each entity of a type that has a version. */

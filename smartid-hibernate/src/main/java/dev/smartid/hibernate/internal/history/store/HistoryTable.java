@@ -4,6 +4,7 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -258,17 +259,43 @@ public final class HistoryTable {
 
   /** The highest version whose time is not later. */
   public Optional<StoredVersion> asOf(SmartId id, Instant time) {
+    return read(selectAsOf(id, time)).stream().findFirst();
+  }
+
+  /** The select of that version. */
+  public Sql selectAsOf(SmartId id, Instant time) {
     // A planner cannot see the time through the coalesce. So it does not weigh the time's index,
     // and PostgreSQL, which also has the limit in the text, can keep one plan.
-    return read(
-            select()
-                .add(
-                    " and entity_id = ? and coalesce(changed_at <= ?, false)",
-                    Sql.id(id),
-                    time(time))
-                .add(database.limits().last(byKey())))
-        .stream()
-        .findFirst();
+    return select()
+        .add(" and entity_id = ? and coalesce(changed_at <= ?, false)", Sql.id(id), time(time))
+        .add(database.limits().last(byKey()));
+  }
+
+  /** The select of an entity's oldest version. */
+  public Sql selectOldest(SmartId id) {
+    return select()
+        .add(" and entity_id = ?", Sql.id(id))
+        .add(RowLimits.orderBy(byKey(), false) + database.limits().first(1));
+  }
+
+  /** Runs many such selects in a few statements. Returns what each found, by its index. */
+  public Map<Integer, StoredVersion> readEach(List<Sql> selects) {
+    Map<Integer, StoredVersion> found = new HashMap<>();
+    for (int first = 0; first < selects.size(); first += Sql.CHUNK) {
+      Sql sql = new Sql("");
+      for (int i = first; i < Math.min(selects.size(), first + Sql.CHUNK); i++) {
+        sql.add(i == first ? "" : " union all ")
+            .add("select v.*, " + (i - first) + " from (")
+            .add(selects.get(i))
+            .add(") v");
+      }
+      int offset = first;
+      Jdbc.lookUp(
+          session,
+          sql,
+          row -> found.put(offset + row.getInt(row.getMetaData().getColumnCount()), read(row)));
+    }
+    return found;
   }
 
   private List<String> byKey() {

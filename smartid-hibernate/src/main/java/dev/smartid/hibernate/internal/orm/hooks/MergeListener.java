@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.TrashedException;
+import dev.smartid.hibernate.internal.history.read.HistoricalEntities;
 import dev.smartid.hibernate.internal.history.write.DetachedCopyGuard;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.trash.MergedCopies;
@@ -19,6 +20,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
     implements MergeEventListener {
   @Override
   public void onMerge(MergeEvent event) {
+    HistoricalEntities.refuseMerge(event.getOriginal());
     Object trashed = trashedTarget(event);
     TrashedException refusal = trashed == null ? null : refusal(event, trashed);
     if (refusal != null) {
@@ -30,6 +32,7 @@ record MergeListener(MergeEventListener standard, LazyRuntime runtime)
 
   @Override
   public void onMerge(MergeEvent event, MergeContext copies) {
+    HistoricalEntities.refuseMerge(event.getOriginal());
     Object trashed = trashedTarget(event);
     Object original =
         Hibernate.unproxy(

@@ -56,7 +56,7 @@ public final class SmartSingleTablePersister extends ReferringSingleTablePersist
       EntityDataAccess cache,
       NaturalIdDataAccess naturalIdCache,
       RuntimeModelCreationContext context) {
-    super(entity, cache, naturalIdCache, context);
+    super(entity, cache, PastReads.naturalIdCache(naturalIdCache), context);
     declaration = requireNonNull(Declaration.of(entity));
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
@@ -99,6 +99,23 @@ public final class SmartSingleTablePersister extends ReferringSingleTablePersist
       SqlAstCreationState state) {
     super.applyBaseRestrictions(predicates, tables, qualify, filters, byKey, treats, state);
     reads.restrictRoot(predicates, tables, byKey, state);
+  }
+
+  @Override
+  public void applyFilterRestrictions(
+      Consumer<Predicate> predicates,
+      TableGroup tables,
+      boolean qualify,
+      Map<String, Filter> filters,
+      boolean byKey,
+      SqlAstCreationState state) {
+    super.applyFilterRestrictions(
+        PastReads.filters(this, predicates, tables, byKey, state),
+        tables,
+        qualify,
+        filters,
+        byKey,
+        state);
   }
 
   @Override

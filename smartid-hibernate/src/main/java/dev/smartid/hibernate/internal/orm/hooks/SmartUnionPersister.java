@@ -51,7 +51,7 @@ public final class SmartUnionPersister extends ReferringUnionPersister implement
       EntityDataAccess cache,
       NaturalIdDataAccess naturalIdCache,
       RuntimeModelCreationContext context) {
-    super(entity, cache, naturalIdCache, context);
+    super(entity, cache, PastReads.naturalIdCache(naturalIdCache), context);
     declaration = requireNonNull(Declaration.of(entity));
     jpaName = entity.getJpaEntityName();
     reads = new EntityReads(this);
@@ -94,6 +94,23 @@ public final class SmartUnionPersister extends ReferringUnionPersister implement
       SqlAstCreationState state) {
     super.applyBaseRestrictions(predicates, tables, qualify, filters, byKey, treats, state);
     reads.restrictRoot(predicates, tables, byKey, state);
+  }
+
+  @Override
+  public void applyFilterRestrictions(
+      Consumer<Predicate> predicates,
+      TableGroup tables,
+      boolean qualify,
+      Map<String, Filter> filters,
+      boolean byKey,
+      SqlAstCreationState state) {
+    super.applyFilterRestrictions(
+        PastReads.filters(this, predicates, tables, byKey, state),
+        tables,
+        qualify,
+        filters,
+        byKey,
+        state);
   }
 
   @Override

@@ -1,0 +1,55 @@
+package dev.smartid.hibernate.internal.db.innodb;
+
+import dev.smartid.hibernate.internal.db.RowSets;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.TableColumn;
+import java.util.List;
+import java.util.Optional;
+
+/** Rows in a select on MariaDB and MySQL. */
+public record InnoDbRowSets(boolean readsTemporaryTwice) implements RowSets {
+  @Override
+  public Sql select(String table, List<TableColumn> columns, List<List<Sql>> rows) {
+    Sql sql = new Sql("select ");
+    columns.forEach(column -> sql.add(inUnion(column, "e") + " as " + column.name() + ", "));
+    sql.add("0 as " + NUMBER + " from " + table + " e where 1 = 0");
+    for (List<Sql> row : rows) {
+      sql.add(" union all select ");
+      for (int i = 0; i < columns.size(); i++) {
+        sql.add(typed(columns.get(i), row.get(i))).add(", ");
+      }
+      sql.add(row.get(columns.size()));
+    }
+    return sql;
+  }
+
+  /** The drivers send these values as text or as decimals, and a union would keep that type. */
+  private static Sql typed(TableColumn column, Sql value) {
+    String type =
+        switch (column.type()) {
+          case "datetime", "timestamp" -> "datetime(6)";
+          case "time" -> "time(6)";
+          case "date", "float", "double", "uuid", "inet4", "inet6" -> column.type();
+          default -> null;
+        };
+    return type == null ? value : new Sql("cast(").add(value).add(" as " + type + ")");
+  }
+
+  /** A union of bits with anything else is a binary string, which equals no number. */
+  @Override
+  public String inUnion(TableColumn column, String alias) {
+    return alias + "." + column.name() + (column.type().equals("bit") ? " + 0" : "");
+  }
+
+  @Override
+  public String createTemporary(
+      String name, List<String> columns, List<String> key, String select) {
+    return "create temporary table %s (index (%s)) as %s"
+        .formatted(name, String.join(", ", key), select);
+  }
+
+  @Override
+  public Optional<String> dropTemporary(String name) {
+    return Optional.of("drop temporary table if exists " + name);
+  }
+}

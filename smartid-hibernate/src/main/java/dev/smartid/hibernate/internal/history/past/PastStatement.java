@@ -1,0 +1,145 @@
+package dev.smartid.hibernate.internal.history.past;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.smartid.hibernate.internal.db.JdbcValues;
+import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.support.PastSessions;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.hibernate.JDBCException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A prepared statement of a {@link PastConnection}. What replaces its tables depends on its
+ * parameters, so it notes each call, and repeats them on the rewritten select when it is executed.
+ */
+final class PastStatement implements InvocationHandler {
+  private final PastSource source;
+  private final Connection connection;
+  private final Call preparation;
+  private final SortedMap<Integer, Sql.Parameter> parameters = new TreeMap<>();
+  private final List<Call> settings = new ArrayList<>();
+  private volatile @Nullable PreparedStatement real;
+  private boolean closed;
+
+  /** A call of the JDBC API. */
+  private record Call(Method method, List<@Nullable Object> arguments) {
+    Call(Method method, @Nullable Object[] arguments) {
+      this(method, Arrays.asList(arguments.clone()));
+    }
+
+    Call withFirst(Object argument) {
+      List<@Nullable Object> others = new ArrayList<>(arguments);
+      others.set(0, argument);
+      return new Call(method, others);
+    }
+
+    @Nullable Object on(Object target) throws SQLException {
+      try {
+        return method.invoke(target, arguments.toArray());
+      } catch (InvocationTargetException e) {
+        if (e.getCause() instanceof RuntimeException unchecked) {
+          throw unchecked;
+        }
+        throw e.getCause() instanceof SQLException failure
+            ? failure
+            : new SQLException(e.getCause());
+      } catch (IllegalAccessException e) {
+        throw new LinkageError(e.getMessage(), e);
+      }
+    }
+  }
+
+  PastStatement(
+      PastSource source, Connection connection, Method prepare, @Nullable Object[] arguments) {
+    this.source = source;
+    this.connection = connection;
+    this.preparation = new Call(prepare, arguments);
+  }
+
+  PreparedStatement asJdbc() {
+    return (PreparedStatement)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(), new Class<?>[] {PreparedStatement.class}, this);
+  }
+
+  @Override
+  public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] given)
+      throws SQLException {
+    Call call = new Call(method, given == null ? new Object[0] : given);
+    String name = method.getName();
+    PreparedStatement running = real;
+    switch (name) {
+      case "executeQuery":
+        return executeQuery();
+      case "execute", "executeUpdate", "executeLargeUpdate", "addBatch":
+        throw PastSessions.readOnly("Writing to the database");
+      case "equals":
+        return self == call.arguments.get(0);
+      case "hashCode":
+        return System.identityHashCode(self);
+      case "toString":
+        return preparation.arguments.get(0);
+      case "getConnection":
+        return connection;
+      case "isClosed":
+        return closed;
+      default:
+        closed |= name.equals("close");
+    }
+    if (name.startsWith("set") && method.getDeclaringClass() == PreparedStatement.class) {
+      parameters.put(
+          (Integer) requireNonNull(call.arguments.get(0)),
+          (statement, position, options) -> call.withFirst(position).on(statement));
+    } else if (running != null) {
+      return call.on(running);
+    } else if (name.startsWith("set")) {
+      settings.add(call);
+    }
+    return JdbcValues.nullAs(method.getReturnType());
+  }
+
+  private ResultSet executeQuery() throws SQLException {
+    Sql select =
+        new Sql(String.valueOf(preparation.arguments.get(0)))
+            .bind(List.copyOf(parameters.values()));
+    try {
+      return source.use(view -> view.run(select, rewritten -> execute(view, rewritten)));
+    } catch (JDBCException e) {
+      throw e.getSQLException(); // which the session of the past translates, with its own SQL
+    }
+  }
+
+  private ResultSet execute(PastView view, Sql select) {
+    try {
+      if (real != null) {
+        real.close();
+      }
+      PreparedStatement statement =
+          (PreparedStatement)
+              requireNonNull(preparation.withFirst(select.text()).on(view.connection()));
+      real = statement;
+      for (Call setting : settings) {
+        setting.on(statement);
+      }
+      for (int i = 0; i < select.parameters().size(); i++) {
+        select.parameters().get(i).bind(statement, i + 1, view.session());
+      }
+      return statement.executeQuery();
+    } catch (SQLException e) {
+      throw new JDBCException("could not execute a query of the past", e);
+    }
+  }
+}

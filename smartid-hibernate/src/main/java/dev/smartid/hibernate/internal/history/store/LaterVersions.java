@@ -1,0 +1,124 @@
+package dev.smartid.hibernate.internal.history.store;
+
+import static dev.smartid.hibernate.internal.db.Sql.text;
+
+import dev.smartid.SmartId;
+import dev.smartid.hibernate.internal.db.Sql;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Consumer;
+
+/**
+ * Finds the entities of a type that have a version after a time. The index by type and time serves
+ * this, so the size of the older history plays no part.
+ */
+public record LaterVersions(HistoryTable table, String type, Instant time) {
+  /** More than the code of any action, so that one number can hold it with a version's number. */
+  private static final int ACTIONS = 100;
+
+  private static final String SUMMARY =
+      "entity_id, tenant, min(version_number) lowest, max(version_number) highest, count(*) versions, min(version_number * %d + action) opening, max(case when action in (%d, %d) then 1 else 0 end) begun"
+          .formatted(ACTIONS, VersionAction.CREATED.code(), VersionAction.REPLACED.code());
+
+  /**
+   * What has happened to one entity since.
+   *
+   * @param number that of its first later version
+   * @param action that of the same version
+   * @param begunAgain whether any later version creates or replaces it
+   * @param outOfOrder whether a version with a higher number is not later, as when a clock was
+   *     behind
+   */
+  public record Since(
+      SmartId id,
+      String tenant,
+      long number,
+      VersionAction action,
+      boolean begunAgain,
+      boolean outOfOrder) {}
+
+  /** How many later versions there are. It stops counting at a limit. */
+  public int count(int limit) {
+    int[] count = new int[1];
+    table.query(
+        new Sql("select count(*) from (")
+            .add(later("1 as one"))
+            .add(table.database().limits().first(limit) + ") v"),
+        row -> count[0] = row.getInt(1));
+    return count[0];
+  }
+
+  /** The handler must not run SQL itself. */
+  public void forEach(Consumer<Since> handler) {
+    read(summary(later(SUMMARY), ""), handler);
+  }
+
+  /** The same for some entities, by the primary key. */
+  public void among(Collection<SmartId> ids, Consumer<Since> handler) {
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      // A planner cannot see the time through the coalesce, so it does not weigh the time's index.
+      Sql versions =
+          table
+              .select(SUMMARY)
+              .add(" and action > 0 and coalesce(changed_at > ?, false) and ", table.time(time))
+              .in("entity_id", chunk, Sql::id);
+      read(summary(versions, ""), handler);
+    }
+  }
+
+  /**
+   * The same for those whose document of that time may contain one of some texts. That includes
+   * each whose document is not known.
+   */
+  public void mentioning(List<String> fragments, PartsTable parts, Consumer<Since> handler) {
+    String then =
+        " left join %s p on p.entity_id = c.entity_id and p.tenant = c.tenant and p.version_number = greatest(c.lowest - 1, 1)"
+            .formatted(table.name());
+    Sql sql =
+        summary(later(SUMMARY), then)
+            .add(" where c.opening <> " + (ACTIONS + VersionAction.CREATED.code()))
+            .add(" and (p.entity_id is null or " + outOfOrder() + " or ")
+            .add(HistorySearch.containsAny("p.state", fragments))
+            // A text may lie across two pieces, so whatever has a second piece is found too.
+            .add(" or (p.state like '%\"@parts\"%' and exists (")
+            .add(parts.idsOf(type))
+            .add(" and entity_id = c.entity_id and (piece > 0 or ")
+            .add(HistorySearch.containsAny("content", fragments))
+            .add("))))");
+    read(sql, handler);
+  }
+
+  private Sql later(String columns) {
+    return table
+        .select(columns)
+        .add(
+            " and action > 0 and entity_type = ? and changed_at > ?", text(type), table.time(time));
+  }
+
+  private Sql summary(Sql versions, String join) {
+    return new Sql("select c.entity_id, c.tenant, c.opening, c.begun, ")
+        .add("case when " + outOfOrder() + " then 1 else 0 end from (")
+        .add(versions)
+        .add(" group by entity_id, tenant) c" + join);
+  }
+
+  private String outOfOrder() {
+    return "(c.versions <= c.highest - c.lowest or (select count(*) from %s x where x.entity_id = c.entity_id and x.tenant = c.tenant and x.version_number = c.highest + 1) > 0)"
+        .formatted(table.name());
+  }
+
+  private void read(Sql sql, Consumer<Since> handler) {
+    table.query(
+        sql,
+        row ->
+            handler.accept(
+                new Since(
+                    SmartId.parse(row.getString(1)),
+                    row.getString(2),
+                    row.getLong(3) / ACTIONS,
+                    VersionAction.of((int) (row.getLong(3) % ACTIONS)),
+                    row.getInt(4) == 1,
+                    row.getInt(5) == 1)));
+  }
+}

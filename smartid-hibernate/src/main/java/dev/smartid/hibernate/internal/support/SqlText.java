@@ -1,0 +1,266 @@
+package dev.smartid.hibernate.internal.support;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The selects in a statement or a formula: the tables that each reads, and the conditions that
+ * their rows must meet. It checks no syntax, and passes over what it does not know.
+ */
+public final class SqlText {
+  /** A literal, a comment, a name with its qualifiers, or any other character. */
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "'[^']*+'|(--.*+|(?s:/\\*.*?\\*/))|(?:[\\p{L}\\w$.]++|\"[^\"]*+\"|`[^`]*+`|\\{[\\w-]++})++|\\?\\?|\\S");
+
+  private static final Set<String> AFTER_WHERE =
+      Set.of(
+          "group",
+          "having",
+          "window",
+          "order",
+          "limit",
+          "offset",
+          "fetch",
+          "for",
+          "union",
+          "intersect",
+          "except",
+          "minus");
+  private static final Set<String> BEFORE_JOIN =
+      Set.of("inner", "left", "right", "full", "cross", "natural");
+  private static final Set<String> AFTER_TABLE =
+      Set.of("where", "on", "using", "use", "force", "ignore", ",", ")", "");
+
+  private final List<Token> tokens = new ArrayList<>();
+  private final List<Select> selects = new ArrayList<>();
+  private int next;
+
+  /**
+   * A piece of the text, without comments.
+   *
+   * @param word the piece in lower case
+   * @param parameter for a question mark its place among them all, from 0; otherwise -1
+   */
+  public record Token(String text, String word, int start, int end, int parameter) {}
+
+  /** A table in a from clause. */
+  public static final class TableUse {
+    public final Select select;
+    public final Token name;
+    public final boolean aliased;
+
+    /** What qualifies its columns, which is its name if it has no alias. */
+    public final String alias;
+
+    /** The terms that {@code and} joins in the {@code on} clauses that bring it in. */
+    public final List<List<Token>> joinTerms = new ArrayList<>();
+
+    /** Whether an outer join may give rows without it. */
+    public boolean optional;
+
+    private TableUse(Select select, Token name, @Nullable Token alias, boolean optional) {
+      this.select = select;
+      this.name = name;
+      this.aliased = alias != null;
+      this.alias = alias == null ? unqualified(name.text) : alias.text;
+      this.optional = optional;
+    }
+  }
+
+  /** One select. Its positions are offsets in the text. */
+  public static final class Select {
+    public final @Nullable Select outer;
+    public final int start;
+    public final List<TableUse> tables = new ArrayList<>();
+
+    /** The terms that {@code and} joins in its where clause. */
+    public final List<List<Token>> whereTerms = new ArrayList<>();
+
+    /** Whether it has a right or full join, which keeps the rows that fail its condition. */
+    public boolean keepsJoinedRows;
+
+    /** The end of the keyword {@code where}, or -1 if it has none. */
+    public int where = -1;
+
+    /** The end of its where clause, or of its from clause if it has none. */
+    public int end = -1;
+
+    private Select(@Nullable Select outer, int start) {
+      this.outer = outer;
+      this.start = start;
+    }
+  }
+
+  public SqlText(String sql) {
+    int parameters = 0;
+    for (MatchResult token : TOKEN.matcher(sql).results().toList()) {
+      if (token.group(1) == null) {
+        String text = token.group();
+        int parameter = text.equals("?") ? parameters++ : -1;
+        tokens.add(
+            new Token(text, text.toLowerCase(Locale.ROOT), token.start(), token.end(), parameter));
+      }
+    }
+    readGroup(null, null);
+  }
+
+  public List<Token> tokens() {
+    return tokens;
+  }
+
+  /** In the order in which they begin. */
+  public List<Select> selects() {
+    return selects;
+  }
+
+  /** A name without its qualifiers, or Hibernate's placeholder for a schema. */
+  public static String unqualified(String name) {
+    return name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('}')) + 1);
+  }
+
+  /**
+   * Reads up to and including the closing parenthesis.
+   *
+   * @param joining the select whose from clause has joins in these parentheses, if they are such
+   */
+  private void readGroup(@Nullable Select outer, @Nullable Select joining) {
+    Select query = joining;
+    boolean inFrom = joining != null;
+    boolean optional = false;
+    List<TableUse> joined = joining == null ? List.of() : readTable(joining, true);
+    for (String word = wordAt(next); !word.isEmpty() && !word.equals(")"); word = wordAt(next)) {
+      int at = next++;
+      if (word.equals("(")) {
+        readGroup(query == null ? outer : query, null);
+      } else if (word.equals("select")) {
+        query = new Select(outer, tokens.get(at).start);
+        selects.add(query);
+      } else if (query == null) {
+        continue;
+      } else if (endsWhereClause(at)) {
+        query.end = tokens.get(at - 1).end;
+        query = null;
+        inFrom = false;
+      } else if (word.equals("where")) {
+        query.where = tokens.get(at).end;
+        query.whereTerms.addAll(termsFrom(next));
+        inFrom = false;
+      } else if (inFrom && word.equals("on")) {
+        List<List<Token>> terms = termsFrom(next);
+        joined.forEach(table -> table.joinTerms.addAll(terms));
+      } else if (inFrom && word.matches("left|right|full") && !wordAt(next).equals("(")) {
+        optional = true;
+        if (!word.equals("left")) {
+          query.keepsJoinedRows = true;
+          query.tables.forEach(table -> table.optional = true);
+        }
+      } else if (inFrom ? word.equals(",") || isJoin(word) : beginsFromClause(at)) {
+        inFrom = true;
+        joined = readTable(query, optional || joining != null);
+        optional = false;
+      }
+    }
+    if (query != null && joining == null) {
+      query.end = tokens.get(Math.min(next, tokens.size()) - 1).end;
+    }
+    next++;
+  }
+
+  /** The {@code group} of {@code within group} belongs to a function. */
+  private boolean endsWhereClause(int at) {
+    return AFTER_WHERE.contains(wordAt(at))
+        && (!wordAt(at).equals("group") || wordAt(at + 1).equals("by"));
+  }
+
+  private boolean beginsFromClause(int at) {
+    return wordAt(at).equals("from") && !wordAt(at - 1).equals("distinct");
+  }
+
+  private static boolean isJoin(String word) {
+    return word.equals("join") || word.equals("straight_join");
+  }
+
+  /** Reads one item of a from clause, and returns the tables that it adds to the select. */
+  private List<TableUse> readTable(Select query, boolean optional) {
+    int known = query.tables.size();
+    if (wordAt(next).isEmpty()) {
+      return List.of();
+    }
+    Token name = tokens.get(next++);
+    if (name.text.equals("(")) {
+      readGroup(query, wordAt(next).matches("select|with|values") ? null : query);
+    } else if (!wordAt(next).equals("(")) {
+      next += wordAt(next).equals("as") ? 1 : 0;
+      String word = wordAt(next);
+      boolean aliased =
+          !(isJoin(word)
+              || BEFORE_JOIN.contains(word)
+              || AFTER_TABLE.contains(word)
+              || AFTER_WHERE.contains(word));
+      query.tables.add(new TableUse(query, name, aliased ? tokens.get(next++) : null, optional));
+    }
+    return List.copyOf(query.tables.subList(known, query.tables.size()));
+  }
+
+  /** The terms of the condition that begins at a token. It has none if {@code or} joins any. */
+  private List<List<Token>> termsFrom(int first) {
+    List<List<Token>> terms = new ArrayList<>();
+    int start = first;
+    int depth = 0;
+    int at = first;
+    for (; at < tokens.size() && (depth > 0 || !endsCondition(at)); at++) {
+      switch (wordAt(at)) {
+        case "(", "case" -> depth++;
+        case ")", "end" -> depth--;
+        case "or", "xor", "|" -> {
+          if (depth <= 0) {
+            return List.of();
+          }
+        }
+        case "and" -> {
+          if (depth == 0) {
+            addTerm(terms, start, at);
+            start = at + 1;
+          }
+        }
+        default -> {}
+      }
+    }
+    addTerm(terms, start, at);
+    return terms;
+  }
+
+  private void addTerm(List<List<Token>> terms, int start, int end) {
+    if (wordAt(start).equals("(") && closing(start) == end - 1) {
+      terms.addAll(wordAt(start + 1).equals("select") ? List.of() : termsFrom(start + 1));
+    } else {
+      terms.add(tokens.subList(start, end));
+    }
+  }
+
+  private int closing(int opening) {
+    int at = opening + 1;
+    for (int depth = 1; depth > 0 && at < tokens.size(); at++) {
+      depth += wordAt(at).equals("(") ? 1 : wordAt(at).equals(")") ? -1 : 0;
+    }
+    return at - 1;
+  }
+
+  private boolean endsCondition(int at) {
+    String word = wordAt(at);
+    return AFTER_TABLE.contains(word)
+        || isJoin(word)
+        || (BEFORE_JOIN.contains(word) && !wordAt(at + 1).equals("("))
+        || endsWhereClause(at);
+  }
+
+  private String wordAt(int at) {
+    return at < tokens.size() ? tokens.get(at).word : "";
+  }
+}

@@ -1,0 +1,136 @@
+package dev.smartid.hibernate.visibility;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.testing.DatabaseTest;
+import jakarta.persistence.Entity;
+import jakarta.persistence.EntityManager;
+import jakarta.persistence.Id;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import org.hibernate.Session;
+import org.hibernate.annotations.Filter;
+import org.hibernate.annotations.FilterDef;
+import org.hibernate.annotations.ParamDef;
+import org.hibernate.annotations.TenantId;
+import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** Today's permissions and tenants decide what the past shows. */
+class PastPermissionTest extends DatabaseTest {
+  private static final String GRANTED =
+      "exists (select 1 from Permit g where g.target = {alias}.id and g.holder = :user and g.smartid_trashed = 0)";
+
+  private volatile String tenant = "a";
+
+  @Entity(name = "Report")
+  @SmartEntity
+  @FilterDef(name = "granted", parameters = @ParamDef(name = "user", type = String.class))
+  @Filter(name = "granted", condition = GRANTED, deduceAliasInjectionPoints = false)
+  static class Report {
+    @Id Long id;
+    @TenantId String tenant;
+    String title = "old";
+  }
+
+  @Entity(name = "Attachment")
+  @Filter(name = "granted", condition = GRANTED, deduceAliasInjectionPoints = false)
+  static class Attachment {
+    @Id Long id = 1L;
+  }
+
+  @Entity(name = "Permit")
+  @SmartEntity
+  static class Permit {
+    @Id Long target;
+    String holder = "ann";
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    return Map.of(
+        "hibernate.tenant_identifier_resolver",
+        new CurrentTenantIdentifierResolver<String>() {
+          @Override
+          public String resolveCurrentTenantIdentifier() {
+            return tenant;
+          }
+
+          @Override
+          public boolean validateExistingCurrentSessions() {
+            return false;
+          }
+
+          @Override
+          public boolean isRoot(String id) {
+            return id.equals("root");
+          }
+        });
+  }
+
+  @AfterEach
+  void seeEverything() {
+    tenant = "root";
+  }
+
+  private void saveReport(String owner, long id) {
+    tenant = owner;
+    Report report = new Report();
+    report.id = id;
+    Permit permit = new Permit();
+    permit.target = id;
+    save(report, permit);
+  }
+
+  private static List<String> titles(EntityManager em) {
+    return em.createQuery("select str(id) || title from Report order by id", String.class)
+        .getResultList();
+  }
+
+  @Test
+  void aPermissionThatIsLostIsLostInThePastToo() {
+    saveReport("a", 1);
+    saveReport("a", 2);
+    tx(em -> em.persist(new Attachment()));
+    Instant then = clock.instant();
+    tx(em -> em.createQuery("update Permit set holder = 'bob'").executeUpdate());
+    edit(Report.class, SmartId.of("report", 2), report -> report.title = "new");
+
+    try (EntityManager past = get(em -> smart(em).history().open(then))) {
+      past.unwrap(Session.class).enableFilter("granted").setParameter("user", "ann");
+      assertThat(titles(past)).isEmpty();
+      assertThat(past.createQuery("from Attachment", Attachment.class).getResultList()).isEmpty();
+      assertThat(past.createQuery("select holder from Permit", String.class).getResultList())
+          .containsExactly("ann", "ann");
+
+      past.unwrap(Session.class).getEnabledFilter("granted").setParameter("user", "bob");
+      assertThat(titles(past)).containsExactly("1old", "2old");
+      assertThat(past.createQuery("from Attachment", Attachment.class).getResultList()).hasSize(1);
+    }
+  }
+
+  @Test
+  void eachTenantSeesItsOwnPastAndTheRootAll() {
+    saveReport("a", 1);
+    saveReport("b", 2);
+    Instant then = clock.instant();
+    tenant = "root";
+    tx(em -> em.createQuery("update Report set title = 'new'").executeUpdate());
+
+    Map.of("a", List.of("1old"), "b", List.of("2old"), "root", List.of("1old", "2old"))
+        .forEach(
+            (asking, expected) -> {
+              tenant = asking;
+              try (EntityManager past = get(em -> smart(em).history().open(then))) {
+                tenant = "another";
+                assertThat(titles(past)).isEqualTo(expected);
+                assertThat(past.find(Report.class, 2L) != null)
+                    .isEqualTo(expected.contains("2old"));
+              }
+            });
+  }
+}
