@@ -289,6 +289,11 @@ public final class PastQueries {
     for (int version = 2; version <= versions; version++) {
       contender.repeatFirstVersions(version);
     }
+    if (contender.entrant != Entrant.SMARTID) {
+      // Without it, their subquery for the last revision can scan the table for each row.
+      contender.scratch.execute(
+          "create index %s_by_id on %1$s_AUD (id, REV)".formatted(contender.table));
+    }
     Instant time = pause();
     for (int first = 0; first < entities; first += 1_000) {
       contender.write(Write.UPDATE, first, 10);

@@ -438,4 +438,9 @@ class ValueTest extends DatabaseTest {
     restore(id);
     assertThat(versions(id)).hasSize(3);
   }
+
+  @Override
+  protected boolean checksThePast() {
+    return true;
+  }
 }

@@ -100,4 +100,9 @@ abstract class MappingTest extends DatabaseTest {
   static List<Long> idsOf(Collection<? extends Keyed> entities) {
     return entities.stream().map(entity -> ((Keyed) Hibernate.unproxy(entity)).id).toList();
   }
+
+  @Override
+  protected boolean checksThePast() {
+    return true;
+  }
 }

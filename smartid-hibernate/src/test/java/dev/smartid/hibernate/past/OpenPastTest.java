@@ -3,6 +3,7 @@ package dev.smartid.hibernate.past;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
@@ -261,6 +262,32 @@ class OpenPastTest extends DatabaseTest {
           .isInstanceOf(HistoryUnavailableException.class)
           .hasMessageContaining("clock");
       assertThat(total(later)).isEqualTo(30);
+    }
+  }
+
+  @Test
+  void anEnumColumnSortsAsItDidOrIsRefused() {
+    assumeTrue(database.isInnoDb());
+    unit.sql("alter table Account modify iban enum('NO2', 'NO1')");
+    try {
+      save(account(2, 5));
+      try (EntityManager past = open(beforeADeposit())) {
+        for (String sorted :
+            List.of(
+                "select id from Account order by iban", "select iban from Account order by 1")) {
+          assertThatThrownBy(() -> past.createQuery(sorted, Object.class).getResultList())
+              .isInstanceOf(HistoryUnavailableException.class)
+              .hasMessageContaining("Account.iban");
+        }
+        assertThat(
+                past.createQuery(
+                        "select iban from Account order by case iban when 'NO2' then 0 else 1 end",
+                        String.class)
+                    .getResultList())
+            .containsExactly("NO2", "NO1");
+      }
+    } finally {
+      unit.sql("alter table Account modify iban varchar(255)");
     }
   }
 

@@ -65,6 +65,9 @@ class FilterTest extends AppTest {
     notes.saveAll(List.of(Note.of(13, "ann"), Note.of(14, "ann")));
     List<Long> keys = List.of(11L, 12L, 13L, 14L);
 
+    long notesThen = timeTravel.asOf(first, () -> notes.count());
+    assertThat(notesThen).isEqualTo(2);
+
     assertThat(timeTravel.asOf(first, () -> notes.findAll(PageRequest.of(0, 1))).getTotalElements())
         .isEqualTo(2);
     assertThat(

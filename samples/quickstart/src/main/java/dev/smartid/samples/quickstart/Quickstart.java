@@ -10,6 +10,7 @@ import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.persistence.Persistence;
 import java.io.PrintStream;
+import java.time.Instant;
 import java.util.Map;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -39,6 +40,7 @@ public final class Quickstart {
             "quickstart", Map.of("jakarta.persistence.jdbc.url", url))) {
       Ids ids = factory.callInTransaction(this::create);
       factory.runInTransaction(em -> edit(em, ids.message()));
+      factory.runInTransaction(em -> printReports(em, ids.message()));
       factory.runInTransaction(em -> delete(em, ids.message()));
       factory.runInTransaction(em -> look(em, ids));
       factory.runInTransaction(em -> printHistory(em, ids.message()));
@@ -72,6 +74,25 @@ public final class Quickstart {
     out.println("Ann edits the subject");
     SmartSession.of(em).actor("ann");
     em.find(Message.class, id).setSubject("Lunch at noon?");
+  }
+
+  private void printReports(EntityManager em, SmartId id) {
+    History history = SmartSession.of(em).history();
+    Instant beforeTheEdit = history.versions(id).get(0).at();
+    out.println("  a report today:     " + report(em, id));
+    try (EntityManager past = history.open(beforeTheEdit)) {
+      out.println("  as of before that:  " + report(past, id));
+    }
+  }
+
+  private static String report(EntityManager em, SmartId id) {
+    Object[] row =
+        em.createQuery(
+                "select m.subject, count(t) from Task t join t.message m where m.id = :id group by m.subject",
+                Object[].class)
+            .setParameter("id", id)
+            .getSingleResult();
+    return "%s has %s task".formatted(row);
   }
 
   private void delete(EntityManager em, SmartId id) {

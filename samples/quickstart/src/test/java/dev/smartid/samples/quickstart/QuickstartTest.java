@@ -29,6 +29,8 @@ class QuickstartTest {
         email@message@%1$s
         task@%2$s
       Ann edits the subject
+        a report today:     Lunch at noon? has 1 task
+        as of before that:  Lunch? has 1 task
       Bob deletes the message
         message:            not found
         its e-mail:         not found

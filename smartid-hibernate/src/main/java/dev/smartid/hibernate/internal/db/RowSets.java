@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.joining;
 import java.sql.Connection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** How rows that the library has in memory become a table that a select can read. */
 public interface RowSets {
@@ -43,6 +45,12 @@ public interface RowSets {
   /** What to select for a column, so that a union with such rows keeps its values. */
   default String inUnion(TableColumn column, String alias) {
     return alias + "." + column.name();
+  }
+
+  /** The columns of a table, by their bare names, that sort otherwise once they are in a union. */
+  default Set<String> sortedOtherwiseInUnion(
+      SharedSessionContractImplementor session, String table) {
+    return Set.of();
   }
 
   /**

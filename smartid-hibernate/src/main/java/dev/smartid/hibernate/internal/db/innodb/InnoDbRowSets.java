@@ -1,10 +1,15 @@
 package dev.smartid.hibernate.internal.db.innodb;
 
+import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.TableColumn;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** Rows in a select on MariaDB and MySQL. */
 public record InnoDbRowSets(boolean readsTemporaryTwice) implements RowSets {
@@ -39,6 +44,24 @@ public record InnoDbRowSets(boolean readsTemporaryTwice) implements RowSets {
   @Override
   public String inUnion(TableColumn column, String alias) {
     return alias + "." + column.name() + (column.type().equals("bit") ? " + 0" : "");
+  }
+
+  /** An {@code enum} sorts as it is declared, and a union makes it text. */
+  @Override
+  public Set<String> sortedOtherwiseInUnion(
+      SharedSessionContractImplementor session, String table) {
+    Set<String> columns = new HashSet<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("show columns from " + table + " where Type like 'enum(%'"),
+        row -> {
+          List<String> values =
+              List.of(row.getString(2).replaceAll("^enum\\('|'\\)$", "").split("','", -1));
+          if (!values.equals(values.stream().sorted().toList())) {
+            columns.add(SqlColumn.bare(row.getString(1)));
+          }
+        });
+    return columns;
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history.past;
 
-
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;

@@ -9,6 +9,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** The columns that a statement may read from one of its tables, by their bare names. */
 final class ColumnUse {
@@ -21,16 +22,19 @@ final class ColumnUse {
   /** Whether another select gives the same alias to a table. */
   private final boolean sharedAlias;
 
+  private final String prefix;
+  private final SqlText.Select select;
+  private final List<Token> tokens;
   private boolean all;
 
   ColumnUse(SqlText text, SqlText.TableUse table) {
-    String prefix = SqlColumn.bare(table.alias) + ".";
-    SqlText.Select select = table.select;
+    prefix = SqlColumn.bare(table.alias) + ".";
+    select = table.select;
     sharedAlias =
         text.selects().stream()
             .flatMap(other -> other.tables.stream())
             .anyMatch(other -> !other.equals(table) && other.alias.equalsIgnoreCase(table.alias));
-    List<Token> tokens = text.tokens();
+    tokens = text.tokens();
     for (int i = 1; i < tokens.size(); i++) {
       Token token = tokens.get(i);
       String name = SqlColumn.bare(token.text());
@@ -46,6 +50,47 @@ final class ColumnUse {
         qualified.put(SqlText.unqualified(name), SqlText.unqualified(token.text()));
       }
     }
+  }
+
+  /** The columns that are an item of an {@code order by}, by name or by their place in a select. */
+  Set<String> sortKeys() {
+    Set<String> keys = new HashSet<>();
+    int depth = -1; // outside an order by
+    for (int i = 2; i < tokens.size(); i++) {
+      String word = tokens.get(i).word();
+      String before = tokens.get(i - 1).word();
+      depth = before.equals("by") && tokens.get(i - 2).word().equals("order") ? 0 : depth;
+      if (depth == 0 && (before.equals("by") || before.equals(","))) {
+        (word.matches("\\d{1,4}") ? selected(Integer.parseInt(word)) : Stream.of(word))
+            .map(SqlColumn::bare)
+            .filter(name -> name.startsWith(prefix))
+            .forEach(name -> keys.add(SqlText.unqualified(name)));
+      }
+      if (depth >= 0) {
+        depth = word.equals("limit") ? -1 : depth + nesting(word);
+      }
+    }
+    return keys;
+  }
+
+  /** The first token of an item in the list of the table's select, counted from 1. */
+  private Stream<String> selected(int place) {
+    int depth = 0;
+    int item = 1;
+    for (Token token : tokens) {
+      if (token.start() > select.start && !token.word().equals("distinct")) {
+        if (item == place) {
+          return Stream.of(token.word());
+        }
+        depth += nesting(token.word());
+        item += depth == 0 && token.word().equals(",") ? 1 : 0;
+      }
+    }
+    return Stream.empty();
+  }
+
+  private static int nesting(String word) {
+    return word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
   }
 
   boolean mayRead(String column) {

@@ -88,6 +88,9 @@ final class PastTable {
         readChanges(demanded.get());
       }
       read = true;
+      if (!changed.isEmpty()) {
+        refuseAnotherOrder();
+      }
     }
     return !changed.isEmpty();
   }
@@ -126,6 +129,17 @@ final class PastTable {
     if (!rows.isEmpty()) {
       refuseWhatIsUnknown(layout);
       changed.put(layout, rows);
+    }
+  }
+
+  private void refuseAnotherOrder() {
+    for (String column : use.sortKeys()) {
+      if (view.tables().sortedOtherwise(view.session(), table.name()).contains(column)) {
+        throw new HistoryUnavailableException(
+            layouts().get(0).type().name(),
+            "A query of the past cannot sort by %s.%s, as the values of that enum are not declared in alphabetical order. Sort by a case expression."
+                .formatted(table.name(), column));
+      }
     }
   }
 

@@ -75,7 +75,7 @@ public final class PastView {
     this.inSnapshot = inSnapshot;
     this.given = given;
     this.coverage = coverage;
-    this.temporaryTables = new TemporaryTables(session, history.model().database());
+    this.temporaryTables = new TemporaryTables(session, history.model().database(), inSnapshot);
     this.changed = new ChangedEntities(history, session, time, inSnapshot, given);
     this.referencedColumns = new ReferencedColumns(history, session, changed);
   }

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.support.PastSessions;
 import java.sql.SQLException;
 import java.sql.Savepoint;
@@ -32,14 +33,17 @@ final class TemporaryTables {
   private final Map<String, Integer> usesInStatement = new HashMap<>();
   private @Nullable String obstacle;
 
-  TemporaryTables(SharedSessionContractImplementor session, Database database) {
+  TemporaryTables(
+      SharedSessionContractImplementor session, Database database, boolean ownTransaction) {
     this.session = session;
     this.database = database;
     this.sql = database.rowSets();
-    this.obstacle =
-        session.isTransactionInProgress() || PastSessions.isPast(session.getLoadQueryInfluencers())
-            ? null
-            : "no transaction is in progress";
+    if (!ownTransaction && Jta.isUsedBy(session.getFactory())) {
+      obstacle = "a JTA transaction that has used one cannot commit in two phases";
+    } else if (!session.isTransactionInProgress()
+        && !PastSessions.isPast(session.getLoadQueryInfluencers())) {
+      obstacle = "no transaction is in progress";
+    }
   }
 
   /** Why no table can be created, once that has been tried. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.TableColumn;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
@@ -44,6 +45,8 @@ public final class VersionedTables {
 
   /** By tenant's database and table. */
   private final Map<List<Object>, List<TableColumn>> described = new ConcurrentHashMap<>();
+
+  private final Map<List<Object>, Set<String>> unsortable = new ConcurrentHashMap<>();
 
   public VersionedTables(HistoryServices history) {
     this.model = history.model();
@@ -149,6 +152,13 @@ public final class VersionedTables {
   boolean isMapped(String table, String column) {
     return model.tables().get(table).getColumns().stream()
         .anyMatch(one -> SqlColumn.bare(one.getName()).equals(column));
+  }
+
+  /** See {@link RowSets#sortedOtherwiseInUnion}. */
+  Set<String> sortedOtherwise(SharedSessionContractImplementor session, String table) {
+    return unsortable.computeIfAbsent(
+        List.of(Tenants.databaseOf(session), table),
+        unknown -> model.database().rowSets().sortedOtherwiseInUnion(session, table));
   }
 
   /** The columns that {@code select *} gives, mapped or not. */

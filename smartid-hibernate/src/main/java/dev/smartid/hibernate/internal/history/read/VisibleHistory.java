@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
