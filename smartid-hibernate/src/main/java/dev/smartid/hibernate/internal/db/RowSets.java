@@ -47,6 +47,11 @@ public interface RowSets {
     return alias + "." + column.name();
   }
 
+  /** Gives the columns of such a union, which is in parentheses, any types that they have lost. */
+  default Sql afterUnion(List<TableColumn> columns, Sql union) {
+    return union;
+  }
+
   /** The columns of a table, by their bare names, that sort otherwise once they are in a union. */
   default Set<String> sortedOtherwiseInUnion(
       SharedSessionContractImplementor session, String table) {

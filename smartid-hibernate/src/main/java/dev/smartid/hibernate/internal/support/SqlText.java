@@ -183,7 +183,7 @@ public final class SqlText {
   }
 
   private static boolean isJoin(String word) {
-    return word.equals("join") || word.equals("straight_join");
+    return word.equals("join") || word.endsWith("_join");
   }
 
   /** Reads one item of a from clause, and returns the tables that it adds to the select. */

@@ -244,7 +244,7 @@ final class PastTable {
         rows.add(" and " + THEN + "." + RowSets.NUMBER + " = 1");
       }
     }
-    return rows.add(")");
+    return sql.afterUnion(columns, rows.add(")"));
   }
 
   private Sql today(TableColumn column) {
