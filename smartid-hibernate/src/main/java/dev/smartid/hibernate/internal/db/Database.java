@@ -301,7 +301,7 @@ public interface Database {
     return sql.add(columns.get(last) + follows + "?" + ")".repeat(last), values.get(last));
   }
 
-  /** A test of a leading column of the index that a select with {@link #pageByIndex} walks. */
+  /** A test of a leading column of the index that a select walks {@link #after} a row. */
   default Sql isFixed(String column, Sql.Parameter value) {
     return new Sql("").add(column + " = ?", value);
   }
@@ -319,13 +319,25 @@ public interface Database {
    * Orders a select and keeps a page of it, where an index has only the start of the order. The
    * database should read no more than the page, and the rows that the index ties with its last.
    *
-   * @param fixed the leading columns of the index, which the select tests with {@link #isFixed}
+   * @param fixed as in {@link #indexOrder}
+   * @param continued whether the select starts {@link #after} a row, and so tests those columns
+   *     with {@link #isFixed}
    * @param indexed how many columns of the order follow those in the index
    */
   default Sql pageByIndex(
-      Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
+      Sql select,
+      List<String> fixed,
+      boolean continued,
+      List<String> order,
+      int indexed,
+      Paging paging) {
     return select.add(
-        limits().page(paging, Stream.concat(fixed.stream(), order.stream()).toList()));
+        limits()
+            .page(
+                paging,
+                continued
+                    ? Stream.concat(fixed.stream(), order.stream()).toList()
+                    : indexOrder(fixed, order)));
   }
 
   // Writes

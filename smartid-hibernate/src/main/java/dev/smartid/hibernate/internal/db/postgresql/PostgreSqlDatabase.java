@@ -262,7 +262,12 @@ public final class PostgreSqlDatabase implements Database {
    */
   @Override
   public Sql pageByIndex(
-      Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
+      Sql select,
+      List<String> fixed,
+      boolean continued,
+      List<String> order,
+      int indexed,
+      Paging paging) {
     return new Sql("select * from (")
         .add(select)
         .add(RowLimits.orderBy(order.subList(0, indexed), paging.newestFirst()))

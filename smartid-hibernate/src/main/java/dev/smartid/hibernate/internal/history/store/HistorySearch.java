@@ -51,19 +51,18 @@ public final class HistorySearch {
             ? HistoryTable.COLUMNS
             : HistoryTable.COLUMNS.replace("h.state", "'' as state");
     List<String> order = List.of(table.byTime());
+    if (filter.namesEntities()) {
+      return table.read(
+          filter
+              .addTo(table.selectByKey(columns))
+              .add(table.database().limits().page(paging, order)));
+    }
+    Sql select = filter.addTo(table.select(columns));
     return table.read(
-        filter.namesEntities()
-            ? filter
-                .addTo(table.selectByKey(columns))
-                .add(table.database().limits().page(paging, order))
-            : table
-                .database()
-                .pageByIndex(
-                    filter.addTo(table.select(columns)),
-                    filter.fixedColumns(),
-                    order,
-                    INDEXED_COLUMNS,
-                    paging));
+        table
+            .database()
+            .pageByIndex(
+                select, filter.fixedColumns(), filter.hasCursor(), order, INDEXED_COLUMNS, paging));
   }
 
   /** Hands over each entity with a version that passes a filter. The work must not run SQL. */

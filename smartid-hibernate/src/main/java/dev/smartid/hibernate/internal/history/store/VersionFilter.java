@@ -24,6 +24,10 @@ public final class VersionFilter {
 
   private final Database database;
   private final List<Sql> conditions = new ArrayList<>();
+
+  /** The columns with which an index by time begins, and that must have one value. */
+  private final List<Map.Entry<String, Sql.Parameter>> fixed = new ArrayList<>();
+
   private Set<String> types = Set.of();
   private boolean byActor;
   private boolean byEntity;
@@ -50,7 +54,7 @@ public final class VersionFilter {
   }
 
   public VersionFilter ofTypes(Collection<String> names) {
-    VersionFilter next = and(leading("entity_type", names, Sql::text));
+    VersionFilter next = leading("entity_type", names, Sql::text);
     next.types = Set.copyOf(names);
     return next;
   }
@@ -72,7 +76,7 @@ public final class VersionFilter {
   }
 
   public VersionFilter byActor(String actor) {
-    VersionFilter next = and(leading("actor", List.of(actor), Sql::text));
+    VersionFilter next = leading("actor", List.of(actor), Sql::text);
     next.byActor = true;
     return next;
   }
@@ -140,7 +144,7 @@ public final class VersionFilter {
   public VersionFilter inTransactions(Collection<TransactionInfo> transactions) {
     List<Instant> times = transactions.stream().map(TransactionInfo::at).distinct().toList();
     VersionFilter next =
-        and(leading("changed_at", times, this::time))
+        leading("changed_at", times, this::time)
             .and(
                 times.size() == 1
                     ? in("change_number", transactions, each -> Sql.value(each.number()))
@@ -221,6 +225,10 @@ public final class VersionFilter {
     return readsState;
   }
 
+  boolean hasCursor() {
+    return after != null || before != null;
+  }
+
   /** Whether the primary key serves it. */
   boolean namesEntities() {
     return byEntity;
@@ -233,6 +241,13 @@ public final class VersionFilter {
 
   /** Appends the conditions to a select that has a {@code where}. */
   Sql addTo(Sql select) {
+    for (Map.Entry<String, Sql.Parameter> column : fixed) {
+      if (hasCursor()) {
+        select.add(" and ").add(database.isFixed(column.getKey(), column.getValue()));
+      } else {
+        select.add(" and " + column.getKey() + " = ?", column.getValue());
+      }
+    }
     conditions.forEach(condition -> select.add(" and ").add(condition));
     if (after != null) {
       select.add(" and ").add(follows(after, false));
@@ -271,12 +286,15 @@ public final class VersionFilter {
     return any.add(")");
   }
 
-  /** Like {@link #in}, for a column with which one of the indexes by time begins. */
-  private <T> Sql leading(
+  /** Narrows by a column with which one of the indexes by time begins. */
+  private <T> VersionFilter leading(
       String column, Collection<T> values, Function<T, Sql.Parameter> parameter) {
-    return values.size() == 1
-        ? database.isFixed(column, parameter.apply(values.iterator().next()))
-        : in(column, values, parameter);
+    if (values.size() != 1) {
+      return and(in(column, values, parameter));
+    }
+    VersionFilter next = copy();
+    next.fixed.add(Map.entry(column, parameter.apply(values.iterator().next())));
+    return next;
   }
 
   private static <T> Sql in(
@@ -301,6 +319,7 @@ public final class VersionFilter {
   private VersionFilter copy() {
     VersionFilter copy = new VersionFilter(database);
     copy.conditions.addAll(conditions);
+    copy.fixed.addAll(fixed);
     copy.types = types;
     copy.byActor = byActor;
     copy.byEntity = byEntity;
