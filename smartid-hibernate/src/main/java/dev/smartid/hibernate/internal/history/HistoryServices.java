@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.history.past.VersionedTables;
 import dev.smartid.hibernate.internal.history.capture.Capture;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.FeedSwitch;
@@ -29,6 +30,7 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.time.Clock;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -47,6 +49,7 @@ import org.jspecify.annotations.Nullable;
 public final class HistoryServices {
   private final SmartModel model;
   private final Clock clock;
+  private final Instant start;
   private final Documents documents;
   private final ApplicationCallbacks callbacks;
   private final Function<SharedSessionContractImplementor, TrashRecorder> trashRecorders;
@@ -63,10 +66,14 @@ public final class HistoryServices {
   private final TransactionLocal<Journal> journals;
   private final Capture capture;
 
+  /** Built when the past is first asked for. Concurrent threads build equal ones. */
+  private volatile @Nullable VersionedTables versionedTables;
+
   /** Calls {@code beforeWriting} once for each session, which it may refuse. */
   public HistoryServices(
       SmartModel model,
       Clock clock,
+      Instant start,
       List<DocumentUpgrade> upgrades,
       ApplicationCallbacks callbacks,
       boolean feedEnabled,
@@ -75,6 +82,7 @@ public final class HistoryServices {
     this.trashRecorders = trashRecorders;
     this.model = model;
     this.clock = clock;
+    this.start = start;
     this.callbacks = callbacks;
     this.feed = new FeedSwitch(model, feedEnabled);
     this.largeObjects = new LargeObjects(model);
@@ -211,6 +219,20 @@ public final class HistoryServices {
 
   public SmartModel model() {
     return model;
+  }
+
+  /** When the persistence unit started. */
+  public Instant start() {
+    return start;
+  }
+
+  public VersionedTables versionedTables() {
+    VersionedTables tables = versionedTables;
+    if (tables == null) {
+      tables = new VersionedTables(this);
+      versionedTables = tables;
+    }
+    return tables;
   }
 
   public Clock clock() {
