@@ -65,6 +65,7 @@ final class Mariadb {
             "--wsrep-on",
             "--wsrep-provider=" + GALERA,
             "--binlog-format=row",
+            "--log-bin-trust-function-creators", // or only SUPER may create the triggers
             "--innodb-autoinc-lock-mode=2",
             "--wsrep-node-name=" + name,
             "--wsrep-node-address=" + address,
