@@ -136,6 +136,10 @@ final class Billing {
     @OneToMany(cascade = {PERSIST, REMOVE})
     @JoinTable(name = "keeper_toys")
     Set<Toy> toys = new HashSet<>();
+
+    @OneToMany(cascade = ALL, orphanRemoval = true)
+    @JoinTable(name = "keeper_spares")
+    List<Toy> spares = new ArrayList<>();
   }
 
   @Entity(name = "Pet")

@@ -317,6 +317,24 @@ class RevertAllTest extends DatabaseTest {
   }
 
   @Test
+  void anOrphanOfARevertIsRestoredToItsOwner() {
+    save(numbered(new Keeper(), 1, 0));
+    Instant then = clock.instant();
+    edit(Keeper.class, KEEPER, keeper -> keeper.spares.add(numbered(new Toy(), 1, 0)));
+    String spares = "select t.id from Keeper k join k.spares t";
+
+    tx(em -> assertThat(smart(em).history().revert(Keeper.class, KEEPER, 1).spares).isEmpty());
+    assertThat(query(spares)).isEmpty();
+    restore(SmartId.of("toy", 1));
+    assertThat(query(spares)).isEqualTo(List.of(1L));
+
+    revertAll(KEEPER, then);
+    assertThat(query(spares)).isEmpty();
+    restore(SmartId.of("toy", 1));
+    assertThat(query(spares)).isEqualTo(List.of(1L));
+  }
+
+  @Test
   void aChildThatRevertMovesBackOutlivesTheLoadedOwnerThatItLeft() {
     twoBills();
     Keeper first = numbered(new Keeper(), 1, 0);

@@ -117,10 +117,13 @@ final class PlanWriter {
 
     restore();
     handOverElements();
-    editAndInsert();
+    Set<RowRef> orphans = orphansOfReverts();
+    orphans.removeAll(first);
+    editAndInsert(orphans);
     writeColumns();
     Set<RowRef> rest = Draft.rowsOf(draft.moving(Target.Move.REMOVE));
     rest.removeAll(first);
+    rest.removeAll(orphans);
     remove(rest);
 
     noteOwnersOf(relinked);
@@ -251,7 +254,37 @@ final class PlanWriter {
     undo.moves.untrash(Draft.rowsOf(restored), visibleAmong(restored));
   }
 
-  private void editAndInsert() {
+  /**
+   * What a revert takes out of {@code orphanRemoval} collections, with all that goes along. Removed
+   * in the same flush, an orphan keeps its link, so that a restore brings it back to its owner.
+   */
+  private Set<RowRef> orphansOfReverts() {
+    Deque<RowRef> open = new ArrayDeque<>();
+    for (Target owner :
+        draft.where(target -> target.isLive() && target.origin.undone().isEmpty())) {
+      Removals.releasedBy(undo, owner)
+          .forEach(
+              (row, field) -> {
+                Association association = undo.model.associationOf(field.attribute());
+                if (field.isCollection()
+                    && association != null
+                    && association.removesOrphans()
+                    && draft.removes(row)
+                    && row.type().declaration().hasTrash()) {
+                  open.add(row);
+                }
+              });
+    }
+    Map<RowRef, Set<RowRef>> owned = new HashMap<>();
+    draft.owners.forEach((row, owners) -> owners.forEach(owner -> Draft.link(owned, owner, row)));
+    Set<RowRef> orphans = new LinkedHashSet<>(open);
+    while (!open.isEmpty()) {
+      owned.getOrDefault(open.remove(), Set.of()).stream().filter(orphans::add).forEach(open::add);
+    }
+    return orphans;
+  }
+
+  private void editAndInsert(Set<RowRef> orphans) {
     Map<Target, Object> edited =
         loadForEdit(
             draft.where(
@@ -272,6 +305,7 @@ final class PlanWriter {
         .where(target -> target.replaces)
         .forEach(target -> undo.history.journal(session).replaced(target.row));
     inserts.persist();
+    remove(orphans);
     session.flush();
     reapplyAfterCallbacks(edited);
   }
