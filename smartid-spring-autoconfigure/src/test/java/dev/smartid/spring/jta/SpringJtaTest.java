@@ -9,6 +9,7 @@ import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.ChangeSet;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.SmartSession;
+import dev.smartid.spring.TimeTravel;
 import dev.smartid.spring.apps.ledger.Books;
 import dev.smartid.spring.apps.ledger.Books.Booking;
 import dev.smartid.spring.apps.ledger.Books.Bookings;
@@ -19,6 +20,7 @@ import dev.smartid.testing.ManualClock;
 import dev.smartid.testing.Scratch;
 import jakarta.persistence.EntityManagerFactory;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.springframework.transaction.PlatformTransactionManager;
@@ -78,6 +80,27 @@ class SpringJtaTest extends AppTest {
                         .singleElement()
                         .matches(version -> version.json().contains("echo"))))
         .isEqualTo(1);
+  }
+
+  @Test
+  void asOfReadsThePastBesideATransaction() {
+    Bookings bookings = app.bean(Bookings.class);
+    SmartId id = bookings.save(Booking.of("old")).id;
+    Instant then = app.bean(ManualClock.class).instant();
+    app.inTransaction(() -> bookings.findById(id).orElseThrow().text = "new");
+
+    app.inTransaction(
+        () -> {
+          bookings.findById(id).orElseThrow().text = "newer";
+          assertThat(
+                  app.bean(TimeTravel.class)
+                      .asOf(then, () -> bookings.findById(id))
+                      .orElseThrow()
+                      .text)
+              .isEqualTo("old");
+        });
+
+    assertThat(bookings.findById(id).orElseThrow().text).isEqualTo("newer");
   }
 
   @Test

@@ -4,12 +4,15 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
+import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import dev.smartid.hibernate.internal.trash.TrashTable;
+import java.time.Instant;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BinaryOperator;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -115,6 +119,7 @@ final class PermanentDelete {
     store.history().capture().forget(session, ids);
     if (kind == SmartEvent.Kind.PURGED) {
       memberships.forget(); // an erase leaves other entities' versions as they are
+      endCompleteHistory(session);
     }
     store.largeObjects().release(session, ids);
     HistoryMaintenance history = store.history(sessions);
@@ -144,6 +149,21 @@ final class PermanentDelete {
             tenants.putIfAbsent(
                 row.id().toString(), row.type().tenant() == null ? Tenants.SHARED : usual));
     return tenants;
+  }
+
+  /** A query as of a time before an entity was trashed would now lack it. */
+  private void endCompleteHistory(SharedSessionContractImplementor session) {
+    Map<String, Instant> trashed = new TreeMap<>();
+    trashRecords.forEach(
+        one ->
+            trashed.merge(
+                one.id().type(), one.at(), BinaryOperator.maxBy(Comparator.naturalOrder())));
+    for (SmartType type : store.model().types()) {
+      Instant time = trashed.get(type.name());
+      if (time != null && type.declaration().hasHistory()) {
+        new TypeTable(store.model(), session).raise(type.name(), time);
+      }
+    }
   }
 
   private void deleteTrashRecords() {

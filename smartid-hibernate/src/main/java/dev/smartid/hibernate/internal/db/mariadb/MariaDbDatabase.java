@@ -6,8 +6,10 @@ import dev.smartid.hibernate.internal.db.Cluster;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
+import dev.smartid.hibernate.internal.db.innodb.InnoDbRowSets;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
@@ -27,6 +29,11 @@ public final class MariaDbDatabase extends InnoDbDatabase {
   @Override
   public CaptureSql capture() {
     return new MariaDbCapture();
+  }
+
+  @Override
+  public RowSets rowSets() {
+    return new InnoDbRowSets(/* readsTemporaryTwice= */ true);
   }
 
   @Override

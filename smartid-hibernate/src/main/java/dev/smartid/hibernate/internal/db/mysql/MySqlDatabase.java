@@ -5,8 +5,10 @@ import dev.smartid.hibernate.internal.db.CheckedInserts;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.RepeatableDdl;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.innodb.InnoDbDatabase;
+import dev.smartid.hibernate.internal.db.innodb.InnoDbRowSets;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.sql.Connection;
@@ -28,6 +30,11 @@ public final class MySqlDatabase extends InnoDbDatabase {
   @Override
   public CaptureSql capture() {
     return new MySqlCapture();
+  }
+
+  @Override
+  public RowSets rowSets() {
+    return new InnoDbRowSets(/* readsTemporaryTwice= */ false);
   }
 
   @Override

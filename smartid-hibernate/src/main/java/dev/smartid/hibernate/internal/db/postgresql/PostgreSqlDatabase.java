@@ -15,6 +15,7 @@ import dev.smartid.hibernate.internal.db.RepeatableDdl;
 import dev.smartid.hibernate.internal.db.RowLimits;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.RowSecurity;
+import dev.smartid.hibernate.internal.db.RowSets;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.VersionQueries;
@@ -272,7 +273,12 @@ public final class PostgreSqlDatabase implements Database {
    */
   @Override
   public Sql pageByIndex(
-      Sql select, List<String> fixed, List<String> order, int indexed, Paging paging) {
+      Sql select,
+      List<String> fixed,
+      boolean continued,
+      List<String> order,
+      int indexed,
+      Paging paging) {
     return new Sql("select * from (")
         .add(select)
         .add(RowLimits.orderBy(order.subList(0, indexed), paging.newestFirst()))
@@ -351,6 +357,11 @@ public final class PostgreSqlDatabase implements Database {
   @Override
   public Optional<String> indexOnlyWith(String column) {
     return Optional.of("where " + column + " is not null");
+  }
+
+  @Override
+  public RowSets rowSets() {
+    return new PostgreSqlRowSets();
   }
 
   @Override
