@@ -493,6 +493,20 @@ class CaptureTest extends DatabaseTest {
   }
 
   @Test
+  void aQueryAsOfATimeSeesPastWhatIsStillQueued() {
+    outside("insert into Item (id, name, price) values (1, 'pen', 3), (2, 'ink', 7)");
+    Instant then = Instant.now();
+    outside("update Item set price = 0", "delete from Item where id = 2");
+
+    tx(
+        em -> {
+          try (EntityManager past = smart(em).history().open(then)) {
+            assertThat(past.createQuery("select sum(price) from Item", Long.class).getSingleResult()).isEqualTo(10);
+          }
+        });
+  }
+
+  @Test
   void verifyFindsATruncate() {
     save(new Firm(1, "Acme", "old"));
     outside("truncate table party_labels");

@@ -157,7 +157,12 @@ public final class Capture {
     }
   }
 
-  /** The same, for a session that is about to read the history on another connection. */
+  /** Whether a session sees outside changes that have no versions yet. */
+  public boolean hasQueued(SharedSessionContractImplementor session) {
+    return isOn(session) && queue(session).lastOfOthers() != 0;
+  }
+
+  /** Like {@link #drain}, for a session that is about to read the history on another connection. */
   public void drainFor(SharedSessionContractImplementor session) {
     if (holdsEntries(session)) {
       throw new SmartIdException(

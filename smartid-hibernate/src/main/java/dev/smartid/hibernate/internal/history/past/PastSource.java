@@ -29,6 +29,8 @@ import org.jspecify.annotations.Nullable;
  * go by.
  */
 final class PastSource {
+  private static final int SNAPSHOT_ATTEMPTS = 50;
+
   private final HistoryServices history;
   private final SessionImplementor caller;
   private final Instant time;
@@ -86,12 +88,15 @@ final class PastSource {
 
   private SessionImplementor connect() {
     if (!borrows) {
-      snapshot = Snapshot.take(history.model().database(), requireNonNull(past));
+      snapshot = takeSnapshot();
       if (callerHasItsConnection() && isUnderRowSecurity(snapshot.session())) {
         snapshot.close();
         snapshot = null;
         borrows = true;
       }
+    }
+    if (borrows) {
+      history.capture().catchUp(caller);
     }
     SessionImplementor session =
         snapshot == null
@@ -108,6 +113,30 @@ final class PastSource {
             Map.of(),
             this::requireCovered);
     return session;
+  }
+
+  /** A row whose outside change is still queued would seem to have been so all along. */
+  private Snapshot takeSnapshot() {
+    for (int attempt = 1; attempt <= SNAPSHOT_ATTEMPTS; attempt++) {
+      Snapshot taken = Snapshot.take(history.model().database(), requireNonNull(past));
+      boolean usable = false;
+      try {
+        usable = !history.capture().hasQueued(taken.session());
+        if (!usable && attempt > 1) {
+          usable = isUnderRowSecurity(taken.session()); // hidden rows stay queued
+        }
+      } finally {
+        if (!usable) {
+          taken.close();
+        }
+      }
+      if (usable) {
+        return taken;
+      }
+      history.capture().drainFor(caller);
+    }
+    throw new SmartIdException(
+        "Cannot show the past, as outside SQL keeps changing the tables faster than it gets its versions. Try again.");
   }
 
   /** Runs work on the real connection, outside any JTA transaction unless it is the caller's. */
