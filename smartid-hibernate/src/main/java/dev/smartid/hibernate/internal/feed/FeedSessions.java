@@ -16,6 +16,7 @@ import org.hibernate.Transaction;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.type.descriptor.java.JavaType;
 import org.jspecify.annotations.Nullable;
 
 /** The transactions of one consumer: the feed's own short ones, and those of its handler. */
@@ -118,24 +119,15 @@ final class FeedSessions {
         work.accept(session);
         transaction.commit();
       } catch (Throwable e) {
-        rollBack(transaction, e);
+        OwnSessions.rollBack(transaction, e);
         throw e;
       }
     }
   }
 
-  private static void rollBack(Transaction transaction, Throwable cause) {
-    try {
-      if (transaction.isActive()) {
-        transaction.rollback();
-      }
-    } catch (RuntimeException e) {
-      cause.addSuppressed(e);
-    }
-  }
-
   private Object parse(String text) {
-    return factory.getTenantIdentifierJavaType().fromString(text);
+    JavaType<Object> type = factory.getTenantIdentifierJavaType();
+    return type.getJavaTypeClass().isInstance(text) ? text : type.fromString(text);
   }
 
   private @Nullable Object currentTenant() {
