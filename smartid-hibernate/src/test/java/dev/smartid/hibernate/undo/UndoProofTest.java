@@ -70,14 +70,19 @@ class UndoProofTest extends UndoTestBase {
   @ParameterizedTest
   @MethodSource("seeds")
   void undoingFromTheNewestBackPassesThroughEveryStateAndSoDoesUndoingTheUndos(long seed) {
-    Deque<Done> done = new ArrayDeque<>(run(seed, 3, 5));
+    Deque<Done> done = new ArrayDeque<>(run(seed, 3, 14));
     List<String> state = state();
     for (int pass = 0; pass < 2; pass++) {
       Deque<Done> undos = new ArrayDeque<>();
       while (!done.isEmpty()) {
         Done newest = done.removeLast();
         log.add("undo " + newest.steps);
-        undos.add(new Done(logged(() -> undoing(newest.query)), newest.steps, state));
+        boolean loaded = (seed + pass) % 2 == 0;
+        undos.add(
+            new Done(
+                loaded ? undoWithAllLoaded(newest) : logged(() -> undoing(newest.query)),
+                newest.steps,
+                state));
         state = state();
         assertSame(state, newest.stateBefore);
       }
@@ -89,7 +94,7 @@ class UndoProofTest extends UndoTestBase {
   @ParameterizedTest
   @MethodSource("seeds")
   void undoingAnUndoOfAnyTransactionGivesTheStateBeforeIt(long seed) {
-    List<Done> done = run(seed, 3, 3);
+    List<Done> done = run(seed, 3, 8);
     List<String> before = state();
     Random random = new Random(seed);
     for (Done any : done) {
@@ -174,6 +179,19 @@ class UndoProofTest extends UndoTestBase {
     assertSame(undone, state());
   }
 
+  /** The entities and collections that the session has loaded must show the result too. */
+  private VersionQuery undoWithAllLoaded(Done done) {
+    return logged(
+        () ->
+            by(
+                "admin",
+                em -> {
+                  stateIn(em);
+                  smart(em).history().undo(done.query);
+                  assertSame(stateIn(em), done.stateBefore);
+                }));
+  }
+
   private List<Done> run(long seed, int ids, int mostSteps) {
     tx(em -> TradeSteps.populate(em, ids));
     Random random = new Random(seed);
@@ -251,15 +269,16 @@ class UndoProofTest extends UndoTestBase {
 
   /** Every field of every live entity as the application sees it, but for {@code @Version}s. */
   private List<String> state() {
-    return get(
-        em -> {
-          em.unwrap(Session.class).setFetchBatchSize(50);
-          return em.createQuery("from java.lang.Object", Object.class).getResultList().stream()
-              .map(Hibernate::unproxy)
-              .map(entity -> smart(em).idOf(entity) + fieldsOf(em, entity))
-              .sorted()
-              .toList();
-        });
+    return get(UndoProofTest::stateIn);
+  }
+
+  private static List<String> stateIn(EntityManager em) {
+    em.unwrap(Session.class).setFetchBatchSize(50);
+    return em.createQuery("from java.lang.Object", Object.class).getResultList().stream()
+        .map(Hibernate::unproxy)
+        .map(entity -> smart(em).idOf(entity) + fieldsOf(em, entity))
+        .sorted()
+        .toList();
   }
 
   private static String fieldsOf(EntityManager em, Object entity) {

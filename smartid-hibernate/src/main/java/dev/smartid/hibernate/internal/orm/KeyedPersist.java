@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.orm;
 import org.hibernate.event.internal.DefaultPersistEventListener;
 import org.hibernate.event.spi.EventSource;
 import org.hibernate.event.spi.PersistContext;
+import org.hibernate.jpa.event.spi.CallbackRegistry;
 import org.hibernate.persister.entity.EntityPersister;
 
 /**
@@ -13,14 +14,19 @@ public final class KeyedPersist extends DefaultPersistEventListener {
 
   /** Runs {@code @PrePersist}, and schedules the insert. */
   public static void persist(EventSource session, EntityPersister persister, Object entity) {
+    Object id = persister.getIdentifier(entity, session);
     KeyedPersist listener = new KeyedPersist();
-    listener.injectCallbackRegistry(session.getFactory().getEventEngine().getCallbackRegistry());
+    listener.injectCallbackRegistry(
+        Decorators.around(
+            CallbackRegistry.class,
+            session.getFactory().getEventEngine().getCallbackRegistry(),
+            (method, arguments, call) -> {
+              Object result = call.get();
+              persister.setIdentifier(entity, id, session); // which the callback may have made anew
+              return result;
+            }));
     listener.saveWithRequestedId(
-        entity,
-        persister.getIdentifier(entity, session),
-        persister.getEntityName(),
-        PersistContext.create(),
-        session);
+        entity, id, persister.getEntityName(), PersistContext.create(), session);
   }
 
   @Override

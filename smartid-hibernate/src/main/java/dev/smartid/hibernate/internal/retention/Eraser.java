@@ -129,7 +129,8 @@ public final class Eraser {
     requireVisible(sessions, found.store, id);
     List<ReferringRow> references = new ArrayList<>();
     if (!found.rows.isEmpty()) {
-      referrers.find(sessions, new ReferenceTargets(job, found.rows.keySet()), references::add);
+      referrers.find(
+          sessions, new ReferenceTargets(job::rowsOf, found.rows.keySet()), references::add);
       references.removeIf(reference -> found.ofOthers.contains(reference.referrer()));
     }
     List<Hold> holds = holdsAmong(sessions, found, references);

@@ -98,7 +98,7 @@ public final class Purger {
         sessions -> {
           referrers.find(
               sessions,
-              new ReferenceTargets(job, rows),
+              new ReferenceTargets(job::rowsOf, rows),
               reference -> {
                 if (!due.noteMembership(reference)) {
                   due.noteReference(reference.target(), reference.referrer(), reference::hold);
@@ -194,7 +194,7 @@ public final class Purger {
               if (!job.options().dryRun() && !rows.isEmpty()) {
                 referrers.find(
                     sessions,
-                    new ReferenceTargets(job, rows),
+                    new ReferenceTargets(job::rowsOf, rows),
                     reference -> recheck(reference, rows, references));
                 catchUp(sessions, remaining);
               }

@@ -11,6 +11,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -23,13 +24,15 @@ final class ReferenceTargets {
       Pattern.compile(
           "(?<=[@.])([0-9a-f]{8})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{4})([0-9a-f]{12})(?![0-9a-f])");
 
-  private final MaintenanceJob job;
+  private final BiFunction<SmartId, SessionFactoryImplementor, List<RowRef>> rowsOf;
   private final Set<RowRef> rows;
   private final Map<SmartType, List<Object>> keys;
   private final Map<SessionFactoryImplementor, Map<String, List<RowRef>>> spelled = new HashMap<>();
 
-  ReferenceTargets(MaintenanceJob job, Set<RowRef> rows) {
-    this.job = job;
+  /** Takes what tells the rows that an id means to a unit. */
+  ReferenceTargets(
+      BiFunction<SmartId, SessionFactoryImplementor, List<RowRef>> rowsOf, Set<RowRef> rows) {
+    this.rowsOf = rowsOf;
     this.rows = rows;
     this.keys = RowRef.keysByType(rows);
   }
@@ -48,7 +51,7 @@ final class ReferenceTargets {
 
   /** Those that an id means to a unit. */
   List<RowRef> namedBy(SmartId id, SessionFactoryImplementor reader) {
-    return job.rowsOf(id, reader).stream().filter(rows::contains).toList();
+    return rowsOf.apply(id, reader).stream().filter(rows::contains).toList();
   }
 
   /** The texts by which a unit's id columns can name them. */

@@ -9,18 +9,25 @@ import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.ComposedRows;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.IncomingReference;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.retention.IdReferrers;
 import dev.smartid.hibernate.internal.trash.DeleteGuards;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import org.hibernate.engine.spi.SessionImplementor;
+import org.hibernate.metamodel.mapping.AttributeMapping;
+import org.hibernate.metamodel.mapping.EntityAssociationMapping;
+import org.hibernate.metamodel.mapping.ForeignKeyDescriptor;
+import org.hibernate.metamodel.mapping.PluralAttributeMapping;
+import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
 
 /** Finds what refers to some entities, and what belongs to them, with one select for each block. */
@@ -70,7 +77,8 @@ final class Referrers {
               for (IncomingReference reference : model.referencesTo(type)) {
                 boolean restricts =
                     !(reference instanceof Association association
-                        && model.onDelete().allowsDelete(association));
+                        && (model.onDelete().allowsDelete(association)
+                            || isPlainPart(association)));
                 livePairs(reference, keys, rows)
                     .forEach(pair -> links.add(linkOf(reference, pair, restricts, false)));
                 if (restricts
@@ -108,6 +116,25 @@ final class Referrers {
                     false));
           }
         });
+    List<IdReferrers.Found> byId = new IdReferrers(model).of(session, rows);
+    Set<RowRef> trashed =
+        undo.trashedAmong(byId.stream().map(IdReferrers.Found::referrer).toList());
+    for (IdReferrers.Found found : byId) {
+      // Without a history, it cannot be told from a log entry that the same transaction wrote.
+      if (found.referrer().type().declaration().hasHistory()
+          && !trashed.contains(found.referrer())) {
+        links.add(
+            new Link(
+                found.target(),
+                found.referrer(),
+                found.referrer().toString(),
+                found.field(),
+                null,
+                false,
+                false,
+                false));
+      }
+    }
     links.removeIf(link -> link.row.equals(link.other));
     return links;
   }
@@ -149,6 +176,30 @@ final class Referrers {
       }
     }
     return links;
+  }
+
+  /** Whether the target of a plain entity's to-one cascades remove back to it. */
+  private static boolean isPlainPart(Association toOwner) {
+    if (toOwner.ownerType() != null) {
+      return false;
+    }
+    for (EntityPersister owner : EntityTables.classesOf(toOwner.target().persister())) {
+      for (int i = 0; i < owner.getNumberOfAttributeMappings(); i++) {
+        AttributeMapping attribute = owner.getAttributeMapping(i);
+        ForeignKeyDescriptor key =
+            attribute instanceof PluralAttributeMapping plural
+                ? plural.getKeyDescriptor()
+                : attribute instanceof EntityAssociationMapping toOne
+                    ? toOne.getForeignKeyDescriptor()
+                    : null;
+        if (key != null
+            && Association.cascadesRemove(attribute)
+            && KeyColumns.of(key.getKeyPart()).isSameAs(toOwner.targetEnd().columns())) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private void addOwned(

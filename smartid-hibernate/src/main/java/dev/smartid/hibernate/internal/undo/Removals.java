@@ -317,23 +317,23 @@ final class Removals {
         .anyMatch(version -> UndoRecords.isUndo(undo, version.transaction()));
   }
 
-  /** An entity that goes back to the trash may have been referred to all along. */
+  /**
+   * An entity that goes back to the trash may have been referred to all along, and an id may have
+   * named one before it existed.
+   */
   private boolean referredBefore(Target removed, @Nullable RowRef referrer) {
     Instant time = removed.origin.time();
-    if (!undo.timelineOf(removed.row).wasTrashedAt(time)) {
-      return false;
-    }
+    boolean wasTrashed = undo.timelineOf(removed.row).wasTrashedAt(time);
     if (referrer == null) {
-      return true;
+      return wasTrashed;
     }
     Timeline timeline = undo.timelineOf(referrer);
     StoredVersion then = timeline.asOf(time).orElse(null);
-    StoredVersion last = timeline.last();
+    // Its versions do not tell if there are none, or if its key is what refers.
+    boolean unknown =
+        then == null || !names(timeline, requireNonNull(timeline.last()), removed.row);
     return timeline.mayHaveBeenLiveAt(time)
-        && (then == null
-            || last == null
-            || names(timeline, then, removed.row)
-            || !names(timeline, last, removed.row));
+        && (unknown ? wasTrashed : names(timeline, requireNonNull(then), removed.row));
   }
 
   private boolean names(Timeline timeline, StoredVersion version, RowRef row) {
