@@ -457,6 +457,28 @@ class UndoTest extends UndoTestBase {
   }
 
   @Test
+  void anEntityGoesBackToTheTrashAsItWasThere() {
+    tx(
+        em -> {
+          first(em).email = "a";
+          em.persist(Bill.of(1, first(em)));
+        });
+    VersionQuery undo =
+        undoing(
+            job(
+                em -> {
+                  first(em).email = "b";
+                  em.flush();
+                  second(em).email = "a";
+                  em.remove(first(em));
+                }));
+
+    undo(undo);
+
+    assertThat(unit.sql("select email from Customer order by id")).containsExactly("b", "a");
+  }
+
+  @Test
   void twoEntitiesThatWouldBothGetOneValue() {
     tx(em -> first(em).email = "a");
     job(em -> em.remove(first(em)));

@@ -54,6 +54,7 @@ class UndoVisibilityTest extends UndoTestBase {
     @ManyToOne Folder parent;
 
     @OneToMany(mappedBy = "parent", cascade = CascadeType.REMOVE)
+    @Filter(name = "own", condition = "holder = 'bob'")
     Set<Folder> children = new HashSet<>();
 
     @ManyToMany

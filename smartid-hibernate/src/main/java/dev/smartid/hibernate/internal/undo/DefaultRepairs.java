@@ -6,7 +6,6 @@ import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.Repairs;
-import dev.smartid.hibernate.internal.history.read.VersionSelection;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.transactions.WritePaths;
@@ -65,8 +64,7 @@ public final class DefaultRepairs implements Repairs {
   private Plan plan(VersionQuery query, OnConflict onConflict, boolean writes) {
     UndoSession undo = new UndoSession(history, trash, session, writes);
     Selection selection = new Selection(undo, query);
-    new VersionSelection(history, session, query)
-        .blocks(false)
+    new UndoneVersions(undo, query)
         .forEachRemaining(
             block -> block.forEach(version -> selection.add(version.id(), version.number())));
     return new Plan(undo, selection.targets(), onConflict);

@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.UndoConflict;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -198,7 +200,30 @@ final class Inversion {
             laterChange(target, field, "Removing the entity would take that change along."));
       }
     }
+    if (undone.stream().noneMatch(this::beginsLife)) {
+      for (Field field : target.fields.all) {
+        Merge merge = Merge.of(field, editsOf(target, field, undone), target.current(field));
+        if (!merge.conflict()
+            && !field.same(merge.value(), target.current(field))
+            && isSafeInTrash(target, field)) {
+          target.inTrash.put(field, merge.value());
+        }
+      }
+    }
     return Optional.of(target);
+  }
+
+  /** Whether a trashed row can take any earlier value of a field, without a check. */
+  private boolean isSafeInTrash(Target target, Field field) {
+    return field.mapping instanceof FieldMapping.Value
+        && field.isWork()
+        && !field.isPosition()
+        && erasures.redactedPaths(row, target.origin.time()).isEmpty()
+        && undo.trash.uniqueValues().keysOf(undo.session, row.type()).stream()
+            .noneMatch(
+                key ->
+                    key.reach() != UniqueIndex.Reach.LIVE_ROWS
+                        && UniqueChecks.fieldsIn(target, key).contains(field));
   }
 
   /** The undone versions removed the entity. */

@@ -118,9 +118,7 @@ final class MemberChecks {
         continue;
       }
       Target other = draft.targets.get(holder);
-      if (other != null
-          && (!other.isLive()
-              || !Mention.allRowsIn(undo, other.wantedValues()).contains(member.row))) {
+      if (other != null && (!other.isLive() || givesUp(other, member))) {
         draft.needs(member.owner.row, holder);
         if (!joinColumn && !other.isLive()) {
           draft.removedFirst.add(holder);
@@ -178,6 +176,14 @@ final class MemberChecks {
         }
       }
     }
+  }
+
+  private boolean givesUp(Target holder, Member member) {
+    return holder.changes.keySet().stream()
+        .anyMatch(
+            field ->
+                field.path.equals(member.field.path)
+                    && !membersOf(field, holder.wanted(field)).contains(member.row));
   }
 
   private static Conflict taken(Member member, String where) {

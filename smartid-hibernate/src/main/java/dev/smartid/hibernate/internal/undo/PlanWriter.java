@@ -441,6 +441,8 @@ final class PlanWriter {
             session.flush();
           }
         });
+    loaded.keySet().forEach(target -> columns.set(target, target.inTrash));
+    columns.run();
   }
 
   private Set<RowRef> visibleAmong(Collection<Target> targets) {

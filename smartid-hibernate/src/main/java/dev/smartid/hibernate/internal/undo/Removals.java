@@ -277,7 +277,10 @@ final class Removals {
     }
     Target target =
         Target.toRemoved(now, planned != null ? planned.origin : deleted.origin).along(deleted);
-    Optional.ofNullable(planned).ifPresent(earlier -> target.changes.putAll(earlier.changes));
+    if (planned != null) {
+      target.changes.putAll(planned.changes);
+      target.inTrash.putAll(planned.inTrash);
+    }
     List<Field> fields =
         now.fields.all.stream()
             .filter(

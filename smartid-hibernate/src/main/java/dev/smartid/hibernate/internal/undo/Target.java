@@ -30,6 +30,9 @@ public final class Target {
   /** The fields that get another value. For an insert, all that its document has. */
   final Map<Field, @Nullable Object> changes = new LinkedHashMap<>();
 
+  /** The values that it gets once it is back in the trash, as it had them there before. */
+  final Map<Field, @Nullable Object> inTrash = new LinkedHashMap<>();
+
   /** What the undone versions gave to the fields that they changed. */
   final Map<Field, @Nullable Object> undoneValues = new HashMap<>();
 

@@ -20,6 +20,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import dev.smartid.hibernate.internal.trash.UniqueValues;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -255,6 +256,7 @@ final class UniqueChecks {
         if (!other.isDeletedForGood()
             && (!freedByTrash
                 || (draft.stillReferenced.contains(row)
+                    && Collections.disjoint(other.inTrash.keySet(), fieldsIn(other, key))
                     && uniqueValues.isReferredTo(session, row)))) {
           return false;
         }
