@@ -6,7 +6,6 @@ import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Progress;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.read.VersionSelection;
 import dev.smartid.hibernate.internal.history.read.VersionSteps;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Lookup;
@@ -20,6 +19,7 @@ import dev.smartid.hibernate.internal.undo.Plan;
 import dev.smartid.hibernate.internal.undo.Selection;
 import dev.smartid.hibernate.internal.undo.Target;
 import dev.smartid.hibernate.internal.undo.UndoSession;
+import dev.smartid.hibernate.internal.undo.UndoneVersions;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -70,7 +70,8 @@ final class UnitRepair {
       try {
         blocks =
             sessions.inTransaction(
-                session, () -> new VersionSelection(history, session, query).blocks(false));
+                session,
+                () -> new UndoneVersions(new UndoSession(history, trash, session, false), query));
       } catch (InvalidInputException refusal) {
         return Optional.of(refusal);
       }

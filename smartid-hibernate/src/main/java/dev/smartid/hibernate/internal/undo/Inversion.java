@@ -276,7 +276,7 @@ final class Inversion {
   /**
    * Whether a returning entity must not keep what a later version did to it. In the trash, it has
    * lost the members that live owners took, and its references to deleted rows. And the undo of a
-   * restore has left it with what the restoring transaction changed.
+   * restore has left it with the references and members that the restoring transaction gave it.
    */
   private boolean isNoWork(Target target, StoredVersion version) {
     if (wasLive(version) || version.action() == VersionAction.FOUND) {
