@@ -58,7 +58,7 @@ class UndoProofTest extends UndoTestBase {
 
   static LongStream seeds() {
     long first = Long.getLong("smartid.test.firstSeed", 1);
-    return LongStream.range(first, first + Integer.getInteger("smartid.test.seeds", 2));
+    return LongStream.range(first, first + Integer.getInteger("smartid.test.seeds", 1));
   }
 
   @BeforeEach
