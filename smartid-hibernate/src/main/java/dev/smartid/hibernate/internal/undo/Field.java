@@ -58,9 +58,9 @@ final class Field {
   }
 
   /** Some values by the entity's own attributes. An embeddable has only the fields given. */
-  static Map<FieldMapping.Member, @Nullable Object> byAttribute(
+  static IdentityHashMap<FieldMapping.Member, @Nullable Object> byAttribute(
       Map<Field, @Nullable Object> values) {
-    Map<FieldMapping.Member, @Nullable Object> attributes = new IdentityHashMap<>();
+    IdentityHashMap<FieldMapping.Member, @Nullable Object> attributes = new IdentityHashMap<>();
     Map<List<String>, Map<String, @Nullable Object>> embeddables = new HashMap<>();
     values.forEach(
         (field, value) -> {
