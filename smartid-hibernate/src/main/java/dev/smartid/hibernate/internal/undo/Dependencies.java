@@ -135,8 +135,11 @@ public final class Dependencies {
   private void addUniqueValues(Target target) {
     Predicate<Field> affected =
         field -> target.move != Target.Move.NONE || target.changes.containsKey(field);
+    // A trashed row keeps its values while live ones refer to it.
     Set<String> held =
-        wasLive(target) ? uniqueValuesOf(target, affected, target::current) : Set.of();
+        wasLive(target) || target.move == Target.Move.RESTORE
+            ? uniqueValuesOf(target, affected, target::current)
+            : Set.of();
     Set<String> wanted =
         target.isLive() ? uniqueValuesOf(target, affected, target::wanted) : Set.of();
     held.forEach(value -> listener.bringsAbout(target.row.id(), value));
