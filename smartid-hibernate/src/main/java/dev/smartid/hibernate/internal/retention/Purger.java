@@ -99,7 +99,7 @@ public final class Purger {
         sessions -> {
           referrers.find(
               sessions,
-              new ReferenceTargets(job, rows),
+              new ReferenceTargets(job::rowsOf, rows),
               reference -> {
                 if (!due.noteMembership(reference)) {
                   due.noteReference(reference.target(), reference.referrer(), reference::hold);
@@ -195,7 +195,7 @@ public final class Purger {
               if (!job.options().dryRun() && !rows.isEmpty()) {
                 referrers.find(
                     sessions,
-                    new ReferenceTargets(job, rows),
+                    new ReferenceTargets(job::rowsOf, rows),
                     reference -> recheck(reference, rows, references));
                 catchUp(sessions, remaining);
               }
