@@ -31,6 +31,7 @@ class ManualFeedTest extends DatabaseTest {
 
   @Test
   void anIndexFollowsTheCustomers() {
+    index.clear();
     EntityManagerFactory factory = unit.factory();
     SmartId early = save(customer(1));
     ChangeFeed feed = ChangeFeed.of(factory, "search");
