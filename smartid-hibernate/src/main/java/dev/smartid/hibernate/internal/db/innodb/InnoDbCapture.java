@@ -33,13 +33,13 @@ public abstract class InnoDbCapture implements CaptureSql {
   private static final String BODY =
       """
       begin
-        declare fingerprint char(8) default '%s';
-        declare complete boolean default true;
-        declare old_row, new_row, attempt longtext character set utf8mb4;
-        declare old_key, new_key varchar(255) character set utf8mb4 default '';
-        declare continue handler for 1054, 1301 set complete = false;
-        if %s then
-      %s  end if;
+        if %2$s then begin
+          declare fingerprint char(8) default '%1$s';
+          declare complete boolean default true;
+          declare old_row, new_row, attempt longtext character set utf8mb4;
+          declare old_key, new_key varchar(255) character set utf8mb4 default '';
+          declare continue handler for 1054, 1301 set complete = false;
+      %3$s  end; end if;
       end""";
 
   private static final String INSERT =
