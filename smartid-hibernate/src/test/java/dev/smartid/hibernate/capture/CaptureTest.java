@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
@@ -501,9 +502,45 @@ class CaptureTest extends DatabaseTest {
     tx(
         em -> {
           try (EntityManager past = smart(em).history().open(then)) {
-            assertThat(past.createQuery("select sum(price) from Item", Long.class).getSingleResult()).isEqualTo(10);
+            assertThat(
+                    past.createQuery("select sum(price) from Item", Long.class).getSingleResult())
+                .isEqualTo(10);
           }
         });
+  }
+
+  /** Were the reader to wait on a second connection, both would hang until a lock times out. */
+  @Test
+  void aReaderThatAWriterWaitsForMeetsItInADeadlockThatTheDatabaseSees() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    outside("update Item set price = 4 where id = 1");
+    CountDownLatch ready = new CountDownLatch(2);
+
+    List<Throwable> failures =
+        race(
+            2,
+            (race, thread) ->
+                tx(
+                    em -> {
+                      em.find(Item.class, thread + 1L).name = "new";
+                      em.flush();
+                      ready.countDown();
+                      try {
+                        ready.await();
+                      } catch (InterruptedException e) {
+                        throw new IllegalStateException(e);
+                      }
+                      if (thread == 0) {
+                        em.find(Item.class, 2L).price = 9;
+                      } else {
+                        smart(em).history().versions(PEN);
+                      }
+                    }));
+
+    assertThat(failures)
+        .singleElement()
+        .satisfies(failure -> assertThat(failure).hasStackTraceContaining("eadlock"));
+    assertThat(documents(PEN).get(1)).isEqualTo(pen(4));
   }
 
   @Test

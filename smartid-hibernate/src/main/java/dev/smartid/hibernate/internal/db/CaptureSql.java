@@ -83,6 +83,9 @@ public interface CaptureSql {
   /** A condition that holds if this transaction may have queued something. */
   String hasQueued();
 
+  /** Ends a select that locks the rows which are free, and leaves out the others. */
+  String lockFreeRows();
+
   /** The {@code from} and {@code where} for some entries, under the alias {@code q}. */
   default Sql fromEntries(String queue, List<Long> ids) {
     return new Sql(" from " + queue + " q where ").in("q.id", ids, Sql::value);

@@ -128,6 +128,11 @@ final class H2Capture implements CaptureSql {
   }
 
   @Override
+  public String lockFreeRows() {
+    return " for update skip locked";
+  }
+
+  @Override
   public String hasQueued() {
     return "@smartid_queued = 1";
   }

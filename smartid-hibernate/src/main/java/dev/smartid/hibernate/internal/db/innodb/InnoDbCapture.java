@@ -238,6 +238,11 @@ public abstract class InnoDbCapture implements CaptureSql {
   }
 
   @Override
+  public String lockFreeRows() {
+    return " for update skip locked";
+  }
+
+  @Override
   public String hasQueued() {
     return "@smartid_queued = 1";
   }

@@ -169,6 +169,11 @@ final class PostgreSqlCapture implements CaptureSql {
   }
 
   @Override
+  public String lockFreeRows() {
+    return " for update skip locked";
+  }
+
+  @Override
   public String hasQueued() {
     return "current_setting('smartid.queued', true) = 'on'";
   }

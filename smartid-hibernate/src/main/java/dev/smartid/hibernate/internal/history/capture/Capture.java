@@ -153,7 +153,8 @@ public final class Capture {
           Tenants.callApart(
               model().factory(),
               tenant,
-              session -> isOn(session) ? queue(session).lastOfOthers() : 0));
+              session -> isOn(session) ? queue(session).lastOfOthers() : 0),
+          /* mayWait= */ true);
     }
   }
 
@@ -179,7 +180,7 @@ public final class Capture {
     }
     Object tenant = session.getTenantIdentifierValue();
     if (!session.isTransactionInProgress()) {
-      drain(tenant, last);
+      drain(tenant, last, /* mayWait= */ true);
       return;
     }
     boolean writable = !session.doReturningWork(Connection::isReadOnly);
@@ -191,12 +192,13 @@ public final class Capture {
     if (holdsEntries(session) || (frozen && writable)) {
       drainWithin(session, last); // another transaction would wait for this one, or not be seen
     } else {
-      drain(tenant, last);
+      // No database could tell that a second connection waits for one who waits for this session.
+      boolean done = drain(tenant, last, /* mayWait= */ !writable);
       if (frozen) {
         throw OlderSnapshot.refusal();
       }
-      if (writable && !lags) {
-        drainWithin(session, last); // what row-level security shows to this session alone
+      if (writable && !(done && lags)) {
+        drainWithin(session, last); // also what row-level security shows to this session alone
       }
     }
     if (lags) {
@@ -210,7 +212,8 @@ public final class Capture {
     }
   }
 
-  private void drain(@Nullable Object tenant, long last) {
+  /** Returns false if it has stopped, as it may not wait. */
+  private boolean drain(@Nullable Object tenant, long last, boolean mayWait) {
     int failures = 0;
     for (long done = 0; done < last; ) {
       long after = done;
@@ -224,15 +227,19 @@ public final class Capture {
                       .database()
                       .beforeRemoving()
                       .forEach(sql -> Jdbc.update(session, new Sql(sql)));
+                  transactions.get(session).mayWait(mayWait);
                   return history.journal(session).drainQueue(after, last);
                 });
         failures = 0;
+      } catch (EntriesLocked e) {
+        return false;
       } catch (RuntimeException e) {
         if (++failures == ATTEMPTS || !hasLostRace(e)) {
           throw e;
         }
       }
     }
+    return true;
   }
 
   /** A deadlock, or a version's number that a writer has taken. */
@@ -247,6 +254,11 @@ public final class Capture {
   private boolean holdsEntries(SharedSessionContractImplementor session) {
     Journal journal = history.existingJournal(session);
     return journal != null && journal.holdsQueueEntries();
+  }
+
+  boolean mayWait(SharedSessionContractImplementor session) {
+    CapturedTransaction transaction = transactions.peek(session);
+    return transaction == null || transaction.mayWait();
   }
 
   CaptureQueue queue(SharedSessionContractImplementor session) {

@@ -132,18 +132,33 @@ public final class CaptureQueue {
     return changes("", new Sql(""));
   }
 
-  /** Locks some entries in their order, and returns those that no other transaction has taken. */
+  /**
+   * Locks some entries in their order, and returns those that no other transaction has taken.
+   *
+   * @throws EntriesLocked if the session would have to wait, and must not
+   */
   public Set<Long> lock(Collection<Long> ids) {
-    Set<Long> locked = new HashSet<>();
+    if (capture.mayWait(session)) {
+      return existing(ids, database.clause(RowLock.EXCLUSIVE));
+    }
+    Set<Long> locked = existing(ids, database.capture().lockFreeRows());
+    if (!existing(ids.stream().filter(id -> !locked.contains(id)).toList(), "").isEmpty()) {
+      throw new EntriesLocked();
+    }
+    return locked;
+  }
+
+  private Set<Long> existing(Collection<Long> ids, String locking) {
+    Set<Long> found = new HashSet<>();
     for (List<Long> chunk : Sql.chunks(new TreeSet<>(ids))) {
       Jdbc.lookUp(
           session,
           new Sql("select q.id")
               .add(database.capture().fromEntries(capture.queueName(), chunk))
-              .add(" order by q.id" + database.clause(RowLock.EXCLUSIVE)),
-          row -> locked.add(row.getLong(1)));
+              .add(" order by q.id" + locking),
+          row -> found.add(row.getLong(1)));
     }
-    return locked;
+    return found;
   }
 
   public void delete(Collection<Long> ids) {

@@ -18,6 +18,7 @@ final class CapturedTransaction implements TransactionLocal.Value {
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private String name = NONE;
+  private boolean mayWait = true;
   private @Nullable OlderSnapshot snapshot;
 
   CapturedTransaction(HistoryServices history, SharedSessionContractImplementor session) {
@@ -50,6 +51,15 @@ final class CapturedTransaction implements TransactionLocal.Value {
             statement.execute(sql);
           }
         });
+  }
+
+  boolean mayWait() {
+    return mayWait;
+  }
+
+  /** For a session that lasts for one drain. */
+  void mayWait(boolean waits) {
+    mayWait = waits;
   }
 
   String name() {
