@@ -110,7 +110,8 @@ final class BookshopWork {
     reader.tier = one(Arrays.asList(Tier.BASIC, Tier.GOLD, null));
     reader.wanted = one(List.of(Tier.values()));
     reader.card =
-        new UUID(random.nextLong() & ~0xF000L | 0x4000L, random.nextLong() >>> 2 | Long.MIN_VALUE);
+        new UUID(
+            (random.nextLong() & ~0xF000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
     reader.born = LocalDate.of(1960, 1, 1).plusDays(random.nextInt(20_000));
     reader.seen = Instant.parse("2026-03-08T06:00:00Z").plusMillis(random.nextInt(4) * 1_800_500L);
     reader.joined = LocalDateTime.of(2020, 5, 1, 12, 0).plusHours(random.nextInt(3));

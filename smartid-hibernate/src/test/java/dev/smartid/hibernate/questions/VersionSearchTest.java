@@ -679,7 +679,7 @@ class VersionSearchTest extends ShopTest {
               Purchase purchase =
                   Objects.requireNonNullElseGet(em.find(Purchase.class, key), () -> purchase(key));
               switch (random.nextInt(3)) {
-                case 0 -> purchase.status = Status.values()[random.nextInt(3)];
+                case 0 -> purchase.status = List.of(Status.values()).get(random.nextInt(3));
                 case 1 ->
                     purchase.total =
                         random.nextBoolean()

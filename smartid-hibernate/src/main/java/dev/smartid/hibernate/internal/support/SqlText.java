@@ -141,26 +141,28 @@ public final class SqlText {
       } else if (word.equals("select")) {
         query = new Select(outer, tokens.get(at).start);
         selects.add(query);
-      } else if (query == null) {
-        continue;
-      } else if (endsWhereClause(at)) {
+      } else if (query != null && endsWhereClause(at)) {
         query.end = tokens.get(at - 1).end;
         query = null;
         inFrom = false;
-      } else if (word.equals("where")) {
+      } else if (query != null && word.equals("where")) {
         query.where = tokens.get(at).end;
         query.whereTerms.addAll(termsFrom(next));
         inFrom = false;
       } else if (inFrom && word.equals("on")) {
         List<List<Token>> terms = termsFrom(next);
         joined.forEach(table -> table.joinTerms.addAll(terms));
-      } else if (inFrom && word.matches("left|right|full") && !wordAt(next).equals("(")) {
+      } else if (query != null
+          && inFrom
+          && word.matches("left|right|full")
+          && !wordAt(next).equals("(")) {
         optional = true;
         if (!word.equals("left")) {
           query.keepsJoinedRows = true;
           query.tables.forEach(table -> table.optional = true);
         }
-      } else if (inFrom ? word.equals(",") || isJoin(word) : beginsFromClause(at)) {
+      } else if (query != null
+          && (inFrom ? word.equals(",") || isJoin(word) : beginsFromClause(at))) {
         inFrom = true;
         joined = readTable(query, optional || joining != null);
         optional = false;

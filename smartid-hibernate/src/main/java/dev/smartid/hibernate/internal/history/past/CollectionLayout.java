@@ -73,7 +73,7 @@ final class CollectionLayout implements TableLayout {
   /** For a join column, the keys of the members that an entity had. */
   List<Object> membersOf(PastEntity owner, WrapperOptions options) {
     FieldMapping.Reference member = (FieldMapping.Reference) collection.element();
-    return Stream.ofNullable(owner.document())
+    return Optional.ofNullable(owner.document()).stream()
         .flatMap(document -> entriesIn(document).stream())
         .flatMap(entry -> Stream.ofNullable(collection.elementOf(entry)))
         .map(json -> member.decodeKey(json, options))

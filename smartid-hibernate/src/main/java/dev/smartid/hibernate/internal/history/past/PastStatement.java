@@ -80,25 +80,24 @@ final class PastStatement implements InvocationHandler {
       throws SQLException {
     Call call = new Call(method, given == null ? new Object[0] : given);
     String name = method.getName();
+    return switch (name) {
+      case "executeQuery" -> executeQuery();
+      case "execute", "executeUpdate", "executeLargeUpdate", "addBatch" ->
+          throw PastSessions.readOnly("Writing to the database");
+      case "equals" -> self == call.arguments.get(0);
+      case "hashCode" -> System.identityHashCode(self);
+      case "toString" -> preparation.arguments.get(0);
+      case "getConnection" -> connection;
+      case "isClosed" -> closed;
+      default -> noteOrPassOn(call);
+    };
+  }
+
+  private @Nullable Object noteOrPassOn(Call call) throws SQLException {
+    Method method = call.method;
+    String name = method.getName();
     PreparedStatement running = real;
-    switch (name) {
-      case "executeQuery":
-        return executeQuery();
-      case "execute", "executeUpdate", "executeLargeUpdate", "addBatch":
-        throw PastSessions.readOnly("Writing to the database");
-      case "equals":
-        return self == call.arguments.get(0);
-      case "hashCode":
-        return System.identityHashCode(self);
-      case "toString":
-        return preparation.arguments.get(0);
-      case "getConnection":
-        return connection;
-      case "isClosed":
-        return closed;
-      default:
-        closed |= name.equals("close");
-    }
+    closed |= name.equals("close");
     if (name.startsWith("set") && method.getDeclaringClass() == PreparedStatement.class) {
       parameters.put(
           (Integer) requireNonNull(call.arguments.get(0)),

@@ -87,7 +87,7 @@ final class ReferencedColumns implements ColumnValues.Targets {
                 .asKey()
                 .lookup());
 
-    return Stream.ofNullable(reference.type())
+    return Optional.ofNullable(reference.type()).stream()
         .flatMap(type -> documentsOf(type.row(key)))
         .flatMap(
             document -> Optional.ofNullable(in(document, lookup.referenced(), newRow())).stream())

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history.past;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.model.EnabledFilters;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
 import java.util.ArrayList;
@@ -16,7 +18,7 @@ record SessionFilters(Map<String, Map<String, Object>> filters) {
   static SessionFilters of(SessionImplementor session) {
     Map<String, Map<String, Object>> filters = new HashMap<>();
     for (String name : namesIn(session)) {
-      Filter filter = session.getLoadQueryInfluencers().getEnabledFilter(name);
+      Filter filter = requireNonNull(session.getLoadQueryInfluencers().getEnabledFilter(name));
       Map<String, Object> values = new HashMap<>();
       for (String parameter : session.getFactory().getFilterDefinition(name).getParameterNames()) {
         Object value = filter.getParameterValue(parameter);

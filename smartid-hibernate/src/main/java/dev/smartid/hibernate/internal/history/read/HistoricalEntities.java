@@ -206,7 +206,7 @@ public final class HistoricalEntities {
         holders.stream()
             .filter(parent.getGetter().getReturnTypeClass()::isInstance)
             .findFirst()
-            .ifPresent(holder -> parent.getSetter().set(value, holder));
+            .ifPresent(holder -> requireNonNull(parent.getSetter()).set(value, holder));
       }
       embedded
           .getEmbeddableTypeDescriptor()

@@ -92,9 +92,9 @@ final class PastReads {
   }
 
   /** Hibernate uses the cache of natural ids whatever the session's cache mode is. */
-  static @Nullable NaturalIdDataAccess naturalIdCache(@Nullable NaturalIdDataAccess standard) {
-    return standard == null
-        ? null
+  static NaturalIdDataAccess naturalIdCache(NaturalIdDataAccess standard) {
+    return standard == null // which Hibernate passes for an entity without one
+        ? standard
         : Decorators.around(
             NaturalIdDataAccess.class,
             standard,
