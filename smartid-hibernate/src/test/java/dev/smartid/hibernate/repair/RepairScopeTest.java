@@ -267,10 +267,10 @@ class RepairScopeTest extends DatabaseTest {
     assertThat(maintenance().withBatchSize(1).undo(JOB))
         .isEqualTo(
             new RepairReport(
-                3 * trips, 0, 3 * trips, 0, List.of(), Map.of("trip", List.of("draft"))));
+                3L * trips, 0, 3L * trips, 0, List.of(), Map.of("trip", List.of("draft"))));
 
     assertThat(unit.count("Leg l join Trip t on t.id = l.trip where t.tenant = 'a'"))
-        .isEqualTo(2 * trips);
+        .isEqualTo(2L * trips);
     assertThat(transactionsOfRepair()).hasSize(trips);
   }
 

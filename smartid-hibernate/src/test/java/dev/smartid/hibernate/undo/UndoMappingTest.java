@@ -425,7 +425,7 @@ class UndoMappingTest extends UndoTestBase {
                             .setHint("org.hibernate.cacheable", true)
                             .getSingleResult()));
     assertThat(cached.get()).isEqualTo(List.of("wrong", 0, 1, 2L));
-    assertThat(unit.log().during(cached::get)).isEmpty();
+    assertThat(unit.log().during(() -> assertThat(cached.get()).isNotEmpty())).isEmpty();
 
     undo(job);
 

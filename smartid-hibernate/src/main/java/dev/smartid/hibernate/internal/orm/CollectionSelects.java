@@ -12,14 +12,12 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.loader.ast.internal.LoaderSelectBuilder;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
-import org.hibernate.query.spi.QueryOptions;
 import org.hibernate.sql.ast.spi.SqlAliasBaseManager;
 import org.hibernate.sql.ast.tree.expression.JdbcParameter;
 import org.hibernate.sql.ast.tree.expression.SelfRenderingSqlFragmentExpression;
 import org.hibernate.sql.ast.tree.from.TableGroup;
 import org.hibernate.sql.ast.tree.select.QuerySpec;
 import org.hibernate.sql.ast.tree.select.SelectStatement;
-import org.hibernate.sql.exec.spi.JdbcParameterBindings;
 import org.hibernate.sql.results.graph.basic.BasicResult;
 import org.hibernate.sql.results.internal.SqlSelectionImpl;
 
@@ -82,12 +80,6 @@ public final class CollectionSelects {
         .getSelectClause()
         .addSqlSelection(
             new SqlSelectionImpl(new SelfRenderingSqlFragmentExpression(list.apply(alias))));
-    return factory
-        .getJdbcServices()
-        .getJdbcEnvironment()
-        .getSqlAstTranslatorFactory()
-        .buildSelectTranslator(factory, new SelectStatement(query))
-        .translate(JdbcParameterBindings.NO_BINDINGS, QueryOptions.NONE)
-        .getSqlString();
+    return Filters.translate(query, factory).getSqlString();
   }
 }

@@ -5,10 +5,13 @@ import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.hibernate.Filter;
 import org.hibernate.boot.Metadata;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.internal.FilterImpl;
 import org.hibernate.mapping.Collection;
 import org.hibernate.mapping.PersistentClass;
 import org.hibernate.metamodel.mapping.BasicValuedMapping;
@@ -64,6 +67,14 @@ public final class Filters {
                 String.valueOf(ask(filter, "getCondition"))));
   }
 
+  /** The value of a parameter of an enabled filter: the one that was set, or its resolver's. */
+  public static @Nullable Object valueOf(Filter filter, String parameter) {
+    FilterImpl enabled = (FilterImpl) filter;
+    Object value = enabled.getParameter(parameter);
+    Supplier<?> resolver = value == null ? enabled.getParameterResolver(parameter) : null;
+    return resolver == null ? value : resolver.get();
+  }
+
   private static @Nullable Object ask(Object filter, String getter) {
     try {
       return HibernateVersions.invoke(filter.getClass().getMethod(getter), filter);
@@ -88,6 +99,11 @@ public final class Filters {
     BasicValuedMapping integer =
         factory.getTypeConfiguration().getBasicTypeForJavaType(Integer.class);
     query.getSelectClause().addSqlSelection(new SqlSelectionImpl(new QueryLiteral<>(1, integer)));
+    return translate(query, factory);
+  }
+
+  /** The SQL and parameters of a select. */
+  static JdbcOperation translate(QuerySpec query, SessionFactoryImplementor factory) {
     SqlAstTranslator<? extends JdbcOperation> translator =
         factory
             .getJdbcServices()

@@ -10,7 +10,6 @@ import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.PastSessions;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
-import dev.smartid.hibernate.internal.transactions.Snapshot;
 import java.sql.Connection;
 import java.time.Instant;
 import java.util.Map;

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.history.past;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.model.EnabledFilters;
+import dev.smartid.hibernate.internal.orm.Filters;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,7 +22,7 @@ record SessionFilters(Map<String, Map<String, Object>> filters) {
       Filter filter = requireNonNull(session.getLoadQueryInfluencers().getEnabledFilter(name));
       Map<String, Object> values = new HashMap<>();
       for (String parameter : session.getFactory().getFilterDefinition(name).getParameterNames()) {
-        Object value = filter.getParameterValue(parameter);
+        Object value = Filters.valueOf(filter, parameter);
         if (value != null) {
           values.put(
               parameter, value instanceof Collection<?> list ? new ArrayList<>(list) : value);

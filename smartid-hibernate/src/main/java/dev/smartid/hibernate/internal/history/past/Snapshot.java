@@ -1,7 +1,8 @@
-package dev.smartid.hibernate.internal.transactions;
+package dev.smartid.hibernate.internal.history.past;
 
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.orm.Jta;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.hibernate.Transaction;
@@ -12,7 +13,7 @@ import org.jspecify.annotations.Nullable;
  * A session on a connection of its own, in a transaction that sees one state of the database and is
  * never committed.
  */
-public final class Snapshot {
+final class Snapshot {
   private final SessionImplementor session;
   private final Transaction transaction;
 
@@ -28,7 +29,7 @@ public final class Snapshot {
   }
 
   /** Takes one for the tenant of a session. */
-  public static Snapshot take(Database database, SessionImplementor other) {
+  static Snapshot take(Database database, SessionImplementor other) {
     Runnable resume = besideJta(other);
     try {
       SessionImplementor session =
@@ -46,7 +47,7 @@ public final class Snapshot {
   }
 
   /** Suspends the thread's JTA transaction, which a pool would enlist the connection in. */
-  public static Runnable besideJta(SessionImplementor session) {
+  static Runnable besideJta(SessionImplementor session) {
     return Jta.isUsedBy(session.getFactory()) ? Jta.suspend(session.getFactory()) : () -> {};
   }
 
@@ -62,21 +63,21 @@ public final class Snapshot {
     }
   }
 
-  public SessionImplementor session() {
+  SessionImplementor session() {
     return session;
   }
 
   /** False if the data source had begun the transaction with SQL of its own, at a lower level. */
-  public boolean isStable() {
+  boolean isStable() {
     return isolation != null;
   }
 
-  public void close() {
+  void close() {
     close(() -> {});
   }
 
   /** Rolls back, runs work that must clean the connection up, and gives that back. */
-  public void close(Runnable cleanUp) {
+  void close(Runnable cleanUp) {
     Runnable resume = besideJta(session);
     try (session) {
       try {
