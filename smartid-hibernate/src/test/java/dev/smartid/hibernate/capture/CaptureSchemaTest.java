@@ -1,6 +1,8 @@
 package dev.smartid.hibernate.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.NotVersioned;
@@ -14,6 +16,7 @@ import dev.smartid.testing.Scratch;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.Table;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -47,7 +50,24 @@ class CaptureSchemaTest {
     String body;
   }
 
+  @Entity(name = "Note")
+  @Table(catalog = "archive")
+  @SmartEntity("note")
+  static class Elsewhere {
+    @Id Long id;
+  }
+
   private final List<String> warnings = new ArrayList<>();
+
+  @Test
+  void aTriggerThatWouldNotFindTheQueueIsRefused() {
+    assumeTrue(database == Database.MARIADB || database == Database.MYSQL);
+    try (Scratch scratch = database.createScratch()) {
+      assertThatThrownBy(() -> start(scratch, Elsewhere.class, "none", true).close())
+          .hasStackTraceContaining("archive.Note")
+          .hasStackTraceContaining("hibernate.default_catalog");
+    }
+  }
 
   @Test
   void missingAndOutdatedTriggersAreReportedWithTheirDdl() {

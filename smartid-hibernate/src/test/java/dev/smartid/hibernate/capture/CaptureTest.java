@@ -7,6 +7,7 @@ import static dev.smartid.hibernate.EntityVersion.Action.FOUND;
 import static dev.smartid.hibernate.EntityVersion.Action.RESTORED;
 import static dev.smartid.hibernate.EntityVersion.Action.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.ChangeFeed;
@@ -343,6 +344,93 @@ class CaptureTest extends DatabaseTest {
           assertThat(em.find(Item.class, 1L).price).isEqualTo(5);
           assertThat(smart(em).history().versions(PEN)).hasSize(3);
         });
+  }
+
+  /** Not every driver stops a read-only connection from writing. */
+  @Test
+  void aReadKeepsWhatAReadOnlyConnectionHasWritten() {
+    assumeTrue(database == Database.MARIADB);
+    save(new Item(1, "pen", 3));
+    outside("update Item set price = 4");
+    tx(
+        em -> {
+          Session session = em.unwrap(Session.class);
+          session.doWork(connection -> connection.setReadOnly(true));
+          sql(em, "set session transaction read write"); // as those drivers leave it
+          sql(em, "insert into Coupon (id) values (9)");
+          assertThat(smart(em).history().versions(PEN)).hasSize(2);
+        });
+
+    assertThat(unit.count("Coupon")).isOne();
+  }
+
+  @Test
+  void aScriptInAnotherSchemaFindsTheQueue() {
+    assumeTrue(database == Database.H2 || database == Database.POSTGRESQL);
+    save(new Item(1, "pen", 3));
+    outside(
+        "create schema elsewhere",
+        database == Database.H2 ? "set schema elsewhere" : "set search_path = elsewhere",
+        "update public.Item set price = 4");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4));
+  }
+
+  @Test
+  void aNumberCanNameATransaction() {
+    assumeTrue(database != Database.POSTGRESQL);
+    save(new Item(1, "pen", 3));
+    outside(
+        "set @smartid_transaction = 0", "update Item set price = 4", "update Item set price = 5");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(5));
+  }
+
+  @Test
+  void underRowLevelSecurityASessionTakesWhatItSeesAndLeavesTheRest() {
+    assumeTrue(database == Database.POSTGRESQL);
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    outside("update Item set price = 8 where id = 2", "delete from Item where id = 1");
+    String role = "capture_" + UUID.randomUUID().toString().replace("-", "");
+    outside("create role " + role);
+    try {
+      outside(
+          "grant all on all tables in schema public to " + role,
+          "grant all on all sequences in schema public to " + role,
+          "alter table Item enable row level security",
+          "alter table smartid_history enable row level security",
+          "create policy pens on Item to " + role + " using (id = 1)",
+          "create policy pens on smartid_history to " + role + " using (entity_id = 'item@1')");
+      tx(
+          em -> {
+            sql(em, "set transaction isolation level repeatable read"); // so no other drains
+            sql(em, "set local role " + role);
+            assertThat(smart(em).history().versions(INK)).isEmpty();
+          });
+    } finally {
+      outside(
+          "alter table Item disable row level security",
+          "alter table smartid_history disable row level security",
+          "drop owned by " + role,
+          "drop role " + role);
+    }
+
+    assertThat(unit.sql("select distinct row_key from smartid_capture")).isEqualTo(List.of("2"));
+    assertThat(actions(PEN)).containsExactly(CREATED, DELETED);
+    assertThat(actions(INK)).containsExactly(CREATED, EDITED);
+  }
+
+  @Test
+  void theWritesOfARedactionBringNoSecretBack() {
+    Firm firm = new Firm(1, "secret", "secret label");
+    firm.trade = "secret";
+    save(firm);
+    outside("insert into party_labels (party_id, label) values (1, 'another secret')");
+
+    maintenance().redact(ACME, "name", "trade", "labels");
+
+    assertThat(unit.count("smartid_capture")).isZero();
+    assertThat(documents(ACME)).isNotEmpty().noneMatch(json -> json.contains("secret"));
   }
 
   @Test

@@ -49,6 +49,11 @@ public interface CaptureSql {
     return "drop trigger if exists " + TableName.of(table).prefix() + trigger;
   }
 
+  /** Whether the triggers of a table can reach the queue under this name. */
+  default boolean findsQueue(String queue, String table) {
+    return true;
+  }
+
   /** Whether a table exists, and is no view. */
   boolean isTable(Connection connection, String table) throws SQLException;
 

@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.PlainJdbc;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.db.TableName;
 import dev.smartid.hibernate.internal.support.Json;
 import java.sql.Array;
 import java.sql.Blob;
@@ -38,6 +39,13 @@ public final class CaptureTrigger implements Trigger {
   private record Definition(Map<String, @Nullable Object> json, Map<String, Integer> positions) {
     String text(String member) {
       return String.valueOf(json.get(member));
+    }
+
+    String queue() {
+      String queue = text("queue");
+      return TableName.of(queue).schema() != null
+          ? queue
+          : '"' + text("schema").replace("\"", "\"\"") + "\"." + queue;
     }
 
     List<String> list(String member) {
@@ -146,7 +154,7 @@ public final class CaptureTrigger implements Trigger {
     String insert =
         "insert into %s %s values (?, ?, %s, ?, ?, left(concat(session_id(), ' ', coalesce(nullif(cast(@smartid_transaction as varchar), ''), cast(current_timestamp(9) as varchar))), 255), coalesce(@smartid_writer, ''), ?, left(coalesce(nullif(cast(@smartid_actor as varchar), ''), current_user), 255), left(nullif(cast(@smartid_reason as varchar), ''), 2000))"
             .formatted(
-                table.text("queue"),
+                table.queue(),
                 CaptureSql.COLUMNS,
                 key.isEmpty() ? "''" : H2Capture.keyText(key.size()));
     PlainJdbc.tryWrite(connection, insert, values, failure -> false);

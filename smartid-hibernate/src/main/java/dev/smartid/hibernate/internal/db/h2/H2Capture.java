@@ -46,7 +46,9 @@ final class H2Capture implements CaptureSql {
     return List.of(
         "drop trigger if exists " + name,
         "drop constant if exists " + name,
-        "create constant %s value %s".formatted(name, literal(Json.write(definition))),
+        // It notes the schema, as a writer's connection may be in another.
+        "create constant %s value concat('{\"schema\":\"', stringencode(current_schema), '\",', %s)"
+            .formatted(name, literal(Json.write(definition).substring(1))),
         // By name, as only an application on H2 can load the class.
         "create trigger %s after %s on %s for each row call '%s.CaptureTrigger'"
             .formatted(

@@ -46,7 +46,7 @@ public abstract class InnoDbCapture implements CaptureSql {
       """
           if %1$s_key is not null and not (complete and old_row <=> cast(new_row as binary)) then
             insert into %2$s %3$s values (%4$s, %5$s, %1$s_key, %6$d, concat(%1$s_row, '}'),
-              concat(connection_id(), ' ', coalesce(hex(crc32(nullif(@smartid_transaction, ''))), utc_timestamp(6))),
+              concat(connection_id(), ' ', coalesce(hex(crc32(nullif(convert(@smartid_transaction using utf8mb4), ''))), utc_timestamp(6))),
               coalesce(@smartid_writer, ''),
               utc_timestamp(6) + interval timestampdiff(microsecond, now(6), sysdate(6)) microsecond,
               left(coalesce(nullif(convert(@smartid_actor using utf8mb4), ''), convert(regexp_replace(user(), '@[^@]*$', '') using utf8mb4)), 255),
@@ -258,6 +258,12 @@ public abstract class InnoDbCapture implements CaptureSql {
   @Override
   public String delete() {
     return "delete q";
+  }
+
+  /** A trigger looks for unqualified names in the database of its table. */
+  @Override
+  public boolean findsQueue(String queue, String table) {
+    return TableName.of(queue).schema() != null || TableName.of(table).schema() == null;
   }
 
   @Override

@@ -17,6 +17,7 @@ import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -58,6 +59,7 @@ public final class Capture {
           own.forEach(source -> byName.put(source.table.name(), source));
         }
       }
+      triggers().requireReachableQueue();
       BY_FACTORY.put(model.factory(), new WeakReference<>(this));
     }
   }
@@ -183,8 +185,10 @@ public final class Capture {
       drain(tenant, last, /* mayWait= */ true);
       return;
     }
-    boolean writable = !session.doReturningWork(Connection::isReadOnly);
     boolean lags = model().database().readsLagBehindWrites();
+    boolean writable =
+        session.doReturningWork(
+            connection -> !connection.isReadOnly() || (lags && acceptsWrites(connection)));
     boolean frozen =
         !lags
             && session.doReturningWork(Connection::getTransactionIsolation)
@@ -203,6 +207,19 @@ public final class Capture {
     }
     if (lags) {
       transactions.get(session).snapshot().catchUp(queue(session).changes(), last, writable);
+    }
+  }
+
+  /**
+   * Some of MariaDB's drivers let a read-only connection write, and a new snapshot would lose that.
+   * On InnoDB, the refusal leaves the transaction as it was.
+   */
+  private boolean acceptsWrites(Connection connection) {
+    try (Statement statement = connection.createStatement()) {
+      statement.executeUpdate("delete from " + queueName + " where 1 = 0");
+      return true;
+    } catch (SQLException refused) {
+      return false;
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.history.capture;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CapturedTable;
 import dev.smartid.hibernate.internal.db.TableName;
@@ -24,6 +25,17 @@ public final class CaptureTriggers {
     this.sql = sql;
     this.queue = queue;
     this.tables = tables;
+  }
+
+  /** Refuses a mapping whose triggers would fail every write that they queue. */
+  void requireReachableQueue() {
+    for (CapturedTable table : tables) {
+      if (!sql.findsQueue(queue, table.table())) {
+        throw new SmartIdException(
+            "smartid.capture.enabled needs hibernate.default_catalog, as the triggers of %s would look for %s in that table's catalog. Set it to the database that has the library's tables."
+                .formatted(table.table(), queue));
+      }
+    }
   }
 
   /** The statements that create them all. */

@@ -39,6 +39,7 @@ final class TableRows {
   private static final System.Logger LOG = System.getLogger(TableRows.class.getName());
   private static final int ROWS_PER_STATEMENT = 50;
   private static final int CHARACTERS_PER_STATEMENT = 1_000_000;
+  private static final int MAX_SPELLINGS = 10_000;
 
   private final SmartModel model;
   private final Database database;
@@ -165,10 +166,10 @@ final class TableRows {
     return missing;
   }
 
-  /** A data exception, or a large object that is gone. */
+  /** A data exception, a domain's constraint, or a large object that is gone. */
   private static boolean isBadValue(SQLException failure) {
     String state = String.valueOf(failure.getSQLState());
-    return state.startsWith("22") || state.equals("42704");
+    return state.startsWith("22") || state.startsWith("23") || state.equals("42704");
   }
 
   private static String selectList(CaptureSource source) {
@@ -220,6 +221,9 @@ final class TableRows {
 
   /** A foreign key may spell a key otherwise than the entity's own row does. */
   private TableRow asStored(TableRow row) {
+    if (spellings.size() == MAX_SPELLINGS) {
+      spellings.clear();
+    }
     return row.source().isRoot
         ? row
         : new TableRow(

@@ -24,7 +24,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -121,17 +120,22 @@ final class QueueDrain {
       drain(reader.find(rows));
       return;
     }
-    entities = withoutHidden(entities, timelines);
     // The version that the running transaction owes will have what has come in since its lock.
-    append(
+    List<CapturedHistory> histories =
         CapturedHistory.of(
             history,
             session,
             locked,
             entities.stream().filter(entity -> !isClaimed(entity.row())).toList(),
-            timelines));
+            timelines);
+    Set<RowRef> hidden = hiddenAmong(entities, timelines, histories);
+    append(histories.stream().filter(each -> !hidden.contains(each.row())).toList());
     queue.delete(
-        entities.stream().flatMap(each -> each.entries(false).stream()).map(Entry::id).toList());
+        entities.stream()
+            .filter(entity -> !hidden.contains(entity.row()))
+            .flatMap(entity -> entity.entries(false).stream())
+            .map(Entry::id)
+            .toList());
     tookEntries |= !taken.isEmpty();
   }
 
@@ -148,29 +152,36 @@ final class QueueDrain {
     }
   }
 
-  /** An entity that row-level security may be hiding stays queued for a session that sees it. */
-  private List<QueuedEntity> withoutHidden(
-      List<QueuedEntity> entities, Map<RowRef, QueuedEntity.Timeline> timelines) {
+  /**
+   * An entity that row-level security may be hiding stays queued for a session that sees it: its
+   * row or, once that is deleted, its versions.
+   */
+  private Set<RowRef> hiddenAmong(
+      List<QueuedEntity> entities,
+      Map<RowRef, QueuedEntity.Timeline> timelines,
+      List<CapturedHistory> histories) {
     RowSecurity security = history.model().database().rowSecurity();
+    Map<RowRef, Boolean> showsVersions =
+        histories.stream()
+            .collect(
+                Collectors.toMap(
+                    CapturedHistory::row, each -> each.last() != null, Boolean::logicalAnd));
     Map<RowRef, String> conditions = new HashMap<>();
     for (QueuedEntity entity : entities) {
       RowRef row = entity.row();
-      if (requireNonNull(timelines.get(row)).now() == null && pending.apply(row) == null) {
-        Optional<String> condition =
-            security.appliesTo(
-                entity.tenantIfDeleted().isPresent()
-                    ? history.tableName()
-                    : row.type().tables().get(0).table());
-        condition.ifPresent(text -> conditions.put(row, text));
+      boolean deleted = entity.tenantIfDeleted().isPresent();
+      boolean seen =
+          requireNonNull(timelines.get(row)).now() != null
+              || pending.apply(row) != null
+              || (deleted && showsVersions.getOrDefault(row, false));
+      if (!seen) {
+        security
+            .appliesTo(deleted ? history.tableName() : row.type().tables().get(0).table())
+            .ifPresent(condition -> conditions.put(row, condition));
       }
     }
-    Set<String> holding =
-        conditions.isEmpty()
-            ? Set.of()
-            : security.holding(session, Set.copyOf(conditions.values()));
-    return entities.stream()
-        .filter(entity -> !holding.contains(conditions.getOrDefault(entity.row(), "")))
-        .toList();
+    conditions.values().retainAll(security.holding(session, Set.copyOf(conditions.values())));
+    return conditions.keySet();
   }
 
   /** Each round appends the next version of every entity that has one due. */
