@@ -145,6 +145,17 @@ class CaptureTest extends DatabaseTest {
   }
 
   @Test
+  void aDeletedEntityKeepsACollectionThatJoinsOnAnotherColumnThanItsKey() {
+    SmartId id = save(new Shop.Depot());
+    outside("insert into depot_gates (depot_code, gate) values ('north', 'B')");
+    assertThat(actions(id)).containsExactly(CREATED, EDITED);
+    outsideTransaction("delete from depot_gates", "delete from Depot");
+
+    assertThat(actions(id)).containsExactly(CREATED, EDITED, DELETED);
+    assertThat(documents(id).get(2)).contains("[\"A\",\"B\"]");
+  }
+
+  @Test
   void secondaryTablesListsAndJoinColumnsAreCaptured() {
     SmartId id = save(new Basket("Big one", "fill"), new Item(1, "pen", 3));
     outside(

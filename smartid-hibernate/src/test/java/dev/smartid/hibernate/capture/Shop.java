@@ -119,6 +119,22 @@ final class Shop {
     }
   }
 
+  @Entity(name = "Depot")
+  @SmartEntity("depot")
+  static class Depot {
+    @Id Long id = 1L;
+
+    @Column(unique = true, nullable = false)
+    String code = "north";
+
+    @ElementCollection
+    @CollectionTable(
+        name = "depot_gates",
+        joinColumns = @JoinColumn(name = "depot_code", referencedColumnName = "code"))
+    @Column(name = "gate")
+    Set<String> gates = new HashSet<>(Set.of("A"));
+  }
+
   @Entity(name = "Coupon")
   static class Coupon {
     @Id Long id;

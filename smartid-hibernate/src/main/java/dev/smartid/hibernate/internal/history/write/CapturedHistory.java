@@ -192,7 +192,7 @@ final class CapturedHistory {
     if (version == null) {
       return;
     }
-    restoreCascaded(version);
+    restoreEmptied(version);
     if (isRecorded(states.get(0))) {
       return;
     }
@@ -208,13 +208,17 @@ final class CapturedHistory {
     }
   }
 
-  /** Before a delete, a collection that a foreign key may have emptied unseen was as recorded. */
-  private void restoreCascaded(StoredVersion version) {
+  /**
+   * Before a delete, a collection that may have been emptied unseen was as recorded. A foreign key
+   * may have done that, or its rows named their owner by a column that has gone with it.
+   */
+  private void restoreEmptied(StoredVersion version) {
     int delete = firstDelete();
-    if (delete < 0
-        || seesCascades()
-        || !hasRow(version)
-        || sample.schema().collections().isEmpty()) {
+    List<FieldMapping.Many> unseen =
+        sample.schema().collections().stream()
+            .filter(many -> !seesCascades() || many.key().lookup() != null)
+            .toList();
+    if (delete < 0 || !hasRow(version) || unseen.isEmpty()) {
       return;
     }
     Map<String, String> recorded =
@@ -224,7 +228,7 @@ final class CapturedHistory {
             .orElse(Map.of());
     Set<NavigableRole> written = entity.writtenCollections();
     Map<String, String> texts = new HashMap<>();
-    for (FieldMapping.Many many : sample.schema().collections()) {
+    for (FieldMapping.Many many : unseen) {
       if (!written.contains(many.role()) && recorded.containsKey(many.path())) {
         texts.put(many.path(), recorded.get(many.path()));
       }
