@@ -171,8 +171,11 @@ final class CapturedChanges {
   long drainPage(long after, long last) {
     QueueReader reader = new QueueReader(history, session, RowLock.NONE);
     List<Entry> page = reader.queue().ofOthers(after, last);
-    drain(reader, reader.find(reader.entitiesOf(page)), pending);
-    return page.isEmpty() ? last : lastOf(page);
+    if (page.isEmpty()) {
+      return last;
+    }
+    holdsEntries |= new QueueDrain(history, session, locked, reader, pending).runFrom(page);
+    return lastOf(page);
   }
 
   /** Returns those of the entities that had entries of others. */

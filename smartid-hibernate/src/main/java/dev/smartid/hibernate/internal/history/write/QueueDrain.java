@@ -77,6 +77,15 @@ final class QueueDrain {
     this.pending = pending;
   }
 
+  /**
+   * Like {@link #run}, for the entities of some entries. A change id depends on all entries of its
+   * transaction, so it is settled before those that name no entity are deleted.
+   */
+  boolean runFrom(List<Entry> entries) {
+    lockTransactions(entries);
+    return run(reader.find(reader.entitiesOf(entries)));
+  }
+
   /** Returns whether it has taken any entry. */
   boolean run(List<QueuedEntity> entities) {
     drain(entities);
@@ -145,7 +154,7 @@ final class QueueDrain {
         entries.stream().map(Entry::change).collect(Collectors.toCollection(HashSet::new));
     keys.removeAll(transactions.keySet());
     List<Change> changes = queue.changes(keys);
-    queue.lock(changes.stream().map(Change::first).toList());
+    tookEntries |= !queue.lock(changes.stream().map(Change::first).toList()).isEmpty();
     for (Change change : changes) {
       transactions.put(change.key(), new Outside(change));
       unfinished.add(change.key());
