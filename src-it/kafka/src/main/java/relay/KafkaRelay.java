@@ -2,7 +2,6 @@ package relay;
 
 import dev.smartid.hibernate.ChangeSet;
 import dev.smartid.hibernate.EntityVersion;
-import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.spring.FeedConsumer;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.Callback;
@@ -26,11 +25,6 @@ class KafkaRelay {
     for (EntityVersion version : changes.versions()) {
       String state = version.status() == EntityVersion.Status.LIVE ? version.json() : null;
       producer.send(new ProducerRecord<>("entities", version.id().toString(), state), check);
-    }
-    for (ChangeSet.Removal removal : changes.removals()) {
-      if (removal.kind() != SmartEvent.Kind.REDACTED) {
-        producer.send(new ProducerRecord<>("entities", removal.id().toString(), null), check);
-      }
     }
     producer.flush(); // the position must not move before Kafka has it all
     if (failure.get() != null) {

@@ -90,7 +90,8 @@ public interface ChangeFeed {
     /**
      * Lets the handler's writes for up to so many change sets share a transaction, which saves
      * commits. The default is 1. If the handler throws, all of them are rolled back, and are handed
-     * over again one by one.
+     * over again one by one. They share their persistence context and their locks too, and an
+     * entity that several of them change gets one version.
      *
      * @throws IllegalArgumentException if the size is below 1
      */

@@ -27,13 +27,14 @@ public interface ChangeSet {
    * Returns its versions, which are read from the database as the iteration goes. An entity has two
    * if a {@linkplain EntityVersion.Kind#BASELINE baseline} comes first. What has been erased,
    * purged or redacted since is missing, and a later change set has that removal.
+   *
+   * <p>An entity that this transaction has erased or purged comes last, as a version that is stored
+   * nowhere: it has the status {@code DELETED}, the entity's next number, and the state <code>{}
+   * </code>.
    */
   Iterable<EntityVersion> versions();
 
-  /**
-   * Returns what maintenance has erased, purged or redacted in this transaction. Apply these after
-   * the versions.
-   */
+  /** Returns what maintenance has erased, purged or redacted in this transaction. */
   List<Removal> removals();
 
   /**

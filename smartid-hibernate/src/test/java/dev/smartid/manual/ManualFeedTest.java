@@ -18,6 +18,7 @@ import org.junit.jupiter.api.Test;
 /** The examples of docs/feed.md. */
 class ManualFeedTest extends DatabaseTest {
   private final Map<SmartId, String> index = new HashMap<>();
+  private final Map<SmartId, String> archive = new HashMap<>();
 
   @Override
   protected List<Class<?>> entities() {
@@ -41,8 +42,12 @@ class ManualFeedTest extends DatabaseTest {
     int count = feed.poll(this::updateIndex);
 
     assertThat(count).isEqualTo(2);
+    archive.putAll(index);
+    ChangeFeed archiver = ChangeFeed.of(factory, "archive");
     SmartMaintenance.of(factory).erase(erased);
-    feed.poll(this::dropRemoved);
+    feed.poll(this::updateIndex);
+    archiver.poll(this::cleanArchive);
+    assertThat(archive).containsOnlyKeys(kept);
     assertThat(index).containsOnlyKeys(kept);
 
     ChangeFeed rebuild = ChangeFeed.builder(factory, "search-2").fromBeginning().build();
@@ -62,10 +67,10 @@ class ManualFeedTest extends DatabaseTest {
     }
   }
 
-  void dropRemoved(ChangeSet changes) {
+  void cleanArchive(ChangeSet changes) {
     for (ChangeSet.Removal removal : changes.removals()) {
       if (removal.kind() != SmartEvent.Kind.REDACTED) {
-        index.remove(removal.id());
+        archive.remove(removal.id());
       }
     }
   }

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.feed;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.SmartMaintenance;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.hibernate.annotations.TenantId;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.Test;
@@ -25,6 +27,13 @@ class FeedTenantsTest extends DatabaseTest {
   @SmartEntity
   static class Contract {
     @Id Long id;
+    @TenantId String tenant;
+  }
+
+  @Entity(name = "Quote")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Quote {
+    @Id Long id = 1L;
     @TenantId String tenant;
   }
 
@@ -103,6 +112,29 @@ class FeedTenantsTest extends DatabaseTest {
     assertThat(removedFrom).containsExactly("zeta");
     assertThat(unit.sql("select tenant from Receipt"))
         .containsExactlyInAnyOrder("acme", "zeta", "zeta");
+  }
+
+  @Test
+  void anEraseReachesEachTenantThatHasUsedTheKey() {
+    resolver.tenant = "acme";
+    save(new Quote());
+    tx(em -> em.remove(em.find(Quote.class, 1L)));
+    resolver.tenant = "zeta";
+    save(new Quote());
+    resolver.tenant = "root";
+    List<ChangeFeed> feeds =
+        Stream.of("acme", "zeta")
+            .map(tenant -> ChangeFeed.builder(unit.factory(), "copy").forTenant(tenant).build())
+            .toList();
+
+    SmartMaintenance.of(unit.factory()).erase(SmartId.of("quote", 1));
+
+    assertThat(unit.sql("select tenant from smartid_history where entity_id = 'quote@1'"))
+        .isEmpty();
+    assertThat(feeds)
+        .flatMap(FeedTest::read)
+        .containsExactly(
+            "quote@1 3 DELETED, ERASED quote@1 []", "quote@1 2 DELETED, ERASED quote@1 []");
   }
 
   private void create(String tenant, long id) {

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.feed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
@@ -217,6 +218,18 @@ class FeedTest extends DatabaseTest {
   }
 
   @Test
+  void aTransactionThatTwoJtaBranchesHaveEnteredArrivesOnce() {
+    ChangeFeed feed = feed("search");
+    save(new Tally(1), new Tally(2));
+    String columns = "feed_position, changed_at, change_number, removals";
+    unit.sql("insert into smartid_feed (" + columns + ") select " + columns + " from smartid_feed");
+    save(new Tally(3));
+
+    assertThat(read(feed))
+        .containsExactly("tally@1 1 CREATED, tally@2 1 CREATED", "tally@3 1 CREATED");
+  }
+
+  @Test
   void aHandlerThatThrowsGetsTheSameTransactionAgain() {
     ChangeFeed feed = feed("search");
     LongStream.rangeClosed(1, 3).forEach(id -> save(new Tally(id)));
@@ -429,10 +442,13 @@ class FeedTest extends DatabaseTest {
         .containsExactly(
             "note@2 1 CREATED",
             "note@3 1 CREATED",
-            "ERASED note@1 []",
+            "note@1 2 DELETED, ERASED note@1 []",
             "note@2 2 EDITED, REDACTED note@2 [text]");
     assertThat(sets.get(0).versions()).noneMatch(version -> version.json().contains("new"));
     assertThat(sets.get(2).actor()).isEqualTo("dpo");
+    assertThat(sets.get(2).versions())
+        .extracting(EntityVersion::status, EntityVersion::json, EntityVersion::change)
+        .containsExactly(tuple(EntityVersion.Status.DELETED, "{}", sets.get(2).id()));
 
     edit(Note.class, purged, note -> note.text = "second");
     remove(purged);
@@ -443,7 +459,8 @@ class FeedTest extends DatabaseTest {
     save(new Note(1));
 
     assertThat(read(feed))
-        .containsExactly("REDACTED note [text]", "PURGED note@3 []", "note@1 1 CREATED");
+        .containsExactly(
+            "REDACTED note [text]", "note@3 4 DELETED, PURGED note@3 []", "note@1 1 CREATED");
     assertThat(read(feed)).isEmpty();
     assertThat(unit.count("smartid_feed_removals")).isZero();
   }

@@ -87,17 +87,21 @@ final class ChangeSetReader {
    * Iterates over a transaction's versions.
    *
    * @param ahead all of them, if they have been read
+   * @param unstored those that follow the stored ones
    * @param current gives the handler's session, or null once the handler has returned
    */
   Iterator<EntityVersion> versionsOf(
       TransactionInfo transaction,
       @Nullable List<StoredVersion> ahead,
+      List<EntityVersion> unstored,
       Supplier<@Nullable SharedSessionContractImplementor> current) {
     Iterator<List<StoredVersion>> pages =
         ahead != null ? List.of(ahead).iterator() : new Pages(transaction, current);
-    return Iterators.flatMap(
-        Iterators.flatMap(pages, PartsReader::batches),
-        batch -> whole(batch, current).stream().map(StoredVersion::version).toList());
+    Iterator<EntityVersion> stored =
+        Iterators.flatMap(
+            Iterators.flatMap(pages, PartsReader::batches),
+            batch -> whole(batch, current).stream().map(StoredVersion::version).toList());
+    return Iterators.concat(stored, unstored.iterator());
   }
 
   private List<StoredVersion> whole(

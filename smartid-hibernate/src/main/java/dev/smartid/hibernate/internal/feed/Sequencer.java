@@ -3,7 +3,10 @@ package dev.smartid.hibernate.internal.feed;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -30,9 +33,25 @@ public final class Sequencer {
     List<FeedTable.Entry> committed = feed.withoutPosition(Sql.CHUNK);
     if (!committed.isEmpty()) {
       consumers.moveEnd(feed.placeAfter(end, committed));
+      feed.delete(repeatsAmong(committed));
     }
     List<FeedTable.Entry> read = feed.between(0, consumers.lowestPosition(), Sql.CHUNK);
     feed.delete(read);
     return committed.size() == Sql.CHUNK || read.size() == Sql.CHUNK;
+  }
+
+  /**
+   * The branches of a JTA transaction cannot see each other's entry, so each inserts one. The first
+   * leads to the versions of all that have committed.
+   */
+  private static List<FeedTable.Entry> repeatsAmong(List<FeedTable.Entry> committed) {
+    Set<String> seen = new HashSet<>();
+    List<FeedTable.Entry> repeats = new ArrayList<>();
+    for (FeedTable.Entry entry : committed) {
+      if (!seen.add(entry.transaction().change()) && !entry.hasRemovals()) {
+        repeats.add(entry);
+      }
+    }
+    return repeats;
   }
 }

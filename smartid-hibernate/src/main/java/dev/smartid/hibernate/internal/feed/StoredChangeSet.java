@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.ChangeSet;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
@@ -96,7 +97,26 @@ final class StoredChangeSet implements ChangeSet {
 
   @Override
   public Iterable<EntityVersion> versions() {
-    return () -> reader.versionsOf(transaction(), readAhead, this::session);
+    return () -> reader.versionsOf(transaction(), readAhead, tombstones(), this::session);
+  }
+
+  /** So that a handler that only reads versions drops its copy of what is gone for good. */
+  private List<EntityVersion> tombstones() {
+    return step.removals().stream()
+        .filter(removal -> removal.kind() != SmartEvent.Kind.REDACTED)
+        .map(
+            removal ->
+                new EntityVersion(
+                    SmartId.parse(removal.subject()),
+                    removal.lastVersion() + 1,
+                    id(),
+                    at(),
+                    actor(),
+                    reason(),
+                    EntityVersion.Status.DELETED,
+                    EntityVersion.Kind.CHANGED,
+                    "{}"))
+        .toList();
   }
 
   private @Nullable SharedSessionContractImplementor session() {

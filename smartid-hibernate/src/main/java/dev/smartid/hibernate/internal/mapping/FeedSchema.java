@@ -43,6 +43,7 @@ final class FeedSchema {
     required(table.ascii("kind", 16));
     required(table.ascii("subject", SmartId.MAX_LENGTH));
     required(table.column("tenant", String.class, database.textType(Tenants.MAX_LENGTH)));
+    required(table.column("last_version", Long.class, null));
     required(table.column("field_names", String.class, database.documentType()));
   }
 

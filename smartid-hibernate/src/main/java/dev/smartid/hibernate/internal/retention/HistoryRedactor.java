@@ -10,6 +10,7 @@ import dev.smartid.hibernate.RedactReport;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.EntityTables;
@@ -175,7 +176,7 @@ public final class HistoryRedactor {
               : Objects.requireNonNullElse(job.tenant(), Tenants.SHARED);
       ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
       act.record(Map.of(type.name(), tenant), List.of(field));
-      act.feed(Map.of(type.name(), tenant), List.of(field));
+      act.feed(List.of(FeedTable.Removal.redacted(type.name(), tenant, List.of(field))));
     }
     return new Tally(
         read.size(),

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.retention;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.TypeTable;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -11,6 +12,7 @@ import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -133,10 +135,24 @@ final class PermanentDelete {
     deleteTrashRecords();
     ErasureTable.Act act = store.act(sessions, kind, job.options());
     act.record(recorded, List.of());
-    act.feed(tenantOfEach(recorded), List.of());
+    act.feed(removals(kind, recorded));
     Map<SmartId, Long> numbers = new HashMap<>();
     spans.forEach(span -> numbers.put(span.id(), span.last()));
     sessions.afterCommit(() -> ids.forEach(id -> act.announce(id, numbers.getOrDefault(id, 0L))));
+  }
+
+  /** One for each entity, and for each tenant that has had versions under its id. */
+  private List<FeedTable.Removal> removals(SmartEvent.Kind kind, Map<String, String> recorded) {
+    List<FeedTable.Removal> removals = new ArrayList<>();
+    Map<String, String> withoutVersions = tenantOfEach(recorded);
+    for (HistoryMaintenance.Span span : spans) {
+      String id = span.id().toString();
+      removals.add(new FeedTable.Removal(kind, id, span.tenant(), span.last(), List.of()));
+      withoutVersions.remove(id);
+    }
+    withoutVersions.forEach(
+        (id, tenant) -> removals.add(new FeedTable.Removal(kind, id, tenant, 0, List.of())));
+    return removals;
   }
 
   /** A child that has left no trace of its tenant has that of the entity which it leaves with. */

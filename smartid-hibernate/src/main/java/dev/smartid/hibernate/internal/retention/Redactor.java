@@ -11,6 +11,7 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.RowDocument;
 import dev.smartid.hibernate.internal.history.store.RowReader;
@@ -212,7 +213,7 @@ public final class Redactor {
       }
       ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
       act.record(Map.of(row.id().toString(), tenant), names);
-      act.feed(Map.of(row.id().toString(), tenant), names);
+      act.feed(List.of(FeedTable.Removal.redacted(row.id().toString(), tenant, names)));
       long number = spans.stream().mapToLong(HistoryMaintenance.Span::last).max().orElse(0);
       sessions.afterCommit(() -> act.announce(row.id(), number));
       return count;

@@ -37,6 +37,21 @@ public final class Iterators {
     };
   }
 
+  /** The items of one iterator, and then those of another. */
+  public static <T> Iterator<T> concat(Iterator<T> first, Iterator<T> second) {
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        return first.hasNext() || second.hasNext();
+      }
+
+      @Override
+      public T next() {
+        return first.hasNext() ? first.next() : second.next();
+      }
+    };
+  }
+
   /** The items that are left, in their order. */
   public static <T> Stream<T> stream(Iterator<T> items) {
     return StreamSupport.stream(

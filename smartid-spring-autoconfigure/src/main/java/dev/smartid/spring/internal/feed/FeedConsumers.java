@@ -27,6 +27,8 @@ import org.springframework.util.function.SingletonSupplier;
 
 /** Finds the {@link FeedConsumer} methods, and polls for them while the application runs. */
 public final class FeedConsumers implements SmartLifecycle {
+  private static final System.Logger LOG = System.getLogger(ChangeFeed.class.getName());
+
   private final ConfigurableListableBeanFactory beans;
   private final Environment environment;
   private final PersistenceUnits units;
@@ -107,13 +109,21 @@ public final class FeedConsumers implements SmartLifecycle {
   }
 
   private static Map<Method, FeedConsumer> methodsIn(Class<?> type) {
-    return type.getName().startsWith("org.springframework.")
-            || !AnnotationUtils.isCandidateClass(type, FeedConsumer.class)
-        ? Map.of()
-        : MethodIntrospector.selectMethods(
-            type,
-            (MethodIntrospector.MetadataLookup<FeedConsumer>)
-                method -> AnnotatedElementUtils.findMergedAnnotation(method, FeedConsumer.class));
+    if (type.getName().startsWith("org.springframework.")
+        || !AnnotationUtils.isCandidateClass(type, FeedConsumer.class)) {
+      return Map.of();
+    }
+    try {
+      return MethodIntrospector.selectMethods(
+          type,
+          (MethodIntrospector.MetadataLookup<FeedConsumer>)
+              method -> AnnotatedElementUtils.findMergedAnnotation(method, FeedConsumer.class));
+    } catch (IllegalStateException | NoClassDefFoundError e) {
+      // A lazy bean's methods may name a class that is missing. Spring starts all the same.
+      LOG.log(
+          System.Logger.Level.DEBUG, "Cannot look for @FeedConsumer in " + type.getName() + ".", e);
+      return Map.of();
+    }
   }
 
   private List<FeedWorker> workersFor(String bean, Method method, FeedConsumer settings) {

@@ -69,7 +69,7 @@ public final class FeedWorker extends BackgroundJob {
     return context -> context.getClock().instant().plus(pause);
   }
 
-  /** The pause grows only while the same change set keeps failing, or none can be read. */
+  /** The back-off starts anew with each change set that fails. */
   private void handle(ChangeSet changes) {
     try {
       handler.accept(changes);

@@ -84,24 +84,10 @@ public final class ErasureTable {
               .toList());
     }
 
-    /**
-     * Has the transaction enter it into the change feed.
-     *
-     * @param tenants the tenant of each id, or type, that it was done to
-     */
-    public void feed(Map<String, String> tenants, List<String> fields) {
+    /** Has the transaction enter it into the change feed. */
+    public void feed(List<FeedTable.Removal> removals) {
       if (services.feed().isOn(session)) {
-        services
-            .journal(session)
-            .feed()
-            .removed(
-                transaction,
-                tenants.entrySet().stream()
-                    .map(
-                        subject ->
-                            new FeedTable.Removal(
-                                kind, subject.getKey(), subject.getValue(), fields))
-                    .toList());
+        services.journal(session).feed().removed(transaction, removals);
       }
     }
 

@@ -45,8 +45,14 @@ public final class FeedTable {
    * An erase, purge or redaction.
    *
    * @param subject an id, or the name of a type
+   * @param lastVersion the number of the last version that has left with the entity, or else 0
    */
-  public record Removal(SmartEvent.Kind kind, String subject, String tenant, List<String> fields) {}
+  public record Removal(
+      SmartEvent.Kind kind, String subject, String tenant, long lastVersion, List<String> fields) {
+    public static Removal redacted(String subject, String tenant, List<String> fields) {
+      return new Removal(SmartEvent.Kind.REDACTED, subject, tenant, 0, fields);
+    }
+  }
 
   public FeedTable(SmartModel model, SharedSessionContractImplementor session) {
     this.name = model.tables().ownName(NAME);
@@ -74,6 +80,7 @@ public final class FeedTable {
               HistoryTable.name(removal.kind),
               Sql.text(removal.subject),
               Sql.text(removal.tenant),
+              Sql.value(removal.lastVersion),
               Sql.text(String.join(",", removal.fields))));
     }
     Sql.chunks(rows)
@@ -81,7 +88,8 @@ public final class FeedTable {
             chunk ->
                 database.insertAll(
                     session,
-                    removalsName + " (entry_number, item, kind, subject, tenant, field_names)",
+                    removalsName
+                        + " (entry_number, item, kind, subject, tenant, last_version, field_names)",
                     chunk));
   }
 
@@ -175,15 +183,16 @@ public final class FeedTable {
     if (entry.hasRemovals) {
       Jdbc.lookUp(
           session,
-          new Sql("select kind, subject, tenant, field_names from " + removalsName)
+          new Sql("select kind, subject, tenant, last_version, field_names from " + removalsName)
               .add(" where entry_number = ? order by item", Sql.value(entry.number)),
           row -> {
-            String fields = row.getString(4);
+            String fields = row.getString(5);
             found.add(
                 new Removal(
                     HistoryTable.constant(SmartEvent.Kind.class, row.getString(1)),
                     row.getString(2),
                     row.getString(3),
+                    row.getLong(4),
                     fields.isEmpty() ? List.of() : List.of(fields.split(",", -1))));
           });
     }
