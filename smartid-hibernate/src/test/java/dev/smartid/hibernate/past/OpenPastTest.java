@@ -14,6 +14,7 @@ import dev.smartid.annotations.Retain;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.CacheRetrieveMode;
 import jakarta.persistence.CacheStoreMode;
@@ -30,12 +31,16 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.hibernate.Session;
 import org.hibernate.annotations.Cache;
 import org.hibernate.annotations.CacheConcurrencyStrategy;
@@ -452,6 +457,119 @@ class OpenPastTest extends DatabaseTest {
                     .getSingleResult())
             .isEqualTo(19);
       }
+    }
+  }
+
+  @Test
+  void statementsThatFollowEachOtherShareTheirTemporaryTables() {
+    save(LongStream.rangeClosed(1, 900).mapToObj(id -> account(id, (int) id)).toArray());
+    Instant then = clock.instant();
+    tx(em -> em.createQuery("update Account set balance = 0").executeUpdate());
+
+    try (EntityManager past = open(then)) {
+      Function<Long, Stream<Integer>> from =
+          first ->
+              past.createQuery("select balance from Account where id in :ids", Integer.class)
+                  .setParameter("ids", LongStream.range(first, first + 700).boxed().toList())
+                  .setHint("org.hibernate.fetchSize", 10)
+                  .getResultStream();
+      Function<Long, Integer> sum =
+          first -> {
+            try (Stream<Integer> balances = from.apply(first)) {
+              return balances.mapToInt(one -> one).sum();
+            }
+          };
+      try (Stream<Integer> stillOpen = from.apply(1L)) {
+        List<String> statements =
+            unit.log()
+                .during(
+                    () -> {
+                      for (long first = 101; first < 105; first++) {
+                        assertThat(sum.apply(first)).isEqualTo(350 * (2 * first + 699));
+                      }
+                    });
+        assertThat(
+                statements.stream()
+                    .flatMap(sql -> Pattern.compile("smartid_past_\\w+").matcher(sql).results())
+                    .map(MatchResult::group)
+                    .distinct())
+            .hasSize(2);
+        assertThat(stillOpen.mapToInt(one -> one).sum()).isEqualTo(350 * 701);
+      }
+    }
+  }
+
+  @Test
+  void groupingByAnEntityOrItsKeyWorksAsItDoesToday() {
+    Account account = account(1, 10);
+    save(account, card(1, account), card(2, account), account(2, 5));
+    // Only PostgreSQL does not follow the key through a join.
+    String ofJoined = database == Database.POSTGRESQL ? "max(a.balance)" : "a.balance";
+    Function<EntityManager, List<String>> report =
+        em -> {
+          List<String> lines = new ArrayList<>();
+          em.createQuery(
+                  "select a, count(c) from Account a left join a.cards c group by a order by count(c)",
+                  Object[].class)
+              .getResultList()
+              .forEach(row -> lines.add(((Account) row[0]).balance + ": " + row[1]));
+          for (String hql :
+              List.of(
+                  "select a.id as k, a.iban, count(c) from Account a left join a.cards c group by k order by count(c)",
+                  "select c.id, %s, count(*) from Card c left join c.account a cross join Card d group by c.id order by c.id"
+                      .formatted(ofJoined),
+                  "select c.id, count(a.iban) from Card c cross join Card d left join Account a on a.id = c.account.id and (d.id = 1 or a.balance < 0) group by c.id order by c.id")) {
+            lines.add(
+                Arrays.deepToString(em.createQuery(hql, Object[].class).getResultList().toArray()));
+          }
+          return lines;
+        };
+    List<String> recorded = get(report);
+    Instant then = clock.instant();
+    tx(
+        em -> {
+          em.find(Account.class, 1L).balance = 1;
+          em.remove(em.find(Card.class, 2L));
+        });
+
+    try (EntityManager past = open(then)) {
+      assertThat(report.apply(past)).startsWith("5: 0", "10: 2").isEqualTo(recorded);
+    }
+  }
+
+  @Test
+  void wordsOfSqlInASelectListDoNotHideItsTable() {
+    String hql =
+        switch (database) {
+          case H2 -> "select nth_value(balance, 1) from last over (order by id) from Account";
+          case POSTGRESQL ->
+              "select cast(sql('(select (to_jsonb(w) ->> ''balance'') as minus from Account w)') as Integer)";
+          default -> "select x.minus from (select balance as minus from Account) x";
+        };
+    try (EntityManager past = open(beforeADeposit())) {
+      assertThat(past.createQuery(hql, Integer.class).getSingleResult()).isEqualTo(10);
+    }
+  }
+
+  @Test
+  void aTableOfAnotherSchemaIsNotTakenForTheVersionedOne() {
+    String own =
+        get(
+            em ->
+                em.unwrap(Session.class)
+                    .doReturningWork(
+                        connection ->
+                            database.isInnoDb()
+                                ? connection.getCatalog()
+                                : connection.getSchema()));
+    String hql = "select cast(sql('(select w.balance from %s.Account w)') as Integer)";
+    try (EntityManager past = open(beforeADeposit())) {
+      assertThat(past.createQuery(hql.formatted(own), Integer.class).getSingleResult())
+          .isEqualTo(10);
+      assertThatThrownBy(
+              () -> past.createQuery(hql.formatted("archive"), Integer.class).getSingleResult())
+          .isInstanceOf(SmartIdException.class)
+          .hasMessageContaining("archive.Account");
     }
   }
 

@@ -3,10 +3,12 @@ package dev.smartid.hibernate.past;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.annotations.RenamedFrom;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.DocumentUpgrade;
+import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
@@ -19,12 +21,17 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EnumType;
 import jakarta.persistence.Enumerated;
+import jakarta.persistence.FetchType;
 import jakarta.persistence.Id;
+import jakarta.persistence.JoinColumn;
+import jakarta.persistence.ManyToOne;
+import jakarta.persistence.OneToMany;
 import jakarta.persistence.Table;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.hibernate.Hibernate;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 
@@ -41,6 +48,7 @@ class PastModelChangeTest {
       @Id Long id;
       String nick = "old";
       String plan = "gold";
+      long sponsorNo = 2;
     }
   }
 
@@ -65,6 +73,13 @@ class PastModelChangeTest {
 
       int credit;
       String motto;
+
+      @ManyToOne(fetch = FetchType.LAZY)
+      @JoinColumn(name = "sponsorNo")
+      Member sponsor;
+
+      @OneToMany(mappedBy = "sponsor")
+      List<Member> sponsored;
     }
   }
 
@@ -72,7 +87,12 @@ class PastModelChangeTest {
   void renamesUpgradesAndNewFieldsApply() {
     ManualClock clock = new ManualClock();
     DocumentUpgrade goldIsPremium =
-        (version, document) -> document.replace("plan", "gold", "PREMIUM");
+        (version, document) -> {
+          document.replace("plan", "gold", "PREMIUM");
+          if (document.containsKey("sponsorNo")) {
+            document.put("sponsor", "member@" + document.remove("sponsorNo"));
+          }
+        };
     try (Scratch scratch = database.createScratch();
         Unit before =
             new Unit(
@@ -102,6 +122,20 @@ class PastModelChangeTest {
       settings.put("smartid.upgrades", goldIsPremium);
       try (Unit upgraded = new Unit(scratch, DatabaseTest.entitiesIn(After.class), settings)) {
         assertThat(members(upgraded, then)).containsExactly("1 old 7 null", "2 old 7 null");
+        upgraded.run(em -> em.createQuery("update Member m set m.sponsor.id = 1").executeUpdate());
+        upgraded.run(
+            em -> {
+              History history = SmartSession.of(em).history();
+              assertThat(
+                      history
+                          .asOf(After.Member.class, SmartId.of("member", 2), then)
+                          .orElseThrow()
+                          .sponsored)
+                  .hasSize(2);
+              try (EntityManager past = history.open(then)) {
+                assertThat(past.find(After.Member.class, 2L).sponsored).hasSize(2);
+              }
+            });
       }
     }
   }
@@ -110,6 +144,7 @@ class PastModelChangeTest {
     try (EntityManager past = unit.call(em -> SmartSession.of(em).history().open(time))) {
       return past.createQuery("from Member where plan = PREMIUM order by id", After.Member.class)
           .getResultStream()
+          .map(member -> Hibernate.unproxy(member, After.Member.class))
           .map(
               member ->
                   "%d %s %d %s"

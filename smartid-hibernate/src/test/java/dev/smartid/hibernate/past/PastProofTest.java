@@ -7,6 +7,7 @@ import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.past.Bookshop.Country;
 import dev.smartid.hibernate.past.Bookshop.Keyed;
+import dev.smartid.hibernate.past.Bookshop.Parcel;
 import dev.smartid.hibernate.past.Bookshop.Product;
 import dev.smartid.hibernate.past.Bookshop.Purchase;
 import dev.smartid.hibernate.past.Bookshop.Rating;
@@ -26,6 +27,8 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
 import org.hibernate.Hibernate;
+import org.hibernate.Session;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
@@ -61,7 +64,10 @@ class PastProofTest extends DatabaseTest {
           "select id, stars from Rating order by id",
           "select x.reader, x.n from (select reader.id as reader, count(*) as n from Purchase group by reader.id) x order by x.reader",
           "select u.n from (select id as n from Reader union select id as n from Product) u order by u.n",
-          "select id, carrier from Parcel order by id");
+          "select id, carrier from Parcel order by id",
+          "select p.id, p.price, count(i) from Product p left join Item i on i.product = p group by p.id order by p.id",
+          "with chain as (select r.id as origin, r.friend.id as reached, 1 as steps from Reader r union all select c.origin, f.friend.id, c.steps + 1 from chain c join Reader f on f.id = c.reached where c.steps < 3) select origin, steps, reached from chain order by origin, steps",
+          "select id, rank() over (order by total desc, id), (select max(i.quantity) from p.items i) from Purchase p order by id");
 
   @Override
   protected List<Class<?>> entities() {
@@ -118,12 +124,30 @@ class PastProofTest extends DatabaseTest {
                         .isEqualTo(expected);
                   });
               past.clear();
+              past.unwrap(Session.class).setFetchBatchSize(part % 3 == 1 ? 4 : -1);
+              past.unwrap(Session.class).setSubselectFetchingEnabled(part % 3 == 2);
               assertThat(answers(past, part))
                   .as("after transaction %d", part)
                   .containsExactlyInAnyOrderEntriesOf(then.answers);
               assertThat(past.find(Purchase.class, then.lastKey + 1)).isNull();
             }
           });
+    }
+  }
+
+  @Test
+  void aMemberThatIsDeletedBehindItsOwnersBackWasStillInTheCollection() {
+    Purchase purchase = new Purchase();
+    purchase.id = 1L;
+    Parcel parcel = new Parcel();
+    parcel.id = 2L;
+    purchase.parcels.add(parcel);
+    save(parcel, purchase);
+    Instant then = clock.instant();
+    tx(em -> em.remove(em.find(Parcel.class, 2L)));
+
+    try (EntityManager past = get(em -> smart(em).history().open(then))) {
+      assertThat(keysOf(past.find(Purchase.class, 1L).parcels)).containsExactly(2L);
     }
   }
 

@@ -273,6 +273,21 @@ abstract class HiddenEntitiesTest extends DatabaseTest {
   }
 
   @Test
+  void anOpenPastDoesNotShowWhatItsCallerHasFlushed() {
+    save(folder(1, "ann"));
+    Instant then = clock.instant();
+    tx(
+        em -> {
+          signInAsAnn(em);
+          try (EntityManager past = smart(em).history().open(then)) {
+            em.find(Folder.class, 1L).name = "second";
+            em.flush();
+            assertThat(past.find(Folder.class, 1L).name).isEqualTo("first");
+          }
+        });
+  }
+
+  @Test
   void aHiddenRowWithoutAHistoryIsUnknownToo() {
     unit.sql("insert into Folder (id, owned_by) values (1, 'ann'), (2, 'bob')");
     asAnn(

@@ -3,6 +3,8 @@ package dev.smartid.hibernate.visibility;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.annotations.Keep;
+import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.Entity;
@@ -48,6 +50,14 @@ class PastPermissionTest extends DatabaseTest {
   static class Permit {
     @Id Long target;
     String holder = "ann";
+  }
+
+  @Entity(name = "Memo")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Memo {
+    @Id Long id = 1L;
+    @TenantId String tenant;
+    @NotVersioned String secret;
   }
 
   @Override
@@ -111,6 +121,25 @@ class PastPermissionTest extends DatabaseTest {
       assertThat(titles(past)).containsExactly("1old", "2old");
       assertThat(past.createQuery("from Attachment", Attachment.class).getResultList()).hasSize(1);
     }
+  }
+
+  @Test
+  void anotherTenantsRowWithTheSameKeyLendsADeletedEntityNothing() {
+    tenant = "a";
+    SmartId id = save(new Memo());
+    Instant then = clock.instant();
+    remove(id);
+    tenant = "b";
+    Memo others = new Memo();
+    others.secret = "b's";
+    save(others);
+
+    tenant = "a";
+    try (EntityManager past = get(em -> smart(em).history().open(then))) {
+      assertThat(past.find(Memo.class, 1L).secret).isNull();
+    }
+    // The final check expects each id in one tenant.
+    unit.sql("delete from smartid_history where tenant = 'a'");
   }
 
   @Test

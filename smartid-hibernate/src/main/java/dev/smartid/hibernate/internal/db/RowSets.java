@@ -52,6 +52,13 @@ public interface RowSets {
     return union;
   }
 
+  /**
+   * Whether a {@code group by} must list a derived table's column, though it has that table's key.
+   */
+  default boolean mustBeInGroupBy(TableColumn column) {
+    return true;
+  }
+
   /** The columns of a table, by their bare names, that sort otherwise once they are in a union. */
   default Set<String> sortedOtherwiseInUnion(
       SharedSessionContractImplementor session, String table) {
@@ -65,6 +72,11 @@ public interface RowSets {
    * @param key those by which rows are looked up. With the {@link #NUMBER} they are unique.
    */
   String createTemporary(String name, List<String> columns, List<String> key, String select);
+
+  /** Deletes all rows of such a table, and does not end the transaction. */
+  default String clearTemporary(String name) {
+    return "delete from " + name;
+  }
 
   /** Empty if the end of the transaction drops it. */
   Optional<String> dropTemporary(String name);

@@ -558,7 +558,7 @@ public sealed interface FieldMapping {
 
     /** Whether each element is written with its key. */
     public boolean hasEntries() {
-      return index != null && new HistoricalCollection(attribute).isMap();
+      return index != null && new PlainCollection(attribute).isMap();
     }
 
     public @Nullable Object elementOf(@Nullable Object entry) {
@@ -589,7 +589,7 @@ public sealed interface FieldMapping {
         }
         values.add(decoder.apply(element, elementOf(entry)));
       }
-      HistoricalCollection collection = new HistoricalCollection(attribute);
+      PlainCollection collection = new PlainCollection(attribute);
       return () -> hasEntries() ? collection.map(keys, values) : collection.of(values);
     }
   }

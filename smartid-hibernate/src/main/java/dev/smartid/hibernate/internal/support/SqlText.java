@@ -3,7 +3,9 @@ package dev.smartid.hibernate.internal.support;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.IntPredicate;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +41,7 @@ public final class SqlText {
 
   private final List<Token> tokens = new ArrayList<>();
   private final List<Select> selects = new ArrayList<>();
+  private final List<Token> cteNames = new ArrayList<>();
   private int next;
 
   /**
@@ -79,6 +82,15 @@ public final class SqlText {
     public final int start;
     public final List<TableUse> tables = new ArrayList<>();
 
+    /** The items of its select list. */
+    private final List<List<Token>> items = new ArrayList<>();
+
+    /** The items of its {@code group by}, unless that is {@code with rollup}. */
+    public final List<List<Token>> groupBy = new ArrayList<>();
+
+    /** The start of the keyword {@code from}, or -1 if it has none. */
+    public int from = -1;
+
     /** The terms that {@code and} joins in its where clause. */
     public final List<List<Token>> whereTerms = new ArrayList<>();
 
@@ -95,6 +107,31 @@ public final class SqlText {
       this.outer = outer;
       this.start = start;
     }
+
+    /**
+     * The name that an item of its {@code group by} or {@code order by} is, or gives the place of.
+     */
+    public Optional<String> columnMeantBy(List<Token> item) {
+      if (item.size() != 1) {
+        return Optional.empty();
+      }
+      String word = item.get(0).word;
+      if (!word.matches("[1-9]\\d{0,3}")) {
+        return Optional.of(word);
+      }
+      return items.stream()
+          .skip(Integer.parseInt(word) - 1L)
+          .findFirst()
+          .filter(Select::isName)
+          .map(named -> named.get(0).word);
+    }
+
+    /** It may have an alias. */
+    private static boolean isName(List<Token> item) {
+      return item.size() == 1
+          || item.size() == 2
+          || (item.size() == 3 && item.get(1).word.equals("as"));
+    }
   }
 
   public SqlText(String sql) {
@@ -108,6 +145,29 @@ public final class SqlText {
       }
     }
     readGroup(null, null);
+    for (int at = 1; at < tokens.size(); at++) {
+      if (namesCte(at)) {
+        cteNames.add(tokens.get(at));
+      }
+    }
+  }
+
+  private boolean namesCte(int at) {
+    String before = wordAt(at - 1);
+    if (!before.equals(",") && !before.equals("with") && !before.equals("recursive")) {
+      return false;
+    }
+    int as = wordAt(at + 1).equals("(") ? closing(at + 1) + 1 : at + 1;
+    return wordAt(as).equals("as") && wordAt(as + 1).matches("\\(|not|materialized");
+  }
+
+  /** Whether a common table expression has the name, anywhere in the text. */
+  public boolean isCte(Token name) {
+    return cteNames.stream().anyMatch(cte -> unquoted(cte).equals(unquoted(name)));
+  }
+
+  private static String unquoted(Token name) {
+    return name.word.replaceAll("[\"`]", "");
   }
 
   public List<Token> tokens() {
@@ -141,8 +201,15 @@ public final class SqlText {
       } else if (word.equals("select")) {
         query = new Select(outer, tokens.get(at).start);
         selects.add(query);
-      } else if (query != null && endsWhereClause(at)) {
+        query.items.addAll(
+            itemsFrom(wordAt(next).equals("distinct") ? next + 1 : next, this::beginsFromClause));
+        inFrom = false;
+      } else if (query != null && (inFrom || query.where >= 0) && endsWhereClause(at)) {
+        // In the select list, such a word may be an alias.
         query.end = tokens.get(at - 1).end;
+        if (word.equals("group")) {
+          readGroupBy(query, at + 2);
+        }
         query = null;
         inFrom = false;
       } else if (query != null && word.equals("where")) {
@@ -163,6 +230,7 @@ public final class SqlText {
         }
       } else if (query != null
           && (inFrom ? word.equals(",") || isJoin(word) : beginsFromClause(at))) {
+        query.from = inFrom ? query.from : tokens.get(at).start;
         inFrom = true;
         joined = readTable(query, optional || joining != null);
         optional = false;
@@ -174,14 +242,43 @@ public final class SqlText {
     next++;
   }
 
+  private void readGroupBy(Select query, int first) {
+    List<List<Token>> items = itemsFrom(first, this::endsWhereClause);
+    if (items.stream().flatMap(List::stream).noneMatch(token -> token.word.equals("rollup"))) {
+      query.groupBy.addAll(items);
+    }
+  }
+
+  /** The items of the list that begins at a token. It ends with its parentheses at the latest. */
+  private List<List<Token>> itemsFrom(int first, IntPredicate ends) {
+    List<List<Token>> items = new ArrayList<>();
+    int start = first;
+    for (int at = first; at <= tokens.size(); at++) {
+      String word = wordAt(at);
+      boolean last = word.isEmpty() || word.equals(")") || ends.test(at);
+      if (last || word.equals(",")) {
+        items.add(tokens.subList(start, at));
+        start = at + 1;
+      }
+      if (last) {
+        break;
+      }
+      at = word.equals("(") ? closing(at) : at;
+    }
+    return items;
+  }
+
   /** The {@code group} of {@code within group} belongs to a function. */
   private boolean endsWhereClause(int at) {
     return AFTER_WHERE.contains(wordAt(at))
         && (!wordAt(at).equals("group") || wordAt(at + 1).equals("by"));
   }
 
+  /** Not in {@code is distinct from}, or in {@code nth_value(..) from last}. */
   private boolean beginsFromClause(int at) {
-    return wordAt(at).equals("from") && !wordAt(at - 1).equals("distinct");
+    return wordAt(at).equals("from")
+        && !wordAt(at - 1).equals("distinct")
+        && !(wordAt(at + 1).matches("first|last") && wordAt(at + 2).matches("over|respect|ignore"));
   }
 
   private static boolean isJoin(String word) {
@@ -210,21 +307,18 @@ public final class SqlText {
     return List.copyOf(query.tables.subList(known, query.tables.size()));
   }
 
-  /** The terms of the condition that begins at a token. It has none if {@code or} joins any. */
+  /** The terms of the condition that begins at a token. It is one if {@code or} joins any. */
   private List<List<Token>> termsFrom(int first) {
     List<List<Token>> terms = new ArrayList<>();
     int start = first;
     int depth = 0;
+    boolean alternatives = false;
     int at = first;
     for (; at < tokens.size() && (depth > 0 || !endsCondition(at)); at++) {
       switch (wordAt(at)) {
         case "(", "case" -> depth++;
         case ")", "end" -> depth--;
-        case "or", "xor", "|" -> {
-          if (depth <= 0) {
-            return List.of();
-          }
-        }
+        case "or", "xor", "|" -> alternatives |= depth <= 0;
         case "and" -> {
           if (depth == 0) {
             addTerm(terms, start, at);
@@ -235,12 +329,14 @@ public final class SqlText {
       }
     }
     addTerm(terms, start, at);
-    return terms;
+    return alternatives ? List.of(tokens.subList(first, at)) : terms;
   }
 
   private void addTerm(List<List<Token>> terms, int start, int end) {
-    if (wordAt(start).equals("(") && closing(start) == end - 1) {
-      terms.addAll(wordAt(start + 1).equals("select") ? List.of() : termsFrom(start + 1));
+    if (wordAt(start).equals("(")
+        && closing(start) == end - 1
+        && !wordAt(start + 1).matches("select|with")) {
+      terms.addAll(termsFrom(start + 1));
     } else {
       terms.add(tokens.subList(start, end));
     }

@@ -38,6 +38,12 @@ final class H2RowSets implements RowSets {
     return column.type().startsWith("char(");
   }
 
+  /** H2 looks at the values in each group. */
+  @Override
+  public boolean mustBeInGroupBy(TableColumn column) {
+    return false;
+  }
+
   /** A {@code drop} would commit. */
   @Override
   public Optional<String> dropTemporary(String name) {

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.db.postgresql;
 
 import dev.smartid.hibernate.internal.db.RowSets;
+import dev.smartid.hibernate.internal.db.TableColumn;
 import java.util.List;
 import java.util.Optional;
 
@@ -15,6 +16,18 @@ final class PostgreSqlRowSets implements RowSets {
   @Override
   public Optional<String> dropTemporary(String name) {
     return Optional.of("drop table if exists pg_temp." + name);
+  }
+
+  /** Deleted rows would stay until the transaction ends. */
+  @Override
+  public String clearTemporary(String name) {
+    return "truncate " + name;
+  }
+
+  /** These types have no equality. The column may be used only in aggregates. */
+  @Override
+  public boolean mustBeInGroupBy(TableColumn column) {
+    return !column.type().matches("_?(json|xml|point|polygon|path|box|circle|line|lseg)");
   }
 
   /** Autovacuum cannot see a temporary table. */

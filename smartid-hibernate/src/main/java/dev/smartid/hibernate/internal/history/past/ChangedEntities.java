@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.history.store.LaterVersions.Since;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Json;
 import dev.smartid.hibernate.internal.support.TextLog;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
@@ -129,13 +130,20 @@ final class ChangedEntities {
     }
   }
 
+  /** An entity, with the text of its document as today's model reads it. */
+  private record Kept(PastEntity entity, String text) {
+    Kept(PastEntity entity) {
+      this(entity, entity.document() == null ? "" : Json.write(entity.document().json()));
+    }
+  }
+
   private final class OfType {
     private final ChangesSince changes;
     private int lookUps;
     private int counted = -1;
     private int limit;
     private @Nullable Map<SmartId, List<Since>> listed;
-    private @Nullable List<PastEntity> kept;
+    private @Nullable List<Kept> kept;
     private boolean tooLargeToKeep;
 
     OfType(ChangesSince changes) {
@@ -191,16 +199,17 @@ final class ChangedEntities {
         changes.read(checked(() -> changes.mentioning(fragments)), handler);
       } else {
         kept.stream()
-            .filter(entity -> fragments.stream().anyMatch(entity.json()::contains))
+            .filter(one -> fragments.stream().anyMatch(one.text::contains))
+            .map(Kept::entity)
             .forEach(handler);
       }
     }
 
     private void keep(List<Since> all) {
-      List<PastEntity> read = new ArrayList<>();
+      List<Kept> read = new ArrayList<>();
       for (List<Since> chunk : Sql.chunks(all)) {
-        changes.read(chunk, read::add);
-        if (read.stream().mapToLong(entity -> entity.json().length()).sum() > MAX_KEPT) {
+        changes.read(chunk, entity -> read.add(new Kept(entity)));
+        if (read.stream().mapToLong(one -> one.text.length()).sum() > MAX_KEPT) {
           tooLargeToKeep = true;
           return;
         }

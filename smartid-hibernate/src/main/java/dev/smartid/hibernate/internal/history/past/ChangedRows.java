@@ -57,7 +57,7 @@ final class ChangedRows {
   void add(PastEntity entity) {
     empty = false;
     keys.add(entity.row().key());
-    size += layout.type().key().size() + entity.json().length() / CHARACTERS;
+    size += layout.type().key().size() + entity.size() / CHARACTERS;
     if (entity.document() != null) {
       for (Row row : layout.rowsOf(entity, view.referencedColumns()::newRow)) {
         rows.add(row);
@@ -76,6 +76,14 @@ final class ChangedRows {
       view.temporaryTables().filled(rowTable);
     }
     return this;
+  }
+
+  /** Keeps the rows for later statements. See {@link TemporaryTables#hold}. */
+  void holdFor(Object reader) {
+    if (keyTable != null && rowTable != null) {
+      view.temporaryTables().hold(keyTable, reader);
+      view.temporaryTables().hold(rowTable, reader);
+    }
   }
 
   boolean isEmpty() {

@@ -9,7 +9,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The columns that a statement may read from one of its tables, by their bare names. */
 final class ColumnUse {
@@ -46,6 +45,12 @@ final class ColumnUse {
                 && (before.equals(prefix) || before.matches("select|distinct|,"));
       } else if (!name.contains(".")) {
         words.add(name);
+        // A natural join compares any column, and an alias alone stands for the whole row.
+        all |=
+            name.equals("natural")
+                || (prefix.equals(name + ".")
+                    && tokens.get(i - 1).word().matches("\\(|,|select")
+                    && !token.equals(table.name));
       } else if (!name.equals(prefix) && (name.startsWith(prefix) || name.contains("." + prefix))) {
         qualified.put(SqlText.unqualified(name), SqlText.unqualified(token.text()));
       }
@@ -61,7 +66,7 @@ final class ColumnUse {
       String before = tokens.get(i - 1).word();
       depth = before.equals("by") && tokens.get(i - 2).word().equals("order") ? 0 : depth;
       if (depth == 0 && (before.equals("by") || before.equals(","))) {
-        (word.matches("\\d{1,4}") ? selected(Integer.parseInt(word)) : Stream.of(word))
+        select.columnMeantBy(tokens.subList(i, i + 1)).stream()
             .map(SqlColumn::bare)
             .filter(name -> name.startsWith(prefix))
             .forEach(name -> keys.add(SqlText.unqualified(name)));
@@ -71,22 +76,6 @@ final class ColumnUse {
       }
     }
     return keys;
-  }
-
-  /** The first token of an item in the list of the table's select, counted from 1. */
-  private Stream<String> selected(int place) {
-    int depth = 0;
-    int item = 1;
-    for (Token token : tokens) {
-      if (token.start() > select.start && !token.word().equals("distinct")) {
-        if (item == place) {
-          return Stream.of(token.word());
-        }
-        depth += nesting(token.word());
-        item += depth == 0 && token.word().equals(",") ? 1 : 0;
-      }
-    }
-    return Stream.empty();
   }
 
   private static int nesting(String word) {

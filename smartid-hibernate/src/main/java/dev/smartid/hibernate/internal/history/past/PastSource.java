@@ -7,8 +7,10 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.history.store.TypeTable;
+import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.PastSessions;
+import dev.smartid.hibernate.internal.transactions.Flushes;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import java.sql.Connection;
 import java.time.Instant;
@@ -46,6 +48,15 @@ final class PastSource {
     this.time = time;
     this.callersConnection = connectionOf(caller);
     this.borrows = callersConnection != null && isUnderRowSecurity(caller);
+    writeCallersVersions();
+  }
+
+  /** On the caller's connection, a row that it has flushed would otherwise pass for unchanged. */
+  private void writeCallersVersions() {
+    Journal journal = borrows ? history.existingJournal(caller) : null;
+    if (journal != null && Flushes.canFlush(caller)) {
+      journal.write();
+    }
   }
 
   void serve(SessionImplementor session) {
@@ -74,6 +85,7 @@ final class PastSource {
           "Under row-level security, an entity manager of the past uses the connection of the transaction that opened it, and that has ended. Open and close it within one transaction.");
     }
     SessionImplementor session = present == null ? connect() : present;
+    writeCallersVersions();
     SessionFilters enabled = SessionFilters.of(requireNonNull(past));
     if (!enabled.equals(filters)) {
       enabled.applyTo(session);
@@ -85,11 +97,14 @@ final class PastSource {
 
   private SessionImplementor connect() {
     if (!borrows) {
-      snapshot = Snapshot.take(history.model().database(), requireNonNull(past));
-      if (callerHasItsConnection() && isUnderRowSecurity(snapshot.session())) {
-        snapshot.close();
-        snapshot = null;
-        borrows = true;
+      Snapshot taken = Snapshot.take(history.model().database(), requireNonNull(past));
+      try {
+        borrows = callerHasItsConnection() && isUnderRowSecurity(taken.session());
+        snapshot = borrows ? null : taken;
+      } finally {
+        if (snapshot == null) {
+          taken.close();
+        }
       }
     }
     SessionImplementor session =
@@ -114,6 +129,9 @@ final class PastSource {
     Runnable resume = borrows ? () -> {} : Snapshot.besideJta(caller);
     try {
       present();
+      if (snapshot == null || !snapshot.isStable()) {
+        completeFrom = null; // maintenance may have run since the last statement
+      }
       return work.apply(requireNonNull(view));
     } catch (JDBCException e) {
       if (snapshot != null && history.model().database().abortsOnError()) {
@@ -146,6 +164,7 @@ final class PastSource {
     view = null;
     snapshot = null;
     filters = null;
+    completeFrom = null;
     if (session == null || open == null) {
       return;
     }

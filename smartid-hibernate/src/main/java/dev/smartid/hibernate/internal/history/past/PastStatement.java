@@ -32,6 +32,7 @@ final class PastStatement implements InvocationHandler {
   private final SortedMap<Integer, Sql.Parameter> parameters = new TreeMap<>();
   private final List<Call> settings = new ArrayList<>();
   private volatile @Nullable PreparedStatement real;
+  private @Nullable PastView view;
   private boolean closed;
 
   /** A call of the JDBC API. */
@@ -89,6 +90,10 @@ final class PastStatement implements InvocationHandler {
       case "toString" -> preparation.arguments.get(0);
       case "getConnection" -> connection;
       case "isClosed" -> closed;
+      case "close" -> {
+        close();
+        yield null;
+      }
       default -> noteOrPassOn(call);
     };
   }
@@ -97,7 +102,7 @@ final class PastStatement implements InvocationHandler {
     Method method = call.method;
     String name = method.getName();
     PreparedStatement running = real;
-    closed |= name.equals("close");
+
     if (name.startsWith("set") && method.getDeclaringClass() == PreparedStatement.class) {
       parameters.put(
           (Integer) requireNonNull(call.arguments.get(0)),
@@ -110,12 +115,28 @@ final class PastStatement implements InvocationHandler {
     return JdbcValues.nullAs(method.getReturnType());
   }
 
+  private void close() throws SQLException {
+    closed = true;
+    PreparedStatement running = real;
+    if (running != null) {
+      running.close();
+    }
+    if (view != null) {
+      view.temporaryTables().release(this);
+    }
+  }
+
   private ResultSet executeQuery() throws SQLException {
     Sql select =
         new Sql(String.valueOf(preparation.arguments.get(0)))
             .bind(List.copyOf(parameters.values()));
     try {
-      return source.use(view -> view.run(select, rewritten -> execute(view, rewritten)));
+      return source.use(
+          current -> {
+            view = current;
+            current.temporaryTables().serve(this);
+            return current.run(select, rewritten -> execute(current, rewritten));
+          });
     } catch (JDBCException e) {
       throw e.getSQLException(); // which the session of the past translates, with its own SQL
     }

@@ -133,6 +133,7 @@ public final class PastView {
   /** Drops what it has read, as when the session's filters have changed. */
   void forget() {
     wholeTables.clear();
+    temporaryTables.release(this);
     changed = new ChangedEntities(history, session, time, inSnapshot, given);
     referencedColumns = new ReferencedColumns(history, session, changed);
   }
@@ -155,6 +156,7 @@ public final class PastView {
       rows = new ChangedRows(this, layout, columns);
       changed.forEach(layout.type(), rows::add);
       wholeTables.put(layout, rows.finish());
+      rows.holdFor(this);
     }
     return rows;
   }

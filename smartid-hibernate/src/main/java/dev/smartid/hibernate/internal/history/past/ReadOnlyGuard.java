@@ -95,10 +95,7 @@ record ReadOnlyGuard(Object target) implements InvocationHandler {
     if (result == target && method.getReturnType().isInstance(self) && !name.equals("unwrap")) {
       return self;
     }
-    if (name.equals("setCacheable") || name.equals("unwrap")) {
-      return result;
-    }
-    return guardedIfNeeded(method.getReturnType(), result);
+    return name.equals("unwrap") ? result : guardedIfNeeded(method.getReturnType(), result);
   }
 
   private static boolean isApi(Class<?> type, Object self) {

@@ -51,7 +51,9 @@ final class StatementRewriter {
       }
       if (!view.tables().filterSubqueries().contains(filters, text, query)) {
         for (TableUse use : query.tables) {
-          view.tables().named(use.name.text()).ifPresent(table -> versioned.put(use, table));
+          view.tables()
+              .named(view.session(), use.name.text())
+              .ifPresent(table -> versioned.put(use, table));
         }
       }
     }
@@ -71,6 +73,7 @@ final class StatementRewriter {
     view.temporaryTables().beginStatement();
     Map<Token, TableUse> byName = new HashMap<>();
     changed.forEach(use -> byName.put(use.name, use));
+    Map<Integer, String> additions = additionsToGroupBy(changed);
     String original = select.text();
     Sql sql = new Sql("");
     int copied = 0;
@@ -92,8 +95,28 @@ final class StatementRewriter {
           copied = token.end();
         }
       }
+      if (additions.containsKey(token.end())) {
+        sql.add(original.substring(copied, token.end()) + additions.get(token.end()));
+        copied = token.end();
+      }
     }
     return sql.add(original.substring(copied));
+  }
+
+  /** By the offset at which each clause ends. */
+  private Map<Integer, String> additionsToGroupBy(List<TableUse> changed) {
+    Map<Integer, String> additions = new HashMap<>();
+    for (SqlText.Select query : changed.stream().map(use -> use.select).distinct().toList()) {
+      query.groupBy.stream()
+          .flatMap(List::stream)
+          .reduce((first, second) -> second)
+          .ifPresent(
+              last ->
+                  additions.put(
+                      last.end(),
+                      new Grouping(view, text, query, select.parameters()).missingColumns()));
+    }
+    return additions;
   }
 
   private Optional<String> columnsFor(Token qualifier, List<TableUse> changed) {
@@ -122,15 +145,12 @@ final class StatementRewriter {
         throw new SmartIdException(
             "The trash cannot be listed as of a past time. List it with an ordinary entity manager, or query inside Trash.include.");
       }
-      boolean namesCte =
-          tokens.get(0).word().equals("with")
-              && after.equals("(")
-              && (before.matches("with|recursive")
-                  || (before.equals(",") && tokens.get(i - 2).word().equals(")")));
-      if (namesCte && view.tables().named(word).isPresent()) {
+    }
+    for (TableUse use : versioned.keySet()) {
+      if (text.isCte(use.name)) {
         throw new SmartIdException(
             "A query of the past cannot give a common table expression the name of the table %s. Choose another name."
-                .formatted(tokens.get(i).text()));
+                .formatted(use.name.text()));
       }
     }
   }
@@ -182,7 +202,7 @@ final class StatementRewriter {
     }
     if (versioned.containsKey(use)
         ? !isNarrowedBy(use, known) || tableOf(use).isBeingRead()
-        : known.isEmpty() || !view.tables().isMapped(use.name.text())) {
+        : known.isEmpty() || text.isCte(use.name) || !view.tables().isMapped(use.name.text())) {
       return Optional.empty();
     }
     if (known.values().stream().anyMatch(List::isEmpty)) {

@@ -13,25 +13,43 @@ import java.sql.Savepoint;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
-/** The temporary tables that hold rows of the past in a session's transaction. */
+/**
+ * The temporary tables that hold rows of the past in a session's transaction. One that nothing
+ * reads any more is filled again, so their number does not grow with that of the statements.
+ */
 final class TemporaryTables {
   private final SharedSessionContractImplementor session;
   private final Database database;
   private final RowSets sql;
-  private final List<String> names = new ArrayList<>();
-  private final Map<String, List<String>> copies = new HashMap<>();
-  private final Map<String, UnaryOperator<String>> copiers = new HashMap<>();
-  private final Map<String, Integer> usesInStatement = new HashMap<>();
+  private final Map<String, Table> tables = new HashMap<>();
+  private Object statement = this;
   private @Nullable String obstacle;
+
+  /** A temporary table has some columns of a source, and an index on a key. */
+  private record Shape(String source, List<String> columns, List<String> key) {}
+
+  private static final class Table {
+    final String name;
+    final Shape shape;
+    final List<String> copies = new ArrayList<>();
+    final Set<Object> readers = new HashSet<>();
+    int usesInStatement;
+
+    Table(String name, Shape shape) {
+      this.name = name;
+      this.shape = shape;
+    }
+  }
 
   TemporaryTables(
       SharedSessionContractImplementor session, Database database, boolean ownTransaction) {
@@ -52,27 +70,36 @@ final class TemporaryTables {
   }
 
   /**
-   * Creates an empty table with some columns of another, and a {@link RowSets#NUMBER}. It fails on
-   * a read-only server, or without the privilege.
+   * Gives an empty table with some columns of another, and a {@link RowSets#NUMBER}. It fails on a
+   * read-only server, or without the privilege.
    */
   Optional<String> create(String source, List<String> columns, List<String> key) {
     if (obstacle != null) {
       return Optional.empty();
     }
+    Shape shape = new Shape(source, columns, key);
+    for (Table table : tables.values()) {
+      if (table.readers.isEmpty() && table.shape.equals(shape)) {
+        dropCopies(table);
+        run(sql.clearTemporary(table.name));
+        table.readers.add(statement);
+        return Optional.of(table.name);
+      }
+    }
     String name = "smartid_past_" + UUID.randomUUID().toString().replace("-", "");
-    List<String> all = Stream.concat(columns.stream(), Stream.of(RowSets.NUMBER)).toList();
     // The outer join lets every column be null.
     String select =
         "select e.%s, 0 as %s from (select 1 as one) d left join %s e on 1 = 0 where 1 = 0"
             .formatted(String.join(", e.", columns), RowSets.NUMBER, source);
-    copiers.put(name, copy -> sql.createTemporary(copy, all, key, "select * from " + name));
+
     // Past Hibernate, which would log a failure, and mark the transaction for rollback.
     session.doWork(
         connection -> {
           Savepoint before = database.abortsOnError() ? connection.setSavepoint() : null;
-          try (Statement statement = connection.createStatement()) {
-            statement.execute(sql.createTemporary(name, all, key, select));
-            names.add(name);
+          try (Statement ddl = connection.createStatement()) {
+            ddl.execute(creationOf(name, shape, select));
+            tables.put(name, new Table(name, shape));
+            hold(name, statement);
           } catch (SQLException refused) {
             obstacle = String.valueOf(refused.getMessage());
             if (before != null) {
@@ -86,35 +113,65 @@ final class TemporaryTables {
     return obstacle == null ? Optional.of(name) : Optional.empty();
   }
 
+  private String creationOf(String name, Shape shape, String select) {
+    List<String> all = Stream.concat(shape.columns.stream(), Stream.of(RowSets.NUMBER)).toList();
+    return sql.createTemporary(name, all, shape.key, select);
+  }
+
+  /** Has a statement {@link #hold} each table that is created or used from now on. */
+  void serve(Object reader) {
+    statement = reader;
+  }
+
+  /** Keeps a table's rows until the reader is {@linkplain #release released}. */
+  void hold(String name, Object reader) {
+    requireNonNull(tables.get(name)).readers.add(reader);
+  }
+
+  void release(Object reader) {
+    tables.values().forEach(table -> table.readers.remove(reader));
+  }
+
   void filled(String name) {
     sql.analyze(name).ifPresent(this::run);
   }
 
   void beginStatement() {
-    usesInStatement.clear();
+    tables.values().forEach(table -> table.usesInStatement = 0);
   }
 
   /** The name for one more use of a table in the statement, which may be that of a copy. */
   String use(String name) {
-    int earlier = usesInStatement.merge(name, 1, Integer::sum) - 1;
+    Table table = requireNonNull(tables.get(name));
+    table.readers.add(statement);
+    int earlier = table.usesInStatement++;
     if (earlier == 0 || sql.readsTemporaryTwice()) {
       return name;
     }
-    List<String> own = copies.computeIfAbsent(name, none -> new ArrayList<>());
-    if (own.size() < earlier) {
+    if (table.copies.size() < earlier) {
       String copy = name + "_" + earlier;
-      run(requireNonNull(copiers.get(name)).apply(copy));
-      names.add(copy);
-      own.add(copy);
+      run(creationOf(copy, table.shape, "select * from " + name));
+      table.copies.add(copy);
     }
-    return own.get(earlier - 1);
+    return table.copies.get(earlier - 1);
   }
 
   void dropAll() {
-    List<String> dropped = List.copyOf(names);
-    names.clear();
-    copies.clear();
-    dropped.forEach(name -> sql.dropTemporary(name).ifPresent(this::run));
+    List<Table> dropped = List.copyOf(tables.values());
+    tables.clear();
+    for (Table table : dropped) {
+      dropCopies(table);
+      drop(table.name);
+    }
+  }
+
+  private void dropCopies(Table table) {
+    table.copies.forEach(this::drop);
+    table.copies.clear();
+  }
+
+  private void drop(String name) {
+    sql.dropTemporary(name).ifPresent(this::run);
   }
 
   private void run(String statement) {

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history.past;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowSets;
@@ -40,7 +41,10 @@ import org.hibernate.metamodel.model.domain.NavigableRole;
 public final class VersionedTables {
   private final SmartModel model;
   private final Map<String, VersionedTable> byName = new HashMap<>();
-  private final Set<String> mapped;
+
+  /** The mapped tables as SQL names them, by their bare names. */
+  private final Map<String, String> mapped = new HashMap<>();
+
   private final FilterSubqueries filterSubqueries;
 
   /** By tenant's database and table. */
@@ -50,7 +54,7 @@ public final class VersionedTables {
 
   public VersionedTables(HistoryServices history) {
     this.model = history.model();
-    this.mapped = SqlColumn.bareNames(model.tables().names());
+    model.tables().names().forEach(name -> mapped.put(SqlColumn.bare(name), name));
     this.filterSubqueries = new FilterSubqueries(model.metadata());
     for (SmartType type : model.types()) {
       if (type.declaration().hasHistory()) {
@@ -121,15 +125,45 @@ public final class VersionedTables {
   }
 
   /** The table that a statement means by a name. A formula may add the schema, or leave it out. */
-  Optional<VersionedTable> named(String name) {
+  Optional<VersionedTable> named(SharedSessionContractImplementor session, String name) {
     String bare = SqlColumn.bare(name);
-    if (byName.containsKey(bare) || mapped.contains(bare)) {
+    if (byName.containsKey(bare) || mapped.containsKey(bare)) {
       return Optional.ofNullable(byName.get(bare));
     }
-    return byName.entrySet().stream()
-        .filter(table -> bare.endsWith("." + table.getKey()) || table.getKey().endsWith("." + bare))
-        .map(Map.Entry::getValue)
-        .findAny();
+    List<String> alike =
+        byName.keySet().stream()
+            .filter(table -> bare.endsWith("." + table) || table.endsWith("." + bare))
+            .toList();
+    if (alike.isEmpty()) {
+      return Optional.empty();
+    }
+    Set<String> defaults =
+        session.doReturningWork(
+            connection ->
+                SqlColumn.bareNames(
+                    Stream.of(connection.getCatalog(), connection.getSchema())
+                        .flatMap(Stream::ofNullable)
+                        .toList()));
+    for (String table : alike) {
+      String longer = table.length() > bare.length() ? table : bare;
+      String qualifiers = longer.substring(0, Math.abs(table.length() - bare.length()) - 1);
+      if (defaults.containsAll(List.of(qualifiers.split("\\.", -1)))) {
+        return Optional.ofNullable(byName.get(table));
+      }
+    }
+    throw new SmartIdException(
+        "A query of the past cannot tell whether %s is the table %s. If it is, name it as the mapping does. If not, map it as an entity."
+            .formatted(name, requireNonNull(byName.get(alike.get(0))).name()));
+  }
+
+  /** The bare names of the columns of a table's primary key. None if it is not mapped. */
+  List<String> primaryKeyOf(String table) {
+    return Optional.ofNullable(mapped.get(SqlColumn.bare(table)))
+        .map(name -> model.tables().get(name).getPrimaryKey())
+        .stream()
+        .flatMap(key -> key.getColumns().stream())
+        .map(column -> SqlColumn.bare(column.getName()))
+        .toList();
   }
 
   FilterSubqueries filterSubqueries() {
@@ -138,7 +172,7 @@ public final class VersionedTables {
 
   /** Whether a name is that of a mapped table, and of no common table expression or function. */
   boolean isMapped(String table) {
-    return mapped.contains(SqlColumn.bare(table));
+    return mapped.containsKey(SqlColumn.bare(table));
   }
 
   /** The library's columns in a table, which may be invisible. */
@@ -150,7 +184,11 @@ public final class VersionedTables {
 
   /** Whether the mapping knows a column, by its bare name. */
   boolean isMapped(String table, String column) {
-    return model.tables().get(table).getColumns().stream()
+    return model
+        .tables()
+        .get(mapped.getOrDefault(SqlColumn.bare(table), table))
+        .getColumns()
+        .stream()
         .anyMatch(one -> SqlColumn.bare(one.getName()).equals(column));
   }
 

@@ -5,7 +5,9 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.LaterVersions;
@@ -16,10 +18,12 @@ import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Json;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -59,8 +63,52 @@ public record ChangesSince(
   /** Those whose document of that time may contain one of some texts, or is not known. */
   public List<Since> mentioning(List<String> fragments) {
     List<Since> found = new ArrayList<>();
-    versions().mentioning(fragments, history.parts(session), found::add);
+    if (!history.documents().hasUpgrades()) {
+      versions().mentioning(fragments, history.parts(session), found::add);
+      return found;
+    }
+    // An upgrade may write a text that the stored document lacks, so the database cannot search.
+    List<Since> all = new ArrayList<>();
+    forEach(all::add);
+    for (List<Since> chunk : Sql.chunks(all)) {
+      chunk.stream()
+          .collect(groupingBy(Since::tenant))
+          .forEach((tenant, own) -> found.addAll(mentioningOnceUpgraded(tenant, own, fragments)));
+    }
     return found;
+  }
+
+  private List<Since> mentioningOnceUpgraded(
+      String tenant, List<Since> changes, List<String> fragments) {
+    Set<SmartId> without = new HashSet<>();
+    PartsReader parts = new PartsReader(history, session);
+    for (List<StoredVersion> batch :
+        PartsReader.batches(List.copyOf(versionsThen(tenant, changes).values()))) {
+      parts.whole(batch).stream()
+          .filter(version -> !mayMention(version, fragments))
+          .forEach(version -> without.add(version.id()));
+    }
+    return changes.stream()
+        .filter(ChangesSince::existed)
+        .filter(
+            since -> since.outOfOrder() || since.isFoundAgain() || !without.contains(since.id()))
+        .toList();
+  }
+
+  private boolean mayMention(StoredVersion version, List<String> fragments) {
+    try {
+      String text =
+          Json.write(history.documents().of(history.readerOf(type), version.version()).json());
+      return fragments.stream().anyMatch(text::contains);
+    } catch (SmartIdException unreadable) {
+      return true; // which is reported if the session may see it
+    }
+  }
+
+  /** A first version that is a baseline has the state that the row had before. */
+  private Map<SmartId, StoredVersion> versionsThen(String tenant, List<Since> changes) {
+    return byNumber(
+        tenant, changes, ChangesSince::existed, since -> Math.max(1, since.number() - 1));
   }
 
   private LaterVersions versions() {
@@ -79,15 +127,9 @@ public record ChangesSince(
   }
 
   private void read(String tenant, List<Since> changes, Consumer<PastEntity> handler) {
-    // A first version that is a baseline has the state that the row had before.
-    Map<SmartId, StoredVersion> then =
-        byNumber(tenant, changes, ChangesSince::existed, since -> Math.max(1, since.number() - 1));
+    Map<SmartId, StoredVersion> then = versionsThen(tenant, changes);
     Map<SmartId, StoredVersion> baselines =
-        byNumber(
-            tenant,
-            changes,
-            since -> since.number() > 1 && since.action() == VersionAction.FOUND,
-            Since::number);
+        byNumber(tenant, changes, Since::isFoundAgain, Since::number);
     List<StoredVersion> found = List.copyOf(then.values());
     Set<StoredVersion> hidden = new ReusedKeys(history, session, Lookup.BY_ID).hiddenAmong(found);
     Set<StoredVersion> unlisted =
@@ -129,7 +171,7 @@ public record ChangesSince(
             new PastEntity(
                 row,
                 documentOf(version, baselines.get(stored.id()), parts),
-                version.json(),
+                version.json().length(),
                 version.mark(),
                 !since.begunAgain(),
                 !unlisted.contains(stored)));

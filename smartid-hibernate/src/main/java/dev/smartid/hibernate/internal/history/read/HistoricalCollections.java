@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
-import dev.smartid.hibernate.internal.document.HistoricalCollection;
+import dev.smartid.hibernate.internal.document.PlainCollection;
 import dev.smartid.hibernate.internal.history.past.CollectionQuery;
 import dev.smartid.hibernate.internal.history.read.HistoricalEntities.Owner;
 import dev.smartid.hibernate.internal.history.store.Documents;
@@ -58,7 +58,7 @@ final class HistoricalCollections {
 
   /** Some entries, whose entities are populated, as Hibernate's collections take their rows. */
   static List<@Nullable Object> rowsOf(PluralAttributeMapping attribute, List<Entry> entries) {
-    HistoricalCollection kind = new HistoricalCollection(attribute);
+    PlainCollection kind = new PlainCollection(attribute);
     List<@Nullable Object> rows = new ArrayList<>();
     for (Entry entry : entries) {
       if (kind.isMap()) {
@@ -135,8 +135,7 @@ final class HistoricalCollections {
                   : entities.valueOf(owner, position, document.json().get(name)),
               entities.instanceOf(member)));
     }
-    if (CollectionIndex.storedBy(attribute) != null
-        && !new HistoricalCollection(attribute).isMap()) {
+    if (CollectionIndex.storedBy(attribute) != null && !new PlainCollection(attribute).isMap()) {
       entries.sort(
           Comparator.comparingLong(
               entry ->

@@ -9,7 +9,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.UnknownIdException;
 import dev.smartid.hibernate.internal.document.DefaultValues;
 import dev.smartid.hibernate.internal.document.FieldMapping;
-import dev.smartid.hibernate.internal.document.HistoricalCollection;
+import dev.smartid.hibernate.internal.document.PlainCollection;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.read.HistoricalCollections.Entry;
 import dev.smartid.hibernate.internal.history.read.PastStates.State;
@@ -467,7 +467,7 @@ public final class HistoricalEntities {
         entry ->
             setParents(attribute.getElementDescriptor(), entry.element(), List.of(owner.instance)));
     return attribute.getCollectionDescriptor().isArray()
-        ? new HistoricalCollection(attribute).of(HistoricalCollections.rowsOf(attribute, entries))
+        ? new PlainCollection(attribute).of(HistoricalCollections.rowsOf(attribute, entries))
         : collection(owner, attribute, () -> entries, true);
   }
 

@@ -56,7 +56,7 @@ final class PastStates {
 
     /** The entity's rows in this state, for a select. */
     PastEntity asRowsOf(RowRef row) {
-      return new PastEntity(row, document, "", deleted() ? 0 : mark, !deleted(), true);
+      return new PastEntity(row, document, 0, deleted() ? 0 : mark, !deleted(), true);
     }
   }
 

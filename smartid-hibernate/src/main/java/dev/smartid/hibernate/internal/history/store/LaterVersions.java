@@ -18,15 +18,20 @@ public record LaterVersions(HistoryTable table, String type, Instant time) {
   private static final int ACTIONS = 100;
 
   private static final String SUMMARY =
-      "entity_id, tenant, min(version_number) lowest, max(version_number) highest, count(*) versions, min(version_number * %d + action) opening, max(case when action in (%d, %d) then 1 else 0 end) begun"
-          .formatted(ACTIONS, VersionAction.CREATED.code(), VersionAction.REPLACED.code());
+      "entity_id, tenant, min(version_number) lowest, max(version_number) highest, count(*) versions, min(version_number * %d + action) opening, max(case when action in (%d, %d, %d) then 1 else 0 end) begun"
+          .formatted(
+              ACTIONS,
+              VersionAction.CREATED.code(),
+              VersionAction.REPLACED.code(),
+              VersionAction.DELETED.code());
 
   /**
    * What has happened to one entity since.
    *
    * @param number that of its first later version
    * @param action that of the same version
-   * @param begunAgain whether any later version creates or replaces it
+   * @param begunAgain whether any later version creates, replaces or deletes it. After a delete,
+   *     the next row with its key may be another tenant's.
    * @param outOfOrder whether a version with a higher number is not later, as when a clock was
    *     behind
    */
@@ -36,7 +41,12 @@ public record LaterVersions(HistoryTable table, String type, Instant time) {
       long number,
       VersionAction action,
       boolean begunAgain,
-      boolean outOfOrder) {}
+      boolean outOfOrder) {
+    /** Whether a baseline comes next, which has any field that was added to the model meanwhile. */
+    public boolean isFoundAgain() {
+      return number > 1 && action == VersionAction.FOUND;
+    }
+  }
 
   /** How many later versions there are. It stops counting at a limit. */
   public int count(int limit) {
@@ -69,7 +79,7 @@ public record LaterVersions(HistoryTable table, String type, Instant time) {
 
   /**
    * The same for those whose document of that time may contain one of some texts. That includes
-   * each whose document is not known.
+   * each whose document is not known, or {@linkplain Since#isFoundAgain may lack fields}.
    */
   public void mentioning(List<String> fragments, PartsTable parts, Consumer<Since> handler) {
     String then =
@@ -79,6 +89,9 @@ public record LaterVersions(HistoryTable table, String type, Instant time) {
         summary(later(SUMMARY), then)
             .add(" where c.opening <> " + (ACTIONS + VersionAction.CREATED.code()))
             .add(" and (p.entity_id is null or " + outOfOrder() + " or ")
+            .add(
+                "(c.lowest > 1 and c.opening = c.lowest * %d + %d) or "
+                    .formatted(ACTIONS, VersionAction.FOUND.code()))
             .add(HistorySearch.containsAny("p.state", fragments))
             // A text may lie across two pieces, so whatever has a second piece is found too.
             .add(" or (p.state like '%\"@parts\"%' and exists (")

@@ -17,8 +17,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -34,40 +32,25 @@ import org.hibernate.type.CustomCollectionType;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a plain Java collection of the kind, and in the order, that an attribute declares. */
-public final class HistoricalCollection {
+public final class PlainCollection {
   private final PluralAttributeMapping attribute;
   private final CollectionClassification kind;
 
-  public HistoricalCollection(PluralAttributeMapping attribute) {
+  public PlainCollection(PluralAttributeMapping attribute) {
     this.attribute = attribute;
     this.kind =
         attribute.getCollectionDescriptor().getCollectionSemantics().getCollectionClassification();
-  }
-
-  /** Whether no proxy can stand for it until it is used. */
-  public boolean isArray() {
-    return attribute.getCollectionDescriptor().isArray();
-  }
-
-  /** The interface of the collection. */
-  public Class<?> javaType() {
-    if (isCustom()) {
-      return attribute.getPropertyAccess().getGetter().getReturnTypeClass();
-    }
-    return switch (kind) {
-      case SORTED_MAP -> SortedMap.class;
-      case MAP, ORDERED_MAP -> Map.class;
-      case SORTED_SET -> SortedSet.class;
-      case SET, ORDERED_SET -> Set.class;
-      default -> List.class;
-    };
   }
 
   public boolean isMap() {
     return kind.toJpaClassification() == PluralAttribute.CollectionType.MAP;
   }
 
-  /** Takes the elements of a list or set, or the entities of a map with {@code @MapKey}. */
+  /**
+   * Takes the elements of a list or set, or the entities of a map with {@code @MapKey}. An undo
+   * fills a managed collection with the result before any row is written, so the database cannot
+   * apply an {@code @OrderBy} for it.
+   */
   public Object of(List<@Nullable Object> elements) {
     List<@Nullable Object> ordered = new ArrayList<>(elements);
     OrderBy orderBy = annotation(OrderBy.class);
@@ -88,7 +71,7 @@ public final class HistoricalCollection {
     return valueAt(element, requireNonNull(annotation(MapKey.class)).name());
   }
 
-  public Object map(List<@Nullable Object> keys, List<@Nullable Object> values) {
+  Object map(List<@Nullable Object> keys, List<@Nullable Object> values) {
     Map<@Nullable Object, @Nullable Object> map =
         isCustom()
             ? custom()
@@ -102,7 +85,7 @@ public final class HistoricalCollection {
   }
 
   private Object collect(List<@Nullable Object> elements) {
-    if (isArray()) {
+    if (attribute.getCollectionDescriptor().isArray()) {
       Class<?> type =
           attribute.getPropertyAccess().getGetter().getReturnTypeClass().getComponentType();
       Object array = Array.newInstance(type, elements.size());
@@ -116,7 +99,7 @@ public final class HistoricalCollection {
       own.addAll(elements);
       return own;
     }
-    if (javaType() == List.class) {
+    if (kind.toJpaClassification() != PluralAttribute.CollectionType.SET) {
       return elements;
     }
     Set<@Nullable Object> set =
