@@ -16,6 +16,7 @@ import jakarta.persistence.Id;
 import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.OneToMany;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -164,6 +165,27 @@ class HistoricalLoadTest extends DatabaseTest {
     assertThat(team.players).hasSize(2).isInstanceOf(PersistentCollection.class);
     assertThat(Hibernate.isInitialized(team.fans)).isFalse();
     assertThatThrownBy(() -> Hibernate.initialize(team.fans))
+        .isInstanceOf(LazyInitializationException.class);
+  }
+
+  @Test
+  void aValueOfAClosedPastNeverLoadsTodaysRows() {
+    saveTeam(1);
+    Instant then = versions(TEAM).get(0).at();
+    Fan fan;
+    Player player;
+    try (EntityManager past = get(em -> smart(em).history().open(then))) {
+      fan = past.find(Fan.class, 1L);
+      past.clear();
+      player = past.find(Player.class, 1L);
+    }
+
+    assertThatThrownBy(fan.favourite::getName).isInstanceOf(LazyInitializationException.class);
+    assertThatThrownBy(() -> player.teams.iterator().next())
+        .isInstanceOf(LazyInitializationException.class);
+    assertThatThrownBy(() -> assertThat(player.teams.size()).isOne())
+        .isInstanceOf(LazyInitializationException.class);
+    assertThatThrownBy(() -> assertThat(player.teams.contains(new Team())).isFalse())
         .isInstanceOf(LazyInitializationException.class);
   }
 

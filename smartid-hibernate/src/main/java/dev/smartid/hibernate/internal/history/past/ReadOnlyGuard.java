@@ -56,6 +56,8 @@ record ReadOnlyGuard(Object target) implements InvocationHandler {
           "runWithConnection",
           "callWithConnection");
 
+  private static final Set<String> DETACHES = Set.of("close", "clear", "detach", "evict");
+
   static EntityManager around(SessionImplementor session) {
     session.setCacheMode(CacheMode.IGNORE);
     session.setProperty(SpecHints.HINT_SPEC_CACHE_RETRIEVE_MODE, CacheRetrieveMode.BYPASS);
@@ -91,7 +93,11 @@ record ReadOnlyGuard(Object target) implements InvocationHandler {
     for (int i = 0; i < arguments.length; i++) {
       arguments[i] = withoutCache(arguments[i]);
     }
-    Object result = HibernateVersions.invoke(method, target, arguments);
+    Object result =
+        target instanceof SessionImplementor session && DETACHES.contains(name)
+            ? DetachedValues.around(
+                session, () -> HibernateVersions.invoke(method, target, arguments))
+            : HibernateVersions.invoke(method, target, arguments);
     if (result == target && method.getReturnType().isInstance(self) && !name.equals("unwrap")) {
       return self;
     }
