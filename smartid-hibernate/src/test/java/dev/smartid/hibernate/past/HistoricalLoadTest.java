@@ -263,7 +263,7 @@ class HistoricalLoadTest extends DatabaseTest {
           assertThat(statements).hasSizeLessThan(6);
           assertThat(statements.stream().filter(sql -> sql.contains("entity_type = ?")))
               .isNotEmpty()
-              .allMatch(sql -> sql.contains("changed_at > ?"));
+              .allMatch(sql -> sql.contains("changed_at > "));
         });
   }
 }

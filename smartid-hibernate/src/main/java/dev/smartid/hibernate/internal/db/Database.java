@@ -69,6 +69,11 @@ public interface Database {
     return time.atOffset(ZoneOffset.UTC);
   }
 
+  /** An instant as the bound of a range, in a form by which the planner can size that range. */
+  default Sql timeBound(Instant time) {
+    return new Sql("").add("?", Sql.value(timeValue(time)));
+  }
+
   /** Reads what {@link #timeValue} bound. */
   default Instant readTime(ResultSet row, int position) throws SQLException {
     return row.getObject(position, OffsetDateTime.class).toInstant();

@@ -25,6 +25,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Types;
+import java.time.Instant;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -346,6 +347,12 @@ public final class PostgreSqlDatabase implements Database {
   @Override
   public Optional<String> indexOnlyWith(String column) {
     return Optional.of("where " + column + " is not null");
+  }
+
+  /** The one plan that it keeps for a parameter would expect a third of the table, and scan it. */
+  @Override
+  public Sql timeBound(Instant time) {
+    return new Sql("timestamp with time zone '" + time + "'");
   }
 
   @Override

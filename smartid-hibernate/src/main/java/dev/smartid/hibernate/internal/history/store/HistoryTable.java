@@ -403,11 +403,13 @@ public final class HistoryTable {
   }
 
   static Sql.Parameter time(Database database, Instant time) {
-    return Sql.value(
-        database.timeValue(
-            time.isBefore(EARLIEST)
-                ? EARLIEST
-                : time.isAfter(LATEST) ? LATEST : time.truncatedTo(ChronoUnit.MICROS)));
+    return Sql.value(database.timeValue(storable(time)));
+  }
+
+  static Instant storable(Instant time) {
+    return time.isBefore(EARLIEST)
+        ? EARLIEST
+        : time.isAfter(LATEST) ? LATEST : time.truncatedTo(ChronoUnit.MICROS);
   }
 
   static <E extends Enum<E>> E constant(Class<E> type, String name) {

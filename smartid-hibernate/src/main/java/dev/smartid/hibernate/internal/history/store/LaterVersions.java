@@ -105,8 +105,8 @@ public record LaterVersions(HistoryTable table, String type, Instant time) {
   private Sql later(String columns) {
     return table
         .select(columns)
-        .add(
-            " and action > 0 and entity_type = ? and changed_at > ?", text(type), table.time(time));
+        .add(" and action > 0 and entity_type = ? and changed_at > ", text(type))
+        .add(table.database().timeBound(HistoryTable.storable(time)));
   }
 
   private Sql summary(Sql versions, String join) {
