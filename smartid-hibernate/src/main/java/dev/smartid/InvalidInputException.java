@@ -2,7 +2,10 @@ package dev.smartid;
 
 import java.io.Serial;
 
-/** A call has refused a value of a kind that users supply: an actor, a reason or a sort order. */
+/**
+ * A call has refused a value of a kind that users supply: an actor, a reason, a search or a sort
+ * order.
+ */
 public final class InvalidInputException extends SmartIdException {
   @Serial private static final long serialVersionUID = 1L;
 

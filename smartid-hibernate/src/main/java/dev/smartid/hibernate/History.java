@@ -211,7 +211,7 @@ public interface History {
    * @throws UndoConflictException if a later change, or anything else, is in the way; nothing is
    *     then undone, and the transaction can go on. Any other failure of a write marks it for
    *     rollback.
-   * @throws IllegalArgumentException if the query selects everything
+   * @throws InvalidInputException if the query selects everything
    */
   default UndoReport undo(VersionQuery query) {
     return undo(query, OnConflict.FAIL);
@@ -222,7 +222,7 @@ public interface History {
 
   /**
    * Reports what {@link #undo(VersionQuery)} would do now, or the conflicts for which it would
-   * throw. It writes nothing, and needs no transaction.
+   * throw. It flushes as a query would, writes nothing else, and needs no transaction.
    */
   default UndoReport previewUndo(VersionQuery query) {
     return previewUndo(query, OnConflict.FAIL);

@@ -1,5 +1,6 @@
 package dev.smartid.hibernate;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.ReferencedException;
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
@@ -104,7 +105,7 @@ public interface SmartMaintenance {
    * @throws UndoConflictException if a conflict is neither skipped nor overwritten. All entities
    *     are checked first, so nothing has then changed, unless the conflict arose during the call.
    *     A dry run reports the conflicts instead.
-   * @throws IllegalArgumentException if the query selects everything
+   * @throws InvalidInputException if the query selects everything
    */
   RepairReport undo(VersionQuery query, OnConflict onConflict);
 

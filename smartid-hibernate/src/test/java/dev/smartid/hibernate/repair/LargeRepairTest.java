@@ -4,6 +4,7 @@ import static dev.smartid.hibernate.repair.Billing.numbered;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
 import dev.smartid.UndoConflict;
 import dev.smartid.UndoConflictException;
@@ -343,7 +344,7 @@ class LargeRepairTest extends DatabaseTest {
         .isInstanceOf(IllegalArgumentException.class);
 
     assertThatThrownBy(() -> maintenance().undo(VersionQuery.all()))
-        .isInstanceOf(IllegalArgumentException.class);
+        .isInstanceOf(InvalidInputException.class);
     assertThat(query("from Customer")).hasSize(1);
   }
 }

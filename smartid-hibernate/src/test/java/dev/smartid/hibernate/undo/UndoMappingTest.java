@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.smartid.SmartId;
@@ -45,6 +46,7 @@ import jakarta.persistence.SecondaryTable;
 import jakarta.persistence.Version;
 import jakarta.validation.constraints.NotBlank;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -52,6 +54,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.hibernate.Hibernate;
@@ -113,6 +118,8 @@ class UndoMappingTest extends UndoTestBase {
     @NotVersioned int views;
     @UpdateTimestamp Instant touched;
     LocalDateTime updatedAt;
+    String modifiedBy;
+    LocalDate changeoverDate;
 
     @OneToMany(mappedBy = "account", cascade = CascadeType.ALL)
     @org.hibernate.annotations.Cache(
@@ -127,6 +134,7 @@ class UndoMappingTest extends UndoTestBase {
     @PreUpdate
     void updating() {
       updatedAt = LocalDateTime.of(2026, 1, 1, 0, 0).plusDays(revision);
+      modifiedBy = "app";
       EVENTS.add("update " + name);
     }
 
@@ -361,6 +369,15 @@ class UndoMappingTest extends UndoTestBase {
           assertThat(account(em).notes).containsExactlyInAnyOrder("old", "ann");
         });
     assertThat(undo(job).changed()).isEmpty();
+  }
+
+  @Test
+  void aDateWhoseNameOnlyBeginsLikeAStampIsData() {
+    save(Account.of(1));
+    VersionQuery job = job(em -> account(em).changeoverDate = LocalDate.of(2026, 1, 1));
+    ann(em -> account(em).changeoverDate = LocalDate.of(2026, 2, 2));
+
+    assertThat(conflictOf(job, Kind.CHANGED_LATER).path()).isEqualTo("changeoverDate");
   }
 
   @Test
@@ -619,11 +636,52 @@ class UndoMappingTest extends UndoTestBase {
     Ticket ticket = Ticket.of(1);
     SmartId id = save(ticket);
     VersionQuery job = job(em -> em.remove(em.find(Ticket.class, ticket.id)));
-    SmartMaintenance.of(unit.factory()).redact(id, "serial");
+    SmartMaintenance.of(unit.factory()).redact(id, "serial", "months");
 
     undo(job);
 
     assertThat(values("select serial from Ticket")).containsOnlyNulls();
+    assertThat(values("select months from SeasonTicket")).containsExactly(0);
+  }
+
+  @Test
+  void aDeletedRowKeepsWhatWasEnteredAfterARedaction() {
+    Ticket ticket = Ticket.of(1);
+    SmartId id = save(ticket);
+    job(em -> em.find(Ticket.class, ticket.id).seat = 2);
+    SmartMaintenance.of(unit.factory()).redact(id, "serial");
+    ann(em -> em.find(Ticket.class, ticket.id).serial = "new");
+    job(em -> em.remove(em.find(Ticket.class, ticket.id)));
+
+    undo(VersionQuery.all().byActor("job"));
+
+    assertThat(values("select serial from Ticket where seat = 1")).containsExactly("new");
+  }
+
+  @Test
+  void aRedactionOrEraseReachesARowThatAnUndoIsInsertingAgain() {
+    Ticket ticket = Ticket.of(1);
+    SmartId id = save(ticket);
+    SmartMaintenance maintenance = SmartMaintenance.of(unit.factory());
+
+    duringTheUndoOfItsDelete(ticket, () -> maintenance.redact(id, "serial"));
+    assertThat(values("select serial from Ticket")).containsOnlyNulls();
+    assertThat(unit.count("smartid_history where state like '%" + ticket.serial + "%'")).isZero();
+
+    duringTheUndoOfItsDelete(ticket, () -> maintenance.erase(id));
+    assertThat(unit.count("Ticket") + unit.count("smartid_history")).isZero();
+  }
+
+  private void duringTheUndoOfItsDelete(Ticket ticket, Runnable work) {
+    VersionQuery job = job(em -> em.remove(em.find(Ticket.class, ticket.id)));
+    get(em -> {
+          smart(em).history().undo(job);
+          CompletableFuture<Void> waiting = CompletableFuture.runAsync(work);
+          assertThatThrownBy(() -> waiting.get(300, TimeUnit.MILLISECONDS))
+              .isInstanceOf(TimeoutException.class);
+          return waiting;
+        })
+        .join();
   }
 
   private static void persistWithParts(EntityManager em, Ticket ticket) {

@@ -2,12 +2,15 @@ package dev.smartid.hibernate.undo;
 
 import static java.util.stream.Collectors.toCollection;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
 import dev.smartid.UndoConflict;
 import dev.smartid.UndoConflict.Kind;
 import dev.smartid.UndoConflictException;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
@@ -26,6 +29,7 @@ import dev.smartid.hibernate.undo.Trade.Voucher;
 import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
+import jakarta.persistence.OptimisticLockException;
 import jakarta.persistence.TransactionRequiredException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -281,6 +285,31 @@ class UndoTest extends UndoTestBase {
   }
 
   @Test
+  void aCreateWhoseFieldTheJobAndThenAnotherHasEdited() {
+    job(em -> em.persist(Voucher.of(1, "a")));
+    job(em -> em.find(Voucher.class, 1L).code = "b");
+    ann(em -> em.find(Voucher.class, 1L).code = "c");
+
+    assertThat(conflictOf(VersionQuery.all().byActor("job"), Kind.CHANGED_LATER))
+        .extracting(UndoConflict::after, UndoConflict::current)
+        .containsExactly("b", "c");
+  }
+
+  @Test
+  void anotherActorsPartIsLaterWorkEvenIfTheJobHasEditedIt() {
+    job(em -> em.persist(Bill.of(1, null, 1)));
+    ann(em -> em.find(Bill.class, 1L).add(2));
+    job(
+        em -> {
+          em.find(Bill.class, 1L).total = 5;
+          em.find(Line.class, 2L).quantity = 5;
+        });
+
+    assertThat(conflictOf(VersionQuery.all().byActor("job"), Kind.REFERENCED).blocker())
+        .isEqualTo(id("line@2"));
+  }
+
+  @Test
   void aTagThatOthersHaveUsedSinceStays() {
     VersionQuery job = job(em -> smart(em).tags().add(FIRST, "vip"));
     ann(em -> smart(em).tags().add(SECOND, "vip"));
@@ -373,6 +402,22 @@ class UndoTest extends UndoTestBase {
           assertThat(first(em).options).isEqualTo(Map.of("x", "1", "y", "3"));
           assertThat(first(em).route).containsExactlyElementsOf(stops("a", "b"));
         });
+  }
+
+  @Test
+  void aLaterElementThatEqualsAReplacedOneStays() {
+    tx(em -> first(em).route.addAll(stops("a", "b", "c")));
+    VersionQuery job = job(em -> first(em).route.set(0, new Stop("wrong", 0)));
+    ann(em -> first(em).route.set(2, new Stop("a", 0)));
+
+    undo(job);
+
+    tx(em -> assertThat(first(em).route).containsExactlyElementsOf(stops("a", "b", "a")));
+    assertThat(undo(job).changed()).isEmpty();
+
+    VersionQuery again = job(em -> first(em).route.set(1, new Stop("wrong", 0)));
+    ann(em -> first(em).route.add(new Stop("b", 0)));
+    assertThat(conflictOf(again, Kind.CHANGED_LATER).path()).isEqualTo("route");
   }
 
   @Test
@@ -649,6 +694,15 @@ class UndoTest extends UndoTestBase {
   }
 
   @Test
+  void norIsWhatItFoundInARowThatItLeftAsItWas() {
+    unit.sql("update Customer set phone = '999', email = 'sql' where id = 1");
+
+    assertThat(undo(wrongPhones()).changed()).containsExactly(SECOND);
+
+    assertThat(get(UndoTest::first).email).isEqualTo("sql");
+  }
+
+  @Test
   void thePersistenceContextShowsTheResult() {
     tx(em -> em.persist(Bill.of(1, first(em), 1)));
     VersionQuery job =
@@ -716,6 +770,30 @@ class UndoTest extends UndoTestBase {
   }
 
   @Test
+  @OverwritesNewerRows
+  void aRevertNeverTakesARedactedValueFromItsSnapshot() {
+    for (SmartId id : List.of(FIRST, SECOND)) {
+      Instant before = clock.instant();
+      tx(em -> find(em, Customer.class, id).phone = "222");
+      tx(
+          em -> {
+            History history = smart(em).history();
+            history.versions(id);
+            SmartMaintenance.of(unit.factory()).redact(id, "phone");
+            Throwable refusal =
+                catchThrowable(
+                    id.equals(FIRST)
+                        ? () -> history.revert(Customer.class, id, 1)
+                        : () -> history.revertAll(Customer.class, id, before));
+            if (refusal != null) {
+              assertThat(refusal).isInstanceOf(OptimisticLockException.class);
+            }
+          });
+    }
+    assertThat(phones()).containsOnlyNulls();
+  }
+
+  @Test
   void aReferenceToAnErasedEntityNeverReturns() {
     tx(em -> first(em).mentor = second(em));
     VersionQuery job = job(em -> first(em).mentor = null);
@@ -733,11 +811,13 @@ class UndoTest extends UndoTestBase {
         List.of(
             VersionQuery.all(),
             VersionQuery.all().ofType(Object.class),
+            VersionQuery.all().withReason(" "),
+            VersionQuery.all().between(Instant.EPOCH, clock.instant()),
+            new VersionQuery(null, null, null, Instant.EPOCH, null),
             VersionQuery.all().between(Instant.MIN, Instant.MAX))) {
-      assertThat(
-              failure(IllegalArgumentException.class, em -> smart(em).history().undo(everything)))
+      assertThat(failure(InvalidInputException.class, em -> smart(em).history().undo(everything)))
           .hasMessageContaining("everything");
-      failure(IllegalArgumentException.class, em -> smart(em).history().previewUndo(everything));
+      failure(InvalidInputException.class, em -> smart(em).history().previewUndo(everything));
     }
     try (EntityManager em = unit.factory().createEntityManager()) {
       causeOf(

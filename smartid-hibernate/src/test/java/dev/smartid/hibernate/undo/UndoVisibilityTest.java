@@ -174,6 +174,17 @@ class UndoVisibilityTest extends UndoTestBase {
   }
 
   @Test
+  void aHiddenMemberIsNotSaidToBeInTheTrash() {
+    tx(em -> folder(em, 1).related.add(folder(em, 2)));
+    VersionQuery job = job(em -> folder(em, 1).related.clear());
+    ann(em -> em.remove(folder(em, 2)));
+
+    assertThat(causeOf(UndoConflictException.class, () -> asBob(job)).conflicts().get(0))
+        .extracting(UndoConflict::kind, UndoConflict::blocker)
+        .containsExactly(Kind.TARGET_GONE, null);
+  }
+
+  @Test
   void hiddenMembersAndPartsReturnButStayHidden() {
     tx(
         em -> {

@@ -29,7 +29,7 @@ public final class Repair {
 
   /** Takes the trash of each persistence unit, which leads to the rest of it. */
   public RepairReport run(List<TrashServices> units) {
-    Selection.checkNarrowed(query, units.get(0).history().clock());
+    Selection.checkNarrowed(query);
     boolean dryRun = job.options().dryRun();
     boolean mayFail = onConflict == OnConflict.FAIL || onConflict == OnConflict.OVERWRITE;
     try (SpillSpace space = new SpillSpace()) {

@@ -279,7 +279,7 @@ public final class Eraser {
     while (!generation.isEmpty()) {
       List<RowRef> candidates =
           generation.stream().flatMap(member -> store.model().rowOf(member).stream()).toList();
-      Map<RowRef, RowState> present = store.read(sessions, candidates, job.lock());
+      Map<RowRef, RowState> present = store.readOrLockDeleted(sessions, candidates, job.lock());
       if (keyTaken || !otherOwners.isEmpty()) {
         present.keySet().stream()
             .filter(row -> stays.test(tenantOf(sessions, store, row)))

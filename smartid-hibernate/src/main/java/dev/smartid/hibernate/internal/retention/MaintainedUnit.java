@@ -138,6 +138,24 @@ public final class MaintainedUnit {
     return states;
   }
 
+  /**
+   * The same, for work that must not miss a really deleted row which an undo is inserting again. It
+   * waits for such an undo, and holds off further ones.
+   */
+  Map<RowRef, RowState> readOrLockDeleted(
+      MaintenanceSessions sessions, Collection<RowRef> rows, RowLock lock) {
+    Map<RowRef, RowState> states = read(sessions, rows, lock);
+    List<RowRef> gone =
+        rows.stream()
+            .filter(row -> !states.containsKey(row) && !row.type().declaration().hasTrash())
+            .toList();
+    if (lock != RowLock.NONE && !gone.isEmpty()) {
+      history(sessions).lockDeletes(gone.stream().map(RowRef::id).sorted().toList());
+      states.putAll(read(sessions, gone, lock));
+    }
+    return states;
+  }
+
   /** A policy that allows a select and no update makes a row look missing to a locking select. */
   private void requireLockable(MaintenanceSessions sessions, List<RowRef> missing) {
     if (visibleRows(sessions)

@@ -69,7 +69,7 @@ public final class Redactor {
     MaintainedUnit store = job.storeOf(row.type());
     // These are read first, so that without a row none of them can be that of a newer entity.
     List<HistoryMaintenance.Span> spans = spansOf(sessions, store, row);
-    RowState state = store.read(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
+    RowState state = store.readOrLockDeleted(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
     if (store.visibleRows(sessions).hides(row, Lookup.BY_ID)) {
       return Optional.empty();
     }

@@ -39,7 +39,7 @@ final class AggregateReverter {
   private final RowRef root;
   private final Instant time;
   private final Origin origin;
-  private final Map<String, Instant> completeFrom;
+  private final Map<String, Instant> completeFrom = new HashMap<>();
 
   /** The rows of all that the root has ever owned, as far as the session may see them. */
   private final Map<RowRef, CurrentRow> current = new HashMap<>();
@@ -61,13 +61,13 @@ final class AggregateReverter {
     this.root = root;
     this.time = time;
     this.origin = Origin.revertTo("the state of %s at %s".formatted(root, time), time);
-    this.completeFrom = new TypeTable(undo.model, undo.session).times();
   }
 
   /** A refusal changes nothing. Any later failure marks the transaction for rollback. */
   <T> T revert(Class<T> type) {
     // This holds off new children, as their foreign keys lock the row.
     RowState.read(undo.session, undo.model.database(), root, RowLock.EXCLUSIVE);
+    completeFrom.putAll(new TypeTable(undo.model, undo.session).times());
     read(List.of(root));
     checkRoot(type);
     Set<RowRef> members = new AggregateMembers(undo.history, undo.session).of(root);
@@ -96,6 +96,7 @@ final class AggregateReverter {
 
   private void read(Collection<RowRef> rows) {
     Map<RowRef, CurrentRow> found = undo.read(rows);
+    Erasures.checkSnapshot(undo, rows, root);
     Set<RowRef> hidden = undo.hiddenAmong(found.keySet());
     undo.readTimelines(rows);
     for (RowRef row : rows) {

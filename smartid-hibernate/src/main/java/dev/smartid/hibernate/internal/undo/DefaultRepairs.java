@@ -28,7 +28,7 @@ public final class DefaultRepairs implements Repairs {
 
   @Override
   public UndoReport undo(VersionQuery query, OnConflict onConflict) {
-    Selection.checkNarrowed(query, history.clock());
+    Selection.checkNarrowed(query);
     session.checkOpen();
     WritePaths.beforeWrite(session, "Undoing", "a change");
     session.flush();
@@ -44,7 +44,7 @@ public final class DefaultRepairs implements Repairs {
 
   @Override
   public UndoReport previewUndo(VersionQuery query, OnConflict onConflict) {
-    Selection.checkNarrowed(query, history.clock());
+    Selection.checkNarrowed(query);
     history.catchUp(session);
     return plan(query, onConflict, false).report();
   }

@@ -155,7 +155,7 @@ public final class Dependencies {
     Set<String> values = new LinkedHashSet<>();
     List<UniqueIndex> own = keys.computeIfAbsent(target.row.type(), this::keysOf);
     for (UniqueIndex key : own) {
-      List<Field> fields = UniqueChecks.fieldsIn(target, key);
+      List<Field> fields = target.fields.in(key);
       if (fields.stream().anyMatch(affected)
           && fields.stream().allMatch(field -> valueOf.apply(field) != null)) {
         List<String> parts = new ArrayList<>();

@@ -3,7 +3,9 @@ package dev.smartid.hibernate.internal.undo;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.smartid.hibernate.Erasure;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.time.Instant;
@@ -29,8 +31,23 @@ final class Erasures {
     }
     this.bySubject =
         new ErasureTable(undo.history, undo.session)
-            .about(subjects).stream()
+            .about(subjects, RowLock.CURRENT).stream()
                 .collect(groupingBy(erasure -> Objects.toString(erasure.id(), erasure.type())));
+  }
+
+  /**
+   * Refuses to take whole states from a snapshot that still shows what has been erased or redacted
+   * of some locked rows.
+   */
+  static void checkSnapshot(UndoSession undo, Collection<RowRef> rows, RowRef reverted) {
+    if (undo.model.database().readsLagBehindWrites()) {
+      Map<String, List<Erasure>> all = new Erasures(undo, rows).bySubject;
+      if (new ErasureTable(undo.history, undo.session).about(all.keySet(), RowLock.NONE).size()
+          < all.values().stream().mapToInt(List::size).sum()) {
+        throw Refusals.stale(
+            reverted, "has had data erased or redacted since this transaction's first read");
+      }
+    }
   }
 
   /** Whether an entity was erased after a time. For a child, the record has only its parent. */

@@ -26,9 +26,13 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields of one entity class that can be taken back: all but bookkeeping and secrets. */
 final class Fields {
-  /** The names of what a {@code @PreUpdate} usually stamps, such as updatedAt or lastModifiedBy. */
+  /**
+   * The names of what a {@code @PreUpdate} usually stamps, such as updatedAt or lastModifiedBy.
+   * They must match whole, as a stamp's later value is no conflict, and an editionDate is data.
+   */
   private static final Pattern STAMP =
-      Pattern.compile("(?i)(date|last)?_?(update|modif|change|edit|touch).*");
+      Pattern.compile(
+          "(?i)last_?(change|edit)|(date|time)?_?(last)?_?(updated?|modif(y|ied|ication)|changed|edited|touched)_?(at|on|by|date|time|datetime|timestamp)?");
 
   final DocumentSchema schema;
   final EntityPersister persister;

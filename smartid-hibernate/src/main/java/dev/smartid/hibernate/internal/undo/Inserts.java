@@ -129,6 +129,10 @@ final class Inserts {
                   target.changes(
                       field ->
                           field.isWork()
+                              // A primitive whose value has been redacted keeps its zero.
+                              && (target.wanted(field) != null
+                                  || field.isPosition()
+                                  || !field.isRequired())
                               && !field.same(
                                   equal.of(field.mapping, target.wanted(field)),
                                   equal.of(field.mapping, inserted.values.get(field)))));

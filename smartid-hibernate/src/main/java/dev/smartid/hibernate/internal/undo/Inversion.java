@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -117,19 +118,18 @@ final class Inversion {
 
   /**
    * A baseline is undone only if it has a predecessor. One that a transaction found as it changed
-   * the row shares its change id, but is not its work, so that one must be asked for as a baseline.
+   * this row or others shares its change id, but is not its work, so that one must be asked for as
+   * a baseline.
    */
   private boolean isWork(StoredVersion version, boolean baselines) {
     if (version.action() != VersionAction.FOUND) {
       return true;
     }
     StoredVersion before = before(version);
-    StoredVersion next = timeline.get(version.number() + 1);
+
     return version.number() > 1
         && (before == null || before.action() != VersionAction.DELETED)
-        && (baselines
-            || next == null
-            || !next.transaction().change().equals(version.transaction().change()));
+        && (baselines || !undo.hasOwnVersions(version.transaction()));
   }
 
   /** The undone versions leave the entity as live, or as removed, as they found it. */
@@ -169,7 +169,11 @@ final class Inversion {
       target.conflicts.clear();
     }
     checkClass(target, before(undone.get(0)));
-    leaveRedacted(target, wanted, target.isLive());
+    leaveRedacted(target, wanted, target.origin.time(), target.isLive());
+    if (target.undoneValues.keySet().stream().anyMatch(Field::isWork)
+        && target.changes.keySet().stream().noneMatch(Field::isWork)) {
+      target.changes.clear(); // only stamps are left, which an update would set anew
+    }
     return target;
   }
 
@@ -184,18 +188,16 @@ final class Inversion {
     Target target = Target.toRemoved(now, Origin.undoOf(undone));
     for (Field field : target.fields.all) {
       Map<Field, @Nullable Object> born = stateOf(target, birth);
-      Object rest =
-          Merge.of(
-                  field,
-                  editsOf(target, field, since.subList(1, since.size())),
-                  target.current(field))
-              .value();
+      List<Merge.Edit> edits = editsOf(target, field, since.subList(1, since.size()));
+      Merge rest = Merge.of(field, edits, target.current(field));
       Object first = born.getOrDefault(field, field.empty());
       if (field.isWork()
           && !field.isPosition()
           && (born.containsKey(field) || changedLater(target, field) != null)
-          && !field.same(first, TrashedMembers.without(undo, field, rest, first))) {
-        target.undoneValues.put(field, first);
+          && (rest.conflict()
+              || !field.same(first, TrashedMembers.without(undo, field, rest.value(), first)))) {
+        target.undoneValues.put(
+            field, edits.isEmpty() ? first : edits.get(edits.size() - 1).after());
         target.conflicts.add(
             laterChange(target, field, "Removing the entity would take that change along."));
       }
@@ -223,7 +225,7 @@ final class Inversion {
             .noneMatch(
                 key ->
                     key.reach() != UniqueIndex.Reach.LIVE_ROWS
-                        && UniqueChecks.fieldsIn(target, key).contains(field));
+                        && target.fields.in(key).contains(field));
   }
 
   /** The undone versions removed the entity. */
@@ -245,10 +247,10 @@ final class Inversion {
               .filter(version -> version.number() <= end.number() && isNoWork(target, version))
               .toList();
       state.replaceAll(
-          (field, value) ->
-              field.isPosition()
-                  ? value
-                  : Merge.of(field, editsOf(target, field, inTrash), value).value());
+          (field, value) -> {
+            Merge merge = Merge.of(field, editsOf(target, field, inTrash), value);
+            return field.isPosition() || merge.conflict() ? value : merge.value();
+          });
     }
     state.forEach(target::set);
     target.replaces = successor != null && now != null;
@@ -269,7 +271,9 @@ final class Inversion {
       }
     }
     checkClass(target, before(undone.get(0)));
-    leaveRedacted(target, field -> true, false);
+    // A deleted row has only its last version, which shows every redaction before it.
+    Instant since = now == null ? Origin.justBefore(end) : target.origin.time();
+    leaveRedacted(target, field -> true, since, false);
     return target;
   }
 
@@ -375,8 +379,9 @@ final class Inversion {
    * A redaction has made all versions equal in a field, though a snapshot may still show the old
    * values. Whether an undone edit had changed the field can no longer be told.
    */
-  private void leaveRedacted(Target target, Predicate<Field> wanted, boolean conflicts) {
-    List<String> paths = erasures.redactedPaths(row, target.origin.time());
+  private void leaveRedacted(
+      Target target, Predicate<Field> wanted, Instant since, boolean conflicts) {
+    List<String> paths = erasures.redactedPaths(row, since);
     for (Field field : paths.isEmpty() ? List.<Field>of() : target.fields.all) {
       if (wanted.test(field) && paths.stream().anyMatch(field::overlaps)) {
         target.set(field, target.current(field));

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,9 +31,13 @@ record Merge(@Nullable Object value, boolean conflict) {
   /** Takes the edits oldest first. */
   static Merge of(Field field, List<Edit> edits, @Nullable Object current) {
     Merge whole = ofValue(edits, current);
-    return whole.conflict && field.mapping instanceof FieldMapping.Many many
-        ? ofMembers(many, net(edits), Field.entriesOf(current))
-        : whole;
+    if (!whole.conflict || !(field.mapping instanceof FieldMapping.Many many)) {
+      return whole;
+    }
+    List<Edit> net = net(edits);
+    List<?> entries = Field.entriesOf(current);
+    Merge inPlace = isListOfValues(many) ? ofPositions(net, entries) : whole;
+    return inPlace.conflict ? ofMembers(many, net, entries) : inPlace;
   }
 
   static Merge ofValue(List<Edit> edits, @Nullable Object current) {
@@ -72,8 +77,41 @@ record Merge(@Nullable Object value, boolean conflict) {
     return counts;
   }
 
+  private static boolean isListOfValues(FieldMapping.Many many) {
+    return many.isOrdered()
+        && (many.element() instanceof FieldMapping.Value
+            || many.element() instanceof FieldMapping.Embedded);
+  }
+
+  /** In a list that has kept its length, each position is merged as a value of its own. */
+  private static Merge ofPositions(List<Edit> edits, List<?> current) {
+    if (edits.stream()
+        .flatMap(edit -> Stream.of(Field.entriesOf(edit.before), Field.entriesOf(edit.after)))
+        .anyMatch(list -> list.size() != current.size())) {
+      return new Merge(current, true);
+    }
+    List<@Nullable Object> values = new ArrayList<>();
+    boolean conflict = false;
+    for (int i = 0; i < current.size(); i++) {
+      List<Edit> own = new ArrayList<>();
+      for (Edit edit : edits) {
+        own.add(new Edit(Field.entriesOf(edit.before).get(i), Field.entriesOf(edit.after).get(i)));
+      }
+      Merge merge = ofValue(own, current.get(i));
+      values.add(merge.value);
+      conflict |= merge.conflict;
+    }
+    return new Merge(values, conflict);
+  }
+
   /** Each key of a map is merged as a value of its own, and so is the count of any other member. */
   private static Merge ofMembers(FieldMapping.Many many, List<Edit> edits, List<?> current) {
+    if ((!many.hasEntries() && hasEditedElement(many, edits, current))
+        || (isListOfValues(many)
+            && edits.stream().anyMatch(edit -> looksHalfUndone(edit, current)))) {
+      // Which element took whose place is not known, so only the whole collection can be put back.
+      return new Merge(edits.get(0).before, true);
+    }
     Map<@Nullable Object, List<Edit>> byMember = new LinkedHashMap<>();
     for (Edit edit : edits) {
       Map<@Nullable Object, ?> before = membersOf(many, Field.entriesOf(edit.before));
@@ -88,7 +126,7 @@ record Merge(@Nullable Object value, boolean conflict) {
                   .add(new Edit(before.get(member), after.get(member))));
     }
     Map<@Nullable Object, @Nullable Object> wanted = new LinkedHashMap<>(membersOf(many, current));
-    boolean conflict = !many.hasEntries() && hasEditedElement(many, edits, current);
+    boolean conflict = false;
     for (Map.Entry<@Nullable Object, List<Edit>> member : byMember.entrySet()) {
       Merge merge = ofValue(member.getValue(), wanted.get(member.getKey()));
       conflict |= merge.conflict;
@@ -104,10 +142,30 @@ record Merge(@Nullable Object value, boolean conflict) {
             entries.addAll(Collections.nCopies((int) requireNonNull(count), member)));
     Merge merge =
         many.isOrdered() ? ListOrder.merge(entries, edits, current) : new Merge(entries, false);
-    // Which element took whose place is not known, so only the whole collection can be put back.
-    return conflict && hasEditedElement(many, edits, current)
-        ? new Merge(edits.get(0).before, true)
-        : new Merge(merge.value, conflict || merge.conflict);
+    return new Merge(merge.value, conflict || merge.conflict);
+  }
+
+  /**
+   * Whether a value that an edit has replaced is in the list again, while the one that replaced it
+   * is still there. It is then a later addition, as likely as the old one's return.
+   */
+  private static boolean looksHalfUndone(Edit edit, List<?> current) {
+    Map<@Nullable Object, Integer> before = counts(Field.entriesOf(edit.before));
+    Map<@Nullable Object, Integer> after = counts(Field.entriesOf(edit.after));
+    Map<@Nullable Object, Integer> now = counts(current);
+    return keepsSurplus(before, after, now) && keepsSurplus(after, before, now);
+  }
+
+  /** Whether a value that one list has more often than another is there as often now. */
+  private static boolean keepsSurplus(
+      Map<@Nullable Object, Integer> one,
+      Map<@Nullable Object, Integer> other,
+      Map<@Nullable Object, Integer> now) {
+    return one.entrySet().stream()
+        .anyMatch(
+            value ->
+                value.getValue() > other.getOrDefault(value.getKey(), 0)
+                    && value.getValue().equals(now.get(value.getKey())));
   }
 
   private static Map<@Nullable Object, ?> membersOf(FieldMapping.Many many, List<?> entries) {
@@ -126,8 +184,7 @@ record Merge(@Nullable Object value, boolean conflict) {
    */
   private static boolean hasEditedElement(
       FieldMapping.Many many, List<Edit> edits, List<?> current) {
-    if (!(many.element() instanceof FieldMapping.Embedded
-        || (many.isOrdered() && many.element() instanceof FieldMapping.Value))) {
+    if (!(many.element() instanceof FieldMapping.Embedded || isListOfValues(many))) {
       return false;
     }
     Set<?> now = new HashSet<>(current);

@@ -28,8 +28,12 @@ public record Origin(String action, Instant time, List<StoredVersion> undone) {
                 : "undo versions " + first.number() + " to " + last)
             + " of "
             + first.id(),
-        first.transaction().at().minus(1, ChronoUnit.MICROS),
+        justBefore(first),
         versions);
+  }
+
+  static Instant justBefore(StoredVersion version) {
+    return version.transaction().at().minus(1, ChronoUnit.MICROS);
   }
 
   /** Whether a version of any entity belongs to one of the transactions that are undone. */

@@ -232,6 +232,9 @@ final class ReferenceChecks {
       draft.namesTrashed = true;
       return Optional.empty();
     }
+    if (!undo.hiddenAmong(List.of(row)).isEmpty()) {
+      return Optional.of(missing(target, wish.field, row.type().persister(), row.key()));
+    }
     return Optional.of(
         new Conflict(
                 target,

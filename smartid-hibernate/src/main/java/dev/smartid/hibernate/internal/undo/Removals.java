@@ -24,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -195,25 +196,41 @@ final class Removals {
     return target;
   }
 
-  /** Whether an entity is otherwise than the transactions that are undone have left it. */
+  /** Whether the transactions that are undone have not made an entity all that it is. */
   private boolean isLaterWork(CurrentRow now, Target owner) {
     Timeline timeline = undo.timelineOf(now.row());
-    StoredVersion made =
-        timeline.after(0).stream()
-            .filter(owner.origin::sharesTransactionWith)
-            .reduce((earlier, later) -> later)
-            .orElse(null);
-    if (made == null || !Timeline.isLive(made)) {
+    List<StoredVersion> made =
+        timeline.after(0).stream().filter(owner.origin::sharesTransactionWith).toList();
+    if (made.isEmpty() || !Timeline.isLive(made.get(made.size() - 1))) {
       return now.row().type().declaration().hasHistory();
     }
-    Map<Field, @Nullable Object> then = now.fields.valuesIn(timeline.documentOf(made));
-    return then.keySet().stream()
-        .filter(field -> field.isWork() && !field.isPosition())
-        .anyMatch(
-            field ->
-                !field.same(
-                    then.get(field),
-                    TrashedMembers.without(undo, field, now.values.get(field), then.get(field))));
+    Function<StoredVersion, Map<Field, @Nullable Object>> valuesOf =
+        version -> now.fields.valuesIn(timeline.documentOf(version));
+    StoredVersion left = null;
+    for (StoredVersion version : made) {
+      StoredVersion found = timeline.get(version.number() - 1);
+      if (found != null
+          && Timeline.isLive(found)
+          && (left == null || differ(valuesOf.apply(left), valuesOf.apply(found)))) {
+        return true;
+      }
+      left = version;
+    }
+    return differ(valuesOf.apply(requireNonNull(left)), now.values);
+  }
+
+  private boolean differ(Map<Field, @Nullable Object> then, Map<Field, @Nullable Object> later) {
+    EqualValues equal = new EqualValues(undo.session);
+    for (Field field : then.keySet()) {
+      if (field.isWork() && !field.isPosition()) {
+        Object old = equal.of(field.mapping, then.get(field));
+        Object value = equal.of(field.mapping, later.get(field));
+        if (!field.same(old, TrashedMembers.without(undo, field, value, old))) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   private Optional<Conflict> check(Target removed, Referrers.Link link, Set<RowRef> hidden) {

@@ -40,6 +40,7 @@ final class Reverter {
     if (!type.isAssignableFrom(persister.getMappedClass())) {
       throw Refusals.unknown(type, row.id());
     }
+    Erasures.checkSnapshot(undo, List.of(row), row);
     Target target = Target.toState(undo, row, now, state, Origin.revertTo(state.source(), time));
     Set<Field> readOnly = target.changes(field -> field.write == Field.Write.COLUMN).keySet();
     if (!persister.isMutable()

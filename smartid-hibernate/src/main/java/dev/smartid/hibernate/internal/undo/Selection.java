@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.undo;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.InvalidInputException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.db.KeyColumns;
@@ -12,7 +13,6 @@ import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
-import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -44,21 +44,17 @@ public final class Selection {
     this.query = query;
   }
 
-  /** Refuses a query that selects everything, also by a period that leaves nothing out. */
-  public static void checkNarrowed(VersionQuery query, Clock clock) {
+  /**
+   * Refuses a query that selects everything. A period that has no real start does not narrow it,
+   * and nor does a blank reason.
+   */
+  public static void checkNarrowed(VersionQuery query) {
     Instant from = query.from();
-    Instant until = query.until();
-    boolean allTime =
-        from != null
-            && until != null
-            && !from.isAfter(Instant.EPOCH)
-            && until.isAfter(clock.instant());
-    if (query.equals(
-        allTime
-            ? VersionQuery.all().between(requireNonNull(from), requireNonNull(until))
-            : VersionQuery.all())) {
-      throw new IllegalArgumentException(
-          "Cannot undo a query that selects everything. Narrow it, as with inChange, byActor, between or within.");
+    VersionQuery period = new VersionQuery(null, null, null, from, query.until());
+    if ((from == null || !from.isAfter(Instant.EPOCH))
+        && (query.equals(period) || query.equals(period.withReason("")))) {
+      throw new InvalidInputException(
+          "Cannot undo a query that selects everything, or everything up to a time. Narrow it, as with inChange, byActor, within or a later start.");
     }
   }
 

@@ -14,6 +14,7 @@ import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.RowEncoder;
 import dev.smartid.hibernate.internal.history.store.RowReader;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
@@ -47,6 +48,7 @@ public final class UndoSession {
   private final IdentityHashMap<DocumentSchema, Fields> fields = new IdentityHashMap<>();
   private final Map<RowRef, Boolean> trashed = new HashMap<>();
   private final Map<RowRef, Timeline> timelines = new HashMap<>();
+  private final Map<String, Boolean> withOwnVersions = new HashMap<>();
 
   public UndoSession(
       HistoryServices history, TrashServices trash, SessionImplementor session, boolean writes) {
@@ -149,6 +151,13 @@ public final class UndoSession {
   Timeline timelineOf(RowRef row) {
     readTimelines(List.of(row));
     return requireNonNull(timelines.get(row));
+  }
+
+  /** Whether a transaction has changed anything, and not just found baselines. */
+  boolean hasOwnVersions(TransactionInfo transaction) {
+    return withOwnVersions.computeIfAbsent(
+        transaction.change(),
+        absent -> new VisibleHistory(history, session).hasOwnVersions(transaction));
   }
 
   boolean includesTrashed() {

@@ -113,11 +113,6 @@ final class UniqueChecks {
     checkSwaps();
   }
 
-  /** The fields that have columns of a constraint on an entity's own tables. */
-  static List<Field> fieldsIn(Target target, UniqueIndex key) {
-    return target.fields.in(key);
-  }
-
   /** Whether a constraint is on the table of a collection. */
   static boolean covers(UniqueIndex key, Field field) {
     return field.mapping instanceof FieldMapping.Many many
@@ -163,7 +158,7 @@ final class UniqueChecks {
     if (target.changes.isEmpty() && !target.returns()) {
       return;
     }
-    List<Field> fields = fieldsIn(target, key);
+    List<Field> fields = target.fields.in(key);
     List<Field> changed = fields.stream().filter(target.changes::containsKey).toList();
     boolean regains =
         target.move == Target.Move.RESTORE
@@ -256,7 +251,7 @@ final class UniqueChecks {
         if (!other.isDeletedForGood()
             && (!freedByTrash
                 || (draft.stillReferenced.contains(row)
-                    && Collections.disjoint(other.inTrash.keySet(), fieldsIn(other, key))
+                    && Collections.disjoint(other.inTrash.keySet(), other.fields.in(key))
                     && uniqueValues.isReferredTo(session, row)))) {
           return false;
         }
@@ -282,7 +277,7 @@ final class UniqueChecks {
 
   private boolean givesUp(Target holder, Claim claim) {
     if (claim.entry == null) {
-      return fieldsIn(holder, claim.key).stream().anyMatch(holder.changes::containsKey);
+      return holder.fields.in(claim.key).stream().anyMatch(holder.changes::containsKey);
     }
     return holder.changes.keySet().stream()
         .anyMatch(
@@ -304,7 +299,7 @@ final class UniqueChecks {
       Target target = requireNonNull(draft.targets.get(row));
       for (UniqueIndex key : draft.takeovers.getOrDefault(row, Set.of())) {
         if (!UniqueHandover.canStepAside(target, key)) {
-          Field field = fieldsIn(target, key).get(0);
+          Field field = target.fields.in(key).get(0);
           draft.conflicts.add(
               new Conflict(
                   target,

@@ -67,7 +67,7 @@ final class UniqueHandover {
         if (draft.takeovers.containsKey(target.row) == takesOver) {
           Set<Field> unique =
               undo.trash.uniqueValues().keysOf(undo.session, target.row.type()).stream()
-                  .flatMap(key -> UniqueChecks.fieldsIn(target, key).stream())
+                  .flatMap(key -> target.fields.in(key).stream())
                   .collect(toSet());
           Map<Field, @Nullable Object> values =
               target.changes(field -> unique.contains(field) && field.write != Field.Write.NEVER);
@@ -100,7 +100,7 @@ final class UniqueHandover {
   }
 
   private static Optional<Field> fieldToSetAside(Target target, UniqueIndex key) {
-    return UniqueChecks.fieldsIn(target, key).stream()
+    return target.fields.in(key).stream()
         .filter(field -> target.changes.containsKey(field) && field.write != Field.Write.NEVER)
         .filter(field -> !field.isRequired() || hasUnusedValues(field))
         .min(Comparator.comparing(Field::isRequired));

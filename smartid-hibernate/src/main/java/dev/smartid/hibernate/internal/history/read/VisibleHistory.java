@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.history.store.HistoryTable;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.history.store.VersionCursor;
 import dev.smartid.hibernate.internal.history.store.VersionFilter;
 import dev.smartid.hibernate.internal.history.store.VersionKey;
@@ -162,7 +163,15 @@ public final class VisibleHistory {
         : found.stream().filter(stored -> !hidden.contains(stored)).toList();
   }
 
-  /** Waits for whoever is erasing some deleted entities, or inserting them again by an undo. */
+  /** Whether a transaction has a version that is no baseline. The caller must not show which. */
+  public boolean hasOwnVersions(TransactionInfo transaction) {
+    return table(null, Optional.empty()).search().hasOwnVersions(transaction);
+  }
+
+  /**
+   * Waits for whoever is erasing or redacting some deleted entities, or inserting them again by an
+   * undo.
+   */
   public void lockDeleted(List<SmartId> ids) {
     table(null, Optional.empty()).lockDeletes(ids);
   }

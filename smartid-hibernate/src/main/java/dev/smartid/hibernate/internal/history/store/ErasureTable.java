@@ -114,11 +114,8 @@ public final class ErasureTable {
                 .page(paging, List.of("changed_at", "change_id", "subject"))));
   }
 
-  /**
-   * The records for some ids or types that the session's tenant may know, by any transaction that
-   * has committed.
-   */
-  public List<Erasure> about(Collection<String> subjects) {
+  /** The records for some ids or types that the session's tenant may know. */
+  public List<Erasure> about(Collection<String> subjects, RowLock lock) {
     List<Erasure> found = new ArrayList<>();
     for (List<String> chunk : Sql.chunks(subjects)) {
       found.addAll(
@@ -126,7 +123,7 @@ public final class ErasureTable {
               selectErasures(Objects.toString(Tenants.of(session), null))
                   .add(" and ")
                   .in("subject", chunk, Sql::text)
-                  .add(history.database().clause(RowLock.CURRENT))));
+                  .add(history.database().clause(lock))));
     }
     return found;
   }

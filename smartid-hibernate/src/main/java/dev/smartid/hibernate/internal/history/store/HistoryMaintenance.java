@@ -66,6 +66,11 @@ public final class HistoryMaintenance {
     this.table = services.table(session, (String) null);
   }
 
+  /** See {@link HistoryTable#lockDeletes}. */
+  public void lockDeletes(List<SmartId> ids) {
+    table.lockDeletes(ids);
+  }
+
   /**
    * The id of the version that comes a number of versions after those of an id. With no upper
    * bound, PostgreSQL walks the index even before it has statistics.
