@@ -44,8 +44,12 @@ record Problem(HttpStatus status, String detail, Map<String, Object> members) {
       return about(e.id(), HttpStatus.NOT_FOUND, "%s does not exist.");
     }
     if (exception instanceof HistoryUnavailableException e) {
-      return about(
-          e.id(), HttpStatus.NOT_FOUND, "The history of %s does not cover that time or version.");
+      String detail = "The history of %s does not cover that time or version.";
+      SmartId id = e.id();
+      return id == null
+          ? new Problem(
+              HttpStatus.NOT_FOUND, detail.formatted(e.type()), Map.of("entityType", e.type()))
+          : about(id, HttpStatus.NOT_FOUND, detail);
     }
     if (exception instanceof TrashedException e) {
       return about(e.id(), HttpStatus.CONFLICT, "%s is in the trash.");

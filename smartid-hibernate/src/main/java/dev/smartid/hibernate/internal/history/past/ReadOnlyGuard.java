@@ -56,6 +56,8 @@ record ReadOnlyGuard(Object target) implements InvocationHandler {
           "runWithConnection",
           "callWithConnection");
 
+  private static final Set<String> DETACHES = Set.of("close", "clear", "detach", "evict");
+
   static EntityManager around(SessionImplementor session) {
     session.setCacheMode(CacheMode.IGNORE);
     session.setProperty(SpecHints.HINT_SPEC_CACHE_RETRIEVE_MODE, CacheRetrieveMode.BYPASS);
@@ -91,14 +93,15 @@ record ReadOnlyGuard(Object target) implements InvocationHandler {
     for (int i = 0; i < arguments.length; i++) {
       arguments[i] = withoutCache(arguments[i]);
     }
-    Object result = HibernateVersions.invoke(method, target, arguments);
+    Object result =
+        target instanceof SessionImplementor session && DETACHES.contains(name)
+            ? DetachedValues.around(
+                session, () -> HibernateVersions.invoke(method, target, arguments))
+            : HibernateVersions.invoke(method, target, arguments);
     if (result == target && method.getReturnType().isInstance(self) && !name.equals("unwrap")) {
       return self;
     }
-    if (name.equals("setCacheable") || name.equals("unwrap")) {
-      return result;
-    }
-    return guardedIfNeeded(method.getReturnType(), result);
+    return name.equals("unwrap") ? result : guardedIfNeeded(method.getReturnType(), result);
   }
 
   private static boolean isApi(Class<?> type, Object self) {
