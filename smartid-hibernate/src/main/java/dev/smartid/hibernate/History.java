@@ -46,7 +46,8 @@ public interface History {
   /**
    * Returns all the versions that a query selects, oldest first. The stream reads a few hundred at
    * a time, as it is used, which needs the entity manager to be open. It holds nothing open in the
-   * database, so it need not be closed, and other statements can run in between.
+   * database, so it need not be closed, and other statements can run in between. It ends with the
+   * time of the version that is the newest at this call, so the caller may write as it reads.
    */
   Stream<EntityVersion> stream(VersionQuery query);
 

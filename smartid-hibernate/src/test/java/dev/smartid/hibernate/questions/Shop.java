@@ -30,6 +30,7 @@ import jakarta.persistence.OrderColumn;
 import jakarta.persistence.Table;
 import jakarta.persistence.Version;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -211,7 +212,17 @@ final class Shop {
     Object subject;
 
     Date filed;
+    Duration waited;
+    @Embedded Remedy remedy;
   }
+
+  @Embeddable
+  static class Remedy {
+    String promise = "soon";
+  }
+
+  @Embeddable
+  static class Refund extends Remedy {}
 
   @Entity(name = "Receipt")
   @SmartEntity("receipt")

@@ -9,6 +9,7 @@ import dev.smartid.testing.DatabaseTest;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** What the tests on {@link Shop} have in common. A prune keeps two versions of some types. */
 abstract class ShopTest extends DatabaseTest {
@@ -17,7 +18,9 @@ abstract class ShopTest extends DatabaseTest {
 
   @Override
   protected List<Class<?>> entities() {
-    return entitiesIn(Shop.class);
+    return Stream.concat(
+            entitiesIn(Shop.class).stream(), Stream.of(Shop.Remedy.class, Shop.Refund.class))
+        .toList();
   }
 
   @Override

@@ -34,18 +34,22 @@ import dev.smartid.hibernate.questions.Shop.Pause;
 import dev.smartid.hibernate.questions.Shop.PauseKey;
 import dev.smartid.hibernate.questions.Shop.Purchase;
 import dev.smartid.hibernate.questions.Shop.Receipt;
+import dev.smartid.hibernate.questions.Shop.Refund;
+import dev.smartid.hibernate.questions.Shop.Remedy;
 import dev.smartid.hibernate.questions.Shop.Shift;
 import dev.smartid.hibernate.questions.Shop.Status;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.RowsVisited;
 import dev.smartid.testing.Unit;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Date;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -167,6 +171,7 @@ class VersionSearchTest extends ShopTest {
         .containsExactly("purchase@1 3");
     assertThat(found(PURCHASES.where("quantity", 7.5))).isEmpty();
     assertThat(found(PURCHASES.where("quantity", new BigDecimal("1E+999999999")))).isEmpty();
+    assertThat(found(PURCHASES.where("quantity", "1E+2147483647"))).isEmpty();
     assertThat(found(PURCHASES.where("weight", Double.NaN))).isEmpty();
   }
 
@@ -301,6 +306,86 @@ class VersionSearchTest extends ShopTest {
     assertThat(found(ALL.where("subject", idOf(parcel)))).containsExactly("complaint@2 1");
     assertThat(found(ALL.where("filed", new Date(1_000_000_000_123L))))
         .containsExactly("complaint@1 1");
+  }
+
+  @Test
+  void byTheClassOfAnEmbeddableAndByDuration() {
+    long key = 0;
+    for (Remedy remedy : List.of(new Remedy(), new Refund())) {
+      Complaint complaint = new Complaint();
+      complaint.id = ++key;
+      complaint.remedy = remedy;
+      complaint.waited = Duration.ofMinutes(key);
+      save(complaint);
+    }
+
+    assertThat(found(ALL.where("remedy", new Remedy()))).containsExactly("complaint@1 1");
+    assertThat(found(ALL.where("remedy", new Refund()))).containsExactly("complaint@2 1");
+    assertThat(found(ALL.where("remedy", Map.of("promise", "soon")))).hasSize(2);
+    assertThat(
+            causeOf(
+                InvalidInputException.class,
+                () -> found(ALL.where("remedy", Map.of("promis", "soon")))))
+        .hasMessageContaining("a map with the fields promise");
+    assertThat(found(ALL.where("waited", "PT2M"))).containsExactly("complaint@2 1");
+  }
+
+  @Test
+  void anEntityThatTakesAKeyChangesEachFieldThatHasAValue() {
+    remove(save(shift("a", "early")));
+    save(shift("a", "early"));
+
+    assertThat(found(ALL.ofType(Shift.class).changed("name").where("name", "early")))
+        .containsExactly("shift@a 1", "shift@a 3");
+    assertThat(found(ALL.ofType(Shift.class).changed("note"))).isEmpty();
+  }
+
+  @Test
+  void byAReasonInAnotherScript() {
+    tx(
+        em -> {
+          smart(em).reason("ΚΟΣΜΟΣ " + "λέξη ".repeat(50));
+          em.persist(parcel(1));
+        });
+
+    assertThat(found(ALL.withReason("ΚΟΣ"))).hasSize(1);
+    assertThat(found(ALL.withReason("ΛΈΞΗ ".repeat(50)))).hasSize(1);
+    assertThat(found(ALL.withReason("λέξη ".repeat(60)))).isEmpty();
+  }
+
+  @Test
+  void aDroppedCollectionOrEmbeddable() {
+    Client ann = client(1, "Ann");
+    ann.address = Address.of("Oslo", null);
+    ann.labels.addAll(List.of("new", "vip"));
+    SmartId id = save(ann);
+    edit(Client.class, id, client -> client.address = null);
+    edit(Client.class, id, client -> client.phone = "1");
+    rewrite(2, "\"address\":", "\"site\":");
+    rewrite(2, "\"labels\":", "\"marks\":");
+
+    assertThat(list(history -> history.changes(id, "site.city")))
+        .extracting(FieldChange::after)
+        .containsExactly("Oslo", null);
+    assertThat(found(CLIENTS.where("site.city", null))).containsExactly("client@1 2");
+    assertThat(found(CLIENTS.where("site", Map.of("city", "Oslo")))).containsExactly("client@1 1");
+    for (Object marks : List.of("vip", Set.of("vip", "new"), List.of("new", "vip"))) {
+      assertThat(found(CLIENTS.where("marks", marks))).containsExactly("client@1 1", "client@1 2");
+    }
+  }
+
+  @Test
+  void aStreamLeavesOutWhatIsWrittenWhileItIsRead() {
+    tx(em -> LongStream.range(0, 510).forEach(key -> em.persist(parcel(key))));
+
+    tx(
+        em -> {
+          Iterator<EntityVersion> versions = smart(em).history().stream(ALL).iterator();
+          List<EntityVersion> read = new ArrayList<>(List.of(versions.next()));
+          edit(Parcel.class, read.get(0).id(), parcel -> parcel.name = "seen");
+          versions.forEachRemaining(read::add);
+          assertThat(read).hasSize(510);
+        });
   }
 
   @Test

@@ -30,6 +30,7 @@ import dev.smartid.spring.testing.AppTest;
 import dev.smartid.spring.testing.SignIn;
 import dev.smartid.testing.Scratch;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -168,6 +169,18 @@ class SeveralUnitsTest extends AppTest {
     assertThat(history.undo(restores)).isEqualTo(preview);
     assertThat(preview.removed()).allMatch(smart.trash()::contains);
     assertThat(history.undo(VersionQuery.all().byActor("nobody")).changed()).isEmpty();
+  }
+
+  @Test
+  void aStreamLeavesOutWhatIsWrittenWhileItIsRead() {
+    History history = app.bean(History.class);
+    List<EntityVersion> versions = history.find(VersionQuery.all(), Paging.oldest(1000));
+
+    Stream<EntityVersion> stream = history.stream(VersionQuery.all());
+    billingTransactions()
+        .executeWithoutResult(status -> bills.findById(bill.id).orElseThrow().payer = person);
+
+    assertThat(stream).containsExactlyElementsOf(versions);
   }
 
   @Test

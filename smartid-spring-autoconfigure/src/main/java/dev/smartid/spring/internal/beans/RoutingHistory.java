@@ -17,8 +17,10 @@ import dev.smartid.spring.internal.units.ManagedUnit;
 import dev.smartid.spring.internal.units.PersistenceUnits;
 import jakarta.persistence.EntityManager;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -58,14 +60,32 @@ final class RoutingHistory implements History {
     if (searched.size() == 1 && searched.get(0).isInTransaction()) {
       return searched.get(0).read(session -> session.history().stream(query));
     }
+    VersionQuery untilNow = untilNewest(searched, query);
+    // A page that maintenance has just removed versions from is short, and yet not the last.
     return Stream.iterate(
-            find(query, STREAMED),
+            find(untilNow, STREAMED),
             page -> !page.isEmpty(),
-            page ->
-                page.size() < STREAMED.limit()
-                    ? List.of()
-                    : find(query.after(page.get(page.size() - 1).cursor()), STREAMED))
+            page -> find(untilNow.after(page.get(page.size() - 1).cursor()), STREAMED))
         .flatMap(List::stream);
+  }
+
+  /** Leaves out what is written from now on, or one who writes for each version would never end. */
+  private static VersionQuery untilNewest(List<ManagedUnit> searched, VersionQuery query) {
+    Instant end =
+        searched.stream()
+            .flatMap(
+                unit ->
+                    unit
+                        .read(
+                            session -> session.history().find(VersionQuery.all(), Paging.newest(1)))
+                        .stream())
+            .map(newest -> newest.at().plusNanos(1))
+            .max(Comparator.naturalOrder())
+            .orElse(Instant.EPOCH);
+    Instant until = query.until();
+    return query.between(
+        Objects.requireNonNullElse(query.from(), Instant.MIN),
+        (until != null && until.isBefore(end)) ? until : end);
   }
 
   @Override

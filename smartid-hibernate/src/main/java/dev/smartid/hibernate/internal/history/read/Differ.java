@@ -45,7 +45,7 @@ public final class Differ {
     FieldMapping.Member member = path.member().orElse(null);
     if (member == null) { // dropping a field is nobody's change to it
       return Optional.of(new Change(path.path(), before.get(path.name()), after.get(path.name())))
-          .filter(change -> after.containsKey(path.name()));
+          .filter(change -> path.existsIn(to));
     }
     String source = from.source() + " or " + to.source();
     List<FieldMapping.Member> compared =

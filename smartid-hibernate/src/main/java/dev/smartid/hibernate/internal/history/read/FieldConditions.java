@@ -50,9 +50,7 @@ final class FieldConditions {
       return field
           .member()
           .map(member -> member.decoding(document.source(), () -> matcher.test().test(json)))
-          .orElseGet(
-              () ->
-                  field.holderIn(document).containsKey(field.name()) && matcher.test().test(json));
+          .orElseGet(() -> field.existsIn(document) && matcher.test().test(json));
     }
 
     /** A stored document with the value contains one of these. Empty if that cannot be told. */
@@ -178,11 +176,7 @@ final class FieldConditions {
     }
     Documents.Document before = steps.before(step, after);
     return changed.stream()
-        .allMatch(
-            field ->
-                new Differ(session)
-                    .in(field.in(after.schema()).orElseThrow(), before, after)
-                    .isPresent());
+        .allMatch(field -> steps.sets(step, field.in(after.schema()).orElseThrow(), before, after));
   }
 
   private FieldPaths require(List<DocumentSchema> allowed, String path) {

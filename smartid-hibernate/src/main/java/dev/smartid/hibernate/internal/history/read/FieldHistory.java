@@ -14,7 +14,6 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -114,7 +113,7 @@ final class FieldHistory {
           path -> open.stream().anyMatch(field -> field.mayInclude(path)),
           (step, before, after) -> {
             List<FieldPath> set =
-                open.stream().filter(field -> sets(step, field, before, after)).toList();
+                open.stream().filter(field -> steps.sets(step, field, before, after)).toList();
             set.forEach(field -> blamed.put(field.path(), step.version()));
             open.removeAll(set);
           });
@@ -134,14 +133,6 @@ final class FieldHistory {
     blamed.forEach(
         (path, stored) -> versions.put(path, requireNonNull(whole.get(VersionKey.of(stored)))));
     return Collections.unmodifiableMap(versions);
-  }
-
-  /** An entity that takes another's key sets each of its fields, even to the value that it had. */
-  private boolean sets(
-      VersionStep step, FieldPath field, Documents.Document before, Documents.Document after) {
-    return (VersionStep.beginsLife(step.version())
-            && new Differ(session).in(field, after.emptied(), after).isPresent())
-        || new Differ(session).in(field, before, after).isPresent();
   }
 
   /** The root tenant sees the versions of every tenant that has had the key, each from number 1. */

@@ -94,6 +94,22 @@ public record FieldPath(List<String> names, List<Member> members) {
     return holder;
   }
 
+  /** Whether a document has the field, or has null for an embedded value that would hold it. */
+  boolean existsIn(Documents.Document document) {
+    Object value = document.json();
+    for (String name : names) {
+      if (value == null) {
+        return true;
+      }
+      Map<?, ?> holder = Documents.membersOf(value);
+      if (!holder.containsKey(name)) {
+        return false;
+      }
+      value = holder.get(name);
+    }
+    return true;
+  }
+
   private static Optional<Member> find(List<Member> members, String name) {
     for (BiPredicate<Member, String> spelling : SPELLINGS) {
       List<Member> found = members.stream().filter(member -> spelling.test(member, name)).toList();

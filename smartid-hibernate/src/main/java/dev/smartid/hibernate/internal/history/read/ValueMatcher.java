@@ -14,15 +14,21 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.Json;
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.time.temporal.Temporal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.Date;
+import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -69,6 +75,9 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
   private static final Pattern UNDASHED_UUID =
       Pattern.compile("^(\\w{8})(\\w{4})(\\w{4})(\\w{4})(\\w{12})$");
 
+  /** A longer number is not written out for SQL. */
+  private static final int MAX_DIGITS = 100;
+
   /** Java writes a floating-point number outside this range with an exponent. */
   private static final BigDecimal LOWEST_PLAIN = new BigDecimal("0.001");
 
@@ -80,15 +89,33 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
 
   /** For a field that has been dropped, of which only the JSON value is known. */
   static ValueMatcher ofDropped(@Nullable Object value) {
-    Object wanted =
-        (value == null || value instanceof Number || value instanceof Boolean)
-            ? value
-            : value instanceof Enum<?> constant ? constant.name() : value.toString();
+    Object wanted = jsonOf(value);
     return new ValueMatcher(
         json ->
-            wanted instanceof Number number
-                ? isSameNumber(json, number)
-                : Objects.equals(json, wanted));
+            Documents.isSame(json, wanted)
+                || (wanted != null
+                    && json instanceof List<?> elements
+                    && elements.stream().anyMatch(each -> Documents.isSame(each, wanted))));
+  }
+
+  private static @Nullable Object jsonOf(@Nullable Object value) {
+    if (value instanceof Collection<?> elements) {
+      Stream<@Nullable Object> all = elements.stream().map(ValueMatcher::jsonOf);
+      return (value instanceof Set<?> ? all.sorted(Comparator.comparing(Json::write)) : all)
+          .toList();
+    }
+    if (value instanceof Map<?, ?> members) {
+      Map<String, @Nullable Object> json = new HashMap<>();
+      members.forEach((name, member) -> json.put(String.valueOf(name), jsonOf(member)));
+      return json;
+    }
+    if (value instanceof Number number && decimalOf(number).isPresent()) {
+      return decimalOf(number).orElseThrow();
+    }
+    if (value == null || value instanceof Boolean) {
+      return value;
+    }
+    return value instanceof Enum<?> constant ? constant.name() : value.toString();
   }
 
   /**
@@ -179,7 +206,11 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     if (held == UUID.class) {
       return UUID.fromString(UNDASHED_UUID.matcher(text).replaceFirst("$1-$2-$3-$4-$5"));
     }
+    if (held == Duration.class) {
+      return Duration.parse(text);
+    }
     if (WHOLE_NUMBERS.contains(held)
+        || ZoneId.class.isAssignableFrom(held)
         || Temporal.class.isAssignableFrom(held)
         || held == SmartId.class
         || held == String.class
@@ -238,6 +269,7 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
   private static List<String> prefixesOf(FieldMapping.Basic field, Class<?> held, Object wanted) {
     if (wanted instanceof Number number) {
       return decimalOf(number)
+          .filter(decimal -> Math.abs((long) decimal.scale()) + decimal.precision() <= MAX_DIGITS)
           .map(BigDecimal::stripTrailingZeros)
           .map(decimal -> prefixesOf(held, decimal))
           .orElse(List.of());
@@ -251,9 +283,7 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
 
   private static List<String> prefixesOf(Class<?> held, BigDecimal number) {
     if (WHOLE_NUMBERS.contains(held)) {
-      return Math.abs(number.scale()) + number.precision() > 100
-          ? List.of()
-          : List.of(number.toPlainString());
+      return List.of(number.toPlainString());
     }
     if (number.abs().compareTo(LOWEST_PLAIN) < 0 || number.abs().compareTo(HIGHEST_PLAIN) > 0) {
       return List.of();
@@ -363,6 +393,20 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     }
     Object[] state = value instanceof Map<?, ?> ? new Object[0] : field.type().getValues(value);
     Predicate<@Nullable Object> all = json -> true;
+    Object subclass = subclassOf(field, value);
+    if (subclass != null) {
+      all = json -> subclass.equals(Documents.membersOf(json).get(FieldMapping.Embedded.CLASS));
+    }
+    if (value instanceof Map<?, ?> fields) {
+      List<String> names = field.members().stream().map(FieldMapping.Member::name).toList();
+      if (!fields.keySet().stream()
+          .allMatch(
+              name ->
+                  FieldMapping.Embedded.CLASS.equals(name)
+                      || names.contains(String.valueOf(name)))) {
+        throw new IllegalArgumentException("a map with the fields " + String.join(", ", names));
+      }
+    }
     for (FieldMapping.Member member : field.members()) {
       if (!(member.field() instanceof FieldMapping.Inverse)) {
         Object own =
@@ -376,55 +420,75 @@ record ValueMatcher(Predicate<@Nullable Object> test, List<String> prefixes) {
     return new ValueMatcher(all);
   }
 
+  /** The discriminator value, as a document has it, of an embeddable that has subclasses. */
+  private static @Nullable Object subclassOf(FieldMapping.Embedded field, Object value) {
+    if (value instanceof Map<?, ?> fields) {
+      return fields.get(FieldMapping.Embedded.CLASS);
+    }
+    if (field.discriminator() == null) {
+      return null;
+    }
+    return Optional.ofNullable(field.type().findSubtypeBySubclass(value.getClass().getName()))
+        .map(subclass -> String.valueOf(subclass.getDiscriminatorValue()))
+        .orElseThrow(() -> unfit(field.type().getJavaType().getJavaTypeClass()));
+  }
+
   private static ValueMatcher collection(
       FieldMapping.Many field,
       Object value,
       SmartModel model,
       SharedSessionContractImplementor session) {
-    Function<@Nullable Object, Predicate<@Nullable Object>> hasElement =
+    Function<@Nullable Object, ValueMatcher> hasElement =
         element -> {
-          Predicate<@Nullable Object> test = of(field.element(), element, model, session).test;
-          return entry -> test.test(field.elementOf(entry));
+          ValueMatcher matcher = of(field.element(), element, model, session);
+          return new ValueMatcher(
+              entry -> matcher.test.test(field.elementOf(entry)), matcher.prefixes);
         };
-    List<Predicate<@Nullable Object>> wanted = new ArrayList<>();
+    List<ValueMatcher> wanted = new ArrayList<>();
     if (value instanceof Map<?, ?> map && field.hasEntries()) {
       map.forEach(
           (key, element) -> {
-            Predicate<@Nullable Object> test =
-                of(requireNonNull(field.index()), key, model, session).test;
-            wanted.add(hasElement.apply(element).and(entry -> test.test(field.keyOf(entry))));
+            ValueMatcher ofKey = of(requireNonNull(field.index()), key, model, session);
+            Predicate<@Nullable Object> hasKey = entry -> ofKey.test.test(field.keyOf(entry));
+            wanted.add(
+                new ValueMatcher(hasKey.and(hasElement.apply(element).test), ofKey.prefixes));
           });
     } else if (value instanceof Collection<?> elements) {
       elements.forEach(element -> wanted.add(hasElement.apply(element)));
     } else {
-      Predicate<@Nullable Object> test = hasElement.apply(value);
+      Predicate<@Nullable Object> test = hasElement.apply(value).test;
       return new ValueMatcher(json -> entriesOf(json).stream().anyMatch(test));
+    }
+    if (!field.isOrdered()) {
+      // Entries are stored in the order of their texts, so each then finds its match at the front.
+      wanted.sort(Comparator.comparing(each -> each.prefixes.stream().findFirst().orElse("")));
     }
     return new ValueMatcher(json -> areAll(entriesOf(json), wanted, field.isOrdered()));
   }
 
   /**
-   * Whether each entry passes a test of its own, which in an ordered list is that at its position.
+   * Whether each entry has a match of its own, which in an ordered list is that at its position.
    */
-  private static boolean areAll(
-      List<?> entries, List<Predicate<@Nullable Object>> tests, boolean ordered) {
-    if (entries.size() != tests.size()) {
+  private static boolean areAll(List<?> entries, List<ValueMatcher> wanted, boolean ordered) {
+    if (entries.size() != wanted.size()) {
       return false;
     }
     if (ordered) {
-      return IntStream.range(0, entries.size()).allMatch(i -> tests.get(i).test(entries.get(i)));
+      return IntStream.range(0, entries.size())
+          .allMatch(i -> wanted.get(i).test.test(entries.get(i)));
     }
-    List<Predicate<@Nullable Object>> open = new ArrayList<>(tests);
-    for (Object entry : entries) {
-      Optional<Predicate<@Nullable Object>> passed =
-          open.stream().filter(test -> test.test(entry)).findFirst();
+    Collection<ValueMatcher> open = new ArrayDeque<>(wanted);
+    return entries.stream().allMatch(entry -> removeMatch(open, entry));
+  }
 
-      if (passed.isEmpty()) {
-        return false;
+  private static boolean removeMatch(Collection<ValueMatcher> open, @Nullable Object entry) {
+    for (Iterator<ValueMatcher> each = open.iterator(); each.hasNext(); ) {
+      if (each.next().test.test(entry)) {
+        each.remove();
+        return true;
       }
-      open.remove(passed.get());
     }
-    return true;
+    return false;
   }
 
   private static List<?> entriesOf(@Nullable Object json) {

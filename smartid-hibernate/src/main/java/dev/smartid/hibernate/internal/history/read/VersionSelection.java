@@ -23,10 +23,10 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.support.Iterators;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * so a caller that has written first runs {@link HistoryServices#catchUp}.
  */
 public final class VersionSelection {
+  /** How many versions a stream reads first, as its user may want only a few. */
+  private static final int FIRST_STREAMED = 125;
+
   private final HistoryServices history;
   private final SmartModel model;
   private final SessionImplementor session;
@@ -120,11 +123,13 @@ public final class VersionSelection {
 
   /**
    * All the versions, whole and oldest first. The stream holds a few megabytes of them at a time.
+   * It ends at what is the newest now, or a caller who writes for each version would never finish.
    */
   Stream<StoredVersion> stream() {
     PartsReader parts = new PartsReader(history, session);
+    VersionFilter untilNow = filter.upTo(visible.newestTime(), false);
     Iterator<List<VersionStep>> blocks =
-        walk(false, Sql.CHUNK).blocks().map(this::matching).iterator();
+        walk(untilNow, false, FIRST_STREAMED).blocks().map(this::matching).iterator();
     Iterator<List<VersionStep>> batches = Iterators.flatMap(blocks, VersionSteps::batches);
     Iterator<StoredVersion> versions =
         Iterators.flatMap(
@@ -134,9 +139,13 @@ public final class VersionSelection {
 
   /** The candidates, which {@link #matching} must judge. */
   VersionWalk walk(boolean newestFirst, int size) {
+    return walk(filter, newestFirst, size);
+  }
+
+  private VersionWalk walk(VersionFilter candidates, boolean newestFirst, int size) {
     return ids == null
-        ? new VersionWalk(visible, filter, newestFirst, size)
-        : VersionWalk.of(ids, visible, filter, newestFirst, size);
+        ? new VersionWalk(visible, candidates, newestFirst, size)
+        : VersionWalk.of(ids, visible, candidates, newestFirst, size);
   }
 
   /** For a caller that needs no documents, unless {@link #matching} does. */
@@ -172,7 +181,8 @@ public final class VersionSelection {
     String reason = stored.transaction().reason();
     return wanted == null
         || (reason != null
-            && reason.toLowerCase(Locale.ROOT).contains(wanted.toLowerCase(Locale.ROOT)));
+            && IntStream.rangeClosed(0, reason.length() - wanted.length())
+                .anyMatch(start -> reason.regionMatches(true, start, wanted, 0, wanted.length())));
   }
 
   private List<DocumentSchema> allowedSchemas(Class<?> mapped) {

@@ -132,6 +132,17 @@ public final class VersionSteps {
                         && paths.test(field.getKey()));
   }
 
+  /**
+   * Whether a step has changed a field. An entity that takes another's key sets each of its fields,
+   * even to the value that the other had.
+   */
+  boolean sets(
+      VersionStep step, FieldPath field, Documents.Document before, Documents.Document after) {
+    return (VersionStep.beginsLife(step.version())
+            && new Differ(session).in(field, after.emptied(), after).isPresent())
+        || new Differ(session).in(field, before, after).isPresent();
+  }
+
   /** What a whole step has changed. */
   List<Change> diff(VersionStep step) {
     Documents.Document after = after(step);

@@ -250,6 +250,18 @@ public final class VisibleHistory {
                     new ReusedKeys(services, session, Lookup.QUERY)::hiddenAmong));
   }
 
+  /** A time that no version is later than. It may be a hidden one's, so it must not be shown. */
+  Instant newestTime() {
+    return services
+        .table(session, (String) null)
+        .search()
+        .matching(new VersionFilter(model.database()).withoutState(), Paging.newest(1))
+        .stream()
+        .map(stored -> stored.transaction().at())
+        .findAny()
+        .orElse(Instant.EPOCH);
+  }
+
   /**
    * Hands over each entity of the session's tenant with a version that passes a filter. It may be a
    * hidden one, so the caller must not show its id.

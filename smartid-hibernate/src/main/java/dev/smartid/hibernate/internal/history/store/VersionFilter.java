@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history.store;
 
+import static java.util.Comparator.comparingInt;
+
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Database;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -13,6 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -81,10 +84,13 @@ public final class VersionFilter {
     return next;
   }
 
-  /** Only versions whose reason may contain a text. Databases agree only on the case of ASCII. */
+  /**
+   * Only versions whose reason may contain a text. It looks for the longest run of ASCII, as
+   * databases agree only on the case of that, and H2 takes exponential time over many wildcards.
+   */
   public VersionFilter maybeWithReason(String text) {
-    String pattern =
-        HistorySearch.literally(text).replaceAll("[^ -~]+", "%").toLowerCase(Locale.ROOT);
+    String run = Stream.of(text.split("[^ -~]+")).max(comparingInt(String::length)).orElse("");
+    String pattern = HistorySearch.literally(run).toLowerCase(Locale.ROOT);
     return and(new Sql("").add("lower(reason) like ? escape '!'", Sql.text("%" + pattern + "%")));
   }
 
