@@ -794,6 +794,25 @@ class UndoTest extends UndoTestBase {
   }
 
   @Test
+  @OverwritesNewerRows
+  void revertAllNeverLeavesAChildThatItsSnapshotLacks() {
+    tx(em -> em.persist(Bill.of(1, null, 1)));
+    Instant before = clock.instant();
+    Throwable refusal =
+        get(
+            em -> {
+              smart(em).history().versions(BILL);
+              ann(other -> other.find(Bill.class, 1L).add(2));
+              return catchThrowable(() -> smart(em).history().revertAll(Bill.class, BILL, before));
+            });
+    if (refusal != null) {
+      assertThat(refusal).isInstanceOf(OptimisticLockException.class);
+      tx(em -> smart(em).history().revertAll(Bill.class, BILL, before));
+    }
+    assertThat(values("select id from Line")).containsExactly(1L);
+  }
+
+  @Test
   void aReferenceToAnErasedEntityNeverReturns() {
     tx(em -> first(em).mentor = second(em));
     VersionQuery job = job(em -> first(em).mentor = null);

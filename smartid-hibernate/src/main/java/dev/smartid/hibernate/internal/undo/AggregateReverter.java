@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -73,6 +74,7 @@ final class AggregateReverter {
     Set<RowRef> members = new AggregateMembers(undo.history, undo.session).of(root);
     members.remove(root);
     read(members);
+    checkSnapshotHas(members);
     ownership.typesBelow(root.type()).forEach(this::checkComplete);
     noteMembers(members);
     addReverted(root);
@@ -109,6 +111,21 @@ final class AggregateReverter {
           stateThen(row, now).ifPresent(state -> then.put(row, state));
         }
       }
+    }
+  }
+
+  /** A member that has joined since the transaction's snapshot would stay, unnoticed. */
+  private void checkSnapshotHas(Set<RowRef> members) {
+    if (!undo.model.database().readsLagBehindWrites()) {
+      return;
+    }
+    Set<RowRef> unseen = new HashSet<>();
+    new Referrers(undo, (row, other) -> false)
+        .ownedBy(current.keySet())
+        .forEach(link -> unseen.add(requireNonNull(link.other())));
+    unseen.removeIf(row -> row.equals(root) || members.contains(row));
+    if (!undo.hiddenAmong(unseen).containsAll(unseen)) {
+      throw Refusals.stale(root, "has gained a child since this transaction's first read");
     }
   }
 
