@@ -16,6 +16,7 @@ import dev.smartid.hibernate.Importer;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.testing.DatabaseTest;
 import dev.smartid.testing.OverwritesNewerRows;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Embeddable;
 import jakarta.persistence.EmbeddedId;
 import jakarta.persistence.Entity;
@@ -37,7 +38,6 @@ import org.hibernate.annotations.OnDelete;
 import org.hibernate.annotations.OnDeleteAction;
 import org.hibernate.annotations.ParamDef;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -139,22 +139,7 @@ class MixedModelTest extends DatabaseTest {
         "smartid.tags.enabled",
         true,
         "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String id) {
-            return ROOT.equals(id);
-          }
-        });
+        new TenantResolver(() -> tenant));
   }
 
   @AfterEach

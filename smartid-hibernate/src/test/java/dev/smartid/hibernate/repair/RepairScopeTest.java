@@ -11,6 +11,7 @@ import dev.smartid.hibernate.RepairReport;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.Embeddable;
@@ -31,7 +32,6 @@ import java.util.function.Consumer;
 import org.hibernate.annotations.Filter;
 import org.hibernate.annotations.FilterDef;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -119,22 +119,7 @@ class RepairScopeTest extends DatabaseTest {
         "smartid.tags.enabled",
         "true",
         "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String id) {
-            return id.equals(ROOT);
-          }
-        });
+        new TenantResolver(() -> tenant));
   }
 
   @AfterEach

@@ -18,6 +18,7 @@ import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.VerifyReport;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.Scratch;
+import dev.smartid.testing.TenantResolver;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -26,7 +27,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -80,22 +80,7 @@ class RetentionUnitsTest extends RetentionTest {
         "smartid.tags.enabled",
         true,
         "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String id) {
-            return id.equals("root");
-          }
-        });
+        new TenantResolver(() -> tenant));
   }
 
   @AfterEach

@@ -6,6 +6,7 @@ import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -13,7 +14,6 @@ import jakarta.persistence.Inheritance;
 import jakarta.persistence.InheritanceType;
 import java.util.Map;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.Test;
 
 /** Unique values that a revert wants back, across tenants and in hierarchies. */
@@ -58,19 +58,7 @@ class RevertConflictScopeTest extends DatabaseTest {
 
   @Override
   protected Map<String, Object> settings() {
-    return Map.of(
-        "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-        });
+    return Map.of("hibernate.tenant_identifier_resolver", new TenantResolver(() -> tenant));
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.Database;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -28,7 +29,6 @@ import org.hibernate.Session;
 import org.hibernate.annotations.Filter;
 import org.hibernate.annotations.FilterDef;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -88,22 +88,7 @@ class UndoVisibilityTest extends UndoTestBase {
         "smartid.tags.enabled",
         "true",
         "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String name) {
-            return name.equals("root");
-          }
-        });
+        new TenantResolver(() -> tenant));
   }
 
   @BeforeEach

@@ -21,6 +21,7 @@ import dev.smartid.hibernate.SmartSession;
 import dev.smartid.hibernate.TransactionSummary;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
@@ -28,7 +29,6 @@ import jakarta.persistence.ManyToOne;
 import java.util.List;
 import java.util.Map;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -69,24 +69,7 @@ class TenantTest extends DatabaseTest {
 
   @Override
   protected Map<String, Object> settings() {
-    return Map.of(
-        "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String id) {
-            return ROOT.equals(id);
-          }
-        });
+    return Map.of("hibernate.tenant_identifier_resolver", new TenantResolver(() -> tenant));
   }
 
   @AfterEach

@@ -11,11 +11,11 @@ import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import java.util.Map;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -49,24 +49,7 @@ class TenantVisibilityTest extends DatabaseTest {
 
   @Override
   protected Map<String, Object> settings() {
-    return Map.of(
-        "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String id) {
-            return id.equals(ROOT);
-          }
-        });
+    return Map.of("hibernate.tenant_identifier_resolver", new TenantResolver(() -> tenant));
   }
 
   @AfterEach
