@@ -46,7 +46,8 @@ public interface History {
   /**
    * Returns all the versions that a query selects, oldest first. The stream reads a few hundred at
    * a time, as it is used, which needs the entity manager to be open. It holds nothing open in the
-   * database, so it need not be closed, and other statements can run in between.
+   * database, so it need not be closed, and other statements can run in between. It ends with the
+   * time of the version that is the newest at this call, so the caller may write as it reads.
    */
   Stream<EntityVersion> stream(VersionQuery query);
 
@@ -211,7 +212,7 @@ public interface History {
    * @throws UndoConflictException if a later change, or anything else, is in the way; nothing is
    *     then undone, and the transaction can go on. Any other failure of a write marks it for
    *     rollback.
-   * @throws IllegalArgumentException if the query selects everything
+   * @throws InvalidInputException if the query selects everything
    */
   default UndoReport undo(VersionQuery query) {
     return undo(query, OnConflict.FAIL);
@@ -222,7 +223,7 @@ public interface History {
 
   /**
    * Reports what {@link #undo(VersionQuery)} would do now, or the conflicts for which it would
-   * throw. It writes nothing, and needs no transaction.
+   * throw. It flushes as a query would, writes nothing else, and needs no transaction.
    */
   default UndoReport previewUndo(VersionQuery query) {
     return previewUndo(query, OnConflict.FAIL);

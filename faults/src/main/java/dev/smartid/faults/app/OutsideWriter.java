@@ -24,9 +24,11 @@ final class OutsideWriter {
       connection.setAutoCommit(false);
       run(
           connection,
-          url.startsWith("jdbc:postgresql:")
-              ? "select set_config('smartid.actor', ?, false)"
-              : "set @smartid_actor = ?, @smartid_transaction = 'transfer'",
+          switch (url.split(":", 3)[1]) {
+            case "postgresql" -> "select set_config('smartid.actor', ?, false)";
+            case "h2" -> "select set(@smartid_actor, ?)";
+            default -> "set @smartid_actor = ?, @smartid_transaction = 'transfer'";
+          },
           request.attempt());
       long[] keys = LongStream.of(request.subject(), request.other()).sorted().toArray();
       for (long key : keys) {

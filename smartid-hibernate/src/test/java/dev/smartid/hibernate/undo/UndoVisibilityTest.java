@@ -11,6 +11,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.Database;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.CascadeType;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
@@ -28,7 +29,6 @@ import org.hibernate.Session;
 import org.hibernate.annotations.Filter;
 import org.hibernate.annotations.FilterDef;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -88,22 +88,7 @@ class UndoVisibilityTest extends UndoTestBase {
         "smartid.tags.enabled",
         "true",
         "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String name) {
-            return name.equals("root");
-          }
-        });
+        new TenantResolver(() -> tenant));
   }
 
   @BeforeEach
@@ -171,6 +156,17 @@ class UndoVisibilityTest extends UndoTestBase {
                 conflict.blocker() == null
                     && conflict.later() == null
                     && !conflict.message().contains("folder@2"));
+  }
+
+  @Test
+  void aHiddenMemberIsNotSaidToBeInTheTrash() {
+    tx(em -> folder(em, 1).related.add(folder(em, 2)));
+    VersionQuery job = job(em -> folder(em, 1).related.clear());
+    ann(em -> em.remove(folder(em, 2)));
+
+    assertThat(causeOf(UndoConflictException.class, () -> asBob(job)).conflicts().get(0))
+        .extracting(UndoConflict::kind, UndoConflict::blocker)
+        .containsExactly(Kind.TARGET_GONE, null);
   }
 
   @Test

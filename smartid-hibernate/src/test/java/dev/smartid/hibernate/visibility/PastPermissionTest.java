@@ -3,8 +3,11 @@ package dev.smartid.hibernate.visibility;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.annotations.Keep;
+import dev.smartid.annotations.NotVersioned;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.DatabaseTest;
+import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
@@ -16,7 +19,6 @@ import org.hibernate.annotations.Filter;
 import org.hibernate.annotations.FilterDef;
 import org.hibernate.annotations.ParamDef;
 import org.hibernate.annotations.TenantId;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -50,26 +52,17 @@ class PastPermissionTest extends DatabaseTest {
     String holder = "ann";
   }
 
+  @Entity(name = "Memo")
+  @SmartEntity(keep = Keep.HISTORY)
+  static class Memo {
+    @Id Long id = 1L;
+    @TenantId String tenant;
+    @NotVersioned String secret;
+  }
+
   @Override
   protected Map<String, Object> settings() {
-    return Map.of(
-        "hibernate.tenant_identifier_resolver",
-        new CurrentTenantIdentifierResolver<String>() {
-          @Override
-          public String resolveCurrentTenantIdentifier() {
-            return tenant;
-          }
-
-          @Override
-          public boolean validateExistingCurrentSessions() {
-            return false;
-          }
-
-          @Override
-          public boolean isRoot(String id) {
-            return id.equals("root");
-          }
-        });
+    return Map.of("hibernate.tenant_identifier_resolver", new TenantResolver(() -> tenant));
   }
 
   @AfterEach
@@ -111,6 +104,25 @@ class PastPermissionTest extends DatabaseTest {
       assertThat(titles(past)).containsExactly("1old", "2old");
       assertThat(past.createQuery("from Attachment", Attachment.class).getResultList()).hasSize(1);
     }
+  }
+
+  @Test
+  void anotherTenantsRowWithTheSameKeyLendsADeletedEntityNothing() {
+    tenant = "a";
+    SmartId id = save(new Memo());
+    Instant then = clock.instant();
+    remove(id);
+    tenant = "b";
+    Memo others = new Memo();
+    others.secret = "b's";
+    save(others);
+
+    tenant = "a";
+    try (EntityManager past = get(em -> smart(em).history().open(then))) {
+      assertThat(past.find(Memo.class, 1L).secret).isNull();
+    }
+    // The final check expects each id in one tenant.
+    unit.sql("delete from smartid_history where tenant = 'a'");
   }
 
   @Test

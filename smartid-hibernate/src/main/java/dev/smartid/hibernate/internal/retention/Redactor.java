@@ -11,6 +11,7 @@ import dev.smartid.hibernate.SmartEvent;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.store.DocumentRedactor;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
+import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.RowDocument;
 import dev.smartid.hibernate.internal.history.store.RowReader;
@@ -69,7 +70,7 @@ public final class Redactor {
     MaintainedUnit store = job.storeOf(row.type());
     // These are read first, so that without a row none of them can be that of a newer entity.
     List<HistoryMaintenance.Span> spans = spansOf(sessions, store, row);
-    RowState state = store.read(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
+    RowState state = store.readOrLockDeleted(sessions, List.of(row), RowLock.EXCLUSIVE).get(row);
     if (store.visibleRows(sessions).hides(row, Lookup.BY_ID)) {
       return Optional.empty();
     }
@@ -212,7 +213,7 @@ public final class Redactor {
       }
       ErasureTable.Act act = store.act(sessions, SmartEvent.Kind.REDACTED, job.options());
       act.record(Map.of(row.id().toString(), tenant), names);
-      act.feed(Map.of(row.id().toString(), tenant), names);
+      act.feed(List.of(FeedTable.Removal.redacted(row.id().toString(), tenant, names)));
       long number = spans.stream().mapToLong(HistoryMaintenance.Span::last).max().orElse(0);
       sessions.afterCommit(() -> act.announce(row.id(), number));
       return count;

@@ -22,6 +22,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +40,7 @@ final class AggregateReverter {
   private final RowRef root;
   private final Instant time;
   private final Origin origin;
-  private final Map<String, Instant> completeFrom;
+  private final Map<String, Instant> completeFrom = new HashMap<>();
 
   /** The rows of all that the root has ever owned, as far as the session may see them. */
   private final Map<RowRef, CurrentRow> current = new HashMap<>();
@@ -61,18 +62,19 @@ final class AggregateReverter {
     this.root = root;
     this.time = time;
     this.origin = Origin.revertTo("the state of %s at %s".formatted(root, time), time);
-    this.completeFrom = new TypeTable(undo.model, undo.session).times();
   }
 
   /** A refusal changes nothing. Any later failure marks the transaction for rollback. */
   <T> T revert(Class<T> type) {
     // This holds off new children, as their foreign keys lock the row.
     RowState.read(undo.session, undo.model.database(), root, RowLock.EXCLUSIVE);
+    completeFrom.putAll(new TypeTable(undo.model, undo.session).times());
     read(List.of(root));
     checkRoot(type);
     Set<RowRef> members = new AggregateMembers(undo.history, undo.session).of(root);
     members.remove(root);
     read(members);
+    checkSnapshotHas(members);
     ownership.typesBelow(root.type()).forEach(this::checkComplete);
     noteMembers(members);
     addReverted(root);
@@ -96,6 +98,7 @@ final class AggregateReverter {
 
   private void read(Collection<RowRef> rows) {
     Map<RowRef, CurrentRow> found = undo.read(rows);
+    Erasures.checkSnapshot(undo, rows, root);
     Set<RowRef> hidden = undo.hiddenAmong(found.keySet());
     undo.readTimelines(rows);
     for (RowRef row : rows) {
@@ -108,6 +111,21 @@ final class AggregateReverter {
           stateThen(row, now).ifPresent(state -> then.put(row, state));
         }
       }
+    }
+  }
+
+  /** A member that has joined since the transaction's snapshot would stay, unnoticed. */
+  private void checkSnapshotHas(Set<RowRef> members) {
+    if (!undo.model.database().readsLagBehindWrites()) {
+      return;
+    }
+    Set<RowRef> unseen = new HashSet<>();
+    new Referrers(undo, (row, other) -> false)
+        .ownedBy(current.keySet())
+        .forEach(link -> unseen.add(requireNonNull(link.other())));
+    unseen.removeIf(row -> row.equals(root) || members.contains(row));
+    if (!undo.hiddenAmong(unseen).containsAll(unseen)) {
+      throw Refusals.stale(root, "has gained a child since this transaction's first read");
     }
   }
 

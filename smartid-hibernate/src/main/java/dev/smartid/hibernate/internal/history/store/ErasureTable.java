@@ -84,24 +84,10 @@ public final class ErasureTable {
               .toList());
     }
 
-    /**
-     * Has the transaction enter it into the change feed.
-     *
-     * @param tenants the tenant of each id, or type, that it was done to
-     */
-    public void feed(Map<String, String> tenants, List<String> fields) {
+    /** Has the transaction enter it into the change feed. */
+    public void feed(List<FeedTable.Removal> removals) {
       if (services.feed().isOn(session)) {
-        services
-            .journal(session)
-            .feed()
-            .removed(
-                transaction,
-                tenants.entrySet().stream()
-                    .map(
-                        subject ->
-                            new FeedTable.Removal(
-                                kind, subject.getKey(), subject.getValue(), fields))
-                    .toList());
+        services.journal(session).feed().removed(transaction, removals);
       }
     }
 
@@ -135,11 +121,8 @@ public final class ErasureTable {
                 .page(paging, List.of("changed_at", "change_id", "subject"))));
   }
 
-  /**
-   * The records for some ids or types that the session's tenant may know, by any transaction that
-   * has committed.
-   */
-  public List<Erasure> about(Collection<String> subjects) {
+  /** The records for some ids or types that the session's tenant may know. */
+  public List<Erasure> about(Collection<String> subjects, RowLock lock) {
     List<Erasure> found = new ArrayList<>();
     for (List<String> chunk : Sql.chunks(subjects)) {
       found.addAll(
@@ -147,7 +130,7 @@ public final class ErasureTable {
               selectErasures(Objects.toString(Tenants.of(session), null))
                   .add(" and ")
                   .in("subject", chunk, Sql::text)
-                  .add(history.database().clause(RowLock.CURRENT))));
+                  .add(history.database().clause(lock))));
     }
     return found;
   }
