@@ -110,8 +110,15 @@ class CheckerTest {
 
   @Test
   void findsARowThatDiffersFromItsLastVersion() {
-    sql("update Account set amount = 0 where id = 5");
+    // The triggers take a write that sets the counter for the library's own.
+    sql("update Account set amount = 0, smartid_version = smartid_version + 1 where id = 5");
     assertThat(findings()).singleElement().asString().startsWith("verify() is not clean");
+  }
+
+  @Test
+  void findsACapturedWriteThatNoCommitAccountsFor() {
+    sql("update Account set amount = 0 where id = 5");
+    assertThat(findings()).singleElement().asString().startsWith("Extra version");
   }
 
   @Test
@@ -166,7 +173,7 @@ class CheckerTest {
     EnumSet.complementOf(EnumSet.of(Fault.CRASH)).forEach(ledger::happened);
     assertThat(Checker.gaps(ledger, evidence, 1))
         .containsExactly(
-            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 30 of 480.");
+            "Too few servers killed: 0 of 1.", "Too few commits acknowledged: 31 of 480.");
     assertThat(Checker.gaps(new Ledger(), evidence, 1)).contains("No PAY took effect.");
   }
 
