@@ -213,7 +213,7 @@ final class Shop {
 
     Date filed;
     Duration waited;
-    @Embedded Remedy remedy;
+    @Embedded Remedy remedy = new Remedy();
   }
 
   @Embeddable

@@ -20,6 +20,7 @@ import org.hibernate.metamodel.mapping.JdbcMapping;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.metamodel.mapping.ValuedModelPart;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.CustomType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,14 @@ public final class Keys {
             values.add(KeyMapping.toKey(column.getJdbcMapping(), columnValue)),
         null);
     return KeyColumns.keyOf(values);
+  }
+
+  /**
+   * Whether {@code multiLoad} works. On PostgreSQL, Hibernate cannot bind an array of a {@code
+   * UserType}.
+   */
+  public static boolean canLoadTogether(EntityPersister entity) {
+    return !(entity.getIdentifierType() instanceof CustomType<?>);
   }
 
   /** The key that starts at some position in a row of a query's results. Null if a part is null. */

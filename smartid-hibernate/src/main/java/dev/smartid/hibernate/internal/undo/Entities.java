@@ -8,6 +8,8 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.idempotency.NewerRows;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.EntityTables;
+import dev.smartid.hibernate.internal.model.Keys;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -61,13 +63,15 @@ final class Entities {
 
   @SuppressWarnings({"deprecation", "removal"}) // Hibernate 6.6 takes only LockOptions
   private void load(SmartType type, List<Object> keys) {
+    boolean locks = undo.model.database().readsLagBehindWrites();
+    // MySQL refuses the locking clause that Hibernate writes for a union of tables.
+    if (!Keys.canLoadTogether(type.persister())
+        || (locks && EntityTables.isTablePerClass(type.persister()))) {
+      return; // each is then loaded by itself
+    }
     session
         .byMultipleIds(type.persister().getEntityName())
-        .with(
-            new LockOptions(
-                undo.model.database().readsLagBehindWrites()
-                    ? LockMode.PESSIMISTIC_WRITE
-                    : LockMode.NONE))
+        .with(new LockOptions(locks ? LockMode.PESSIMISTIC_WRITE : LockMode.NONE))
         .enableOrderedReturn(false)
         .withBatchSize(Math.min(keys.size(), Sql.CHUNK))
         .multiLoad(keys.stream().map(key -> type.row(key).identifier(session)).toList());

@@ -202,7 +202,8 @@ final class HistoricalCollections {
   private void loadPlainMembers(FieldMapping.Many many, List<?> entries) {
     if (many.element() instanceof FieldMapping.Reference member
         && member.type() == null
-        && entries.size() > 1) {
+        && entries.size() > 1
+        && Keys.canLoadTogether(member.target())) {
       session
           .byMultipleIds(member.target().getEntityName())
           .enableSessionCheck(true)
