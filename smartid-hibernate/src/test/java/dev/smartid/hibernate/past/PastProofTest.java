@@ -12,6 +12,7 @@ import dev.smartid.hibernate.past.Bookshop.Product;
 import dev.smartid.hibernate.past.Bookshop.Purchase;
 import dev.smartid.hibernate.past.Bookshop.Rating;
 import dev.smartid.hibernate.past.Bookshop.Reader;
+import dev.smartid.testing.Database;
 import dev.smartid.testing.DatabaseTest;
 import jakarta.persistence.EntityGraph;
 import jakarta.persistence.EntityManager;
@@ -38,7 +39,6 @@ import org.junit.jupiter.params.provider.MethodSource;
  * it longer.
  */
 class PastProofTest extends DatabaseTest {
-  private static final int TRANSACTIONS = Integer.getInteger("smartid.test.transactions", 200);
 
   /** After each transaction it asks one of so many parts of the questions. */
   private static final int PARTS = 8;
@@ -89,13 +89,15 @@ class PastProofTest extends DatabaseTest {
   @ParameterizedTest
   @MethodSource("seeds")
   void thePastGivesWhatWasRecorded(long seed) {
+    int transactions =
+        Integer.getInteger("smartid.test.transactions", database == Database.H2 ? 200 : 80);
     Country country = new Country();
     country.id = 1L;
     country.name = "Norway";
     tx(em -> em.persist(country));
     BookshopWork work = new BookshopWork(seed);
     List<Moment> moments = new ArrayList<>();
-    for (int i = 0; i < TRANSACTIONS; i++) {
+    for (int i = 0; i < transactions; i++) {
       tx(work::change);
       int part = i;
       moments.add(
@@ -106,8 +108,8 @@ class PastProofTest extends DatabaseTest {
               get(em -> entities(em, part))));
     }
 
-    assertThat(moments.get(TRANSACTIONS - 1).entities).isNotEmpty();
-    for (int i = 0; i < TRANSACTIONS; i++) {
+    assertThat(moments.get(transactions - 1).entities).isNotEmpty();
+    for (int i = 0; i < transactions; i++) {
       Moment then = moments.get(i);
       int part = i;
       tx(

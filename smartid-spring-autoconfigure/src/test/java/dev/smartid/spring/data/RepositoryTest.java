@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.smartid.RestoreConflictException;
 import dev.smartid.SmartId;
 import dev.smartid.TrashedException;
@@ -41,6 +44,8 @@ import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
 import jakarta.persistence.EntityManagerFactory;
+import java.io.IOException;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +67,6 @@ import org.springframework.data.jpa.domain.Specification;
 import org.springframework.jdbc.BadSqlGrammarException;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.IllegalTransactionStateException;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Spring Data's repositories and the library's beans, without a web server. */
 class RepositoryTest extends AppTest {
@@ -145,11 +149,14 @@ class RepositoryTest extends AppTest {
   }
 
   @Test
-  void theAnswersCanBeReturnedAsJson() {
+  void theAnswersCanBeReturnedAsJson() throws IOException {
     Customer ann = save("Ann");
     History history = app.bean(History.class);
     VersionQuery query = VersionQuery.all().ofEntity(SmartId.of("customer", ann.id));
-    JsonMapper mapper = new JsonMapper();
+    ObjectMapper mapper =
+        new ObjectMapper()
+            .registerModule(
+                new SimpleModule().addSerializer(Instant.class, ToStringSerializer.instance));
 
     assertThat(mapper.writeValueAsString(history.details(Customer.class, query, Paging.newest(1))))
         .contains(

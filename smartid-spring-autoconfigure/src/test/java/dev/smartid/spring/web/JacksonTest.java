@@ -5,17 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.core.type.TypeReference;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.EntityVersion;
 import java.io.IOException;
-import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import tools.jackson.databind.json.JsonMapper;
 
-/** Ids and versions in a mapper that the application builds itself. */
+/** Ids in a mapper that the application builds itself. */
 class JacksonTest {
   @Test
   void anyMapperTakesAnIdForAString() throws IOException {
@@ -25,38 +20,6 @@ class JacksonTest {
     assertThat(mapper.readValue("\" pet@7\"", SmartId.class)).isEqualTo(SmartId.of("pet", 7));
     assertThat(mapper.readValue("{\"pet@7\":1}", new TypeReference<Map<SmartId, Integer>>() {}))
         .containsOnlyKeys(SmartId.of("pet", 7));
-  }
-
-  @Test
-  void aVersionIsAnObjectWithAMemberForEachAccessor() throws IOException {
-    EntityVersion version =
-        new EntityVersion(
-                SmartId.of("pet", 7),
-                2,
-                "0a",
-                Instant.EPOCH,
-                "ann",
-                null,
-                EntityVersion.Status.LIVE,
-                EntityVersion.Kind.CHANGED,
-                "{}")
-            .withAction(EntityVersion.Action.RESTORED);
-    String released =
-        """
-        {"id":"pet@7","number":2,"change":"0a","at":"1970-01-01T00:00:00Z","actor":"ann","reason":null,"status":"LIVE","kind":"CHANGED","json":"{}"}""";
-    String json =
-        released.substring(0, released.length() - 1)
-            + ",\"action\":\"RESTORED\",\"cursor\":\"0a\"}";
-    JsonMapper jackson3 = new JsonMapper();
-    ObjectMapper jackson2 =
-        new ObjectMapper()
-            .registerModule(
-                new SimpleModule().addSerializer(Instant.class, ToStringSerializer.instance));
-
-    assertThat(jackson3.writeValueAsString(version)).isEqualTo(json);
-    assertThat(jackson2.writeValueAsString(version)).isEqualTo(json);
-    assertThat(jackson3.readValue(json, EntityVersion.class).action()).isEqualTo(version.action());
-    assertThat(jackson3.readValue(released, EntityVersion.class)).isEqualTo(version);
   }
 
   @Test
