@@ -53,6 +53,7 @@ final class Mysql {
                 "--bind-address=" + Sandbox.LOOPBACK,
                 "--port=" + port,
                 "--socket=" + sandbox.path("mysql.sock"),
+                "--log-bin-trust-function-creators", // or only SUPER may create the triggers
                 "--skip-name-resolve"),
             "select 1");
     server.start();
