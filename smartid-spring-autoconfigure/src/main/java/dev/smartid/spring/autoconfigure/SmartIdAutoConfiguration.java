@@ -16,6 +16,7 @@ import dev.smartid.spring.internal.metrics.FeedGauges;
 import dev.smartid.spring.internal.metrics.MicrometerCounter;
 import dev.smartid.spring.internal.scheduling.MaintenanceSchedule;
 import dev.smartid.spring.internal.security.SpringActorSource;
+import dev.smartid.spring.internal.units.JdbcUnderJta;
 import dev.smartid.spring.internal.units.PersistenceUnits;
 import dev.smartid.spring.internal.units.SchemaCheck;
 import dev.smartid.spring.internal.units.SettingsPostProcessor;
@@ -66,6 +67,11 @@ public final class SmartIdAutoConfiguration {
   @Bean
   PersistenceUnits smartUnits(ConfigurableListableBeanFactory beans) {
     return new PersistenceUnits(beans);
+  }
+
+  @Bean
+  JdbcUnderJta smartJdbcUnderJta(ConfigurableListableBeanFactory beans, PersistenceUnits units) {
+    return new JdbcUnderJta(beans, units);
   }
 
   @Bean

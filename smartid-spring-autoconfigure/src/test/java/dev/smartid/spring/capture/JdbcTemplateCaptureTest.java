@@ -12,11 +12,12 @@ import dev.smartid.spring.apps.stockroom.Stockroom.Part;
 import dev.smartid.spring.testing.App;
 import dev.smartid.spring.testing.AppTest;
 import dev.smartid.testing.Scratch;
-import jakarta.persistence.EntityManager;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.security.authentication.TestingAuthenticationToken;
+import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -41,9 +42,6 @@ class JdbcTemplateCaptureTest extends AppTest {
     return "jpa";
   }
 
-  /** What it takes for a transaction to be the persistence unit's. */
-  void begin(EntityManager em) {}
-
   @BeforeEach
   void aNewPart() {
     Part part = new Part();
@@ -57,7 +55,6 @@ class JdbcTemplateCaptureTest extends AppTest {
   void sqlAndJpaInOneTransactionMakeOneVersion() {
     clerk.work(
         (em, jdbc) -> {
-          begin(em);
           jdbc.update(setAmount(1));
           app.bean(SmartSession.class).actor("ann");
           em.find(Part.class, key).price = 5;
@@ -72,7 +69,6 @@ class JdbcTemplateCaptureTest extends AppTest {
   void aTransactionOfSqlAloneIsTheApplications() {
     clerk.work(
         (em, jdbc) -> {
-          begin(em);
           jdbc.update(setAmount(1));
           jdbc.update(setAmount(2));
         });
@@ -84,6 +80,51 @@ class JdbcTemplateCaptureTest extends AppTest {
 
     assertThat(app.count("smartid_capture")).isZero();
     assertThat(history()).containsExactly("null 0 0", "null 2 0", "null 4 0");
+  }
+
+  @Test
+  void sqlAloneGetsTheActorOfTheApplication() {
+    SecurityContextHolder.getContext()
+        .setAuthentication(new TestingAuthenticationToken("ann", "", "ROLE_CLERK"));
+    try {
+      clerk.work(
+          (em, jdbc) -> {
+            jdbc.update(setAmount(1));
+            jdbc.update(setAmount(2));
+          });
+    } finally {
+      SecurityContextHolder.clearContext();
+    }
+
+    assertThat(history()).containsExactly("null 0 0", "ann 2 0");
+  }
+
+  @Test
+  void sqlBeforeTheEntityManagersOnlyWriteIsInItsChange() {
+    Part other = new Part();
+    other.id = -key - 1000;
+    clerk.work(
+        (em, jdbc) -> {
+          jdbc.update(setAmount(1));
+          em.persist(other);
+        });
+
+    assertThat(app.count("smartid_capture")).isZero();
+    assertThat(versions(id).get(1).change())
+        .isEqualTo(versions(SmartId.of("part", other.id)).get(0).change());
+  }
+
+  @Test
+  void sqlBeforeAndInATransactionOnOneConnectionStaysApart() {
+    app.bean(JdbcTemplate.class).update(setAmount(1));
+    clerk.work(
+        (em, jdbc) -> {
+          jdbc.update(setAmount(2));
+          app.bean(SmartSession.class).actor("ann");
+        });
+
+    assertThat(history()).hasSize(3).endsWith("ann 2 0");
+    assertThat(versions(id).get(1).actor()).isNotEqualTo("ann").isNotNull();
   }
 
   @Test

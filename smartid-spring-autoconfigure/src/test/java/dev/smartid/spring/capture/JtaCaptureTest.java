@@ -2,12 +2,13 @@ package dev.smartid.spring.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.smartid.hibernate.SmartSession;
 import dev.smartid.spring.apps.stockroom.Stockroom.Part;
-import dev.smartid.testing.Database;
+import dev.smartid.spring.testing.Narayana;
+import io.agroal.api.AgroalDataSource;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.core.JdbcTemplate;
 
 /** The same under JTA, where a transaction begins without an entity manager. */
 class JtaCaptureTest extends JdbcTemplateCaptureTest {
@@ -16,22 +17,31 @@ class JtaCaptureTest extends JdbcTemplateCaptureTest {
     return "jta";
   }
 
-  @Override
-  void begin(EntityManager em) {
-    em.createQuery("select count(*) from Part", Long.class).getSingleResult();
+  @Test
+  void anEntityManagerThatOnlyJoinsRecordsTheSqlWithoutSpring() throws Exception {
+    Narayana.MANAGER.begin();
+    try (EntityManager em = app.bean(EntityManagerFactory.class).createEntityManager()) {
+      em.joinTransaction();
+      app.bean(JdbcTemplate.class).update(setAmount(1));
+      app.bean(JdbcTemplate.class).update(setAmount(2));
+    } finally {
+      Narayana.MANAGER.commit();
+    }
+
+    assertThat(history()).containsExactly("null 0 0", "null 2 0");
   }
 
   @Test
-  void sqlFromBeforeAnEntityManagersFirstStatementIsRecordedToo() {
-    clerk.work(
-        (em, jdbc) -> {
-          jdbc.update(setAmount(1));
-          app.bean(SmartSession.class).actor("ann");
-          em.find(Part.class, key).price = 5;
-        });
+  void aTransactionWithoutJdbcLeavesTheDatabaseAlone() {
+    AgroalDataSource pool = app.bean(AgroalDataSource.class);
+    pool.getConfiguration().setMetricsEnabled(true);
+    pool.getMetrics().reset();
 
-    // Only PostgreSQL tells a trigger the transaction.
-    assertThat(history()).hasSize(database == Database.POSTGRESQL ? 2 : 3).endsWith("ann 1 5");
+    clerk.work((em, jdbc) -> {});
+    assertThat(pool.getMetrics().acquireCount()).isZero();
+
+    clerk.work((em, jdbc) -> jdbc.update(setAmount(1)));
+    assertThat(pool.getMetrics().acquireCount()).isPositive();
   }
 
   @Test

@@ -7,12 +7,14 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.NoWait;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.feed.HandlerTransactions;
+import dev.smartid.hibernate.internal.history.capture.Capture;
 import dev.smartid.hibernate.internal.mapping.OwnTable;
 import dev.smartid.hibernate.internal.model.MappedTables;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.session.Settings;
 import dev.smartid.hibernate.internal.support.Json;
+import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.EntityManagerFactory;
 import jakarta.transaction.TransactionManager;
@@ -32,7 +34,9 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
+import org.hibernate.Session;
 import org.hibernate.boot.spi.MetadataBuildingContext;
+import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -69,6 +73,28 @@ public final class SpringBridge {
   public static TransactionManager jtaManagerOf(EntityManagerFactory factory) {
     return requireNonNull(
         Jta.managerOf(unwrap(factory)), "Set hibernate.transaction.jta.platform.");
+  }
+
+  /** Whether triggers record the SQL that writes to a persistence unit's tables. */
+  public static boolean captures(EntityManagerFactory factory) {
+    return Capture.isEnabledIn(unwrap(factory));
+  }
+
+  /**
+   * Makes the SQL that the thread's JTA transaction has run a change of that transaction. Where
+   * each tenant has its own database, that takes a current tenant.
+   */
+  public static void recordNativeSql(EntityManagerFactory factory) {
+    SessionFactoryImplementor unit = unwrap(factory);
+    CurrentTenantIdentifierResolver<Object> resolver = unit.getCurrentTenantIdentifierResolver();
+    Object tenant =
+        Tenants.forWholeDatabase(
+            unit, resolver == null ? null : resolver.resolveCurrentTenantIdentifier());
+    if (tenant != null || !hasSchemaPerTenant(factory)) {
+      try (Session session = OwnSessions.options(unit, tenant).openSession()) {
+        Capture.begun((SessionImplementor) session);
+      }
+    }
   }
 
   public static Clock clockOf(EntityManagerFactory factory) {

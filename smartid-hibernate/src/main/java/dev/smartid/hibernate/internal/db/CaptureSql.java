@@ -102,6 +102,12 @@ public interface CaptureSql {
   /** The statement that names a beginning transaction, if the triggers cannot tell it otherwise. */
   Optional<String> nameTransaction(String name);
 
+  /**
+   * An expression for the number that begins each {@code change_key} of this connection, before a
+   * space. Empty where the triggers know a transaction without its name.
+   */
+  Optional<String> connectionId();
+
   /** An expression for the {@code writer} of what the transaction with a name has queued. */
   default Sql writer(String name) {
     return new Sql("").add("?", Sql.text(name));

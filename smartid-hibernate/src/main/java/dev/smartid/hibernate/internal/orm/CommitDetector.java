@@ -35,8 +35,8 @@ public final class CommitDetector
   private final Consumer<SharedSessionContractImplementor> beforeFirstInJta;
 
   /**
-   * Takes what to call when a session has begun a resource-local transaction, and before its first
-   * statement in one of JTA. There are no listeners for those either.
+   * Takes what to call when a session has begun a resource-local transaction, and in one of JTA
+   * before its first statement, or else the commit. There are no listeners for those either.
    */
   public CommitDetector(
       Consumer<SharedSessionContractImplementor> afterBegin,
@@ -172,6 +172,10 @@ public final class CommitDetector
 
     @Override
     public void jdbcPrepareStatementStart() {
+      runIfAwaited();
+    }
+
+    void runIfAwaited() {
       if (awaited) {
         awaited = false;
         work.run();
@@ -197,6 +201,9 @@ public final class CommitDetector
       committing = true;
       try {
         owner.beforeTransactionCompletion();
+        if (firstStatement != null) {
+          firstStatement.runIfAwaited();
+        }
       } finally {
         committing = false;
       }
@@ -222,7 +229,11 @@ public final class CommitDetector
     }
 
     private void runsFirstStatement(SharedSessionContractImplementor session) {
-      if (joined != null && jta != null && joined.equals(Jta.current(jta))) {
+      if (joined != null
+          && jta != null
+          && joined.equals(Jta.current(jta))
+          && Jta.isActive(joined)
+          && session.isOpenOrWaitingForAutoClose()) {
         beforeFirstInJta.accept(session);
       }
     }

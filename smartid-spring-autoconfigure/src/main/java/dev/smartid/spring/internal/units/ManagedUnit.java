@@ -106,6 +106,12 @@ public final class ManagedUnit {
     return current != null && current.getTransaction().isActive();
   }
 
+  /** Whether this thread has an entity manager that takes part in its transaction. */
+  boolean hasJoinedEntityManager() {
+    EntityManager current = boundEntityManager();
+    return current != null && current.isJoinedToTransaction();
+  }
+
   /**
    * Runs work in the current transaction, or else in a read-only one. That keeps it from flushing
    * what an open view has changed.

@@ -121,4 +121,9 @@ final class H2Capture implements CaptureSql {
   public Optional<String> nameTransaction(String name) {
     return Optional.of("select set(@smartid_writer, " + literal(name) + ")");
   }
+
+  @Override
+  public Optional<String> connectionId() {
+    return Optional.of("session_id()");
+  }
 }

@@ -264,6 +264,11 @@ public abstract class InnoDbCapture implements CaptureSql {
     return Optional.of("select @smartid_writer := " + literal(name));
   }
 
+  @Override
+  public Optional<String> connectionId() {
+    return Optional.of("connection_id()");
+  }
+
   /** A list of keys may be answered by a scan, which would wait for others' uncommitted entries. */
   @Override
   public Sql entries(String queue, List<Long> ids) {

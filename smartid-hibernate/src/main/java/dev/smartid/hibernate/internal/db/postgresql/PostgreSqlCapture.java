@@ -194,6 +194,11 @@ final class PostgreSqlCapture implements CaptureSql {
   }
 
   @Override
+  public Optional<String> connectionId() {
+    return Optional.empty();
+  }
+
+  @Override
   public Sql writer(String name) {
     return new Sql("coalesce(txid_current_if_assigned()::text, '')");
   }

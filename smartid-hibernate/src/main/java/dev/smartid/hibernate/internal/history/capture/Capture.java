@@ -13,7 +13,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.support.Causes;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
@@ -30,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -77,13 +77,22 @@ public final class Capture {
     return all;
   }
 
-  /** A session has begun a transaction, or is about to run its first statement in one of JTA. */
+  /** A session has begun a transaction, or is about to use the database in one of JTA. */
   public static void begun(SharedSessionContractImplementor session) {
-    WeakReference<Capture> reference = BY_FACTORY.get(session.getFactory());
-    Capture capture = reference == null ? null : reference.get();
-    if (capture != null && capture.isEnabled()) {
+    Capture capture = enabledIn(session.getFactory());
+    if (capture != null) {
       capture.transactions.get(session).beginUnlessNamed();
     }
+  }
+
+  public static boolean isEnabledIn(SessionFactoryImplementor factory) {
+    return enabledIn(factory) != null;
+  }
+
+  private static @Nullable Capture enabledIn(SessionFactoryImplementor factory) {
+    WeakReference<Capture> reference = BY_FACTORY.get(factory);
+    Capture capture = reference == null ? null : reference.get();
+    return capture != null && capture.isEnabled() ? capture : null;
   }
 
   /** From now on, what the session's transaction queues is known to be its own. */
@@ -194,7 +203,12 @@ public final class Capture {
 
   /** A condition that holds if a row or the transaction has entries. Null while it is off. */
   public @Nullable Sql isQueued(SharedSessionContractImplementor session, RowRef row) {
-    return isOn(session) ? queue(session).isQueued(row.type(), row.key()) : null;
+    if (!isOn(session)) {
+      return null;
+    }
+    return transactions.get(session).hasEarlierSql()
+        ? new Sql("1 = 1")
+        : queue(session).isQueued(row.type(), row.key());
   }
 
   /** Spares the library's next writes on a connection the queue, where their counter allows. */
@@ -280,9 +294,8 @@ public final class Capture {
       if (frozen && firstVisible(session, last).isPresent()) {
         throw OlderSnapshot.refusal();
       }
-      if (writable && !(done && lags && !Jta.isUsedBy(session))) {
-        // This session alone may see more: through row-level security, or as its JTA transaction
-        // has run SQL before any session named it.
+      if (writable && !(done && lags)) {
+        // This session alone may see more, through row-level security.
         drainWithin(session, last);
       } else if (!writable && !frozen) {
         refuseUndrained(session, last);

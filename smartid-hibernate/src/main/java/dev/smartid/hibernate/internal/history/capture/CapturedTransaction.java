@@ -18,9 +18,16 @@ final class CapturedTransaction implements TransactionLocal.Value {
 
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
-  private String name = NONE;
+  private @Nullable Shared shared;
+  private boolean lookedForEarlierSql;
   private boolean mayWait = true;
   private @Nullable OlderSnapshot snapshot;
+
+  /** What the sessions of a JTA transaction have in common. */
+  private static final class Shared {
+    final String name = UUID.randomUUID().toString().replace("-", "");
+    boolean hasEarlierSql;
+  }
 
   CapturedTransaction(HistoryServices history, SharedSessionContractImplementor session) {
     this.history = history;
@@ -28,19 +35,10 @@ final class CapturedTransaction implements TransactionLocal.Value {
   }
 
   /** Names the transaction to the triggers. */
-  void begin() {
-    name =
-        TransactionLocal.shared(
-            session,
-            String.class,
-            CapturedTransaction.class,
-            () -> UUID.randomUUID().toString().replace("-", ""));
-    history.model().database().capture().nameTransaction(name).ifPresent(this::run);
-  }
-
   void beginUnlessNamed() {
-    if (name.equals(NONE)) {
-      begin();
+    if (shared == null) {
+      shared = TransactionLocal.shared(session, Shared.class, Shared.class, Shared::new);
+      history.model().database().capture().nameTransaction(shared.name).ifPresent(this::run);
     }
   }
 
@@ -63,8 +61,26 @@ final class CapturedTransaction implements TransactionLocal.Value {
     mayWait = waits;
   }
 
+  /** The name that all the entries of the transaction have. */
   String name() {
-    return name;
+    Shared named = adoptEarlierSql();
+    return named == null ? NONE : named.name;
+  }
+
+  /** Whether the transaction has queued something before it had its name. */
+  boolean hasEarlierSql() {
+    Shared named = adoptEarlierSql();
+    return named != null && named.hasEarlierSql;
+  }
+
+  /** This waits until the queue is read anyway, as a select starts the snapshot on InnoDB. */
+  private @Nullable Shared adoptEarlierSql() {
+    Shared named = shared;
+    if (named != null && !lookedForEarlierSql && Jta.isUsedBy(session)) {
+      lookedForEarlierSql = true;
+      named.hasEarlierSql |= new EarlierSql(history.capture(), session, named.name).adopt();
+    }
+    return named;
   }
 
   OlderSnapshot snapshot() {
@@ -93,7 +109,8 @@ final class CapturedTransaction implements TransactionLocal.Value {
 
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
-    name = NONE;
+    shared = null;
+    lookedForEarlierSql = false;
     snapshot = null;
   }
 }
