@@ -3,13 +3,18 @@ package dev.smartid.hibernate.capture;
 import static dev.smartid.hibernate.EntityVersion.Action.CREATED;
 import static dev.smartid.hibernate.EntityVersion.Action.DELETED;
 import static dev.smartid.hibernate.EntityVersion.Action.EDITED;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.Unit;
 import jakarta.persistence.CollectionTable;
@@ -19,6 +24,7 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -26,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.stream.StreamSupport;
 import org.hibernate.Session;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -52,6 +59,13 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
     Set<String> notes = new HashSet<>();
   }
 
+  @Entity(name = "Bed")
+  @SmartEntity("bed")
+  static class Bed {
+    @Id Long id;
+    String clinic;
+  }
+
   @BeforeEach
   void secure() {
     assumeTrue(database == Database.POSTGRESQL, "the others have no row-level security");
@@ -61,6 +75,9 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
         "grant all on all tables in schema public to " + role,
         "alter table Chart enable row level security",
         "create policy own on Chart to %s using (clinic = current_setting('app.clinic', true))"
+            .formatted(role),
+        "alter table Bed enable row level security",
+        "create policy own on Bed to %s using (clinic = current_setting('app.clinic', true))"
             .formatted(role));
     maintenance().verify();
     Map<String, Object> settings = new HashMap<>(settings());
@@ -74,6 +91,7 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
       app.close();
       outside(
           "alter table Chart disable row level security",
+          "alter table Bed disable row level security",
           "alter table smartid_history disable row level security",
           "drop owned by " + role,
           "drop role " + role);
@@ -89,6 +107,92 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
     assertThat(unit.sql("select distinct row_key from smartid_capture")).isEqualTo(List.of("2"));
     assertThat(read("south", SOUTH)).containsExactly(CREATED, EDITED);
     assertThat(versions(SOUTH).get(1).actor()).isEqualTo(user());
+  }
+
+  @Test
+  void aTransactionStaysOneChangeWhoeverTakesItsParts() {
+    outsideTransaction("update Chart set pulse = 70 where id = 1", "update Chart set pulse = 80");
+
+    read("north", NORTH);
+    read("south", SOUTH);
+
+    EntityVersion first = versions(NORTH).get(1);
+    assertThat(search(VersionQuery.all().inChange(first.change())))
+        .extracting(EntityVersion::id, EntityVersion::at, EntityVersion::actor)
+        .containsExactly(tuple(NORTH, first.at(), "Zoë"), tuple(SOUTH, first.at(), "Zoë"));
+    undo(first.change());
+    assertThat(query("select pulse from Chart")).isEqualTo(List.of(60, 60));
+  }
+
+  @Test
+  void aLargeTransactionIsTakenInPartsByRacingReaders() {
+    outside(
+        "insert into Chart (id, clinic, pulse) select n, 'clinic' || n % 4, 60 from generate_series(100, 1299) n");
+
+    assertThat(
+            race(
+                4,
+                (race, thread) ->
+                    assertThat(read("clinic" + thread, SmartId.of("chart", 100 + thread)))
+                        .containsExactly(CREATED)))
+        .isEmpty();
+
+    assertThat(unit.count("smartid_capture")).isZero();
+    assertThat(
+            unit.sql(
+                "select count(*) from smartid_history where entity_id not in ('chart@1', 'chart@2') group by changed_at, change_number, block_number"))
+        .hasSize(12)
+        .containsOnly(100L);
+  }
+
+  @Test
+  void theFeedHasEachTransactionWholeOnceAndInOrder() {
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
+    outside("update Chart set pulse = 65 where id = 2", "update Chart set pulse = 70");
+    in("north", em -> em.find(Chart.class, 1L).pulse = 80);
+    SmartMaintenance.of(app.factory()).prune(); // which would give them their positions
+
+    assertThat(poll(feed)).containsExactly("chart@2 2", "chart@1 2, chart@2 3", "chart@1 3");
+    assertThat(poll(feed)).isEmpty();
+  }
+
+  @Test
+  void aConsumerThatCannotCompleteAChangeIsRefusedUntilOthersHave() {
+    ChangeFeed feed = ChangeFeed.of(app.factory(), "copy");
+    outside("update Chart set pulse = 70");
+    read("north", NORTH);
+
+    assertThat(causeOf(SmartIdException.class, () -> poll(feed)))
+        .hasMessageContainingAll("'chart'", "row-level security", "BYPASSRLS");
+    read("south", SOUTH);
+    assertThat(poll(feed)).containsExactly("chart@1 2, chart@2 2");
+  }
+
+  @Test
+  void anEntityWithOneTableNeedsNobodyToSeeIt() {
+    ChangeFeed feed = ChangeFeed.of(app.factory(), "copy");
+    outside("insert into Bed (id, clinic) values (1, 'north'), (2, 'south')");
+    assertThat(readOnly("north", SmartId.parse("bed@1"))).containsExactly(CREATED);
+    assertThat(readOnly("north", SmartId.parse("bed@2"))).isEmpty();
+    outside("update Bed set clinic = 'east'");
+
+    assertThat(poll(feed)).containsExactly("bed@1 1, bed@2 1", "bed@1 2, bed@2 2");
+  }
+
+  @Test
+  void aConsumerIsRefusedWhereAPolicyWouldHideItsVersionsOrBaselines() {
+    assertThat(
+            causeOf(
+                SmartIdException.class,
+                () -> ChangeFeed.builder(app.factory(), "index").fromBeginning().build()))
+        .hasMessageContainingAll("Bed, Chart", "fromBeginning", "BYPASSRLS");
+
+    ChangeFeed feed = ChangeFeed.of(app.factory(), "copy");
+    edit(Chart.class, NORTH, chart -> chart.pulse = 70);
+    outside("alter table smartid_history enable row level security");
+    assertThat(causeOf(SmartIdException.class, () -> poll(feed)))
+        .hasMessageContainingAll("smartid_history", "BYPASSRLS");
+    assertThat(poll(ChangeFeed.of(unit.factory(), "copy"))).containsExactly("chart@1 2");
   }
 
   @Test
@@ -146,6 +250,19 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
         "reset role");
 
     assertThat(documents(NORTH).get(1)).contains("calm");
+  }
+
+  /** The ids and numbers of the versions in each change set. */
+  private static List<String> poll(ChangeFeed feed) {
+    List<String> fed = new ArrayList<>();
+    feed.poll(
+        changes ->
+            fed.add(
+                StreamSupport.stream(changes.versions().spliterator(), false)
+                    .map(version -> version.id() + " " + version.number())
+                    .sorted()
+                    .collect(joining(", "))));
+    return fed;
   }
 
   private List<EntityVersion.Action> read(String clinic, SmartId id) {

@@ -9,6 +9,7 @@ import static dev.smartid.hibernate.EntityVersion.Action.TRASHED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.smartid.HistoryUnavailableException;
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.EntityVersion;
@@ -788,6 +789,26 @@ class CaptureTest extends OutsideWriterTest {
 
     assertThat(documents(PEN)).containsExactly(pen(3), pen(5));
     assertThat(versions(PEN).get(1).actor()).isEqualToIgnoringCase(user());
+  }
+
+  @Test
+  void clocksThatDisagreeKeepTheOrderAndThePastBetweenThemIsRefused() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set price = 4");
+    edit(Item.class, PEN, item -> item.price = 5);
+
+    List<EntityVersion> versions = versions(PEN);
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(5));
+    assertThat(versions.get(2).at()).isBefore(versions.get(1).at());
+    assertThat(
+            failure(
+                HistoryUnavailableException.class,
+                em -> {
+                  try (EntityManager past = smart(em).history().open(versions.get(2).at())) {
+                    past.createQuery("select price from Item", Integer.class).getResultList();
+                  }
+                }))
+        .hasMessageContaining("a clock was behind");
   }
 
   @Test

@@ -17,6 +17,10 @@ import dev.smartid.testing.Unit;
 import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import dev.smartid.testing.Scratch;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -105,6 +109,28 @@ class H2ModesTest {
       maintenance.erase(ANN);
       assertThat(unit.count("Knows") + unit.count("smartid_tag_link")).isZero();
       assertThat(maintenance.verify()).matches(VerifyReport::isClean);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"MODE=MySQL", "MODE=PostgreSQL", "MODE=DB2"})
+  void eachOutsideTransactionIsOneChange(String options) throws SQLException {
+    Scratch scratch = H2Scratch.createdWith(options);
+    try (Unit unit =
+            new Unit(scratch, List.of(Guest.class), Map.of("smartid.capture.enabled", true));
+        Connection other = scratch.connect();
+        Statement statement = other.createStatement()) {
+      other.setAutoCommit(false);
+      for (int id = 1; id <= 4; id++) {
+        statement.execute("insert into Guest (id) values (" + id + ")");
+        if (id % 2 == 0) {
+          other.commit();
+        }
+      }
+
+      SmartMaintenance.of(unit.factory()).verify();
+      assertThat(unit.sql("select count(*) from smartid_history group by change_number"))
+          .containsExactly(2L, 2L);
     }
   }
 

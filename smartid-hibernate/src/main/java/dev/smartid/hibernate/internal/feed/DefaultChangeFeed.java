@@ -7,6 +7,7 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.ChangeSet;
 import dev.smartid.hibernate.SmartMaintenance;
+import dev.smartid.hibernate.internal.db.RowSecurity;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.FeedHistory;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -72,6 +73,7 @@ final class DefaultChangeFeed implements ChangeFeed {
    * A row without a version, or with an outdated one, would be missing from the consumer's copy.
    */
   private void recordBaselines() {
+    sessions.run(session -> new HiddenRows(history, session).refuseInEntities());
     SmartMaintenance maintenance = SmartMaintenance.of(model.factory()).withoutFilters();
     Object tenant = sessions.tenant();
     (tenant == null ? maintenance : maintenance.forTenant(tenant)).baseline();
@@ -99,10 +101,17 @@ final class DefaultChangeFeed implements ChangeFeed {
 
   /** Gives every transaction that has committed its position. */
   private void catchUp() {
+    if (!model.database().rowSecurity().equals(RowSecurity.NONE)) {
+      sessions.run(session -> new HiddenRows(history, session).refuseInHistory());
+    }
     beforeReading.accept(sessions.tenant());
+    sequence();
+  }
+
+  private void sequence() {
     boolean more = true;
     while (more) {
-      more = sessions.call(session -> Sequencer.step(model, session));
+      more = sessions.call(session -> Sequencer.step(history, session));
     }
   }
 
@@ -117,7 +126,7 @@ final class DefaultChangeFeed implements ChangeFeed {
   @Override
   public void remove() {
     sessions.run(session -> new ConsumerTable(model, session).delete(key));
-    catchUp(); // which deletes what was kept for it
+    sequence(); // which deletes what was kept for it
   }
 
   static SmartIdException removed(ConsumerTable.Key key) {

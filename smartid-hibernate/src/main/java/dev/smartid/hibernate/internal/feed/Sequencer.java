@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.feed;
 
 import dev.smartid.hibernate.internal.db.Sql;
+import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.FeedBranches;
 import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.model.SmartModel;
@@ -21,7 +22,8 @@ public final class Sequencer {
    * Does some of the work, in a transaction that sees what others commit. Returns whether there may
    * be more.
    */
-  public static boolean step(SmartModel model, SharedSessionContractImplementor session) {
+  public static boolean step(HistoryServices history, SharedSessionContractImplementor session) {
+    SmartModel model = history.model();
     FeedTable feed = new FeedTable(model, session);
     ConsumerTable consumers = new ConsumerTable(model, session);
     long readByAll = consumers.lowestPosition();
@@ -32,6 +34,9 @@ public final class Sequencer {
     long end = consumers.lockEnd();
     // One select, so that it shows no entry without those that committed before it.
     List<FeedTable.Entry> committed = feed.withoutPosition(Sql.CHUNK);
+    if (history.capture().hasPostponed(session)) {
+      return false; // one of them may lack versions
+    }
     if (!committed.isEmpty()) {
       consumers.moveEnd(feed.placeAfter(end, committed));
       feed.delete(repeatsAmong(committed));

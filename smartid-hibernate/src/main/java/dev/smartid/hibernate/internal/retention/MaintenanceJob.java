@@ -176,7 +176,7 @@ public final class MaintenanceJob {
     for (MaintainedUnit unit : units()) {
       boolean more = !options.dryRun() && unit.history().feed().isEnabled();
       while (more) {
-        more = writeIn(unit.factory(), session -> Sequencer.step(unit.model(), session));
+        more = writeIn(unit.factory(), session -> Sequencer.step(unit.history(), session));
       }
     }
   }

@@ -75,7 +75,7 @@ public final class SmartRuntime implements Service {
             settings.feedEnabled(),
             session -> new TrashRecordWriter(built, session),
             this::beforeWriting);
-    feeds = new Feeds(history, settings.handlerTransactions(), history.capture()::drain);
+    feeds = new Feeds(history, settings.handlerTransactions(), history.capture()::drainWhole);
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trash =

@@ -142,7 +142,9 @@ public final class CaptureTrigger implements Trigger {
     return select(connection, "select cast(? as varchar)", value);
   }
 
-  /** The current timestamp stays the same throughout a transaction, and so tells it from others. */
+  /**
+   * H2 numbers transactions and sessions anew when it opens, so a session also gets a random text.
+   */
   private static void queue(
       Connection connection, Definition table, @Nullable Object[] row, int added, String image)
       throws SQLException {
@@ -161,7 +163,7 @@ public final class CaptureTrigger implements Trigger {
     lockOwner(connection, table, row);
     values.addAll(List.of(added, image, OffsetDateTime.now(ZoneOffset.UTC)));
     String insert =
-        "insert into %s (%s) values (?, ?, %s, ?, ?, left(concat(session_id(), ' ', coalesce(nullif(cast(@smartid_transaction as varchar), ''), cast(current_timestamp(9) as varchar))), 255), coalesce(@smartid_writer, ''), ?, left(coalesce(nullif(cast(@smartid_actor as varchar), ''), current_user), 255), left(nullif(cast(@smartid_reason as varchar), ''), 2000))"
+        "insert into %s (%s) values (?, ?, %s, ?, ?, left(concat(session_id(), ' ', coalesce(nullif(cast(@smartid_transaction as varchar), ''), concat(transaction_id(), ' ', set(@smartid_session, coalesce(@smartid_session, random_uuid()))))), 255), coalesce(@smartid_writer, ''), ?, left(coalesce(nullif(cast(@smartid_actor as varchar), ''), current_user), 255), left(nullif(cast(@smartid_reason as varchar), ''), 2000))"
             .formatted(
                 table.queue(),
                 CaptureSql.COLUMNS,

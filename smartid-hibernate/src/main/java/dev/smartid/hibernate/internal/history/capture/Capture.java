@@ -252,6 +252,43 @@ public final class Capture {
     }
   }
 
+  /**
+   * Like {@link #drain}, for the change feed, which must have every transaction whole.
+   *
+   * @throws SmartIdException if row-level security keeps a change from getting all its versions
+   */
+  public void drainWhole(@Nullable Object tenant) {
+    drain(tenant);
+    Optional<CaptureQueue.Entry> left = firstPostponed(tenant);
+    if (left.isPresent()) {
+      drain(tenant); // another connection may have postponed it only just now
+      if (left.equals(firstPostponed(tenant))) {
+        throw new SmartIdException(
+            "The change feed cannot go on: outside SQL has changed an entity of the type '%s', which row-level security hides from the consumer's connection. Run the consumer on a node that connects as a role with BYPASSRLS."
+                .formatted(source(left.get().source()).map(each -> each.type.name()).orElse("")));
+      }
+    }
+  }
+
+  private Optional<CaptureQueue.Entry> firstPostponed(@Nullable Object tenant) {
+    return mayPostpone()
+        ? Tenants.callApart(model().factory(), tenant, this::firstPostponed)
+        : Optional.empty();
+  }
+
+  private Optional<CaptureQueue.Entry> firstPostponed(SharedSessionContractImplementor session) {
+    return isOn(session) ? queue(session).firstPostponed() : Optional.empty();
+  }
+
+  /** Whether a change has only some of its versions yet. See {@link OutsideChange}. */
+  public boolean hasPostponed(SharedSessionContractImplementor session) {
+    return mayPostpone() && firstPostponed(session).isPresent();
+  }
+
+  private boolean mayPostpone() {
+    return isEnabled() && !model().database().rowSecurity().equals(RowSecurity.NONE);
+  }
+
   /** Whether a session sees outside changes that have no versions yet. */
   public boolean hasQueued(SharedSessionContractImplementor session) {
     return isOn(session) && queue(session).lastOfOthers() != 0;

@@ -1,6 +1,5 @@
 package dev.smartid.hibernate.internal.history.capture;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.db.CaptureSql;
@@ -12,8 +11,6 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.SmartType;
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -21,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
@@ -56,24 +52,6 @@ public final class CaptureQueue {
       boolean own,
       @Nullable String actor,
       @Nullable String reason) {}
-
-  /**
-   * An outside transaction.
-   *
-   * @param first the id of its first entry, and {@code last} that of its last
-   * @param at the time of its last write
-   */
-  public record Change(String key, long first, long last, Instant at) {
-    /** The same on each try, as a transaction that has seen the change id may roll back. */
-    public TransactionInfo transaction(@Nullable String actor, @Nullable String reason) {
-      UUID digest = UUID.nameUUIDFromBytes((first + " " + key).getBytes(UTF_8));
-      return new TransactionInfo(
-          at.truncatedTo(ChronoUnit.MICROS),
-          digest.getMostSignificantBits() ^ digest.getLeastSignificantBits(),
-          actor,
-          reason);
-    }
-  }
 
   CaptureQueue(Capture capture, SharedSessionContractImplementor session, RowLock lock) {
     this.capture = capture;
@@ -145,8 +123,8 @@ public final class CaptureQueue {
   }
 
   /** Those of some outside transactions that still have entries. */
-  public List<Change> changes(Collection<String> keys) {
-    List<Change> changes = new ArrayList<>();
+  public List<OutsideChange> changes(Collection<String> keys) {
+    List<OutsideChange> changes = new ArrayList<>();
     for (List<String> chunk : Sql.chunks(keys)) {
       changes.addAll(changes("change", new Sql(" and ").in("change_key", chunk, Sql::text)));
     }
@@ -154,8 +132,44 @@ public final class CaptureQueue {
   }
 
   /** All outside transactions that have entries. */
-  List<Change> changes() {
+  List<OutsideChange> changes() {
     return changes("", new Sql(""));
+  }
+
+  /** Whether an outside transaction has an entry before some id. */
+  public boolean beginsBefore(String change, long id) {
+    return Jdbc.exists(
+        session,
+        select("id", "change")
+            .add(" and change_key = ? and id < ?", Sql.text(change), Sql.value(id))
+            .add(database.limits().first(1)));
+  }
+
+  /** Keeps the locked entries that are left of a change for a later drain, which continues it. */
+  public void postpone(OutsideChange change, TransactionInfo transaction, long versions) {
+    Jdbc.update(
+        session,
+        new Sql("update " + capture.queueName())
+            .add(
+                " set change_key = ?, actor = ?, reason = ?",
+                Sql.text(OutsideChange.postponedKey(transaction, versions)),
+                Sql.text(transaction.actor()),
+                Sql.text(transaction.reason()))
+            .add(ofOwnTypes())
+            .add(
+                " and change_key = ? and id <= ?",
+                Sql.text(change.key()),
+                Sql.value(change.last())));
+  }
+
+  /** The first entry of any postponed change. */
+  Optional<Entry> firstPostponed() {
+    return read(
+            entries("change")
+                .add(" and change_key like '" + OutsideChange.POSTPONED + "%' order by id")
+                .add(database.limits().first(1)))
+        .stream()
+        .findFirst();
   }
 
   /**
@@ -196,8 +210,8 @@ public final class CaptureQueue {
     }
   }
 
-  private List<Change> changes(String index, Sql condition) {
-    List<Change> changes = new ArrayList<>();
+  private List<OutsideChange> changes(String index, Sql condition) {
+    List<OutsideChange> changes = new ArrayList<>();
     Jdbc.query(
         session,
         select("change_key, min(id), max(id), max(changed_at)", index)
@@ -206,7 +220,7 @@ public final class CaptureQueue {
             .add(" group by change_key" + database.clause(lock)),
         row ->
             changes.add(
-                new Change(
+                new OutsideChange(
                     row.getString(1), row.getLong(2), row.getLong(3), database.readTime(row, 4))));
     return changes;
   }
@@ -265,13 +279,13 @@ public final class CaptureQueue {
   }
 
   private String from(String index) {
+    return " from " + capture.queueName() + hint(index) + ofOwnTypes();
+  }
+
+  private String ofOwnTypes() {
     return capture.types().stream()
         .map(type -> CaptureSql.literal(type.name()))
-        .collect(
-            joining(
-                ", ",
-                " from " + capture.queueName() + hint(index) + " where entity_type in (",
-                ")"));
+        .collect(joining(", ", " where entity_type in (", ")"));
   }
 
   private String hint(String index) {

@@ -24,7 +24,7 @@ import org.hibernate.engine.spi.SharedSessionContractImplementor;
 final class OlderSnapshot {
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
-  private final Set<CaptureQueue.Change> shown = new HashSet<>();
+  private final Set<OutsideChange> shown = new HashSet<>();
 
   OlderSnapshot(HistoryServices history, SharedSessionContractImplementor session) {
     this.history = history;
@@ -43,8 +43,8 @@ final class OlderSnapshot {
    * @param last the last entry that has been drained
    * @param writable if not, the transaction has nothing to lose, and gets a new snapshot
    */
-  void catchUp(List<CaptureQueue.Change> queued, long last, boolean writable) {
-    List<CaptureQueue.Change> unseen =
+  void catchUp(List<OutsideChange> queued, long last, boolean writable) {
+    List<OutsideChange> unseen =
         queued.stream()
             .filter(change -> change.first() <= last && !shown.contains(change))
             .toList();
@@ -58,7 +58,7 @@ final class OlderSnapshot {
       session.doWork(Connection::rollback);
       return;
     }
-    for (List<CaptureQueue.Change> chunk : Sql.chunks(unseen)) {
+    for (List<OutsideChange> chunk : Sql.chunks(unseen)) {
       // A JTA transaction is suspended while the other session is open, so this one must wait.
       List<StoredVersion> versions =
           Tenants.callApart(
@@ -72,7 +72,7 @@ final class OlderSnapshot {
 
   /** It keeps a document only if that has large fields, whose parts must be shown too. */
   private List<StoredVersion> versionsOf(
-      SharedSessionContractImplementor other, List<CaptureQueue.Change> changes) {
+      SharedSessionContractImplementor other, List<OutsideChange> changes) {
     List<StoredVersion> versions = new ArrayList<>();
     history
         .table(other, (String) null)

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history.capture;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.RowLock;
@@ -126,11 +127,15 @@ public final class QueueReader {
     return found;
   }
 
-  /** Whether others have queued an entry for some entities that is not among the known ones. */
-  public boolean hasOtherEntries(Collection<RowRef> rows, Set<Long> known) {
+  /**
+   * Whether others have queued or postponed an entry of some entities since the known ones were
+   * read.
+   */
+  public boolean hasOtherEntries(Collection<RowRef> rows, List<Entry> known) {
+    Map<Long, String> changes = known.stream().collect(toMap(Entry::id, Entry::change));
     return find(rows).stream()
         .flatMap(entity -> entity.entries(false).stream())
-        .anyMatch(entry -> !known.contains(entry.id()));
+        .anyMatch(entry -> !entry.change().equals(changes.get(entry.id())));
   }
 
   /**
@@ -170,10 +175,7 @@ public final class QueueReader {
     return Optional.empty();
   }
 
-  /**
-   * The entities that row-level security may be hiding from the session: their rows or, once those
-   * are deleted, their versions.
-   */
+  /** The entities of which row-level security may be hiding something that their versions need. */
   public Set<RowRef> hiddenAmong(
       List<QueuedEntity> entities,
       Map<RowRef, QueuedEntity.Timeline> timelines,
@@ -181,17 +183,30 @@ public final class QueueReader {
     RowSecurity security = history.model().database().rowSecurity();
     Map<RowRef, String> conditions = new HashMap<>();
     for (QueuedEntity entity : entities) {
-      RowRef row = entity.row();
-      boolean deleted = entity.tenantIfDeleted().isPresent();
-      if (requireNonNull(timelines.get(row)).now() == null
-          && !(deleted && showsVersions.test(row))) {
-        security
-            .appliesTo(deleted ? history.tableName() : row.type().tables().get(0).table())
-            .ifPresent(condition -> conditions.put(row, condition));
+      if (requireNonNull(timelines.get(entity.row())).now() == null) {
+        hidingTables(entity, showsVersions).stream()
+            .flatMap(table -> security.appliesTo(table).stream())
+            .reduce((first, second) -> first + " and " + second)
+            .ifPresent(condition -> conditions.put(entity.row(), condition));
       }
     }
     conditions.values().retainAll(security.holding(session, Set.copyOf(conditions.values())));
     return conditions.keySet();
+  }
+
+  /**
+   * For an entity whose row the session has not found: the tables that keep it from getting its
+   * versions, if there are policies on them all. The queue has all of an entity with one table.
+   */
+  private List<String> hidingTables(QueuedEntity entity, Predicate<RowRef> showsVersions) {
+    RowRef row = entity.row();
+    if (entity.tenantIfDeleted().isPresent()) {
+      return showsVersions.test(row) ? List.of() : List.of(history.tableName());
+    }
+    String own = row.type().tables().get(0).table();
+    return entity.isComplete() && capture.sourcesOf(row.type()).size() == 1
+        ? List.of(own, history.tableName())
+        : List.of(own);
   }
 
   /**

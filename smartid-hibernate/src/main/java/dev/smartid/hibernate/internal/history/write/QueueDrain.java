@@ -6,8 +6,8 @@ import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue;
-import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Change;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
+import dev.smartid.hibernate.internal.history.capture.OutsideChange;
 import dev.smartid.hibernate.internal.history.capture.QueueReader;
 import dev.smartid.hibernate.internal.history.capture.QueuedEntity;
 import dev.smartid.hibernate.internal.history.store.PartsWriter;
@@ -32,7 +32,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Turns the entries that others have queued for some entities into versions. It goes on with the
- * other entities of their transactions, so that each of those enters the history whole.
+ * other entities of their transactions, so that each of those enters the history whole, or is
+ * {@linkplain OutsideChange postponed}.
  *
  * <p>It locks the entries and no row of the application's, so it never waits for an outside writer.
  * The library's writers wait for it, as each first drains the entities that it is about to change.
@@ -53,12 +54,25 @@ final class QueueDrain {
 
   /** An outside transaction, and the versions that it has got. */
   private static final class Outside {
-    final Change change;
+    final OutsideChange change;
     @Nullable TransactionInfo info;
     long versions;
+    boolean hasHiddenEntities;
 
-    Outside(Change change) {
+    Outside(OutsideChange change) {
       this.change = change;
+      this.versions = change.versions();
+    }
+
+    TransactionInfo infoFrom(Entry entry) {
+      if (info == null) {
+        info = change.transaction(entry.actor(), entry.reason());
+      }
+      return info;
+    }
+
+    boolean wasPostponed() {
+      return OutsideChange.isPostponed(change.key());
     }
   }
 
@@ -78,10 +92,19 @@ final class QueueDrain {
   }
 
   /**
-   * Like {@link #run}, for the entities of some entries. A change id depends on all entries of its
-   * transaction, so it is settled before those that name no entity are deleted.
+   * Like {@link #run}, for the entities of a page of the queue. A change id depends on all entries
+   * of its transaction, so it is settled before those that name no entity are deleted.
    */
-  boolean runFrom(List<Entry> entries) {
+  boolean runFrom(List<Entry> page) {
+    // An earlier page has led to all the entries of these, and has left what is hidden.
+    Set<String> passed =
+        page.stream()
+            .map(Entry::change)
+            .distinct()
+            .filter(
+                key -> OutsideChange.isPostponed(key) && queue.beginsBefore(key, page.get(0).id()))
+            .collect(Collectors.toSet());
+    List<Entry> entries = page.stream().filter(entry -> !passed.contains(entry.change())).toList();
     lockTransactions(entries);
     return run(reader.find(reader.entitiesOf(entries)));
   }
@@ -107,11 +130,19 @@ final class QueueDrain {
         }
       }
     }
+    for (Outside outside : transactions.values()) {
+      if (outside.hasHiddenEntities
+          && !(outside.wasPostponed() && outside.versions == outside.change.versions())) {
+        queue.postpone(outside.change, requireNonNull(outside.info), outside.versions);
+      }
+    }
+    // A postponed change takes its place in the feed at once, and the feed waits for the rest.
     history
         .feed()
         .enter(
             session,
             transactions.values().stream()
+                .filter(outside -> !outside.wasPostponed())
                 .sorted(Comparator.comparingLong(outside -> outside.change.last()))
                 .map(outside -> outside.info)
                 .filter(Objects::nonNull)
@@ -132,7 +163,7 @@ final class QueueDrain {
         found.stream().filter(entity -> !entity.entries(false).isEmpty()).toList();
     Map<RowRef, QueuedEntity.Timeline> timelines = reader.timelines(entities, this::isInserted);
     List<RowRef> rows = entities.stream().map(QueuedEntity::row).toList();
-    if (reader.hasOtherEntries(rows, seen)) { // whose writes the rows just read may have
+    if (reader.hasOtherEntries(rows, entries)) { // whose writes the rows just read may have
       drain(reader.find(rows));
       return;
     }
@@ -150,12 +181,18 @@ final class QueueDrain {
     }
     Set<RowRef> hidden = hiddenAmong(entities, timelines, histories);
     append(histories.stream().filter(each -> !hidden.contains(each.row())).toList());
-    queue.delete(
-        entities.stream()
-            .filter(entity -> !hidden.contains(entity.row()))
-            .flatMap(entity -> entity.entries(false).stream())
-            .map(Entry::id)
-            .toList());
+    List<Long> done = new ArrayList<>();
+    for (QueuedEntity entity : entities) {
+      for (Entry entry : entity.entries(false)) {
+        if (hidden.contains(entity.row())) {
+          outsideOf(entry).infoFrom(entry);
+          outsideOf(entry).hasHiddenEntities = true;
+        } else {
+          done.add(entry.id());
+        }
+      }
+    }
+    queue.delete(done);
     tookEntries |= !taken.isEmpty();
   }
 
@@ -164,9 +201,9 @@ final class QueueDrain {
     Set<String> keys =
         entries.stream().map(Entry::change).collect(Collectors.toCollection(HashSet::new));
     keys.removeAll(transactions.keySet());
-    List<Change> changes = queue.changes(keys);
-    tookEntries |= !queue.lock(changes.stream().map(Change::first).toList()).isEmpty();
-    for (Change change : changes) {
+    List<OutsideChange> changes = queue.changes(keys);
+    tookEntries |= !queue.lock(changes.stream().map(OutsideChange::first).toList()).isEmpty();
+    for (OutsideChange change : changes) {
       transactions.put(change.key(), new Outside(change));
       unfinished.add(change.key());
     }
@@ -215,17 +252,15 @@ final class QueueDrain {
   }
 
   private StoredVersion versionOf(CapturedHistory.Due due, @Nullable StoredVersion before) {
-    Outside outside = requireNonNull(transactions.get(due.cause().change()));
-    if (outside.info == null) {
-      outside.info = outside.change.transaction(due.cause().actor(), due.cause().reason());
-    }
+    Outside outside = outsideOf(due.cause());
+    TransactionInfo info = outside.infoFrom(due.cause());
     RowReader.Row row = due.row();
     SmartId id = row.ref().id();
     return new StoredVersion(
         id,
         row.tenant(),
         before == null ? 1 : before.number() + 1,
-        due.action() == VersionAction.FOUND ? outside.info.by(null, null) : outside.info,
+        due.action() == VersionAction.FOUND ? info.by(null, null) : info,
         (int) (outside.versions++ / StoredVersion.BLOCK_SIZE),
         due.action(),
         row.mark(),
@@ -233,6 +268,10 @@ final class QueueDrain {
             ? null
             : Objects.requireNonNullElse(VersionAppender.rootOf(row, before), id),
         row.document());
+  }
+
+  private Outside outsideOf(Entry entry) {
+    return requireNonNull(transactions.get(entry.change()));
   }
 
   private boolean isInserted(RowRef row) {
