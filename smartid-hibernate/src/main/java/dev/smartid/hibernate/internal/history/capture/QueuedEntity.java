@@ -8,6 +8,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -87,13 +88,24 @@ public final class QueuedEntity {
 
   /** The tenant that the entity had, if the last write of its own row has deleted it. */
   public Optional<String> tenantIfDeleted() {
-
     return writes.stream()
         .filter(write -> write.row.source().isRoot)
         .reduce((first, second) -> second)
         .filter(write -> !write.entry.added())
         .map(write -> write.row.values())
         .map(values -> reader.tenantOf(values::get));
+  }
+
+  /** Whether its own row has had several tenants. */
+  public boolean changesTenant() {
+    return writes.stream()
+            .filter(write -> write.row.source().isRoot)
+            .map(write -> write.row.values())
+            .filter(Objects::nonNull)
+            .map(values -> reader.tenantOf(values::get))
+            .distinct()
+            .count()
+        > 1;
   }
 
   /**

@@ -173,6 +173,9 @@ final class CapturedChanges {
       foundNoOwn = completing;
       return;
     }
+    List<QueuedEntity> moved =
+        withEntries(found, true).stream().filter(QueuedEntity::changesTenant).toList();
+    TenantMoves.record(historiesOf(reader, moved, row -> null), rows, appender);
     List<Long> own = new ArrayList<>();
     for (QueuedEntity entity : withEntries(found, true)) {
       PendingChange change = rows.getOrDefault(entity.row(), new PendingChange());

@@ -129,6 +129,12 @@ final class CapturedHistory {
         : first.row();
   }
 
+  /** The state for the version of its delete. It must have a last version. */
+  RowReader.Row asLastRecorded() {
+    return new RowReader.Row(
+        row(), sample.schema(), tenant(), 0, 0, requireNonNull(last).json(), Map.of());
+  }
+
   /** The next version of another transaction than the running one. Null if none is left. */
   @Nullable Due next() {
     while (position < states.size()) {
@@ -163,11 +169,7 @@ final class CapturedHistory {
     }
     if (row == null) {
       return state.deleted() && hasRow(last)
-          ? new Due(
-              new RowReader.Row(
-                  row(), sample.schema(), tenant(), 0, 0, requireNonNull(last).json(), Map.of()),
-              VersionAction.DELETED,
-              cause)
+          ? new Due(asLastRecorded(), VersionAction.DELETED, cause)
           : null;
     }
     if (absent) {

@@ -91,6 +91,17 @@ final class PendingChange {
     return created && stored == null;
   }
 
+  /** The row now belongs to another tenant, whose last version of it has this number, or 0. */
+  void startsAnew(String newTenant, long lastNumber) {
+    created = true;
+    freshId = false;
+    tenant = newTenant;
+    previous = lastNumber;
+    predecessor = null;
+    afterBaseline = false;
+    unread = Map.of();
+  }
+
   /** A copy that spares no statement in reading the row. */
   PendingChange withoutShortcuts() {
     PendingChange copy = new PendingChange();

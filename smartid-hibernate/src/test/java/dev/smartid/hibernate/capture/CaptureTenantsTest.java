@@ -1,0 +1,142 @@
+package dev.smartid.hibernate.capture;
+
+import static dev.smartid.hibernate.EntityVersion.Action.CREATED;
+import static dev.smartid.hibernate.EntityVersion.Action.DELETED;
+import static dev.smartid.hibernate.EntityVersion.Action.EDITED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
+import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.testing.TenantResolver;
+import jakarta.persistence.Entity;
+import jakarta.persistence.Id;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.hibernate.annotations.TenantId;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Native SQL knows no {@code @TenantId}, so a transaction can change the rows of any tenant. */
+class CaptureTenantsTest extends OutsideWriterTest {
+  private static final SmartId MEMO = SmartId.of("memo", 1);
+
+  private volatile String tenant = "root";
+
+  @Entity(name = "Memo")
+  @SmartEntity("memo")
+  static class Memo {
+    @Id Long id;
+    @TenantId String tenant;
+    int pages;
+  }
+
+  @Override
+  protected Map<String, Object> settings() {
+    Map<String, Object> settings = new HashMap<>(super.settings());
+    settings.put("hibernate.tenant_identifier_resolver", new TenantResolver(() -> tenant));
+    return settings;
+  }
+
+  @BeforeEach
+  void beRoot() {
+    tenant = "root";
+  }
+
+  @Test
+  void theSqlOfOneTenantsTransactionMakesVersionsForEachRowsOwnTenant() {
+    outside(
+        "insert into Memo (id, tenant, pages) values (1, 'north', 1), (2, 'south', 1), (3, 'south', 1)");
+    tenant = "north";
+    tx(
+        em -> {
+          smart(em).actor("ann");
+          sql(em, "update Memo set pages = 2 where id < 3");
+          sql(em, "delete from Memo where id = 3");
+          sql(em, "insert into Memo (id, tenant, pages) values (4, 'south', 1)");
+        });
+
+    assertThat(annsChanges()).containsExactly("memo@1");
+    tenant = "south";
+    assertThat(annsChanges()).containsExactly("memo@2", "memo@3", "memo@4");
+    assertThat(actions(SmartId.of("memo", 2))).containsExactly(CREATED, EDITED);
+    assertThat(actions(SmartId.of("memo", 3))).containsExactly(CREATED, DELETED);
+    assertThat(actions(SmartId.of("memo", 4))).containsExactly(CREATED);
+    tenant = "root";
+  }
+
+  @Test
+  void anEntityThatTheTransactionsSqlGivesToAnotherTenantEndsForTheFirst() {
+    outside("insert into Memo (id, tenant, pages) values (1, 'north', 1)");
+    tenant = "north";
+    tx(em -> sql(em, moveTo("south")));
+    assertThat(allActions()).containsExactlyInAnyOrder(CREATED, DELETED, CREATED);
+
+    tenant = "south";
+    edit(Memo.class, MEMO, memo -> memo.pages = 2);
+    tx(
+        em -> {
+          em.find(Memo.class, 1L).pages = 3;
+          em.flush();
+          sql(em, moveTo("north"));
+        });
+
+    assertThat(actions(MEMO)).containsExactly(CREATED, EDITED, DELETED);
+    tenant = "north";
+    assertThat(actions(MEMO)).containsExactly(CREATED, DELETED, CREATED);
+    assertThat(documents(MEMO).get(2)).contains("3");
+  }
+
+  @Test
+  void aMoveThatTheTransactionTakesBackOrDeletesConcernsOnlyTheFirstTenant() {
+    outside("insert into Memo (id, tenant, pages) values (1, 'north', 1)");
+    tx(
+        em -> {
+          sql(em, moveTo("south"));
+          sql(em, moveTo("north"));
+        });
+    tx(
+        em -> {
+          sql(em, moveTo("south"));
+          sql(em, "delete from Memo");
+        });
+
+    assertThat(allActions()).containsExactlyInAnyOrder(CREATED, DELETED);
+  }
+
+  @Test
+  void aMoveAfterTheTransactionsOwnVersionIsRefused() {
+    outside("insert into Memo (id, tenant, pages) values (1, 'north', 1)");
+
+    assertThat(
+            failure(
+                SmartIdException.class,
+                em -> {
+                  em.find(Memo.class, 1L).pages = 2;
+                  assertThat(smart(em).history().versions(MEMO)).hasSize(2);
+                  sql(em, moveTo("south"));
+                }))
+        .hasMessageContainingAll("memo@1", "another tenant");
+    assertThat(allActions()).containsExactly(CREATED);
+  }
+
+  private static String moveTo(String newTenant) {
+    return "update Memo set tenant = '" + newTenant + "'";
+  }
+
+  private List<EntityVersion.Action> allActions() {
+    tenant = "root";
+    return search(VersionQuery.all()).stream().map(EntityVersion::action).toList();
+  }
+
+  private List<String> annsChanges() {
+    return search(VersionQuery.all().byActor("ann")).stream()
+        .map(EntityVersion::id)
+        .map(SmartId::toString)
+        .sorted()
+        .toList();
+  }
+}
