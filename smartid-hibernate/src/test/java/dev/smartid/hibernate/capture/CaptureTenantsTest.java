@@ -9,6 +9,7 @@ import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.EntityVersion;
+import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Entity;
@@ -16,6 +17,7 @@ import jakarta.persistence.Id;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.hibernate.annotations.TenantId;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -121,6 +123,35 @@ class CaptureTenantsTest extends OutsideWriterTest {
                 }))
         .hasMessageContainingAll("memo@1", "another tenant");
     assertThat(allActions()).containsExactly(CREATED);
+  }
+
+  @Test
+  void theRootTenantGetsNoMixOfTwoTenantsHistories() {
+    outside(
+        "insert into Memo (id, tenant, pages) values (1, 'north', 1), (2, 'north', 1)",
+        moveTo("south") + " where id = 1",
+        "update Memo set pages = 2");
+    EntityVersion last = search(VersionQuery.all().ofEntity(MEMO)).get(3);
+    List<Consumer<History>> reads =
+        List.of(
+            history -> history.versions(MEMO),
+            history -> history.asOf(Memo.class, MEMO, last.at()),
+            history -> history.changes(MEMO, "pages"));
+
+    for (Consumer<History> read : reads) {
+      assertThat(failure(SmartIdException.class, em -> read.accept(smart(em).history())))
+          .hasMessageContainingAll("memo@1", "several tenants");
+    }
+    assertThat(actions(SmartId.of("memo", 2))).containsExactly(CREATED, EDITED);
+    VersionQuery update = VersionQuery.all().inChange(last.change());
+    assertThat(get(em -> smart(em).history().previewUndo(update)).conflicts())
+        .singleElement()
+        .asString()
+        .contains("memo@1", "several tenants");
+
+    maintenance().undo(update); // which works in each tenant's own session
+    assertThat(query("select pages from Memo")).isEqualTo(List.of(1, 1));
+    tenant = "south";
   }
 
   private static String moveTo(String newTenant) {

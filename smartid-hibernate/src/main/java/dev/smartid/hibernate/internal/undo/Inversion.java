@@ -73,6 +73,13 @@ final class Inversion {
     if (last == null) {
       return Optional.empty(); // it has just been erased or purged
     }
+    if (timeline.mixesTenants()) {
+      return Optional.of(
+          refused(
+              numbers.stream().map(last::withNumber).toList(),
+              UndoConflict.Kind.TAKEN,
+              "it has belonged to several tenants. Undo it in a session of one of them."));
+    }
     numbers.stream()
         .flatMap(number -> Stream.ofNullable(timeline.get(number)))
         .filter(

@@ -15,10 +15,12 @@ import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,7 @@ final class Timeline {
   private final RowRef row;
   private final NavigableMap<Long, StoredVersion> versions = new TreeMap<>();
   private final Map<Long, Documents.Document> documents = new HashMap<>();
+  private final Set<String> tenants = new HashSet<>();
 
   private Timeline(UndoSession undo, RowRef row) {
     this.undo = undo;
@@ -58,10 +61,16 @@ final class Timeline {
 
   /** Tenants can have had the same id in turn. The one that has had it last counts. */
   private void add(StoredVersion version) {
+    tenants.add(version.tenant());
     StoredVersion twin = versions.get(version.number());
     if (twin == null || twin.transaction().at().isBefore(version.transaction().at())) {
       versions.put(version.number(), version);
     }
+  }
+
+  /** Whether it has the versions of more than one tenant, whose numbers are unrelated. */
+  boolean mixesTenants() {
+    return tenants.size() > 1;
   }
 
   static boolean isLive(StoredVersion version) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.smartid.SmartId;
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -26,6 +27,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +52,7 @@ public final class VisibleHistory {
   private final VisibleRows rows;
   private final ReusedKeys lives;
   private final PartsReader parts;
+  private final Set<RowRef> withOneTenant = new HashSet<>();
 
   public VisibleHistory(HistoryServices services, SharedSessionContractImplementor session) {
     this.services = services;
@@ -126,6 +129,7 @@ public final class VisibleHistory {
       return Map.of();
     }
     lives.checkAll(items.stream().map(rowOf).toList());
+    requireOneTenant(items.stream().map(rowOf).toList());
     List<Sql> selects =
         items.stream()
             .map(item -> select.apply(table(rowOf.apply(item).type(), Optional.empty()), item))
@@ -352,6 +356,7 @@ public final class VisibleHistory {
       RowRef row,
       Function<HistoryTable, List<StoredVersion>> whole,
       Function<HistoryTable, List<StoredVersion>> partial) {
+    requireOneTenant(List.of(row));
     if (!lives.isChecked(row)) {
       Optional<List<StoredVersion>> found =
           rows.restrictionsOn(List.of(row.type()))
@@ -364,6 +369,27 @@ public final class VisibleHistory {
     return lives.hidesAll(row)
         ? List.of()
         : (lives.hidesAny(row) ? partial : whole).apply(table(row.type(), Optional.empty()));
+  }
+
+  /**
+   * Each tenant numbers its versions of an id from 1, so for the root tenant they have no order.
+   */
+  private void requireOneTenant(List<RowRef> entities) {
+    List<SmartId> unchecked =
+        entities.stream()
+            .filter(row -> Tenants.scope(session, row.type()) == null && withOneTenant.add(row))
+            .map(RowRef::id)
+            .toList();
+    for (SmartId id :
+        services.table(session, (String) null).search().withSeveralTenants(unchecked)) {
+      RowRef row = model.rowOf(id).orElseThrow();
+      if (!lives.hidesAll(row)) {
+        withOneTenant.clear();
+        throw new SmartIdException(
+            "%s has belonged to several tenants, and has a separate history with each. Read it in a session of one of them, or use History.find or History.open."
+                .formatted(id));
+      }
+    }
   }
 
   /** The versions of the session's tenant, of one type or of all, if a condition holds. */

@@ -140,6 +140,21 @@ public final class HistorySearch {
     return !matching(own.withoutState(), Paging.newest(1)).isEmpty();
   }
 
+  /** Those of some ids that have versions under more than one tenant. */
+  public List<SmartId> withSeveralTenants(Collection<SmartId> ids) {
+    List<SmartId> found = new ArrayList<>();
+    for (List<SmartId> chunk : Sql.chunks(ids)) {
+      table.query(
+          table
+              .selectByKey("entity_id")
+              .add(" and ")
+              .in("entity_id", chunk, Sql::id)
+              .add(" group by entity_id having min(tenant) <> max(tenant)"),
+          row -> found.add(SmartId.parse(row.getString(1))));
+    }
+    return found;
+  }
+
   /** The versions under one id, by number. */
   public List<StoredVersion> of(SmartId id, @Nullable StoredVersion after, Paging paging) {
     Sql sql = table.select().add(" and entity_id = ?", Sql.id(id));
