@@ -19,8 +19,9 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
  * threads and nodes may poll under one name. One of them works at a time.
  *
  * <p>Like maintenance, a consumer works for the whole database: no Hibernate filter or row-level
- * security on an entity's table hides versions from it. Each call runs transactions of its own.
- * Instances are thread-safe, and hold no resource between calls.
+ * security hides versions from it. Where a policy would, it throws {@link
+ * dev.smartid.SmartIdException}. Each call runs transactions of its own. Instances are thread-safe,
+ * and hold no resource between calls.
  */
 public interface ChangeFeed {
   /**
