@@ -34,7 +34,7 @@ public final class Sequencer {
     long end = consumers.lockEnd();
     // One select, so that it shows no entry without those that committed before it.
     List<FeedTable.Entry> committed = feed.withoutPosition(Sql.CHUNK);
-    if (history.capture().hasPostponed(session)) {
+    if (history.capture().catchUp().hasPostponed(session)) {
       return false; // one of them may lack versions
     }
     if (!committed.isEmpty()) {

@@ -200,7 +200,7 @@ public final class HistoryServices {
    */
   public void catchUp(SharedSessionContractImplementor session) {
     writeVersions(session);
-    capture.catchUp(session);
+    capture.catchUp().beforeRead(session);
   }
 
   /** Flushes as a query would, and writes the versions of what has been flushed. */

@@ -75,7 +75,8 @@ public final class SmartRuntime implements Service {
             settings.feedEnabled(),
             session -> new TrashRecordWriter(built, session),
             this::beforeWriting);
-    feeds = new Feeds(history, settings.handlerTransactions(), history.capture()::drainWhole);
+    feeds =
+        new Feeds(history, settings.handlerTransactions(), history.capture().catchUp()::drainWhole);
     PrimaryKeys primaryKeys = new PrimaryKeys(built);
     newRows = new TransactionLocal<>(session -> new NewRows(built, primaryKeys));
     trash =
@@ -164,7 +165,7 @@ public final class SmartRuntime implements Service {
   void beforeMaintenance(@Nullable Object tenant) {
     format.requireFor(tenant);
     history.capture().refuseLeftovers(tenant);
-    history.capture().drain(tenant);
+    history.capture().catchUp().drain(tenant);
   }
 
   FormatCheck format() {

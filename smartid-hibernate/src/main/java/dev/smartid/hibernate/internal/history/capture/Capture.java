@@ -5,24 +5,17 @@ import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.Probe;
 import dev.smartid.hibernate.internal.db.RowLock;
-import dev.smartid.hibernate.internal.db.RowSecurity;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.support.Causes;
 import dev.smartid.hibernate.internal.support.WeakIdentityMap;
 import dev.smartid.hibernate.internal.transactions.TransactionLocal;
 import java.lang.ref.WeakReference;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Capture {
   private static final WeakIdentityMap<WeakReference<Capture>> BY_FACTORY = new WeakIdentityMap<>();
-  private static final int ATTEMPTS = 5;
 
   private final HistoryServices history;
   private final String queueName;
@@ -235,197 +227,13 @@ public final class Capture {
     }
   }
 
-  /**
-   * Turns all that others have committed into versions, in transactions of the library's own.
-   *
-   * @param tenant whose database it is, or null for the current one
-   */
-  public void drain(@Nullable Object tenant) {
-    if (isEnabled()) {
-      drain(
-          tenant,
-          Tenants.callApart(
-              model().factory(),
-              tenant,
-              session -> isOn(session) ? queue(session).lastOfOthers() : 0),
-          /* mayWait= */ true);
-    }
+  /** What turns the queue into versions before a read. */
+  public QueueCatchUp catchUp() {
+    return new QueueCatchUp(history, this);
   }
 
-  /**
-   * Like {@link #drain}, for the change feed, which must have every transaction whole.
-   *
-   * @throws SmartIdException if row-level security keeps a change from getting all its versions
-   */
-  public void drainWhole(@Nullable Object tenant) {
-    drain(tenant);
-    Optional<CaptureQueue.Entry> left = firstPostponed(tenant);
-    if (left.isPresent()) {
-      drain(tenant); // another connection may have postponed it only just now
-      if (left.equals(firstPostponed(tenant))) {
-        throw new SmartIdException(
-            "The change feed cannot go on: outside SQL has changed an entity of the type '%s', which row-level security hides from the consumer's connection. Run the consumer on a node that connects as a role with BYPASSRLS."
-                .formatted(source(left.get().source()).map(each -> each.type.name()).orElse("")));
-      }
-    }
-  }
-
-  private Optional<CaptureQueue.Entry> firstPostponed(@Nullable Object tenant) {
-    return mayPostpone()
-        ? Tenants.callApart(model().factory(), tenant, this::firstPostponed)
-        : Optional.empty();
-  }
-
-  private Optional<CaptureQueue.Entry> firstPostponed(SharedSessionContractImplementor session) {
-    return isOn(session) ? queue(session).firstPostponed() : Optional.empty();
-  }
-
-  /** Whether a change has only some of its versions yet. See {@link OutsideChange}. */
-  public boolean hasPostponed(SharedSessionContractImplementor session) {
-    return mayPostpone() && firstPostponed(session).isPresent();
-  }
-
-  private boolean mayPostpone() {
-    return isEnabled() && !model().database().rowSecurity().equals(RowSecurity.NONE);
-  }
-
-  /** Whether a session sees outside changes that have no versions yet. */
-  public boolean hasQueued(SharedSessionContractImplementor session) {
-    return isOn(session) && queue(session).lastOfOthers() != 0;
-  }
-
-  /** Like {@link #drain}, for a session that is about to read the history on another connection. */
-  public void drainFor(SharedSessionContractImplementor session) {
-    if (holdsEntries(session)) {
-      throw new SmartIdException(
-          "This transaction has turned outside changes into versions, which no other connection can see yet. Commit it first.");
-    }
-    drain(session.getTenantIdentifierValue());
-  }
-
-  /** Makes sure that a session's next read of the history has all the changes that it can see. */
-  public void catchUp(SharedSessionContractImplementor session) {
-    long last = isOn(session) ? queue(session).lastOfOthers() : 0;
-    if (last == 0) {
-      return;
-    }
-    Object tenant = session.getTenantIdentifierValue();
-    if (!session.isTransactionInProgress()) {
-      drain(tenant, last, /* mayWait= */ true);
-      refuseUndrained(session, last);
-      return;
-    }
-    boolean lags = model().database().readsLagBehindWrites();
-    boolean writable =
-        session.doReturningWork(
-            connection -> !connection.isReadOnly() || (lags && acceptsWrites(connection)));
-    boolean frozen =
-        !lags
-            && session.doReturningWork(Connection::getTransactionIsolation)
-                > Connection.TRANSACTION_READ_COMMITTED;
-    if (holdsEntries(session) || (frozen && writable)) {
-      drainWithin(session, last); // another transaction would wait for this one, or not be seen
-    } else {
-      // No database could tell that a second connection waits for one who waits for this session.
-      boolean done = drain(tenant, last, /* mayWait= */ !writable);
-      if (frozen && firstVisible(session, last).isPresent()) {
-        throw OlderSnapshot.refusal();
-      }
-      if (writable && !(done && lags)) {
-        // This session alone may see more, through row-level security.
-        drainWithin(session, last);
-      } else if (!writable && !frozen) {
-        refuseUndrained(session, last);
-      }
-    }
-    if (lags) {
-      transactions.get(session).snapshot().catchUp(queue(session).changes(), last, writable);
-    }
-  }
-
-  /**
-   * For a session that cannot write, after a drain on another connection. Row-level security may
-   * have hidden an entity from that one, or its entries may have been committed only since.
-   */
-  private void refuseUndrained(SharedSessionContractImplementor session, long last) {
-    if (model().database().rowSecurity().equals(RowSecurity.NONE)) {
-      return;
-    }
-    Set<CaptureQueue.Entry> seen = new HashSet<>();
-    for (Optional<QueuedEntity> left = firstVisible(session, last);
-        left.isPresent();
-        left = firstVisible(session, last)) {
-      if (!seen.add(left.get().entries(false).get(0))) {
-        throw new SmartIdException(
-            "%s has changes from outside that have no versions yet, and row-level security hides it from the connection on which the library would write them. Read the history in a transaction that is not read-only."
-                .formatted(left.get().row()));
-      }
-      drain(session.getTenantIdentifierValue(), last, /* mayWait= */ true);
-    }
-  }
-
-  private Optional<QueuedEntity> firstVisible(SharedSessionContractImplementor session, long last) {
-    return new QueueReader(history, session, RowLock.NONE).firstVisible(last);
-  }
-
-  /**
-   * Some of MariaDB's drivers let a read-only connection write, and a new snapshot would lose that.
-   * On InnoDB, the refusal leaves the transaction as it was.
-   */
-  private boolean acceptsWrites(Connection connection) {
-    try (Statement statement = connection.createStatement()) {
-      statement.executeUpdate("delete from " + queueName + " where 1 = 0");
-      return true;
-    } catch (SQLException refused) {
-      return false;
-    }
-  }
-
-  private void drainWithin(SharedSessionContractImplementor session, long last) {
-    for (long after = 0; after < last; ) {
-      after = history.journal(session).drainQueue(after, last);
-    }
-  }
-
-  /** Returns false if it has stopped, as it may not wait. */
-  private boolean drain(@Nullable Object tenant, long last, boolean mayWait) {
-    int failures = 0;
-    for (long done = 0; done < last; ) {
-      long after = done;
-      try {
-        done =
-            Tenants.callApart(
-                model().factory(),
-                tenant,
-                session -> {
-                  model().database().useReadCommitted(session);
-                  transactions.get(session).mayWait(mayWait);
-                  return history.journal(session).drainQueue(after, last);
-                });
-        failures = 0;
-      } catch (EntriesLocked e) {
-        return false;
-      } catch (RuntimeException e) {
-        if (++failures == ATTEMPTS || !hasLostRace(e)) {
-          throw e;
-        }
-      }
-    }
-    return true;
-  }
-
-  /** A deadlock, or a version's number that a writer has taken. */
-  private static boolean hasLostRace(RuntimeException failure) {
-    return Causes.of(failure)
-        .anyMatch(
-            cause ->
-                cause instanceof SQLException sql
-                    && String.valueOf(sql.getSQLState()).matches("40...|23..."));
-  }
-
-  private boolean holdsEntries(SharedSessionContractImplementor session) {
-    Journal journal = history.existingJournal(session);
-    return journal != null && journal.holdsQueueEntries();
+  CapturedTransaction transactionOf(SharedSessionContractImplementor session) {
+    return transactions.get(session);
   }
 
   boolean mayWait(SharedSessionContractImplementor session) {

@@ -111,7 +111,7 @@ final class PastSource {
       }
     }
     if (borrows) {
-      history.capture().catchUp(caller);
+      history.capture().catchUp().beforeRead(caller);
     }
     SessionImplementor session =
         snapshot == null
@@ -137,7 +137,7 @@ final class PastSource {
       Snapshot taken = Snapshot.take(history.model().database(), requireNonNull(past));
       boolean usable = false;
       try {
-        usable = !history.capture().hasQueued(taken.session());
+        usable = !history.capture().catchUp().hasQueued(taken.session());
         if (!usable && attempt > 1) {
           usable = isUnderRowSecurity(taken.session()); // hidden rows stay queued
         }
@@ -149,7 +149,7 @@ final class PastSource {
       if (usable) {
         return taken;
       }
-      history.capture().drainFor(caller);
+      history.capture().catchUp().drainFor(caller);
     }
     throw new SmartIdException(
         "Cannot show the past, as outside SQL keeps changing the tables faster than it gets its versions. Try again.");
