@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.capture;
 
 import static dev.smartid.hibernate.EntityVersion.Action.CREATED;
+import static dev.smartid.hibernate.EntityVersion.Action.DELETED;
 import static dev.smartid.hibernate.EntityVersion.Action.EDITED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -8,6 +9,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.testing.Database;
+import dev.smartid.testing.OverwritesNewerRows;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -23,6 +25,7 @@ import jakarta.persistence.JoinColumn;
 import jakarta.persistence.SecondaryTable;
 import java.io.Serializable;
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -32,6 +35,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.hibernate.Session;
+import org.hibernate.SessionFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 
@@ -137,12 +142,114 @@ class CaptureKeysTest extends OutsideWriterTest {
   void aTimeIsSearchedForInAColumnOfTheOtherKind() {
     SmartId id = save(slot("2026-07-01T00:00"), slot("2026-07-01T01:00"));
     findsItsEntries(Slot.class, id, slot -> slot.amount = 2);
+  }
 
+  @Test
+  void aTimeIsSearchedForWhateverTheWritersZone() {
+    outside(zone("+05:30"));
+    findsItsEntries(
+        Slot.class,
+        save(slot("2026-07-01T00:00:00.25"), slot("2026-07-01T01:00")),
+        slot -> slot.amount = 2);
+    findsItsEntries(
+        Reading.class,
+        save(reading("2026-07-01T10:00:00Z", 1), reading("2026-07-01T11:00:00Z", 1)),
+        reading -> reading.amount = 2);
+  }
+
+  @Test
+  @OverwritesNewerRows
+  void aChangeInAnotherZoneAfterTheWritersSnapshotKeepsItsVersion() {
+    outside(zone("+05:30"));
+    racesWithAChange(Slot.class, save(slot("2026-07-01T00:00")), slot -> slot.amount = 2);
+    racesWithAChange(
+        Reading.class, save(reading("2026-07-01T10:00:00Z", 1)), reading -> reading.amount = 2);
+  }
+
+  private <T> void racesWithAChange(Class<T> type, SmartId id, Consumer<T> change) {
+    String update = "update " + type.getSimpleName() + " set amount = ";
+    edit(
+        type,
+        id,
+        found -> {
+          outside(update + 1, update + 0);
+          change.accept(found);
+        });
+
+    assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED, EDITED);
+  }
+
+  @Test
+  void anEarlierLifeIsFoundWhenWriterServerAndApplicationHaveThreeZones() throws SQLException {
+    assumeTrue(isInnoDb(), "elsewhere the driver gives the application the zone of the JVM");
+    Slot slot = slot("2026-07-01T00:00");
+    try (Connection connection = scratch.connect();
+        Session session =
+            unit.factory()
+                .unwrap(SessionFactory.class)
+                .withOptions()
+                .connection(connection)
+                .openSession()) {
+      execute(connection, zone("-03:00"));
+      session.beginTransaction();
+      session.find(Slot.class, slot.id);
+      outside(
+          zone("+05:30"),
+          "insert into Slot (id, amount) values ('2026-07-01 08:30:00', 1)",
+          "delete from Slot");
+      session.persist(slot);
+      session.getTransaction().commit();
+    }
+
+    assertThat(unit.sql("select distinct entity_id from smartid_history"))
+        .containsExactly(idOf(slot).toString());
+    assertThat(unit.count("smartid_history")).as("created, deleted and created").isEqualTo(3);
+    outside("delete from Slot", "delete from smartid_capture", "delete from smartid_history");
+  }
+
+  @Test
+  void aRenamedTimeKeyFailsNoWriteAndLeavesTheWriterItsZone() throws SQLException {
+    assumeTrue(isInnoDb(), "only there does a trigger name the key");
+    save(slot("2026-07-01T00:00"));
     outside(
-        isInnoDb() ? "set time_zone = '+05:30'" : "set time zone 'Asia/Kolkata'",
-        "update Slot set amount = 3");
-    edit(Slot.class, id, slot -> slot.amount = 4);
-    assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED, EDITED, EDITED);
+        zone("+05:30"),
+        "alter table Slot rename column id to begins",
+        "update Slot set amount = 1",
+        "update Slot set amount = 0",
+        "alter table Slot rename column begins to id");
+
+    try (Statement statement = other.createStatement()) {
+      assertThat(firstOf(statement.executeQuery("select @@time_zone = '+05:30'"), null)).isOne();
+    }
+  }
+
+  @Test
+  void aTimeThatNoTimestampColumnCouldHoldIsSearchedFor() {
+    findsItsEntries(
+        Reading.class,
+        save(reading("9999-12-31T00:00:00Z", 1), reading("1900-01-01T00:00:00Z", 1)),
+        reading -> reading.amount = 2);
+    outside("update Reading set amount = amount");
+
+    assertThat(unit.count("smartid_capture")).isZero();
+  }
+
+  @Test
+  @OverwritesNewerRows
+  void aRowThatIsPutBackWithItsCounterAfterTheWritersSnapshotKeepsItsDelete() {
+    SmartId id = save(rate("1"));
+    Object counter = unit.sql("select smartid_version from Rate").get(0);
+    edit(
+        Rate.class,
+        id,
+        rate -> {
+          outside(
+              "delete from Rate",
+              "insert into Rate (id, amount, smartid_version) values (1, 0, " + counter + ")");
+          rate.amount = 2;
+        });
+
+    assertThat(actions(id)).containsExactly(CREATED, DELETED, CREATED, EDITED);
   }
 
   @Test
@@ -236,6 +343,10 @@ class CaptureKeysTest extends OutsideWriterTest {
 
     assertThat(unit.count("smartid_capture")).as("the writer has found them").isZero();
     assertThat(actions(id)).containsExactly(CREATED, EDITED, EDITED);
+  }
+
+  private String zone(String offset) {
+    return (isInnoDb() ? "set time_zone = '" : "set time zone '") + offset + "'";
   }
 
   private boolean isInnoDb() {

@@ -29,13 +29,14 @@ public record CapturedTable(
     boolean isOnlyTable,
     List<String> owners) {
   /** Raise this when the text of a trigger changes, so that older ones are reported. */
-  private static final int FORMAT = 2;
+  private static final int FORMAT = 3;
 
   /** A write that has a trigger. */
   public enum Event {
     INSERT,
     UPDATE,
     DELETE,
+    BEFORE_INSERT,
     BEFORE_UPDATE
   }
 

@@ -12,7 +12,10 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.TableName;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.hibernate.type.SqlTypes;
@@ -24,16 +27,21 @@ import org.jspecify.annotations.Nullable;
  * text, which takes no knowledge of the column's type.
  *
  * <p>A writer's snapshot may lack entries, and it takes a {@link QueueProbe} to find those. To
- * spare most writers that, an update that is queued clears the version's number in {@code
+ * spare most writers that, an insert or update that is queued clears the version's number in {@code
  * smartid_version}. So a row that is all of its entity, and has the number, has no such entries.
+ *
+ * <p>The server sets up all of a trigger's variables for each row, even for the library's own
+ * writes, which use none. So the triggers have few.
  */
 public abstract class InnoDbCapture implements CaptureSql {
   /** The member of a queued row that has the time zone in which its timestamps are. */
   private static final String ZONE = "@zone";
 
-  /** The old {@code smartid_version} without the number of the last version. */
-  private static final String CLEARED =
-      "old.smartid_version - cast(old.smartid_version & 4294967295 as signed)";
+  /**
+   * Ends the name of the member that has a timestamp as seconds since 1970. Its text would not do
+   * for the hour that the zone repeats when the clocks go back.
+   */
+  private static final String EPOCH = "@epoch";
 
   private static final CaptureCatalog CATALOG =
       new CaptureCatalog(
@@ -42,24 +50,28 @@ public abstract class InnoDbCapture implements CaptureSql {
           "select column_name, data_type, numeric_precision, numeric_scale, datetime_precision, character_set_name, collation_name from information_schema.columns where table_schema = coalesce(?, database()) and table_name = ?",
           /* takesParts= */ true);
 
-  /** The errors are a missing column or table, a missing right, and a value that does not fit. */
+  /** A missing column or table, a missing right, and a value that does not fit. */
+  private static final String ERRORS = "1054, 1146, 1142, 1143, 1267, 1292, 1301";
+
   private static final String BODY =
       """
       begin
-        if %2$s then begin
-          declare fingerprint char(8) default '%1$s';
-          declare complete boolean default true;
-          declare old_row, new_row, attempt longtext character set utf8mb4;
-          declare old_key, new_key varchar(255) character set utf8mb4 default '';
-          declare owners integer;
-          declare continue handler for 1054, 1146, 1142, 1143, 1267, 1292, 1301 set complete = false;
+        if %2$s then smartid_%1$s: begin
       %3$s  end; end if;
       end""";
 
+  private static final String DECLARATIONS =
+      """
+          declare complete boolean default true;
+          declare old_row, new_row, key_text, attempt longtext character set utf8mb4;
+          declare continue handler for %s set complete = false;
+      """
+          .formatted(ERRORS);
+
   private static final String INSERT =
       """
-          if %1$s_key is not null and not (complete and old_row <=> cast(new_row as binary)) then
-      %7$s      insert into %2$s (%3$s) values (%4$s, %5$s, %1$s_key, %6$d, concat(%1$s_row, '}'),
+          if key_text is not null and not (complete and old_row <=> cast(new_row as binary)) then
+      %7$s      insert into %2$s (%3$s) values (%4$s, %5$s, key_text, %6$d, concat(%1$s_row, '}'),
               concat(connection_id(), ' ', coalesce(hex(crc32(nullif(convert(@smartid_transaction using utf8mb4), ''))), utc_timestamp(6))),
               coalesce(@smartid_writer, ''),
               utc_timestamp(6) + interval timestampdiff(microsecond, now(6), sysdate(6)) microsecond,
@@ -70,64 +82,103 @@ public abstract class InnoDbCapture implements CaptureSql {
       """;
 
   /** A trigger's definition from its name on, to follow {@code create trigger}. */
-  protected static String definition(String queue, CapturedTable table, CapturedTable.Event event) {
-    List<String> rows =
+  protected String definition(String queue, CapturedTable table, CapturedTable.Event event) {
+    String steps =
         switch (event) {
-          case INSERT -> List.of("new");
-          case UPDATE, BEFORE_UPDATE -> List.of("old", "new");
-          case DELETE -> List.of("old");
+          case INSERT -> queueing(queue, table, List.of("new"));
+          case UPDATE -> queueing(queue, table, List.of("old", "new"));
+          case DELETE -> queueing(queue, table, List.of("old"));
+          case BEFORE_INSERT -> "    set new.smartid_version = " + cleared("new") + ";\n";
+          case BEFORE_UPDATE -> clearingIfChanged(table);
         };
-    boolean before = event == CapturedTable.Event.BEFORE_UPDATE;
-    StringBuilder steps = new StringBuilder();
-    rows.forEach(row -> steps.append(reading(table, row)));
-    if (before) {
-      steps.append(
-          "    if not old_row <=> cast(new_row as binary) then set new.smartid_version = %s; end if;\n"
-              .formatted(CLEARED));
-    } else {
-      rows.forEach(row -> steps.append(queueing(queue, table, row)));
-    }
+    String write = SqlColumn.bare(event.name()).replace('_', ' ');
     return "%s%s %s on %s for each row\n%s"
         .formatted(
             TableName.of(table.table()).prefix(),
             table.triggerName(event),
-            before ? "before update" : "after " + SqlColumn.bare(event.name()),
+            write.startsWith("before") ? write : "after " + write,
             table.table(),
             BODY.formatted(table.fingerprint(), isNotLibrarys(table, event), steps));
   }
 
+  /**
+   * The statement that sets a variable to a column's value: in UTC if the column is a {@code
+   * timestamp}, which each session shows in its own zone, and as it is if it is a {@code datetime}.
+   */
+  protected abstract String setInUtc(String variable, String column);
+
   private static String isNotLibrarys(CapturedTable table, CapturedTable.Event event) {
-    String counterIn = "@smartid_writer is null or new.smartid_version in (%s)";
+    String unnamed = "@smartid_writer is null";
+    String counterIn = unnamed + " or new.smartid_version in (%s)";
     return switch (table.hasCounter() ? event : CapturedTable.Event.DELETE) {
       case INSERT -> counterIn.formatted("0");
-      case UPDATE -> counterIn.formatted("old.smartid_version, " + CLEARED);
+      case UPDATE -> counterIn.formatted("old.smartid_version, " + cleared("old"));
+      case BEFORE_INSERT -> unnamed;
       case BEFORE_UPDATE -> counterIn.formatted("old.smartid_version");
       case DELETE -> "true";
     };
   }
 
-  /** A trigger may take no other than a shared lock on a table that its statement reads. */
-  private static String queueing(String queue, CapturedTable table, String row) {
-    String key =
-        keyText(
-            table.key(), table.key().stream().map(column -> row + "." + column.name()).toList());
-    if (table.key().stream().anyMatch(CapturedTable.Column::isTimestamp)) {
-      // In any other zone, a timestamp column has a text that the library cannot know.
-      key = "left(" + key + ", if(@@time_zone = @@global.time_zone, 255, 0))";
+  /** A row's {@code smartid_version} without the number of the last version. */
+  private static String cleared(String row) {
+    return "%1$s.smartid_version - cast(%1$s.smartid_version & 4294967295 as signed)"
+        .formatted(row);
+  }
+
+  /** An update that changes nothing must stay one, or it would set off {@code on update}. */
+  private static String clearingIfChanged(CapturedTable table) {
+    StringBuilder steps =
+        new StringBuilder("    declare continue handler for " + ERRORS + " begin end;\n");
+    Map<String, String> before = members(table, "old");
+    members(table, "new")
+        .forEach(
+            (name, value) ->
+                steps.append(
+                    "    if not (%s <=> %s) then set new.smartid_version = %s; end if;\n"
+                        .formatted(before.get(name), value, cleared("old"))));
+    return steps.toString();
+  }
+
+  private String queueing(String queue, CapturedTable table, List<String> rows) {
+    StringBuilder steps = new StringBuilder(DECLARATIONS);
+    rows.forEach(row -> steps.append(reading(table, row)));
+    for (String row : rows) {
+      steps.append(readingKey(table, row));
+      steps.append(
+          INSERT.formatted(
+              row,
+              queue,
+              COLUMNS,
+              literal(table.type()),
+              literal(table.name()),
+              row.equals("new") ? 1 : 0,
+              lockingOwners(table, row)));
     }
-    return "    set %1$s_key = %2$s;\n    if not complete then set %1$s_key = coalesce(%1$s_key, ''); end if;\n"
-            .formatted(row, key)
-        + INSERT.formatted(
-            row,
-            queue,
-            COLUMNS,
-            literal(table.type()),
-            literal(table.name()),
-            row.equals("new") ? 1 : 0,
-            table.owners().stream()
-                .map(owner -> owner.replace(SqlColumn.ALIAS, row))
-                .map(owner -> "      set owners = (" + owner + " limit 1 lock in share mode);\n")
-                .collect(joining()));
+    return steps.toString();
+  }
+
+  /** A trigger may take no other than a shared lock on a table that its statement reads. */
+  private static String lockingOwners(CapturedTable table, String row) {
+    return table.owners().stream()
+        .map(owner -> owner.replace(SqlColumn.ALIAS, row))
+        .map(owner -> "      set attempt = (" + owner + " limit 1 lock in share mode);\n")
+        .collect(joining());
+  }
+
+  /** The text stays null for a member that no collection holds. A key has one timestamp at most. */
+  private String readingKey(CapturedTable table, String row) {
+    StringBuilder steps = new StringBuilder("    set key_text = null, attempt = null;\n");
+    List<String> values = new ArrayList<>();
+    for (CapturedTable.Column column : table.key()) {
+      String value = row + "." + column.name();
+      if (column.isTimestamp()) {
+        steps.append("    " + setInUtc("attempt", value) + ";\n");
+      }
+      values.add(column.isTimestamp() ? "attempt" : value);
+    }
+    return steps
+        + "    set key_text = %s;\n".formatted(keyText(table.key(), values))
+        + "    if not complete then set key_text = coalesce(key_text, ''); end if;\n";
   }
 
   /** MariaDB sets the variable of a failed assignment to null, so each goes through another. */
@@ -137,14 +188,32 @@ public abstract class InnoDbCapture implements CaptureSql {
         new StringBuilder(
             "    set attempt = concat('{\"%s\":', json_quote(@@time_zone)); %s"
                 .formatted(ZONE, keep));
+    members(table, row)
+        .forEach(
+            (name, value) ->
+                steps.append(
+                    "    set attempt = concat(%s_row, %s, %s); %s"
+                        .formatted(row, literal(",\"" + name + "\":"), value, keep)));
+    return steps.toString();
+  }
+
+  /** An expression for the JSON of each member of a queued row, by its name. */
+  private static Map<String, String> members(CapturedTable table, String row) {
+    Map<String, String> members = new LinkedHashMap<>();
     for (CapturedTable.Column column : table.columns()) {
       // The text of a float has only six digits.
       String value = row + "." + column.name() + (column.isFloat() ? " + 0e0" : "");
-      steps.append(
-          "    set attempt = concat(%1$s_row, %2$s, if(%3$s is null, 'null', concat('\"', if(charset(%3$s) = 'binary', hex(cast(%3$s as binary)), hex(convert(%3$s using utf8mb4))), '\"'))); %4$s"
-              .formatted(row, literal(",\"" + column.label() + "\":"), value, keep));
+      members.put(
+          column.label(),
+          "if(%1$s is null, 'null', concat('\"', if(charset(%1$s) = 'binary', hex(cast(%1$s as binary)), hex(convert(%1$s using utf8mb4))), '\"'))"
+              .formatted(value));
+      if (column.isTimestamp()) {
+        members.put(
+            column.label() + EPOCH,
+            "coalesce(concat('\"', nullif(unix_timestamp(%s), 0), '\"'), 'null')".formatted(value));
+      }
     }
-    return steps.toString();
+    return members;
   }
 
   /** The statements that a client gets as a script must not end at a semicolon in a trigger. */
@@ -186,14 +255,18 @@ public abstract class InnoDbCapture implements CaptureSql {
             column.getInt(5),
             column.getString(6),
             column.getString(7));
+    if (!type.equals("timestamp")) {
+      return (value, image) -> new Sql("").add(cast, Sql.text((String) value));
+    }
+    String epoch = SqlColumn.bare(column.getString(1)) + EPOCH;
     return (value, image) ->
-        type.equals("timestamp")
-            ? new Sql("")
-                .add(
-                    "convert_tz(" + cast + ", ?, @@time_zone)",
-                    Sql.text((String) value),
-                    Sql.text((String) image.get(ZONE)))
-            : new Sql("").add(cast, Sql.text((String) value));
+        new Sql("")
+            .add(
+                "coalesce(from_unixtime(cast(? as decimal(18, 6))), convert_tz(%s, ?, @@time_zone))"
+                    .formatted(cast),
+                Sql.text(value == null ? null : (String) image.get(epoch)),
+                Sql.text((String) value),
+                Sql.text((String) image.get(ZONE)));
   }
 
   private static String cast(
@@ -223,7 +296,7 @@ public abstract class InnoDbCapture implements CaptureSql {
   @Override
   public List<String> keyTexts(List<CapturedTable.Column> key) {
     return CaptureSql.readings(
-            key, List.of("?", "convert_tz(?, @@time_zone, @@global.time_zone)"), List.of("?"))
+            key, List.of("?", "convert_tz(?, @@time_zone, '+00:00')"), List.of("?"))
         .map(values -> keyText(key, values))
         .toList();
   }

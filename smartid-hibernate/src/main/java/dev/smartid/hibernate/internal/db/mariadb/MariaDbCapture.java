@@ -10,4 +10,9 @@ final class MariaDbCapture extends InnoDbCapture {
   public List<String> replaceTrigger(String queue, CapturedTable table, CapturedTable.Event event) {
     return List.of("create or replace trigger " + definition(queue, table, event));
   }
+
+  @Override
+  protected String setInUtc(String variable, String column) {
+    return "set statement time_zone = '+00:00' for select %s into %s".formatted(column, variable);
+  }
 }

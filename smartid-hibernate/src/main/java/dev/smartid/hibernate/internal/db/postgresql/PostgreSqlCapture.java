@@ -123,7 +123,7 @@ final class PostgreSqlCapture implements CaptureSql {
               " when (new.smartid_version = 0 or strpos(current_query(), 'smartid_version') = 0"
                   + others;
           case UPDATE -> " when (new.smartid_version = old.smartid_version" + others;
-          case DELETE, BEFORE_UPDATE -> "";
+          case DELETE, BEFORE_INSERT, BEFORE_UPDATE -> "";
         };
     return List.of(
         "create or replace trigger %s after %s on %s for each row%s execute function %s(%s, %s, %s, %s, %s%s)"

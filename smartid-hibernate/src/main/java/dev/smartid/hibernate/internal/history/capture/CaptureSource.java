@@ -112,7 +112,7 @@ final class CaptureSource {
   }
 
   static boolean isTriggerOf(String type, String trigger) {
-    return trigger.matches(prefixOf(type) + "[0-9a-f]{8}_(insert|update|delete|before_update)");
+    return trigger.matches(prefixOf(type) + "[0-9a-f]{8}_(before_)?(insert|update|delete)");
   }
 
   static CapturedTable.Column columnOf(SqlColumn column) {

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.history.capture;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import dev.smartid.hibernate.internal.db.CaptureSql;
 import dev.smartid.hibernate.internal.db.CapturedTable;
@@ -115,7 +116,9 @@ final class TableRows {
               + " smartid_entry");
       Map<String, @Nullable Object> image = Json.read(entry.image());
       if (!whole) {
-        image.keySet().retainAll(SqlColumn.bareNames(source.key.names()));
+        CapturedTable.labelsOf(source.table.columns()).stream()
+            .filter(not(SqlColumn.bareNames(source.key.names())::contains))
+            .forEach(image::remove);
       }
       missing.add(addColumns(sql, source, image));
     }
