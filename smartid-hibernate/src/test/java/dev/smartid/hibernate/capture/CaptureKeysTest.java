@@ -191,6 +191,9 @@ class CaptureKeysTest extends OutsideWriterTest {
                 .connection(connection)
                 .openSession()) {
       execute(connection, zone("-03:00"));
+      if (unit.checksSnapshot()) {
+        execute(connection, "set innodb_snapshot_isolation = off");
+      }
       session.beginTransaction();
       session.find(Slot.class, slot.id);
       outside(
