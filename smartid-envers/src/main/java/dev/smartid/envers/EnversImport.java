@@ -124,7 +124,8 @@ public final class EnversImport {
    *
    * @throws SmartIdException before anything is written, if Envers audits no entity with a history,
    *     the actor has not been chosen, or a {@code @TenantId} is not audited; later, if an audit
-   *     row has no tenant or fits no entity class
+   *     row has no tenant or fits no entity class; instead of adding a version, if the database's
+   *     change feed has a consumer
    */
   public EnversImportReport run() {
     return EnversImportRun.run(factory, options);

@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.hibernate.internal.feed.NoConsumers;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
@@ -137,10 +138,12 @@ public final class Backfill {
       recordDeleted(vanished);
       new RowVerifier(history, session).record(changed);
     }
+    long entities = merges.values().stream().filter(merge -> merge.added() > 0).count();
+    if (entities > 0) {
+      NoConsumers.require(history.model(), session, /* untilCommit= */ !dryRun);
+    }
     return new Result(
-        merges.values().stream().filter(merge -> merge.added() > 0).count(),
-        merges.values().stream().mapToLong(HistoryMerge::added).sum(),
-        refused.size());
+        entities, merges.values().stream().mapToLong(HistoryMerge::added).sum(), refused.size());
   }
 
   /** Ends the histories of rows whose delete nobody has recorded. Their parts stay as they are. */
@@ -168,9 +171,6 @@ public final class Backfill {
                                     null,
                                     last.json()))));
     history.table(session).insert(deleted);
-    if (!deleted.isEmpty()) {
-      history.feed().enter(session, List.of(now));
-    }
   }
 
   private void open(List<RowRef> refs) {
