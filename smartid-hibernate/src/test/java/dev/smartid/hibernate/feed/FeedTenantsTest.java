@@ -16,8 +16,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.hibernate.Session;
 import org.hibernate.annotations.TenantId;
+import org.hibernate.query.MutationQuery;
 import org.junit.jupiter.api.Test;
 
 /** The feed of tenants that share their tables. */
@@ -104,15 +108,57 @@ class FeedTenantsTest extends DatabaseTest {
   void aHandlerCannotWriteForATenantThatNobodyHas() {
     ChangeFeed all = ChangeFeed.of(unit.factory(), "copy");
     save(new Tariff());
-    currentTenant = null;
-    try {
-      assertThatThrownBy(() -> all.poll(set -> set.entityManager().persist(new Receipt())))
-          .hasMessageContaining("Cannot store a Receipt");
-      assertThat(all.poll(set -> set.entityManager().find(Tariff.class, 1L))).isEqualTo(1);
-    } finally {
-      currentTenant = "root";
+    List<Consumer<Session>> writes =
+        List.of(
+            session -> session.persist(new Receipt()),
+            session -> session.merge(new Receipt()),
+            session -> {
+              try (Session child = session.sessionWithOptions().connection().openSession()) {
+                child.persist(new Receipt());
+                child.flush();
+              }
+            },
+            sql(Session::createMutationQuery, "insert into Receipt (id, tenant) values ('a', ?1)"),
+            sql(Session::createMutationQuery, "update Receipt set id = ?1"),
+            sql(
+                Session::createNativeMutationQuery,
+                "INSERT /* it's native */ INTO Receipt(id, tenant) values ('a', ?1)"));
+
+    for (Consumer<Session> write : writes) {
+      assertThatThrownBy(
+              () -> pollWithoutTenant(all, write.andThen(Session::flush).andThen(Session::clear)))
+          .hasStackTraceContaining("Cannot store a Receipt");
     }
-    assertThat(unit.sql("select tenant from Receipt")).isEmpty();
+    assertThatThrownBy(() -> pollWithoutTenant(all, writes.get(0)))
+        .hasStackTraceContaining("Cannot store a Receipt");
+    assertThatThrownBy(() -> pollWithoutTenant(all, session -> session.persist(new Quote())))
+        .hasStackTraceContaining("Cannot store a Quote");
+
+    assertThat(unit.count("Receipt") + unit.count("Quote")).isZero();
+    assertThat(FeedTest.read(all)).containsExactly("tariff@1 1 CREATED");
+  }
+
+  @Test
+  void aHandlerWithoutATenantReadsAsNoneAndWritesWhatIsShared() {
+    create("0", 1);
+    ChangeFeed all = ChangeFeed.of(unit.factory(), "copy");
+    save(new Tariff());
+
+    pollWithoutTenant(
+        all,
+        session -> {
+          String hql = "from Contract where tenant <> 'insert into Contract'";
+          assertThat(session.createQuery(hql, Contract.class).getResultList()).isEmpty();
+          assertThat(session.find(Contract.class, 1L)).isNull();
+          session.disableFilter("_tenantId");
+          assertThat(session.createQuery(hql, Contract.class).getResultList()).hasSize(1);
+          session.enableFilter("_tenantId").setParameter("tenantId", session.getTenantIdentifier());
+          smart(session).attribute("job", "copy");
+          session.remove(session.find(Tariff.class, 1L));
+        });
+
+    assertThat(FeedTest.read(all)).containsExactly("tariff@1 2 TRASHED");
+    assertThat(unit.sql("select tenant from smartid_change_attributes")).containsExactly("");
   }
 
   @Test
@@ -136,6 +182,24 @@ class FeedTenantsTest extends DatabaseTest {
         .flatMap(FeedTest::read)
         .containsExactly(
             "quote@1 3 DELETED, ERASED quote@1 []", "quote@1 2 DELETED, ERASED quote@1 []");
+  }
+
+  private static Consumer<Session> sql(
+      BiFunction<Session, String, MutationQuery> create, String statement) {
+    return session ->
+        create
+            .apply(session, statement)
+            .setParameter(1, session.getTenantIdentifier())
+            .executeUpdate();
+  }
+
+  private void pollWithoutTenant(ChangeFeed feed, Consumer<Session> handler) {
+    currentTenant = null;
+    try {
+      feed.poll(set -> handler.accept(set.entityManager().unwrap(Session.class)));
+    } finally {
+      currentTenant = "root";
+    }
   }
 
   private void create(String tenant, long id) {

@@ -7,17 +7,14 @@ import dev.smartid.hibernate.internal.orm.TenantFilter;
 import dev.smartid.hibernate.internal.support.Causes;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import jakarta.persistence.EntityManager;
-import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.hibernate.Session;
+import org.hibernate.SessionBuilder;
 import org.hibernate.Transaction;
 import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
-import org.hibernate.engine.spi.EntityEntry;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
-import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.type.descriptor.java.JavaType;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +26,7 @@ final class FeedSessions {
   private final SessionFactoryImplementor factory;
   private final @Nullable HandlerTransactions managed;
   private final boolean hasTenantColumn;
+  private final TenantWrites tenantWrites;
 
   /** Null for all tenants of a column, and where there are none. */
   private final @Nullable Object tenant;
@@ -38,6 +36,7 @@ final class FeedSessions {
     this.factory = model.factory();
     this.managed = managed;
     this.hasTenantColumn = factory.getDefinedFilterNames().contains(TenantFilter.NAME);
+    this.tenantWrites = new TenantWrites(model);
     boolean ownDatabases = factory.getSessionFactoryOptions().isMultiTenancyEnabled();
     if (named != null && !hasTenantColumn && !ownDatabases) {
       throw new SmartIdException("This persistence unit has no tenants. Leave out forTenant.");
@@ -105,17 +104,20 @@ final class FeedSessions {
    * @param changed the tenant whose entities have changed, or {@link Tenants#SHARED}
    */
   void forHandler(String changed, Consumer<EntityManager> work) {
-    Object owner =
+    Object real =
         tenant != null || !hasTenantColumn
             ? tenant
-            : changed.isEmpty()
-                ? Tenants.forWholeDatabase(factory, currentTenant())
-                : parse(changed);
+            : changed.isEmpty() ? currentTenant() : parse(changed);
+    Object owner = Tenants.forWholeDatabase(factory, real);
+    SessionBuilder options = OwnSessions.options(factory, owner);
+    if (hasTenantColumn && real == null) {
+      tenantWrites.refuseIn(options);
+    }
     if (managed != null) {
-      managed.run(() -> OwnSessions.options(factory, owner).openSession(), work);
+      managed.run(options::openSession, work);
       return;
     }
-    try (Session session = OwnSessions.stateful(factory, owner)) {
+    try (Session session = OwnSessions.stateful(factory, owner, options)) {
       Transaction transaction = OwnSessions.begin(session);
       try {
         work.accept(session);
@@ -123,25 +125,6 @@ final class FeedSessions {
       } catch (Throwable e) {
         OwnSessions.rollBack(transaction, e);
         throw e;
-      }
-    }
-  }
-
-  /**
-   * Hibernate opens no session without a tenant, so a handler may have a made-up one. This refuses
-   * the entities that would be stored under that.
-   */
-  void requireRealTenant(String changed, SessionImplementor session) {
-    if (tenant != null || !hasTenantColumn || !changed.isEmpty() || currentTenant() != null) {
-      return;
-    }
-    for (Map.Entry<Object, EntityEntry> managed :
-        session.getPersistenceContextInternal().reentrantSafeEntityEntries()) {
-      EntityPersister persister = managed.getValue().getPersister();
-      if (Tenants.columnOf(persister) != null) {
-        throw new SmartIdException(
-            "Cannot store a %s for a change set of no tenant or of several, as its @TenantId would have no value. Pass over such change sets, or give each tenant its own consumer, with forTenant or @FeedConsumer(tenants = ..)."
-                .formatted(persister.getMappedClass().getSimpleName()));
       }
     }
   }

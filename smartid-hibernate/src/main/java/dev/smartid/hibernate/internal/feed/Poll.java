@@ -282,7 +282,6 @@ final class Poll {
             "The handler of the consumer '%s' has ended its transaction, or has caught an exception that marked it for rollback. The change set %s will be handed over again."
                 .formatted(key, next.id()));
       }
-      sessions.requireRealTenant(tenant, session);
       count++;
     }
 

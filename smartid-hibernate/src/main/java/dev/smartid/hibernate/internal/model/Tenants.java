@@ -8,9 +8,12 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
+import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
@@ -26,6 +29,7 @@ import org.hibernate.metamodel.mapping.EmbeddableMappingType;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
 import org.hibernate.metamodel.mapping.ModelPart;
 import org.hibernate.persister.entity.EntityPersister;
+import org.hibernate.type.descriptor.java.JavaType;
 import org.jspecify.annotations.Nullable;
 
 /** Tenants that share tables, and are told apart by a {@code @TenantId} column. */
@@ -35,6 +39,19 @@ public final class Tenants {
 
   /** How many characters of a tenant the history can store. */
   public static final int MAX_LENGTH = 255;
+
+  /** For each type of tenant, the text of a value that no application gives to a real one. */
+  private static final Map<Class<?>, String> NOBODY =
+      Map.of(
+          String.class, UUID.randomUUID().toString(),
+          UUID.class, UUID.randomUUID().toString(),
+          BigDecimal.class, String.valueOf(Long.MIN_VALUE),
+          BigInteger.class, String.valueOf(Long.MIN_VALUE),
+          Long.class, String.valueOf(Long.MIN_VALUE),
+          Integer.class, String.valueOf(Integer.MIN_VALUE),
+          Short.class, String.valueOf(Short.MIN_VALUE),
+          Byte.class, String.valueOf(Byte.MIN_VALUE),
+          Character.class, "\u0001");
 
   private Tenants() {}
 
@@ -80,9 +97,19 @@ public final class Tenants {
       return tenant;
     }
     // Hibernate opens no session without a tenant, although this work does not need one.
-    return factory.getTenantIdentifierJavaType().getJavaTypeClass().equals(UUID.class)
-        ? new UUID(0, 0)
-        : factory.getTenantIdentifierJavaType().fromString("0");
+    JavaType<Object> type = factory.getTenantIdentifierJavaType();
+    return type.fromString(NOBODY.getOrDefault(type.getJavaTypeClass(), "0"));
+  }
+
+  /**
+   * The tenant under which to store what a session attaches to its transaction. It is {@link
+   * #SHARED} for the root tenant, and for the one that {@link #forWholeDatabase} makes up.
+   */
+  public static String ownerOf(SharedSessionContractImplementor session) {
+    Object tenant = of(session);
+    return tenant == null || tenant.equals(forWholeDatabase(session.getFactory(), null))
+        ? SHARED
+        : tenant.toString();
   }
 
   /** Tells apart the databases of a factory, where each tenant has its own schema or database. */

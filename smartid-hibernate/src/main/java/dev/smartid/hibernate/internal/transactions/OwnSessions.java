@@ -38,9 +38,14 @@ public final class OwnSessions {
   }
 
   /** Outside JTA it holds no connection between its transactions, whatever the unit's setting. */
-  @SuppressWarnings("deprecation") // Hibernate 6.6 lacks the successor
   public static Session stateful(SessionFactoryImplementor factory, @Nullable Object tenant) {
-    SessionBuilder options = options(factory, tenant);
+    return stateful(factory, tenant, options(factory, tenant));
+  }
+
+  /** The same, with further settings in the tenant's {@link #options}. */
+  @SuppressWarnings("deprecation") // Hibernate 6.6 lacks the successor
+  public static Session stateful(
+      SessionFactoryImplementor factory, @Nullable Object tenant, SessionBuilder options) {
     return Jta.isUsedBy(factory)
         ? outsideJta(factory, tenant, held -> options.connection(held).openSession())
         : options

@@ -178,7 +178,7 @@ final class TransactionMetadata {
                   sessions.get(0).history,
                   open,
                   settled,
-                  Objects.toString(oneTenant ? Tenants.of(open) : null, Tenants.SHARED)));
+                  oneTenant ? Tenants.ownerOf(open) : Tenants.SHARED));
     }
     if (shared.feed.exist(settled)
         && shared.sessions.stream().anyMatch(TransactionMetadata::isFed)) {
