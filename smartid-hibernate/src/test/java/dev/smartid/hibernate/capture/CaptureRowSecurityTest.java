@@ -110,6 +110,25 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
   }
 
   @Test
+  void aReaderHoldsUpNoWriterOfWhatIsHiddenFromIt() {
+    outside("update Chart set pulse = 70 where id = 2");
+
+    in(
+        "north",
+        reader -> {
+          assertThat(actionsIn(reader, NORTH)).containsExactly(CREATED);
+          return in(
+              "south",
+              writer -> {
+                sql(writer, "set local lock_timeout = '5s'");
+                return writer.find(Chart.class, 2L).notes.add("calm");
+              });
+        });
+
+    assertThat(actions(SOUTH)).containsExactly(CREATED, EDITED, EDITED);
+  }
+
+  @Test
   void aTransactionStaysOneChangeWhoeverTakesItsParts() {
     outsideTransaction("update Chart set pulse = 70 where id = 1", "update Chart set pulse = 80");
 

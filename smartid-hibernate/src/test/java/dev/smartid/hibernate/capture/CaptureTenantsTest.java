@@ -3,21 +3,27 @@ package dev.smartid.hibernate.capture;
 import static dev.smartid.hibernate.EntityVersion.Action.CREATED;
 import static dev.smartid.hibernate.EntityVersion.Action.DELETED;
 import static dev.smartid.hibernate.EntityVersion.Action.EDITED;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.History;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import java.sql.Connection;
+import java.sql.Savepoint;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.hibernate.Session;
 import org.hibernate.annotations.TenantId;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -107,6 +113,62 @@ class CaptureTenantsTest extends OutsideWriterTest {
         });
 
     assertThat(allActions()).containsExactlyInAnyOrder(CREATED, DELETED);
+  }
+
+  @Test
+  void aMoveThatEndsOnlyAfterAFlushConcernsOnlyTheFirstTenant() {
+    outside("insert into Memo (id, tenant, pages) values (1, 'north', 1)");
+    tenant = "south";
+    for (String last : List.of(moveTo("north"), "delete from Memo")) {
+      tx(
+          em -> {
+            sql(em, moveTo("south"));
+            em.find(Memo.class, 1L).pages++;
+            em.flush();
+            sql(em, last);
+          });
+    }
+
+    assertThat(allActions()).containsExactlyInAnyOrder(CREATED, EDITED, DELETED);
+  }
+
+  @Test
+  void aSavepointTakesBackAMoveThatHasBeenRead() {
+    outside("insert into Memo (id, tenant, pages) values (1, 'north', 1)");
+    tenant = "north";
+    assertThat(actions(MEMO)).containsExactly(CREATED);
+    tx(
+        em -> {
+          Session session = em.unwrap(Session.class);
+          Savepoint savepoint = session.doReturningWork(Connection::setSavepoint);
+          sql(em, moveTo("south"));
+          assertThat(smart(em).history().versions(MEMO)).hasSize(2);
+          session.doWork(connection -> connection.rollback(savepoint));
+        });
+
+    assertThat(allActions()).containsExactly(CREATED);
+  }
+
+  /** Otherwise a consumer that keeps a copy by id would end without the entity. */
+  @Test
+  void theFeedHasTheEndOfAMovedEntityBeforeItsNewStart() {
+    outside(
+        IntStream.rangeClosed(1, 120)
+            .mapToObj(id -> "(" + id + ", 'south', 1)")
+            .collect(joining(", ", "insert into Memo (id, tenant, pages) values ", "")));
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
+    unit.sql("delete from smartid_history");
+    Map<SmartId, EntityVersion.Action> last = new HashMap<>();
+    List<Runnable> moves =
+        List.of(() -> outside(moveTo("north")), () -> tx(em -> sql(em, moveTo("east"))));
+
+    for (Runnable move : moves) {
+      last.clear();
+      move.run();
+      feed.poll(changes -> changes.versions().forEach(each -> last.put(each.id(), each.action())));
+      assertThat(last.values()).hasSize(120).containsOnly(CREATED);
+    }
+    tenant = "east";
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.feed;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
@@ -11,11 +12,14 @@ import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.support.Iterators;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -105,9 +109,33 @@ final class ChangeSetReader {
       Supplier<@Nullable SharedSessionContractImplementor> current) {
     Iterator<EntityVersion> stored =
         Iterators.flatMap(
-            Iterators.flatMap(pages.read(current), PartsReader::batches),
+            Iterators.flatMap(
+                pages.read(current), page -> PartsReader.batches(inOrderOfMoves(page))),
             batch -> whole(batch, current).stream().map(StoredVersion::version).toList());
     return Iterators.concat(stored, unstored.iterator());
+  }
+
+  /**
+   * An entity that has moved ends for its former tenant before it starts for the next. The blocks
+   * have that order, but within one the versions are sorted by tenant.
+   */
+  private static List<StoredVersion> inOrderOfMoves(List<StoredVersion> page) {
+    Map<SmartId, StoredVersion> starts = new HashMap<>();
+    Set<StoredVersion> early = new LinkedHashSet<>();
+    for (StoredVersion version : page) {
+      StoredVersion start = starts.get(version.id());
+      if (version.action() == VersionAction.CREATED) {
+        starts.put(version.id(), version);
+      } else if (version.action() == VersionAction.DELETED
+          && start != null
+          && !start.tenant().equals(version.tenant())) {
+        early.add(start);
+      }
+    }
+    return early.isEmpty()
+        ? page
+        : Stream.concat(page.stream().filter(each -> !early.contains(each)), early.stream())
+            .toList();
   }
 
   private List<StoredVersion> whole(

@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.history.capture;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.RowLock;
@@ -158,14 +159,7 @@ public final class QueueReader {
         !page.isEmpty();
         page = queue.ofOthers(page.get(page.size() - 1).id(), last)) {
       List<QueuedEntity> entities = find(identify(page));
-      Set<SmartId> versioned =
-          history
-              .table(session, (String) null)
-              .latest(entities.stream().map(entity -> entity.row().id()).toList())
-              .keySet();
-      Set<RowRef> hidden =
-          hiddenAmong(
-              entities, timelines(entities, row -> false), row -> versioned.contains(row.id()));
+      Set<RowRef> hidden = hiddenAmong(entities);
       Optional<QueuedEntity> visible =
           entities.stream().filter(entity -> !hidden.contains(entity.row())).findFirst();
       if (visible.isPresent()) {
@@ -173,6 +167,37 @@ public final class QueueReader {
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * Leaves out the postponed entries that this session cannot take either. Locking those would hold
+   * up the transactions that can.
+   */
+  public List<Entry> withoutStillHidden(List<Entry> entries) {
+    List<Entry> postponed =
+        entries.stream().filter(entry -> OutsideChange.isPostponed(entry.change())).toList();
+    if (postponed.isEmpty()) {
+      return entries;
+    }
+    List<QueuedEntity> entities = find(identify(postponed));
+    Set<RowRef> hidden = hiddenAmong(entities);
+    Set<Entry> left =
+        entities.stream()
+            .filter(entity -> hidden.contains(entity.row()))
+            .flatMap(QueuedEntity::allEntries)
+            .filter(entry -> OutsideChange.isPostponed(entry.change()))
+            .collect(toSet());
+    return entries.stream().filter(entry -> !left.contains(entry)).toList();
+  }
+
+  private Set<RowRef> hiddenAmong(List<QueuedEntity> entities) {
+    Set<SmartId> versioned =
+        history
+            .table(session, (String) null)
+            .latest(entities.stream().map(entity -> entity.row().id()).toList())
+            .keySet();
+    return hiddenAmong(
+        entities, timelines(entities, row -> false), row -> versioned.contains(row.id()));
   }
 
   /** The entities of which row-level security may be hiding something that their versions need. */

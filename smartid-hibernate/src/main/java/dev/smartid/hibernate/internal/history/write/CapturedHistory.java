@@ -15,6 +15,7 @@ import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,6 +38,7 @@ final class CapturedHistory {
   private final QueuedEntity entity;
   private final List<State> states = new ArrayList<>();
   private final RowReader.@Nullable Row now;
+  private final boolean withAnotherTenant;
 
   /** The entity in any of its states, for its class and tenant. */
   private final RowReader.Row sample;
@@ -52,7 +54,13 @@ final class CapturedHistory {
    *
    * @param cause an entry of the transaction that it belongs to
    */
-  record Due(RowReader.Row row, VersionAction action, CaptureQueue.Entry cause) {}
+  record Due(RowReader.Row row, VersionAction action, CaptureQueue.Entry cause) {
+    /** For the versions of one entity, whatever their tenants. A move first ends the entity. */
+    static final Comparator<Due> ORDER =
+        Comparator.comparingLong((Due due) -> due.cause.id())
+            .thenComparing(due -> due.action != VersionAction.FOUND)
+            .thenComparing(due -> due.action != VersionAction.DELETED);
+  }
 
   private CapturedHistory(
       HistoryServices history,
@@ -65,6 +73,7 @@ final class CapturedHistory {
     this.entity = entity;
     this.sample = sample;
     this.now = isTenants(timeline.now()) ? timeline.now() : null;
+    this.withAnotherTenant = now == null && timeline.now() != null;
     for (State state : timeline.states()) {
       states.add(
           state.row() == null || isTenants(state.row())
@@ -114,6 +123,11 @@ final class CapturedHistory {
 
   @Nullable StoredVersion last() {
     return last;
+  }
+
+  /** Whether the entity exists now, but not for this tenant. */
+  boolean isWithAnotherTenant() {
+    return withAnotherTenant;
   }
 
   /** Whether the entity existed before its first queued write. */

@@ -18,6 +18,9 @@ final class PendingChange {
   /** The transaction inserted the row. */
   boolean created;
 
+  /** Native SQL has changed its tenant, so that the row may be new to the one that has it. */
+  boolean moved;
+
   /** The id is random and new, so no earlier row can have left versions under it. */
   boolean freshId;
 
@@ -91,14 +94,28 @@ final class PendingChange {
     return created && stored == null;
   }
 
-  /** The row now belongs to another tenant, whose last version of it has this number, or 0. */
-  void startsAnew(String newTenant, long lastNumber) {
-    created = true;
+  /**
+   * Forgets what is known of the row's history, which may be that of another tenant.
+   *
+   * @param hasOwnVersion whether the transaction has written a version of it for this tenant
+   */
+  void movedTo(String newTenant, boolean hasOwnVersion) {
+    if (isInsertedUnlocked()) {
+      return; // nothing is known yet
+    }
+    if (!newTenant.equals(tenant)) {
+      lastState = null;
+    }
+    moved = true;
+    created = false;
     freshId = false;
+    comparesFields = true;
     tenant = newTenant;
-    previous = lastNumber;
+    previous = 0;
     predecessor = null;
     afterBaseline = false;
+    rewrites = hasOwnVersion;
+    hasEvents = hasOwnVersion;
     unread = Map.of();
   }
 
@@ -114,6 +131,7 @@ final class PendingChange {
   /** Adds what the transaction did to the row afterwards. */
   PendingChange then(PendingChange later) {
     created |= later.created;
+    moved |= later.moved;
     deleted |= later.deleted;
     comparesFields |= later.comparesFields;
     expectsLive = later.expectsLive;

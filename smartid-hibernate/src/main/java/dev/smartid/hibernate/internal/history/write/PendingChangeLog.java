@@ -32,6 +32,7 @@ final class PendingChangeLog {
             Long.toString(change.previous),
             Objects.toString(change.trashedWith, NONE),
             (change.created ? "c" : "")
+                + (change.moved ? "m" : "")
                 + (change.afterBaseline ? "b" : "")
                 + (change.rewrites ? "r" : "")
                 + (change.comparesFields ? "u" : "")
@@ -54,6 +55,7 @@ final class PendingChangeLog {
             change.previous = Long.parseLong(parts[1]);
             change.trashedWith = parts[2].equals(NONE) ? null : SmartId.parse(parts[2]);
             change.created = parts[3].contains("c");
+            change.moved = parts[3].contains("m");
             change.afterBaseline = parts[3].contains("b");
             change.rewrites = parts[3].contains("r");
             change.comparesFields = parts[3].contains("u");

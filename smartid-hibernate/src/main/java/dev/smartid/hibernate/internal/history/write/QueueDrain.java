@@ -18,13 +18,16 @@ import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.Refusals;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -96,15 +99,7 @@ final class QueueDrain {
    * of its transaction, so it is settled before those that name no entity are deleted.
    */
   boolean runFrom(List<Entry> page) {
-    // An earlier page has led to all the entries of these, and has left what is hidden.
-    Set<String> passed =
-        page.stream()
-            .map(Entry::change)
-            .distinct()
-            .filter(
-                key -> OutsideChange.isPostponed(key) && queue.beginsBefore(key, page.get(0).id()))
-            .collect(Collectors.toSet());
-    List<Entry> entries = page.stream().filter(entry -> !passed.contains(entry.change())).toList();
+    List<Entry> entries = reader.withoutStillHidden(page);
     lockTransactions(entries);
     return run(reader.find(reader.entitiesOf(entries)));
   }
@@ -228,27 +223,35 @@ final class QueueDrain {
   /** Each round appends the next version of every entity that has one due. */
   private void append(List<CapturedHistory> histories) {
     TrashRecorder trash = history.newTrashRecorder(session);
-    for (List<CapturedHistory> open = histories; !open.isEmpty(); ) {
-      List<CapturedHistory> advanced = new ArrayList<>();
+    Map<CapturedHistory, CapturedHistory.Due> open = new LinkedHashMap<>();
+    histories.forEach(each -> open.compute(each, (same, none) -> each.next()));
+    while (!open.isEmpty()) {
       List<PartsWriter.Step> steps = new ArrayList<>();
-      for (CapturedHistory each : open) {
-        CapturedHistory.Due due = each.next();
-        if (due != null) {
-          StoredVersion before = each.last();
-          StoredVersion version = versionOf(due, before);
-          steps.add(new PartsWriter.Step(before, version, due.row().texts()));
-          if (version.mark() != 0 || (before != null && before.mark() != 0)) {
-            VersionAppender.recordInTrash(trash, due.row(), version);
-          }
-          each.appended(version);
-          advanced.add(each);
+      for (CapturedHistory each : firstOfEachEntity(open)) {
+        CapturedHistory.Due due = requireNonNull(open.get(each));
+        StoredVersion before = each.last();
+        StoredVersion version = versionOf(due, before);
+        steps.add(new PartsWriter.Step(before, version, due.row().texts()));
+        if (version.mark() != 0 || (before != null && before.mark() != 0)) {
+          VersionAppender.recordInTrash(trash, due.row(), version);
         }
+        each.appended(version);
+        open.compute(each, (same, done) -> each.next());
       }
       history.table(session).insert(steps.stream().map(PartsWriter.Step::version).toList());
       new PartsWriter(history, session).append(steps, field -> null);
       trash.write();
-      open = advanced;
     }
+  }
+
+  /** An entity has a history with each tenant that it has had. */
+  private static Collection<CapturedHistory> firstOfEachEntity(
+      Map<CapturedHistory, CapturedHistory.Due> due) {
+    Comparator<CapturedHistory> order =
+        Comparator.comparing(each -> requireNonNull(due.get(each)), CapturedHistory.Due.ORDER);
+    Map<RowRef, CapturedHistory> first = new LinkedHashMap<>();
+    due.keySet().forEach(each -> first.merge(each.row(), each, BinaryOperator.minBy(order)));
+    return first.values();
   }
 
   private StoredVersion versionOf(CapturedHistory.Due due, @Nullable StoredVersion before) {

@@ -116,6 +116,7 @@ final class VersionWriter {
       }
       boolean created =
           change.created
+              || (change.moved && (before == null || before.action() == VersionAction.DELETED))
               || (withdrawn != null && withdrawn.version().kind() == EntityVersion.Kind.CREATED);
       if (found.gone()) {
         if (before != null && before.action() != VersionAction.DELETED) { // else it came and went
