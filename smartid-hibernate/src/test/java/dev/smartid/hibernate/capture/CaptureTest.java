@@ -436,7 +436,7 @@ class CaptureTest extends OutsideWriterTest {
             switch (database) {
               case POSTGRESQL, MARIADB -> 1;
               case H2 -> 2;
-              case MYSQL -> 6;
+              case MYSQL -> 5;
             });
     assertThat(actions(INK)).containsExactly(CREATED);
     assertThat(unit.count("smartid_capture")).isZero();

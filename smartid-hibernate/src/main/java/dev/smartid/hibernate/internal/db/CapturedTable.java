@@ -29,7 +29,7 @@ public record CapturedTable(
     boolean isOnlyTable,
     List<String> owners) {
   /** Raise this when the text of a trigger changes, so that older ones are reported. */
-  private static final int FORMAT = 3;
+  private static final int FORMAT = 4;
 
   /** A write that has a trigger. */
   public enum Event {

@@ -13,9 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param write a write of one row that comes first. If it finds no row, the rest may be skipped.
  * @param into the table, and its columns in parentheses
  * @param required a {@code from .. where ..} that must find a row, by primary keys
- * @param forbidden a {@code from .. where ..} that must find none. It is read without a lock.
- * @param probe a search that must find no row either. It runs only if no forbidden row is found,
- *     and only a database whose snapshot can lack such rows is given one.
+ * @param forbidden a condition that must not hold. It is read without a lock.
+ * @param probe a search that must find no row. It runs only if nothing forbidden is found, and only
+ *     a database whose snapshot can lack such rows is given one.
  * @param following makes the insert of one more row, from the {@code from} clause that it depends
  *     on, if any. That row is written only if the first is.
  */
@@ -40,11 +40,11 @@ public record CheckedInsert(
     return new Sql(" select ?" + ",?".repeat(values.size() - 1) + " ").bind(values).add(required);
   }
 
-  /** The same, which has no row either if a forbidden one exists. */
+  /** The same, which has no row either if the forbidden condition holds. */
   public Sql selectUnlessForbidden() {
     return forbidden == null
         ? select()
-        : select().add(" and not exists (select 1 ").add(forbidden).add(")");
+        : select().add(" and (").add(forbidden).add(") is not true");
   }
 
   /** Runs the statements one after another, given the work that inserts the row and counts it. */

@@ -251,8 +251,8 @@ public interface Database {
   /** How a select reads rows that the library has in memory. */
   RowSets rowSets();
 
-  /** Several selects as one statement, if the driver's defaults allow that. */
-  default @Nullable Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
+  /** Several statements as one, if the driver's defaults allow that. */
+  default @Nullable Sql together(SharedSessionContractImplementor session, List<Sql> statements) {
     return null;
   }
 

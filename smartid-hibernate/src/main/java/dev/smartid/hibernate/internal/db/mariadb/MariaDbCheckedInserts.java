@@ -30,7 +30,7 @@ final class MariaDbCheckedInserts extends InnoDbCheckedInserts {
     }
     block.add("if smartid_written then ");
     if (forbidden != null) {
-      block.add("select not exists (select 1 ").add(forbidden).add(") into smartid_ok; ");
+      block.add("select (").add(forbidden).add(") is not true into smartid_ok; ");
     }
     if (probe != null) {
       block.add(

@@ -76,13 +76,11 @@ public final class MariaDbDatabase extends InnoDbDatabase {
   }
 
   @Override
-  public Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
+  public Sql together(SharedSessionContractImplementor session, List<Sql> statements) {
     Sql block = new Sql("begin not atomic ");
-    selects.forEach(
-        select ->
-            block
-                .add(withoutSnapshotCheck(session, select.text()) + "; ")
-                .bind(select.parameters()));
+    for (Sql each : statements) {
+      block.add(withoutSnapshotCheck(session, each.text()) + "; ").bind(each.parameters());
+    }
     return block.add("end");
   }
 

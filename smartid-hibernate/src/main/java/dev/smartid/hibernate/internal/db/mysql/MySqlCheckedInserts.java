@@ -13,19 +13,24 @@ final class MySqlCheckedInserts extends InnoDbCheckedInserts {
   @Override
   public CheckedInsert.Outcome run(SharedSessionContractImplementor session, CheckedInsert insert) {
     return insert.runInTurn(
-        session,
-        () ->
-            exists(session, insert.forbidden()) || finds(session, insert.probe())
-                ? 0
-                : Jdbc.update(
-                    session, new Sql("insert ignore into " + insert.into()).add(insert.select())));
+        session, () -> holds(session, insert.forbidden()) ? 0 : insertRow(session, insert));
   }
 
-  private static boolean exists(SharedSessionContractImplementor session, @Nullable Sql rows) {
-    return rows != null && Jdbc.exists(session, new Sql("select 1 ").add(rows).add(" limit 1"));
+  private static boolean holds(SharedSessionContractImplementor session, @Nullable Sql condition) {
+    return condition != null && Jdbc.number(session, new Sql("select ").add(condition)) != 0;
   }
 
-  private static boolean finds(SharedSessionContractImplementor session, @Nullable Probe probe) {
-    return probe != null && !probe.run(session).isEmpty();
+  /** An insert locks what it selects, and so can be the search of a probe. */
+  private static int insertRow(SharedSessionContractImplementor session, CheckedInsert insert) {
+    Sql sql = new Sql("insert ignore into " + insert.into()).add(insert.select());
+    Probe probe = insert.probe();
+    if (probe == null) {
+      return Jdbc.update(session, sql);
+    }
+    Jdbc.update(session, probe.before());
+    int count =
+        Jdbc.update(session, sql.add(" and (select count(*) ").add(probe.rows()).add(") = 0"));
+    Jdbc.update(session, probe.after());
+    return count;
   }
 }

@@ -26,6 +26,15 @@ final class PostgreSqlCapture implements CaptureSql {
   private static final String KEY_PART =
       "lower(regexp_replace(%s, ' +$|[+]00$| 00:00:00|[.]0*([+]00)?$|(?<=[.][0-9]+)0+$', '', 'g'))";
 
+  /**
+   * On the library's connections, the pattern of a statement that names the counter. Elsewhere it
+   * is null or empty. One setting says both, as the server reads a trigger's condition anew for
+   * each statement, in a time that grows with its length.
+   */
+  private static final String CLAIM = "current_setting('smartid.library', true)";
+
+  private static final String UNLESS = " when ((%s) is not true)";
+
   private static final CaptureCatalog CATALOG =
       new CaptureCatalog(
           "select relkind from pg_catalog.pg_class where oid = to_regclass(?) and relkind in ('r', 'p')",
@@ -115,14 +124,14 @@ final class PostgreSqlCapture implements CaptureSql {
 
   @Override
   public List<String> replaceTrigger(String queue, CapturedTable table, CapturedTable.Event event) {
-    String others = " or current_setting('smartid.library', true) is distinct from 'on')";
     String when =
         switch (event) {
           // An insert that copies whole rows has their numbers, but does not name the column.
           case INSERT ->
-              " when (new.smartid_version = 0 or strpos(current_query(), 'smartid_version') = 0"
-                  + others;
-          case UPDATE -> " when (new.smartid_version = old.smartid_version" + others;
+              UNLESS.formatted("new.smartid_version <> 0 and current_query() like " + CLAIM);
+          case UPDATE ->
+              UNLESS.formatted(
+                  "new.smartid_version <> old.smartid_version and " + CLAIM + " <> ''");
           case DELETE, BEFORE_INSERT, BEFORE_UPDATE -> "";
         };
     return List.of(
@@ -205,7 +214,7 @@ final class PostgreSqlCapture implements CaptureSql {
 
   @Override
   public Optional<String> claimConnection() {
-    return Optional.of("select set_config('smartid.library', 'on', false)");
+    return Optional.of("select set_config('smartid.library', '%smartid_version%', false)");
   }
 
   @Override

@@ -389,9 +389,9 @@ public final class PostgreSqlDatabase implements Database {
   }
 
   @Override
-  public Sql together(SharedSessionContractImplementor session, List<Sql> selects) {
+  public Sql together(SharedSessionContractImplementor session, List<Sql> statements) {
     Sql sql = new Sql("");
-    selects.forEach(select -> sql.add(select).add("; "));
+    statements.forEach(each -> sql.add(each).add("; "));
     return sql;
   }
 

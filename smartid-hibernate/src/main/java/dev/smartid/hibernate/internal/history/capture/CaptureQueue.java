@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Probe;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.SmartType;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +30,9 @@ public final class CaptureQueue {
   public static final String NAME = "smartid_capture";
 
   private static final int PAGE = 500;
+
+  /** Spares a scan the deleted rows of each {@link Probe} that InnoDB has yet to purge. */
+  private static final String NO_PLACEHOLDER = "id > 0";
 
   private final Capture capture;
   private final Database database;
@@ -62,7 +65,17 @@ public final class CaptureQueue {
 
   /** Whether the session's snapshot has no entry at all. */
   public boolean isEmpty() {
-    return Jdbc.number(session, new Sql("select min(id) from " + capture.queueName())) == 0;
+    return !Jdbc.exists(session, firstId());
+  }
+
+  /** Asks the same in the round trip of other selects, and runs some work unless it is empty. */
+  public void ifAnyEntry(SelectBatch batch, Runnable work) {
+    batch.add(firstId(), row -> work.run());
+  }
+
+  private Sql firstId() {
+    return new Sql("select id from " + capture.queueName() + " where " + NO_PLACEHOLDER)
+        .add(" order by id" + database.limits().first(1));
   }
 
   boolean hasEntriesOf(SmartType type) {
@@ -75,7 +88,8 @@ public final class CaptureQueue {
 
   /** The id of the last entry that another transaction has queued, or 0. */
   long lastOfOthers() {
-    return Jdbc.number(session, select("max(id)", "").add(writer("<>")));
+    return Jdbc.number(
+        session, select("max(id)", "").add(writer("<>")).add(" and " + NO_PLACEHOLDER));
   }
 
   /** The next entries of other transactions, up to an id. */
@@ -133,7 +147,7 @@ public final class CaptureQueue {
 
   /** All outside transactions that have entries. */
   List<OutsideChange> changes() {
-    return changes("", new Sql(""));
+    return changes("", new Sql(" and " + NO_PLACEHOLDER));
   }
 
   /** Whether an outside transaction has an entry before some id. */
@@ -225,10 +239,8 @@ public final class CaptureQueue {
     return changes;
   }
 
-  /** A trigger that cannot tell the key queues its rows under the empty text. */
   private Sql fromKeyTexts(SmartType type, List<Sql> texts) {
-    List<Sql> all = Stream.concat(Stream.of(new Sql("''")), texts.stream()).toList();
-    return database.capture().fromKeyTexts(capture.queueName() + hint("row"), type.name(), all);
+    return database.capture().fromKeyTexts(capture.queueName() + hint("row"), type.name(), texts);
   }
 
   /** A table that refers to other columns than the key has the texts of their values. */

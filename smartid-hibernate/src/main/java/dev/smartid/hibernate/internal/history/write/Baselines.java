@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /**
@@ -47,8 +48,11 @@ final class Baselines {
     locked.forEachChunk(
         rows,
         chunk -> {
-          List<LockedRows.Found> found = locked.lockAndRead(chunk);
-          CapturedChanges.Claimed queued = captured.claim(chunk, found);
+          AtomicBoolean anyEntry = new AtomicBoolean();
+          List<LockedRows.Found> found =
+              locked.lockAndRead(
+                  chunk, batch -> captured.ifAnyEntry(batch, () -> anyEntry.set(true)));
+          CapturedChanges.Claimed queued = captured.claim(chunk, found, anyEntry.get());
           record(queued.isEmpty() ? found : locked.lockAndRead(chunk), queued, pending);
           chunk.forEach(row -> pending.putIfAbsent(row, new PendingChange()));
         });
@@ -56,7 +60,8 @@ final class Baselines {
 
   /** The same for a row that the fast route has updated, given what that found it to be before. */
   void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> pending) {
-    CapturedChanges.Claimed queued = captured.claim(List.of(before.ref()), List.of());
+    CapturedChanges.Claimed queued =
+        captured.claim(List.of(before.ref()), List.of(), /* anyEntry= */ true);
     record(
         locked.lockAndRead(List.of(before.ref())).stream()
             .map(found -> new LockedRows.Found(found.asked(), before, found.last()))

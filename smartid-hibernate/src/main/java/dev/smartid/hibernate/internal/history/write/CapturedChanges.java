@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.history.write;
 
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.internal.db.RowLock;
+import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
@@ -78,12 +79,20 @@ final class CapturedChanges {
     foundNoOwn = true;
   }
 
+  /** Has a batch run some work if the capture is on, and the snapshot has an entry of any kind. */
+  void ifAnyEntry(SelectBatch batch, Runnable work) {
+    if (isOn()) {
+      new QueueReader(history, session, RowLock.NONE).queue().ifAnyEntry(batch, work);
+    }
+  }
+
   /**
    * Brings the history of some locked rows up to where the transaction has found them.
    *
    * @param read those that have been read, perhaps under another spelling of their keys
+   * @param anyEntry false if the queue has been found empty since they were locked
    */
-  Claimed claim(List<RowRef> rows, List<LockedRows.Found> read) {
+  Claimed claim(List<RowRef> rows, List<LockedRows.Found> read, boolean anyEntry) {
     if (!isOn()) {
       return Claimed.NOTHING;
     }
@@ -98,11 +107,7 @@ final class CapturedChanges {
       }
     }
     QueueReader reader = new QueueReader(history, session, RowLock.NONE);
-    return take(
-        reader,
-        reader.queue().isEmpty() ? List.of() : reader.find(all),
-        List.copyOf(inDoubt),
-        pending);
+    return take(reader, anyEntry ? reader.find(all) : List.of(), List.copyOf(inDoubt), pending);
   }
 
   /** Whether a row shows that nobody has queued anything for it since its last version. */

@@ -121,8 +121,9 @@ final class FastRoute {
     Sql earlierVersions =
         freshId
             ? null
-            : new Sql("from " + history.tableName() + " smartid_last where ")
-                .add(isVersionOf(after.row()));
+            : new Sql("exists (select 1 from " + history.tableName() + " smartid_last where ")
+                .add(isVersionOf(after.row()))
+                .add(")");
     Probe earlierLife = history.capture().probeForEarlierLife(session, row, freshId);
     CheckedInsert.Outcome outcome =
         send(insert, next, rowAsPredicted(after, ""), earlierVersions, earlierLife);
@@ -243,8 +244,7 @@ final class FastRoute {
     if (queued == null) {
       return forbidden;
     }
-    Sql either = new Sql("from (select 1 as one) smartid_one where ").add(queued);
-    return forbidden == null ? either : either.add(" or exists (select 1 ").add(forbidden).add(")");
+    return forbidden == null ? queued : queued.add(" or ").add(forbidden);
   }
 
   /** A {@code from .. where ..} that finds a row if it is as predicted. */

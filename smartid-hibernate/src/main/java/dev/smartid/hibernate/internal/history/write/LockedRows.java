@@ -120,15 +120,28 @@ final class LockedRows {
 
   /** Locks and reads those of a chunk of rows that exist. */
   List<Found> lockAndRead(List<RowRef> refs) {
+    return lockAndRead(refs, batch -> {});
+  }
+
+  /** The same, given what adds further selects to the round trip that takes the locks. */
+  List<Found> lockAndRead(List<RowRef> refs, Consumer<SelectBatch> afterLocks) {
     PendingChange unknown = new PendingChange();
-    return read(refs, row -> unknown);
+    return read(refs, row -> unknown, afterLocks);
   }
 
   /** Like {@link #lockAndRead}, and spares the statements that the rows' changes make needless. */
   List<Found> read(List<RowRef> refs, Function<RowRef, PendingChange> changeOf) {
+    return read(refs, changeOf, batch -> {});
+  }
+
+  private List<Found> read(
+      List<RowRef> refs,
+      Function<RowRef, PendingChange> changeOf,
+      Consumer<SelectBatch> afterLocks) {
     SelectBatch batch = new SelectBatch(session);
     List<OneType> types =
         byType(refs).stream().map(own -> new OneType(batch, own, changeOf)).toList();
+    afterLocks.accept(batch);
     batch.run();
     types.forEach(type -> type.selectRemainingVersions(batch));
     batch.run();
