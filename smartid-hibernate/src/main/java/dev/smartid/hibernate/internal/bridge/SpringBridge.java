@@ -80,6 +80,28 @@ public final class SpringBridge {
     return Capture.isEnabledIn(unwrap(factory));
   }
 
+  /** Whether {@link #nameTransaction} has a use, and needs no tenant. */
+  public static boolean namesTransactions(EntityManagerFactory factory) {
+    return Capture.needsNamesIn(unwrap(factory)) && !hasSchemaPerTenant(factory);
+  }
+
+  /**
+   * Names the thread's JTA transaction to the triggers, and reads nothing.
+   *
+   * @return a session to close once the transaction has ended
+   */
+  public static Session nameTransaction(EntityManagerFactory factory) {
+    SessionFactoryImplementor unit = unwrap(factory);
+    Session session = OwnSessions.options(unit, Tenants.forWholeDatabase(unit, null)).openSession();
+    try {
+      Capture.begun((SessionImplementor) session);
+      return session;
+    } catch (RuntimeException e) {
+      session.close();
+      throw e;
+    }
+  }
+
   /**
    * Makes the SQL that the thread's JTA transaction has run a change of that transaction. Where
    * each tenant has its own database, that takes a current tenant.

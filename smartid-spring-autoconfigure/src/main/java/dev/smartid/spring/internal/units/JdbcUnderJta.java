@@ -44,6 +44,9 @@ public final class JdbcUnderJta implements SmartInitializingSingleton {
     public void afterBegin(TransactionExecution transaction, @Nullable Throwable failure) {
       if (failure == null && TransactionSynchronizationManager.isSynchronizationActive()) {
         TransactionSynchronizationManager.registerSynchronization(new Commit(units));
+        if (!transaction.isReadOnly()) {
+          units.forEach(unit -> FirstConnection.await(unit.factory()));
+        }
       }
     }
   }
@@ -71,7 +74,10 @@ public final class JdbcUnderJta implements SmartInitializingSingleton {
     public void beforeCompletion() {
       if (mayHaveWritten
           && TransactionSynchronizationManager.getResourceMap().values().stream()
-              .anyMatch(ConnectionHolder.class::isInstance)) {
+              .anyMatch(
+                  each ->
+                      each instanceof ConnectionHolder holder
+                          && holder.isSynchronizedWithTransaction())) {
         units.stream()
             .filter(unit -> !unit.hasJoinedEntityManager())
             .forEach(unit -> SpringBridge.recordNativeSql(unit.factory()));

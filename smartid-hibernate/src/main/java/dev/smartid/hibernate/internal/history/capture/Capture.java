@@ -81,6 +81,12 @@ public final class Capture {
     return enabledIn(factory) != null;
   }
 
+  /** Whether the triggers can tell a transaction's SQL only once a session has named it. */
+  public static boolean needsNamesIn(SessionFactoryImplementor factory) {
+    Capture capture = enabledIn(factory);
+    return capture != null && capture.model().database().capture().connectionId().isPresent();
+  }
+
   private static @Nullable Capture enabledIn(SessionFactoryImplementor factory) {
     WeakReference<Capture> reference = BY_FACTORY.get(factory);
     Capture capture = reference == null ? null : reference.get();
