@@ -16,7 +16,8 @@ import org.springframework.aot.hint.annotation.Reflective;
  * <p>The method runs on a thread of its own, in a transaction that commits together with the
  * consumer's position. So what it writes through repositories, the entity manager or {@code
  * JdbcTemplate} is written exactly once. If it throws, it gets the same change set again, after a
- * pause that doubles with each failure.
+ * pause that doubles with each failure. Start-up refuses {@code @Async}, and a propagation that
+ * leaves that transaction.
  */
 @Documented
 @Reflective

@@ -11,6 +11,9 @@ import dev.smartid.testing.Database;
 import dev.smartid.testing.Scratch;
 import java.util.List;
 import org.junit.jupiter.api.Test;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.annotation.Propagation;
+import org.springframework.transaction.annotation.Transactional;
 
 /** A consumer that cannot work stops the start. */
 class FeedStartUpTest {
@@ -27,6 +30,26 @@ class FeedStartUpTest {
   static class Tenantless {
     @FeedConsumer(value = "tenantless", tenants = "${tenants: }")
     void record(ChangeSet changes) {}
+  }
+
+  static class Hasty {
+    @Async
+    @FeedConsumer("hasty")
+    void record(ChangeSet changes) {}
+  }
+
+  @Transactional(propagation = Propagation.REQUIRES_NEW)
+  static class Aloof {
+    @FeedConsumer("aloof")
+    public void record(ChangeSet changes) {}
+  }
+
+  @Test
+  void aConsumerThatWouldLeaveItsTransactionIsRefused() {
+    assertThatThrownBy(() -> start(true, News.class, Hasty.class))
+        .hasStackTraceContaining("Hasty.record: is @Async");
+    assertThatThrownBy(() -> start(true, News.class, Aloof.class))
+        .hasStackTraceContaining("Aloof.record: has a @Transactional that leaves");
   }
 
   @Test

@@ -14,6 +14,8 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.SmartLifecycle;
@@ -21,6 +23,10 @@ import org.springframework.core.MethodIntrospector;
 import org.springframework.core.annotation.AnnotatedElementUtils;
 import org.springframework.core.annotation.AnnotationUtils;
 import org.springframework.core.env.Environment;
+import org.springframework.scheduling.annotation.Async;
+import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.annotation.AnnotationTransactionAttributeSource;
+import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
@@ -29,6 +35,12 @@ import org.springframework.util.function.SingletonSupplier;
 /** Finds the {@link FeedConsumer} methods, and polls for them while the application runs. */
 public final class FeedConsumers implements SmartLifecycle {
   private static final System.Logger LOG = System.getLogger(ChangeFeed.class.getName());
+
+  private static final Set<Integer> LEAVING =
+      Set.of(
+          TransactionDefinition.PROPAGATION_REQUIRES_NEW,
+          TransactionDefinition.PROPAGATION_NOT_SUPPORTED,
+          TransactionDefinition.PROPAGATION_NEVER);
 
   private final ConfigurableListableBeanFactory beans;
   private final Environment environment;
@@ -134,6 +146,7 @@ public final class FeedConsumers implements SmartLifecycle {
       throw refusal(method, "must take one ChangeSet, return void, and not be private.");
     }
     Object target = beans.getBean(bean);
+    requireJoinsTransaction(method, AopUtils.getTargetClass(target));
     Method callable = MethodIntrospector.selectInvocableMethod(method, target.getClass());
     ReflectionUtils.makeAccessible(callable);
     ManagedUnit unit = unitOf(method, settings.unit());
@@ -152,6 +165,25 @@ public final class FeedConsumers implements SmartLifecycle {
                     duration("smartid.feed.poll-interval", Duration.ofMillis(250)),
                     duration("smartid.feed.max-backoff", Duration.ofMinutes(1))))
         .toList();
+  }
+
+  /** The method's work must end, and commit, with the transaction that moves the position. */
+  private static void requireJoinsTransaction(Method method, Class<?> type) {
+    if (AnnotatedElementUtils.hasAnnotation(
+            AopUtils.getMostSpecificMethod(method, type), Async.class)
+        || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
+      throw refusal(
+          method,
+          "is @Async, so a change set that fails would be skipped. Remove that: a consumer has a thread of its own.");
+    }
+    TransactionAttribute declared =
+        new AnnotationTransactionAttributeSource(/* publicMethodsOnly= */ false)
+            .getTransactionAttribute(method, type);
+    if (declared != null && LEAVING.contains(declared.getPropagationBehavior())) {
+      throw refusal(
+          method,
+          "has a @Transactional that leaves the consumer's transaction, so its writes could happen twice. Use the propagation REQUIRED, or no annotation.");
+    }
   }
 
   /** Returns just the empty string for a consumer of all tenants. */
