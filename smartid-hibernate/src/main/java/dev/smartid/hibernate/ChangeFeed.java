@@ -101,8 +101,9 @@ public interface ChangeFeed {
      *
      * <p>A transaction takes no further change set after 100 ms. If one fails, the earlier ones of
      * its transaction are handed over again and committed, which repeats what the handler has done
-     * outside the database. With a size of 1, a failure repeats only the change set that has
-     * failed.
+     * outside the database. Without a size, an insert may fail only after later change sets have
+     * been handed over, and those come again too. With a size of 1, a failure repeats only the
+     * change set that has failed.
      *
      * @throws IllegalArgumentException if the size is below 1
      */

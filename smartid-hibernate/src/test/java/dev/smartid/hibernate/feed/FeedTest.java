@@ -22,9 +22,11 @@ import jakarta.persistence.Column;
 import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
+import jakarta.persistence.Lob;
 import jakarta.persistence.ManyToMany;
 import jakarta.persistence.PersistenceException;
 import jakarta.transaction.Synchronization;
+import java.sql.Blob;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -42,6 +44,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import javax.sql.rowset.serial.SerialBlob;
 import org.hibernate.FlushMode;
 import org.hibernate.Session;
 import org.hibernate.SessionFactory;
@@ -93,6 +96,8 @@ class FeedTest extends DatabaseTest {
   @FilterDef(name = "none", defaultCondition = "1 = 0")
   static class Receipt {
     @Id String id;
+    byte[] content;
+    @Lob Blob scan;
 
     Receipt() {}
 
@@ -378,6 +383,79 @@ class FeedTest extends DatabaseTest {
             });
 
     assertThatThrownBy(() -> feed.poll(handler)).hasStackTraceContaining("vetoed");
+
+    assertThat(unit.count("Receipt")).isEqualTo(2);
+    assertThat(feed.poll(WRITE)).isEqualTo(BACKLOG - 2);
+  }
+
+  /** InnoDB and H2 roll all back at a deadlock, and Hibernate hears of none in plain JDBC. */
+  @Test
+  void aRollbackThatAHandlerHidesLosesNoEarlierChangeSet() {
+    ChangeFeed feed = feed("search");
+    saveTallies(BACKLOG);
+    AtomicInteger handed = new AtomicInteger();
+    Consumer<ChangeSet> rollBackOnce =
+        set -> {
+          if (handed.incrementAndGet() == 3) {
+            set.entityManager().unwrap(Session.class).doWork(Connection::rollback);
+          }
+        };
+
+    assertThatThrownBy(() -> feed.poll(rollBackOnce.andThen(WRITE)))
+        .hasMessageContaining("was rolled back");
+    feed.poll(WRITE);
+
+    assertThat(unit.count("Receipt")).isEqualTo(BACKLOG);
+  }
+
+  @Test
+  void theInsertsOfChangeSetsThatShareATransactionAreSentTogether() {
+    ChangeFeed feed = feed("search");
+    saveTallies(BACKLOG);
+    byte[] buffer = new byte[1];
+    Consumer<ChangeSet> handler =
+        set -> {
+          Receipt receipt = new Receipt(set);
+          buffer[0]++;
+          receipt.content = buffer;
+          if (buffer[0] % 10 == 0) {
+            receipt.scan = blobOf(buffer);
+          }
+          set.entityManager().persist(receipt);
+        };
+
+    List<String> trips = unit.log().during(() -> feed.poll(handler));
+
+    assertThat(trips)
+        .filteredOn(sql -> sql.startsWith("insert into receipt"))
+        .hasSizeLessThan(BACKLOG);
+    tx(
+        em ->
+            assertThat(em.createQuery("from Receipt", Receipt.class).getResultList())
+                .map(receipt -> receipt.content[0])
+                .hasSize(BACKLOG)
+                .doesNotHaveDuplicates());
+    assertThat(unit.sql("select id from Receipt where scan is not null")).hasSize(BACKLOG / 10);
+  }
+
+  @Test
+  void anInsertThatFailsLateFailsItsOwnChangeSetWhoeverCatchesThat() {
+    ChangeFeed feed = feed("search");
+    saveTallies(BACKLOG);
+    List<String> ids = new ArrayList<>();
+    Consumer<ChangeSet> handler =
+        set -> {
+          Session session = set.entityManager().unwrap(Session.class);
+          session.doWork(FeedTest::tryToCountReceipts);
+          ids.add(set.id());
+          Receipt receipt = new Receipt(set);
+          if (describe(set).startsWith("tally@3 ")) {
+            receipt.id = ids.get(0);
+          }
+          session.persist(receipt);
+        };
+
+    assertThatThrownBy(() -> feed.poll(handler)).isInstanceOf(PersistenceException.class);
 
     assertThat(unit.count("Receipt")).isEqualTo(2);
     assertThat(feed.poll(WRITE)).isEqualTo(BACKLOG - 2);
@@ -739,6 +817,22 @@ class FeedTest extends DatabaseTest {
         ResultSet row = statement.executeQuery("select count(*) from Receipt")) {
       row.next();
       return row.getInt(1);
+    }
+  }
+
+  private static Blob blobOf(byte[] bytes) {
+    try {
+      return new SerialBlob(bytes);
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
+  private static int tryToCountReceipts(Connection connection) {
+    try {
+      return countReceipts(connection);
+    } catch (SQLException e) {
+      return 0;
     }
   }
 

@@ -10,6 +10,7 @@ import dev.smartid.hibernate.internal.schema.Catalog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -105,6 +106,26 @@ public final class ConsumerTable {
   }
 
   void update(Row row) {
+    Jdbc.update(session, updateOf(row));
+  }
+
+  /**
+   * Marks a consumer's locked row. A database may roll a transaction back and silently begin
+   * another, which the mark then shows by its absence.
+   */
+  long beginTurn(Key key) {
+    long turn = ThreadLocalRandom.current().nextLong();
+    Jdbc.update(
+        session, new Sql("update " + name).add(" set turn = ?", Sql.value(turn)).add(where(key)));
+    return turn;
+  }
+
+  /** Updates the row if it still has that mark, and returns whether it has. */
+  boolean endTurn(Row row, long turn) {
+    return Jdbc.update(session, updateOf(row).add(" and turn = ?", Sql.value(turn))) > 0;
+  }
+
+  private Sql updateOf(Row row) {
     Sql sql =
         new Sql("update " + name)
             .add(
@@ -121,7 +142,7 @@ public final class ConsumerTable {
           Sql.value(database.timeValue(lease.until())),
           Sql.value(lease.seconds()));
     }
-    Jdbc.update(session, sql.add(where(row.key)));
+    return sql.add(where(row.key));
   }
 
   void delete(Key key) {

@@ -3,12 +3,16 @@ package dev.smartid.hibernate.internal.feed;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.Tenants;
+import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.orm.TenantFilter;
 import dev.smartid.hibernate.internal.support.Causes;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
 import jakarta.persistence.EntityManager;
+import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.hibernate.Session;
 import org.hibernate.SessionBuilder;
 import org.hibernate.Transaction;
@@ -27,6 +31,7 @@ final class FeedSessions {
   private final @Nullable HandlerTransactions managed;
   private final boolean hasTenantColumn;
   private final TenantWrites tenantWrites;
+  private final Set<String> plainInserts;
 
   /** Null for all tenants of a column, and where there are none. */
   private final @Nullable Object tenant;
@@ -37,6 +42,7 @@ final class FeedSessions {
     this.managed = managed;
     this.hasTenantColumn = factory.getDefinedFilterNames().contains(TenantFilter.NAME);
     this.tenantWrites = new TenantWrites(model);
+    this.plainInserts = PlainInserts.of(model);
     boolean ownDatabases = factory.getSessionFactoryOptions().isMultiTenancyEnabled();
     if (named != null && !hasTenantColumn && !ownDatabases) {
       throw new SmartIdException("This persistence unit has no tenants. Leave out forTenant.");
@@ -102,8 +108,10 @@ final class FeedSessions {
    * Runs a transaction for the handler.
    *
    * @param changed the tenant whose entities have changed, or {@link Tenants#SHARED}
+   * @param holdsInserts whether {@link HeldInserts} is of use. Under JTA it holds none.
    */
-  void forHandler(String changed, Consumer<EntityManager> work) {
+  void forHandler(
+      String changed, boolean holdsInserts, BiConsumer<EntityManager, HeldInserts> work) {
     Object real =
         tenant != null || !hasTenantColumn
             ? tenant
@@ -113,14 +121,21 @@ final class FeedSessions {
     if (hasTenantColumn && real == null) {
       tenantWrites.refuseIn(options);
     }
+    HeldInserts inserts = new HeldInserts(plainInserts);
+    Supplier<Session> open =
+        holdsInserts && !Jta.isUsedBy(factory)
+            ? () -> OwnSessions.through(inserts::around, factory, owner, options)
+            : managed != null
+                ? options::openSession
+                : () -> OwnSessions.stateful(factory, owner, options);
     if (managed != null) {
-      managed.run(options::openSession, work);
+      managed.run(open::get, entityManager -> work.accept(entityManager, inserts));
       return;
     }
-    try (Session session = OwnSessions.stateful(factory, owner, options)) {
+    try (Session session = open.get()) {
       Transaction transaction = OwnSessions.begin(session);
       try {
-        work.accept(session);
+        work.accept(session, inserts);
         transaction.commit();
       } catch (Throwable e) {
         OwnSessions.rollBack(transaction, e);

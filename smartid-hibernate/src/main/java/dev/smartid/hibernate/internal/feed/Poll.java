@@ -206,7 +206,7 @@ final class Poll {
     /** Returns false if another poll has taken over. */
     boolean run() {
       try {
-        sessions.forHandler(tenant, this::handOver);
+        sessions.forHandler(tenant, size > 1 && batchSize.keepsApart(), this::handOver);
       } catch (Throwable e) {
         batchSize.rolledBack(writing.size());
         if (!safe.equals(before.position())) {
@@ -241,12 +241,13 @@ final class Poll {
       }
     }
 
-    private void handOver(EntityManager entityManager) {
+    private void handOver(EntityManager entityManager, HeldInserts inserts) {
       SessionImplementor session = entityManager.unwrap(SessionImplementor.class);
       ConsumerTable table = new ConsumerTable(model, session);
       if (!lock(table)) {
         return;
       }
+      long turn = table.beginTurn(key);
       long start = System.nanoTime();
       Settings atStart = settingsOf(session);
       Position position;
@@ -259,12 +260,17 @@ final class Poll {
         safe = writing.isEmpty() ? position : safe;
       } while (takesNext()
           && System.nanoTime() - start < LONGEST.toNanos()
-          && separates(session, atStart));
+          && separates(session, inserts, atStart));
+      inserts.finish(session);
       Lease lease = before.lease();
       after =
           new ConsumerTable.Row(
               key, position, lease == null ? null : lease.afterProgress(history.clock().instant()));
-      table.update(after);
+      if (!table.endTurn(after, turn)) {
+        throw new SmartIdException(
+            "The transaction of the consumer '%s' was rolled back while its handler ran, as after a deadlock that the handler has caught. Let such exceptions through. The change sets will be handed over again."
+                .formatted(key));
+      }
     }
 
     private void handOver(
@@ -297,11 +303,11 @@ final class Poll {
      * it needs a transaction of its own: it would share the versions, actor, reason or settings of
      * the last, or a callback at the commit may need the last one's entities.
      */
-    private boolean separates(SessionImplementor session, Settings atStart) {
+    private boolean separates(SessionImplementor session, HeldInserts inserts, Settings atStart) {
       if (writing.isEmpty() || !batchSize.keepsApart()) {
         return true;
       }
-      session.flush();
+      inserts.flush(session);
       Journal journal = history.existingJournal(session);
       if ((journal != null && !journal.isBlank()) || !settingsOf(session).equals(atStart)) {
         return false;

@@ -59,6 +59,7 @@ final class FeedSchema {
         table.tenant());
     required(table.column("feed_position", Long.class, null));
     table.column("replay", String.class, database.documentType());
+    table.column("turn", Long.class, null);
     table.ascii("lease_holder", 36);
     table.column("lease_until", Instant.class, database.timeType());
     table.column("lease_seconds", Long.class, null);

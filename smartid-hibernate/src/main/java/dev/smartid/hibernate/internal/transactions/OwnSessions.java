@@ -4,6 +4,7 @@ import dev.smartid.hibernate.internal.orm.CommitDetector;
 import dev.smartid.hibernate.internal.orm.Jta;
 import java.sql.Connection;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.hibernate.Session;
 import org.hibernate.SessionBuilder;
 import org.hibernate.SessionEventListener;
@@ -54,6 +55,19 @@ public final class OwnSessions {
             .openSession();
   }
 
+  /** Opens a session, in a unit without JTA, that sees its connection through a wrapper. */
+  public static Session through(
+      UnaryOperator<Connection> wrapper,
+      SessionFactoryImplementor factory,
+      @Nullable Object tenant,
+      SessionBuilder options) {
+    return borrowing(
+        new Loan(() -> {}),
+        factory,
+        tenant,
+        held -> options.connection(wrapper.apply(held)).openSession());
+  }
+
   /** Opens a session that runs SQL in the JTA transaction of one that has closed. */
   public static Session insteadOf(SharedSessionContractImplementor closed) {
     return options(closed.getFactory(), closed.getTenantIdentifierValue())
@@ -100,7 +114,14 @@ public final class OwnSessions {
 
   private static <S extends SharedSessionContract> S outsideJta(
       SessionFactoryImplementor factory, @Nullable Object tenant, Function<Connection, S> open) {
-    Loan loan = new Loan(Jta.suspend(factory));
+    return borrowing(new Loan(Jta.suspend(factory)), factory, tenant, open);
+  }
+
+  private static <S extends SharedSessionContract> S borrowing(
+      Loan loan,
+      SessionFactoryImplementor factory,
+      @Nullable Object tenant,
+      Function<Connection, S> open) {
     try {
       S session = open.apply(loan.take(statelessOptions(factory, tenant).openStatelessSession()));
       ((SharedSessionContractImplementor) session).getEventListenerManager().addListener(loan);

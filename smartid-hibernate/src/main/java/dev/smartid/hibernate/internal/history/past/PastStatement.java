@@ -2,11 +2,11 @@ package dev.smartid.hibernate.internal.history.past;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.internal.db.JdbcCall;
 import dev.smartid.hibernate.internal.db.JdbcValues;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.support.PastSessions;
 import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.sql.Connection;
@@ -14,7 +14,6 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -28,46 +27,18 @@ import org.jspecify.annotations.Nullable;
 final class PastStatement implements InvocationHandler {
   private final PastSource source;
   private final Connection connection;
-  private final Call preparation;
+  private final JdbcCall preparation;
   private final SortedMap<Integer, Sql.Parameter> parameters = new TreeMap<>();
-  private final List<Call> settings = new ArrayList<>();
+  private final List<JdbcCall> settings = new ArrayList<>();
   private volatile @Nullable PreparedStatement real;
   private @Nullable PastView view;
   private boolean closed;
-
-  /** A call of the JDBC API. */
-  private record Call(Method method, List<@Nullable Object> arguments) {
-    Call(Method method, @Nullable Object[] arguments) {
-      this(method, Arrays.asList(arguments.clone()));
-    }
-
-    Call withFirst(Object argument) {
-      List<@Nullable Object> others = new ArrayList<>(arguments);
-      others.set(0, argument);
-      return new Call(method, others);
-    }
-
-    @Nullable Object on(Object target) throws SQLException {
-      try {
-        return method.invoke(target, arguments.toArray());
-      } catch (InvocationTargetException e) {
-        if (e.getCause() instanceof RuntimeException unchecked) {
-          throw unchecked;
-        }
-        throw e.getCause() instanceof SQLException failure
-            ? failure
-            : new SQLException(e.getCause());
-      } catch (IllegalAccessException e) {
-        throw new LinkageError(e.getMessage(), e);
-      }
-    }
-  }
 
   PastStatement(
       PastSource source, Connection connection, Method prepare, @Nullable Object[] arguments) {
     this.source = source;
     this.connection = connection;
-    this.preparation = new Call(prepare, arguments);
+    this.preparation = JdbcCall.of(prepare, arguments);
   }
 
   PreparedStatement asJdbc() {
@@ -79,15 +50,15 @@ final class PastStatement implements InvocationHandler {
   @Override
   public @Nullable Object invoke(Object self, Method method, @Nullable Object @Nullable [] given)
       throws SQLException {
-    Call call = new Call(method, given == null ? new Object[0] : given);
+    JdbcCall call = JdbcCall.of(method, given);
     String name = method.getName();
     return switch (name) {
       case "executeQuery" -> executeQuery();
       case "execute", "executeUpdate", "executeLargeUpdate", "addBatch" ->
           throw PastSessions.readOnly("Writing to the database");
-      case "equals" -> self == call.arguments.get(0);
+      case "equals" -> self == call.arguments().get(0);
       case "hashCode" -> System.identityHashCode(self);
-      case "toString" -> preparation.arguments.get(0);
+      case "toString" -> preparation.arguments().get(0);
       case "getConnection" -> connection;
       case "isClosed" -> closed;
       case "close" -> {
@@ -98,14 +69,14 @@ final class PastStatement implements InvocationHandler {
     };
   }
 
-  private @Nullable Object noteOrPassOn(Call call) throws SQLException {
-    Method method = call.method;
+  private @Nullable Object noteOrPassOn(JdbcCall call) throws SQLException {
+    Method method = call.method();
     String name = method.getName();
     PreparedStatement running = real;
 
-    if (name.startsWith("set") && method.getDeclaringClass() == PreparedStatement.class) {
+    if (call.setsParameter()) {
       parameters.put(
-          (Integer) requireNonNull(call.arguments.get(0)),
+          (Integer) requireNonNull(call.arguments().get(0)),
           (statement, position, options) -> call.withFirst(position).on(statement));
     } else if (running != null) {
       return call.on(running);
@@ -128,7 +99,7 @@ final class PastStatement implements InvocationHandler {
 
   private ResultSet executeQuery() throws SQLException {
     Sql select =
-        new Sql(String.valueOf(preparation.arguments.get(0)))
+        new Sql(String.valueOf(preparation.arguments().get(0)))
             .bind(List.copyOf(parameters.values()));
     try {
       return source.use(
@@ -151,7 +122,7 @@ final class PastStatement implements InvocationHandler {
           (PreparedStatement)
               requireNonNull(preparation.withFirst(select.text()).on(view.connection()));
       real = statement;
-      for (Call setting : settings) {
+      for (JdbcCall setting : settings) {
         setting.on(statement);
       }
       for (int i = 0; i < select.parameters().size(); i++) {
