@@ -15,7 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.springframework.aop.support.AopUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.context.SmartLifecycle;
@@ -114,11 +113,19 @@ public final class FeedConsumers implements SmartLifecycle {
     }
     Map<Method, FeedConsumer> methods = methodsIn(actual);
     // A proxy of its interfaces does not show the methods of its class.
+    Class<?> own = classOf(bean, actual);
+    return methods.isEmpty() && !own.isAssignableFrom(actual) ? methodsIn(own) : methods;
+  }
+
+  /** The class that the application has written, given that of the bean or its proxy. */
+  private Class<?> classOf(String bean, Class<?> actual) {
     Class<?> declared =
-        methods.isEmpty() && beans.containsBeanDefinition(bean)
+        beans.containsBeanDefinition(bean)
             ? beans.getMergedBeanDefinition(bean).getResolvableType().resolve()
             : null;
-    return declared == null || declared.isAssignableFrom(actual) ? methods : methodsIn(declared);
+    return declared == null || declared.isAssignableFrom(actual)
+        ? ClassUtils.getUserClass(actual)
+        : declared;
   }
 
   private static Map<Method, FeedConsumer> methodsIn(Class<?> type) {
@@ -146,7 +153,7 @@ public final class FeedConsumers implements SmartLifecycle {
       throw refusal(method, "must take one ChangeSet, return void, and not be private.");
     }
     Object target = beans.getBean(bean);
-    requireJoinsTransaction(method, AopUtils.getTargetClass(target));
+    requireJoinsTransaction(method, classOf(bean, target.getClass()));
     Method callable = MethodIntrospector.selectInvocableMethod(method, target.getClass());
     ReflectionUtils.makeAccessible(callable);
     ManagedUnit unit = unitOf(method, settings.unit());
@@ -170,7 +177,7 @@ public final class FeedConsumers implements SmartLifecycle {
   /** The method's work must end, and commit, with the transaction that moves the position. */
   private static void requireJoinsTransaction(Method method, Class<?> type) {
     if (AnnotatedElementUtils.hasAnnotation(
-            AopUtils.getMostSpecificMethod(method, type), Async.class)
+            ClassUtils.getMostSpecificMethod(method, type), Async.class)
         || AnnotatedElementUtils.hasAnnotation(type, Async.class)) {
       throw refusal(
           method,
