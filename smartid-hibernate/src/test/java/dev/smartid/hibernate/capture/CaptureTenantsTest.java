@@ -133,6 +133,24 @@ class CaptureTenantsTest extends OutsideWriterTest {
   }
 
   @Test
+  void aKeyThatSqlFreesForAnotherTenantEndsForTheFirst() {
+    for (String owner : List.of("north", "south")) {
+      tenant = owner;
+      tx(
+          em -> {
+            sql(em, "delete from Memo");
+            Memo memo = new Memo();
+            memo.id = 1L;
+            em.persist(memo);
+          });
+    }
+
+    assertThat(actions(MEMO)).containsExactly(CREATED);
+    tenant = "north";
+    assertThat(actions(MEMO)).containsExactly(CREATED, DELETED);
+  }
+
+  @Test
   void aSavepointTakesBackAMoveThatHasBeenRead() {
     outside("insert into Memo (id, tenant, pages) values (1, 'north', 1)");
     tenant = "north";

@@ -411,6 +411,35 @@ class CaptureTest extends OutsideWriterTest {
   }
 
   @Test
+  void nativeSqlCanTrashWhatItsTransactionHasEdited() {
+    save(new Item(1, "pen", 3));
+    tx(
+        em -> {
+          em.find(Item.class, 1L).price = 4;
+          em.flush();
+          sql(em, "update Item set smartid_trashed = 1");
+        });
+
+    assertThat(actions(PEN)).containsExactly(CREATED, TRASHED);
+    assertThat(documents(PEN)).endsWith(pen(4));
+  }
+
+  @Test
+  void nativeSqlThatLeavesAStateThatTheMappingCannotLoadCommits() {
+    Shop.Till till = new Shop.Till();
+    SmartId id = save(till, new Item(1, "pen", 3));
+    tx(
+        em -> {
+          sql(em, "update Till set currency = '?'");
+          sql(em, "update Item set price = 4");
+        });
+    tx(em -> sql(em, "update Till set currency = 'CHF'"));
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4));
+    assertThat(actions(id)).containsExactly(CREATED, EDITED);
+  }
+
+  @Test
   void theLibrarysOwnWritesLeaveNothingQueued() {
     save(new Item(1, "pen", 3), new Item(2, "ink", 7), new Firm(1, "Acme", "old"));
     edit(Firm.class, ACME, firm -> firm.labels.add("new"));

@@ -29,6 +29,7 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.Currency;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -133,6 +134,14 @@ final class Shop {
         joinColumns = @JoinColumn(name = "depot_code", referencedColumnName = "code"))
     @Column(name = "gate")
     Set<String> gates = new HashSet<>(Set.of("A"));
+  }
+
+  /** Its column takes texts that the mapping cannot load. */
+  @Entity(name = "Till")
+  @SmartEntity("till")
+  static class Till {
+    @Id Long id = 1L;
+    Currency currency = Currency.getInstance("EUR");
   }
 
   @Entity(name = "Coupon")

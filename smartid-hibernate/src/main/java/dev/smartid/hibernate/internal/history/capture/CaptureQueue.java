@@ -115,9 +115,18 @@ public final class CaptureQueue {
    * @param knownTexts further texts to search for
    */
   List<Entry> of(SmartType type, List<Object> keys, Collection<String> knownTexts) {
+    return read(selectEntries().add(fromEntities(type, keys, knownTexts)));
+  }
+
+  /** A select of the ids of those entries. */
+  Sql selectIdsOf(SmartType type, List<Object> keys, Collection<String> knownTexts) {
+    return new Sql("select id").add(fromEntities(type, keys, knownTexts));
+  }
+
+  private Sql fromEntities(SmartType type, List<Object> keys, Collection<String> knownTexts) {
     List<Sql> texts = keyTexts(type, keys);
     knownTexts.forEach(text -> texts.add(new Sql("").add("?", Sql.text(text))));
-    return read(selectEntries().add(fromKeyTexts(type, texts)));
+    return fromKeyTexts(type, texts);
   }
 
   /** The ids of the entries of some hundreds of entities at most, if a snapshot can lack any. */
@@ -148,15 +157,6 @@ public final class CaptureQueue {
   /** All outside transactions that have entries. */
   List<OutsideChange> changes() {
     return changes("", new Sql(" and " + NO_PLACEHOLDER));
-  }
-
-  /** Whether an outside transaction has an entry before some id. */
-  public boolean beginsBefore(String change, long id) {
-    return Jdbc.exists(
-        session,
-        select("id", "change")
-            .add(" and change_key = ? and id < ?", Sql.text(change), Sql.value(id))
-            .add(database.limits().first(1)));
   }
 
   /** Keeps the locked entries that are left of a change for a later drain, which continues it. */

@@ -12,15 +12,18 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
@@ -103,11 +106,9 @@ public final class QueueReader {
             (type, keys) -> {
               if (capture.types().contains(type)) {
                 for (List<Object> chunk : Sql.chunks(keys)) {
-                  List<String> texts =
-                      chunk.stream()
-                          .flatMap(key -> knownTexts.getOrDefault(type.row(key), Set.of()).stream())
-                          .toList();
-                  queue.of(type, chunk, texts).forEach(entry -> entries.put(entry.id(), entry));
+                  queue
+                      .of(type, chunk, knownTextsOf(type, chunk))
+                      .forEach(entry -> entries.put(entry.id(), entry));
                 }
               }
             });
@@ -128,15 +129,25 @@ public final class QueueReader {
     return found;
   }
 
+  private List<String> knownTextsOf(SmartType type, List<Object> keys) {
+    return keys.stream()
+        .flatMap(key -> knownTexts.getOrDefault(type.row(key), Set.of()).stream())
+        .toList();
+  }
+
   /**
-   * Whether others have queued or postponed an entry of some entities since the known ones were
-   * read.
+   * Leaves out the entities whose last queued write has left a state that the mapping cannot load.
    */
-  public boolean hasOtherEntries(Collection<RowRef> rows, List<Entry> known) {
-    Map<Long, String> changes = known.stream().collect(toMap(Entry::id, Entry::change));
-    return find(rows).stream()
-        .flatMap(entity -> entity.entries(false).stream())
-        .anyMatch(entry -> !entry.change().equals(changes.get(entry.id())));
+  public List<RowRef> loadableAmong(List<RowRef> rows) {
+    Set<RowRef> loadable = new LinkedHashSet<>(rows);
+    timelines(find(rows), row -> false)
+        .forEach(
+            (row, timeline) -> {
+              if (!timeline.states().get(timeline.states().size() - 1).readable()) {
+                loadable.remove(row);
+              }
+            });
+    return List.copyOf(loadable);
   }
 
   /**
@@ -241,21 +252,94 @@ public final class QueueReader {
    */
   public Map<RowRef, QueuedEntity.Timeline> timelines(
       List<QueuedEntity> entities, Predicate<RowRef> inserted) {
+    return timelines(
+        entities,
+        currentRows(entities, (source, keys) -> tables.current(source, keys, lock)),
+        Map.of(),
+        inserted);
+  }
+
+  /**
+   * The same for entities that outside writers may be changing. Their states end with the known
+   * entries. To start over for each later one would never end beside a busy writer.
+   *
+   * @return empty if the entities must be found again: another drain has postponed a known entry,
+   *     or this reader has only now locked their writers out
+   */
+  public Optional<Map<RowRef, QueuedEntity.Timeline>> timelinesUpTo(
+      List<Entry> known, List<QueuedEntity> entities, Predicate<RowRef> inserted) {
+    Map<RowRef, QueuedEntity.Timeline> timelines = timelines(entities, inserted);
+    Map<Long, String> changes = known.stream().collect(toMap(Entry::id, Entry::change));
+    Set<RowRef> busy = new HashSet<>();
+    for (QueuedEntity entity : find(timelines.keySet())) {
+      for (Entry entry : entity.entries(false)) {
+        if (!entry.change().equals(changes.get(entry.id()))) {
+          if (changes.containsKey(entry.id()) || readsPastSnapshot()) {
+            return Optional.empty();
+          }
+          busy.add(entity.row());
+        }
+      }
+    }
+    timelines.putAll(
+        withoutLaterWrites(
+            entities.stream().filter(entity -> busy.contains(entity.row())).toList(),
+            changes.keySet(),
+            inserted));
+    return Optional.of(timelines);
+  }
+
+  private Map<RowRef, QueuedEntity.Timeline> withoutLaterWrites(
+      List<QueuedEntity> entities, Set<Long> known, Predicate<RowRef> inserted) {
+    Map<List<Object>, Set<Long>> seen = new HashMap<>();
+    List<TableRow> rows =
+        currentRows(
+            entities,
+            (source, keys) -> {
+              Set<Long> ids = new HashSet<>();
+              keys.forEach(key -> seen.put(List.of(source, source.type.row(key)), ids));
+              Sql select = queue.selectIdsOf(source.type, keys, knownTextsOf(source.type, keys));
+              return tables.current(source, keys, select, ids);
+            });
+    Map<RowRef, List<QueuedEntity.Write>> later =
+        find(entities.stream().map(QueuedEntity::row).toList()).stream()
+            .flatMap(entity -> entity.writes().stream())
+            .filter(write -> !write.entry().own() && !known.contains(write.entry().id()))
+            .filter(
+                write ->
+                    requireNonNull(seen.get(List.of(write.row().source(), write.row().entity())))
+                        .contains(write.entry().id()))
+            .collect(groupingBy(write -> write.row().entity()));
+    return timelines(entities, rows, later, inserted);
+  }
+
+  private List<TableRow> currentRows(
+      List<QueuedEntity> entities, BiFunction<CaptureSource, List<Object>, List<TableRow>> read) {
     List<TableRow> rows = new ArrayList<>();
     RowRef.keysByType(entities.stream().map(QueuedEntity::row).toList())
         .forEach(
             (type, keys) -> {
               for (CaptureSource source : capture.sourcesOf(type)) {
-                Sql.chunks(keys).forEach(chunk -> rows.addAll(tables.current(source, chunk, lock)));
+                Sql.chunks(keys).forEach(chunk -> rows.addAll(read.apply(source, chunk)));
               }
             });
+    return rows;
+  }
+
+  private static Map<RowRef, QueuedEntity.Timeline> timelines(
+      List<QueuedEntity> entities,
+      List<TableRow> rows,
+      Map<RowRef, List<QueuedEntity.Write>> later,
+      Predicate<RowRef> inserted) {
     Map<RowRef, List<TableRow>> current = rows.stream().collect(groupingBy(TableRow::entity));
     Map<RowRef, QueuedEntity.Timeline> timelines = new HashMap<>();
     for (QueuedEntity entity : entities) {
       timelines.put(
           entity.row(),
           entity.timeline(
-              current.getOrDefault(entity.row(), List.of()), inserted.test(entity.row())));
+              current.getOrDefault(entity.row(), List.of()),
+              later.getOrDefault(entity.row(), List.of()),
+              inserted.test(entity.row())));
     }
     return timelines;
   }

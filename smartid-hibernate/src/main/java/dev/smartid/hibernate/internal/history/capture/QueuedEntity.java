@@ -64,6 +64,10 @@ public final class QueuedEntity {
     return writes.stream().map(Write::entry).filter(entry -> entry.own() == own).toList();
   }
 
+  List<Write> writes() {
+    return writes;
+  }
+
   Stream<Entry> allEntries() {
     return writes.stream().map(Write::entry);
   }
@@ -96,6 +100,16 @@ public final class QueuedEntity {
         .map(values -> reader.tenantOf(values::get));
   }
 
+  /** Whether the running transaction has put its live row into the trash. */
+  public boolean isTrashedByOwn() {
+    List<Long> marks =
+        writes.stream()
+            .filter(write -> write.entry.own() && write.row.source().isRoot)
+            .map(write -> write.row.mark())
+            .toList();
+    return marks.contains(0L) && marks.get(marks.size() - 1) != 0;
+  }
+
   /** Whether its own row has had several tenants. */
   public boolean changesTenant() {
     return writes.stream()
@@ -111,12 +125,16 @@ public final class QueuedEntity {
   /**
    * Works back from the rows that the entity has now.
    *
+   * @param later the writes that those have besides the entity's, and that get no state yet
    * @param inserted whether the library has just inserted those, so that they are of a new life
    */
-  Timeline timeline(List<TableRow> current, boolean inserted) {
+  Timeline timeline(List<TableRow> current, List<Write> later, boolean inserted) {
     List<Write> known = inserted ? beforeInsert(!current.isEmpty()) : writes;
     EntityRows rows = new EntityRows(row, reader, inserted ? List.of() : current);
     RowReader.Row now = rows.state(null, false).row();
+    for (int i = later.size() - 1; i >= 0 && !inserted; i--) {
+      rows.undo(later.get(i).row, later.get(i).entry.added());
+    }
     known.forEach(write -> rows.confirm(write.row, write.entry.added()));
     List<State> states = new ArrayList<>();
     for (int end = known.size(); end > 0; ) {

@@ -27,6 +27,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -63,6 +64,33 @@ final class TableRows {
             .add(source.key.in("c", keys))
             .add(database.clause(lock)),
         row -> rows.add(requireNonNull(read(source, row, Set.of(), true))));
+    return rows.stream().map(this::asStored).toList();
+  }
+
+  /**
+   * Like {@link #current}, and tells which queued writes those rows already have. One statement
+   * reads both, so that nothing can commit in between.
+   *
+   * @param entryIds a select of the entities' entries
+   * @param seen gets the ids that it has selected
+   */
+  List<TableRow> current(CaptureSource source, List<Object> keys, Sql entryIds, Set<Long> seen) {
+    List<TableRow> rows = new ArrayList<>();
+    Jdbc.lookUp(
+        session,
+        new Sql("select smartid_entry, " + selectList(source))
+            .add(" from (select 0 as smartid_entry union all ")
+            .add(entryIds)
+            .add(") smartid_e left join " + source.key.table() + " c on smartid_entry = 0 and (")
+            .add(source.key.in("c", keys))
+            .add(")"),
+        row -> {
+          if (row.getLong(1) == 0) {
+            Optional.ofNullable(read(source, row, Set.of(), true)).ifPresent(rows::add);
+          } else {
+            seen.add(row.getLong(1));
+          }
+        });
     return rows.stream().map(this::asStored).toList();
   }
 

@@ -179,7 +179,9 @@ final class CapturedChanges {
       return;
     }
     List<QueuedEntity> moved =
-        withEntries(found, true).stream().filter(QueuedEntity::changesTenant).toList();
+        withEntries(found, true).stream()
+            .filter(each -> each.changesTenant() || isReplaced(all, each))
+            .toList();
     TenantMoves.record(historiesOf(reader, moved, row -> null), rows, appender);
     List<Long> own = new ArrayList<>();
     for (QueuedEntity entity : withEntries(found, true)) {
@@ -191,6 +193,7 @@ final class CapturedChanges {
                 change.deleted = true;
                 change.tenant = change.tenant == null ? tenant : change.tenant;
               });
+      change.expectsLive &= !entity.isTrashedByOwn();
       large.read(entity.row(), entity.writtenCollections());
       entity.entries(true).forEach(entry -> own.add(entry.id()));
     }
@@ -198,7 +201,10 @@ final class CapturedChanges {
     history.capture().claimConnection(session);
   }
 
-  /** Hands over the rows that still have entries of this transaction, some hundreds at a time. */
+  /**
+   * Hands over the rows that still have entries of this transaction, some hundreds at a time. Those
+   * that the mapping cannot load stay queued, and the next drain warns of them.
+   */
   void forEachOwn(Consumer<List<RowRef>> work) {
     boolean known = foundNoOwn;
     foundNoOwn = false;
@@ -208,7 +214,7 @@ final class CapturedChanges {
     QueueReader reader = new QueueReader(history, session, RowLock.NONE);
     CaptureQueue queue = reader.queue();
     for (List<Entry> page = queue.own(0); !page.isEmpty(); page = queue.own(lastOf(page))) {
-      work.accept(reader.entitiesOf(page));
+      work.accept(reader.loadableAmong(reader.entitiesOf(page)));
     }
     foundNoOwn = false;
   }
@@ -294,6 +300,14 @@ final class CapturedChanges {
   private static boolean isInserted(Function<RowRef, @Nullable PendingChange> changes, RowRef row) {
     PendingChange change = changes.apply(row);
     return change != null && change.isInsertedUnlocked();
+  }
+
+  /** The library's insert may not be queued, and may be another tenant's than the deleted row. */
+  private static boolean isReplaced(
+      Function<RowRef, @Nullable PendingChange> changes, QueuedEntity entity) {
+    return entity.row().type().tenant() != null
+        && isInserted(changes, entity.row())
+        && entity.tenantIfDeleted().isPresent();
   }
 
   private static List<QueuedEntity> withEntries(List<QueuedEntity> entities, boolean own) {

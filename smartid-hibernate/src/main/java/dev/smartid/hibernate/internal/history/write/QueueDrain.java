@@ -156,9 +156,10 @@ final class QueueDrain {
     found.forEach(entity -> entity.retain(taken));
     List<QueuedEntity> entities =
         found.stream().filter(entity -> !entity.entries(false).isEmpty()).toList();
-    Map<RowRef, QueuedEntity.Timeline> timelines = reader.timelines(entities, this::isInserted);
     List<RowRef> rows = entities.stream().map(QueuedEntity::row).toList();
-    if (reader.hasOtherEntries(rows, entries)) { // whose writes the rows just read may have
+    Map<RowRef, QueuedEntity.Timeline> timelines =
+        reader.timelinesUpTo(entries, entities, this::isInserted).orElse(null);
+    if (timelines == null) {
       drain(reader.find(rows));
       return;
     }
