@@ -21,6 +21,7 @@ import dev.smartid.hibernate.capture.Shop.Item;
 import dev.smartid.hibernate.capture.Shop.Sample;
 import dev.smartid.testing.Database;
 import dev.smartid.testing.OverwritesNewerRows;
+import dev.smartid.testing.RowsVisited;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.LockModeType;
 import jakarta.persistence.OptimisticLockException;
@@ -575,6 +576,46 @@ class CaptureTest extends OutsideWriterTest {
     assertThat(unit.sql("select count(*) from smartid_history group by change_number"))
         .extracting(Object::toString)
         .containsExactly("600", "600");
+  }
+
+  @Test
+  void aLongQueueIsSearchedByKeyAlthoughItsStatisticsAreOfAShortOne() {
+    assumeTrue(database == Database.POSTGRESQL, "the others are told which index to use");
+    outside("insert into Item (id, name, price) values (0, 'pen', 3)", "analyze smartid_capture");
+
+    long visited =
+        get(
+            em -> {
+              sql(em, "insert into Item (id, name, price) select generate_series(1, 5000), '', 0");
+              return RowsVisited.during(
+                  database,
+                  unit,
+                  em,
+                  () -> {
+                    em.find(Item.class, 1L).price = 4;
+                    em.flush();
+                  });
+            });
+
+    assertThat(visited).isLessThan(100);
+  }
+
+  @Test
+  void theFeedKeepsAnEntitysOrderAroundStatementsThatShareAName() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "ordered");
+    outside(
+        database == Database.POSTGRESQL
+            ? "set smartid.transaction = 'fix'"
+            : "set @smartid_transaction = 'fix'",
+        "update Item set price = 4 where id = 1");
+    unit.sql("update Item set price = 5 where id = 1");
+    outside("update Item set price = 8 where id = 2");
+
+    List<String> fed = new ArrayList<>();
+    feed.poll(changes -> changes.versions().forEach(version -> fed.add(version.json())));
+
+    assertThat(fed).containsSubsequence(pen(4), pen(5));
   }
 
   @Test

@@ -184,17 +184,17 @@ final class PostgreSqlCapture implements CaptureSql {
         .collect(joining(", ", "left(concat_ws('/', ", "), 255)"));
   }
 
-  /** For a long list, the planner would scan the queue, and compute the list again for each row. */
+  /**
+   * One lookup for each text, which the offset keeps from becoming a join. The statistics are
+   * usually those of a nearly empty queue, so for a list the planner would scan it all.
+   */
   @Override
   public Sql fromKeyTexts(String queue, String type, List<Sql> texts) {
-    return new Sql(
-            " from "
-                + queue
-                + " where entity_type = "
-                + literal(type)
-                + " and row_key = any (cast((select array[")
+    return new Sql(" from (select distinct unnest(array[")
         .list(texts)
-        .add("]) as text[]))");
+        .add(
+            "])) k (wanted) cross join lateral (select * from %s where entity_type = %s and row_key = wanted offset 0) q"
+                .formatted(queue, literal(type)));
   }
 
   @Override

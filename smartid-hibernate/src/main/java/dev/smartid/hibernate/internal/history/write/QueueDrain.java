@@ -50,6 +50,8 @@ final class QueueDrain {
   private final Function<RowRef, @Nullable PendingChange> pending;
   private final Map<String, Outside> transactions = new HashMap<>();
 
+  private final ChangeOrder order = new ChangeOrder();
+
   /** The transactions that may have entries for further entities. */
   private final List<String> unfinished = new ArrayList<>();
 
@@ -136,9 +138,11 @@ final class QueueDrain {
         .feed()
         .enter(
             session,
-            transactions.values().stream()
+            order
+                .sort(transactions.values().stream().map(outside -> outside.change).toList())
+                .stream()
+                .map(change -> requireNonNull(transactions.get(change.key())))
                 .filter(outside -> !outside.wasPostponed())
-                .sorted(Comparator.comparingLong(outside -> outside.change.last()))
                 .map(outside -> outside.info)
                 .filter(Objects::nonNull)
                 .toList());
@@ -175,6 +179,7 @@ final class QueueDrain {
     if (reader.readsPastSnapshot()) {
       locked.changedSinceSnapshot(rows);
     }
+    entities.forEach(entity -> order.add(entity.entries(false)));
     Set<RowRef> hidden = hiddenAmong(entities, timelines, histories);
     append(histories.stream().filter(each -> !hidden.contains(each.row())).toList());
     List<Long> done = new ArrayList<>();
