@@ -564,6 +564,26 @@ class CaptureTest extends OutsideWriterTest {
             List.of("item@2 3"));
   }
 
+  /** Together their states are more than a drain keeps in memory. */
+  @Test
+  void eachOfManyWritesToALargeCollectionGetsItsWholeState() {
+    String padding = "x".repeat(240);
+    save(
+        new Firm(
+            1, "Acme", IntStream.range(0, 200).mapToObj(i -> padding + i).toArray(String[]::new)));
+    for (int i = 0; i < 30; i++) {
+      outside("insert into party_labels (party_id, label) values (1, 'new " + i + "')");
+    }
+    outsideTransaction("delete from party_labels", "delete from Firm", "delete from Party");
+
+    List<String> documents = documents(ACME);
+    assertThat(documents).hasSize(32);
+    for (int i = 0; i <= 30; i++) {
+      assertThat(documents.get(i).split("\"new ", -1)).hasSize(i + 1);
+      assertThat(documents.get(i).split(padding, -1)).hasSize(201);
+    }
+  }
+
   @Test
   void aLargeStatementIsOneChange() {
     outside(

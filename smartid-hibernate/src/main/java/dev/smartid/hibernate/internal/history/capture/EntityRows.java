@@ -44,6 +44,20 @@ final class EntityRows {
     }
   }
 
+  EntityRows copy() {
+    EntityRows copy = new EntityRows(entity, reader, List.of());
+    copy.rows.putAll(rows);
+    copy.today.putAll(today);
+    elements.forEach(
+        (role, byText) -> {
+          Map<String, List<CollectionReader.Element>> own = new HashMap<>();
+          byText.forEach((text, same) -> own.put(text, new ArrayList<>(same)));
+          copy.elements.put(role, own);
+        });
+    copy.unreadableElements = unreadableElements;
+    return copy;
+  }
+
   /**
    * Where a table has one row for the entity, its last queued write tells more surely what that was
    * than the table does, which may have changed since without a trigger's notice.

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.history.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -11,6 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -19,6 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The queued writes of one entity, and the states that it has gone through. */
 public final class QueuedEntity {
+  /**
+   * How many characters of large fields the states of one entity keep. Each write to a large
+   * collection has a state with all of it, so that many of them would fill the heap.
+   */
+  private static final int MAX_KEPT = 1_000_000;
+
   private final RowRef row;
   private final RowReader reader;
 
@@ -34,9 +44,50 @@ public final class QueuedEntity {
    * @param readable false if the mapping cannot load what its tables held
    * @param cause the last write of the transaction that has left it so. The first state has none.
    * @param deleted whether that transaction has deleted the entity
+   * @param reload encodes the row again, if it lacks the texts of its large fields
    */
   public record State(
-      RowReader.@Nullable Row row, boolean readable, @Nullable Entry cause, boolean deleted) {}
+      RowReader.@Nullable Row row,
+      boolean readable,
+      @Nullable Entry cause,
+      boolean deleted,
+      @Nullable Supplier<RowReader.Row> reload) {
+    public State(
+        RowReader.@Nullable Row row, boolean readable, @Nullable Entry cause, boolean deleted) {
+      this(row, readable, cause, deleted, null);
+    }
+
+    /** The state with the texts of its large fields. */
+    public State whole() {
+      return reload == null ? this : new State(reload.get(), readable, cause, deleted);
+    }
+
+    /** The state with another row, which is made of its whole one. */
+    public State map(UnaryOperator<RowReader.Row> change) {
+      Supplier<RowReader.Row> source = reload;
+      if (row == null) {
+        return this;
+      }
+      return source == null
+          ? new State(change.apply(row), readable, cause, deleted)
+          : new State(row, readable, cause, deleted, () -> change.apply(source.get()));
+    }
+
+    private long textLength() {
+      return row == null ? 0 : row.texts().values().stream().mapToLong(String::length).sum();
+    }
+
+    private State withoutTexts(Supplier<RowReader.Row> source) {
+      RowReader.Row full = requireNonNull(row);
+      return new State(
+          new RowReader.Row(
+              full.ref(), full.schema(), full.tenant(), full.mark(), 0, full.document(), Map.of()),
+          readable,
+          cause,
+          deleted,
+          source);
+    }
+  }
 
   /**
    * What has become of the entity.
@@ -129,14 +180,14 @@ public final class QueuedEntity {
    * @param inserted whether the library has just inserted those, so that they are of a new life
    */
   Timeline timeline(List<TableRow> current, List<Write> later, boolean inserted) {
-    List<Write> known = inserted ? beforeInsert(!current.isEmpty()) : writes;
+    List<Write> known = List.copyOf(inserted ? beforeInsert(!current.isEmpty()) : writes);
     EntityRows rows = new EntityRows(row, reader, inserted ? List.of() : current);
     RowReader.Row now = rows.state(null, false).row();
-    for (int i = later.size() - 1; i >= 0 && !inserted; i--) {
-      rows.undo(later.get(i).row, later.get(i).entry.added());
-    }
+    undo(rows, inserted ? List.of() : later);
     known.forEach(write -> rows.confirm(write.row, write.entry.added()));
+    EntityRows atEnd = rows.copy();
     List<State> states = new ArrayList<>();
+    long kept = 0;
     for (int end = known.size(); end > 0; ) {
       Entry last = known.get(end - 1).entry;
       int start = end;
@@ -145,15 +196,28 @@ public final class QueuedEntity {
         Write write = known.get(--start);
         removesRoot |= write.row.source().isRoot && !write.entry.added();
       }
-      states.add(rows.state(last, removesRoot));
-      while (end > start) {
-        Write write = known.get(--end);
-        rows.undo(write.row, write.entry.added());
+      State state = rows.state(last, removesRoot);
+      if (kept > MAX_KEPT && state.textLength() > 0) {
+        List<Write> following = known.subList(end, known.size());
+        state =
+            state.withoutTexts(
+                () -> requireNonNull(undo(atEnd.copy(), following).state(null, false).row()));
       }
+      kept += state.textLength();
+      states.add(state);
+      undo(rows, known.subList(start, end));
+      end = start;
     }
     states.add(rows.state(null, false));
     Collections.reverse(states);
     return new Timeline(states, now);
+  }
+
+  private static EntityRows undo(EntityRows rows, List<Write> done) {
+    for (int i = done.size() - 1; i >= 0; i--) {
+      rows.undo(done.get(i).row, done.get(i).entry.added());
+    }
+    return rows;
   }
 
   /** Of its own transaction's writes, only a delete that has made room precedes an insert. */

@@ -162,7 +162,7 @@ final class CapturedHistory {
             "Outside SQL has left %s in a state that its mapping cannot load, which gets no version."
                 .formatted(row()));
       } else {
-        Due due = dueFor(state, cause);
+        Due due = dueFor(state.whole(), cause);
         absent = state.row() == null;
         if (due != null) {
           return due;
@@ -260,21 +260,15 @@ final class CapturedHistory {
       }
     }
     for (int i = 0; i < delete; i++) {
-      State state = states.get(i);
-      RowReader.Row row = state.row();
-      if (row != null) {
-        SplitDocument split =
-            history.readerOf(row().type()).split(new SplitDocument(row.whole(), texts).join());
-        states.set(
-            i,
-            new State(
-                new RowReader.Row(
-                    row(), row.schema(), tenant(), row.mark(), 0, split.state(), split.texts()),
-                true,
-                state.cause(),
-                false));
-      }
+      states.set(i, states.get(i).map(row -> withFields(row, texts)));
     }
+  }
+
+  private RowReader.Row withFields(RowReader.Row row, Map<String, String> texts) {
+    SplitDocument split =
+        history.readerOf(row().type()).split(new SplitDocument(row.whole(), texts).join());
+    return new RowReader.Row(
+        row(), row.schema(), tenant(), row.mark(), 0, split.state(), split.texts());
   }
 
   /** Whether the first state may differ from the last version only for what no trigger has kept. */
@@ -295,7 +289,7 @@ final class CapturedHistory {
     if (state.row() == null) {
       return state.readable() && !hasRow(last);
     }
-    return last != null && history.matches(session, last, state.row());
+    return last != null && history.matches(session, last, requireNonNull(state.whole().row()));
   }
 
   private boolean isTenants(RowReader.@Nullable Row row) {
