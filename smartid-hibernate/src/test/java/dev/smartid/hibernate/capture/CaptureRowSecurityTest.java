@@ -3,7 +3,6 @@ package dev.smartid.hibernate.capture;
 import static dev.smartid.hibernate.EntityVersion.Action.CREATED;
 import static dev.smartid.hibernate.EntityVersion.Action.DELETED;
 import static dev.smartid.hibernate.EntityVersion.Action.EDITED;
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -24,7 +23,6 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -32,7 +30,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
-import java.util.stream.StreamSupport;
 import org.hibernate.Session;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -269,19 +266,6 @@ class CaptureRowSecurityTest extends OutsideWriterTest {
         "reset role");
 
     assertThat(documents(NORTH).get(1)).contains("calm");
-  }
-
-  /** The ids and numbers of the versions in each change set. */
-  private static List<String> poll(ChangeFeed feed) {
-    List<String> fed = new ArrayList<>();
-    feed.poll(
-        changes ->
-            fed.add(
-                StreamSupport.stream(changes.versions().spliterator(), false)
-                    .map(version -> version.id() + " " + version.number())
-                    .sorted()
-                    .collect(joining(", "))));
-    return fed;
   }
 
   private List<EntityVersion.Action> read(String clinic, SmartId id) {

@@ -363,16 +363,6 @@ class CaptureTest extends OutsideWriterTest {
   }
 
   @Test
-  void aNumberCanNameATransaction() {
-    assumeTrue(database != Database.POSTGRESQL, "its settings are always text");
-    save(new Item(1, "pen", 3));
-    outside(
-        "set @smartid_transaction = 0", "update Item set price = 4", "update Item set price = 5");
-
-    assertThat(documents(PEN)).containsExactly(pen(3), pen(5));
-  }
-
-  @Test
   void theWritesOfARedactionBringNoSecretBack() {
     Firm firm = new Firm(1, "secret", "secret label");
     firm.trade = "secret";
@@ -618,24 +608,6 @@ class CaptureTest extends OutsideWriterTest {
             });
 
     assertThat(visited).isLessThan(100);
-  }
-
-  @Test
-  void theFeedKeepsAnEntitysOrderAroundStatementsThatShareAName() {
-    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
-    ChangeFeed feed = ChangeFeed.of(unit.factory(), "ordered");
-    outside(
-        database == Database.POSTGRESQL
-            ? "set smartid.transaction = 'fix'"
-            : "set @smartid_transaction = 'fix'",
-        "update Item set price = 4 where id = 1");
-    unit.sql("update Item set price = 5 where id = 1");
-    outside("update Item set price = 8 where id = 2");
-
-    List<String> fed = new ArrayList<>();
-    feed.poll(changes -> changes.versions().forEach(version -> fed.add(version.json())));
-
-    assertThat(fed).containsSubsequence(pen(4), pen(5));
   }
 
   @Test

@@ -1,8 +1,10 @@
 package dev.smartid.hibernate.capture;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
+import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.SmartMaintenance;
@@ -13,10 +15,12 @@ import jakarta.persistence.EntityManager;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.StreamSupport;
 import org.hibernate.Session;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -63,6 +67,19 @@ abstract class OutsideWriterTest extends DatabaseTest {
 
   void undo(String change) {
     tx(em -> smart(em).history().undo(VersionQuery.all().inChange(change)));
+  }
+
+  /** The ids and numbers of the versions in each change set. */
+  static List<String> poll(ChangeFeed feed) {
+    List<String> fed = new ArrayList<>();
+    feed.poll(
+        changes ->
+            fed.add(
+                StreamSupport.stream(changes.versions().spliterator(), false)
+                    .map(version -> version.id() + " " + version.number())
+                    .sorted()
+                    .collect(joining(", "))));
+    return fed;
   }
 
   String user() {

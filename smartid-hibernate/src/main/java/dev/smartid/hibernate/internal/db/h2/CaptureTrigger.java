@@ -163,7 +163,7 @@ public final class CaptureTrigger implements Trigger {
     lockOwner(connection, table, row);
     values.addAll(List.of(added, image, OffsetDateTime.now(ZoneOffset.UTC)));
     String insert =
-        "insert into %s (%s) values (?, ?, %s, ?, ?, left(concat(session_id(), ' ', coalesce(nullif(cast(@smartid_transaction as varchar), ''), concat(transaction_id(), ' ', set(@smartid_session, coalesce(@smartid_session, random_uuid()))))), 255), coalesce(@smartid_writer, ''), ?, left(coalesce(nullif(cast(@smartid_actor as varchar), ''), current_user), 255), left(nullif(cast(@smartid_reason as varchar), ''), 2000))"
+        "insert into %s (%s) values (?, ?, %s, ?, ?, concat(session_id(), ' ', transaction_id(), ' ', set(@smartid_session, coalesce(@smartid_session, random_uuid()))), coalesce(@smartid_writer, ''), ?, left(coalesce(nullif(cast(@smartid_actor as varchar), ''), current_user), 255), left(nullif(cast(@smartid_reason as varchar), ''), 2000))"
             .formatted(
                 table.queue(),
                 CaptureSql.COLUMNS,

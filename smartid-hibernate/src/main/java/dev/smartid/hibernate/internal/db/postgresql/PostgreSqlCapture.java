@@ -55,7 +55,6 @@ final class PostgreSqlCapture implements CaptureSql {
         finder text;
         ids regclass;
         last_id bigint;
-        named text := nullif(current_setting('smartid.transaction', true), '');
       begin
         select array_agg(lower(attname)),
             'select json_object($2, array[' || string_agg(format('($1).%%I::text', attname), ',') || '])'
@@ -86,7 +85,7 @@ final class PostgreSqlCapture implements CaptureSql {
             coalesce((select left(string_agg(%3$s, '/' order by k.n), 255)
               from unnest(keys) with ordinality k (name, n)), ''),
             i.n - 1, i.content::text,
-            coalesce(pg_backend_pid() || ' ' || md5(named), txid_current()::text), txid_current()::text, clock_timestamp(),
+            txid_current()::text, txid_current()::text, clock_timestamp(),
             left(coalesce(nullif(current_setting('smartid.actor', true), ''), session_user::text), 255),
             left(nullif(current_setting('smartid.reason', true), ''), 2000)
           from unnest(images) with ordinality i (content, n)

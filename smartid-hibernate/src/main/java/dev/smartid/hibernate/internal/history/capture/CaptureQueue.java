@@ -103,9 +103,13 @@ public final class CaptureQueue {
   }
 
   /** The next entries of some hundreds of outside transactions at most. */
-  public List<Entry> ofChanges(List<String> changes, long after) {
+  public List<Entry> ofChanges(List<OutsideChange> changes, long after) {
+    long last = changes.stream().mapToLong(OutsideChange::last).max().orElse(0);
     return page(
-        entries("change").add(writer("<>")).add(" and ").in("change_key", changes, Sql::text),
+        entries("change")
+            .add(writer("<>"))
+            .add(" and id <= ? and ", Sql.value(last))
+            .in("change_key", changes, change -> Sql.text(change.key())),
         after);
   }
 
@@ -152,6 +156,15 @@ public final class CaptureQueue {
       changes.addAll(changes("change", new Sql(" and ").in("change_key", chunk, Sql::text)));
     }
     return changes;
+  }
+
+  /** What a script has queued under a key since one of its entries. */
+  public Optional<OutsideChange> changeAfter(String key, long id) {
+    return changes(
+            "change",
+            new Sql("").add(" and change_key = ? and id > ?", Sql.text(key), Sql.value(id)))
+        .stream()
+        .findAny();
   }
 
   /** All outside transactions that have entries. */

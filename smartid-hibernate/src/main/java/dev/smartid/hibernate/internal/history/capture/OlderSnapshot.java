@@ -1,12 +1,16 @@
 package dev.smartid.hibernate.internal.history.capture;
 
+import dev.smartid.SmartId;
 import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Jdbc;
+import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
 import dev.smartid.hibernate.internal.history.store.PartsTable;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.Jta;
 import java.sql.Connection;
@@ -58,26 +62,36 @@ final class OlderSnapshot {
       session.doWork(Connection::rollback);
       return;
     }
+    QueueReader reader = new QueueReader(history, session, RowLock.NONE);
     for (List<OutsideChange> chunk : Sql.chunks(unseen)) {
-      // A JTA transaction is suspended while the other session is open, so this one must wait.
-      List<StoredVersion> versions =
-          Tenants.callApart(
-              session.getFactory(),
-              session.getTenantIdentifierValue(),
-              other -> versionsOf(other, chunk));
-      Sql.chunks(versions).forEach(this::show);
+      for (List<Entry> page = reader.queue().ofChanges(chunk, 0);
+          !page.isEmpty();
+          page = reader.queue().ofChanges(chunk, page.get(page.size() - 1).id())) {
+        List<SmartId> ids = reader.identify(page).stream().map(RowRef::id).toList();
+        // A JTA transaction is suspended while the other session is open, so this one must wait.
+        List<StoredVersion> versions =
+            Tenants.callApart(
+                session.getFactory(),
+                session.getTenantIdentifierValue(),
+                other -> ids.isEmpty() ? List.of() : versionsOf(other, ids, chunk));
+        Sql.chunks(versions).forEach(this::show);
+      }
     }
     shown.addAll(unseen);
   }
 
-  /** It keeps a document only if that has large fields, whose parts must be shown too. */
+  /**
+   * It goes by a change's number alone, as the time depends on what a script has written since the
+   * snapshot. It keeps a document only if that has large fields, whose parts must be shown too.
+   */
   private List<StoredVersion> versionsOf(
-      SharedSessionContractImplementor other, List<OutsideChange> changes) {
+      SharedSessionContractImplementor other, List<SmartId> ids, List<OutsideChange> changes) {
     List<StoredVersion> versions = new ArrayList<>();
     history
         .table(other, (String) null)
         .forEachOf(
-            changes.stream().map(change -> change.transaction(null, null)).toList(),
+            ids,
+            changes.stream().map(change -> change.transaction(null, null).number()).toList(),
             each ->
                 versions.add(
                     new StoredVersion(

@@ -81,7 +81,8 @@ public final class QueueReader {
     return entities;
   }
 
-  private List<RowRef> identify(List<Entry> entries) {
+  /** The entities of some entries. */
+  List<RowRef> identify(List<Entry> entries) {
     decode(entries);
     knownTexts = new LinkedHashMap<>();
     for (Entry entry : entries) {

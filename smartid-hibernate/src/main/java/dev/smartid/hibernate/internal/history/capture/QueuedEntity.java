@@ -8,12 +8,14 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -126,6 +128,36 @@ public final class QueuedEntity {
   /** Leaves out the entries of others that are not among some. */
   public void retain(Set<Long> ids) {
     writes.removeIf(write -> !write.entry.own() && !ids.contains(write.entry.id()));
+  }
+
+  /**
+   * On InnoDB, transactions can write to an entity's further tables at the same time. Where they
+   * have written different rows, this puts each one's writes together, in the order of their ends.
+   */
+  public void untangle(ToLongFunction<Entry> endOf) {
+    int start = 0;
+    for (int end = 0; end <= writes.size(); end++) {
+      if (end == writes.size()
+          || writes.get(end).row.source().isRoot
+          || writes.get(end).entry.own()) {
+        List<Write> together = writes.subList(start, end);
+        if (areOfDifferentRows(together)) {
+          together.sort(Comparator.comparingLong(write -> endOf.applyAsLong(write.entry)));
+        }
+        start = end + 1;
+      }
+    }
+  }
+
+  private static boolean areOfDifferentRows(List<Write> writes) {
+    Map<Object, String> writers = new HashMap<>();
+    for (Write write : writes) {
+      String writer = writers.putIfAbsent(write.row.identity(), write.entry.change());
+      if (writer != null && !writer.equals(write.entry.change())) {
+        return false;
+      }
+    }
+    return true;
   }
 
   /** Whether the triggers have kept every column that today's documents need. */

@@ -1,8 +1,13 @@
 package dev.smartid.hibernate.internal.history.capture;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.CollectionReader;
 import dev.smartid.hibernate.internal.model.RowRef;
+import dev.smartid.hibernate.internal.support.Json;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -21,4 +26,15 @@ record TableRow(
     long mark,
     @Nullable Map<SqlColumn, @Nullable Object> values,
     Map<NavigableRole, CollectionReader.Element> elements,
-    Set<String> missing) {}
+    Set<String> missing) {
+  /** What tells it from its entity's other rows: its table, and its index or else its element. */
+  Object identity() {
+    return List.of(
+        source,
+        elements.values().stream()
+            .map(
+                each ->
+                    Json.write(Arrays.asList(each.index() != null ? each.index() : each.value())))
+            .collect(toSet()));
+  }
+}

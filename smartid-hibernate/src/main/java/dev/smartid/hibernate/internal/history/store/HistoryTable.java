@@ -117,14 +117,18 @@ public final class HistoryTable {
                 time(time)));
   }
 
-  /** Hands over the versions of some hundreds of transactions at most, in no order. */
-  public void forEachOf(List<TransactionInfo> transactions, Consumer<StoredVersion> found) {
+  /**
+   * Hands over the versions of some hundreds of entities at most that have one of as many change
+   * numbers, in no order.
+   */
+  public void forEachOf(
+      List<SmartId> ids, List<Long> changeNumbers, Consumer<StoredVersion> found) {
     query(
-        select()
+        selectByKey(COLUMNS)
             .add(" and ")
-            .in("changed_at", transactions, each -> time(each.at()))
+            .in("entity_id", ids, Sql::id)
             .add(" and ")
-            .in("change_number", transactions, each -> Sql.value(each.number())),
+            .in("change_number", changeNumbers, Sql::value),
         row -> found.accept(read(row)));
   }
 

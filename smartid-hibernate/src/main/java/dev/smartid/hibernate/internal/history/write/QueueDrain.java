@@ -20,8 +20,6 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,38 +46,12 @@ final class QueueDrain {
   private final QueueReader reader;
   private final CaptureQueue queue;
   private final Function<RowRef, @Nullable PendingChange> pending;
-  private final Map<String, Outside> transactions = new HashMap<>();
-
-  private final ChangeOrder order = new ChangeOrder();
+  private final DrainedChanges changes;
 
   /** The transactions that may have entries for further entities. */
-  private final List<String> unfinished = new ArrayList<>();
+  private final List<OutsideChange> unfinished = new ArrayList<>();
 
   private boolean tookEntries;
-
-  /** An outside transaction, and the versions that it has got. */
-  private static final class Outside {
-    final OutsideChange change;
-    @Nullable TransactionInfo info;
-    long versions;
-    boolean hasHiddenEntities;
-
-    Outside(OutsideChange change) {
-      this.change = change;
-      this.versions = change.versions();
-    }
-
-    TransactionInfo infoFrom(Entry entry) {
-      if (info == null) {
-        info = change.transaction(entry.actor(), entry.reason());
-      }
-      return info;
-    }
-
-    boolean wasPostponed() {
-      return OutsideChange.isPostponed(change.key());
-    }
-  }
 
   /** Takes what the running transaction has done to a row, if it has yet to write its version. */
   QueueDrain(
@@ -94,6 +66,7 @@ final class QueueDrain {
     this.reader = reader;
     this.queue = reader.queue();
     this.pending = pending;
+    this.changes = new DrainedChanges(queue);
   }
 
   /**
@@ -117,9 +90,9 @@ final class QueueDrain {
   boolean run(List<QueuedEntity> entities) {
     drain(entities);
     while (!unfinished.isEmpty()) {
-      List<List<String>> chunks = Sql.chunks(unfinished);
+      List<List<OutsideChange>> chunks = Sql.chunks(unfinished);
       unfinished.clear();
-      for (List<String> chunk : chunks) {
+      for (List<OutsideChange> chunk : chunks) {
         for (List<Entry> page = queue.ofChanges(chunk, 0);
             !page.isEmpty();
             page = queue.ofChanges(chunk, page.get(page.size() - 1).id())) {
@@ -127,25 +100,7 @@ final class QueueDrain {
         }
       }
     }
-    for (Outside outside : transactions.values()) {
-      if (outside.hasHiddenEntities
-          && !(outside.wasPostponed() && outside.versions == outside.change.versions())) {
-        queue.postpone(outside.change, requireNonNull(outside.info), outside.versions);
-      }
-    }
-    // A postponed change takes its place in the feed at once, and the feed waits for the rest.
-    history
-        .feed()
-        .enter(
-            session,
-            order
-                .sort(transactions.values().stream().map(outside -> outside.change).toList())
-                .stream()
-                .map(change -> requireNonNull(transactions.get(change.key())))
-                .filter(outside -> !outside.wasPostponed())
-                .map(outside -> outside.info)
-                .filter(Objects::nonNull)
-                .toList());
+    history.feed().enter(session, changes.finish());
     return tookEntries;
   }
 
@@ -160,6 +115,7 @@ final class QueueDrain {
     found.forEach(entity -> entity.retain(taken));
     List<QueuedEntity> entities =
         found.stream().filter(entity -> !entity.entries(false).isEmpty()).toList();
+    entities.forEach(entity -> entity.untangle(changes::endOf));
     List<RowRef> rows = entities.stream().map(QueuedEntity::row).toList();
     Map<RowRef, QueuedEntity.Timeline> timelines =
         reader.timelinesUpTo(entries, entities, this::isInserted).orElse(null);
@@ -179,15 +135,14 @@ final class QueueDrain {
     if (reader.readsPastSnapshot()) {
       locked.changedSinceSnapshot(rows);
     }
-    entities.forEach(entity -> order.add(entity.entries(false)));
+    changes.arrange(entities.stream().map(entity -> entity.entries(false)).toList());
     Set<RowRef> hidden = hiddenAmong(entities, timelines, histories);
     append(histories.stream().filter(each -> !hidden.contains(each.row())).toList());
     List<Long> done = new ArrayList<>();
     for (QueuedEntity entity : entities) {
       for (Entry entry : entity.entries(false)) {
         if (hidden.contains(entity.row())) {
-          outsideOf(entry).infoFrom(entry);
-          outsideOf(entry).hasHiddenEntities = true;
+          changes.leave(entry);
         } else {
           done.add(entry.id());
         }
@@ -199,15 +154,9 @@ final class QueueDrain {
 
   /** Two drains that meet a transaction at different entities take turns at its first entry. */
   private void lockTransactions(List<Entry> entries) {
-    Set<String> keys =
-        entries.stream().map(Entry::change).collect(Collectors.toCollection(HashSet::new));
-    keys.removeAll(transactions.keySet());
-    List<OutsideChange> changes = queue.changes(keys);
-    tookEntries |= !queue.lock(changes.stream().map(OutsideChange::first).toList()).isEmpty();
-    for (OutsideChange change : changes) {
-      transactions.put(change.key(), new Outside(change));
-      unfinished.add(change.key());
-    }
+    List<OutsideChange> met = changes.meet(entries);
+    tookEntries |= !queue.lock(met.stream().map(OutsideChange::first).toList()).isEmpty();
+    unfinished.addAll(met);
   }
 
   /** An entity that row-level security may be hiding stays queued for a session that sees it. */
@@ -261,8 +210,8 @@ final class QueueDrain {
   }
 
   private StoredVersion versionOf(CapturedHistory.Due due, @Nullable StoredVersion before) {
-    Outside outside = outsideOf(due.cause());
-    TransactionInfo info = outside.infoFrom(due.cause());
+    DrainedChanges.Change change = changes.of(due.cause());
+    TransactionInfo info = change.infoFrom(due.cause());
     RowReader.Row row = due.row();
     SmartId id = row.ref().id();
     return new StoredVersion(
@@ -270,17 +219,13 @@ final class QueueDrain {
         row.tenant(),
         before == null ? 1 : before.number() + 1,
         due.action() == VersionAction.FOUND ? info.by(null, null) : info,
-        (int) (outside.versions++ / StoredVersion.BLOCK_SIZE),
+        change.nextBlock(),
         due.action(),
         row.mark(),
         row.mark() == 0
             ? null
             : Objects.requireNonNullElse(VersionAppender.rootOf(row, before), id),
         row.document());
-  }
-
-  private Outside outsideOf(Entry entry) {
-    return requireNonNull(transactions.get(entry.change()));
   }
 
   private boolean isInserted(RowRef row) {
