@@ -854,6 +854,19 @@ class CaptureTest extends OutsideWriterTest {
   }
 
   @Test
+  void aTrashedRowThatSqlHasDeletedReturnsWithTheUndoOfItsSoftDelete() {
+    save(new Item(1, "pen", 3), new Item(2, "ink", 7));
+    remove(PEN);
+    outside("delete from Item");
+
+    undo(versions(INK).get(1).change());
+    assertThat(query("select name from Item")).isEqualTo(List.of("ink"));
+
+    undo(versions(PEN).get(1).change());
+    assertThat(query("select name from Item order by id")).isEqualTo(List.of("pen", "ink"));
+  }
+
+  @Test
   void clocksThatDisagreeKeepTheOrderAndThePastBetweenThemIsRefused() {
     save(new Item(1, "pen", 3));
     outside("update Item set price = 4");
