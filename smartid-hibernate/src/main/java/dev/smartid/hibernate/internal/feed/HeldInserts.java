@@ -7,8 +7,11 @@ import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -27,6 +30,10 @@ final class HeldInserts {
 
   private final Set<String> holdable;
   private final List<List<JdbcCall>> rows = new ArrayList<>();
+
+  /** The connection's other statements. One that is open may run at any time, unnoticed. */
+  private final Deque<Statement> others = new ArrayDeque<>();
+
   private String sql = "";
   private @Nullable Connection connection;
   private boolean holding;
@@ -64,7 +71,19 @@ final class HeldInserts {
       rows.clear();
     }
     send();
-    return call.on(real);
+    Object result = call.on(real);
+    if (result instanceof Statement statement) {
+      forgetClosed();
+      others.push(statement);
+    }
+    return result;
+  }
+
+  /** Leaves none, unless one is open. */
+  private void forgetClosed() throws SQLException {
+    while (!others.isEmpty() && others.getFirst().isClosed()) {
+      others.pop();
+    }
   }
 
   /** Flushes the session, and holds the inserts back that the flush ends with. */
@@ -99,6 +118,10 @@ final class HeldInserts {
     }
     sql = insert;
     rows.addAll(more);
+    forgetClosed();
+    if (!others.isEmpty()) {
+      send();
+    }
   }
 
   void send() throws SQLException {
