@@ -17,6 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.transaction.PlatformTransactionManager;
 import org.springframework.transaction.TransactionDefinition;
+import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionTemplate;
 
@@ -95,6 +96,25 @@ class JtaCaptureTest extends JdbcTemplateCaptureTest {
 
     assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
     assertThat(history()).containsExactly("null 0 0", "null 1 0", "null 2 0");
+  }
+
+  @Test
+  void aNewTransactionAfterTheCommitLeavesNothingOnTheThread() {
+    TransactionTemplate inner = new TransactionTemplate(app.bean(PlatformTransactionManager.class));
+    inner.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRES_NEW);
+
+    clerk.work(
+        (em, jdbc) ->
+            TransactionSynchronizationManager.registerSynchronization(
+                new TransactionSynchronization() {
+                  @Override
+                  public void afterCommit() {
+                    inner.executeWithoutResult(status -> jdbc.update(setAmount(1)));
+                  }
+                }));
+
+    assertThat(TransactionSynchronizationManager.getResourceMap()).isEmpty();
+    assertThat(history()).containsExactly("null 0 0", "null 1 0");
   }
 
   @Test

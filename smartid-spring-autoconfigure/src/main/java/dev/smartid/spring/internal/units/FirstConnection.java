@@ -23,6 +23,9 @@ final class FirstConnection implements TransactionSynchronization {
   private final Holder holder = new Holder();
   private volatile @Nullable Session naming;
 
+  /** A callback may suspend and resume it even after the commit. */
+  private boolean completing;
+
   private FirstConnection(EntityManagerFactory factory, DataSource dataSource) {
     this.factory = factory;
     this.dataSource = dataSource;
@@ -43,14 +46,14 @@ final class FirstConnection implements TransactionSynchronization {
 
   @Override
   public void resume() {
-    if (naming == null) {
+    if (isWaiting()) {
       TransactionSynchronizationManager.bindResource(dataSource, holder);
     }
   }
 
   @Override
   public void suspend() {
-    if (naming == null) {
+    if (isWaiting()) {
       TransactionSynchronizationManager.unbindResourceIfPossible(dataSource);
     }
   }
@@ -58,6 +61,7 @@ final class FirstConnection implements TransactionSynchronization {
   @Override
   public void beforeCompletion() {
     suspend();
+    completing = true;
   }
 
   @Override
@@ -66,6 +70,10 @@ final class FirstConnection implements TransactionSynchronization {
     if (session != null) {
       session.close();
     }
+  }
+
+  private boolean isWaiting() {
+    return naming == null && !completing;
   }
 
   private final class Holder extends ConnectionHolder {
