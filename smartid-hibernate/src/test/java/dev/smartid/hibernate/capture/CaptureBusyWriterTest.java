@@ -1,9 +1,12 @@
 package dev.smartid.hibernate.capture;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.SmartEntity;
+import dev.smartid.hibernate.ChangeFeed;
+import dev.smartid.testing.Database;
 import jakarta.persistence.CollectionTable;
 import jakarta.persistence.Column;
 import jakarta.persistence.ElementCollection;
@@ -16,6 +19,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.Test;
@@ -71,6 +75,34 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
 
     assertThat(expected.size()).isBetween(10, MAX_WRITES - 1);
     assertThat(documents(METER)).isEqualTo(expected);
+  }
+
+  @Test
+  void aScriptThatIsOvertakenWhileTheQueueIsReadKeepsTheFeedInOrder() {
+    assumeTrue(
+        database == Database.MARIADB || database == Database.MYSQL,
+        "elsewhere a trigger knows the transaction");
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
+    outside("set @smartid_transaction = 'fix'", "insert into Meter (id, reading) values (1, 0)");
+    String count = "update Meter set reading = reading + 1";
+    AtomicInteger left = new AtomicInteger(MAX_WRITES);
+
+    BEFORE_STATEMENT.set(
+        () -> {
+          if (left.addAndGet(-2) > 0) {
+            outside("set @smartid_transaction = null", count);
+            outside("set @smartid_transaction = 'fix'", count);
+          }
+        });
+    try (EntityManager em = unit.factory().createEntityManager()) {
+      assertThat(smart(em).history().versions(METER)).isNotEmpty();
+    } finally {
+      BEFORE_STATEMENT.set(() -> {});
+    }
+
+    assertThat(poll(feed))
+        .isEqualTo(versions(METER).stream().map(each -> METER + " " + each.number()).toList());
+    assertThat(left).hasPositiveValue();
   }
 
   private void writeNext() {

@@ -130,6 +130,15 @@ public final class QueueReader {
     return found;
   }
 
+  /** The same, without what those who can still write have queued after each entity's end. */
+  public List<QueuedEntity> findUpTo(Map<RowRef, Long> ends) {
+    List<QueuedEntity> found = find(ends.keySet());
+    if (!readsPastSnapshot()) {
+      found.forEach(entity -> entity.retainUpTo(requireNonNull(ends.get(entity.row()))));
+    }
+    return found;
+  }
+
   private List<String> knownTextsOf(SmartType type, List<Object> keys) {
     return keys.stream()
         .flatMap(key -> knownTexts.getOrDefault(type.row(key), Set.of()).stream())
@@ -264,18 +273,22 @@ public final class QueueReader {
    * The same for entities that outside writers may be changing. Their states end with the known
    * entries. To start over for each later one would never end beside a busy writer.
    *
-   * @return empty if the entities must be found again: another drain has postponed a known entry,
-   *     or this reader has only now locked their writers out
+   * @param ends for each entity, the id up to which all its entries must be known
+   * @return empty if the entities must be found again: such an entry is new, another drain has
+   *     postponed a known one, or this reader has only now locked their writers out
    */
   public Optional<Map<RowRef, QueuedEntity.Timeline>> timelinesUpTo(
-      List<Entry> known, List<QueuedEntity> entities, Predicate<RowRef> inserted) {
+      List<Entry> known,
+      Map<RowRef, Long> ends,
+      List<QueuedEntity> entities,
+      Predicate<RowRef> inserted) {
     Map<RowRef, QueuedEntity.Timeline> timelines = timelines(entities, inserted);
     Map<Long, String> changes = known.stream().collect(toMap(Entry::id, Entry::change));
     Set<RowRef> busy = new HashSet<>();
     for (QueuedEntity entity : find(timelines.keySet())) {
       for (Entry entry : entity.entries(false)) {
         if (!entry.change().equals(changes.get(entry.id()))) {
-          if (changes.containsKey(entry.id()) || readsPastSnapshot()) {
+          if (entry.id() <= requireNonNull(ends.get(entity.row())) || readsPastSnapshot()) {
             return Optional.empty();
           }
           busy.add(entity.row());

@@ -130,6 +130,11 @@ public final class QueuedEntity {
     writes.removeIf(write -> !write.entry.own() && !ids.contains(write.entry.id()));
   }
 
+  /** Leaves out the entries of others that come after an id. */
+  void retainUpTo(long last) {
+    writes.removeIf(write -> !write.entry.own() && write.entry.id() > last);
+  }
+
   /**
    * On InnoDB, transactions can write to an entity's further tables at the same time. Where they
    * have written different rows, this puts each one's writes together, in the order of their ends.

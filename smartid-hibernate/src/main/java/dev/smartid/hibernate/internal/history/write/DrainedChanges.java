@@ -5,14 +5,17 @@ import static java.util.Objects.requireNonNull;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
 import dev.smartid.hibernate.internal.history.capture.OutsideChange;
+import dev.smartid.hibernate.internal.history.capture.QueuedEntity;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
+import dev.smartid.hibernate.internal.model.RowRef;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -128,6 +131,19 @@ final class DrainedChanges {
     NavigableMap<Long, Change> known = byKey.get(entry.change());
     return Objects.requireNonNullElse(
         known == null ? null : known.ceilingKey(entry.id()), entry.id());
+  }
+
+  /**
+   * Where the last change of each entity ends. The entity's entries up to there must get their
+   * versions together, as one that came later could have an earlier place in the feed.
+   */
+  Map<RowRef, Long> endsOf(List<QueuedEntity> entities) {
+    Map<RowRef, Long> ends = new LinkedHashMap<>();
+    for (QueuedEntity entity : entities) {
+      List<Entry> entries = entity.entries(false);
+      ends.put(entity.row(), endOf(entries.get(entries.size() - 1)));
+    }
+    return ends;
   }
 
   /** Takes the entries of each of the entities that are about to get versions, in their order. */

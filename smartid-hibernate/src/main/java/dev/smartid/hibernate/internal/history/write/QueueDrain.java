@@ -117,10 +117,11 @@ final class QueueDrain {
         found.stream().filter(entity -> !entity.entries(false).isEmpty()).toList();
     entities.forEach(entity -> entity.untangle(changes::endOf));
     List<RowRef> rows = entities.stream().map(QueuedEntity::row).toList();
+    Map<RowRef, Long> ends = changes.endsOf(entities);
     Map<RowRef, QueuedEntity.Timeline> timelines =
-        reader.timelinesUpTo(entries, entities, this::isInserted).orElse(null);
+        reader.timelinesUpTo(entries, ends, entities, this::isInserted).orElse(null);
     if (timelines == null) {
-      drain(reader.find(rows));
+      drain(reader.findUpTo(ends));
       return;
     }
     List<CapturedHistory> histories =
