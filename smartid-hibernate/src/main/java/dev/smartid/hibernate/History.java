@@ -24,7 +24,8 @@ import java.util.stream.Stream;
  * <p>An entity that the session's tenant, an enabled filter or row-level security hides is treated
  * as one that never existed. The current row decides this for all its versions. A call by id
  * applies the filters that {@code EntityManager.find} applies, and one that takes a {@link
- * VersionQuery} those of a query.
+ * VersionQuery} those of a query. Where several tenants have had one id, a call by that id throws
+ * {@link dev.smartid.SmartIdException} in a session of the root tenant.
  *
  * <h2>Numbers and times</h2>
  *

@@ -1,6 +1,8 @@
 package dev.smartid.hibernate.capture;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.smartid.SmartId;
@@ -14,6 +16,8 @@ import jakarta.persistence.Entity;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.Id;
 import jakarta.persistence.JoinColumn;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -21,6 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
 import org.hibernate.resource.jdbc.spi.StatementInspector;
 import org.junit.jupiter.api.Test;
 
@@ -28,7 +35,8 @@ import org.junit.jupiter.api.Test;
 class CaptureBusyWriterTest extends OutsideWriterTest {
   private static final SmartId METER = SmartId.of("meter", 1);
   private static final int MAX_WRITES = 150;
-  private static final AtomicReference<Runnable> BEFORE_STATEMENT = new AtomicReference<>(() -> {});
+  private static final AtomicReference<Consumer<String>> BEFORE_STATEMENT =
+      new AtomicReference<>(sql -> {});
 
   private final List<String> expected = new ArrayList<>();
   private int reading;
@@ -52,7 +60,7 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
     Map<String, Object> settings = new HashMap<>(super.settings());
     StatementInspector inspector =
         sql -> {
-          BEFORE_STATEMENT.get().run();
+          BEFORE_STATEMENT.get().accept(sql);
           return sql;
         };
     settings.put("hibernate.session_factory.statement_inspector", inspector);
@@ -66,11 +74,11 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
     ticks = 0;
     write("insert into Meter (id, reading) values (1, 0)");
 
-    BEFORE_STATEMENT.set(this::writeNext);
+    BEFORE_STATEMENT.set(sql -> writeNext());
     try (EntityManager em = unit.factory().createEntityManager()) {
       assertThat(smart(em).history().versions(METER)).isNotEmpty();
     } finally {
-      BEFORE_STATEMENT.set(() -> {});
+      BEFORE_STATEMENT.set(sql -> {});
     }
 
     assertThat(expected.size()).isBetween(10, MAX_WRITES - 1);
@@ -88,7 +96,7 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
     AtomicInteger left = new AtomicInteger(MAX_WRITES);
 
     BEFORE_STATEMENT.set(
-        () -> {
+        sql -> {
           if (left.addAndGet(-2) > 0) {
             outside("set @smartid_transaction = null", count);
             outside("set @smartid_transaction = 'fix'", count);
@@ -97,12 +105,47 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
     try (EntityManager em = unit.factory().createEntityManager()) {
       assertThat(smart(em).history().versions(METER)).isNotEmpty();
     } finally {
-      BEFORE_STATEMENT.set(() -> {});
+      BEFORE_STATEMENT.set(sql -> {});
     }
 
     assertThat(poll(feed))
         .isEqualTo(versions(METER).stream().map(each -> METER + " " + each.number()).toList());
     assertThat(left).hasPositiveValue();
+  }
+
+  @Test
+  void aWriterThatHasOvertakenAScriptAndCommitsDuringTheReadKeepsItsPlace() throws SQLException {
+    assumeTrue(
+        database == Database.MARIADB || database == Database.MYSQL,
+        "elsewhere a trigger knows the transaction");
+    ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
+    outside(
+        "set @smartid_transaction = 'fix'",
+        IntStream.rangeClosed(1, 600)
+            .mapToObj(id -> "(" + id + ", 0)")
+            .collect(joining(", ", "insert into Meter (id, reading) values ", "")));
+    List<Long> numbers = new ArrayList<>();
+    try (Connection late = scratch.connect()) {
+      execute(late, "begin", "update Meter set reading = 1 where id in (1, 600)");
+      outside("update Meter set reading = 1 where id = 2");
+
+      BEFORE_STATEMENT.set(
+          sql -> {
+            if (sql.startsWith("insert into smartid_history")) {
+              assertThatCode(() -> execute(late, "commit")).doesNotThrowAnyException();
+            }
+          });
+      assertThat(versions(METER)).isNotEmpty();
+    } finally {
+      BEFORE_STATEMENT.set(sql -> {});
+    }
+
+    feed.poll(
+        changes ->
+            StreamSupport.stream(changes.versions().spliterator(), false)
+                .filter(version -> version.id().equals(METER))
+                .forEach(version -> numbers.add(version.number())));
+    assertThat(numbers).containsExactly(1L, 2L);
   }
 
   private void writeNext() {

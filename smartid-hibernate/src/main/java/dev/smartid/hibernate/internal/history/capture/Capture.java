@@ -37,7 +37,7 @@ public final class Capture {
   private final String queueName;
   private final Map<SmartType, List<CaptureSource>> sources = new LinkedHashMap<>();
   private final Map<String, CaptureSource> byName = new HashMap<>();
-  private final TransactionLocal<CapturedTransaction> transactions;
+  private final TransactionLocal<NamedTransaction> transactions;
 
   /** The databases in which the queue has been found, as {@link Tenants#databaseOf} has them. */
   private final Set<Object> ready = ConcurrentHashMap.newKeySet();
@@ -47,8 +47,7 @@ public final class Capture {
     SmartModel model = history.model();
     this.history = history;
     this.queueName = model.tables().ownName(CaptureQueue.NAME);
-    this.transactions =
-        new TransactionLocal<>(session -> new CapturedTransaction(history, session));
+    this.transactions = new TransactionLocal<>(session -> new NamedTransaction(history, session));
     if (model.tables().ownNames().contains(queueName)) {
       sources.putAll(sourcesOfAllTypes());
       sources.values().stream()
@@ -238,12 +237,12 @@ public final class Capture {
     return new QueueCatchUp(history, this);
   }
 
-  CapturedTransaction transactionOf(SharedSessionContractImplementor session) {
+  NamedTransaction transactionOf(SharedSessionContractImplementor session) {
     return transactions.get(session);
   }
 
   boolean mayWait(SharedSessionContractImplementor session) {
-    CapturedTransaction transaction = transactions.peek(session);
+    NamedTransaction transaction = transactions.peek(session);
     return transaction == null || transaction.mayWait();
   }
 
@@ -253,11 +252,11 @@ public final class Capture {
 
   /** An expression for the {@code writer} of what a session's transaction has queued. */
   Sql writerOf(SharedSessionContractImplementor session) {
-    CapturedTransaction transaction = transactions.peek(session);
+    NamedTransaction transaction = transactions.peek(session);
     return model()
         .database()
         .capture()
-        .writer(transaction == null ? CapturedTransaction.NONE : transaction.name());
+        .writer(transaction == null ? NamedTransaction.NONE : transaction.name());
   }
 
   SmartModel model() {

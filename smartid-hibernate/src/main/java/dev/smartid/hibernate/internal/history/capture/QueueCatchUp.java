@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.support.Causes;
+import jakarta.persistence.OptimisticLockException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -217,13 +218,14 @@ public final class QueueCatchUp {
     return true;
   }
 
-  /** A deadlock, or a version's number that a writer has taken. */
+  /** A deadlock, a version's number that a writer has taken, or an outside commit out of turn. */
   private static boolean hasLostRace(RuntimeException failure) {
     return Causes.of(failure)
         .anyMatch(
             cause ->
-                cause instanceof SQLException sql
-                    && String.valueOf(sql.getSQLState()).matches("40...|23..."));
+                cause instanceof OptimisticLockException
+                    || (cause instanceof SQLException sql
+                        && String.valueOf(sql.getSQLState()).matches("40...|23...")));
   }
 
   private boolean holdsEntries(SharedSessionContractImplementor session) {

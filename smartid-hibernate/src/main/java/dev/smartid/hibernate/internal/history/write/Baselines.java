@@ -28,14 +28,14 @@ final class Baselines {
   private final SharedSessionContractImplementor session;
   private final LockedRows locked;
   private final VersionAppender appender;
-  private final CapturedChanges captured;
+  private final JournalCapture captured;
 
   Baselines(
       HistoryServices history,
       SharedSessionContractImplementor session,
       LockedRows locked,
       VersionAppender appender,
-      CapturedChanges captured) {
+      JournalCapture captured) {
     this.session = session;
     this.history = history;
     this.locked = locked;
@@ -52,7 +52,7 @@ final class Baselines {
           List<LockedRows.Found> found =
               locked.lockAndRead(
                   chunk, batch -> captured.ifAnyEntry(batch, () -> anyEntry.set(true)));
-          CapturedChanges.Claimed queued = captured.claim(chunk, found, anyEntry.get());
+          JournalCapture.Claimed queued = captured.claim(chunk, found, anyEntry.get());
           record(queued.isEmpty() ? found : locked.lockAndRead(chunk), queued, pending);
           chunk.forEach(row -> pending.putIfAbsent(row, new PendingChange()));
         });
@@ -60,7 +60,7 @@ final class Baselines {
 
   /** The same for a row that the fast route has updated, given what that found it to be before. */
   void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> pending) {
-    CapturedChanges.Claimed queued =
+    JournalCapture.Claimed queued =
         captured.claim(List.of(before.ref()), List.of(), /* anyEntry= */ true);
     record(
         locked.lockAndRead(List.of(before.ref())).stream()
@@ -72,7 +72,7 @@ final class Baselines {
 
   private void record(
       List<LockedRows.Found> rows,
-      CapturedChanges.Claimed queued,
+      JournalCapture.Claimed queued,
       Map<RowRef, PendingChange> pending) {
     List<LockedRows.Found> inDoubt = new ArrayList<>();
     for (LockedRows.Found found : rows) {

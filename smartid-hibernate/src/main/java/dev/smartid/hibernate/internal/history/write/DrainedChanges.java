@@ -46,6 +46,9 @@ final class DrainedChanges {
   /** Those changes by entry, for the entities that were last {@linkplain #arrange arranged}. */
   private final Map<Long, Change> overtakenByEntry = new HashMap<>();
 
+  /** The changes that have got versions, by change id. */
+  private final Map<String, Change> versioned = new HashMap<>();
+
   private record Part(OutsideChange of, OutsideChange before, int steps) {}
 
   /** What the versions of one change share. */
@@ -171,6 +174,16 @@ final class DrainedChanges {
   /** The change of the version that an entry of those entities leads to. */
   Change of(Entry entry) {
     return Objects.requireNonNullElseGet(overtakenByEntry.get(entry.id()), () -> queuedWith(entry));
+  }
+
+  /**
+   * Notes that a change gets a version after another. That is out of order if a writer has
+   * overtaken a script, and has committed only since this drain made the script's version.
+   */
+  boolean keepsOrder(@Nullable StoredVersion before, Change change) {
+    versioned.put(requireNonNull(change.info).change(), change);
+    Change earlier = before == null ? null : versioned.get(before.transaction().change());
+    return earlier == null || ORDER.compare(earlier, change) <= 0;
   }
 
   /** An entry stays in the queue, as row-level security hides its entity. */

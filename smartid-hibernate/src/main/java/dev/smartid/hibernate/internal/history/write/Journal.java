@@ -73,8 +73,8 @@ public final class Journal implements TransactionLocal.Value, DeleteEffects {
     final LockedRows locked = new LockedRows(history, session, large);
     final VersionAppender appender =
         new VersionAppender(history, session, metadata, events, trash, large);
-    final CapturedChanges captured =
-        new CapturedChanges(
+    final JournalCapture captured =
+        new JournalCapture(
             history, session, locked, appender, large, Journal.this::pendingChangeOf);
     final Baselines baselines = new Baselines(history, session, locked, appender, captured);
 

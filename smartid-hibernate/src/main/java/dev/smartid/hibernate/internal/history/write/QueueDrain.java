@@ -124,9 +124,8 @@ final class QueueDrain {
       drain(reader.findUpTo(ends));
       return;
     }
-    List<CapturedHistory> histories =
-        CapturedHistory.of(history, session, locked, entities, timelines);
-    for (CapturedHistory each : histories) {
+    List<DueVersions> histories = DueVersions.of(history, session, locked, entities, timelines);
+    for (DueVersions each : histories) {
       // The version that the running transaction owes would have what has come in since its lock.
       if (isClaimed(each.row()) && each.next() != null) {
         throw Refusals.stale(
@@ -164,12 +163,12 @@ final class QueueDrain {
   private Set<RowRef> hiddenAmong(
       List<QueuedEntity> entities,
       Map<RowRef, QueuedEntity.Timeline> timelines,
-      List<CapturedHistory> histories) {
+      List<DueVersions> histories) {
     Map<RowRef, Boolean> showsVersions =
         histories.stream()
             .collect(
                 Collectors.toMap(
-                    CapturedHistory::row, each -> each.last() != null, Boolean::logicalAnd));
+                    DueVersions::row, each -> each.last() != null, Boolean::logicalAnd));
     return reader.hiddenAmong(
         entities.stream().filter(entity -> pending.apply(entity.row()) == null).toList(),
         timelines,
@@ -177,14 +176,14 @@ final class QueueDrain {
   }
 
   /** Each round appends the next version of every entity that has one due. */
-  private void append(List<CapturedHistory> histories) {
+  private void append(List<DueVersions> histories) {
     TrashRecorder trash = history.newTrashRecorder(session);
-    Map<CapturedHistory, CapturedHistory.Due> open = new LinkedHashMap<>();
+    Map<DueVersions, DueVersions.Due> open = new LinkedHashMap<>();
     histories.forEach(each -> open.compute(each, (same, none) -> each.next()));
     while (!open.isEmpty()) {
       List<PartsWriter.Step> steps = new ArrayList<>();
-      for (CapturedHistory each : firstOfEachEntity(open)) {
-        CapturedHistory.Due due = requireNonNull(open.get(each));
+      for (DueVersions each : firstOfEachEntity(open)) {
+        DueVersions.Due due = requireNonNull(open.get(each));
         StoredVersion before = each.last();
         StoredVersion version = versionOf(due, before);
         steps.add(new PartsWriter.Step(before, version, due.row().texts()));
@@ -201,19 +200,21 @@ final class QueueDrain {
   }
 
   /** An entity has a history with each tenant that it has had. */
-  private static Collection<CapturedHistory> firstOfEachEntity(
-      Map<CapturedHistory, CapturedHistory.Due> due) {
-    Comparator<CapturedHistory> order =
-        Comparator.comparing(each -> requireNonNull(due.get(each)), CapturedHistory.Due.ORDER);
-    Map<RowRef, CapturedHistory> first = new LinkedHashMap<>();
+  private static Collection<DueVersions> firstOfEachEntity(Map<DueVersions, DueVersions.Due> due) {
+    Comparator<DueVersions> order =
+        Comparator.comparing(each -> requireNonNull(due.get(each)), DueVersions.Due.ORDER);
+    Map<RowRef, DueVersions> first = new LinkedHashMap<>();
     due.keySet().forEach(each -> first.merge(each.row(), each, BinaryOperator.minBy(order)));
     return first.values();
   }
 
-  private StoredVersion versionOf(CapturedHistory.Due due, @Nullable StoredVersion before) {
+  private StoredVersion versionOf(DueVersions.Due due, @Nullable StoredVersion before) {
     DrainedChanges.Change change = changes.of(due.cause());
     TransactionInfo info = change.infoFrom(due.cause());
     RowReader.Row row = due.row();
+    if (!changes.keepsOrder(before, change)) {
+      throw Refusals.stale(row.ref(), "was changed from outside while its versions were written");
+    }
     SmartId id = row.ref().id();
     return new StoredVersion(
         id,

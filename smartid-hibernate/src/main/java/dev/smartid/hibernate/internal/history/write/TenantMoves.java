@@ -24,9 +24,9 @@ final class TenantMoves {
    * @param histories one for each tenant that an entity has had before the SQL, or has now
    */
   static void record(
-      List<CapturedHistory> histories, Map<RowRef, PendingChange> rows, VersionAppender appender) {
+      List<DueVersions> histories, Map<RowRef, PendingChange> rows, VersionAppender appender) {
     List<VersionAppender.Next> ends = new ArrayList<>();
-    for (CapturedHistory each : histories) {
+    for (DueVersions each : histories) {
       StoredVersion last = each.last();
       boolean hasOwnVersion = last != null && appender.isOwn(last);
       PendingChange change = requireNonNull(rows.get(each.row()));

@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  * Decides which of the states that the queue tells of become versions, for one entity and tenant.
  * An entity that moves to another tenant is deleted for the one, and created for the other.
  */
-final class CapturedHistory {
-  private static final System.Logger LOG = System.getLogger(CapturedHistory.class.getName());
+final class DueVersions {
+  private static final System.Logger LOG = System.getLogger(DueVersions.class.getName());
 
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
@@ -62,7 +62,7 @@ final class CapturedHistory {
             .thenComparing(due -> due.action != VersionAction.DELETED);
   }
 
-  private CapturedHistory(
+  private DueVersions(
       HistoryServices history,
       SharedSessionContractImplementor session,
       QueuedEntity entity,
@@ -83,13 +83,13 @@ final class CapturedHistory {
   }
 
   /** The histories of some entities, each with its true last version. */
-  static List<CapturedHistory> of(
+  static List<DueVersions> of(
       HistoryServices history,
       SharedSessionContractImplementor session,
       LockedRows locked,
       List<QueuedEntity> entities,
       Map<RowRef, QueuedEntity.Timeline> timelines) {
-    Map<String, List<CapturedHistory>> byTenant = new LinkedHashMap<>();
+    Map<String, List<DueVersions>> byTenant = new LinkedHashMap<>();
     for (QueuedEntity entity : entities) {
       QueuedEntity.Timeline timeline = requireNonNull(timelines.get(entity.row()));
       Map<String, RowReader.Row> samples = new LinkedHashMap<>();
@@ -101,14 +101,14 @@ final class CapturedHistory {
           (tenant, sample) ->
               byTenant
                   .computeIfAbsent(tenant, absent -> new ArrayList<>())
-                  .add(new CapturedHistory(history, session, entity, timeline, sample)));
+                  .add(new DueVersions(history, session, entity, timeline, sample)));
     }
     byTenant.forEach(
         (tenant, all) -> {
           Map<SmartId, StoredVersion> last =
               locked.lastVersionsOf(tenant, all.stream().map(each -> each.sample).toList());
           all.forEach(each -> each.begin(last.get(each.row().id())));
-          all.forEach(CapturedHistory::reportSkipped);
+          all.forEach(DueVersions::reportSkipped);
         });
     return byTenant.values().stream().flatMap(List::stream).toList();
   }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * What one transaction does about the capture's queue. Others' entries become versions before its
  * own do. Its own entries bring their rows into the journal, and go when those get their versions.
  */
-final class CapturedChanges {
+final class JournalCapture {
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final LockedRows locked;
@@ -54,7 +54,7 @@ final class CapturedChanges {
     }
   }
 
-  CapturedChanges(
+  JournalCapture(
       HistoryServices history,
       SharedSessionContractImplementor session,
       LockedRows locked,
@@ -252,7 +252,7 @@ final class CapturedChanges {
     entities.forEach(entity -> large.read(entity.row(), entity.writtenCollections()));
     Map<RowRef, PendingChange> adopted = new HashMap<>();
     List<VersionAppender.Next> baselines = new ArrayList<>();
-    for (CapturedHistory each : historiesOf(reader, entities, changes)) {
+    for (DueVersions each : historiesOf(reader, entities, changes)) {
       StoredVersion last = each.last();
       PendingChange change = new PendingChange();
       change.rewrites = last != null && appender.isOwn(last);
@@ -276,12 +276,12 @@ final class CapturedChanges {
   }
 
   /** A last version that is newer than the snapshot shows that the rows may be so too. */
-  private List<CapturedHistory> historiesOf(
+  private List<DueVersions> historiesOf(
       QueueReader reader,
       List<QueuedEntity> entities,
       Function<RowRef, @Nullable PendingChange> changes) {
-    List<CapturedHistory> histories =
-        CapturedHistory.of(
+    List<DueVersions> histories =
+        DueVersions.of(
             history,
             session,
             locked,

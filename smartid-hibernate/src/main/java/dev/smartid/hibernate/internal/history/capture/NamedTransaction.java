@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Follows a session's transaction, so that the native SQL in it gets that transaction's versions.
  */
-final class CapturedTransaction implements TransactionLocal.Value {
+final class NamedTransaction implements TransactionLocal.Value {
   /** The name that no entry has. */
   static final String NONE = "none";
 
@@ -29,7 +29,7 @@ final class CapturedTransaction implements TransactionLocal.Value {
     boolean hasEarlierSql;
   }
 
-  CapturedTransaction(HistoryServices history, SharedSessionContractImplementor session) {
+  NamedTransaction(HistoryServices history, SharedSessionContractImplementor session) {
     this.history = history;
     this.session = session;
   }
