@@ -16,6 +16,7 @@ final class Failures {
   private static final Set<String> DEADLOCKS = Set.of("40001", "40P01");
 
   private static final int INNODB_LOCK_TIMEOUT = 1205;
+  private static final int INNODB_SYNTAX_ERROR = 1064;
 
   private Failures() {}
 
@@ -28,6 +29,10 @@ final class Failures {
         }
         if (sql.getErrorCode() == INNODB_LOCK_TIMEOUT) {
           return Result.LOCK_TIMEOUT;
+        }
+        if (sql.getErrorCode() == INNODB_SYNTAX_ERROR
+            && String.valueOf(sql.getMessage()).contains("has an error in its body")) {
+          return Result.BROKEN_TRIGGER;
         }
         // 08 is the standard's class for connections, and 57P is PostgreSQL going down.
         if (state.startsWith("08")

@@ -23,6 +23,8 @@ public record Reply(String attempt, Result result, String detail) {
      * stall.
      */
     LOCK_TIMEOUT,
+    /** MariaDB has cached a trigger as broken, after an abort interrupted its parsing. */
+    BROKEN_TRIGGER,
     /** The application or its connection was gone before the commit began. */
     DISCONNECTED,
     /** The application or its connection went when it may have committed. */
