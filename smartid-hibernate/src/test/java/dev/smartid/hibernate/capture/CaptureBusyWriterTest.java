@@ -131,7 +131,7 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
 
       BEFORE_STATEMENT.set(
           sql -> {
-            if (sql.startsWith("insert into smartid_history")) {
+            if (sql.contains("insert into smartid_history")) {
               assertThatCode(() -> execute(late, "commit")).doesNotThrowAnyException();
             }
           });
@@ -140,6 +140,9 @@ class CaptureBusyWriterTest extends OutsideWriterTest {
       BEFORE_STATEMENT.set(sql -> {});
     }
 
+    assertThat(unit.count("Meter where reading = 1"))
+        .as("rows that the two have written")
+        .isEqualTo(3);
     feed.poll(
         changes ->
             StreamSupport.stream(changes.versions().spliterator(), false)
