@@ -36,7 +36,6 @@ import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.hibernate.Session;
 import org.hibernate.boot.spi.MetadataBuildingContext;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
@@ -92,7 +91,11 @@ public final class SpringBridge {
    */
   public static Session nameTransaction(EntityManagerFactory factory) {
     SessionFactoryImplementor unit = unwrap(factory);
-    Session session = OwnSessions.options(unit, Tenants.forWholeDatabase(unit, null)).openSession();
+    return openInCapture(unit, Tenants.forWholeDatabase(unit, null));
+  }
+
+  private static Session openInCapture(SessionFactoryImplementor unit, @Nullable Object tenant) {
+    Session session = OwnSessions.options(unit, tenant).openSession();
     try {
       Capture.begun((SessionImplementor) session);
       return session;
@@ -108,14 +111,9 @@ public final class SpringBridge {
    */
   public static void recordNativeSql(EntityManagerFactory factory) {
     SessionFactoryImplementor unit = unwrap(factory);
-    CurrentTenantIdentifierResolver<Object> resolver = unit.getCurrentTenantIdentifierResolver();
-    Object tenant =
-        Tenants.forWholeDatabase(
-            unit, resolver == null ? null : resolver.resolveCurrentTenantIdentifier());
+    Object tenant = Tenants.forWholeDatabase(unit, Tenants.current(unit));
     if (tenant != null || !hasSchemaPerTenant(factory)) {
-      try (Session session = OwnSessions.options(unit, tenant).openSession()) {
-        Capture.begun((SessionImplementor) session);
-      }
+      openInCapture(unit, tenant).close();
     }
   }
 

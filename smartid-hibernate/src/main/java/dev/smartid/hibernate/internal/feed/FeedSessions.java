@@ -16,7 +16,6 @@ import java.util.function.Supplier;
 import org.hibernate.Session;
 import org.hibernate.SessionBuilder;
 import org.hibernate.Transaction;
-import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.type.descriptor.java.JavaType;
@@ -50,7 +49,7 @@ final class FeedSessions {
     this.tenant =
         named instanceof String text
             ? parse(text)
-            : named == null && ownDatabases ? currentTenant() : named;
+            : named == null && ownDatabases ? Tenants.current(factory) : named;
     if (tenant == null && ownDatabases) {
       throw new SmartIdException(
           "Each tenant has its own feed, and there is no current tenant. Name one, with ChangeFeed.builder(..).forTenant(tenant).");
@@ -115,19 +114,21 @@ final class FeedSessions {
     Object real =
         tenant != null || !hasTenantColumn
             ? tenant
-            : changed.isEmpty() ? currentTenant() : parse(changed);
+            : changed.isEmpty() ? Tenants.current(factory) : parse(changed);
     Object owner = Tenants.forWholeDatabase(factory, real);
     SessionBuilder options = OwnSessions.options(factory, owner);
     if (hasTenantColumn && real == null) {
       tenantWrites.refuseIn(options);
     }
     HeldInserts inserts = new HeldInserts(plainInserts);
-    Supplier<Session> open =
-        holdsInserts && !Jta.isUsedBy(factory)
-            ? () -> OwnSessions.through(inserts::around, factory, owner, options)
-            : managed != null
-                ? options::openSession
-                : () -> OwnSessions.stateful(factory, owner, options);
+    Supplier<Session> open;
+    if (holdsInserts && !Jta.isUsedBy(factory)) {
+      open = () -> OwnSessions.through(inserts::around, factory, owner, options);
+    } else if (managed != null) {
+      open = options::openSession;
+    } else {
+      open = () -> OwnSessions.stateful(factory, owner, options);
+    }
     if (managed != null) {
       managed.run(open::get, entityManager -> work.accept(entityManager, inserts));
       return;
@@ -147,10 +148,5 @@ final class FeedSessions {
   private Object parse(String text) {
     JavaType<Object> type = factory.getTenantIdentifierJavaType();
     return type.getJavaTypeClass().isInstance(text) ? text : type.fromString(text);
-  }
-
-  private @Nullable Object currentTenant() {
-    CurrentTenantIdentifierResolver<Object> resolver = factory.getCurrentTenantIdentifierResolver();
-    return resolver == null ? null : resolver.resolveCurrentTenantIdentifier();
   }
 }

@@ -5,7 +5,6 @@ import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.Tenants;
 import java.util.HashMap;
-import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -77,9 +76,6 @@ final class TenantWrites {
 
   /** A table's name without its schema, quotes and letter case. */
   private static String bare(String table) {
-    return table
-        .substring(table.lastIndexOf('.') + 1)
-        .replaceAll("[\"`]", "")
-        .toLowerCase(Locale.ROOT);
+    return SqlColumn.bare(table.substring(table.lastIndexOf('.') + 1));
   }
 }

@@ -21,6 +21,7 @@ import java.util.function.Function;
 import org.hibernate.StatelessSession;
 import org.hibernate.Transaction;
 import org.hibernate.annotations.TenantId;
+import org.hibernate.context.spi.CurrentTenantIdentifierResolver;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.AttributeMapping;
@@ -78,6 +79,12 @@ public final class Tenants {
   public static List<String> scopes(SharedSessionContractImplementor session) {
     Object tenant = of(session);
     return tenant == null ? List.of() : List.of(SHARED, tenant.toString());
+  }
+
+  /** The tenant that the application's resolver gives to this thread, if any. */
+  public static @Nullable Object current(SessionFactoryImplementor factory) {
+    CurrentTenantIdentifierResolver<Object> resolver = factory.getCurrentTenantIdentifierResolver();
+    return resolver == null ? null : resolver.resolveCurrentTenantIdentifier();
   }
 
   /**

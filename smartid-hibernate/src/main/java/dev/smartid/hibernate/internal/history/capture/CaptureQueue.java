@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -102,8 +103,16 @@ public final class CaptureQueue {
     return page(entries("writer").add(writer("=")), after);
   }
 
-  /** The next entries of some hundreds of outside transactions at most. */
-  public List<Entry> ofChanges(List<OutsideChange> changes, long after) {
+  /** Hands over the entries of some hundreds of outside transactions at most, page by page. */
+  public void forEachPageOf(List<OutsideChange> changes, Consumer<List<Entry>> work) {
+    for (List<Entry> page = ofChanges(changes, 0);
+        !page.isEmpty();
+        page = ofChanges(changes, page.get(page.size() - 1).id())) {
+      work.accept(page);
+    }
+  }
+
+  private List<Entry> ofChanges(List<OutsideChange> changes, long after) {
     long last = changes.stream().mapToLong(OutsideChange::last).max().orElse(0);
     return page(
         entries("change")

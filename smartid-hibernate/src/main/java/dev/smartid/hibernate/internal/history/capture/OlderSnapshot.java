@@ -7,7 +7,6 @@ import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.document.SplitDocument;
 import dev.smartid.hibernate.internal.history.HistoryServices;
-import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
 import dev.smartid.hibernate.internal.history.store.PartsTable;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -64,20 +63,23 @@ final class OlderSnapshot {
     }
     QueueReader reader = new QueueReader(history, session, RowLock.NONE);
     for (List<OutsideChange> chunk : Sql.chunks(unseen)) {
-      for (List<Entry> page = reader.queue().ofChanges(chunk, 0);
-          !page.isEmpty();
-          page = reader.queue().ofChanges(chunk, page.get(page.size() - 1).id())) {
-        List<SmartId> ids = reader.identify(page).stream().map(RowRef::id).toList();
-        // A JTA transaction is suspended while the other session is open, so this one must wait.
-        List<StoredVersion> versions =
-            Tenants.callApart(
-                session.getFactory(),
-                session.getTenantIdentifierValue(),
-                other -> ids.isEmpty() ? List.of() : versionsOf(other, ids, chunk));
-        Sql.chunks(versions).forEach(this::show);
-      }
+      reader.queue().forEachPageOf(chunk, page -> showVersions(reader.identify(page), chunk));
     }
     shown.addAll(unseen);
+  }
+
+  private void showVersions(List<RowRef> entities, List<OutsideChange> changes) {
+    if (entities.isEmpty()) {
+      return;
+    }
+    List<SmartId> ids = entities.stream().map(RowRef::id).toList();
+    // A JTA transaction is suspended while the other session is open, so this one must wait.
+    List<StoredVersion> versions =
+        Tenants.callApart(
+            session.getFactory(),
+            session.getTenantIdentifierValue(),
+            other -> versionsOf(other, ids, changes));
+    Sql.chunks(versions).forEach(this::show);
   }
 
   /**

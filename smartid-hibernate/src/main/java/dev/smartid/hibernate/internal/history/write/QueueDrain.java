@@ -93,11 +93,7 @@ final class QueueDrain {
       List<List<OutsideChange>> chunks = Sql.chunks(unfinished);
       unfinished.clear();
       for (List<OutsideChange> chunk : chunks) {
-        for (List<Entry> page = queue.ofChanges(chunk, 0);
-            !page.isEmpty();
-            page = queue.ofChanges(chunk, page.get(page.size() - 1).id())) {
-          drain(reader.find(reader.entitiesOf(page)));
-        }
+        queue.forEachPageOf(chunk, page -> drain(reader.find(reader.entitiesOf(page))));
       }
     }
     history.feed().enter(session, changes.finish());
