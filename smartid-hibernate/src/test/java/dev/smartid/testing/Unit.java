@@ -78,6 +78,10 @@ public final class Unit implements AutoCloseable {
     return log;
   }
 
+  public int connectionsInUse() {
+    return pool.getHikariPoolMXBean().getActiveConnections();
+  }
+
   /** Whether the server refuses to write a row that is newer than the transaction's snapshot. */
   public boolean checksSnapshot() {
     return pool.getJdbcUrl().startsWith("jdbc:mariadb:")

@@ -54,6 +54,10 @@ public final class ConsoleBridge {
   private static final int MAX_BLAMED = 2_000;
 
   private final SessionImplementor session;
+
+  /** For the history, as {@link HistoryServices#catchUp} has returned it. */
+  private final SessionImplementor reader;
+
   private final HistoryServices history;
   private final SmartModel model;
   private final EntityStates states;
@@ -105,8 +109,8 @@ public final class ConsoleBridge {
     this.session = entityManager.unwrap(SessionImplementor.class);
     this.history = SmartRuntime.require(session.getFactory()).history();
     this.model = history.model();
-    history.catchUp(session);
-    this.states = new EntityStates(history, session);
+    this.reader = history.catchUp(session);
+    this.states = new EntityStates(history, reader);
   }
 
   public static List<Type> typesOf(EntityManagerFactory factory) {
@@ -140,7 +144,7 @@ public final class ConsoleBridge {
   }
 
   public Set<SmartId> hiddenAmong(Collection<SmartId> ids) {
-    return new VisibleRows(history, session).hiddenIds(ids, Lookup.QUERY);
+    return new VisibleRows(history, reader).hiddenIds(ids, Lookup.QUERY);
   }
 
   /** An entity's row or, if that is gone, its last version. */
@@ -238,7 +242,7 @@ public final class ConsoleBridge {
   /** The first rows that are related to an entity, by the kind of relation. */
   public Map<String, List<Snapshot>> related(SmartId id, int limit, Predicate<SmartId> leftOut) {
     RelatedRows rows =
-        new RelatedRows(history, session, model.rowOf(id).orElseThrow(), limit, leftOut);
+        new RelatedRows(history, reader, model.rowOf(id).orElseThrow(), limit, leftOut);
     Map<String, List<Snapshot>> related = new LinkedHashMap<>();
     related.put("parent", snapshots(rows.parents()));
     related.put("child", snapshots(rows.children()));
@@ -250,7 +254,7 @@ public final class ConsoleBridge {
   /** The parent of a composed child, or both ends of a link. */
   public List<Snapshot> parents(SmartId id) {
     return snapshots(
-        new RelatedRows(history, session, model.rowOf(id).orElseThrow(), 2, other -> false)
+        new RelatedRows(history, reader, model.rowOf(id).orElseThrow(), 2, other -> false)
             .parents());
   }
 
@@ -263,14 +267,14 @@ public final class ConsoleBridge {
   }
 
   public Counts count(VersionQuery query, List<Instant> bounds, int maxRead) {
-    VersionCounts counts = new VersionCounts(history, session, query, bounds, maxRead);
+    VersionCounts counts = new VersionCounts(history, reader, query, bounds, maxRead);
     return new Counts(counts.versions(), counts.oldest(), counts.countedFrom());
   }
 
   /** The lag of each consumer of the change feed, unless that is off. */
   public Optional<Map<String, Duration>> lags() {
     return history.feed().isEnabled()
-        ? Optional.of(new ConsumerLag(history, session).ofAll())
+        ? Optional.of(new ConsumerLag(history, reader).ofAll())
         : Optional.empty();
   }
 

@@ -39,6 +39,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.metamodel.mapping.PluralAttributeMapping;
 import org.hibernate.metamodel.model.domain.NavigableRole;
@@ -197,10 +198,12 @@ public final class HistoryServices {
 
   /**
    * Brings the history up to date for a read, with the session's changes and those from outside.
+   *
+   * @return the session to read the history with. For a transaction that can write, it is the same.
    */
-  public void catchUp(SharedSessionContractImplementor session) {
+  public SessionImplementor catchUp(SessionImplementor session) {
     writeVersions(session);
-    capture.catchUp().beforeRead(session);
+    return capture.catchUp().beforeRead(session);
   }
 
   /** Flushes as a query would, and writes the versions of what has been flushed. */

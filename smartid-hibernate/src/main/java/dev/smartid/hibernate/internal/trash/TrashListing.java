@@ -26,11 +26,15 @@ import java.util.Optional;
 import java.util.Set;
 import org.hibernate.engine.spi.SessionImplementor;
 
-/** Lists the entities in the trash that a session may see. */
+/** Lists the entities in the trash that a session may see, for one call. */
 public final class TrashListing {
   private final TrashServices trash;
   private final SmartModel model;
   private final SessionImplementor session;
+
+  /** For the trash's records. The entities are the session's own. */
+  private final SessionImplementor reader;
+
   private final VisibleRows visible;
   private final Set<String> exceptedTypes;
 
@@ -44,7 +48,8 @@ public final class TrashListing {
     this.trash = trash;
     this.model = trash.model();
     this.session = session;
-    this.visible = new VisibleRows(trash.history(), session);
+    this.reader = trash.history().catchUp(session);
+    this.visible = new VisibleRows(trash.history(), reader);
   }
 
   /** The trashed entities of a class and its subclasses. */
@@ -76,7 +81,6 @@ public final class TrashListing {
   }
 
   private List<TrashRecord> page(List<TrashTable.Group> groups, Paging paging) {
-    trash.history().catchUp(session);
     if (groups.isEmpty()) {
       return List.of();
     }
@@ -181,6 +185,6 @@ public final class TrashListing {
   }
 
   private TrashTable table(Optional<String> condition) {
-    return new TrashTable(model, session, condition.orElse(null));
+    return new TrashTable(model, reader, condition.orElse(null));
   }
 }

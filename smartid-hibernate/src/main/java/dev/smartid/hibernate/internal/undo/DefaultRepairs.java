@@ -33,7 +33,7 @@ public final class DefaultRepairs implements Repairs {
     WritePaths.beforeWrite(session, "Undoing", "a change");
     session.flush();
     history.journal(session).write();
-    Plan plan = plan(query, onConflict, true);
+    Plan plan = plan(session, query, onConflict, true);
     UndoReport report = plan.report();
     if (plan.isRefused()) {
       throw new UndoConflictException(report.conflicts());
@@ -45,8 +45,7 @@ public final class DefaultRepairs implements Repairs {
   @Override
   public UndoReport previewUndo(VersionQuery query, OnConflict onConflict) {
     Selection.checkNarrowed(query);
-    history.catchUp(session);
-    return plan(query, onConflict, false).report();
+    return plan(history.catchUp(session), query, onConflict, false).report();
   }
 
   @Override
@@ -61,8 +60,9 @@ public final class DefaultRepairs implements Repairs {
         .revert(type);
   }
 
-  private Plan plan(VersionQuery query, OnConflict onConflict, boolean writes) {
-    UndoSession undo = new UndoSession(history, trash, session, writes);
+  private Plan plan(
+      SessionImplementor reader, VersionQuery query, OnConflict onConflict, boolean writes) {
+    UndoSession undo = new UndoSession(history, trash, reader, writes);
     Selection selection = new Selection(undo, query);
     new UndoneVersions(undo, query)
         .forEachRemaining(

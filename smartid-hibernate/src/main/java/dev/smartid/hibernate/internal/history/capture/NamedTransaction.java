@@ -21,7 +21,8 @@ final class NamedTransaction implements TransactionLocal.Value {
   private @Nullable Shared shared;
   private boolean lookedForEarlierSql;
   private boolean mayWait = true;
-  private @Nullable OlderSnapshot snapshot;
+  private @Nullable OlderSnapshot older;
+  private @Nullable NewerSnapshot newer;
 
   /** What the sessions of a JTA transaction have in common. */
   private static final class Shared {
@@ -83,11 +84,18 @@ final class NamedTransaction implements TransactionLocal.Value {
     return named;
   }
 
-  OlderSnapshot snapshot() {
-    if (snapshot == null) {
-      snapshot = new OlderSnapshot(history, session);
+  OlderSnapshot olderSnapshot() {
+    if (older == null) {
+      older = new OlderSnapshot(history, session);
     }
-    return snapshot;
+    return older;
+  }
+
+  NewerSnapshot newerSnapshot() {
+    if (newer == null) {
+      newer = new NewerSnapshot(session);
+    }
+    return newer;
   }
 
   /** A journal looks at the queue itself. Without one, only native SQL can have written. */
@@ -111,6 +119,9 @@ final class NamedTransaction implements TransactionLocal.Value {
   public void afterCompletion(boolean successful, boolean delayed) {
     shared = null;
     lookedForEarlierSql = false;
-    snapshot = null;
+    older = null;
+    if (newer != null) {
+      newer.end();
+    }
   }
 }

@@ -1,7 +1,6 @@
 package dev.smartid.hibernate.internal.history.capture;
 
 import dev.smartid.SmartId;
-import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
@@ -11,8 +10,6 @@ import dev.smartid.hibernate.internal.history.store.PartsTable;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.Tenants;
-import dev.smartid.hibernate.internal.orm.Jta;
-import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -34,33 +31,10 @@ final class OlderSnapshot {
     this.session = session;
   }
 
-  static SmartIdException refusal() {
-    return new SmartIdException(
-        "This read-only transaction's snapshot has changes from outside, but not their versions, which it cannot write. Run it again, or without read-only.");
-  }
-
-  /**
-   * Makes the session see the versions of what has been drained.
-   *
-   * @param queued what the snapshot has in the queue
-   * @param last the last entry that has been drained
-   * @param writable if not, the transaction has nothing to lose, and gets a new snapshot
-   */
-  void catchUp(List<OutsideChange> queued, long last, boolean writable) {
+  /** Makes the session see the versions of changes that it still sees in the queue. */
+  void catchUp(List<OutsideChange> drained) {
     List<OutsideChange> unseen =
-        queued.stream()
-            .filter(change -> change.first() <= last && !shown.contains(change))
-            .toList();
-    if (unseen.isEmpty()) {
-      return;
-    }
-    if (!writable) {
-      if (Jta.isUsedBy(session)) {
-        throw refusal();
-      }
-      session.doWork(Connection::rollback);
-      return;
-    }
+        drained.stream().filter(change -> !shown.contains(change)).toList();
     QueueReader reader = new QueueReader(history, session, RowLock.NONE);
     for (List<OutsideChange> chunk : Sql.chunks(unseen)) {
       reader.queue().forEachPageOf(chunk, page -> showVersions(reader.identify(page), chunk));

@@ -13,8 +13,10 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.jspecify.annotations.Nullable;
 
@@ -104,47 +106,82 @@ public final class QueueCatchUp {
     drain(session.getTenantIdentifierValue());
   }
 
-  /** Makes sure that a session's next read of the history has all the changes that it can see. */
-  public void beforeRead(SharedSessionContractImplementor session) {
+  /**
+   * Makes sure that the next read of the history has all the changes that a session can see.
+   *
+   * @return the session to read with, which may be a stand-in: see {@link NewerSnapshot}
+   */
+  public SessionImplementor beforeRead(SessionImplementor session) {
     long last = capture.isOn(session) ? capture.queue(session).lastOfOthers() : 0;
     if (last == 0) {
-      return;
+      return session;
     }
-    Object tenant = session.getTenantIdentifierValue();
     if (!session.isTransactionInProgress()) {
-      drain(tenant, last, /* mayWait= */ true);
+      drain(session.getTenantIdentifierValue(), last, /* mayWait= */ true);
       refuseUndrained(session, last);
-      return;
+      return session;
     }
     boolean lags = model.database().readsLagBehindWrites();
-    boolean writable =
-        session.doReturningWork(
-            connection -> !connection.isReadOnly() || (lags && acceptsWrites(connection)));
-    boolean frozen =
-        !lags
-            && session.doReturningWork(Connection::getTransactionIsolation)
-                > Connection.TRANSACTION_READ_COMMITTED;
-    if (holdsEntries(session) || (frozen && writable)) {
-      drainWithin(session, last); // another transaction would wait for this one, or not be seen
-    } else {
-      // No database could tell that a second connection waits for one who waits for this session.
-      boolean done = drain(tenant, last, /* mayWait= */ !writable);
-      if (frozen && firstVisible(session, last).isPresent()) {
-        throw OlderSnapshot.refusal();
-      }
-      if (writable && !(done && lags)) {
-        // This session alone may see more, through row-level security.
-        drainWithin(session, last);
-      } else if (!writable && !frozen) {
-        refuseUndrained(session, last);
-      }
+    if (session.doReturningWork(
+        connection -> !connection.isReadOnly() || (lags && acceptsWrites(connection)))) {
+      drainForWritable(session, last);
+      return session;
     }
     if (lags) {
-      capture
-          .transactionOf(session)
-          .snapshot()
-          .catchUp(capture.queue(session).changes(), last, writable);
+      return readerBesideSnapshot(session, last);
     }
+    drain(session.getTenantIdentifierValue(), last, /* mayWait= */ true);
+    if (isolationOf(session) <= Connection.TRANSACTION_READ_COMMITTED) {
+      refuseUndrained(session, last);
+    } else if (firstVisible(session, last).isPresent()) {
+      throw NewerSnapshot.refusal();
+    }
+    return session;
+  }
+
+  private void drainForWritable(SessionImplementor session, long last) {
+    boolean lags = model.database().readsLagBehindWrites();
+    // Another transaction would wait for this one, or its versions would not be seen.
+    boolean alone =
+        holdsEntries(session)
+            || (!lags && isolationOf(session) > Connection.TRANSACTION_READ_COMMITTED);
+    // No database could tell that a second connection waits for one who waits for this session.
+    boolean done = !alone && drain(session.getTenantIdentifierValue(), last, /* mayWait= */ false);
+    if (!done || !lags) {
+      drainWithin(session, last); // it may see more than the other, through row-level security
+    }
+    if (lags) {
+      capture.transactionOf(session).olderSnapshot().catchUp(stillQueued(session, last));
+    }
+  }
+
+  /** For a read-only transaction on InnoDB. */
+  private SessionImplementor readerBesideSnapshot(SessionImplementor session, long last) {
+    NewerSnapshot newer = capture.transactionOf(session).newerSnapshot();
+    if (!newer.shows(capture.queue(session))) {
+      newer.end(); // the drain needs a connection too
+      // A serializable transaction has locked the entries by reading them.
+      boolean mayWait = isolationOf(session) < Connection.TRANSACTION_SERIALIZABLE;
+      if (!drain(session.getTenantIdentifierValue(), last, mayWait)) {
+        throw new SmartIdException(
+            "This serializable, read-only transaction has locked changes from outside, whose versions it cannot write. Read the history without read-only, or at a lower isolation level.");
+      }
+      List<OutsideChange> unseen = stillQueued(session, last);
+      if (unseen.isEmpty()) {
+        return session;
+      }
+      newer.open(unseen);
+    }
+    return newer.readerFor(session);
+  }
+
+  /** The drained changes that a session's snapshot still has in the queue. */
+  private List<OutsideChange> stillQueued(SessionImplementor session, long last) {
+    return capture.queue(session).changes().stream().filter(each -> each.first() <= last).toList();
+  }
+
+  private static int isolationOf(SessionImplementor session) {
+    return session.doReturningWork(Connection::getTransactionIsolation);
   }
 
   /**
@@ -173,8 +210,8 @@ public final class QueueCatchUp {
   }
 
   /**
-   * Some of MariaDB's drivers let a read-only connection write, and a new snapshot would lose that.
-   * On InnoDB, the refusal leaves the transaction as it was.
+   * Some of MariaDB's drivers let a read-only connection write, which no other would see. On
+   * InnoDB, the refusal leaves the transaction as it was.
    */
   private boolean acceptsWrites(Connection connection) {
     try (Statement statement = connection.createStatement()) {

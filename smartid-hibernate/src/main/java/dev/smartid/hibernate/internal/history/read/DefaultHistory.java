@@ -69,17 +69,17 @@ public final class DefaultHistory implements History {
   public List<EntityVersion> find(VersionQuery query, Paging paging) {
     requireNonNull(query, "query must not be null");
     requireNonNull(paging, "paging must not be null");
-    history.catchUp(session);
-    List<StoredVersion> page = new VersionSelection(history, session, query).page(paging);
-    return new PartsReader(history, session)
+    SessionImplementor reader = history.catchUp(session);
+    List<StoredVersion> page = new VersionSelection(history, reader, query).page(paging);
+    return new PartsReader(history, reader)
         .whole(page).stream().map(StoredVersion::version).toList();
   }
 
   @Override
   public Stream<EntityVersion> stream(VersionQuery query) {
     requireNonNull(query, "query must not be null");
-    history.catchUp(session);
-    return new VersionSelection(history, session, query).stream().map(StoredVersion::version);
+    return new VersionSelection(history, history.catchUp(session), query)
+        .stream().map(StoredVersion::version);
   }
 
   @Override
@@ -91,7 +91,7 @@ public final class DefaultHistory implements History {
     return details(
         type,
         visible,
-        new VersionSelection(history, session, query, type).page(paging),
+        new VersionSelection(history, visible.session(), query, type).page(paging),
         Lookup.QUERY);
   }
 
@@ -110,8 +110,7 @@ public final class DefaultHistory implements History {
   public List<TransactionSummary> transactions(VersionQuery query, Paging paging) {
     requireNonNull(query, "query must not be null");
     requireNonNull(paging, "paging must not be null");
-    history.catchUp(session);
-    return new TransactionListing(history, session).page(query, paging);
+    return new TransactionListing(history, history.catchUp(session)).page(query, paging);
   }
 
   @Override
@@ -244,7 +243,7 @@ public final class DefaultHistory implements History {
 
   private <T> List<VersionDetails<T>> details(
       Class<T> type, VisibleHistory visible, List<StoredVersion> page, Lookup lookup) {
-    VersionSteps reader = new VersionSteps(history, session, lookup);
+    VersionSteps reader = new VersionSteps(history, visible.session(), lookup);
     List<VersionStep> steps = reader.whole(reader.of(page));
     List<@Nullable Object> entities =
         entitiesOf(visible, steps.stream().map(VersionStep::version).toList());
@@ -277,8 +276,7 @@ public final class DefaultHistory implements History {
                                     row, stored, timeOf(stored.version()))))
             .toList();
     Iterator<Object> built =
-        HistoricalEntities.of(
-                history, session, visible, starts.stream().flatMap(Optional::stream).toList())
+        HistoricalEntities.of(history, visible, starts.stream().flatMap(Optional::stream).toList())
             .iterator();
     List<@Nullable Object> entities = new ArrayList<>();
     starts.forEach(start -> entities.add(start.isPresent() ? built.next() : null));
@@ -295,7 +293,7 @@ public final class DefaultHistory implements History {
           "No entity of this persistence unit can have the id %s, so its fields are not known. History.versions lists its versions as JSON."
               .formatted(id));
     }
-    return row.map(found -> new FieldHistory(history, session, found, afterVersion));
+    return row.map(found -> new FieldHistory(history, visible.session(), found, afterVersion));
   }
 
   /** Refuses a time before an entity's first version, unless that version is its creation. */
@@ -346,8 +344,7 @@ public final class DefaultHistory implements History {
 
   /** The history for one call, after writing the versions of the session's pending changes. */
   private VisibleHistory caughtUp() {
-    history.catchUp(session);
-    return new VisibleHistory(history, session);
+    return new VisibleHistory(history, history.catchUp(session));
   }
 
   private Optional<RowRef> rowOf(Class<?> type, SmartId id) {
@@ -377,7 +374,7 @@ public final class DefaultHistory implements History {
       VisibleHistory visible, Class<T> type, RowRef row, StoredVersion stored, Instant time) {
     Object copy =
         HistoricalEntities.of(
-                history, session, visible, List.of(new HistoricalEntities.Start(row, stored, time)))
+                history, visible, List.of(new HistoricalEntities.Start(row, stored, time)))
             .get(0);
     return Optional.of(copy).filter(type::isInstance).map(type::cast);
   }

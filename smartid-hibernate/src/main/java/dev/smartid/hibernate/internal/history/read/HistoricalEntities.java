@@ -94,11 +94,8 @@ public final class HistoricalEntities {
   }
 
   /** Builds the entities of some whole versions. What they load eagerly is read for all at once. */
-  static List<Object> of(
-      HistoryServices history,
-      SessionImplementor session,
-      VisibleHistory visible,
-      List<Start> starts) {
+  static List<Object> of(HistoryServices history, VisibleHistory visible, List<Start> starts) {
+    SessionImplementor session = visible.session();
     PastStates states = new PastStates(history, session, visible);
     InverseMembers inverse = new InverseMembers(history, session, visible, states);
     FormulaValues formulas = new FormulaValues(history, session);

@@ -37,7 +37,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.hibernate.engine.spi.SessionImplementor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,19 +48,24 @@ import org.jspecify.annotations.Nullable;
 public final class VisibleHistory {
   private final HistoryServices services;
   private final SmartModel model;
-  private final SharedSessionContractImplementor session;
+  private final SessionImplementor session;
   private final VisibleRows rows;
   private final ReusedKeys lives;
   private final PartsReader parts;
   private final Set<RowRef> withOneTenant = new HashSet<>();
 
-  public VisibleHistory(HistoryServices services, SharedSessionContractImplementor session) {
+  public VisibleHistory(HistoryServices services, SessionImplementor session) {
     this.services = services;
     this.model = services.model();
     this.session = session;
     this.parts = new PartsReader(services, session);
     this.rows = new VisibleRows(services, session);
     this.lives = new ReusedKeys(services, session, Lookup.BY_ID);
+  }
+
+  /** The session with which the rest of the same call reads. */
+  SessionImplementor session() {
+    return session;
   }
 
   /** Takes any id, as a type that is no longer mapped keeps its history. */
