@@ -13,7 +13,8 @@ import java.util.TreeMap;
  * @param changed every entity that is edited, removed or restored. In the preview of an undo that
  *     would fail, those that have no part in a conflict.
  * @param removed those among them that go to the trash, or under {@code Keep.HISTORY} are deleted
- * @param restored those among them that leave the trash, or are inserted again
+ * @param restored those among them that leave the trash, or are inserted again. One that was
+ *     deleted from the trash is inserted there.
  * @param conflicts what is in the way, whether it fails the undo, is skipped or is overwritten
  * @param lost for each entity that is inserted again, the paths of the {@code @NotVersioned} fields
  *     and secrets that do not return, if it has any

@@ -854,16 +854,18 @@ class CaptureTest extends OutsideWriterTest {
   }
 
   @Test
-  void aTrashedRowThatSqlHasDeletedReturnsWithTheUndoOfItsSoftDelete() {
+  void aTrashedRowThatSqlHasDeletedReturnsToTheTrashOrWithTheUndoOfItsSoftDeleteToLife() {
     save(new Item(1, "pen", 3), new Item(2, "ink", 7));
     remove(PEN);
     outside("delete from Item");
 
     undo(versions(INK).get(1).change());
     assertThat(query("select name from Item")).isEqualTo(List.of("ink"));
+    assertThat(isTrashed(PEN)).isTrue();
 
     undo(versions(PEN).get(1).change());
     assertThat(query("select name from Item order by id")).isEqualTo(List.of("pen", "ink"));
+    assertThat(actions(PEN)).containsExactly(CREATED, TRASHED, DELETED, CREATED, RESTORED);
   }
 
   @Test

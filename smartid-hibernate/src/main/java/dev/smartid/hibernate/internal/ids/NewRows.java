@@ -21,6 +21,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -42,6 +43,16 @@ public final class NewRows implements TransactionLocal.Value {
   private final Set<RowRef> random = new HashSet<>();
   private final List<RowRef> presumedFree = new ArrayList<>();
 
+  /** The rows that an undo is inserting again, with the place of those that go to the trash. */
+  private Map<RowRef, Optional<InTrash>> returning = Map.of();
+
+  /**
+   * Where a row is in the trash.
+   *
+   * @param root the entity whose removal took it
+   */
+  public record InTrash(long mark, SmartId root) {}
+
   public NewRows(SmartModel model, PrimaryKeys primaryKeys) {
     this.primaryKeys = primaryKeys;
     this.model = model;
@@ -54,11 +65,30 @@ public final class NewRows implements TransactionLocal.Value {
     return id;
   }
 
+  /**
+   * Runs work that inserts deleted rows again, and flushes them. The caller has checked and locked
+   * their parents and targets, which may be in the trash.
+   */
+  public void whileReturning(Map<RowRef, Optional<InTrash>> rows, Runnable work) {
+    Map<RowRef, Optional<InTrash>> outer = returning;
+    returning = rows;
+    try {
+      work.run();
+    } finally {
+      returning = outer;
+    }
+  }
+
+  /** Where an insert is to put its row. Null for a live one. */
+  public @Nullable InTrash inTrash(RowRef row) {
+    return returning.getOrDefault(row, Optional.empty()).orElse(null);
+  }
+
   /** Refuses at once what the session knows to be wrong, and notes the rest for later. */
   public void scheduled(SharedSessionContractImplementor session, RowRef row, Object entity) {
     for (ComposedIdPart end : row.type().declaration().ends()) {
       RowRef other = model.endOf(row, end).orElseThrow();
-      if (InstanceMarks.isKnownTrashed(other.instanceIn(session))) {
+      if (InstanceMarks.isKnownTrashed(other.instanceIn(session)) && !returning.containsKey(row)) {
         throw trashedEnd(row, end, other);
       }
       if (end == ComposedIdPart.PARENT && row.type().isLink()) {
@@ -99,7 +129,7 @@ public final class NewRows implements TransactionLocal.Value {
     }
     unchecked.remove(row);
     linksBySource.clear();
-    checkEnds(model, session, Set.of(row));
+    checkEndsOfNew(session, Set.of(row));
     return absent.remove(row) ? null : () -> takenAmong(model, session, Set.of(row));
   }
 
@@ -118,7 +148,7 @@ public final class NewRows implements TransactionLocal.Value {
     Set<RowRef> rows = new LinkedHashSet<>(unchecked.keySet());
     unchecked.clear();
     linksBySource.clear();
-    checkEnds(model, session, rows);
+    checkEndsOfNew(session, rows);
     if (!absent.isEmpty()) {
       rows.removeIf(absent::remove);
     }
@@ -163,9 +193,13 @@ public final class NewRows implements TransactionLocal.Value {
     return taken;
   }
 
+  private void checkEndsOfNew(SharedSessionContractImplementor session, Set<RowRef> rows) {
+    checkEnds(model, session, rows.stream().filter(row -> !returning.containsKey(row)).toList());
+  }
+
   /** Locks the parents and targets of composed rows, and refuses a missing or trashed one. */
   public static void checkEnds(
-      SmartModel model, SharedSessionContractImplementor session, Set<RowRef> rows) {
+      SmartModel model, SharedSessionContractImplementor session, Collection<RowRef> rows) {
     Map<RowRef, Map.Entry<RowRef, ComposedIdPart>> neededBy = new LinkedHashMap<>();
     for (RowRef row : rows) {
       for (ComposedIdPart end : row.type().declaration().ends()) {

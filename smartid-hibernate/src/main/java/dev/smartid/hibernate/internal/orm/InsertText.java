@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.hibernate.sql.model.jdbc.JdbcInsertMutation;
 
 /**
  * The columns and values of an insert that Hibernate has written for an entity. Only its text is
@@ -30,6 +31,31 @@ public record InsertText(List<String> columns, List<String> values) {
     return columns.isEmpty() || columns.size() != values.size()
         ? Optional.empty()
         : Optional.of(new InsertText(columns, values));
+  }
+
+  /** Adds a column to a statement that {@link #parse} takes. Its value must have no parameter. */
+  public static String withColumn(String sql, String column, String value) {
+    Matcher start = START.matcher(sql);
+    if (!start.find()) {
+      throw new IllegalArgumentException("Not an insert: " + sql);
+    }
+    Matcher tokens = TOKEN.matcher(sql).region(start.end(), sql.length());
+    nextList(sql, tokens);
+    return new StringBuilder(sql)
+        .insert(sql.indexOf('(', tokens.end()) + 1, value + ",")
+        .insert(start.end() + 1, column + ",")
+        .toString();
+  }
+
+  /** An insert with another text, which has the same parameters. */
+  public static JdbcInsertMutation replaced(JdbcInsertMutation insert, String sql) {
+    return new JdbcInsertMutation(
+        insert.getTableDetails(),
+        insert.getMutationTarget(),
+        sql,
+        insert.isCallable(),
+        insert.getExpectation(),
+        insert.getParameterBinders());
   }
 
   /** How many parameters an expression has. */

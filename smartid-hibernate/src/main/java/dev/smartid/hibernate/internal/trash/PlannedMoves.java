@@ -2,15 +2,20 @@ package dev.smartid.hibernate.internal.trash;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.history.write.CollectionJournal;
+import dev.smartid.hibernate.internal.history.write.Journal;
+import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -46,6 +51,32 @@ public final class PlannedMoves {
     new MarkWriter(trash, session).untrash(trashed);
     new Restorer(trash, session).restoreOtherTenantsTags(trashed);
     new Reloader(trash, session).returned(visible);
+  }
+
+  /**
+   * Runs work that inserts deleted rows again. Those with a place in the trash go straight there.
+   */
+  public void inserting(Map<RowRef, Optional<NewRows.InTrash>> rows, Runnable work) {
+    trash.newRows(session).whileReturning(rows, work);
+  }
+
+  /**
+   * Lets the next flush write a trashed entity as if it were live, until {@link #showTrashed}.
+   *
+   * @param root the entity whose removal took it
+   */
+  public void showLive(RowRef row, Object entity, SmartId root) {
+    InstanceMarks.set(entity, false);
+    lockCaches(Set.of(row));
+    Journal journal = trash.history().journal(session);
+    journal.changing(List.of(row));
+    journal.trashed(row, root);
+  }
+
+  /** Tells the session that an entity, which it has written as a live one, is in the trash. */
+  public void showTrashed(Object entity) {
+    InstanceMarks.set(entity, true);
+    NaturalIds.forget(session, session.getEntityPersister(null, entity), entity);
   }
 
   /** Takes members out of a collection where Hibernate cannot, as they or the owner are trashed. */

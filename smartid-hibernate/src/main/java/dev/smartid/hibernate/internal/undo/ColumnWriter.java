@@ -43,17 +43,15 @@ final class ColumnWriter {
     setColumns(target, values);
   }
 
-  /**
-   * Adds the changes of an entity that is not live afterwards, whose collections can only shrink.
-   */
+  /** Adds the changes of an entity that is not live afterwards, and takes members from it. */
   void setTrashed(Target target) {
     set(target, target.changes(field -> field.write != Field.Write.NEVER));
     for (Field field : target.changes(Field::isCollection).keySet()) {
-      undo.moves.unlink(
-          target.row,
-          (PluralAttributeMapping) field.attribute(),
-          List.copyOf(Mentions.leaving(undo, target, field)));
-      rows.add(target.row);
+      List<RowRef> leaving = List.copyOf(Mentions.leaving(undo, target, field));
+      if (!leaving.isEmpty() && field.holdsEntities()) {
+        undo.moves.unlink(target.row, (PluralAttributeMapping) field.attribute(), leaving);
+        rows.add(target.row);
+      }
     }
   }
 

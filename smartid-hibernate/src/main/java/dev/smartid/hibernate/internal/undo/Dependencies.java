@@ -97,7 +97,7 @@ public final class Dependencies {
     Set<RowRef> before =
         wasLive(target) ? referencesIn(target.row, target.currentValues()) : Set.of();
     Set<RowRef> after =
-        target.isLive() ? referencesIn(target.row, target.wantedValues()) : Set.of();
+        target.isWrittenByHibernate() ? referencesIn(target.row, target.wantedValues()) : Set.of();
 
     before.stream()
         .filter(row -> !after.contains(row))
@@ -141,7 +141,7 @@ public final class Dependencies {
             ? uniqueValuesOf(target, affected, target::current)
             : Set.of();
     Set<String> wanted =
-        target.isLive() ? uniqueValuesOf(target, affected, target::wanted) : Set.of();
+        target.isWrittenByHibernate() ? uniqueValuesOf(target, affected, target::wanted) : Set.of();
     held.forEach(value -> listener.bringsAbout(target.row.id(), value));
     for (String value : wanted) {
       listener.waitsFor(target.row.id(), value);

@@ -76,6 +76,9 @@ final class Draft {
     this.settled = settled;
     this.outOfTheWay = outOfTheWay;
     targets.values().forEach(target -> conflicts.addAll(target.conflicts));
+    this.namesTrashed =
+        targets.values().stream()
+            .anyMatch(target -> target.isWrittenByHibernate() && !target.isLive());
   }
 
   List<Target> where(Predicate<Target> test) {
@@ -94,6 +97,16 @@ final class Draft {
   boolean returns(RowRef row) {
     Target target = targets.get(row);
     return target != null && target.returns();
+  }
+
+  boolean insertsIntoTrash(RowRef row) {
+    Target target = targets.get(row);
+    return target != null && target.placeInTrash != null;
+  }
+
+  /** Whether an entity stays in the trash, or is inserted there. */
+  boolean isLeftInTrash(RowRef row, Map<RowRef, Boolean> trashedNow) {
+    return returns(row) ? insertsIntoTrash(row) : trashedNow.getOrDefault(row, false);
   }
 
   /** Notes that an entity's target holds only if that of another is applied too. */

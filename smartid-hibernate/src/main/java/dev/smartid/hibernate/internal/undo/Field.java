@@ -104,6 +104,12 @@ final class Field {
     return isCollection() ? List.of() : null;
   }
 
+  boolean holdsEntities() {
+    return mapping instanceof FieldMapping.Many many
+        && (many.element() instanceof FieldMapping.Reference
+            || many.element() instanceof FieldMapping.Any);
+  }
+
   boolean isCollection() {
     return mapping instanceof FieldMapping.Many;
   }

@@ -2,10 +2,12 @@ package dev.smartid.hibernate.internal.undo;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.document.DocumentSchemaBuilder;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.LoadedValues;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -67,13 +69,32 @@ final class Inserts {
     for (Target target : targets.values()) {
       continueVersion(target);
       joinOwners(target);
+      if (instanceOf(target.row) instanceof TagLink link) {
+        target
+            .fields
+            .persister
+            .findAttributeMapping("entityKey")
+            .setValue(link, link.entity().key());
+      }
       // A @PrePersist may fill columns from transient fields that @PostLoad fills.
       session.getFactory().getEventEngine().getCallbackRegistry().postLoad(instanceOf(target.row));
     }
   }
 
-  /** Schedules the inserts, in an order that their foreign keys allow. */
-  void persist() {
+  /** Schedules the inserts, and runs work that flushes them. */
+  void persist(Runnable flush) {
+    Map<RowRef, Optional<NewRows.InTrash>> places = new HashMap<>();
+    targets.forEach((row, target) -> places.put(row, Optional.ofNullable(target.placeInTrash)));
+    undo.moves.inserting(
+        places,
+        () -> {
+          schedule();
+          flush.run();
+        });
+  }
+
+  /** The order is one that their foreign keys allow. */
+  private void schedule() {
     Map<RowRef, Set<RowRef>> owners = new HashMap<>();
     for (Target target : targets.values()) {
       target.changes.forEach(

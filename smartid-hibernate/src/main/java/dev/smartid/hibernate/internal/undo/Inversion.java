@@ -8,6 +8,8 @@ import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
+import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import java.time.Instant;
@@ -118,10 +120,29 @@ final class Inversion {
                 .filter(version -> whole)
                 .map(version -> new Merge.Edit(wasLive(version), Timeline.isLive(version)))
                 .toList());
-    if (moves.isEmpty()) {
-      return Optional.of(edited(wanted, last, whole));
+    if (!moves.isEmpty() && Boolean.TRUE.equals(moves.get(0).before())) {
+      return Optional.of(returned(last));
     }
-    return Boolean.TRUE.equals(moves.get(0).before()) ? Optional.of(returned(last)) : removed();
+    StoredVersion trashed = whole && now == null ? trashedBefore(last) : null;
+    if (trashed != null) {
+      return Optional.of(returnedToTrash(last, trashed));
+    }
+    return moves.isEmpty() ? Optional.of(edited(wanted, last, whole)) : removed();
+  }
+
+  /** If the last version is an undone delete, the last one that stays, if that is trashed. */
+  private @Nullable StoredVersion trashedBefore(StoredVersion last) {
+    Set<StoredVersion> own = new HashSet<>(undone);
+    StoredVersion stays = last;
+    while (stays != null && own.contains(stays)) {
+      stays = before(stays);
+    }
+    return last.action() == VersionAction.DELETED
+            && row.type().declaration().hasTrash()
+            && stays != null
+            && stays.mark() != 0
+        ? stays
+        : null;
   }
 
   /**
@@ -143,7 +164,7 @@ final class Inversion {
   /** The undone versions leave the entity as live, or as removed, as they found it. */
   private Target edited(Predicate<Field> wanted, StoredVersion last, boolean whole) {
     Target target = newTarget(last, now != null && now.isLive(), undone);
-    // A trashed entity changes only where it loses a link, or the lists that have it are written.
+    // A trashed entity changes by SQL, where it loses a link, or with the lists that have it.
     boolean foundLive = !whole || wasLive(undone.get(0));
     boolean inTrash =
         now != null
@@ -158,7 +179,8 @@ final class Inversion {
             wanted.test(field)
                 && (target.isLive()
                     || foundLive
-                    || (inTrash && !Columns.of(field.mapping).isEmpty())));
+                    || (inTrash
+                        && (field.isCollection() || !Columns.of(field.mapping).isEmpty()))));
     if (foundLive && !target.isLive() && target.changes.keySet().stream().anyMatch(Field::isWork)) {
       Field field =
           target.changes.keySet().stream().filter(Field::isWork).findFirst().orElseThrow();
@@ -278,7 +300,11 @@ final class Inversion {
     StoredVersion removal = lastUndone(version -> wasLive(version) && !Timeline.isLive(version));
     // If its key has been used again, the entity's state is only in the last version of its life.
     StoredVersion successor =
-        timeline.after(removal.number()).stream().filter(this::beginsLife).findFirst().orElse(null);
+        timeline.after(removal.number()).stream()
+            .filter(this::beginsLife)
+            .filter(version -> version.mark() == 0 || version.mark() != removal.mark())
+            .findFirst()
+            .orElse(null);
     StoredVersion end =
         successor == null ? last : Objects.requireNonNullElse(before(successor), removal);
     Target target = newTarget(end, true, undone);
@@ -309,6 +335,33 @@ final class Inversion {
                   target.conflicts.add(
                       laterChange(target, field, "Its id has been used again since the delete.")));
     }
+    return checked(target, removal, end);
+  }
+
+  /** The undone versions deleted the row of an entity that would otherwise be in the trash. */
+  private Target returnedToTrash(StoredVersion delete, StoredVersion trashed) {
+    Target target = newTarget(delete, true, undone);
+    target.placeInTrash = new NewRows.InTrash(trashed.mark(), requireNonNull(trashed.root()));
+    Map<Field, @Nullable Object> state = stateOf(target, delete);
+    state.forEach(target::set);
+    merge(target, state, undone, field -> true);
+    if (HiddenColumns.hasCustomInsert(target.fields.persister)) {
+      target.conflicts.add(
+          new Conflict(
+              target,
+              UndoConflict.Kind.NOT_WRITABLE,
+              null,
+              "it was in the trash, where its @SQLInsert cannot put it. Undo its soft delete too, or skip it."));
+    }
+    return checked(target, delete, delete);
+  }
+
+  /**
+   * Completes the target of an entity that returns.
+   *
+   * @param end the last version of its life
+   */
+  private Target checked(Target target, StoredVersion removal, StoredVersion end) {
     if (now == null) {
       target.lastState = timeline.documentOf(end);
       if (erasures.isErased(row, removal.transaction().at())) {

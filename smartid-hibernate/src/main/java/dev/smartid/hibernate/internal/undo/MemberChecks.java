@@ -44,7 +44,7 @@ final class MemberChecks {
   void check() {
     List<Member> all = new ArrayList<>();
     IdentityHashMap<Association, List<Member>> joining = new IdentityHashMap<>();
-    for (Target target : draft.where(Target::isLive)) {
+    for (Target target : draft.where(Target::isWrittenByHibernate)) {
       for (Field field : target.changes(Field::isCollection).keySet()) {
         Set<RowRef> present = membersOf(field, target.current(field));
         Set<RowRef> returning = membersOf(field, target.wanted(field));

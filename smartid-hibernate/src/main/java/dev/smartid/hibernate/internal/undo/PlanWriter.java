@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toCollection;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.Association;
 import dev.smartid.hibernate.internal.model.InstanceMarks;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -26,6 +27,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
@@ -104,7 +106,7 @@ final class PlanWriter {
   private void writeInOrder() {
     Set<RowRef> relinked = Draft.rowsOf(draft.where(this::changesOwners));
     noteOwnersOf(relinked);
-    newerThanSnapshot = entities.newerThanSnapshot(draft.where(Target::isLive));
+    newerThanSnapshot = entities.newerThanSnapshot(draft.where(Target::isWrittenByHibernate));
 
     takeOutTrashedMembers();
     Set<RowRef> first = removedFirst();
@@ -129,12 +131,18 @@ final class PlanWriter {
 
     noteOwnersOf(relinked);
     draft.formerOwners.forEach(this::noteOutdated);
+    for (Target target : draft.where(target -> target.isWrittenByHibernate() && !target.isLive())) {
+      Object entity = requireNonNull(target.row.instanceIn(session));
+      undo.moves.showTrashed(entity);
+      outdated.add(entity);
+    }
     entities.reload(outdated);
     undo.moves.announceRestored(visibleAmong(draft.moving(Target.Move.RESTORE)));
   }
 
   private void takeOutTrashedMembers() {
-    for (Target target : draft.where(target -> target.now != null && target.isLive())) {
+    for (Target target :
+        draft.where(target -> target.now != null && target.isWrittenByHibernate())) {
       for (Field field :
           target.changes(field -> TrashedMembers.areTakenOut(target, field)).keySet()) {
         FieldMapping.Many many = (FieldMapping.Many) field.mapping;
@@ -234,7 +242,9 @@ final class PlanWriter {
   /** Hibernate writes one collection after another, so a unique element must be free beforehand. */
   private void handOverElements() {
     List<Target> owners =
-        draft.where(target -> target.isLive() && !target.changes(Field::isCollection).isEmpty());
+        draft.where(
+            target ->
+                target.isWrittenByHibernate() && !target.changes(Field::isCollection).isEmpty());
     if (owners.size() > 1) {
       giveUpElements(
           owners.stream().filter(target -> target.now != null).toList(),
@@ -303,9 +313,7 @@ final class PlanWriter {
 
   private void editAndInsert(Set<RowRef> orphans) {
     Map<Target, Object> edited =
-        loadForEdit(
-            draft.where(
-                target -> target.now != null && target.isLive() && !editsOf(target).isEmpty()));
+        loadForEdit(draft.where(target -> target.now != null && !editsOf(target).isEmpty()));
     inserts.build(values);
     edited.forEach(
         (target, entity) -> {
@@ -321,9 +329,11 @@ final class PlanWriter {
     draft
         .where(target -> target.replaces)
         .forEach(target -> undo.history.journal(session).replaced(target.row));
-    inserts.persist();
-    remove(orphans);
-    session.flush();
+    inserts.persist(
+        () -> {
+          remove(orphans);
+          session.flush();
+        });
     reapplyAfterCallbacks(edited);
   }
 
@@ -331,12 +341,21 @@ final class PlanWriter {
     Map<Target, Object> loaded = entities.load(targets);
     entities.loadNewerCollections(loaded, newerThanSnapshot);
     loaded.forEach(
-        (target, entity) -> session.setReadOnly(entity, !target.fields.persister.isMutable()));
+        (target, entity) -> {
+          session.setReadOnly(entity, !target.fields.persister.isMutable());
+          if (!target.isLive()) {
+            StoredVersion last = requireNonNull(undo.timelineOf(target.row).last());
+            undo.moves.showLive(
+                target.row, entity, Objects.requireNonNullElse(last.root(), last.id()));
+          }
+        });
     return loaded;
   }
 
   private static Map<Field, @Nullable Object> editsOf(Target target) {
-    return target.changes(field -> field.write == Field.Write.ENTITY);
+    return target.isLive()
+        ? target.changes(field -> field.write == Field.Write.ENTITY)
+        : target.collectionsInTrash();
   }
 
   /** The old values of the fields that are written ahead, but for references to deleted rows. */
@@ -361,6 +380,7 @@ final class PlanWriter {
     CallbackRegistry callbacks = session.getFactory().getEventEngine().getCallbackRegistry();
     List<Target> mirroring =
         edited.keySet().stream()
+            .filter(Target::isLive)
             .filter(
                 target ->
                     callbacks.hasRegisteredCallbacks(
@@ -390,7 +410,7 @@ final class PlanWriter {
   private void writeColumns() {
     inserts.correct(columns);
     List<Target> unraised = new ArrayList<>();
-    draft.where(target -> !target.isLive()).forEach(columns::setTrashed);
+    draft.where(target -> target.now != null && !target.isLive()).forEach(columns::setTrashed);
     for (Target target : draft.where(target -> target.now != null && target.isLive())) {
       Map<Field, @Nullable Object> direct =
           target.changes(field -> field.write == Field.Write.COLUMN);

@@ -92,10 +92,7 @@ final class ReferenceChecks {
     Set<RowRef> hidden =
         new VisibleRows(undo.history, session).hiddenAmong(trashed.keySet(), Lookup.BY_ID);
     Erasures erasures = new Erasures(undo, rows);
-    undo.readTimelines(
-        rows.stream()
-            .filter(row -> trashed.getOrDefault(row, false) && !draft.returns(row))
-            .toList());
+    undo.readTimelines(rows.stream().filter(row -> draft.isLeftInTrash(row, trashed)).toList());
     Set<KeyReuseCheck.Reference> reused =
         undo.keyReuse.reusedAmong(
             wishes.stream()
@@ -254,7 +251,7 @@ final class ReferenceChecks {
     }
     if (draft.returns(row)) {
       draft.needs(target.row, row);
-      return Optional.empty();
+      return draft.insertsIntoTrash(row) ? checkTrashed(wish) : Optional.empty();
     }
     Target other = draft.targets.get(row);
     if (other != null && other.isDeletedForGood()) {
@@ -272,10 +269,17 @@ final class ReferenceChecks {
       Conflict conflict = missing(target, wish.field, row.type().persister(), row.key());
       return Optional.of(trashed == null ? conflict.blockedBy(row) : conflict);
     }
+    return draft.removes(row) || Boolean.TRUE.equals(trashed)
+        ? checkTrashed(wish)
+        : Optional.empty();
+  }
+
+  /** For a reference to an entity that is in the trash once the draft has been applied. */
+  private Optional<Conflict> checkTrashed(Wish wish) {
+    Target target = wish.target;
+    RowRef row = wish.row;
     boolean refuses = DeleteGuards.refuses(row.type());
-    if (!(draft.removes(row) || Boolean.TRUE.equals(trashed))
-        || !target.isLive()
-        || (wish.sort == Sort.KEPT && !refuses)) {
+    if (!target.isLive() || (wish.sort == Sort.KEPT && !refuses)) {
       return Optional.empty();
     }
     // The entity referred to a trashed one then too.
@@ -286,7 +290,7 @@ final class ReferenceChecks {
       draft.namesTrashed = true;
       return Optional.empty();
     }
-    if (!undo.hiddenAmong(List.of(row)).isEmpty()) {
+    if (!draft.returns(row) && !undo.hiddenAmong(List.of(row)).isEmpty()) {
       return Optional.of(missing(target, wish.field, row.type().persister(), row.key()));
     }
     return Optional.of(
@@ -294,7 +298,7 @@ final class ReferenceChecks {
                 target,
                 UndoConflict.Kind.TARGET_TRASHED,
                 wish.field,
-                (draft.removes(row)
+                (draft.removes(row) || draft.insertsIntoTrash(row)
                         ? "'%s' refers to %s, which would go to the trash."
                         : "'%s' refers to %s, which is in the trash. Restore %2$s first.")
                     .formatted(wish.field, row))

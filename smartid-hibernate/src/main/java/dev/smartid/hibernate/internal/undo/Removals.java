@@ -298,6 +298,7 @@ final class Removals {
     if (planned != null) {
       target.changes.putAll(planned.changes);
       target.inTrash.putAll(planned.inTrash);
+      target.undoneValues.putAll(planned.undoneValues);
     }
     List<Field> fields =
         now.fields.all.stream()

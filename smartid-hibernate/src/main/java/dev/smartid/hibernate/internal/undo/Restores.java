@@ -16,6 +16,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Completes and checks the entities that a draft takes out of the trash, or inserts again. */
@@ -98,7 +99,7 @@ final class Restores {
         });
   }
 
-  /** A composed child exists only under a live parent, and a new link needs both its ends. */
+  /** A live child exists only under a live parent, and an inserted link needs both its ends. */
   private void checkParents() {
     Map<Target, List<RowRef>> ends = new LinkedHashMap<>();
     for (Target target :
@@ -120,13 +121,28 @@ final class Restores {
     ends.forEach(
         (target, own) -> {
           for (RowRef end : own) {
-            if (draft.returns(end)) {
+            boolean exists = draft.returns(end) || trashed.containsKey(end);
+            // A trashed row outlives an end that has no trash.
+            boolean blocks =
+                !target.isLive()
+                    ? !exists && end.type().declaration().hasTrash()
+                    : !exists
+                        || draft.removes(end)
+                        || (draft.isLeftInTrash(end, trashed) && needsLive(target, end));
+            if (blocks) {
+              refuse(target, end, exists);
+            } else if (draft.returns(end)) {
               draft.needs(target.row, end);
-            } else if (draft.removes(end) || trashed.getOrDefault(end, true)) {
-              refuse(target, end, trashed.containsKey(end));
             }
           }
         });
+  }
+
+  /** A link outlives its target's removal, so an undo can bring back one that had done so. */
+  private boolean needsLive(Target target, RowRef end) {
+    return model.parentOf(target.row).equals(Optional.of(end))
+        || target.origin.undone().isEmpty()
+        || !undo.timelineOf(end).wasTrashedAt(target.origin.time());
   }
 
   /** Nothing returns while an owner that cascades remove to it has gone to the trash since. */
@@ -173,9 +189,9 @@ final class Restores {
     if (draft.outOfTheWay.test(target.row, owner)) {
       return;
     }
-    boolean named = !exists || undo.hiddenAmong(List.of(owner)).isEmpty();
+    boolean named = !exists || draft.returns(owner) || undo.hiddenAmong(List.of(owner)).isEmpty();
     String state =
-        draft.removes(owner)
+        draft.removes(owner) || draft.insertsIntoTrash(owner)
             ? "would be removed"
             : exists ? "is in the trash. Restore that first" : "has been deleted";
     draft.conflicts.add(

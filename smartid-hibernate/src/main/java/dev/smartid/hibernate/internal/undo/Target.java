@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.undo;
 
 import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -47,6 +48,9 @@ public final class Target {
 
   /** For an insert, the last state that the row had. */
   Documents.@Nullable Document lastState;
+
+  /** For an insert of a row that was deleted from the trash, its place there. */
+  NewRows.@Nullable InTrash placeInTrash;
 
   Target(RowRef row, Fields fields, @Nullable CurrentRow now, boolean live, Origin origin) {
     this.row = row;
@@ -114,13 +118,28 @@ public final class Target {
 
   /** Whether the entity is live afterwards. */
   boolean isLive() {
-    return move == Move.NONE ? now != null && now.isLive() : move != Move.REMOVE;
+    return move == Move.NONE
+        ? now != null && now.isLive()
+        : move != Move.REMOVE && placeInTrash == null;
+  }
+
+  /** Whether Hibernate writes the entity, so that its references and unique values must hold. */
+  boolean isWrittenByHibernate() {
+    return isLive() || move == Move.INSERT || !collectionsInTrash().isEmpty();
+  }
+
+  /** The collections that an entity gets back while it stays in the trash. */
+  Map<Field, @Nullable Object> collectionsInTrash() {
+    return move == Move.NONE && !isLive()
+        ? changes(field -> field.isCollection() && undoneValues.containsKey(field))
+        : Map.of();
   }
 
   public boolean isRemoved() {
     return move == Move.REMOVE;
   }
 
+  /** Whether it leaves the trash, or is inserted again. That may be into the trash. */
   boolean returns() {
     return move == Move.RESTORE || move == Move.INSERT;
   }

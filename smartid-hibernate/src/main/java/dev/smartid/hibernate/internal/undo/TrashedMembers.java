@@ -20,9 +20,8 @@ final class TrashedMembers {
    */
   static boolean areTakenOut(Target target, Field field) {
     return !target.origin.undone().isEmpty()
+        && field.holdsEntities()
         && field.mapping instanceof FieldMapping.Many many
-        && (many.element() instanceof FieldMapping.Reference
-            || many.element() instanceof FieldMapping.Any)
         && many.attribute().getCollectionDescriptor().needsRemove()
         && !Association.cascadesRemove(field.attribute());
   }

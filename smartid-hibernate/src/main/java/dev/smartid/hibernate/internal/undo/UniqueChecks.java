@@ -74,7 +74,7 @@ final class UniqueChecks {
   }
 
   void check() {
-    for (Target target : draft.where(Target::isLive)) {
+    for (Target target : draft.where(Target::isWrittenByHibernate)) {
       SmartType type = target.row.type();
       for (UniqueIndex key : uniqueValues.keysOf(session, type)) {
         claimOwn(target, key);
@@ -235,7 +235,9 @@ final class UniqueChecks {
         (column, value) ->
             Optional.ofNullable(value).ifPresent(present -> values.put(column, present)));
     // A null is equal to nothing.
-    if (values.size() == known.size() && (!isPosition(key) || values.size() == columns.size())) {
+    if (values.size() == known.size()
+        && (target.isLive() || key.reach() != UniqueIndex.Reach.LIVE_ROWS)
+        && (!isPosition(key) || values.size() == columns.size())) {
       claims.add(new Claim(target, key, fields, values, entry, new ArrayList<>()));
     }
   }

@@ -101,6 +101,9 @@ final class ValueChecks {
   }
 
   private static List<Lost> lostIn(Target target) {
+    if (target.row.type().declaration().isTagLink()) {
+      return List.of(); // its only such field follows from its id
+    }
     List<Lost> lost = new ArrayList<>();
     Map<?, ?> state = requireNonNull(target.lastState).json();
     collect("", target.fields.persister, target.fields.schema.members(), List.of(state), lost);

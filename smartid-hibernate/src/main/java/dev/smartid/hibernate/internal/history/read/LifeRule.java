@@ -55,7 +55,7 @@ final class LifeRule {
   private int lifeOf(List<StoredVersion> versions, int index, List<Integer> lives) {
     StoredVersion version = versions.get(index);
     boolean starts = isStart(versions, index);
-    if (isLive(version) && (starts || isLive(versions.get(index - 1)))) {
+    if (starts || (isLive(version) && isLive(versions.get(index - 1)))) {
       Set<String> undone = attributes.undoneBy(version.transaction());
       for (int i = 0; i < index && !undone.isEmpty(); i++) {
         if (undone.contains(versions.get(i).transaction().change())) {

@@ -80,8 +80,13 @@ final class EntityWrites {
       public @Nullable GeneratedValues insert(
           Object entity, Object id, Object[] state, SharedSessionContractImplementor session) {
         RowRef row = type().rowOf(id);
+        NewRows.InTrash inTrash = runtime.get().newRows(session).inTrash(row);
         boolean upsert = mayUpdate(session, row);
-        boolean alone = !upsert && RowWrite.isAlone(session) && !journal(session).isPending(row);
+        boolean alone =
+            !upsert
+                && inTrash == null
+                && RowWrite.isAlone(session)
+                && !journal(session).isPending(row);
         Supplier<List<RowRef>> keyCheck =
             inserting(entity, id, state, session, alone && !hasMetTrashedKey);
         Supplier<@Nullable GeneratedValues> insert =
@@ -90,6 +95,14 @@ final class EntityWrites {
           journal(session).updating(row, persister, null);
           uniqueWatch(session).wrote(session, persister, row, null);
           return insert.get();
+        }
+        if (inTrash != null) {
+          GeneratedValues generated =
+              new TrashedInsert(session, runtime.get().model(), row, inTrash.mark())
+                  .<@Nullable GeneratedValues>during(insert);
+          inserted(row, state, session);
+          journal(session).trashed(row, inTrash.root());
+          return generated;
         }
         if (alone && keyReuse(session).claimed(row) == null) {
           inserted(row, state, session); // its version may go with it

@@ -2,6 +2,7 @@ package dev.smartid.hibernate.internal.orm.hooks;
 
 import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.internal.db.Databases;
+import dev.smartid.hibernate.internal.orm.InsertText;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 import org.hibernate.persister.entity.EntityPersister;
 import org.hibernate.sql.model.MutationOperationGroup;
@@ -28,12 +29,7 @@ final class TagLinkInserts {
     return MutationOperationGroupFactory.singleOperation(
         group.getMutationType(),
         group.getMutationTarget(),
-        new JdbcInsertMutation(
-            insert.getTableDetails(),
-            insert.getMutationTarget(),
-            Databases.of(session).withoutSnapshotCheck(session, insert.getSqlString()),
-            insert.isCallable(),
-            insert.getExpectation(),
-            insert.getParameterBinders()));
+        InsertText.replaced(
+            insert, Databases.of(session).withoutSnapshotCheck(session, insert.getSqlString())));
   }
 }
