@@ -158,6 +158,13 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <executions>
+          <!-- A second build finds the descriptor of the first. -->
+          <execution>
+            <id>default-testCompile</id>
+            <configuration>
+              <useModulePath>false</useModulePath>
+            </configuration>
+          </execution>
           <!-- The descriptor is compiled last and apart, so that the tests run on the class path. -->
           <execution>
             <id>module-descriptor</id>
