@@ -33,13 +33,21 @@ class CaptureReadOnlyTest extends OutsideWriterTest {
   private static final SmartId LAMP = SmartId.parse("lamp@1");
   private static final SmartId SPARE = SmartId.parse("lamp@2");
 
+  @Entity(name = "Maker")
+  static class Maker {
+    @Id Long id = 1L;
+  }
+
   @Entity(name = "Lamp")
   @SmartEntity("lamp")
   @FilterDef(name = "dim", defaultCondition = "watts < 50")
+  @FilterDef(name = "limited", defaultCondition = "(@max_watts is null or watts <= @max_watts)")
   @Filter(name = "dim")
+  @Filter(name = "limited")
   static class Lamp {
     @Id Long id;
     int watts;
+    @ManyToOne Maker maker;
 
     @ManyToOne(fetch = FetchType.LAZY)
     Lamp spare;
@@ -47,11 +55,6 @@ class CaptureReadOnlyTest extends OutsideWriterTest {
     int watts() {
       return watts;
     }
-  }
-
-  @Override
-  protected List<Class<?>> entities() {
-    return List.of(Lamp.class);
   }
 
   @BeforeEach
@@ -143,6 +146,61 @@ class CaptureReadOnlyTest extends OutsideWriterTest {
 
           assertThat(smart(em).history().stream(VersionQuery.all()).map(EntityVersion::id))
               .containsExactly(LAMP, LAMP);
+        });
+  }
+
+  @Test
+  void aFilterThatReadsAVariableOfTheConnectionStillHidesEntities() {
+    assumeInnoDb();
+    readOnly(
+        em -> {
+          sql(em, "set @max_watts = 50");
+          em.unwrap(Session.class).enableFilter("limited");
+
+          assertThat(smart(em).history().stream(VersionQuery.all()).map(EntityVersion::id))
+              .containsExactly(LAMP, LAMP);
+          sql(em, "set @max_watts = null");
+        });
+  }
+
+  @Test
+  void whatSqlHasWrittenSinceTheSnapshotHasItsVersionsToo() {
+    readOnly(
+        em -> {
+          assertThat(wattsIn(em)).containsExactly(20, 60);
+          outside("update Lamp set watts = 70 where id = 2");
+
+          assertThat(smart(em).history().versions(SPARE)).hasSize(2);
+        });
+  }
+
+  @Test
+  void aPageOfTheTrashLeavesOutDeletesThatAreNewerThanTheSnapshot() {
+    assumeInnoDb();
+    outside("update Lamp set smartid_trashed = 7 where id = 1");
+    readOnly(
+        em -> {
+          assertThat(wattsIn(em)).containsExactly(60);
+          outside("update Lamp set smartid_trashed = 8 where id = 2");
+
+          assertThat(smart(em).trash().list(Lamp.class, Paging.newest(1)))
+              .extracting(TrashEntry::id)
+              .containsExactly(LAMP);
+        });
+  }
+
+  @Test
+  void aVersionThatRefersToAPlainEntityNewerThanTheSnapshotIsRefused() {
+    assumeInnoDb();
+    readOnly(
+        em -> {
+          assertThat(wattsIn(em)).containsExactly(20, 60);
+          outside("insert into Maker (id) values (1)", "update Lamp set maker_id = 1");
+
+          assertThat(
+                  causeOf(
+                      SmartIdException.class, () -> smart(em).history().at(Lamp.class, LAMP, 3)))
+              .hasMessageContaining("Maker that is newer than");
         });
   }
 

@@ -112,6 +112,18 @@ class CaptureTrashMappingTest extends OutsideWriterTest {
   }
 
   @Test
+  void aTrashedEntityGetsItsSecondaryRowBack() {
+    SmartId id = save(new Pilot());
+    remove(id);
+    outside("delete from pilot_papers");
+
+    undo(versions(id).get(2).change());
+
+    restore(id);
+    assertThat(query("select licence from Pilot")).isEqualTo(List.of("A (1)"));
+  }
+
+  @Test
   void aTableForEachClass() {
     SmartId id = save(new Glider());
     remove(id);

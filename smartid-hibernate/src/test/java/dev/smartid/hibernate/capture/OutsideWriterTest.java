@@ -105,9 +105,13 @@ abstract class OutsideWriterTest extends DatabaseTest {
   }
 
   void outsideTransaction(String... statements) {
+    outsideTransactionBy("Zoë", statements);
+  }
+
+  void outsideTransactionBy(String actor, String... statements) {
     try {
       other.setAutoCommit(false);
-      execute(other, naming("'Zoë'", "'it''s a fix'", "'" + UUID.randomUUID() + "'"));
+      execute(other, naming("'" + actor + "'", "'it''s a fix'", "'" + UUID.randomUUID() + "'"));
       execute(other, statements);
       execute(other, naming("null", "null", "null"));
       other.commit();

@@ -1,34 +1,33 @@
 package dev.smartid.hibernate.undo;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.smartid.*;
 import dev.smartid.TrashedException;
 import dev.smartid.UndoConflict;
+import dev.smartid.hibernate.*;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.OnConflict;
 import dev.smartid.hibernate.SmartMaintenance;
 import dev.smartid.hibernate.TrashEntry;
 import dev.smartid.hibernate.UndoReport;
 import dev.smartid.hibernate.VersionQuery;
+import dev.smartid.hibernate.undo.Trade.*;
 import dev.smartid.hibernate.undo.Trade.Bill;
 import dev.smartid.hibernate.undo.Trade.Book;
 import dev.smartid.hibernate.undo.Trade.Customer;
 import dev.smartid.hibernate.undo.Trade.Line;
 import dev.smartid.hibernate.undo.Trade.Note;
 import dev.smartid.hibernate.undo.Trade.Product;
-import java.sql.Connection;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
+import dev.smartid.testing.TableContents;
+import java.util.*;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
-import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.stream.LongStream;
-import org.hibernate.Session;
+import java.util.stream.Stream;
+import org.hibernate.Hibernate;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -85,7 +84,7 @@ class UndoCapturedDeleteTest extends UndoTestBase {
   @MethodSource("seeds")
   void emptiedTablesAndTheTrashAreAsBefore(long seed) {
     runRandomSteps(seed);
-    Set<String> before = rows();
+    TableContents before = rows();
     assertThat(unit.count("smartid_trash")).isPositive();
 
     VersionQuery first = deleteAll();
@@ -101,9 +100,9 @@ class UndoCapturedDeleteTest extends UndoTestBase {
   @MethodSource("seeds")
   void emptiedCollectionsAreAsBefore(long seed) {
     runRandomSteps(seed);
-    Set<String> before = rows();
+    TableContents before = rows();
 
-    undo(sql(COLLECTIONS.stream().map(table -> "delete from " + table).toList()));
+    undo(sql(COLLECTIONS.stream().map(table -> "delete from " + table).toArray(String[]::new)));
 
     assertRowsAre(before);
   }
@@ -113,7 +112,7 @@ class UndoCapturedDeleteTest extends UndoTestBase {
     save(Bill.of(1, null, 1, 2));
     remove(id("bill@1"));
 
-    UndoReport report = undo(sql(List.of("delete from Line", "delete from Bill")));
+    UndoReport report = undo(sql("delete from Line", "delete from Bill"));
 
     assertThat(report.restored()).containsExactly(id("bill@1"), id("line@1"), id("line@2"));
     assertThat(query("from Bill")).isEmpty();
@@ -137,12 +136,9 @@ class UndoCapturedDeleteTest extends UndoTestBase {
         remove(idOf(book));
       }
     }
-    Set<String> before = rows();
+    TableContents before = rows();
 
-    undo(
-        sql(
-            List.of(
-                "delete from Customer where id < 3", "delete from Book", "delete from Product")));
+    undo(sql("delete from Customer where id < 3", "delete from Book", "delete from Product"));
 
     assertRowsAre(before);
   }
@@ -151,7 +147,7 @@ class UndoCapturedDeleteTest extends UndoTestBase {
   void theSessionOfTheUndoShowsNoTrashedEntity() {
     save(Bill.of(1, null, 1, 2));
     edit(Bill.class, id("bill@1"), bill -> bill.items.remove(1));
-    VersionQuery delete = sql(List.of("delete from Line", "delete from Bill"));
+    VersionQuery delete = sql("delete from Line", "delete from Bill");
 
     tx(
         em -> {
@@ -172,8 +168,7 @@ class UndoCapturedDeleteTest extends UndoTestBase {
     customer.favourites.add(tea);
     save(customer, tea);
     remove(id("customer@1"));
-    VersionQuery delete =
-        sql(List.of("delete from Customer_labels", "delete from Customer_Product"));
+    VersionQuery delete = sql("delete from Customer_labels", "delete from Customer_Product");
 
     tx(
         em -> {
@@ -190,9 +185,9 @@ class UndoCapturedDeleteTest extends UndoTestBase {
   void aTagLinkReturnsWithTheKeyOfItsEntity() {
     save(Customer.of(1));
     tx(em -> smart(em).tags().add(id("customer@1"), "vip"));
-    Set<String> before = rows();
+    TableContents before = rows();
 
-    assertThat(undo(sql(List.of("delete from smartid_tag_link"))).lost()).isEmpty();
+    assertThat(undo(sql("delete from smartid_tag_link")).lost()).isEmpty();
 
     assertRowsAre(before);
   }
@@ -207,7 +202,7 @@ class UndoCapturedDeleteTest extends UndoTestBase {
         });
     remove(id("customer@1"));
 
-    undo(sql(List.of("delete from Note")));
+    undo(sql("delete from Note"));
 
     restore(id("customer@1"));
     assertThat(values("select text from Note")).containsExactly("first");
@@ -221,9 +216,9 @@ class UndoCapturedDeleteTest extends UndoTestBase {
           em.persist(customer);
           smart(em).attach(customer, new Note());
         });
-    sql(List.of("delete from Note"));
+    sql("delete from Note");
     remove(id("customer@1"));
-    sql(List.of("delete from Customer"));
+    sql("delete from Customer");
 
     UndoConflict conflict =
         conflictOf(VersionQuery.all().byActor("dba"), UndoConflict.Kind.TARGET_TRASHED);
@@ -236,8 +231,8 @@ class UndoCapturedDeleteTest extends UndoTestBase {
     Customer customer = Customer.of(1);
     save(customer, Bill.of(1, customer));
     remove(id("bill@1"));
-    VersionQuery bills = sql(List.of("delete from Bill"));
-    sql(List.of("delete from Customer"));
+    VersionQuery bills = sql("delete from Bill");
+    sql("delete from Customer");
 
     assertThat(conflictOf(bills, UndoConflict.Kind.TARGET_GONE).id()).isEqualTo(id("bill@1"));
     assertThat(undo(bills, OnConflict.SKIP).changed()).isEmpty();
@@ -249,12 +244,187 @@ class UndoCapturedDeleteTest extends UndoTestBase {
     save(customer, Bill.of(1, customer));
     VersionQuery unlink = job(em -> em.find(Bill.class, 1L).customer = null);
     remove(id("customer@1"));
-    undo(sql(List.of("delete from Customer")));
+    undo(sql("delete from Customer"));
     restore(id("customer@1"));
 
     undo(unlink);
 
     assertThat(values("select customer.id from Bill")).containsExactly(1L);
+  }
+
+  @Test
+  void aRestoreIsStillRefusedAStrangerAfterTheUndo() {
+    Customer customer = Customer.of(1);
+    save(customer, Bill.of(1, customer));
+    remove(id("bill@1"));
+    remove(id("customer@1"));
+    save(Customer.of(1));
+    assertThat(catchThrowable(() -> restore(id("bill@1")))).hasMessageContaining("new entity");
+
+    undo(sql("delete from Bill"));
+
+    assertThat(catchThrowable(() -> restore(id("bill@1")))).hasMessageContaining("new entity");
+  }
+
+  @Test
+  void aChildOfAnEarlierLifeIsStillRefusedAStrangerAfterTheUndo() {
+    Customer customer = Customer.of(1);
+    Note note = new Note();
+    tx(
+        em -> {
+          em.persist(customer);
+          smart(em).attach(customer, note);
+        });
+    remove(id("customer@1"));
+    VersionQuery delete = sql("delete from Note");
+    save(Customer.of(1));
+
+    undo(delete, OnConflict.SKIP);
+
+    assertThat(catchThrowable(() -> restore(note.id))).hasMessageContaining("new entity");
+  }
+
+  @Test
+  void aTrashedOwnerAndALiveOneThatShareAMemberInOneUndo() {
+    Customer coach = Customer.of(1);
+    Team a = Team.of(1);
+    a.coaches.add(coach);
+    a.players.add(coach);
+    save(coach, a, Team.of(2));
+    remove(idOf(a));
+    sql(
+        "delete from Coaches",
+        "update Customer set team = null",
+        "delete from Team where smartid_trashed > 0");
+    tx(
+        em -> {
+          em.find(Team.class, Team.of(2).id).coaches.add(em.find(Customer.class, 1L));
+        });
+    sql("delete from Coaches");
+
+    undo(VersionQuery.all().byActor("dba"), OnConflict.SKIP);
+
+    assertThat(values("select t.id from Team t join t.coaches c")).containsExactly(Team.of(2).id);
+  }
+
+  @Test
+  void aLiveListWithATrashedMemberThatSqlDeleted() {
+    Team a = Team.of(1);
+    Customer one = Customer.of(1);
+    Customer two = Customer.of(2);
+    a.coaches.addAll(List.of(one, two));
+    a.players.addAll(List.of(one, two));
+    save(one, two, a);
+    remove(id("customer@1"));
+    VersionQuery delete =
+        sql("delete from Coaches where coaches_id = 1", "delete from Customer where id = 1");
+
+    tx(
+        em -> {
+          Team team = em.find(Team.class, a.id);
+          Hibernate.initialize(team.players);
+          smart(em).history().undo(delete);
+          assertThat(team.players).hasSize(1);
+          assertThat(team.coaches).hasSize(1);
+        });
+
+    restore(id("customer@1"));
+    assertThat(values("select c.id from Team t join t.coaches c order by index(c)"))
+        .containsExactly(1L, 2L);
+    assertThat(values("select c.id from Team t join t.players c")).hasSize(2);
+  }
+
+  @Test
+  void aRestoreInTheTransactionOfTheUndo() {
+    save(Bill.of(1, null, 1, 2));
+    remove(id("bill@1"));
+    VersionQuery delete = sql("delete from Line", "delete from Bill");
+
+    tx(
+        em -> {
+          smart(em).history().undo(delete);
+          assertThat(smart(em).trash().restore(Bill.class, id("bill@1")).items).hasSize(2);
+        });
+
+    assertThat(values("select id from Line")).hasSize(2);
+    assertThat(unit.count("smartid_trash")).isZero();
+  }
+
+  @Test
+  void aDeleteOfATrashedRowAndOfItsCollectionsInTwoChanges() {
+    Customer one = Customer.of(1);
+    one.labels.add("x");
+    one.route.add(new Stop("a", 1));
+    one.route.add(new Stop("b", 2));
+    one.options.put("k", "v");
+    save(one);
+    remove(id("customer@1"));
+    VersionQuery first =
+        sql(
+            "delete from Customer_labels",
+            "delete from Customer_route",
+            "delete from Customer_options");
+    VersionQuery second = sql("delete from Customer");
+
+    undo(second);
+    undo(first);
+
+    restore(id("customer@1"));
+    assertThat(values("select l.place from Customer c join c.route l order by index(l)"))
+        .containsExactly("a", "b");
+  }
+
+  @Test
+  void aKeyThatANewEntityHasTakenIsAConflict() {
+    save(Customer.of(1));
+    remove(id("customer@1"));
+    VersionQuery delete = sql("delete from Customer");
+    Customer stranger = Customer.of(1);
+    stranger.phone = "999";
+    save(stranger);
+
+    assertThat(conflictOf(delete, UndoConflict.Kind.TAKEN).id()).isEqualTo(id("customer@1"));
+  }
+
+  @Test
+  void aTrashedRowWithTheSameMarkAndValueIsAConflict() {
+    Customer one = Customer.of(1);
+    one.email = "a";
+    save(one);
+    sql("update Customer set smartid_trashed = 1");
+    VersionQuery delete = sql("delete from Customer");
+    Customer two = Customer.of(2);
+    two.email = "a";
+    save(two);
+    sql("update Customer set smartid_trashed = 1");
+
+    assertThat(conflictOf(delete, UndoConflict.Kind.TAKEN).blocker()).isEqualTo(id("customer@2"));
+  }
+
+  @Test
+  void aChildWhoseRootHasBeenRestoredIsADeleteOfItsOwn() {
+    save(Bill.of(1, null, 1, 2));
+    remove(id("bill@1"));
+    VersionQuery delete = sql("delete from Line where id = 2");
+    restore(id("bill@1"));
+
+    undo(delete);
+
+    List<TrashEntry<Object>> deletes = get(em -> smart(em).trash().deletes(Paging.newest(9)));
+    assertThat(deletes).extracting(TrashEntry::id).containsExactly(id("line@2"));
+  }
+
+  @Test
+  void aSubclassThatIsDeletedTableByTableReturnsAsItsClass() {
+    save(Product.of("book1"), Product.of("book2"));
+    remove(idOf(Product.of("book2")));
+    TableContents before = rows();
+    sql("delete from Book");
+    sql("delete from Product");
+
+    undo(VersionQuery.all().byActor("dba"));
+
+    assertRowsAre(before);
   }
 
   private void runRandomSteps(long seed) {
@@ -275,65 +445,16 @@ class UndoCapturedDeleteTest extends UndoTestBase {
     statements.add("update Voucher set successor_id = null");
     COLLECTIONS.forEach(table -> statements.add("delete from " + table));
     ENTITIES.forEach(table -> statements.add("delete from " + table));
-    return sql(statements);
+    return sql(statements.toArray(String[]::new));
   }
 
-  private VersionQuery sql(List<String> statements) {
-    return by(
-        "dba",
-        em ->
-            em.unwrap(Session.class)
-                .doWork(
-                    connection -> {
-                      try (Statement statement = connection.createStatement()) {
-                        for (String sql : statements) {
-                          statement.execute(sql);
-                        }
-                      }
-                    }));
+  private void assertRowsAre(TableContents expected) {
+    assertThat(rows().differencesFrom(expected)).isEmpty();
   }
 
-  private void assertRowsAre(Set<String> expected) {
-    Set<String> actual = rows();
-    assertThat(actual.stream().filter(row -> !expected.contains(row)))
-        .containsExactlyElementsOf(expected.stream().filter(row -> !actual.contains(row)).toList());
-  }
-
-  /** The rows of the model and of the trash, without the columns that an undo must change. */
-  private Set<String> rows() {
-    Set<String> rows = new TreeSet<>();
-    try (Connection connection = scratch.connect();
-        Statement statement = connection.createStatement()) {
-      for (List<String> tables : List.of(COLLECTIONS, ENTITIES, List.of("smartid_trash"))) {
-        for (String table : tables) {
-          String mark =
-              table.matches("Customer|Line|Product|Bill|Note|Rating|Team|Book")
-                  ? ", t.smartid_trashed"
-                  : "";
-          try (ResultSet result =
-              statement.executeQuery("select t.*" + mark + " from " + table + " t")) {
-            while (result.next()) {
-              rows.add(table + valuesOf(result));
-            }
-          }
-        }
-      }
-    } catch (SQLException e) {
-      throw new IllegalStateException(e);
-    }
-    return rows;
-  }
-
-  private static Map<String, String> valuesOf(ResultSet row) throws SQLException {
-    Map<String, String> values = new TreeMap<>();
-    for (int i = 1; i <= row.getMetaData().getColumnCount(); i++) {
-      values.put(row.getMetaData().getColumnName(i).toLowerCase(Locale.ROOT), row.getString(i));
-    }
-    values
-        .keySet()
-        .removeAll(
-            Set.of(
-                "revision", "smartid_version", "changed_at", "change_number", "actor", "reason"));
-    return values;
+  private TableContents rows() {
+    return TableContents.of(
+        scratch,
+        Stream.of(COLLECTIONS, ENTITIES, List.of("smartid_trash")).flatMap(List::stream).toList());
   }
 }

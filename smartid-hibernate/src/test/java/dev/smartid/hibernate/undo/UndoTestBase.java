@@ -50,6 +50,12 @@ abstract class UndoTestBase extends DatabaseTest {
     return by("ann", work);
   }
 
+  /** Runs native SQL as the actor "dba". */
+  VersionQuery sql(String... statements) {
+    return by(
+        "dba", em -> List.of(statements).forEach(sql -> em.createNativeQuery(sql).executeUpdate()));
+  }
+
   UndoReport undo(VersionQuery query) {
     return undo(query, OnConflict.FAIL);
   }

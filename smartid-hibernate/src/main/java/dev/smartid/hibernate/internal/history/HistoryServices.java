@@ -206,6 +206,13 @@ public final class HistoryServices {
     return capture.catchUp().beforeRead(session);
   }
 
+  /** Like {@link #catchUp}, for a write that goes by the history. It flushes in any flush mode. */
+  public void catchUpToWrite(SessionImplementor session) {
+    session.flush();
+    journal(session).writeAll();
+    capture.catchUp().beforeRead(session);
+  }
+
   /** Flushes as a query would, and writes the versions of what has been flushed. */
   public void writeVersions(SharedSessionContractImplementor session) {
     session.checkOpen();

@@ -21,7 +21,6 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -43,8 +42,10 @@ public final class NewRows implements TransactionLocal.Value {
   private final Set<RowRef> random = new HashSet<>();
   private final List<RowRef> presumedFree = new ArrayList<>();
 
-  /** The rows that an undo is inserting again, with the place of those that go to the trash. */
-  private Map<RowRef, Optional<InTrash>> returning = Map.of();
+  private Returning returning = new Returning(Set.of(), Map.of());
+
+  /** The rows that an undo is inserting again, with the places of those that go to the trash. */
+  public record Returning(Set<RowRef> rows, Map<RowRef, InTrash> inTrash) {}
 
   /**
    * Where a row is in the trash.
@@ -69,8 +70,8 @@ public final class NewRows implements TransactionLocal.Value {
    * Runs work that inserts deleted rows again, and flushes them. The caller has checked and locked
    * their parents and targets, which may be in the trash.
    */
-  public void whileReturning(Map<RowRef, Optional<InTrash>> rows, Runnable work) {
-    Map<RowRef, Optional<InTrash>> outer = returning;
+  public void whileReturning(Returning rows, Runnable work) {
+    Returning outer = returning;
     returning = rows;
     try {
       work.run();
@@ -81,14 +82,15 @@ public final class NewRows implements TransactionLocal.Value {
 
   /** Where an insert is to put its row. Null for a live one. */
   public @Nullable InTrash inTrash(RowRef row) {
-    return returning.getOrDefault(row, Optional.empty()).orElse(null);
+    return returning.inTrash.get(row);
   }
 
   /** Refuses at once what the session knows to be wrong, and notes the rest for later. */
   public void scheduled(SharedSessionContractImplementor session, RowRef row, Object entity) {
     for (ComposedIdPart end : row.type().declaration().ends()) {
       RowRef other = model.endOf(row, end).orElseThrow();
-      if (InstanceMarks.isKnownTrashed(other.instanceIn(session)) && !returning.containsKey(row)) {
+      if (InstanceMarks.isKnownTrashed(other.instanceIn(session))
+          && !returning.rows.contains(row)) {
         throw trashedEnd(row, end, other);
       }
       if (end == ComposedIdPart.PARENT && row.type().isLink()) {
@@ -194,7 +196,7 @@ public final class NewRows implements TransactionLocal.Value {
   }
 
   private void checkEndsOfNew(SharedSessionContractImplementor session, Set<RowRef> rows) {
-    checkEnds(model, session, rows.stream().filter(row -> !returning.containsKey(row)).toList());
+    checkEnds(model, session, rows.stream().filter(row -> !returning.rows.contains(row)).toList());
   }
 
   /** Locks the parents and targets of composed rows, and refuses a missing or trashed one. */

@@ -66,7 +66,8 @@ public final class FilterCondition {
       BiConsumer<Consumer<Predicate>, TableGroup> filters) {
 
     this.model = model;
-    this.session = session;
+    // A filter may read a variable of the application's connection, so no stand-in will do.
+    this.session = session.getPersistenceContextInternal().getSession();
     this.entity = entity;
     this.type = model.requireType(entity);
     String own = EntityTables.ownTable(entity);

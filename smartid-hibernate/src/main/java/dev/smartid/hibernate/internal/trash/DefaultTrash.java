@@ -140,8 +140,7 @@ public final class DefaultTrash implements Trash {
    * row.
    */
   private RowState lock(RowRef row) {
-    session.flush();
-    trash.history().journal(session).write();
+    trash.history().catchUpToWrite(session);
     RowState state = visible.lock(row).orElseThrow(() -> Refusals.unknown(row.id()));
     if (row.type().persister().hasWhereRestrictions() && row.load(session) == null) {
       throw new UnknownIdException(

@@ -22,6 +22,8 @@ public final class NaturalIds {
       Object naturalId = mapping.extractNaturalIdFromEntity(entity);
       resolutions.removeLocalResolution(identifier, naturalId, persister);
       resolutions.removeSharedResolution(identifier, naturalId, persister, false);
+      // Hibernate caches that of an inserted entity only at the commit.
+      resolutions.removeSharedResolution(identifier, naturalId, persister, true);
     }
   }
 }

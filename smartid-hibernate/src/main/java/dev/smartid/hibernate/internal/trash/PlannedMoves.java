@@ -15,7 +15,6 @@ import dev.smartid.hibernate.internal.model.SmartModel;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.hibernate.engine.spi.SessionImplementor;
@@ -56,7 +55,7 @@ public final class PlannedMoves {
   /**
    * Runs work that inserts deleted rows again. Those with a place in the trash go straight there.
    */
-  public void inserting(Map<RowRef, Optional<NewRows.InTrash>> rows, Runnable work) {
+  public void inserting(NewRows.Returning rows, Runnable work) {
     trash.newRows(session).whileReturning(rows, work);
   }
 
@@ -73,8 +72,9 @@ public final class PlannedMoves {
     journal.trashed(row, root);
   }
 
-  /** Tells the session that an entity, which it has written as a live one, is in the trash. */
+  /** Tells the session and its listeners that an entity, written as a live one, is in the trash. */
   public void showTrashed(Object entity) {
+    trash.restoreEvents(session).fireDelete(session, entity);
     InstanceMarks.set(entity, true);
     NaturalIds.forget(session, session.getEntityPersister(null, entity), entity);
   }

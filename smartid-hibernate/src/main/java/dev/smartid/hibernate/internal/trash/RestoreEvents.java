@@ -35,6 +35,11 @@ final class RestoreEvents implements TransactionLocal.Value {
             });
   }
 
+  /** They have heard of a write to a trashed entity, and would take it for a live one. */
+  void fireDelete(SessionImplementor session, Object entity) {
+    completions.add(EntityEvents.deleted((EventSource) session, entity));
+  }
+
   @Override
   public void afterCompletion(boolean successful, boolean delayed) {
     List<EntityEvents.Completion> due = List.copyOf(completions);

@@ -18,6 +18,7 @@ import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -85,7 +86,8 @@ public final class TrashListing {
       return List.of();
     }
     List<SmartType> types = groups.stream().map(TrashTable.Group::type).distinct().toList();
-    if (!exceptedTypes.isEmpty() && types.stream().anyMatch(SmartType::isComposed)) {
+    if (reader != session
+        || (!exceptedTypes.isEmpty() && types.stream().anyMatch(SmartType::isComposed))) {
       return checkingEach(groups, paging);
     }
     return visible
@@ -106,8 +108,21 @@ public final class TrashListing {
                 .filter(id -> id.toString().contains("@" + type + "@"))
                 .forEach(hidden::add);
           }
+          if (reader != session) {
+            hidden.addAll(trashedSinceSnapshot(ids));
+          }
           return hidden;
         });
+  }
+
+  /** Their records are newer than the session's snapshot, and would leave a page short. */
+  private Set<SmartId> trashedSinceSnapshot(Collection<SmartId> ids) {
+    Set<SmartId> newer = new HashSet<>(ids);
+    List<RowRef> rows = ids.stream().flatMap(id -> model.rowOf(id).stream()).toList();
+    RowState.read(session, model.database(), rows, RowLock.NONE).stream()
+        .filter(RowState::isTrashed)
+        .forEach(state -> newer.remove(state.row().id()));
+    return newer;
   }
 
   private <T> List<TrashEntry<T>> entries(Class<T> entityClass, List<TrashRecord> page) {

@@ -260,6 +260,10 @@ public final class TrashServices {
     restoreEvents.get(session).fire(this, session, rows);
   }
 
+  RestoreEvents restoreEvents(SharedSessionContractImplementor session) {
+    return restoreEvents.get(session);
+  }
+
   SharedCaches caches(SharedSessionContractImplementor session) {
     return caches.get(session);
   }

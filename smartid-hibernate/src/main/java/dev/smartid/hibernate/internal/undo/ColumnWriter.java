@@ -6,6 +6,7 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.KeyColumns;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -78,6 +79,27 @@ final class ColumnWriter {
                     columns.stream().map(column -> column.parameter(values.get(column))).toList());
               }
             });
+  }
+
+  /**
+   * Adds the delete of the rows in which SQL has set a collection's element to null. Hibernate
+   * loads none of them, and would insert their positions or keys again.
+   */
+  void deleteNullElements(Target target, FieldMapping.Many many) {
+    String table = many.key().table();
+    StringBuilder delete = new StringBuilder("delete from " + table + " where ");
+    many.attribute()
+        .getElementDescriptor()
+        .forEachSelectable(
+            (index, column) -> {
+              if (!column.isFormula()) {
+                delete.append(column.getSelectionExpression()).append(" is null and ");
+              }
+            });
+    if (many.restriction() != null) {
+      delete.append("(").append(SqlColumn.qualify(many.restriction(), table)).append(") and ");
+    }
+    add(target.row, delete.toString(), many.key(), List.of());
   }
 
   /** Adds the update of the mark in one table alone, which frees or takes its unique values. */

@@ -31,8 +31,7 @@ public final class DefaultRepairs implements Repairs {
     Selection.checkNarrowed(query);
     session.checkOpen();
     WritePaths.beforeWrite(session, "Undoing", "a change");
-    session.flush();
-    history.journal(session).write();
+    history.catchUpToWrite(session);
     Plan plan = plan(session, query, onConflict, true);
     UndoReport report = plan.report();
     if (plan.isRefused()) {

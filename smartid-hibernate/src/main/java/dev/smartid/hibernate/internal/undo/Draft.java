@@ -60,6 +60,9 @@ final class Draft {
   /** Owners without a target, which lose one-to-many members. */
   final Set<RowRef> formerOwners = new LinkedHashSet<>();
 
+  /** The members that trashed owners cannot get back, and go without, by owner and collection. */
+  final Map<RowRef, Map<Field, Set<RowRef>>> forgone = new HashMap<>();
+
   /** Whether the writes name trashed entities, and so must run as inside {@code Trash.include}. */
   boolean namesTrashed;
 
@@ -101,12 +104,19 @@ final class Draft {
 
   boolean insertsIntoTrash(RowRef row) {
     Target target = targets.get(row);
-    return target != null && target.placeInTrash != null;
+    return target != null && target.trashed != null;
   }
 
   /** Whether an entity stays in the trash, or is inserted there. */
   boolean isLeftInTrash(RowRef row, Map<RowRef, Boolean> trashedNow) {
     return returns(row) ? insertsIntoTrash(row) : trashedNow.getOrDefault(row, false);
+  }
+
+  void forgo(Target owner, Field collection, RowRef member) {
+    forgone
+        .computeIfAbsent(owner.row, absent -> new HashMap<>())
+        .computeIfAbsent(collection, absent -> new HashSet<>())
+        .add(member);
   }
 
   /** Notes that an entity's target holds only if that of another is applied too. */

@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import org.hibernate.CacheMode;
 import org.hibernate.Hibernate;
 import org.hibernate.LockMode;
 import org.hibernate.LockOptions;
@@ -72,6 +73,7 @@ final class Entities {
     session
         .byMultipleIds(type.persister().getEntityName())
         .with(new LockOptions(locks ? LockMode.PESSIMISTIC_WRITE : LockMode.NONE))
+        .with(CacheMode.IGNORE) // it does not take the session's
         .enableOrderedReturn(false)
         .withBatchSize(Math.min(keys.size(), Sql.CHUNK))
         .multiLoad(keys.stream().map(key -> type.row(key).identifier(session)).toList());

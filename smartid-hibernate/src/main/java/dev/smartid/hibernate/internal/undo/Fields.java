@@ -6,6 +6,8 @@ import dev.smartid.hibernate.internal.document.DocumentSchema;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.model.Association;
+import dev.smartid.hibernate.internal.model.Derivation;
+import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.orm.Attributes;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
@@ -68,6 +70,15 @@ final class Fields {
                 .toList());
   }
 
+  /** Whether a field is a collection, or in a secondary or subclass table. */
+  boolean isInFurtherTable(Field field) {
+    List<String> own =
+        model.requireType(persister).tables().stream().map(KeyColumns::table).toList();
+    return field.isCollection()
+        || Columns.of(field.mapping).stream()
+            .anyMatch(column -> !own.contains(EntityTables.tableOf(persister, column)));
+  }
+
   /** Whether an attribute that is no embeddable needs a value. */
   static boolean isRequired(AttributeMapping attribute) {
     if (attribute.isPluralAttributeMapping()) {
@@ -93,13 +104,19 @@ final class Fields {
       AttributeMapping attribute = members.get(members.size() - 1).attribute();
       all.add(
           new Field(
-              schema, names, members, mapping, writeOf(attribute, mapping), isStamp(attribute)));
+              schema,
+              names,
+              members,
+              mapping,
+              writeOf(names.get(0), attribute, mapping),
+              isStamp(attribute)));
     }
   }
 
-  private Field.Write writeOf(AttributeMapping attribute, FieldMapping mapping) {
+  private Field.Write writeOf(String topName, AttributeMapping attribute, FieldMapping mapping) {
     AttributeMetadata metadata = attribute.getAttributeMetadata();
-    if (mapping instanceof FieldMapping.Many || (metadata.isUpdatable() && persister.isMutable())) {
+    if (mapping instanceof FieldMapping.Many
+        || (metadata.isUpdatable() && persister.isMutable() && !makesKey(topName))) {
       return Field.Write.ENTITY;
     }
     List<SqlColumn> columns = Columns.of(mapping);
@@ -107,6 +124,13 @@ final class Fields {
             && (metadata.isInsertable() || metadata.isUpdatable() || isJoinColumn(columns))
         ? Field.Write.COLUMN
         : Field.Write.NEVER;
+  }
+
+  /** An update through Hibernate must not change a derived key, but SQL can have. */
+  private boolean makesKey(String name) {
+    Derivation derivation = model.requireType(persister).declaration().derivation();
+    return derivation != null
+        && (derivation.fields().contains(name) || name.equals(derivation.keyField()));
   }
 
   /** Whether only an owner's collection writes these columns. */

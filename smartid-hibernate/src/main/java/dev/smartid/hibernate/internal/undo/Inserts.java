@@ -39,6 +39,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Inserts really deleted rows again, under their keys and through Hibernate. */
 final class Inserts {
+  private final Draft draft;
   private final UndoSession undo;
   private final SessionImplementor session;
   private final Map<RowRef, Target> targets = new LinkedHashMap<>();
@@ -47,6 +48,7 @@ final class Inserts {
   final Map<RowRef, Object> instances = new HashMap<>();
 
   Inserts(Draft draft) {
+    this.draft = draft;
     this.undo = draft.undo;
     this.session = undo.session;
     draft.moving(Target.Move.INSERT).forEach(target -> targets.put(target.row, target));
@@ -83,10 +85,9 @@ final class Inserts {
 
   /** Schedules the inserts, and runs work that flushes them. */
   void persist(Runnable flush) {
-    Map<RowRef, Optional<NewRows.InTrash>> places = new HashMap<>();
-    targets.forEach((row, target) -> places.put(row, Optional.ofNullable(target.placeInTrash)));
+    Map<RowRef, NewRows.InTrash> inTrash = new TrashRecords(draft).write();
     undo.moves.inserting(
-        places,
+        new NewRows.Returning(targets.keySet(), inTrash),
         () -> {
           schedule();
           flush.run();

@@ -8,7 +8,6 @@ import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
-import dev.smartid.hibernate.internal.ids.NewRows;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
@@ -123,21 +122,25 @@ final class Inversion {
     if (!moves.isEmpty() && Boolean.TRUE.equals(moves.get(0).before())) {
       return Optional.of(returned(last));
     }
-    StoredVersion trashed = whole && now == null ? trashedBefore(last) : null;
-    if (trashed != null) {
-      return Optional.of(returnedToTrash(last, trashed));
+    StoredVersion delete = undone.get(undone.size() - 1);
+    StoredVersion trashed = whole ? trashedBefore(delete) : null;
+    if (trashed != null && now == null && delete.equals(last)) {
+      return Optional.of(returnedToTrash(delete, trashed));
+    }
+    if (trashed != null && now != null && ofOtherEntities().contains(delete)) {
+      return Optional.of(
+          refused(
+              undone,
+              UndoConflict.Kind.TAKEN,
+              "it was in the trash, and a new entity has taken its id. Skip it, or undo its soft delete too and overwrite."));
     }
     return moves.isEmpty() ? Optional.of(edited(wanted, last, whole)) : removed();
   }
 
-  /** If the last version is an undone delete, the last one that stays, if that is trashed. */
-  private @Nullable StoredVersion trashedBefore(StoredVersion last) {
-    Set<StoredVersion> own = new HashSet<>(undone);
-    StoredVersion stays = last;
-    while (stays != null && own.contains(stays)) {
-      stays = before(stays);
-    }
-    return last.action() == VersionAction.DELETED
+  /** For a real delete, the last version before it that stays, if that is trashed. */
+  private @Nullable StoredVersion trashedBefore(StoredVersion delete) {
+    StoredVersion stays = lastThatStays(delete);
+    return delete.action() == VersionAction.DELETED
             && row.type().declaration().hasTrash()
             && stays != null
             && stays.mark() != 0
@@ -306,16 +309,20 @@ final class Inversion {
             .findFirst()
             .orElse(null);
     StoredVersion end =
-        successor == null ? last : Objects.requireNonNullElse(before(successor), removal);
+        lastOfItsClass(
+            successor == null ? last : Objects.requireNonNullElse(before(successor), removal));
     Target target = newTarget(end, true, undone);
-    List<StoredVersion> own =
-        undone.stream().filter(version -> version.number() <= end.number()).toList();
+    List<StoredVersion> own = undoneUpTo(end);
     Map<Field, @Nullable Object> state =
-        new LinkedHashMap<>(successor == null ? currentValues(target, last) : stateOf(target, end));
+        new LinkedHashMap<>(successor == null ? currentValues(target, end) : stateOf(target, end));
     if (target.move != Target.Move.NONE) {
       List<StoredVersion> inTrash =
           timeline.after(removal.number()).stream()
-              .filter(version -> version.number() <= end.number() && isNoWork(target, version))
+              .filter(
+                  version ->
+                      version.number() <= end.number()
+                          && !own.contains(version)
+                          && isNoWork(target, version))
               .toList();
       state.replaceAll(
           (field, value) -> {
@@ -340,11 +347,12 @@ final class Inversion {
 
   /** The undone versions deleted the row of an entity that would otherwise be in the trash. */
   private Target returnedToTrash(StoredVersion delete, StoredVersion trashed) {
-    Target target = newTarget(delete, true, undone);
-    target.placeInTrash = new NewRows.InTrash(trashed.mark(), requireNonNull(trashed.root()));
-    Map<Field, @Nullable Object> state = stateOf(target, delete);
+    StoredVersion end = lastOfItsClass(delete);
+    Target target = newTarget(end, true, undone);
+    target.trashed = trashed;
+    Map<Field, @Nullable Object> state = stateOf(target, end);
     state.forEach(target::set);
-    merge(target, state, undone, field -> true);
+    merge(target, state, undoneUpTo(end), field -> true);
     if (HiddenColumns.hasCustomInsert(target.fields.persister)) {
       target.conflicts.add(
           new Conflict(
@@ -353,7 +361,7 @@ final class Inversion {
               null,
               "it was in the trash, where its @SQLInsert cannot put it. Undo its soft delete too, or skip it."));
     }
-    return checked(target, delete, delete);
+    return checked(target, delete, end);
   }
 
   /**
@@ -556,6 +564,37 @@ final class Inversion {
           values.replaceAll((field, json) -> equal.of(field.mapping, json));
           return values;
         });
+  }
+
+  /** Goes back from a version, past those that are undone. */
+  private @Nullable StoredVersion lastThatStays(StoredVersion from) {
+    Set<StoredVersion> own = new HashSet<>(undone);
+    StoredVersion stays = from;
+    while (stays != null && own.contains(stays)) {
+      stays = before(stays);
+    }
+    return stays;
+  }
+
+  /**
+   * SQL that deletes an entity table by table leaves it a superclass in between. It then returns as
+   * it was before that.
+   */
+  private StoredVersion lastOfItsClass(StoredVersion end) {
+    StoredVersion stays = now == null ? lastThatStays(end) : null;
+    return stays == null
+            || stays.action() == VersionAction.DELETED
+            || timeline
+                .documentOf(stays)
+                .schema()
+                .persister()
+                .equals(timeline.documentOf(end).schema().persister())
+        ? end
+        : stays;
+  }
+
+  private List<StoredVersion> undoneUpTo(StoredVersion end) {
+    return undone.stream().filter(version -> version.number() <= end.number()).toList();
   }
 
   private StoredVersion lastUndone(Predicate<StoredVersion> test) {

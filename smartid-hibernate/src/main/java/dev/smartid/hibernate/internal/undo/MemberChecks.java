@@ -16,6 +16,7 @@ import dev.smartid.hibernate.internal.trash.UnrestrictedLoads;
 import jakarta.persistence.OneToMany;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -94,7 +95,8 @@ final class MemberChecks {
 
   /**
    * A one-to-many member has one owner. Setting a join column takes it from the present one, while
-   * a join table would keep both links. A trashed owner loses it either way.
+   * a join table would keep both links. A trashed owner loses it either way, and takes it from no
+   * live one.
    */
   private void checkNotMoved(Association association, List<Member> members) {
     SmartType type = requireNonNull(association.ownerType());
@@ -110,7 +112,16 @@ final class MemberChecks {
     }
     Set<RowRef> hidden = undo.hiddenAmong(holders.values());
     boolean joinColumn = association.kind() == Association.Kind.JOIN_COLUMN;
+    Set<RowRef> claimed =
+        members.stream()
+            .filter(member -> member.owner.isLive())
+            .map(Member::row)
+            .collect(toCollection(HashSet::new));
     for (Member member : members) {
+      if (!member.owner.isLive() && !claimed.add(member.row)) {
+        draft.forgo(member.owner, member.field, member.row);
+        continue;
+      }
       RowRef holder = holders.get(member.row);
       if (holder == null
           || holder.equals(member.owner.row)
@@ -123,6 +134,8 @@ final class MemberChecks {
         if (!joinColumn && !other.isLive()) {
           draft.removedFirst.add(holder);
         }
+      } else if (!member.owner.isLive()) {
+        draft.forgo(member.owner, member.field, member.row);
       } else if (hidden.contains(holder)) {
         draft.conflicts.add(
             taken(member, "an entity that this session cannot see. " + Conflict.COPY_BY_HAND));

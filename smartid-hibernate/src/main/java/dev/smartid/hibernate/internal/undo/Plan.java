@@ -1,5 +1,6 @@
 package dev.smartid.hibernate.internal.undo;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.smartid.SmartId;
@@ -57,7 +58,7 @@ public final class Plan {
     Map<RowRef, Target> open = withWork(targets);
     while (true) {
       Draft attempt = check(open, outOfTheWay);
-      if (open.keySet().removeAll(attempt.spared)) {
+      if (open.keySet().removeAll(attempt.spared) || dropForgone(attempt, open)) {
         continue;
       }
       Set<RowRef> stuck =
@@ -114,6 +115,16 @@ public final class Plan {
         .moving(Target.Move.INSERT)
         .forEach(target -> attempt.conflicts.addAll(ValueChecks.missingValues(undo, target)));
     return attempt;
+  }
+
+  /** Returns whether it has changed any target. */
+  private boolean dropForgone(Draft attempt, Map<RowRef, Target> open) {
+    attempt.forgone.forEach(
+        (row, collections) ->
+            collections.forEach(
+                (field, members) ->
+                    requireNonNull(open.get(row)).dropMembers(undo, field, members)));
+    return !attempt.forgone.isEmpty();
   }
 
   private void skip(

@@ -109,6 +109,7 @@ final class PlanWriter {
     newerThanSnapshot = entities.newerThanSnapshot(draft.where(Target::isWrittenByHibernate));
 
     takeOutTrashedMembers();
+    deleteNullElements();
     Set<RowRef> first = removedFirst();
     release(first);
     remove(first);
@@ -155,6 +156,17 @@ final class PlanWriter {
         }
       }
     }
+  }
+
+  private void deleteNullElements() {
+    for (Target target : draft.where(target -> target.now != null)) {
+      for (Field field : editsOf(target).keySet()) {
+        if (field.mapping instanceof FieldMapping.Many many && !field.holdsEntities()) {
+          columns.deleteNullElements(target, many);
+        }
+      }
+    }
+    columns.run();
   }
 
   /** Whether the collections or inverse one-to-ones of other entities may show it otherwise. */
@@ -344,9 +356,9 @@ final class PlanWriter {
         (target, entity) -> {
           session.setReadOnly(entity, !target.fields.persister.isMutable());
           if (!target.isLive()) {
-            StoredVersion last = requireNonNull(undo.timelineOf(target.row).last());
+            StoredVersion delete = undo.timelineOf(target.row).softDelete();
             undo.moves.showLive(
-                target.row, entity, Objects.requireNonNullElse(last.root(), last.id()));
+                target.row, entity, Objects.requireNonNullElse(delete.root(), delete.id()));
           }
         });
     return loaded;
@@ -355,7 +367,7 @@ final class PlanWriter {
   private static Map<Field, @Nullable Object> editsOf(Target target) {
     return target.isLive()
         ? target.changes(field -> field.write == Field.Write.ENTITY)
-        : target.collectionsInTrash();
+        : target.editsInTrash();
   }
 
   /** The old values of the fields that are written ahead, but for references to deleted rows. */

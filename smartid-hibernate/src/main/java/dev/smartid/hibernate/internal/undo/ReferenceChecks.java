@@ -108,8 +108,17 @@ final class ReferenceChecks {
                     mayMeetNewEntity(wish) && reused.contains(wish.reference())
                         ? Optional.of(keyReused(wish))
                         : Optional.empty())
-            .ifPresent(draft.conflicts::add);
+            .ifPresent(conflict -> refuse(wish, conflict));
       }
+    }
+  }
+
+  /** A trashed owner would have lost such a member anyway. */
+  private void refuse(Wish wish, Conflict conflict) {
+    if (wish.sort == Sort.NEW_MEMBER && !wish.target.isLive()) {
+      draft.forgo(wish.target, wish.field, wish.row);
+    } else {
+      draft.conflicts.add(conflict);
     }
   }
 

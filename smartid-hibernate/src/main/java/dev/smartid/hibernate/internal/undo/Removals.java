@@ -308,12 +308,7 @@ final class Removals {
     for (Field field : fields) {
       if (field.mapping instanceof FieldMapping.Many many
           && many.element() instanceof FieldMapping.Reference) {
-        target.set(
-            field,
-            Field.entriesOf(target.wanted(field)).stream()
-                .filter(
-                    entry -> !many.memberOf(entry, undo.session).equals(Optional.of(deleted.row)))
-                .toList());
+        target.dropMembers(undo, field, Set.of(deleted.row));
       } else if (field.mapping instanceof FieldMapping.Reference && !field.isRequired()) {
         target.set(field, null);
       }
@@ -331,12 +326,7 @@ final class Removals {
 
   /** What an undo has trashed is nobody's work. */
   private boolean wasTrashedByUndo(RowRef row) {
-    Timeline timeline = undo.timelineOf(row);
-    long mark = requireNonNull(timeline.last()).mark();
-    return timeline.after(0).stream()
-        .filter(version -> version.mark() == mark)
-        .limit(1)
-        .anyMatch(version -> !undo.attributes.undoneBy(version.transaction()).isEmpty());
+    return !undo.attributes.undoneBy(undo.timelineOf(row).softDelete().transaction()).isEmpty();
   }
 
   /**

@@ -1,13 +1,15 @@
 package dev.smartid.hibernate.internal.undo;
 
+import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.Documents;
-import dev.smartid.hibernate.internal.ids.NewRows;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -49,8 +51,8 @@ public final class Target {
   /** For an insert, the last state that the row had. */
   Documents.@Nullable Document lastState;
 
-  /** For an insert of a row that was deleted from the trash, its place there. */
-  NewRows.@Nullable InTrash placeInTrash;
+  /** For an insert of a row that was deleted from the trash, a version that has it there. */
+  @Nullable StoredVersion trashed;
 
   Target(RowRef row, Fields fields, @Nullable CurrentRow now, boolean live, Origin origin) {
     this.row = row;
@@ -110,6 +112,15 @@ public final class Target {
     }
   }
 
+  void dropMembers(UndoSession undo, Field collection, Set<RowRef> members) {
+    FieldMapping.Many many = (FieldMapping.Many) collection.mapping;
+    set(
+        collection,
+        Field.entriesOf(wanted(collection)).stream()
+            .filter(entry -> many.memberOf(entry, undo.session).filter(members::contains).isEmpty())
+            .toList());
+  }
+
   /** Whether applying it would write anything. */
   boolean changesAnything() {
     return move != Move.NONE
@@ -118,20 +129,25 @@ public final class Target {
 
   /** Whether the entity is live afterwards. */
   boolean isLive() {
-    return move == Move.NONE
-        ? now != null && now.isLive()
-        : move != Move.REMOVE && placeInTrash == null;
+    return move == Move.NONE ? now != null && now.isLive() : move != Move.REMOVE && trashed == null;
   }
 
   /** Whether Hibernate writes the entity, so that its references and unique values must hold. */
   boolean isWrittenByHibernate() {
-    return isLive() || move == Move.INSERT || !collectionsInTrash().isEmpty();
+    return isLive() || move == Move.INSERT || !editsInTrash().isEmpty();
   }
 
-  /** The collections that an entity gets back while it stays in the trash. */
-  Map<Field, @Nullable Object> collectionsInTrash() {
+  /**
+   * What Hibernate writes for an entity that stays in the trash: the fields in its further tables,
+   * whose rows may have to be inserted.
+   */
+  Map<Field, @Nullable Object> editsInTrash() {
     return move == Move.NONE && !isLive()
-        ? changes(field -> field.isCollection() && undoneValues.containsKey(field))
+        ? changes(
+            field ->
+                undoneValues.containsKey(field)
+                    && field.write == Field.Write.ENTITY
+                    && fields.isInFurtherTable(field))
         : Map.of();
   }
 

@@ -85,6 +85,16 @@ final class Timeline {
     return versions.isEmpty() ? null : versions.lastEntry().getValue();
   }
 
+  /** The version that has put the entity into the trash, where it is now. */
+  StoredVersion softDelete() {
+    return softDelete(requireNonNull(last()));
+  }
+
+  /** See {@link StoredVersion#softDelete}. */
+  StoredVersion softDelete(StoredVersion trashed) {
+    return trashed.softDelete(number -> Optional.ofNullable(get(number)));
+  }
+
   /** The versions after one, oldest first. */
   List<StoredVersion> after(long number) {
     return List.copyOf(versions.tailMap(number, false).values());

@@ -97,13 +97,17 @@ final class UniqueChecks {
     Map<List<?>, RowRef> claimed = new HashMap<>();
     for (Claim claim : claims) {
       claim.holders.sort(Comparator.comparing(RowState::isTrashed));
+      long mark = markIn(claim);
       RowState holder =
-          claim.holders.stream().filter(found -> !givesWay(found, claim)).findFirst().orElse(null);
+          claim.holders.stream()
+              .filter(found -> mark == 0 ? !givesWay(found, claim) : found.mark() == mark)
+              .findFirst()
+              .orElse(null);
       RowRef rival =
           claim.values.size() < claim.key.columns().size()
               ? null
               : claimed.putIfAbsent(
-                  List.of(claim.key, List.copyOf(claim.values.values())), claim.target.row);
+                  List.of(claim.key, mark, List.copyOf(claim.values.values())), claim.target.row);
       if (holder != null) {
         refuse(claim, holder.row(), holder.isTrashed() && !draft.returns(holder.row()));
       } else if (rival != null && !rival.equals(claim.target.row)) {
@@ -111,6 +115,17 @@ final class UniqueChecks {
       }
     }
     checkSwaps();
+  }
+
+  /** Where a constraint has the mark, a trashed row meets only those of the same delete. */
+  private static long markIn(Claim claim) {
+    Target target = claim.target;
+    if (target.isLive() || claim.key.reach() != UniqueIndex.Reach.LIVE_ROWS) {
+      return 0;
+    }
+    return target.trashed != null
+        ? target.trashed.mark()
+        : requireNonNull(target.now).stored.mark();
   }
 
   /** Whether a constraint is on the table of a collection. */
@@ -236,7 +251,7 @@ final class UniqueChecks {
             Optional.ofNullable(value).ifPresent(present -> values.put(column, present)));
     // A null is equal to nothing.
     if (values.size() == known.size()
-        && (target.isLive() || key.reach() != UniqueIndex.Reach.LIVE_ROWS)
+        && (target.isLive() || !isPosition(key))
         && (!isPosition(key) || values.size() == columns.size())) {
       claims.add(new Claim(target, key, fields, values, entry, new ArrayList<>()));
     }

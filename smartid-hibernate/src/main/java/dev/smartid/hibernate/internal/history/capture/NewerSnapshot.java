@@ -1,6 +1,9 @@
 package dev.smartid.hibernate.internal.history.capture;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.SmartIdException;
+import dev.smartid.hibernate.internal.model.SessionFilters;
 import dev.smartid.hibernate.internal.orm.Decorators;
 import dev.smartid.hibernate.internal.orm.Jta;
 import dev.smartid.hibernate.internal.transactions.OwnSessions;
@@ -63,11 +66,29 @@ final class NewerSnapshot implements SessionEventListener {
     return Decorators.around(
         EventSource.class,
         caller,
-        (method, arguments, call) ->
-            method.equals("getJdbcCoordinator")
-                    && other instanceof SharedSessionContractImplementor open
-                ? open.getJdbcCoordinator()
-                : call.get());
+        (method, arguments, call) -> {
+          if (!(other instanceof SharedSessionContractImplementor open)) {
+            return call.get();
+          }
+          Object result =
+              method.equals("getJdbcCoordinator") ? open.getJdbcCoordinator() : call.get();
+          if (result == null && method.equals("internalLoad")) {
+            refuseIfNewer(
+                caller, (String) requireNonNull(arguments[0]), requireNonNull(arguments[1]));
+          }
+          return result;
+        });
+  }
+
+  /** A newer version can refer to an entity that the caller's snapshot lacks. */
+  private void refuseIfNewer(SessionImplementor caller, String entityName, Object id) {
+    StatelessSession open = requireNonNull(other);
+    SessionFilters.of(caller).applyTo((SharedSessionContractImplementor) open);
+    if (open.get(entityName, id) != null) {
+      throw new SmartIdException(
+          "The history refers to a %s that is newer than this read-only transaction's snapshot. Run it again, or without read-only."
+              .formatted(entityName));
+    }
   }
 
   /** Gives the connection back. Hibernate calls this too, if the session closes first. */

@@ -44,14 +44,16 @@ public final class QueueCatchUp {
    */
   public void drain(@Nullable Object tenant) {
     if (capture.isEnabled()) {
-      drain(
-          tenant,
-          Tenants.callApart(
-              model.factory(),
-              tenant,
-              session -> capture.isOn(session) ? capture.queue(session).lastOfOthers() : 0),
-          /* mayWait= */ true);
+      drain(tenant, lastQueued(tenant), /* mayWait= */ true);
     }
+  }
+
+  private long lastQueued(@Nullable Object tenant) {
+    return Tenants.callApart(model.factory(), tenant, this::lastQueuedFor);
+  }
+
+  private long lastQueuedFor(SharedSessionContractImplementor session) {
+    return capture.isOn(session) ? capture.queue(session).lastOfOthers() : 0;
   }
 
   /**
@@ -94,7 +96,7 @@ public final class QueueCatchUp {
 
   /** Whether a session sees outside changes that have no versions yet. */
   public boolean hasQueued(SharedSessionContractImplementor session) {
-    return capture.isOn(session) && capture.queue(session).lastOfOthers() != 0;
+    return lastQueuedFor(session) != 0;
   }
 
   /** Like {@link #drain}, for a session that is about to read the history on another connection. */
@@ -112,7 +114,7 @@ public final class QueueCatchUp {
    * @return the session to read with, which may be a stand-in: see {@link NewerSnapshot}
    */
   public SessionImplementor beforeRead(SessionImplementor session) {
-    long last = capture.isOn(session) ? capture.queue(session).lastOfOthers() : 0;
+    long last = lastQueuedFor(session);
     if (last == 0) {
       return session;
     }
@@ -162,7 +164,9 @@ public final class QueueCatchUp {
       newer.end(); // the drain needs a connection too
       // A serializable transaction has locked the entries by reading them.
       boolean mayWait = isolationOf(session) < Connection.TRANSACTION_SERIALIZABLE;
-      if (!drain(session.getTenantIdentifierValue(), last, mayWait)) {
+      // The second snapshot will also have what has been committed since the session's.
+      Object tenant = session.getTenantIdentifierValue();
+      if (!drain(tenant, lastQueued(tenant), mayWait)) {
         throw new SmartIdException(
             "This serializable, read-only transaction has locked changes from outside, whose versions it cannot write. Read the history without read-only, or at a lower isolation level.");
       }

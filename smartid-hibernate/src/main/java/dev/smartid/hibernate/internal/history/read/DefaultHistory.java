@@ -201,8 +201,7 @@ public final class DefaultHistory implements History {
     requireNonNull(type, "type must not be null");
     requireNonNull(id, "id must not be null");
     WritePaths.beforeWrite(session, "Reverting", id);
-    session.flush();
-    history.journal(session).write();
+    history.catchUpToWrite(session);
     RowRef row = rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id));
     RowState state =
         new VisibleRows(history, session).lock(row).orElseThrow(() -> Refusals.unknown(type, id));
@@ -221,8 +220,7 @@ public final class DefaultHistory implements History {
     requireNonNull(id, "id must not be null");
     requireNonNull(time, "time must not be null");
     WritePaths.beforeWrite(session, "Reverting", id);
-    session.flush();
-    history.journal(session).write();
+    history.catchUpToWrite(session);
     return repairs.revertAll(
         type, rowOf(type, id).orElseThrow(() -> Refusals.unknown(type, id)), time);
   }

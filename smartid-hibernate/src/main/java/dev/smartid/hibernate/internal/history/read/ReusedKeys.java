@@ -182,21 +182,32 @@ final class ReusedKeys {
                 : Optional.empty();
         if (last.isEmpty()) {
           lives.afterUnknown.add(start);
-        } else if (hidesEnded(row, last, last.get().version())) {
+        } else if (hidesEnded(row, last, endOf(row, last.get()))) {
           lives.afterHidden.add(start);
         }
       }
       StoredVersion last = lastOfEnded.get(row.id());
       if (last != null && !trashed.containsKey(row)) {
-        lives.lastIsHidden = hidesEnded(row, Optional.of(last), last.version());
+        lives.lastIsHidden = hidesEnded(row, Optional.of(last), endOf(row, last));
       } else {
         lives.endsWereHidden =
-            last != null && endsOf(row).anyMatch(end -> hidesWhen(end, last.version()));
+            last != null && endsOf(row).anyMatch(end -> hidesWhen(end, endOf(row, last)));
         lives.lastIsHidden = lives.endsWereHidden || hidden.contains(row);
       }
       read.put(row, lives);
     }
     return read;
+  }
+
+  /**
+   * What happens to a row in the trash says nothing of the lives that its parent and target had.
+   */
+  private EntityVersion endOf(RowRef row, StoredVersion last) {
+    if (endsOf(row).allMatch(end -> timelineOf(end).starts.isEmpty())) {
+      return last.version();
+    }
+    HistoryTable table = history.table(session, last.tenant());
+    return last.softDelete(number -> table.version(row.id(), number)).version();
   }
 
   /**

@@ -2,6 +2,8 @@ package dev.smartid.hibernate.internal.history.store;
 
 import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
+import java.util.Optional;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,6 +44,28 @@ public record StoredVersion(
       return EntityVersion.Status.DELETED;
     }
     return mark == 0 ? EntityVersion.Status.LIVE : EntityVersion.Status.TRASHED;
+  }
+
+  /**
+   * The version that put the entity into the trash, if this one has it there or deletes it from
+   * there. Otherwise this one.
+   *
+   * @param byNumber the entity's other versions
+   */
+  public StoredVersion softDelete(LongFunction<Optional<StoredVersion>> byNumber) {
+    StoredVersion first = this;
+    for (long earlier = number - 1; ; earlier--) {
+      StoredVersion before = byNumber.apply(earlier).orElse(null);
+      if (before == null) {
+        return first;
+      }
+      if (before.mark != 0
+          && (before.mark == first.mark || first.action == VersionAction.DELETED)) {
+        first = before;
+      } else if (before.action != VersionAction.DELETED || first.mark == 0) {
+        return first;
+      }
+    }
   }
 
   /** The version as the application sees it, once its document is whole. */
