@@ -9,6 +9,7 @@ import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.Paging;
 import dev.smartid.hibernate.VersionQuery;
 import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.GenerationType;
@@ -18,7 +19,9 @@ import jakarta.persistence.InheritanceType;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.SecondaryTable;
 import jakarta.persistence.Version;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.hibernate.Session;
 import org.hibernate.annotations.DynamicInsert;
 import org.hibernate.annotations.NaturalId;
@@ -55,6 +58,22 @@ class CaptureTrashMappingTest extends OutsideWriterTest {
   @Entity(name = "Glider")
   static class Glider extends Craft {
     int span = 15;
+  }
+
+  @Entity(name = "Tower")
+  @SmartEntity
+  static class Tower {
+    @Id Long id;
+
+    @ElementCollection
+    @Column(unique = true)
+    Set<Integer> channels = new HashSet<>(Set.of(118));
+
+    static Tower of(long id) {
+      Tower tower = new Tower();
+      tower.id = id;
+      return tower;
+    }
   }
 
   @Entity(name = "Hangar")
@@ -121,6 +140,23 @@ class CaptureTrashMappingTest extends OutsideWriterTest {
 
     restore(id);
     assertThat(query("select licence from Pilot")).isEqualTo(List.of("A (1)"));
+  }
+
+  @Test
+  void aUniqueElementIsFreeAgainAndAConflictOnceItIsTaken() {
+    SmartId id = save(Tower.of(1));
+    remove(id);
+    outside("delete from Tower_channels");
+    undo(versions(id).get(2).change());
+
+    save(Tower.of(2));
+
+    outside("delete from Tower_channels where Tower_id = 1");
+    assertThat(
+            causeOf(UndoConflictException.class, () -> undo(versions(id).get(4).change()))
+                .conflicts())
+        .extracting(UndoConflict::kind)
+        .containsExactly(UndoConflict.Kind.TAKEN);
   }
 
   @Test

@@ -182,6 +182,22 @@ class UndoCapturedDeleteTest extends UndoTestBase {
   }
 
   @Test
+  void theLinksOfATrashedOwnerGetItsMarkAgain() {
+    Customer coach = Customer.of(1);
+    Team team = Team.of(1);
+    team.coaches.add(coach);
+    save(coach, team);
+    remove(idOf(team));
+    TableContents before = rows();
+
+    undo(sql("delete from Coaches"));
+    assertRowsAre(before);
+
+    undo(sql("delete from Coaches", "delete from Team"));
+    assertRowsAre(before);
+  }
+
+  @Test
   void aTagLinkReturnsWithTheKeyOfItsEntity() {
     save(Customer.of(1));
     tx(em -> smart(em).tags().add(id("customer@1"), "vip"));

@@ -79,9 +79,7 @@ final class Draft {
     this.settled = settled;
     this.outOfTheWay = outOfTheWay;
     targets.values().forEach(target -> conflicts.addAll(target.conflicts));
-    this.namesTrashed =
-        targets.values().stream()
-            .anyMatch(target -> target.isWrittenByHibernate() && !target.isLive());
+    this.namesTrashed = !writtenInTrash().isEmpty();
   }
 
   List<Target> where(Predicate<Target> test) {
@@ -90,6 +88,11 @@ final class Draft {
 
   List<Target> moving(Target.Move move) {
     return where(target -> target.move == move);
+  }
+
+  /** The targets that Hibernate writes as live entities, though they end up in the trash. */
+  List<Target> writtenInTrash() {
+    return where(target -> target.isWrittenByHibernate() && !target.isLive());
   }
 
   boolean removes(RowRef row) {

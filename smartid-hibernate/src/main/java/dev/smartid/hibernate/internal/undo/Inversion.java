@@ -12,10 +12,7 @@ import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import java.time.Instant;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +21,6 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import org.hibernate.metamodel.mapping.EntityDiscriminatorMapping;
 import org.hibernate.persister.entity.EntityPersister;
 import org.jspecify.annotations.Nullable;
@@ -38,9 +34,10 @@ final class Inversion {
   private final Erasures erasures;
   private final EqualValues equal;
   private final Map<Long, Map<Field, @Nullable Object>> states = new HashMap<>();
+  private final SelectedVersions selected;
 
   /** The versions to take back, oldest first. */
-  private final List<StoredVersion> undone = new ArrayList<>();
+  private final List<StoredVersion> undone;
 
   Inversion(
       UndoSession undo,
@@ -53,6 +50,8 @@ final class Inversion {
     this.now = now;
     this.timeline = timeline;
     this.erasures = erasures;
+    this.selected = new SelectedVersions(undo, row, timeline);
+    this.undone = selected.undone;
     this.equal = new EqualValues(undo.session);
     if (now != null) {
       now.values.replaceAll((field, json) -> equal.of(field.mapping, json));
@@ -81,12 +80,7 @@ final class Inversion {
               UndoConflict.Kind.TAKEN,
               "it has belonged to several tenants. Undo it in a session of one of them."));
     }
-    numbers.stream()
-        .flatMap(number -> Stream.ofNullable(timeline.get(number)))
-        .filter(
-            version ->
-                isWork(version, baselines) && (whole || !beginsLife(version) || wasLive(version)))
-        .forEach(undone::add);
+    selected.add(numbers, whole, baselines);
     if (timeline.get(numbers.first()) == null) {
       return Optional.of(
           refused(
@@ -106,7 +100,8 @@ final class Inversion {
     }
     if (undone.stream()
         .anyMatch(
-            version -> version.action() != VersionAction.CREATED && before(version) == null)) {
+            version ->
+                version.action() != VersionAction.CREATED && selected.before(version) == null)) {
       return Optional.of(
           refused(
               undone,
@@ -117,17 +112,17 @@ final class Inversion {
         Merge.net(
             undone.stream()
                 .filter(version -> whole)
-                .map(version -> new Merge.Edit(wasLive(version), Timeline.isLive(version)))
+                .map(version -> new Merge.Edit(selected.wasLive(version), Timeline.isLive(version)))
                 .toList());
     if (!moves.isEmpty() && Boolean.TRUE.equals(moves.get(0).before())) {
       return Optional.of(returned(last));
     }
     StoredVersion delete = undone.get(undone.size() - 1);
-    StoredVersion trashed = whole ? trashedBefore(delete) : null;
+    StoredVersion trashed = whole ? selected.trashedBefore(delete) : null;
     if (trashed != null && now == null && delete.equals(last)) {
       return Optional.of(returnedToTrash(delete, trashed));
     }
-    if (trashed != null && now != null && ofOtherEntities().contains(delete)) {
+    if (trashed != null && now != null && selected.ofOtherEntities().contains(delete)) {
       return Optional.of(
           refused(
               undone,
@@ -137,43 +132,19 @@ final class Inversion {
     return moves.isEmpty() ? Optional.of(edited(wanted, last, whole)) : removed();
   }
 
-  /** For a real delete, the last version before it that stays, if that is trashed. */
-  private @Nullable StoredVersion trashedBefore(StoredVersion delete) {
-    StoredVersion stays = lastThatStays(delete);
-    return delete.action() == VersionAction.DELETED
-            && row.type().declaration().hasTrash()
-            && stays != null
-            && stays.mark() != 0
-        ? stays
-        : null;
-  }
-
-  /**
-   * A baseline is undone only if it has a predecessor. One that a transaction found as it changed
-   * this row or others shares its change id, but is not its work, so that one must be asked for as
-   * a baseline.
-   */
-  private boolean isWork(StoredVersion version, boolean baselines) {
-    if (version.action() != VersionAction.FOUND) {
-      return true;
-    }
-    StoredVersion before = before(version);
-
-    return version.number() > 1
-        && (before == null || before.action() != VersionAction.DELETED)
-        && (baselines || !undo.hasOwnVersions(version.transaction()));
-  }
-
   /** The undone versions leave the entity as live, or as removed, as they found it. */
   private Target edited(Predicate<Field> wanted, StoredVersion last, boolean whole) {
     Target target = newTarget(last, now != null && now.isLive(), undone);
     // A trashed entity changes by SQL, where it loses a link, or with the lists that have it.
-    boolean foundLive = !whole || wasLive(undone.get(0));
+    boolean foundLive = !whole || selected.wasLive(undone.get(0));
     boolean inTrash =
         now != null
             && undone.stream()
                 .noneMatch(
-                    version -> wasLive(version) || Timeline.isLive(version) || beginsLife(version));
+                    version ->
+                        selected.wasLive(version)
+                            || Timeline.isLive(version)
+                            || selected.beginsLife(version));
     merge(
         target,
         currentValues(target, last),
@@ -196,13 +167,15 @@ final class Inversion {
                   now == null
                       ? "it has since been deleted. Undo that first."
                       : "it is now in the trash. Restore it first.")
-              .madeBy(latest(version -> wasLive(version) && !Timeline.isLive(version))));
+              .madeBy(
+                  selected.latest(
+                      version -> selected.wasLive(version) && !Timeline.isLive(version))));
     } else if (now == null || (foundLive && !target.isLive())) {
       target.changes.clear();
       target.conflicts.clear();
     }
     checkSameEntity(target);
-    checkClass(target, before(undone.get(0)));
+    checkClass(target, selected.before(undone.get(0)));
     leaveRedacted(target, wanted, target.origin.time(), target.isLive());
     if (target.undoneValues.keySet().stream().anyMatch(Field::isWork)
         && target.changes.keySet().stream().noneMatch(Field::isWork)) {
@@ -217,7 +190,8 @@ final class Inversion {
       return Optional.ofNullable(now)
           .map(trashed -> Target.toRemoved(trashed, Origin.undoOf(undone)));
     }
-    StoredVersion birth = lastUndone(version -> !wasLive(version) && Timeline.isLive(version));
+    StoredVersion birth =
+        selected.lastUndone(version -> !selected.wasLive(version) && Timeline.isLive(version));
     List<StoredVersion> since = undone.subList(undone.indexOf(birth), undone.size());
     Target target = Target.toRemoved(now, Origin.undoOf(undone));
     for (Field field : target.fields.all) {
@@ -236,10 +210,10 @@ final class Inversion {
             laterChange(target, field, "Removing the entity would take that change along."));
       }
     }
-    if (ofOtherEntities().contains(birth)) {
+    if (selected.ofOtherEntities().contains(birth)) {
       target.conflicts.clear();
       target.conflicts.add(keyReused(target, null));
-    } else if (undone.stream().noneMatch(this::beginsLife)) {
+    } else if (undone.stream().noneMatch(selected::beginsLife)) {
       for (Field field : target.fields.all) {
         Merge merge = Merge.of(field, editsOf(target, field, undone), target.current(field));
         if (!merge.conflict()
@@ -254,7 +228,7 @@ final class Inversion {
 
   /** A new entity that has used the key again may have the very value that an undone edit gave. */
   private void checkSameEntity(Target target) {
-    List<StoredVersion> foreign = ofOtherEntities();
+    List<StoredVersion> foreign = selected.ofOtherEntities();
     if (foreign.isEmpty()
         || target.conflicts.stream().anyMatch(conflict -> !conflict.overwritable())) {
       return;
@@ -267,21 +241,13 @@ final class Inversion {
     }
   }
 
-  /** The undone versions of the entities that had the id before the present one. */
-  private List<StoredVersion> ofOtherEntities() {
-    Set<StoredVersion> own = new HashSet<>(undone);
-    return undo.keyReuse.ofOtherEntities(timeline.after(0), own::contains).stream()
-        .filter(own::contains)
-        .toList();
-  }
-
   private Conflict keyReused(Target target, @Nullable Field field) {
     return new Conflict(
             target,
             UndoConflict.Kind.CHANGED_LATER,
             field,
             "it has since been removed, and a new entity has taken its id. Undo those changes first, or overwrite to apply the undo to the new entity.")
-        .madeBy(latest(this::beginsLife))
+        .madeBy(selected.latest(selected::beginsLife))
         .overwritableIf(true);
   }
 
@@ -300,19 +266,22 @@ final class Inversion {
 
   /** The undone versions removed the entity. */
   private Target returned(StoredVersion last) {
-    StoredVersion removal = lastUndone(version -> wasLive(version) && !Timeline.isLive(version));
+    StoredVersion removal =
+        selected.lastUndone(version -> selected.wasLive(version) && !Timeline.isLive(version));
     // If its key has been used again, the entity's state is only in the last version of its life.
     StoredVersion successor =
         timeline.after(removal.number()).stream()
-            .filter(this::beginsLife)
+            .filter(selected::beginsLife)
             .filter(version -> version.mark() == 0 || version.mark() != removal.mark())
             .findFirst()
             .orElse(null);
     StoredVersion end =
         lastOfItsClass(
-            successor == null ? last : Objects.requireNonNullElse(before(successor), removal));
+            successor == null
+                ? last
+                : Objects.requireNonNullElse(selected.before(successor), removal));
     Target target = newTarget(end, true, undone);
-    List<StoredVersion> own = undoneUpTo(end);
+    List<StoredVersion> own = selected.undoneUpTo(end);
     Map<Field, @Nullable Object> state =
         new LinkedHashMap<>(successor == null ? currentValues(target, end) : stateOf(target, end));
     if (target.move != Target.Move.NONE) {
@@ -352,7 +321,7 @@ final class Inversion {
     target.trashed = trashed;
     Map<Field, @Nullable Object> state = stateOf(target, end);
     state.forEach(target::set);
-    merge(target, state, undoneUpTo(end), field -> true);
+    merge(target, state, selected.undoneUpTo(end), field -> true);
     if (HiddenColumns.hasCustomInsert(target.fields.persister)) {
       target.conflicts.add(
           new Conflict(
@@ -376,7 +345,7 @@ final class Inversion {
         return refused(undone, UndoConflict.Kind.REDACTED, "it has been erased.");
       }
     }
-    checkClass(target, before(undone.get(0)));
+    checkClass(target, selected.before(undone.get(0)));
     // A deleted row has only its last version, which shows every redaction before it.
     Instant since = now == null ? Origin.justBefore(end) : target.origin.time();
     leaveRedacted(target, field -> true, since, false);
@@ -389,7 +358,7 @@ final class Inversion {
    * restore has left it with the references and members that the restoring transaction gave it.
    */
   private boolean isNoWork(Target target, StoredVersion version) {
-    if (wasLive(version) || version.action() == VersionAction.FOUND) {
+    if (selected.wasLive(version) || version.action() == VersionAction.FOUND) {
       return false;
     }
     return !Timeline.isLive(version)
@@ -430,7 +399,7 @@ final class Inversion {
    * a baseline between the two.
    */
   private Optional<Merge.Edit> editOf(Target target, Field field, StoredVersion version) {
-    StoredVersion previous = before(version);
+    StoredVersion previous = selected.before(version);
     if (previous == null) {
       return Optional.empty();
     }
@@ -470,15 +439,7 @@ final class Inversion {
     return now != null
             && !field.same(recorded.getOrDefault(field, field.empty()), target.current(field))
         ? null
-        : latest(version -> editOf(target, field, version).isPresent());
-  }
-
-  /** The last of the later versions that stay, and pass a test. */
-  private @Nullable StoredVersion latest(Predicate<StoredVersion> test) {
-    List<StoredVersion> later = new ArrayList<>(timeline.after(undone.get(0).number()));
-    later.removeAll(new HashSet<>(undone));
-    Collections.reverse(later);
-    return later.stream().filter(test).findFirst().orElse(null);
+        : selected.latest(version -> editOf(target, field, version).isPresent());
   }
 
   /**
@@ -566,22 +527,12 @@ final class Inversion {
         });
   }
 
-  /** Goes back from a version, past those that are undone. */
-  private @Nullable StoredVersion lastThatStays(StoredVersion from) {
-    Set<StoredVersion> own = new HashSet<>(undone);
-    StoredVersion stays = from;
-    while (stays != null && own.contains(stays)) {
-      stays = before(stays);
-    }
-    return stays;
-  }
-
   /**
    * SQL that deletes an entity table by table leaves it a superclass in between. It then returns as
    * it was before that.
    */
   private StoredVersion lastOfItsClass(StoredVersion end) {
-    StoredVersion stays = now == null ? lastThatStays(end) : null;
+    StoredVersion stays = now == null ? selected.lastThatStays(end) : null;
     return stays == null
             || stays.action() == VersionAction.DELETED
             || timeline
@@ -591,32 +542,5 @@ final class Inversion {
                 .equals(timeline.documentOf(end).schema().persister())
         ? end
         : stays;
-  }
-
-  private List<StoredVersion> undoneUpTo(StoredVersion end) {
-    return undone.stream().filter(version -> version.number() <= end.number()).toList();
-  }
-
-  private StoredVersion lastUndone(Predicate<StoredVersion> test) {
-    return undone.stream().filter(test).reduce((earlier, later) -> later).orElseThrow();
-  }
-
-  private @Nullable StoredVersion before(StoredVersion version) {
-    return timeline.get(version.number() - 1);
-  }
-
-  private boolean beginsLife(StoredVersion version) {
-    return version.action() == VersionAction.CREATED || version.action() == VersionAction.REPLACED;
-  }
-
-  /**
-   * A create can follow a live version in two ways. Without a trash, one transaction has deleted
-   * the row and inserted another. With one, only SQL can have deleted it.
-   */
-  private boolean wasLive(StoredVersion version) {
-    StoredVersion before = before(version);
-    return before != null
-        && Timeline.isLive(before)
-        && !(version.action() == VersionAction.CREATED && row.type().declaration().hasTrash());
   }
 }

@@ -132,7 +132,7 @@ final class PlanWriter {
 
     noteOwnersOf(relinked);
     draft.formerOwners.forEach(this::noteOutdated);
-    for (Target target : draft.where(target -> target.isWrittenByHibernate() && !target.isLive())) {
+    for (Target target : draft.writtenInTrash()) {
       Object entity = requireNonNull(target.row.instanceIn(session));
       undo.moves.showTrashed(entity);
       outdated.add(entity);
@@ -421,6 +421,11 @@ final class PlanWriter {
 
   private void writeColumns() {
     inserts.correct(columns);
+    for (Target target : draft.writtenInTrash()) {
+      undo.model
+          .furtherMarksOf(target.row.type())
+          .forEach(table -> columns.setMark(target.row, table, target.mark()));
+    }
     List<Target> unraised = new ArrayList<>();
     draft.where(target -> target.now != null && !target.isLive()).forEach(columns::setTrashed);
     for (Target target : draft.where(target -> target.now != null && target.isLive())) {

@@ -1,5 +1,7 @@
 package dev.smartid.hibernate.internal.undo;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.smartid.hibernate.internal.document.FieldMapping;
 import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
@@ -149,6 +151,11 @@ public final class Target {
                     && field.write == Field.Write.ENTITY
                     && fields.isInFurtherTable(field))
         : Map.of();
+  }
+
+  /** The mark of an entity that stays in the trash, or is inserted there. */
+  long mark() {
+    return trashed != null ? trashed.mark() : requireNonNull(now).stored.mark();
   }
 
   public boolean isRemoved() {

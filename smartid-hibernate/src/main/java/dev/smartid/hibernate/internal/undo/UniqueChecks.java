@@ -74,7 +74,9 @@ final class UniqueChecks {
   }
 
   void check() {
-    for (Target target : draft.where(Target::isWrittenByHibernate)) {
+    List<Target> written = new ArrayList<>(draft.where(Target::isWrittenByHibernate));
+    written.sort(Comparator.comparing(target -> !target.isLive())); // a trashed rival gives way
+    for (Target target : written) {
       SmartType type = target.row.type();
       for (UniqueIndex key : uniqueValues.keysOf(session, type)) {
         claimOwn(target, key);
@@ -117,15 +119,17 @@ final class UniqueChecks {
     checkSwaps();
   }
 
-  /** Where a constraint has the mark, a trashed row meets only those of the same delete. */
+  /**
+   * Where a constraint has the mark, a trashed row meets only those of the same delete. The rows of
+   * its collections get the mark only after their insert.
+   */
   private static long markIn(Claim claim) {
     Target target = claim.target;
-    if (target.isLive() || claim.key.reach() != UniqueIndex.Reach.LIVE_ROWS) {
-      return 0;
-    }
-    return target.trashed != null
-        ? target.trashed.mark()
-        : requireNonNull(target.now).stored.mark();
+    return target.isLive()
+            || claim.entry != null
+            || claim.key.reach() != UniqueIndex.Reach.LIVE_ROWS
+        ? 0
+        : target.mark();
   }
 
   /** Whether a constraint is on the table of a collection. */
@@ -199,7 +203,10 @@ final class UniqueChecks {
       }
       FieldMapping.Many many = (FieldMapping.Many) field.mapping;
       Set<?> held =
-          new HashSet<>(target.returns() ? List.of() : Field.entriesOf(target.current(field)));
+          new HashSet<>(
+              target.returns() || !target.isLive()
+                  ? List.of()
+                  : Field.entriesOf(target.current(field)));
       for (Object entry : Field.entriesOf(target.wanted(field))) {
         if (!held.contains(entry)) {
           Map<SqlColumn, @Nullable Object> values = keyValuesOf(target, key);
