@@ -20,12 +20,12 @@ import dev.smartid.hibernate.internal.model.ComposedIdPart;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
-import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
 import dev.smartid.hibernate.internal.orm.EntityEvents;
 import dev.smartid.hibernate.internal.trash.TrashRecord;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -140,11 +140,11 @@ public final class Eraser {
       }
       return new EraseReport(List.of(), 0, holds);
     }
-    for (String tenant : new HashSet<>(found.recorded.values())) {
-      Evictions.afterCommit(sessions, found.unit, found.rows.keySet(), tenant);
-    }
     PermanentDelete removal =
         new PermanentDelete(job, found.unit, sessions, found.rows.keySet(), found.withoutRow);
+    for (String tenant : new HashSet<>(found.recorded.values())) {
+      Evictions.afterCommit(sessions, found.unit, removal.entities(), tenant);
+    }
     try {
       removal.run(SmartEvent.Kind.ERASED, references, found.recorded);
     } catch (ConstraintViolationException e) {
@@ -277,22 +277,30 @@ public final class Eraser {
         recorded.put(taken.id().toString(), taken.tenant());
       }
     }
-    boolean keyTaken = isAnothersRow(sessions, unit, id);
+    List<HistoryMaintenance.Span> spans = unit.history(sessions).spans(List.of(id));
+    RowRef traceless =
+        unit.model()
+            .rowOf(id)
+            .filter(
+                row -> spans.isEmpty() && unit.read(sessions, List.of(row), RowLock.NONE).isEmpty())
+            .orElse(null);
+    boolean ownOnly =
+        isAnothersRow(sessions, unit, id)
+            || (traceless != null && traceless.type().tenant() != null && job.tenant() != null);
     Set<String> otherOwners =
-        unit.history(sessions).spans(List.of(id)).stream()
+        spans.stream()
             .map(HistoryMaintenance.Span::tenant)
             .filter(owner -> !job.covers(owner))
             .collect(toSet());
     Set<RowRef> ofOthers = new HashSet<>();
     // What another tenant has under the same key stays, with the children that have no tenant.
-    Predicate<String> inReach = owner -> keyTaken ? owner.equals(job.tenant()) : job.covers(owner);
-    Predicate<String> stays =
-        owner -> keyTaken ? !inReach.test(owner) : otherOwners.contains(owner);
+    Predicate<String> inReach = owner -> ownOnly ? owner.equals(job.tenant()) : job.covers(owner);
+    Predicate<String> stays = owner -> ownOnly ? !inReach.test(owner) : otherOwners.contains(owner);
     while (!generation.isEmpty()) {
       List<RowRef> candidates =
           generation.stream().flatMap(member -> unit.model().rowOf(member).stream()).toList();
       Map<RowRef, RowState> present = unit.readOrLockDeleted(sessions, candidates, job.lock());
-      if (keyTaken || !otherOwners.isEmpty()) {
+      if (ownOnly || !otherOwners.isEmpty()) {
         present.keySet().stream()
             .filter(row -> stays.test(tenantOf(sessions, unit, row)))
             .forEach(ofOthers::add);
@@ -300,11 +308,19 @@ public final class Eraser {
       }
       rows.putAll(present);
       unit.history(sessions).spans(generation).stream()
-          .filter(span -> inReach.test(span.tenant()))
+          .filter(
+              span ->
+                  unit.isTagLink(span.id())
+                      ? !stays.test(span.tenant())
+                      : inReach.test(span.tenant()))
           .forEach(span -> versioned.put(span.id(), span.tenant()));
       List<RowRef> parents =
           candidates.stream()
-              .filter(row -> rows.containsKey(row) || versioned.containsKey(row.id()))
+              .filter(
+                  row ->
+                      rows.containsKey(row)
+                          || versioned.containsKey(row.id())
+                          || row.equals(traceless))
               .toList();
       generation =
           Stream.concat(
@@ -312,7 +328,9 @@ public final class Eraser {
                   unit.links(sessions, ComposedIdPart.PARENT, parents).stream().map(RowState::row))
               .map(RowRef::id)
               .collect(toCollection(HashSet::new));
-      generation.addAll(versionedLinks(sessions, unit, parents));
+      for (RowRef link : unit.versionedLinks(sessions, parents)) {
+        generation.add(link.id());
+      }
     }
     Optional<String> tenant =
         unit.model()
@@ -320,6 +338,15 @@ public final class Eraser {
             .filter(rows::containsKey)
             .map(row -> tenantOf(sessions, unit, row))
             .or(() -> Optional.ofNullable(versioned.get(id)));
+    if (tenant.isEmpty() && traceless != null) {
+      // SQL may have deleted it without a version, and left its children and links.
+      tenant =
+          Stream.concat(
+                  rows.keySet().stream().map(row -> tenantOf(sessions, unit, row)),
+                  versioned.values().stream())
+              .map(owner -> traceless.type().tenant() == null ? Tenants.SHARED : owner)
+              .max(Comparator.comparing(owner -> !owner.equals(Tenants.SHARED)));
+    }
     rows.keySet().forEach(row -> versioned.remove(row.id()));
     tenant.ifPresent(own -> recorded.put(id.toString(), own));
     return tenant
@@ -338,30 +365,6 @@ public final class Eraser {
 
   private static String tenantOf(MaintenanceSessions sessions, MaintainedUnit unit, RowRef row) {
     return RowDocument.of(unit.history(), sessions.of(unit.factory()), row).tenant();
-  }
-
-  /** A link without a trash leaves only its versions. A tag's link always has a trash. */
-  private static List<SmartId> versionedLinks(
-      MaintenanceSessions sessions, MaintainedUnit unit, List<RowRef> parents) {
-    List<SmartId> links = new ArrayList<>();
-    for (SmartType link : unit.model().linkTypes()) {
-      for (RowRef parent : parents) {
-        if (!link.declaration().isTagLink()
-            && link.declaration().takes(ComposedIdPart.PARENT, parent.type().name())) {
-          unit.history(sessions).linksFrom(link, parent.id()).stream()
-              .map(HistoryMaintenance.Span::id)
-              .filter(
-                  id ->
-                      unit.model()
-                          .rowOf(id)
-                          .flatMap(unit.model()::parentOf)
-                          .filter(parent::equals)
-                          .isPresent())
-              .forEach(links::add);
-        }
-      }
-    }
-    return links;
   }
 
   /** Locks what the entity's delete took, if that is to go too. A restore locks in this order. */

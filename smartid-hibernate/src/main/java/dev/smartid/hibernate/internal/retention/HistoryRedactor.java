@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
+import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.EntityTables;
 import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.model.Tenants;
@@ -177,7 +178,12 @@ public final class HistoryRedactor {
       unit.firstCalls()
           .forget(
               sessions.of(unit.factory()),
-              last.stream().flatMap(stored -> type.rowSpelledBy(stored.id()).stream()).toList(),
+              read.stream()
+                  .filter(
+                      stored -> last.contains(stored) || stored.action() == VersionAction.DELETED)
+                  .flatMap(stored -> type.rowSpelledBy(stored.id()).stream())
+                  .distinct()
+                  .toList(),
               forgotten);
     }
     if (rewritten > 0

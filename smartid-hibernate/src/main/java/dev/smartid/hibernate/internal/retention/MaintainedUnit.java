@@ -11,6 +11,7 @@ import dev.smartid.hibernate.internal.history.store.LargeObjects;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.idempotency.FirstCalls;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
+import dev.smartid.hibernate.internal.model.IdRange;
 import dev.smartid.hibernate.internal.model.LinkEnds;
 import dev.smartid.hibernate.internal.model.Lookup;
 import dev.smartid.hibernate.internal.model.RowRef;
@@ -20,6 +21,7 @@ import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -91,6 +93,11 @@ public final class MaintainedUnit {
     return model.rowOf(id).map(RowRef::id).orElse(id);
   }
 
+  boolean isTagLink(SmartId id) {
+    SmartType tagLinks = model.tagLinkType();
+    return tagLinks != null && tagLinks.name().equals(id.type());
+  }
+
   /** Begins an act of a call's actor, for the record and the listeners. */
   ErasureTable.Act act(
       MaintenanceSessions sessions, SmartEvent.Kind kind, MaintenanceOptions options) {
@@ -152,10 +159,7 @@ public final class MaintainedUnit {
   Map<RowRef, RowState> readOrLockDeleted(
       MaintenanceSessions sessions, Collection<RowRef> rows, RowLock lock) {
     Map<RowRef, RowState> states = read(sessions, rows, lock);
-    List<RowRef> gone =
-        rows.stream()
-            .filter(row -> !states.containsKey(row) && !row.type().declaration().hasTrash())
-            .toList();
+    List<RowRef> gone = rows.stream().filter(row -> !states.containsKey(row)).toList();
     if (lock != RowLock.NONE && !gone.isEmpty()) {
       history(sessions).lockDeletes(gone.stream().map(RowRef::id).sorted().toList());
       states.putAll(read(sessions, gone, lock));
@@ -204,5 +208,29 @@ public final class MaintainedUnit {
   /** The links, live or trashed, that have one of some rows at an end. */
   List<RowState> links(MaintenanceSessions sessions, ComposedIdPart end, Collection<RowRef> rows) {
     return LinkEnds.at(model, sessions.of(factory()), end, rows, RowLock.NONE);
+  }
+
+  /** The links from some entities that have versions. A real delete leaves nothing else of one. */
+  List<RowRef> versionedLinks(MaintenanceSessions sessions, Collection<RowRef> sources) {
+    List<IdRange> ranges = new ArrayList<>();
+    for (SmartType link : model.linkTypes()) {
+      sources.stream()
+          .filter(source -> link.declaration().takes(ComposedIdPart.PARENT, source.type().name()))
+          .forEach(source -> ranges.add(IdRange.ofLinks(link.name(), source.id())));
+    }
+    Set<RowRef> parents = new HashSet<>(sources);
+    return history(sessions).idsIn(ranges).stream()
+        .flatMap(id -> model.rowOf(id).stream())
+        .filter(link -> model.parentOf(link).filter(parents::contains).isPresent())
+        .toList();
+  }
+
+  /** Those of some entities that have versions. */
+  List<RowRef> versioned(MaintenanceSessions sessions, Collection<RowRef> rows) {
+    Set<SmartId> ids = new HashSet<>();
+    history(sessions)
+        .spans(rows.stream().map(RowRef::id).toList())
+        .forEach(span -> ids.add(span.id()));
+    return rows.stream().filter(row -> ids.contains(row.id())).toList();
   }
 }

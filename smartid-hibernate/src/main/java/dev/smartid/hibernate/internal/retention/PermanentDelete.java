@@ -13,7 +13,6 @@ import dev.smartid.hibernate.internal.trash.TrashRecord;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -34,6 +33,7 @@ final class PermanentDelete {
   private final MaintainedUnit unit;
   private final MaintenanceSessions sessions;
   private final Set<RowRef> rows;
+  private final Set<SmartId> withoutRow;
   private final Set<SmartId> ids = new TreeSet<>();
 
   /** The ids under which another tenant has versions too, as it has used the same key. */
@@ -53,11 +53,12 @@ final class PermanentDelete {
       MaintainedUnit unit,
       MaintenanceSessions sessions,
       Set<RowRef> rows,
-      Collection<SmartId> withoutRow) {
+      Set<SmartId> withoutRow) {
     this.job = job;
     this.unit = unit;
     this.sessions = sessions;
     this.rows = rows;
+    this.withoutRow = withoutRow;
     rows.forEach(row -> ids.add(row.id()));
     ids.addAll(withoutRow);
     List<HistoryMaintenance.Span> all = unit.history(sessions).spans(ids);
@@ -73,8 +74,12 @@ final class PermanentDelete {
 
   /** The link to a tag goes with its entity, whichever tenant made it. */
   private boolean reaches(SmartId id, String tenant) {
-    SmartType tagLinks = unit.model().tagLinkType();
-    return job.covers(tenant) || (tagLinks != null && tagLinks.name().equals(id.type()));
+    return job.covers(tenant) || unit.isTagLink(id);
+  }
+
+  /** Those without a row too, as a delete by SQL leaves an entity's digests and cached state. */
+  List<RowRef> entities() {
+    return ids.stream().flatMap(id -> unit.model().rowOf(id).stream()).toList();
   }
 
   Set<SmartId> ids() {
@@ -104,7 +109,7 @@ final class PermanentDelete {
       return;
     }
     SharedSessionContractImplementor session = sessions.of(unit.factory());
-    unit.firstCalls().delete(session, rows);
+    unit.firstCalls().delete(session, entities());
     unit.largeObjects().note(session, rows);
     CollectionMemberships memberships =
         new CollectionMemberships(
@@ -167,15 +172,19 @@ final class PermanentDelete {
     return tenants;
   }
 
-  /** A query as of a time before an entity was trashed would now lack it. */
+  /** A query as of a time before an entity was trashed or deleted would now lack it. */
   private void endCompleteHistory(SharedSessionContractImplementor session) {
-    Map<String, Instant> trashed = new TreeMap<>();
-    trashRecords.forEach(
-        one ->
-            trashed.merge(
-                one.id().type(), one.at(), BinaryOperator.maxBy(Comparator.naturalOrder())));
+    Map<SmartId, Instant> ends = new HashMap<>();
+    spans.stream()
+        .filter(span -> withoutRow.contains(span.id()))
+        .forEach(span -> ends.put(span.id(), span.latest()));
+    trashRecords.forEach(one -> ends.put(one.id(), one.at()));
+    Map<String, Instant> latest = new TreeMap<>();
+    ends.forEach(
+        (id, time) ->
+            latest.merge(id.type(), time, BinaryOperator.maxBy(Comparator.naturalOrder())));
     for (SmartType type : unit.model().types()) {
-      Instant time = trashed.get(type.name());
+      Instant time = latest.get(type.name());
       if (time != null && type.declaration().hasHistory()) {
         new TypeTable(unit.model(), session).raise(type.name(), time);
       }

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -96,7 +97,9 @@ final class PurgeCandidateFinder {
         .collect(groupingBy(TrashRecord::mark, LinkedHashMap::new, Collectors.toList()))
         .values()
         .forEach(this::add);
-    job.advance(Progress.Step.ENTITIES_FOUND, taken.size() + addUntagged(taken));
+    List<RowRef> added = taken.stream().map(this::rowOf).filter(due::contains).toList();
+    job.advance(
+        Progress.Step.ENTITIES_FOUND, taken.size() + addUntagged(added) + addDeletedUnder(added));
   }
 
   /** Hands over a type's trash records. They lie together, as their ids begin with its name. */
@@ -117,12 +120,11 @@ final class PurgeCandidateFinder {
    * The link of a removed tag would hold its entity for ever, as the application cannot annotate it
    * with a rule. Unless a setting gives it one, it is purged with the entity.
    */
-  private int addUntagged(List<TrashRecord> taken) {
+  private int addUntagged(List<RowRef> sources) {
     SmartType tagLink = unit.model().tagLinkType();
     if (tagLink == null || unit.ruleOf(tagLink).trashed() != null) {
       return 0;
     }
-    List<RowRef> sources = taken.stream().map(this::rowOf).filter(due::contains).toList();
     List<RowState> untagged =
         job
             .read(
@@ -145,6 +147,38 @@ final class PurgeCandidateFinder {
             due.addBeside(
                 unit.model().parentOf(link.row()).orElseThrow(), link.row(), link.mark()));
     return untagged.size();
+  }
+
+  /**
+   * Adds the children and links, at any depth, of which a real delete has left only the versions.
+   * No rule of their own would ever remove those. Returns how many there are.
+   */
+  private int addDeletedUnder(List<RowRef> parents) {
+    if (parents.isEmpty()) {
+      return 0;
+    }
+    List<RowRef> deleted = job.read(sessions -> deletedUnder(sessions, parents));
+    List<RowRef> visible = job.read(sessions -> unit.visible(sessions, deleted, RowRef::id));
+    Set<RowRef> shown = new HashSet<>(visible);
+    for (RowRef row : deleted) {
+      RowRef parent = unit.model().parentOf(row).orElseThrow();
+      if (shown.contains(row)) {
+        due.addBeside(parent, row, PurgeCandidates.NO_ROW);
+      } else {
+        due.noteReference(parent, null, () -> ReferringRow.hiddenHold(parent.id()));
+      }
+    }
+    return visible.size() + addDeletedUnder(visible);
+  }
+
+  private List<RowRef> deletedUnder(MaintenanceSessions sessions, List<RowRef> parents) {
+    List<RowRef> children =
+        parents.stream().flatMap(parent -> unit.model().childrenOf(parent).stream()).toList();
+    Set<RowRef> found = new LinkedHashSet<>(unit.versioned(sessions, children));
+    found.addAll(unit.versionedLinks(sessions, parents));
+    found.removeIf(due::contains);
+    found.removeAll(unit.read(sessions, found, RowLock.NONE).keySet());
+    return List.copyOf(found);
   }
 
   /** What some deletes took. A delete that took a hidden entity stays, as it leaves only whole. */

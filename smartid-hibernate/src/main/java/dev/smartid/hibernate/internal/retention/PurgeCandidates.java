@@ -36,6 +36,9 @@ import org.jspecify.annotations.Nullable;
  * kept in spilled collections under those numbers.
  */
 final class PurgeCandidates {
+  /** Stands for the mark of a member that has only versions. No row has it. */
+  static final long NO_ROW = -1;
+
   private static final int NONE = -1;
 
   private final MaintenanceJob job;

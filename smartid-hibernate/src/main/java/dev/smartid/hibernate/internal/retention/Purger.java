@@ -3,6 +3,7 @@ package dev.smartid.hibernate.internal.retention;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.smartid.SmartId;
 import dev.smartid.hibernate.EntityVersion;
 import dev.smartid.hibernate.Hold;
 import dev.smartid.hibernate.Progress;
@@ -18,10 +19,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -55,7 +58,7 @@ public final class Purger {
   private long versions;
 
   /** What one transaction has removed. */
-  private record Removed(Set<RowRef> rows, long versions) {}
+  private record Removed(Set<RowRef> entities, long versions) {}
 
   public Purger(MaintenanceJob job) {
     this.job = job;
@@ -192,7 +195,8 @@ public final class Purger {
     Removed removed =
         job.write(
             sessions -> {
-              Set<RowRef> rows = lockBatch(sessions);
+              Set<RowRef> withoutRow = new LinkedHashSet<>();
+              Set<RowRef> rows = lockBatch(sessions, withoutRow);
               List<ReferringRow> references = new ArrayList<>();
               if (!job.options().dryRun() && !rows.isEmpty()) {
                 referrers.find(
@@ -202,20 +206,23 @@ public final class Purger {
                 catchUp(sessions, remaining);
               }
               rows.removeIf(due::stays);
-              return remove(sessions, rows, references);
+              withoutRow.removeIf(due::stays);
+              return remove(sessions, rows, withoutRow, references);
             });
-    due.finish(batch, removed.rows);
+    due.finish(batch, removed.entities);
     batch.clear();
     batchSize = 0;
     versions += removed.versions;
-    job.advance(Progress.Step.ENTITIES_REMOVED, removed.rows.size());
+    job.advance(Progress.Step.ENTITIES_REMOVED, removed.entities.size());
   }
 
   /**
    * Locks the batch in the order that other writers use: the owners of collections that list its
    * members, then the roots, then the rest. Returns the rows that no other node has purged yet.
+   *
+   * @param withoutRow gets the members that have only versions
    */
-  private Set<RowRef> lockBatch(MaintenanceSessions sessions) {
+  private Set<RowRef> lockBatch(MaintenanceSessions sessions, Set<RowRef> withoutRow) {
     Set<RowRef> rows = new LinkedHashSet<>();
     for (MaintainedUnit unit : job.units()) {
       Map<RowRef, Long> marks = new HashMap<>();
@@ -237,11 +244,13 @@ public final class Purger {
           marks.keySet().stream().flatMap(member -> due.ownersOf(member).stream()).toList(),
           job.lock());
       Map<RowRef, RowState> states = unit.read(sessions, roots, job.lock());
-      states.putAll(unit.read(sessions, others, job.lock()));
+      states.putAll(unit.readOrLockDeleted(sessions, others, job.lock()));
+      others.removeIf(states::containsKey);
+      withoutRow.addAll(unit.visible(sessions, unit.versioned(sessions, others), RowRef::id));
       states.forEach(
           (row, state) -> {
             if (state.mark() != requireNonNull(marks.get(row))) {
-              due.keep(row); // restored since
+              due.keep(row); // restored or inserted again since
             }
             rows.add(row);
           });
@@ -281,16 +290,18 @@ public final class Purger {
   }
 
   private Removed remove(
-      MaintenanceSessions sessions, Set<RowRef> rows, List<ReferringRow> references) {
-
+      MaintenanceSessions sessions,
+      Set<RowRef> rows,
+      Set<RowRef> withoutRow,
+      List<ReferringRow> references) {
     long count = 0;
     for (MaintainedUnit unit : job.units()) {
+      Predicate<RowRef> inUnit = row -> job.unitOf(row.type()) == unit;
       Set<RowRef> own =
-          rows.stream()
-              .filter(row -> job.unitOf(row.type()) == unit)
-              .collect(Collectors.toCollection(LinkedHashSet::new));
-      if (!own.isEmpty()) {
-        PermanentDelete removal = new PermanentDelete(job, unit, sessions, own, List.of());
+          rows.stream().filter(inUnit).collect(Collectors.toCollection(LinkedHashSet::new));
+      Set<SmartId> deleted = withoutRow.stream().filter(inUnit).map(RowRef::id).collect(toSet());
+      if (!own.isEmpty() || !deleted.isEmpty()) {
+        PermanentDelete removal = new PermanentDelete(job, unit, sessions, own, deleted);
         removal.run(
             SmartEvent.Kind.PURGED,
             references,
@@ -301,7 +312,8 @@ public final class Purger {
         count += removal.versions();
       }
     }
-
-    return new Removed(rows, count);
+    Set<RowRef> entities = new HashSet<>(rows);
+    entities.addAll(withoutRow);
+    return new Removed(entities, count);
   }
 }

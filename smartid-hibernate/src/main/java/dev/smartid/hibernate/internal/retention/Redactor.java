@@ -175,6 +175,9 @@ public final class Redactor {
     }
 
     long ofDeleted(List<HistoryMaintenance.Span> spans) {
+      // A delete by SQL leaves the digests and the cached state.
+      forgetFirstCall(unit, session, row, paths);
+      Evictions.afterCommit(sessions, unit, List.of(row), tenant);
       return clearVersions(spans, null);
     }
 

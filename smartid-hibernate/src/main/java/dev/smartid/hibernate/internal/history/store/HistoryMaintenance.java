@@ -100,10 +100,24 @@ public final class HistoryMaintenance {
         .toList();
   }
 
-  /** The links of one type from an entity that have versions, with or without a row. */
-  public List<Span> linksFrom(SmartType link, SmartId source) {
-    IdRange range = IdRange.ofLinks(link.name(), source);
-    return spans(range.after(), range.before(), Instant.EPOCH);
+  /** The ids in some ranges that have versions, with or without a row. */
+  public List<SmartId> idsIn(List<IdRange> ranges) {
+    List<SmartId> ids = new ArrayList<>();
+    for (List<IdRange> chunk : Sql.chunks(ranges)) {
+      Sql union = new Sql("");
+      String joiner = "";
+      for (IdRange range : chunk) {
+        union
+            .add(joiner + "select distinct entity_id from " + table.name())
+            .add(
+                " where entity_id > ? and entity_id < ?",
+                Sql.text(range.after()),
+                Sql.text(range.before()));
+        joiner = " union all ";
+      }
+      table.query(union, row -> ids.add(SmartId.parse(row.getString(1))));
+    }
+    return ids;
   }
 
   private List<Span> spans(Sql condition, Instant time) {
