@@ -1,11 +1,13 @@
 package dev.smartid.hibernate.internal.feed;
 
 import dev.smartid.hibernate.internal.history.HistoryServices;
+import dev.smartid.hibernate.internal.history.capture.QueueAge;
 import dev.smartid.hibernate.internal.history.store.FeedHistory;
 import dev.smartid.hibernate.internal.history.store.FeedTable;
 import dev.smartid.hibernate.internal.model.Tenants;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,7 +15,10 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
-/** Finds the age of the next transaction that is waiting for a consumer. */
+/**
+ * Finds the age of the next transaction that is waiting for a consumer, in the feed or in the
+ * capture's queue. Neither tells tenants apart.
+ */
 public record ConsumerLag(HistoryServices history, SharedSessionContractImplementor session) {
   /** The lag of each consumer that gets the versions of the session's tenant, by name. */
   public Map<String, Duration> ofAll() {
@@ -28,7 +33,11 @@ public record ConsumerLag(HistoryServices history, SharedSessionContractImplemen
   }
 
   Duration of(ConsumerTable.Row consumer) {
-    Optional<Instant> next = nextTime(consumer.key(), consumer.position());
+    // In this order, an outside change that is just entering the feed is in one of them.
+    Optional<Instant> queued = QueueAge.oldest(history.capture(), session);
+    Optional<Instant> fed = nextTime(consumer.key(), consumer.position());
+    Optional<Instant> next =
+        Stream.concat(queued.stream(), fed.stream()).min(Comparator.naturalOrder());
     Instant now = history.clock().instant();
     return next.filter(now::isAfter).map(time -> Duration.between(time, now)).orElse(Duration.ZERO);
   }
