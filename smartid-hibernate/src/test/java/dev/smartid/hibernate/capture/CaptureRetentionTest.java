@@ -10,6 +10,7 @@ import dev.smartid.annotations.Retain;
 import dev.smartid.annotations.SmartEntity;
 import dev.smartid.hibernate.ChangeFeed;
 import dev.smartid.hibernate.PurgeReport;
+import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Entity;
@@ -188,6 +189,26 @@ class CaptureRetentionTest extends OutsideWriterTest {
     assertThat(report.purged()).isEmpty();
     assertThat(unit.count("smartid_tag_link")).isEqualTo(2);
     assertThat(versioned()).hasSize(4);
+  }
+
+  @Test
+  void verifyReportsADeletedEntityWhileItsChildrenOrTagLinksAreLive() {
+    create(ANN, SECRET);
+    create(BOB, SECRET);
+    tx(em -> smart(em).tags().remove(BOB, "vip"));
+    remove(BOB.child("profile"));
+    save(new Memo());
+    tx(em -> smart(em).tags().add(MEMO, "vip"));
+    outsideTransaction("delete from Profile", "delete from Person", "delete from Memo");
+
+    assertThat(maintenance().verify().withoutRow())
+        .containsExactly(MEMO, ANN, ANN.child("profile"));
+
+    maintenance().erase(MEMO);
+    tx(em -> smart(em).history().undo(VersionQuery.all().byActor("Zoë")));
+    assertThat(maintenance().verify().withoutRow()).isEmpty();
+    List<TagLink> tags = get(em -> smart(em).tags().of(ANN));
+    assertThat(tags).hasSize(1);
   }
 
   /** A person and a profile, with a tag each. */

@@ -42,6 +42,7 @@ public final class HistoryCheck {
 
   public BaselineReport baseline() {
     survey(
+        (type, rows) -> {},
         (type, findings) ->
             recorded +=
                 job.options().dryRun()
@@ -64,7 +65,14 @@ public final class HistoryCheck {
 
   public VerifyReport verify() {
     List<SmartId> differing = new ArrayList<>();
+    Set<SmartId> withoutRow = new TreeSet<>();
     survey(
+        (type, rows) -> {
+          if (type.isComposed()) {
+            withoutRow.addAll(
+                job.read(sessions -> new MissingParents(job.unitOf(type), sessions).of(rows)));
+          }
+        },
         (type, findings) -> {
           List<RowRef> inDoubt =
               findings.entrySet().stream()
@@ -86,7 +94,6 @@ public final class HistoryCheck {
     Set<String> unknownTypes = new TreeSet<>();
     job.units()
         .forEach(unit -> unknownTypes.addAll(job.read(sessions -> search(sessions, unit).types())));
-    List<SmartId> withoutRow = new ArrayList<>();
     for (SmartType type : job.types()) {
       unknownTypes.remove(type.name());
       if (type.declaration().hasHistory()) {
@@ -97,12 +104,19 @@ public final class HistoryCheck {
         job.done(Progress.Step.ROWS_CHECKED),
         withoutHistory,
         differing.stream().sorted().toList(),
-        withoutRow.stream().sorted().toList(),
+        List.copyOf(withoutRow),
         Collections.unmodifiableSet(unknownTypes));
   }
 
-  /** Compares every row without locking it, and hands over those that do not match. */
-  private void survey(BiConsumer<SmartType, Map<RowRef, RowVerifier.Finding>> followUp) {
+  /**
+   * Compares every row without locking it.
+   *
+   * @param checked gets all the rows, some at a time
+   * @param followUp gets those that do not match
+   */
+  private void survey(
+      BiConsumer<SmartType, List<RowRef>> checked,
+      BiConsumer<SmartType, Map<RowRef, RowVerifier.Finding>> followUp) {
     for (SmartType type : job.types()) {
       job.read(sessions -> RowLog.where(sessions.of(type.persister().getFactory()), type, "1 = 1"))
           .forEachBlock(
@@ -115,6 +129,7 @@ public final class HistoryCheck {
                                   sessions,
                                   type,
                                   job.unitOf(type).visible(sessions, rows, RowRef::id)));
+                  checked.accept(type, List.copyOf(findings.keySet()));
                   Map<RowRef, RowVerifier.Finding> problems = problems(findings);
                   if (!problems.isEmpty()) {
                     followUp.accept(type, problems);
@@ -125,7 +140,7 @@ public final class HistoryCheck {
     }
   }
 
-  private void findWithoutRow(SmartType type, List<SmartId> withoutRow) {
+  private void findWithoutRow(SmartType type, Set<SmartId> withoutRow) {
     MaintainedUnit unit = job.unitOf(type);
     TextLog ids =
         job.read(
