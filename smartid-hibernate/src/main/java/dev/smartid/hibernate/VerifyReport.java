@@ -11,7 +11,8 @@ import java.util.Set;
  * @param withoutHistory how many of them have no version, as they have not changed since the
  *     library was added; that is not an error
  * @param differing the entities whose last version differs from their row
- * @param withoutRow the entities that have versions and no row
+ * @param withoutRow the entities that have no row, although their last version is no delete or they
+ *     have live children or links
  * @param unknownTypes the types that have versions and no class
  */
 public record VerifyReport(

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.smartid.SmartId;
 import dev.smartid.annotations.ComposedId;
+import dev.smartid.annotations.IdempotencyKey;
 import dev.smartid.annotations.IdempotentId;
 import dev.smartid.annotations.Keep;
 import dev.smartid.annotations.Retain;
@@ -14,6 +15,7 @@ import dev.smartid.hibernate.TagLink;
 import dev.smartid.hibernate.VersionQuery;
 import dev.smartid.testing.TenantResolver;
 import jakarta.persistence.Entity;
+import jakarta.persistence.GeneratedValue;
 import jakarta.persistence.Id;
 import jakarta.persistence.ManyToOne;
 import java.time.Duration;
@@ -58,6 +60,18 @@ class CaptureRetentionTest extends OutsideWriterTest {
     @Id
     @IdempotentId("reference")
     SmartId id;
+
+    String reference = "R-1";
+    String payer = SECRET;
+  }
+
+  @Entity(name = "Refund")
+  @SmartEntity("refund")
+  static class Refund {
+    @Id @GeneratedValue Long id;
+
+    @IdempotencyKey("reference")
+    String requestKey;
 
     String reference = "R-1";
     String payer = SECRET;
@@ -130,6 +144,20 @@ class CaptureRetentionTest extends OutsideWriterTest {
     maintenance().erase(id);
 
     assertThat(isCached(id)).isFalse();
+    assertThat(unit.count("smartid_once")).isZero();
+  }
+
+  @Test
+  void eraseTakesTheDigestsOfADeletedRowsKeyUnlessANewRowHasIt() {
+    SmartId first = get(em -> smart(em).idOf(smart(em).persistOnce(new Refund()).entity()));
+    outside("delete from Refund");
+    SmartId second = get(em -> smart(em).idOf(smart(em).persistOnce(new Refund()).entity()));
+
+    maintenance().erase(first);
+    assertThat(unit.count("smartid_once")).isOne();
+
+    outside("delete from Refund");
+    maintenance().erase(second);
     assertThat(unit.count("smartid_once")).isZero();
   }
 

@@ -9,6 +9,8 @@ import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.model.Derivation;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -28,11 +30,28 @@ public final class FirstCalls {
   private final SmartModel model;
   private final String table;
   private final String into;
+  private final RecordedKeys recorded;
+
+  /** Finds the keys of rows that SQL has deleted. */
+  public interface RecordedKeys {
+    /** The texts that the last versions of some entities have in a field. */
+    List<String> of(SharedSessionContractImplementor session, List<SmartId> ids, String field);
+  }
 
   FirstCalls(SmartModel model) {
+    this(model, (session, ids, field) -> List.of());
+  }
+
+  private FirstCalls(SmartModel model, RecordedKeys recorded) {
+    this.recorded = recorded;
     this.model = model;
     this.table = model.tables().ownName(Derivation.TABLE);
     this.into = table + " (derived_key, first_call)";
+  }
+
+  /** The same table, for a caller whose rows may be gone already. */
+  public FirstCalls using(RecordedKeys keys) {
+    return new FirstCalls(model, keys);
   }
 
   /** Takes a key, unless it has been taken. It waits for a transaction that is taking it. */
@@ -114,11 +133,31 @@ public final class FirstCalls {
               Derivation derivation = type.declaration().derivation();
               if (derivation != null) {
                 Sql.chunks(all).stream()
-                    .map(chunk -> new DerivedKey(model, type, derivation).keysOf(session, chunk))
+                    .map(chunk -> keysOf(session, type, derivation, chunk))
                     .filter(keys -> !keys.isEmpty())
                     .forEach(work);
               }
             });
+  }
+
+  /** The key of a deleted row counts only while no new row has taken it. */
+  private List<SmartId> keysOf(
+      SharedSessionContractImplementor session,
+      SmartType type,
+      Derivation derivation,
+      List<Object> rows) {
+    DerivedKey derived = new DerivedKey(model, type, derivation);
+    List<SmartId> keys = new ArrayList<>(derived.keysOf(session, rows));
+    String field = derivation.keyField();
+    if (field != null && keys.size() < rows.size()) {
+      for (String text : recorded.of(session, rows.stream().map(type::idOf).toList(), field)) {
+        SmartId key = SmartId.of(type.name(), text);
+        if (!keys.contains(key) && derived.rows(session, List.of(key), RowLock.NONE).isEmpty()) {
+          keys.add(key);
+        }
+      }
+    }
+    return keys;
   }
 
   private static List<Sql.Parameter> row(SmartId key, Fingerprint call) {

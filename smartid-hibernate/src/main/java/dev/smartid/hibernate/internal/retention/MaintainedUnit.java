@@ -8,6 +8,7 @@ import dev.smartid.hibernate.internal.history.read.VisibleRows;
 import dev.smartid.hibernate.internal.history.store.ErasureTable;
 import dev.smartid.hibernate.internal.history.store.HistoryMaintenance;
 import dev.smartid.hibernate.internal.history.store.LargeObjects;
+import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.write.Journal;
 import dev.smartid.hibernate.internal.idempotency.FirstCalls;
 import dev.smartid.hibernate.internal.model.ComposedIdPart;
@@ -18,6 +19,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.RowState;
 import dev.smartid.hibernate.internal.model.SmartModel;
 import dev.smartid.hibernate.internal.model.SmartType;
+import dev.smartid.hibernate.internal.support.Json;
 import dev.smartid.hibernate.internal.trash.TrashTable;
 import java.time.Clock;
 import java.time.Instant;
@@ -32,6 +34,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
+import org.hibernate.engine.spi.SharedSessionContractImplementor;
 
 /** A persistence unit with smart entities, as maintenance sees it. */
 public final class MaintainedUnit {
@@ -77,7 +80,18 @@ public final class MaintainedUnit {
   }
 
   FirstCalls firstCalls() {
-    return firstCalls;
+    return firstCalls.using(this::lastTexts);
+  }
+
+  private List<String> lastTexts(
+      SharedSessionContractImplementor session, List<SmartId> ids, String field) {
+    List<String> texts = new ArrayList<>();
+    for (StoredVersion last : services.table(session, (String) null).latest(ids).values()) {
+      if (Json.read(last.json()).get(field) instanceof String text && !text.isEmpty()) {
+        texts.add(text);
+      }
+    }
+    return texts;
   }
 
   public RetentionRules rules() {
