@@ -16,8 +16,8 @@ import java.util.TreeMap;
  * @param restored those among them that leave the trash, or are inserted again. One that was
  *     deleted from the trash is inserted there.
  * @param conflicts what is in the way, whether it fails the undo, is skipped or is overwritten
- * @param lost for each entity that is inserted again, the paths of the {@code @NotVersioned} fields
- *     and secrets that do not return, if it has any
+ * @param lost for each entity that is inserted again, the paths of the {@code @NotVersioned}
+ *     fields, secrets and unrecorded fields that do not return, if it has any
  */
 public record UndoReport(
     List<SmartId> changed,

@@ -529,6 +529,64 @@ class CaptureTest extends OutsideWriterTest {
   }
 
   @Test
+  void aStatementThatShiftsKeysEditsTheEntitiesThatKeepARow() {
+    assumeTrue(database != Database.POSTGRESQL, "it checks the key after each row");
+    save(new Item(1, "pen", 3), new Item(2, "pen", 4), new Item(3, "pen", 4));
+    outside("update Item set id = id + 1" + (database == Database.H2 ? "" : " order by id desc"));
+
+    assertThat(actions(PEN)).containsExactly(CREATED, DELETED);
+    assertThat(documents(INK)).containsExactly(pen(4), pen(3));
+    assertThat(actions(INK)).containsExactly(CREATED, EDITED);
+    assertThat(actions(SmartId.parse("item@3"))).containsExactly(CREATED);
+    undo(versions(INK).get(1).change());
+    assertThat(query("select concat(str(id), ' ', str(price)) from Item order by id"))
+        .isEqualTo(List.of("1 3", "2 4", "3 4"));
+  }
+
+  @Test
+  void nativeSqlThatShiftsKeysDeletesNoEntityThatKeepsARow() {
+    assumeTrue(database == Database.H2, "only it queues a key's new row before the old one");
+    save(new Item(1, "pen", 3), new Item(2, "pen", 4));
+    tx(em -> sql(em, "update Item set id = id + 1"));
+
+    assertThat(actions(INK)).containsExactly(CREATED, EDITED);
+    assertThat(documents(INK)).containsExactly(pen(4), pen(3));
+  }
+
+  @Test
+  void anUpdateBackToTheLastVersionFromAnUnseenStateIsAVersion() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set price = 9", "delete from smartid_capture");
+    outside("update Item set price = 3");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(9), pen(3));
+    assertThat(actions(PEN)).containsExactly(CREATED, FOUND, EDITED);
+  }
+
+  @Test
+  void anUnseenChangeBetweenTwoWritesIsCreditedToNeither() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set price = 4", "update Item set price = 9");
+    unit.sql(
+        "delete from smartid_capture where id > "
+            + unit.sql("select max(id) - 2 from smartid_capture").get(0));
+    outside("update Item set price = 5");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(9), pen(5));
+    assertThat(actions(PEN)).containsExactly(CREATED, EDITED, FOUND, EDITED);
+  }
+
+  @Test
+  void entriesThatTheHistoryHasPassedGetNoVersions() {
+    save(new Item(1, "pen", 3));
+    outside("update Item set price = 4", "update smartid_capture set entity_type = 'hidden'");
+    edit(Item.class, PEN, item -> item.price = 5);
+    outside("update smartid_capture set entity_type = 'item'");
+
+    assertThat(documents(PEN)).containsExactly(pen(3), pen(4), pen(5));
+  }
+
+  @Test
   void theFeedHasOutsideTransactionsWholeAndInOrder() {
     ChangeFeed feed = ChangeFeed.of(unit.factory(), "copy");
     assertThat(feed.poll(changes -> {})).isZero();

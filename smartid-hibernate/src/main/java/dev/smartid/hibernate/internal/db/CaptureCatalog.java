@@ -38,7 +38,8 @@ public record CaptureCatalog(
     return triggers;
   }
 
-  void query(Connection connection, String sql, String table, Jdbc.RowHandler handler)
+  /** Runs a query about a table that takes its name as the others do. */
+  public void query(Connection connection, String sql, String table, Jdbc.RowHandler handler)
       throws SQLException {
     TableName name = TableName.of(table);
     @Nullable String[] parts = {name.schema(), name.name()};

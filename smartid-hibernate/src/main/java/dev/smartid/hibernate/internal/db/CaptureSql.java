@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,10 @@ public interface CaptureSql {
   String COLUMNS =
       "entity_type, captured_by, row_key, added, row_image, change_key, writer, changed_at, actor, reason";
 
-  /** Turns what a trigger has kept of a column back into a value of the column's type. */
+  /**
+   * Turns what a trigger has kept of a column back into a value of the column's type. It neither
+   * cuts nor rounds the value, for which the column may since have become too narrow.
+   */
   interface ColumnCast {
     /**
      * Returns an expression for the value.
@@ -145,10 +149,11 @@ public interface CaptureSql {
   }
 
   /**
-   * Whether the writes of a foreign key's {@code on delete} and {@code on update} fire triggers.
+   * The {@link SqlColumn#bare} names of the tables whose deletes reach a table's rows, through a
+   * foreign key's {@code on delete} that fires no trigger.
    */
-  default boolean seesCascades() {
-    return true;
+  default Set<String> unseenCascades(Connection connection, String table) throws SQLException {
+    return Set.of();
   }
 
   /**
@@ -168,6 +173,11 @@ public interface CaptureSql {
       }
     }
     return all.stream().distinct();
+  }
+
+  /** How many digits the text of a number has after its point. */
+  static int scaleOf(String number) {
+    return number.matches("-?\\d*\\.\\d+") ? number.length() - number.indexOf('.') - 1 : 0;
   }
 
   /** A text as a literal of standard SQL. */

@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.model.FieldAnnotations;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.hibernate.generator.Generator;
 import org.hibernate.metamodel.mapping.AttributeMapping;
 import org.hibernate.metamodel.mapping.EmbeddableValuedModelPart;
@@ -68,9 +69,15 @@ final class ValueChecks {
         && isNeeded(field.attribute());
   }
 
-  /** The {@code @NotVersioned} fields and secrets of an entity that is inserted again. */
+  /** The fields of an entity that is inserted again which the history does not give it. */
   static List<String> lostPaths(Target target) {
-    return lostIn(target).stream().map(Lost::path).sorted().toList();
+    return Stream.concat(
+            lostIn(target).stream().map(Lost::path),
+            target.fields.all.stream()
+                .filter(field -> !field.isPosition() && !target.changes.containsKey(field))
+                .map(field -> field.path))
+        .sorted()
+        .toList();
   }
 
   /** The required values that an insert would lack. */

@@ -17,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,14 @@ final class H2Capture implements CaptureSql {
   /** Drops what only the type of a key's column decides: padding, a zone, and zeros at the end. */
   private static final String KEY_PART =
       "lower(regexp_replace(cast(%s as varchar), '[ \\x00]+$|[+]00$| 00:00:00|[.]0*$|(?<=[.][0-9]{1,100})0+$', ''))";
+
+  /** The limit of a type whose values are the same without one. */
+  private static final Pattern LIMIT =
+      Pattern.compile("(?<=VARYING|OBJECT|IGNORECASE)\\(\\d+\\)|(?<=ARRAY)\\[\\d+]");
+
+  /** A type that pads its values to a length, or to a scale. */
+  private static final Pattern PADDED =
+      Pattern.compile("(CHARACTER|BINARY|NUMERIC|DECIMAL)\\((\\d+)(?:, (\\d+))?\\)");
 
   private static final CaptureCatalog CATALOG =
       new CaptureCatalog(
@@ -75,8 +85,29 @@ final class H2Capture implements CaptureSql {
 
   @Override
   public ColumnCast castOf(ResultSet column) throws SQLException {
-    String cast = "cast(? as " + column.getString(2) + ")";
-    return (value, image) -> new Sql("").add(cast, Sql.value(parameterOf(value)));
+    String type =
+        LIMIT
+            .matcher(column.getString(2))
+            .replaceAll("")
+            .replaceFirst("^(TIMESTAMP|TIME)(\\(\\d\\))?", "$1(9)");
+    return (value, image) -> {
+      Object parameter = parameterOf(value);
+      return new Sql("").add("cast(? as " + widened(type, parameter) + ")", Sql.value(parameter));
+    };
+  }
+
+  private static String widened(String type, @Nullable Object value) {
+    Matcher padded = PADDED.matcher(type);
+    if (value == null || !padded.matches()) {
+      return type;
+    }
+    String name = padded.group(1);
+    if (name.equals("NUMERIC") || name.equals("DECIMAL")) {
+      int scale = padded.group(3) == null ? 0 : Integer.parseInt(padded.group(3));
+      return "NUMERIC(1000, " + Math.max(scale, CaptureSql.scaleOf(value.toString())) + ")";
+    }
+    int length = value instanceof byte[] bytes ? bytes.length : value.toString().length();
+    return length > Integer.parseInt(padded.group(2)) ? name + " VARYING" : type;
   }
 
   private static @Nullable Object parameterOf(@Nullable Object kept) {

@@ -1,6 +1,7 @@
 package dev.smartid.hibernate.internal.db.innodb;
 
 import static dev.smartid.hibernate.internal.db.CaptureSql.literal;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.smartid.hibernate.internal.db.CaptureCatalog;
@@ -10,13 +11,17 @@ import dev.smartid.hibernate.internal.db.Probe;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
 import dev.smartid.hibernate.internal.db.TableName;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.hibernate.type.SqlTypes;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +52,7 @@ public abstract class InnoDbCapture implements CaptureSql {
       new CaptureCatalog(
           "select table_name from information_schema.tables where table_schema = coalesce(?, database()) and table_name = ? and table_type <> 'VIEW'",
           "select trigger_name, action_statement from information_schema.triggers where event_object_schema = coalesce(?, database()) and event_object_table = ?",
-          "select column_name, data_type, numeric_precision, numeric_scale, datetime_precision, character_set_name, collation_name from information_schema.columns where table_schema = coalesce(?, database()) and table_name = ?",
+          "select column_name, data_type, numeric_precision, numeric_scale, character_set_name, collation_name from information_schema.columns where table_schema = coalesce(?, database()) and table_name = ?",
           /* takesParts= */ true);
 
   /** A missing column or table, a missing right, and a value that does not fit. */
@@ -247,14 +252,11 @@ public abstract class InnoDbCapture implements CaptureSql {
   @Override
   public ColumnCast castOf(ResultSet column) throws SQLException {
     String type = SqlColumn.bare(column.getString(2));
-    String cast =
-        cast(
-            type,
-            column.getInt(3),
-            column.getInt(4),
-            column.getInt(5),
-            column.getString(6),
-            column.getString(7));
+    if (type.equals("decimal")) {
+      int scale = column.getInt(4);
+      return (value, image) -> decimal((String) value, scale);
+    }
+    String cast = cast(type, column.getInt(3), column.getString(5), column.getString(6));
     if (!type.equals("timestamp")) {
       return (value, image) -> new Sql("").add(cast, Sql.text((String) value));
     }
@@ -269,23 +271,23 @@ public abstract class InnoDbCapture implements CaptureSql {
                 Sql.text((String) image.get(ZONE)));
   }
 
+  private static Sql decimal(@Nullable String hex, int scale) {
+    String text = hex == null ? null : new String(HexFormat.of().parseHex(hex), UTF_8);
+    int digits = text == null ? scale : Math.max(scale, Math.min(CaptureSql.scaleOf(text), 30));
+    return new Sql("").add("cast(? as decimal(65, " + digits + "))", Sql.text(text));
+  }
+
   private static String cast(
-      String type,
-      int precision,
-      int scale,
-      int digits,
-      @Nullable String charset,
-      @Nullable String collation) {
+      String type, int precision, @Nullable String charset, @Nullable String collation) {
     String text = "convert(unhex(?) using utf8mb4)";
     return switch (type) {
       case "tinyint", "smallint", "mediumint", "int", "bigint", "year" ->
           "cast(" + text + (precision > 19 ? " as unsigned)" : " as signed)");
       case "bit" -> "cast(conv(?, 16, 10) as unsigned)";
-      case "decimal" -> "cast(%s as decimal(%d, %d))".formatted(text, precision, scale);
       case "float", "double", "date", "json", "uuid", "inet4", "inet6" ->
           "cast(%s as %s)".formatted(text, type);
-      case "datetime", "timestamp" -> "cast(%s as datetime(%d))".formatted(text, digits);
-      case "time" -> "cast(%s as time(%d))".formatted(text, digits);
+      case "datetime", "timestamp" -> "cast(%s as datetime(6))".formatted(text);
+      case "time" -> "cast(%s as time(6))".formatted(text);
       default ->
           charset == null
               ? "unhex(?)"
@@ -370,7 +372,13 @@ public abstract class InnoDbCapture implements CaptureSql {
   }
 
   @Override
-  public boolean seesCascades() {
-    return false;
+  public Set<String> unseenCascades(Connection connection, String table) throws SQLException {
+    Set<String> tables = new HashSet<>();
+    CATALOG.query(
+        connection,
+        "select referenced_table_name from information_schema.referential_constraints where constraint_schema = coalesce(?, database()) and table_name = ? and delete_rule in ('CASCADE', 'SET NULL')",
+        table,
+        row -> tables.add(SqlColumn.bare(row.getString(1))));
+    return tables;
   }
 }

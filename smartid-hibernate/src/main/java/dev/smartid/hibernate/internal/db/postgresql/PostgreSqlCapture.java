@@ -13,6 +13,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * All triggers share one function. It gets the names of the columns as text and looks them up as it
@@ -39,7 +40,7 @@ final class PostgreSqlCapture implements CaptureSql {
       new CaptureCatalog(
           "select relkind from pg_catalog.pg_class where oid = to_regclass(?) and relkind in ('r', 'p')",
           "select tgname, pg_get_triggerdef(oid) from pg_catalog.pg_trigger where tgrelid = to_regclass(?) and tgenabled in ('O', 'A')",
-          "select attname, format_type(atttypid, atttypmod) from pg_catalog.pg_attribute where attrelid = to_regclass(?) and attnum > 0 and not attisdropped",
+          "select attname, format_type(atttypid, -1), atttypmod from pg_catalog.pg_attribute where attrelid = to_regclass(?) and attnum > 0 and not attisdropped",
           /* takesParts= */ false);
 
   private static final String BODY =
@@ -163,8 +164,17 @@ final class PostgreSqlCapture implements CaptureSql {
 
   @Override
   public ColumnCast castOf(ResultSet column) throws SQLException {
-    String cast = "cast(cast(? as text) as " + column.getString(2) + ")";
-    return (value, image) -> new Sql("").add(cast, Sql.text((String) value));
+    String type = column.getString(2);
+    // The text of a char(n) has lost its padding. The modifier is 4 more than that length.
+    int length = type.equals("bpchar") ? column.getInt(3) - 4 : 0;
+    String cast = "cast(cast(? as text) as " + type + ")";
+    return (value, image) -> new Sql("").add(cast, Sql.text(padded((String) value, length)));
+  }
+
+  private static @Nullable String padded(@Nullable String text, int length) {
+    return text == null || length <= 0
+        ? text
+        : text + " ".repeat(Math.max(0, length - text.codePointCount(0, text.length())));
   }
 
   @Override

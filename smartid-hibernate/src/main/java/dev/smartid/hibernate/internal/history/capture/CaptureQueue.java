@@ -12,6 +12,7 @@ import dev.smartid.hibernate.internal.db.SelectBatch;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.store.TransactionInfo;
 import dev.smartid.hibernate.internal.model.SmartType;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -54,6 +55,7 @@ public final class CaptureQueue {
       String image,
       String change,
       boolean own,
+      Instant at,
       @Nullable String actor,
       @Nullable String reason) {}
 
@@ -303,7 +305,7 @@ public final class CaptureQueue {
 
   private Sql selectEntries() {
     return new Sql(
-            "select id, captured_by, added, row_image, change_key, actor, reason, row_key, case when writer = ")
+            "select id, captured_by, added, row_image, change_key, actor, reason, row_key, changed_at, case when writer = ")
         .add(capture.writerOf(session))
         .add(" then 1 else 0 end");
   }
@@ -347,7 +349,8 @@ public final class CaptureQueue {
                     row.getInt(3) != 0,
                     row.getString(4),
                     row.getString(5),
-                    row.getInt(9) != 0,
+                    row.getInt(10) != 0,
+                    database.readTime(row, 9),
                     row.getString(6),
                     row.getString(7))));
     return entries;

@@ -11,6 +11,8 @@ import dev.smartid.hibernate.internal.db.RowSecurity;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
+import dev.smartid.hibernate.internal.history.store.Documents;
+import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartType;
 import java.util.ArrayList;
@@ -26,6 +28,7 @@ import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the entities in the queue, for one piece of work. */
 public final class QueueReader {
@@ -47,6 +50,8 @@ public final class QueueReader {
    */
   private Map<RowRef, Set<String>> knownTexts = Map.of();
 
+  private RowReader.@Nullable Row overwritten;
+
   /** Takes the lock to read with, which decides whether InnoDB shows more than the snapshot. */
   public QueueReader(
       HistoryServices history, SharedSessionContractImplementor session, RowLock lock) {
@@ -55,7 +60,18 @@ public final class QueueReader {
     this.capture = history.capture();
     this.lock = lock;
     this.queue = new CaptureQueue(capture, session, lock);
-    this.tables = new TableRows(history.model(), session);
+    this.tables = new TableRows(history, session);
+  }
+
+  /** Has it take an entity as it was before an update of the library's, which no trigger sees. */
+  public QueueReader before(RowReader.@Nullable Row updated) {
+    overwritten = updated;
+    return this;
+  }
+
+  /** The same reader with another lock. */
+  public QueueReader with(RowLock other) {
+    return new QueueReader(history, session, other).before(overwritten);
   }
 
   public CaptureQueue queue() {
@@ -337,10 +353,18 @@ public final class QueueReader {
                 Sql.chunks(keys).forEach(chunk -> rows.addAll(read.apply(source, chunk)));
               }
             });
+    RowReader.Row before = overwritten;
+    if (before != null) {
+      rows.replaceAll(
+          row ->
+              row.entity().equals(before.ref())
+                  ? row.with(TableRow.Missing.allOf(row.source(), Documents.of(before)))
+                  : row);
+    }
     return rows;
   }
 
-  private static Map<RowRef, QueuedEntity.Timeline> timelines(
+  private Map<RowRef, QueuedEntity.Timeline> timelines(
       List<QueuedEntity> entities,
       List<TableRow> rows,
       Map<RowRef, List<QueuedEntity.Write>> later,
@@ -353,7 +377,8 @@ public final class QueueReader {
           entity.timeline(
               current.getOrDefault(entity.row(), List.of()),
               later.getOrDefault(entity.row(), List.of()),
-              inserted.test(entity.row())));
+              inserted.test(entity.row()),
+              () -> tables.cascaded(entity.row().type())));
     }
     return timelines;
   }

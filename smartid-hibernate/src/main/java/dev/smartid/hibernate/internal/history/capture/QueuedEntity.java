@@ -3,20 +3,23 @@ package dev.smartid.hibernate.internal.history.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue.Entry;
+import dev.smartid.hibernate.internal.history.store.Documents.Document;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.model.RowRef;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
-import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,14 +40,44 @@ public final class QueuedEntity {
   /** In their order, but for the running transaction's own, which will commit last. */
   private final List<Write> writes;
 
-  record Write(Entry entry, TableRow row) {}
+  record Write(Entry entry, TableRow row) {
+    Write with(TableRow other) {
+      return new Write(entry, other);
+    }
+
+    boolean isOfRoot() {
+      return row.source().isRoot;
+    }
+
+    /** Whether both are of one transaction. */
+    boolean isWith(Write other) {
+      return entry.own()
+          ? other.entry.own()
+          : !other.entry.own() && entry.change().equals(other.entry.change());
+    }
+
+    /** Whether it goes on with the row of the write before it, in a table that has only one. */
+    boolean continues(Write previous) {
+      return previous.entry.added() ? !entry.added() : entry.added() && isWith(previous);
+    }
+
+    /** Whether nothing has changed such a row since the write before it. */
+    boolean findsRowAsLeftBy(Write previous) {
+      return entry.added()
+          ? !previous.entry.added()
+          : previous.entry.added()
+              && entry.image().equals(previous.entry.image())
+              && row.missing().equals(previous.row.missing());
+    }
+  }
 
   /**
    * The entity at some time.
    *
    * @param row null if it did not exist, or cannot be read
    * @param readable false if the mapping cannot load what its tables held
-   * @param cause the last write of the transaction that has left it so. The first state has none.
+   * @param cause the last write of the transaction that has left it so. Null if no trigger saw one,
+   *     as for the first state.
    * @param deleted whether that transaction has deleted the entity
    * @param reload encodes the row again, if it lacks the texts of its large fields
    */
@@ -62,17 +95,6 @@ public final class QueuedEntity {
     /** The state with the texts of its large fields. */
     public State whole() {
       return reload == null ? this : new State(reload.get(), readable, cause, deleted);
-    }
-
-    /** The state with another row, which is made of its whole one. */
-    public State map(UnaryOperator<RowReader.Row> change) {
-      Supplier<RowReader.Row> source = reload;
-      if (row == null) {
-        return this;
-      }
-      return source == null
-          ? new State(change.apply(row), readable, cause, deleted)
-          : new State(row, readable, cause, deleted, () -> change.apply(source.get()));
     }
 
     private long textLength() {
@@ -94,10 +116,17 @@ public final class QueuedEntity {
   /**
    * What has become of the entity.
    *
-   * @param states the one before the first write, and then one for each transaction
+   * @param states the one before the first write, one for each transaction, and any that the entity
+   *     is known to have reached unseen
    * @param now the entity as its tables have it, if they do
+   * @param samples the entity in any of its states, for each tenant that it has had
+   * @param statesAfter the states, given the last version. Null if that has nothing to add to them.
    */
-  public record Timeline(List<State> states, RowReader.@Nullable Row now) {}
+  public record Timeline(
+      List<State> states,
+      RowReader.@Nullable Row now,
+      Collection<RowReader.Row> samples,
+      @Nullable Function<Document, List<State>> statesAfter) {}
 
   QueuedEntity(RowRef row, RowReader reader, List<Write> writes) {
     this.row = row;
@@ -166,8 +195,8 @@ public final class QueuedEntity {
   }
 
   /** Whether the triggers have kept every column that today's documents need. */
-  public boolean isComplete() {
-    return writes.stream().allMatch(write -> write.row.missing().isEmpty());
+  boolean isComplete() {
+    return writes.stream().allMatch(write -> write.row.isComplete());
   }
 
   /** The collections whose tables have been written. */
@@ -181,7 +210,7 @@ public final class QueuedEntity {
   /** The tenant that the entity had, if the last write of its own row has deleted it. */
   public Optional<String> tenantIfDeleted() {
     return writes.stream()
-        .filter(write -> write.row.source().isRoot)
+        .filter(Write::isOfRoot)
         .reduce((first, second) -> second)
         .filter(write -> !write.entry.added())
         .map(write -> write.row.values())
@@ -200,14 +229,16 @@ public final class QueuedEntity {
 
   /** Whether its own row has had several tenants. */
   public boolean changesTenant() {
+    return tenants().count() > 1;
+  }
+
+  private Stream<String> tenants() {
     return writes.stream()
-            .filter(write -> write.row.source().isRoot)
-            .map(write -> write.row.values())
-            .filter(Objects::nonNull)
-            .map(values -> reader.tenantOf(values::get))
-            .distinct()
-            .count()
-        > 1;
+        .filter(Write::isOfRoot)
+        .map(write -> write.row.values())
+        .filter(Objects::nonNull)
+        .map(values -> reader.tenantOf(values::get))
+        .distinct();
   }
 
   /**
@@ -215,46 +246,99 @@ public final class QueuedEntity {
    *
    * @param later the writes that those have besides the entity's, and that get no state yet
    * @param inserted whether the library has just inserted those, so that they are of a new life
+   * @param cascaded the tables whose rows may go unseen when it is deleted
    */
-  Timeline timeline(List<TableRow> current, List<Write> later, boolean inserted) {
-    List<Write> known = List.copyOf(inserted ? beforeInsert(!current.isEmpty()) : writes);
-    EntityRows rows = new EntityRows(row, reader, inserted ? List.of() : current);
-    RowReader.Row now = rows.state(null, false).row();
-    undo(rows, inserted ? List.of() : later);
-    known.forEach(write -> rows.confirm(write.row, write.entry.added()));
-    EntityRows atEnd = rows.copy();
+  Timeline timeline(
+      List<TableRow> current,
+      List<Write> later,
+      boolean inserted,
+      Supplier<List<CaptureSource>> cascaded) {
+    EntityRows end = new EntityRows(row, reader, inserted ? List.of() : current);
+    RowReader.Row now = end.state(null, false).row();
+    List<Write> ahead = removalsFirst(inserted ? List.of() : later, end);
+    for (int i = ahead.size() - 1; i >= 0; i--) {
+      end.undo(ahead.get(i).row, ahead.get(i).entry.added());
+    }
+    List<Write> known = removalsFirst(inserted ? beforeInsert(!current.isEmpty()) : writes, end);
+    Replay replay = new Replay(row, reader, known, end, cascaded, null);
+    List<State> states = statesOf(replay.steps(), end);
+    Map<String, RowReader.Row> samples = new LinkedHashMap<>();
+    states.stream()
+        .map(State::row)
+        .filter(Objects::nonNull)
+        .forEach(state -> samples.putIfAbsent(state.tenant(), state));
+    if (!replay.needsLastVersion()) {
+      return new Timeline(states, now, samples.values(), null);
+    }
+    // Without the last version, no state may be readable.
+    tenants().limit(1).forEach(tenant -> samples.putIfAbsent(tenant, emptyRow(tenant)));
+    return new Timeline(
+        states,
+        now,
+        samples.values(),
+        version -> statesOf(new Replay(row, reader, known, end, cascaded, version).steps(), end));
+  }
+
+  /**
+   * A statement that gives one row the key of another may queue the new row before the old one.
+   * That shows in a removal after which the table still has a row.
+   *
+   * @param end the rows after the writes
+   */
+  private static List<Write> removalsFirst(List<Write> queued, EntityRows end) {
+    List<Write> ordered = new ArrayList<>(queued);
+    Map<CaptureSource, Boolean> hasRow = new HashMap<>();
+    Map<CaptureSource, Integer> misplaced = new HashMap<>();
+    for (int i = ordered.size() - 1; i >= 0; i--) {
+      Write write = ordered.get(i);
+      CaptureSource source = write.row.source();
+      Integer removal = misplaced.remove(source);
+      if (removal != null && write.entry.added() && write.isWith(ordered.get(removal))) {
+        Collections.swap(ordered, i, removal);
+      } else if (!write.entry.added()
+          && source.collections.isEmpty()
+          && hasRow.getOrDefault(source, end.rowIn(source) != null)) {
+        misplaced.put(source, i);
+      }
+      hasRow.put(source, !ordered.get(i).entry.added());
+    }
+    return ordered;
+  }
+
+  /** The rows at the end are a state of their own only if the triggers have missed columns. */
+  private List<State> statesOf(List<Replay.Step> steps, EntityRows end) {
+    EntityRows rows = end.copy();
     List<State> states = new ArrayList<>();
     long kept = 0;
-    for (int end = known.size(); end > 0; ) {
-      Entry last = known.get(end - 1).entry;
-      int start = end;
-      boolean removesRoot = false;
-      while (start > 0 && isSameTransaction(known.get(start - 1).entry, last)) {
-        Write write = known.get(--start);
-        removesRoot |= write.row.source().isRoot && !write.entry.added();
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      Replay.Step step = steps.get(i);
+      List<Replay.Step> following = steps.subList(i + 1, steps.size());
+      if (!following.isEmpty() || !isComplete()) {
+        State state = rows.state(step.cause(), step.removesRoot());
+        if (kept > MAX_KEPT && state.textLength() > 0) {
+          state = state.withoutTexts(() -> rowBefore(following, end));
+        }
+        kept += state.textLength();
+        states.add(state);
       }
-      State state = rows.state(last, removesRoot);
-      if (kept > MAX_KEPT && state.textLength() > 0) {
-        List<Write> following = known.subList(end, known.size());
-        state =
-            state.withoutTexts(
-                () -> requireNonNull(undo(atEnd.copy(), following).state(null, false).row()));
-      }
-      kept += state.textLength();
-      states.add(state);
-      undo(rows, known.subList(start, end));
-      end = start;
+      step.takeBack(rows);
     }
     states.add(rows.state(null, false));
     Collections.reverse(states);
-    return new Timeline(states, now);
+    return states;
   }
 
-  private static EntityRows undo(EntityRows rows, List<Write> done) {
-    for (int i = done.size() - 1; i >= 0; i--) {
-      rows.undo(done.get(i).row, done.get(i).entry.added());
+  private static RowReader.Row rowBefore(List<Replay.Step> steps, EntityRows end) {
+    EntityRows rows = end.copy();
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      steps.get(i).takeBack(rows);
     }
-    return rows;
+    return requireNonNull(rows.state(null, false).row());
+  }
+
+  private RowReader.Row emptyRow(String tenant) {
+    return new RowReader.Row(
+        row, reader.schemaOf(row.type().persister()), tenant, 0, 0, "", Map.of());
   }
 
   /** Of its own transaction's writes, only a delete that has made room precedes an insert. */
@@ -272,9 +356,5 @@ public final class QueuedEntity {
             && removals.size() > additions.size()
             && (additions.isEmpty() || removals.get(0) < additions.get(0));
     return replaces ? writes.subList(0, removals.get(removals.size() - 1) + 1) : others;
-  }
-
-  private static boolean isSameTransaction(Entry first, Entry second) {
-    return first.own() ? second.own() : !second.own() && first.change().equals(second.change());
   }
 }

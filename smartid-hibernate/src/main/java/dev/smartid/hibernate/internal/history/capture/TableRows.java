@@ -10,11 +10,14 @@ import dev.smartid.hibernate.internal.db.Jdbc;
 import dev.smartid.hibernate.internal.db.RowLock;
 import dev.smartid.hibernate.internal.db.Sql;
 import dev.smartid.hibernate.internal.db.SqlColumn;
+import dev.smartid.hibernate.internal.db.TableName;
 import dev.smartid.hibernate.internal.document.CollectionReader;
 import dev.smartid.hibernate.internal.document.FieldMapping;
+import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.model.HiddenColumns;
 import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.model.SmartModel;
+import dev.smartid.hibernate.internal.model.SmartType;
 import dev.smartid.hibernate.internal.support.Batches;
 import dev.smartid.hibernate.internal.support.Json;
 import java.sql.Connection;
@@ -24,7 +27,6 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,14 +45,25 @@ final class TableRows {
   private static final int CHARACTERS_PER_STATEMENT = 1_000_000;
   private static final int MAX_SPELLINGS = 10_000;
 
+  private final HistoryServices history;
   private final SmartModel model;
   private final Database database;
   private final SharedSessionContractImplementor session;
   private final Map<CaptureSource, Map<String, CaptureSql.ColumnCast>> casts = new HashMap<>();
+  private final Map<CaptureSource, RenamedColumns> renamed = new HashMap<>();
+  private final Map<SmartType, List<CaptureSource>> cascaded = new HashMap<>();
   private final Map<RowRef, RowRef> spellings = new HashMap<>();
 
-  TableRows(SmartModel model, SharedSessionContractImplementor session) {
-    this.model = model;
+  /** How much of a queued row is read. Each is tried if the one before fails. */
+  private enum Extent {
+    RENAMED,
+    WHOLE,
+    KEY
+  }
+
+  TableRows(HistoryServices history, SharedSessionContractImplementor session) {
+    this.history = history;
+    this.model = history.model();
     this.database = model.database();
     this.session = session;
   }
@@ -63,7 +76,7 @@ final class TableRows {
         new Sql("select 0, " + selectList(source) + " from " + source.key.table() + " c where ")
             .add(source.key.in("c", keys))
             .add(database.clause(lock)),
-        row -> rows.add(requireNonNull(read(source, row, Set.of(), true))));
+        row -> rows.add(requireNonNull(read(source, row, TableRow.Missing.NOTHING, true))));
     return rows.stream().map(this::asStored).toList();
   }
 
@@ -86,7 +99,8 @@ final class TableRows {
             .add(")"),
         row -> {
           if (row.getLong(1) == 0) {
-            Optional.ofNullable(read(source, row, Set.of(), true)).ifPresent(rows::add);
+            Optional.ofNullable(read(source, row, TableRow.Missing.NOTHING, true))
+                .ifPresent(rows::add);
           } else {
             seen.add(row.getLong(1));
           }
@@ -106,10 +120,12 @@ final class TableRows {
             CHARACTERS_PER_STATEMENT)) {
       session.doWork(
           connection -> {
-            if (!select(connection, source, batch, true, rows)) {
+            if (!select(connection, source, batch, Extent.RENAMED, rows)) {
               for (CaptureQueue.Entry entry : batch) {
-                if (!select(connection, source, List.of(entry), true, rows)) {
-                  select(connection, source, List.of(entry), false, rows);
+                for (Extent extent : Extent.values()) {
+                  if (select(connection, source, List.of(entry), extent, rows)) {
+                    break;
+                  }
                 }
               }
             }
@@ -120,22 +136,47 @@ final class TableRows {
   }
 
   /**
+   * The tables whose rows may go unseen when an entity is deleted: a foreign key takes them along
+   * without a trigger, or they name their owner by a column that has gone with it.
+   */
+  List<CaptureSource> cascaded(SmartType type) {
+    return cascaded.computeIfAbsent(
+        type,
+        absent ->
+            history.capture().sourcesOf(type).stream()
+                .filter(source -> !source.isRoot)
+                .filter(source -> source.key.lookup() != null || cascadesUnseen(source))
+                .toList());
+  }
+
+  private boolean cascadesUnseen(CaptureSource source) {
+    Set<String> from =
+        session.doReturningWork(
+            connection -> database.capture().unseenCascades(connection, source.key.table()));
+    return history.readerOf(source.type).tables().stream()
+        .map(table -> SqlColumn.bare(TableName.of(table.key().table()).name()))
+        .anyMatch(from::contains);
+  }
+
+  /**
    * Returns false if a value does not fit its column any more, as after a migration. It bypasses
    * Hibernate, as that failure must not end the transaction.
-   *
-   * @param whole whether to read more than the keys
    */
   private boolean select(
       Connection connection,
       CaptureSource source,
       List<CaptureQueue.Entry> entries,
-      boolean whole,
+      Extent extent,
       Map<Long, TableRow> into)
       throws SQLException {
     if (!casts.containsKey(source)) {
       casts.put(source, database.capture().casts(connection, source.key.table()));
+      renamed.put(source, new RenamedColumns(source, history.readerOf(source.type).schemas()));
     }
-    List<Set<String>> missing = new ArrayList<>();
+    RenamedColumns columns = requireNonNull(renamed.get(source));
+    boolean renames = false;
+    boolean whole = extent != Extent.KEY;
+    List<TableRow.Missing> missing = new ArrayList<>();
     Sql sql = new Sql("select c.smartid_entry, " + selectList(source) + " from (");
     for (CaptureQueue.Entry entry : entries) {
       sql.add(
@@ -143,12 +184,15 @@ final class TableRows {
               + missing.size()
               + " smartid_entry");
       Map<String, @Nullable Object> image = Json.read(entry.image());
+      int members = image.size();
+      missing.add(extent == Extent.RENAMED ? columns.rename(image) : columns.missingIn(image));
+      renames |= image.size() > members;
       if (!whole) {
         CapturedTable.labelsOf(source.table.columns()).stream()
             .filter(not(SqlColumn.bareNames(source.key.names())::contains))
             .forEach(image::remove);
       }
-      missing.add(addColumns(sql, source, image));
+      addColumns(sql, source, image);
     }
     boolean guarded = database.abortsOnError() && !connection.getAutoCommit();
     if (guarded) {
@@ -169,7 +213,7 @@ final class TableRows {
             }
           });
     } catch (SQLException e) {
-      if (!isBadValue(e)) {
+      if (!isBadValue(e) && !renames) {
         throw e;
       }
       fits = false;
@@ -180,7 +224,13 @@ final class TableRows {
     if (guarded) {
       onSavepoint(connection, "release savepoint");
     }
-    return fits;
+    // A value that was taken for a renamed column's may be of another kind altogether.
+    return fits
+        && !(renames && entries.stream().anyMatch(entry -> isUnreadable(into.get(entry.id()))));
+  }
+
+  private static boolean isUnreadable(@Nullable TableRow row) {
+    return row != null && row.values() == null;
   }
 
   /** In SQL, as an XA connection refuses JDBC's own methods for savepoints. */
@@ -190,20 +240,13 @@ final class TableRows {
     }
   }
 
-  /** Returns the columns that the image lacks. */
-  private Set<String> addColumns(
-      Sql sql, CaptureSource source, Map<String, @Nullable Object> image) {
-    Set<String> missing = new HashSet<>();
+  private void addColumns(Sql sql, CaptureSource source, Map<String, @Nullable Object> image) {
     for (CapturedTable.Column column : source.table.columns()) {
       CaptureSql.ColumnCast cast = requireNonNull(casts.get(source)).get(column.label());
       sql.add(", ")
           .add(cast == null ? new Sql("null") : cast.of(image.get(column.label()), image))
           .add(" as " + column.name());
-      if (!image.containsKey(column.label())) {
-        missing.add(column.label());
-      }
     }
-    return missing;
   }
 
   /** A data exception, a domain's constraint, or a large object that is gone. */
@@ -229,7 +272,8 @@ final class TableRows {
 
   /** Null if the row has no key, or one that no id can hold. */
   private @Nullable TableRow read(
-      CaptureSource source, ResultSet row, Set<String> missing, boolean whole) throws SQLException {
+      CaptureSource source, ResultSet row, TableRow.Missing missing, boolean whole)
+      throws SQLException {
     RowRef entity = null;
     long mark = row.getLong(2);
     try {

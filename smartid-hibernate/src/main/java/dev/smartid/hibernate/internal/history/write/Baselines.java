@@ -60,8 +60,7 @@ final class Baselines {
 
   /** The same for a row that the fast route has updated, given what that found it to be before. */
   void claimUpdated(RowReader.Row before, Map<RowRef, PendingChange> pending) {
-    JournalCapture.Claimed queued =
-        captured.claim(List.of(before.ref()), List.of(), /* anyEntry= */ true);
+    JournalCapture.Claimed queued = captured.claimUpdated(before);
     record(
         locked.lockAndRead(List.of(before.ref())).stream()
             .map(found -> new LockedRows.Found(found.asked(), before, found.last()))

@@ -3,27 +3,26 @@ package dev.smartid.hibernate.internal.history.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.smartid.SmartId;
-import dev.smartid.hibernate.internal.document.FieldMapping;
-import dev.smartid.hibernate.internal.document.SplitDocument;
+import dev.smartid.SmartIdException;
 import dev.smartid.hibernate.internal.history.HistoryServices;
 import dev.smartid.hibernate.internal.history.capture.CaptureQueue;
 import dev.smartid.hibernate.internal.history.capture.QueuedEntity;
 import dev.smartid.hibernate.internal.history.capture.QueuedEntity.State;
+import dev.smartid.hibernate.internal.history.store.Documents;
 import dev.smartid.hibernate.internal.history.store.PartsReader;
 import dev.smartid.hibernate.internal.history.store.RowReader;
 import dev.smartid.hibernate.internal.history.store.StoredVersion;
 import dev.smartid.hibernate.internal.history.store.VersionAction;
 import dev.smartid.hibernate.internal.model.RowRef;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
+import java.util.Optional;
+import java.util.function.Function;
 import org.hibernate.engine.spi.SharedSessionContractImplementor;
-import org.hibernate.metamodel.model.domain.NavigableRole;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +35,7 @@ final class DueVersions {
   private final HistoryServices history;
   private final SharedSessionContractImplementor session;
   private final QueuedEntity entity;
+  private final QueuedEntity.Timeline timeline;
   private final List<State> states = new ArrayList<>();
   private final RowReader.@Nullable Row now;
   private final boolean withAnotherTenant;
@@ -71,15 +71,10 @@ final class DueVersions {
     this.history = history;
     this.session = session;
     this.entity = entity;
+    this.timeline = timeline;
     this.sample = sample;
     this.now = isTenants(timeline.now()) ? timeline.now() : null;
     this.withAnotherTenant = now == null && timeline.now() != null;
-    for (State state : timeline.states()) {
-      states.add(
-          state.row() == null || isTenants(state.row())
-              ? state
-              : new State(null, true, state.cause(), true));
-    }
   }
 
   /** The histories of some entities, each with its true last version. */
@@ -92,16 +87,11 @@ final class DueVersions {
     Map<String, List<DueVersions>> byTenant = new LinkedHashMap<>();
     for (QueuedEntity entity : entities) {
       QueuedEntity.Timeline timeline = requireNonNull(timelines.get(entity.row()));
-      Map<String, RowReader.Row> samples = new LinkedHashMap<>();
-      timeline.states().stream()
-          .map(State::row)
-          .filter(Objects::nonNull)
-          .forEach(row -> samples.putIfAbsent(row.tenant(), row));
-      samples.forEach(
-          (tenant, sample) ->
-              byTenant
-                  .computeIfAbsent(tenant, absent -> new ArrayList<>())
-                  .add(new DueVersions(history, session, entity, timeline, sample)));
+      for (RowReader.Row sample : timeline.samples()) {
+        byTenant
+            .computeIfAbsent(sample.tenant(), absent -> new ArrayList<>())
+            .add(new DueVersions(history, session, entity, timeline, sample));
+      }
     }
     byTenant.forEach(
         (tenant, all) -> {
@@ -138,9 +128,7 @@ final class DueVersions {
   /** The state before the first queued write, if that needs a version of its own. */
   RowReader.@Nullable Row baseline() {
     State first = states.get(0);
-    return first.row() == null || isRecorded(first) || (hasRow(last) && mayLackParts())
-        ? null
-        : first.row();
+    return first.row() == null || isRecorded(first) ? null : first.row();
   }
 
   /** The state for the version of its delete. It must have a last version. */
@@ -152,9 +140,9 @@ final class DueVersions {
   /** The next version of another transaction than the running one. Null if none is left. */
   @Nullable Due next() {
     while (position < states.size()) {
+      CaptureQueue.Entry cause = causeAt(position);
       State state = states.get(position++);
-      CaptureQueue.Entry cause = states.get(Math.max(1, position - 1)).cause();
-      if (requireNonNull(cause).own()) {
+      if (cause.own()) {
         position = states.size();
       } else if (!state.readable()) {
         LOG.log(
@@ -176,10 +164,24 @@ final class DueVersions {
     last = version;
   }
 
+  /** A state that no trigger saw goes with the next transaction, or else with the last. */
+  private CaptureQueue.Entry causeAt(int index) {
+    int own = index;
+    while (own < states.size() && states.get(own).cause() == null) {
+      own++;
+    }
+    return requireNonNull((own < states.size() ? states.get(own) : lastWritten()).cause());
+  }
+
+  private State lastWritten() {
+    State end = states.get(states.size() - 1);
+    return end.cause() != null ? end : states.get(states.size() - 2);
+  }
+
   private @Nullable Due dueFor(State state, CaptureQueue.Entry cause) {
     RowReader.Row row = state.row();
     if (state.cause() == null) {
-      return row == null || baseline() == null ? null : new Due(row, VersionAction.FOUND, cause);
+      return row == null || isRecorded(state) ? null : new Due(row, VersionAction.FOUND, cause);
     }
     if (row == null) {
       return state.deleted() && hasRow(last)
@@ -200,29 +202,65 @@ final class DueVersions {
         row, row.mark() == requireNonNull(last).mark() ? VersionAction.EDITED : move, cause);
   }
 
-  /**
-   * Skips the states that the history has already passed, as a writer that could not see their
-   * entries has gone ahead of them.
-   */
   private void begin(@Nullable StoredVersion version) {
     last = version;
-    if (version == null) {
-      return;
+    Function<Documents.Document, List<State>> after = timeline.statesAfter();
+    List<State> all = after == null ? null : lastDocument().map(after).orElse(null);
+    if (after != null && all == null && timeline.states().stream().anyMatch(State::deleted)) {
+      LOG.log(
+          System.Logger.Level.WARNING,
+          "SQL has deleted %s, which had no version. Its baseline lacks what no trigger has kept, such as the rows of a cascade. Call SmartMaintenance.baseline() to give all entities a version."
+              .formatted(row()));
     }
-    restoreEmptied(version);
-    if (isRecorded(states.get(0))) {
-      return;
+    for (State state : all != null ? all : timeline.states()) {
+      states.add(
+          state.row() == null || isTenants(state.row())
+              ? state
+              : new State(null, true, state.cause(), true));
     }
-    if (isRecorded(new State(now, true, null, false))) {
+    if (version != null && !isRecorded(states.get(0))) {
+      skipPassed(version.transaction().at());
+    }
+  }
+
+  private Optional<Documents.Document> lastDocument() {
+    try {
+      return Optional.ofNullable(last)
+          .filter(DueVersions::hasRow)
+          .flatMap(
+              version ->
+                  new PartsReader(history, session)
+                      .read(version, path -> true)
+                      .map(whole -> version.withJson(whole.join()).version()))
+          .map(version -> history.documents().of(history.readerOf(row().type()), version));
+    } catch (SmartIdException ofADroppedClass) {
+      return Optional.empty();
+    }
+  }
+
+  /**
+   * Skips the states that the history has already passed, as a writer that could not see their
+   * entries has gone ahead of them. Equal values do not show that: a write may as well have taken a
+   * row back to its last version, from a state that no trigger saw.
+   *
+   * @param recorded the time of the last version
+   */
+  private void skipPassed(Instant recorded) {
+    State end = lastWritten();
+    if (isRecorded(new State(now, true, null, false))
+        && (isBefore(end, recorded) || (end.readable() && !isRecorded(end)))) {
       position = states.size();
-      return;
     }
     for (int i = states.size() - 1; i > 0 && position == 0; i--) {
-      if (isRecorded(states.get(i))) {
+      if (isBefore(states.get(i), recorded) && isRecorded(states.get(i))) {
         position = i + 1;
         absent = states.get(i).row() == null;
       }
     }
+  }
+
+  private static boolean isBefore(State state, Instant time) {
+    return state.cause() != null && state.cause().at().isBefore(time);
   }
 
   private void reportSkipped() {
@@ -232,57 +270,6 @@ final class DueVersions {
           "Outside changes to %s get no versions, as the history already has a later state. Check SmartMaintenance.missingDdl()."
               .formatted(row()));
     }
-  }
-
-  /**
-   * Before a delete, a collection that may have been emptied unseen was as recorded. A foreign key
-   * may have done that, or its rows named their owner by a column that has gone with it.
-   */
-  private void restoreEmptied(StoredVersion version) {
-    int delete = firstDelete();
-    List<FieldMapping.Many> unseen =
-        sample.schema().collections().stream()
-            .filter(many -> !seesCascades() || many.key().lookup() != null)
-            .toList();
-    if (delete < 0 || !hasRow(version) || unseen.isEmpty()) {
-      return;
-    }
-    Map<String, String> recorded =
-        new PartsReader(history, session)
-            .read(version, path -> true)
-            .map(whole -> SplitDocument.fieldsOf(whole.join()))
-            .orElse(Map.of());
-    Set<NavigableRole> written = entity.writtenCollections();
-    Map<String, String> texts = new HashMap<>();
-    for (FieldMapping.Many many : unseen) {
-      if (!written.contains(many.role()) && recorded.containsKey(many.path())) {
-        texts.put(many.path(), recorded.get(many.path()));
-      }
-    }
-    for (int i = 0; i < delete; i++) {
-      states.set(i, states.get(i).map(row -> withFields(row, texts)));
-    }
-  }
-
-  private RowReader.Row withFields(RowReader.Row row, Map<String, String> texts) {
-    SplitDocument split =
-        history.readerOf(row().type()).split(new SplitDocument(row.whole(), texts).join());
-    return new RowReader.Row(
-        row(), row.schema(), tenant(), row.mark(), 0, split.state(), split.texts());
-  }
-
-  /** Whether the first state may differ from the last version only for what no trigger has kept. */
-  private boolean mayLackParts() {
-    return !entity.isComplete()
-        || (!seesCascades() && firstDelete() == 1 && !history.readerOf(row().type()).isOneTable());
-  }
-
-  private int firstDelete() {
-    return states.stream().map(State::deleted).toList().indexOf(true);
-  }
-
-  private boolean seesCascades() {
-    return history.model().database().capture().seesCascades();
   }
 
   private boolean isRecorded(State state) {

@@ -93,6 +93,19 @@ final class JournalCapture {
    * @param anyEntry false if the queue has been found empty since they were locked
    */
   Claimed claim(List<RowRef> rows, List<LockedRows.Found> read, boolean anyEntry) {
+    return claim(rows, read, anyEntry, null);
+  }
+
+  /** The same for a row that the fast route has updated, given what that found it to be before. */
+  Claimed claimUpdated(RowReader.Row before) {
+    return claim(List.of(before.ref()), List.of(), /* anyEntry= */ true, before);
+  }
+
+  private Claimed claim(
+      List<RowRef> rows,
+      List<LockedRows.Found> read,
+      boolean anyEntry,
+      RowReader.@Nullable Row updated) {
     if (!isOn()) {
       return Claimed.NOTHING;
     }
@@ -106,7 +119,7 @@ final class JournalCapture {
         inDoubt.remove(found.row().ref());
       }
     }
-    QueueReader reader = new QueueReader(history, session, RowLock.NONE);
+    QueueReader reader = new QueueReader(history, session, RowLock.NONE).before(updated);
     return take(reader, anyEntry ? reader.find(all) : List.of(), List.copyOf(inDoubt), pending);
   }
 
@@ -137,7 +150,7 @@ final class JournalCapture {
     QueueReader complete = reader;
     List<QueuedEntity> all = found;
     if (reader.hasEntriesPastSnapshot(inDoubt, found)) {
-      complete = new QueueReader(history, session, RowLock.CURRENT);
+      complete = reader.with(RowLock.CURRENT);
       all =
           complete.find(
               Stream.concat(inDoubt.stream(), found.stream().map(QueuedEntity::row))
@@ -290,7 +303,7 @@ final class JournalCapture {
     RowLock needed = locked.optionalLock(entities.stream().map(QueuedEntity::row).toList());
     return needed == RowLock.NONE || reader.readsPastSnapshot()
         ? histories
-        : historiesOf(new QueueReader(history, session, needed), entities, changes);
+        : historiesOf(reader.with(needed), entities, changes);
   }
 
   private boolean isOn() {
