@@ -33,6 +33,11 @@ public interface CaptureSql {
      * @param image the whole queued row
      */
     Sql of(@Nullable Object value, Map<String, @Nullable Object> image);
+
+    /** An expression that gives the column back what a union of such values has taken from it. */
+    default String afterUnion(String column, Stream<@Nullable Object> values) {
+      return column;
+    }
   }
 
   /** The type of the queue's generated key. */

@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,9 +91,21 @@ final class H2Capture implements CaptureSql {
             .matcher(column.getString(2))
             .replaceAll("")
             .replaceFirst("^(TIMESTAMP|TIME)(\\(\\d\\))?", "$1(9)");
-    return (value, image) -> {
-      Object parameter = parameterOf(value);
-      return new Sql("").add("cast(? as " + widened(type, parameter) + ")", Sql.value(parameter));
+    return new ColumnCast() {
+      @Override
+      public Sql of(@Nullable Object value, Map<String, @Nullable Object> image) {
+        Object parameter = parameterOf(value);
+        return new Sql("").add("cast(? as " + widened(type, parameter) + ")", Sql.value(parameter));
+      }
+
+      /** A union drops the length of a {@code char}, and with it the padding. */
+      @Override
+      public String afterUnion(String name, Stream<@Nullable Object> values) {
+        boolean pads =
+            type.startsWith("CHARACTER(")
+                && values.allMatch(value -> widened(type, value).equals(type));
+        return pads ? "cast(%s as %s)".formatted(name, type) : name;
+      }
     };
   }
 

@@ -156,7 +156,7 @@ public abstract class InnoDbCapture implements CaptureSql {
               COLUMNS,
               literal(table.type()),
               literal(table.name()),
-              row.equals("new") ? 1 : 0,
+              row.equals("new") ? 1 : rows.contains("new") ? 0 : -1,
               lockingOwners(table, row)));
     }
     return steps.toString();
@@ -254,7 +254,10 @@ public abstract class InnoDbCapture implements CaptureSql {
     String type = SqlColumn.bare(column.getString(2));
     if (type.equals("decimal")) {
       int scale = column.getInt(4);
-      return (value, image) -> decimal((String) value, scale);
+      return (value, image) -> decimal(textOf((String) value), scale);
+    }
+    if (type.equals("time") || type.equals("datetime")) {
+      return (value, image) -> time(type, textOf((String) value));
     }
     String cast = cast(type, column.getInt(3), column.getString(5), column.getString(6));
     if (!type.equals("timestamp")) {
@@ -271,8 +274,18 @@ public abstract class InnoDbCapture implements CaptureSql {
                 Sql.text((String) image.get(ZONE)));
   }
 
-  private static Sql decimal(@Nullable String hex, int scale) {
-    String text = hex == null ? null : new String(HexFormat.of().parseHex(hex), UTF_8);
+  private static @Nullable String textOf(@Nullable String hex) {
+    return hex == null ? null : new String(HexFormat.of().parseHex(hex), UTF_8);
+  }
+
+  /** It keeps the digits that it had, as a field may read it as text. */
+  private static Sql time(String type, @Nullable String text) {
+    int digits = text == null ? 0 : CaptureSql.scaleOf(text.substring(text.lastIndexOf(':') + 1));
+    return new Sql("")
+        .add("cast(? as %s(%d))".formatted(type, Math.min(digits, 6)), Sql.text(text));
+  }
+
+  private static Sql decimal(@Nullable String text, int scale) {
     int digits = text == null ? scale : Math.max(scale, Math.min(CaptureSql.scaleOf(text), 30));
     return new Sql("").add("cast(? as decimal(65, " + digits + "))", Sql.text(text));
   }
@@ -286,8 +299,7 @@ public abstract class InnoDbCapture implements CaptureSql {
       case "bit" -> "cast(conv(?, 16, 10) as unsigned)";
       case "float", "double", "date", "json", "uuid", "inet4", "inet6" ->
           "cast(%s as %s)".formatted(text, type);
-      case "datetime", "timestamp" -> "cast(%s as datetime(6))".formatted(text);
-      case "time" -> "cast(%s as time(6))".formatted(text);
+      case "timestamp" -> "cast(%s as datetime(6))".formatted(text);
       default ->
           charset == null
               ? "unhex(?)"

@@ -44,6 +44,7 @@ public final class CaptureQueue {
   /**
    * A row that a write has removed or added.
    *
+   * @param deleted whether a delete has removed it, and no update. Only InnoDB's triggers tell.
    * @param change what the entries of one outside transaction share
    * @param own whether the session's running transaction has written it
    */
@@ -52,6 +53,7 @@ public final class CaptureQueue {
       String source,
       String keyText,
       boolean added,
+      boolean deleted,
       String image,
       String change,
       boolean own,
@@ -346,7 +348,8 @@ public final class CaptureQueue {
                     row.getLong(1),
                     row.getString(2),
                     row.getString(8),
-                    row.getInt(3) != 0,
+                    row.getInt(3) > 0,
+                    row.getInt(3) < 0,
                     row.getString(4),
                     row.getString(5),
                     row.getInt(10) != 0,

@@ -103,7 +103,7 @@ final class EntityRows {
     for (FieldMapping.Many many : row.source().collections) {
       if (!unknown.contains(many.role())) {
         held.computeIfPresent(
-            many.role(), (role, queued) -> elementsOf(role).find(many, queued, row.isComplete()));
+            many.role(), (role, queued) -> elementsOf(role).find(queued, row.isComplete()));
       }
     }
     return row.withElements(held);
@@ -195,8 +195,7 @@ final class EntityRows {
 
       @Override
       public List<@Nullable Object> elements(FieldMapping.Many collection) {
-        return CollectionReader.arrange(
-            collection, elementsOf(collection.role()).stream().toList());
+        return elementsOf(collection.role()).encode(collection);
       }
     };
   }

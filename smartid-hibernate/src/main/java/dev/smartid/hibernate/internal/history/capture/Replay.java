@@ -156,7 +156,7 @@ final class Replay {
       rows.set(row, added);
       last.put(row.source(), write);
       undo.add(later -> later.undo(row, added));
-      if (!added && write.equals(lastOfRoot)) {
+      if (write.isOfRoot() && (write.entry().deleted() || (!added && write.equals(lastOfRoot)))) {
         undo.addAll(cascade());
       }
     }

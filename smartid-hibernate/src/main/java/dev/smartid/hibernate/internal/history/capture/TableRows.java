@@ -177,9 +177,10 @@ final class TableRows {
     boolean renames = false;
     boolean whole = extent != Extent.KEY;
     List<TableRow.Missing> missing = new ArrayList<>();
-    Sql sql = new Sql("select c.smartid_entry, " + selectList(source) + " from (");
+    List<Map<String, @Nullable Object>> images = new ArrayList<>();
+    Sql union = new Sql("");
     for (CaptureQueue.Entry entry : entries) {
-      sql.add(
+      union.add(
           (missing.isEmpty() ? "select " : " union all select ")
               + missing.size()
               + " smartid_entry");
@@ -192,8 +193,12 @@ final class TableRows {
             .filter(not(SqlColumn.bareNames(source.key.names())::contains))
             .forEach(image::remove);
       }
-      addColumns(sql, source, image);
+      addColumns(union, source, image);
+      images.add(image);
     }
+    Sql sql =
+        new Sql("select c.smartid_entry, " + selectList(source) + " from (")
+            .add(afterUnion(source, union, images));
     boolean guarded = database.abortsOnError() && !connection.getAutoCommit();
     if (guarded) {
       onSavepoint(connection, "savepoint");
@@ -247,6 +252,26 @@ final class TableRows {
           .add(cast == null ? new Sql("null") : cast.of(image.get(column.label()), image))
           .add(" as " + column.name());
     }
+  }
+
+  private Sql afterUnion(
+      CaptureSource source, Sql union, List<Map<String, @Nullable Object>> images) {
+    List<String> items = new ArrayList<>(List.of("smartid_entry"));
+    boolean needed = false;
+    for (CapturedTable.Column column : source.table.columns()) {
+      CaptureSql.ColumnCast cast = requireNonNull(casts.get(source)).get(column.label());
+      String item =
+          cast == null
+              ? column.name()
+              : cast.afterUnion(
+                  column.name(),
+                  images.stream().<@Nullable Object>map(image -> image.get(column.label())));
+      needed |= !item.equals(column.name());
+      items.add(item + " as " + column.name());
+    }
+    return needed
+        ? new Sql("select " + String.join(", ", items) + " from (").add(union).add(") u")
+        : union;
   }
 
   /** A data exception, a domain's constraint, or a large object that is gone. */

@@ -17,6 +17,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -85,22 +86,27 @@ final class DueVersions {
       List<QueuedEntity> entities,
       Map<RowRef, QueuedEntity.Timeline> timelines) {
     Map<String, List<DueVersions>> byTenant = new LinkedHashMap<>();
+    Map<QueuedEntity, DueVersions> ofFirstTenant = new HashMap<>();
     for (QueuedEntity entity : entities) {
       QueuedEntity.Timeline timeline = requireNonNull(timelines.get(entity.row()));
       for (RowReader.Row sample : timeline.samples()) {
-        byTenant
-            .computeIfAbsent(sample.tenant(), absent -> new ArrayList<>())
-            .add(new DueVersions(history, session, entity, timeline, sample));
+        DueVersions each = new DueVersions(history, session, entity, timeline, sample);
+        byTenant.computeIfAbsent(sample.tenant(), absent -> new ArrayList<>()).add(each);
+        ofFirstTenant.putIfAbsent(entity, each);
       }
     }
     byTenant.forEach(
         (tenant, all) -> {
           Map<SmartId, StoredVersion> last =
               locked.lastVersionsOf(tenant, all.stream().map(each -> each.sample).toList());
-          all.forEach(each -> each.begin(last.get(each.row().id())));
-          all.forEach(DueVersions::reportSkipped);
+          all.forEach(each -> each.last = last.get(each.row().id()));
         });
-    return byTenant.values().stream().flatMap(List::stream).toList();
+    List<DueVersions> all = byTenant.values().stream().flatMap(List::stream).toList();
+    for (DueVersions each : all) {
+      each.begin(requireNonNull(ofFirstTenant.get(each.entity)));
+      each.reportSkipped();
+    }
+    return all;
   }
 
   RowRef row() {
@@ -189,7 +195,8 @@ final class DueVersions {
           : null;
     }
     if (absent) {
-      return new Due(row, VersionAction.CREATED, cause);
+      // The same row may have been loaded again, after a truncate that no trigger saw.
+      return hasRow(last) && isRecorded(state) ? null : new Due(row, VersionAction.CREATED, cause);
     }
     if (!hasRow(last)) {
       return new Due(row, VersionAction.FOUND, cause);
@@ -202,10 +209,11 @@ final class DueVersions {
         row, row.mark() == requireNonNull(last).mark() ? VersionAction.EDITED : move, cause);
   }
 
-  private void begin(@Nullable StoredVersion version) {
-    last = version;
+  /** Takes the history of the tenant that had the entity first, from which the writes go on. */
+  private void begin(DueVersions origin) {
+    StoredVersion version = last;
     Function<Documents.Document, List<State>> after = timeline.statesAfter();
-    List<State> all = after == null ? null : lastDocument().map(after).orElse(null);
+    List<State> all = after == null ? null : origin.lastDocument().map(after).orElse(null);
     if (after != null && all == null && timeline.states().stream().anyMatch(State::deleted)) {
       LOG.log(
           System.Logger.Level.WARNING,
@@ -248,19 +256,21 @@ final class DueVersions {
   private void skipPassed(Instant recorded) {
     State end = lastWritten();
     if (isRecorded(new State(now, true, null, false))
-        && (isBefore(end, recorded) || (end.readable() && !isRecorded(end)))) {
+        && (isBefore(states.size() - 1, recorded) || (end.readable() && !isRecorded(end)))) {
       position = states.size();
     }
     for (int i = states.size() - 1; i > 0 && position == 0; i--) {
-      if (isBefore(states.get(i), recorded) && isRecorded(states.get(i))) {
+      if (isBefore(i, recorded) && isRecorded(states.get(i))) {
         position = i + 1;
         absent = states.get(i).row() == null;
       }
     }
   }
 
-  private static boolean isBefore(State state, Instant time) {
-    return state.cause() != null && state.cause().at().isBefore(time);
+  /** A state that no trigger saw counts as of the write before it. */
+  private boolean isBefore(int index, Instant time) {
+    CaptureQueue.Entry cause = states.get(index).cause();
+    return cause != null ? cause.at().isBefore(time) : index > 0 && isBefore(index - 1, time);
   }
 
   private void reportSkipped() {
