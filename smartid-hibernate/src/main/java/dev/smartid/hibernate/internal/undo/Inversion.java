@@ -13,6 +13,7 @@ import dev.smartid.hibernate.internal.model.RowRef;
 import dev.smartid.hibernate.internal.schema.UniqueIndex;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -285,12 +286,13 @@ final class Inversion {
     Map<Field, @Nullable Object> state =
         new LinkedHashMap<>(successor == null ? currentValues(target, end) : stateOf(target, end));
     if (target.move != Target.Move.NONE) {
+      Set<StoredVersion> takenBack = new HashSet<>(own);
       List<StoredVersion> inTrash =
           timeline.after(removal.number()).stream()
               .filter(
                   version ->
                       version.number() <= end.number()
-                          && !own.contains(version)
+                          && !takenBack.contains(version)
                           && isNoWork(target, version))
               .toList();
       state.replaceAll(

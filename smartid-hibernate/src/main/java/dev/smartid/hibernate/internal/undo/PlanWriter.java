@@ -352,6 +352,7 @@ final class PlanWriter {
   private Map<Target, Object> loadForEdit(List<Target> targets) {
     Map<Target, Object> loaded = entities.load(targets);
     entities.loadNewerCollections(loaded, newerThanSnapshot);
+    undo.readTimelines(Draft.rowsOf(targets.stream().filter(target -> !target.isLive()).toList()));
     loaded.forEach(
         (target, entity) -> {
           session.setReadOnly(entity, !target.fields.persister.isMutable());
